@@ -1,0 +1,1 @@
+"""Least squares and cross-validation, with no window."""

@@ -1,0 +1,1 @@
+"""Tables of typed columns, and reading them from files."""

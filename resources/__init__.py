@@ -1,0 +1,7 @@
+"""Data files that ship with the application."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+EXAMPLES = FOLDER / "examples"
+LESSONS = FOLDER / "lessons"
