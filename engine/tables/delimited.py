@@ -1,0 +1,168 @@
+"""Split text into a grid of cells, a block at a time, so that a long read can report progress and be cancelled."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from pathlib import Path
+
+import charset_normalizer
+import polars as pl
+
+from ..problems import InputError
+from ..progress import Progress
+from .grid import Block, Grid
+from .limits import check_bytes, check_shape
+from .options import ALIGNED, SPACES
+from .separators import aligned_starts, find_separator, sample_lines, words
+
+BLOCK_SIZE = 1 << 20
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Control characters that stand for the ends of cells and rows once quotes have been resolved.
+CELL_END, ROW_END = "\x1f", "\x1e"
+NOT_TEXT = "The file is not a table in UTF-8, UTF-16 or Windows-1252 text. Save it as CSV (UTF-8) or as xlsx."
+
+
+def decoded(path: Path, progress: Progress) -> Iterator[str]:
+    """The file's text in pieces."""
+    size, lines, telling = path.stat().st_size, 0, b""
+    with path.open("rb") as file:
+        # A quick first pass refuses too many rows, and finds the part of the file that shows its encoding.
+        while piece := file.read(BLOCK_SIZE) + file.readline(BLOCK_SIZE):
+            progress(0.0)
+            check_bytes(file.tell())
+            lines += piece.count(b"\n")
+            check_shape(lines, 1)
+            if not telling and not piece.isascii():
+                telling = piece[:1024] if piece.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else piece
+        # Tables look like noise to its test of readability, so that is switched off and ENCODINGS sets the order.
+        matches = charset_normalizer.from_bytes(telling, cp_isolation=ENCODINGS, threshold=100)
+        encoding = next((name for name in ENCODINGS for match in matches if name in match.could_be_from_charset), None)
+        if encoding is None:
+            raise InputError(NOT_TEXT)
+        file.seek(0)
+        try:
+            for text in codecs.iterdecode(iter(lambda: file.read(BLOCK_SIZE), b""), encoding):
+                yield text
+                progress(file.tell() / max(size, file.tell()))
+        except UnicodeError as error:
+            raise InputError(NOT_TEXT) from error
+
+
+def pieces_of(text: str, progress: Progress) -> Iterator[str]:
+    check_bytes(len(text))
+    for start in range(0, len(text), BLOCK_SIZE):
+        progress(start / len(text))
+        yield text[start : start + BLOCK_SIZE].encode(errors="replace").decode()
+
+
+def split_text(pieces: Iterable[str], separator: str | None) -> tuple[Grid, str | None]:
+    """The cells, and the separator used (None for a single column)."""
+    if separator not in (None, ALIGNED) and (len(separator or "") != 1 or separator in ('"', "\n", "\r")):
+        raise InputError("The separator must be one character, and not a quote or a line end. Try a comma or a tab.")
+    texts = _whole_lines(pieces)
+    first = next(texts, "")
+    if declared := re.match(r'"?sep=([^"\n])"?\n', first, re.IGNORECASE):  # Excel's way to state the separator
+        separator, first = separator or declared[1], first[declared.end() - 1 :]
+    lines = sample_lines(first)
+    separator = separator or (find_separator(lines) if lines else None)
+    texts = chain([first] if first else [], texts)
+    if separator == SPACES:
+        return Grid.of(_joined(map(_spaced_cells, text[:-1].split("\n"))) for text in texts), separator
+    if separator == ALIGNED:
+        spans = [slice(*span) for span in pairwise([*aligned_starts(lines), None])]
+        return Grid.of(_joined(_aligned_cells(line, spans) for line in t[:-1].split("\n")) for t in texts), separator
+    return Grid.of(_delimited(texts, separator or CELL_END)), separator
+
+
+def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
+    """Texts that each end with a line feed, whatever line ends the file has."""
+    held: list[str] = []
+    for piece in pieces:
+        if "\0" in piece or CELL_END in piece or ROW_END in piece:
+            raise InputError(NOT_TEXT)
+        # A last carriage return may be half of a pair.
+        end = max(piece.rfind("\n"), piece.rfind("\r", 0, -1)) + 1
+        if end:
+            yield _tidied("".join([*held, piece[:end]]))
+            held = []
+        held.append(piece[end:])
+        if len(held) > 64:
+            raise InputError("One line of the file is over 64 MB long. Save the table with one row to a line.")
+    if rest := "".join(held).rstrip("\x1a"):  # old programs end a file with Ctrl-Z
+        yield _tidied(rest + "\n")
+
+
+def _tidied(text: str) -> str:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\ufeff", "").replace("\u200b", "")
+
+
+def _spaced_cells(line: str) -> list[str]:
+    """A comment mark stays with the first word, so that "# x y" has as many cells as the rows below it."""
+    line = line.lstrip()
+    return words("#" + line[1:].lstrip() if line.startswith("#") else line)
+
+
+def _aligned_cells(line: str, spans: list[slice]) -> list[str]:
+    """A line that runs across the gaps is split at its own gaps, so that no cell is cut in two."""
+    if any(" " not in line[span.start - 1 : span.start + 1] for span in spans[1:] if span.start < len(line)):
+        return re.split(r" {2,}", line.strip())
+    return [line[span].strip().strip('"') for span in spans]
+
+
+def _delimited(texts: Iterable[str], separator: str) -> Iterator[Block]:
+    unfinished, rows_done = "", 0
+    for text in texts:
+        if unfinished or '"' in text:
+            rows, unfinished = _unquoted(unfinished + text, separator, rows_done)
+            if not rows:
+                continue
+            block = _block(ROW_END.join(rows), CELL_END, ROW_END)
+        else:
+            block = _block(text[:-1], separator, "\n")
+        rows_done += len(block.lengths)
+        yield block
+    if unfinished:
+        raise _open_quote(rows_done + 1)
+
+
+def _unquoted(text: str, separator: str, rows_done: int) -> tuple[list[str], str]:
+    """The complete rows, and the text of a last row whose quoted cell goes on in the next block."""
+    lines = [line + "\n" for line in text.split("\n")]  # ends with one extra, blank line
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows: list[str] = []
+    start = 0
+    try:
+        for row in reader:
+            end = reader.line_num
+            if end == len(lines):
+                break
+            if end > start + 1:
+                # Two stray quotes would swallow the rows between them; the strict reader notices.
+                next(csv.reader(lines[start:end], delimiter=separator, skipinitialspace=True, strict=True))
+            rows.append(CELL_END.join(row))
+            start = end
+    except csv.Error as error:
+        raise _open_quote(rows_done + len(rows) + 1) from error
+    return rows, "".join(lines[start:-1])
+
+
+def _open_quote(row: int) -> InputError:
+    return InputError(
+        f"Row {row} has a quotation mark that is not closed, or a cell of over {csv.field_size_limit():,} characters. "
+        "Correct that row in a text editor."
+    )
+
+
+def _joined(rows: Iterable[list[str]]) -> Block:
+    return _block(ROW_END.join(map(CELL_END.join, rows)), CELL_END, ROW_END)
+
+
+def _block(text: str, cell_end: str, row_end: str) -> Block:
+    rows = pl.Series([text]).str.split(row_end).explode().str.split(cell_end)
+    cells = rows.explode()
+    padded = not text.isascii() or any(space in text for space in {" ", "\t", "\n"} - {cell_end, row_end})
+    return Block(cells.str.strip_chars() if padded else cells, rows.list.len().to_numpy())

@@ -1,0 +1,112 @@
+"""Read a table from a file or from pasted text. polars and calamine load only when a read starts."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..problems import InputError, Notice
+from ..progress import Progress, portion, unreported
+from .limits import check_bytes
+from .options import AUTOMATIC, ReadOptions
+from .table import Column, Table
+from .wording import quoted
+
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+SPLITTING_SHARE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """`options` are those that were used, whether set or detected; one that played no part stays None."""
+
+    table: Table
+    notices: tuple[Notice, ...]
+    sheets: tuple[str, ...]
+    options: ReadOptions
+
+    @property
+    def needs_preview(self) -> bool:
+        return bool(self.notices)
+
+
+class SheetError(InputError):
+    """A sheet cannot be read. It lists the workbook's sheets, so that the user can be offered another."""
+
+    def __init__(self, message: str, sheets: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.sheets = sheets
+
+
+def read_table(path: Path, options: ReadOptions = AUTOMATIC, progress: Progress = unreported) -> Reading:
+    """Read a text file or a workbook, whichever its content shows it to be."""
+    return _with_kinds_checked(_read_file(path, options, progress), options)
+
+
+def read_text(text: str, options: ReadOptions = AUTOMATIC, progress: Progress = unreported) -> Reading:
+    """Read cells pasted from a spreadsheet, or any other table in text."""
+    from .delimited import pieces_of
+
+    pieces = pieces_of(text, portion(progress, 0, SPLITTING_SHARE))
+    return _with_kinds_checked(_read_pieces(pieces, options, progress), options)
+
+
+def read_like(
+    path: Path, columns: Sequence[Column], options: ReadOptions = AUTOMATIC, progress: Progress = unreported
+) -> Reading:
+    """Read a table of rows to predict. It must have these columns, which are read with the same kinds."""
+    kinds = {column.name: column.kind for column in columns}
+    reading = _read_file(path, replace(options, kinds=kinds), progress)
+    for name in kinds:
+        try:
+            reading.table.column(name)
+        except InputError as error:
+            raise InputError(f"{quoted(path.name)} lacks a column that the model needs. {error}") from error
+    return reading
+
+
+def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
+    from .delimited import decoded
+
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{quoted(path.name)} is not a file. Choose a CSV file or a workbook.")
+        check_bytes(path.stat().st_size)
+        with path.open("rb") as file:
+            is_workbook = file.read(4) in WORKBOOK_SIGNATURES
+        if is_workbook:
+            return _read_workbook(path, options, progress)
+        return _read_pieces(decoded(path, portion(progress, 0, SPLITTING_SHARE)), options, progress)
+    except OSError as error:
+        raise InputError(
+            f"Cannot open {quoted(path.name)}: {error.strerror or error}. Check its name, and that you may read it."
+        ) from error
+
+
+def _read_pieces(pieces: Iterable[str], options: ReadOptions, progress: Progress) -> Reading:
+    from .assembly import assemble
+    from .delimited import split_text
+
+    grid, separator = split_text(pieces, options.separator)
+    options = replace(options, sheet=None, separator=separator)
+    table, notices, detected = assemble(grid, options, portion(progress, SPLITTING_SHARE, 1))
+    return Reading(table, tuple(notices), (), detected)
+
+
+def _read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Reading:
+    from .assembly import assemble
+    from .workbooks import opened
+
+    with opened(path, portion(progress, 0, 0.1)) as book:
+        try:
+            sheet, grid, about_sheet = book.read(options.sheet, portion(progress, 0.1, 0.8))
+            options = replace(options, sheet=sheet, separator=None)
+            table, notices, detected = assemble(grid, options, portion(progress, 0.8, 1))
+        except InputError as error:
+            raise SheetError(str(error), book.sheets) from error
+    return Reading(table, (*about_sheet, *notices), book.sheets, detected)
+
+
+def _with_kinds_checked(reading: Reading, options: ReadOptions) -> Reading:
+    for name in options.kinds:
+        reading.table.column(name)
+    return reading
