@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import Ints
 from ..problems import Notice
 from ..progress import Progress, portion
-from .columns import Cells, Habit, Typed, type_column
+from .column_cells import Batch, Cells, Habit, Typed
+from .columns import type_column
 from .grid import Grid
 from .layout import Layout, distinct_names, find_layout
 from .options import NO_HEADER, ReadOptions
@@ -76,9 +77,10 @@ def _cells(
         positions = grid.positions(rows, np.array(batch))
         text = grid.cells.gather(positions)
         found = spell(text, marks, None if grid.stored is None else grid.stored[positions], step)
+        shared = Batch(text)
         for index, place in enumerate(batch):
             start = index * count
-            yield place, Cells(names[place], text.slice(start, count), numbers, found.part(start, start + count))
+            yield place, Cells(names[place], shared, start, numbers, found.part(start, start + count))
             if index % 500 == 499:
                 step(1)
 

@@ -1,5 +1,6 @@
 """Dates and times as people spell them, read in each order of day, month and year."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,14 +67,15 @@ def read_dates(cells: pl.Series) -> Dates:
     count = len(cells)
     found = Dates(np.full((len(ORDERS), count), np.nan), np.zeros(count, bool), np.zeros(count, bool))
     left = np.flatnonzero(cells.str.contains(r"[0-9]{2}").to_numpy())
+    text = cells if len(left) == count else cells.gather(left)
     for pattern, layout in ISO_FORMATS.items():
-        if (iso := cells.gather(left).str.contains(pattern).to_numpy()).any():
-            moments = cells.gather(left[iso]).str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+        if (iso := text.str.contains(pattern).to_numpy()).any():
+            moments = text.filter(iso).str.to_datetime(layout, time_unit="us", strict=False, cache=False)
             found.days[:, left[iso]] = moments.cast(pl.Int64).to_numpy() / MICROSECONDS_PER_DAY
-            left = left[~iso]
+            left, text = left[~iso], text.filter(~iso)
     if not len(left):
         return found
-    text = cells.gather(left).str.to_lowercase()
+    text = text.str.to_lowercase()
     for pattern, replacement in REWRITES:
         if text.str.contains(pattern).any():
             text = text.str.replace(pattern, replacement)
@@ -95,7 +97,7 @@ def read_clocks(cells: pl.Series) -> Floats:
 
 
 def _from_parts(text: pl.Series) -> Dates:
-    parts = text.str.extract_groups(DATE).struct.unnest().get_columns()
+    parts = _groups(text)
     numbers = [part.cast(pl.Float64, strict=False).to_numpy() for part in parts[:3]]
     named = [part.replace_strict(MONTHS, default=None, return_dtype=pl.Float64).to_numpy() for part in parts[:3]]
     digits = [part.str.len_bytes().fill_null(0).to_numpy() for part in parts[:3]]
@@ -124,6 +126,22 @@ def _from_parts(text: pl.Series) -> Dates:
     clock = np.where(seconds <= SECONDS_PER_DAY, np.round((seconds - offset) * 1e6), np.nan)
     long_year = np.any([(size == 4) & ~np.isnan(number) for size, number in zip(digits, numbers, strict=True)], axis=0)
     return Dates((days * MICROSECONDS_PER_DAY + clock) / MICROSECONDS_PER_DAY, ~np.asarray(long_year), offset != 0)
+
+
+def _groups(text: pl.Series) -> list[pl.Series]:
+    """The groups of DATE in each cell. Capturing them is slow, so cells that differ only in digits are cut alike."""
+    shapes = text.str.replace_many(list("23456789"), ["1"] * 8).str.replace_all("0", "1", literal=True)
+    frame = pl.DataFrame({"text": text, "shape": shapes}).with_row_index()
+    if shapes.n_unique() * 1000 > len(text):
+        return text.str.extract_groups(DATE).struct.unnest().get_columns()
+    parts = []
+    for alike in frame.partition_by("shape"):
+        example = re.match(DATE, alike["text"][0])
+        assert example is not None
+        spans = (example.span(group) for group in range(1, example.re.groups + 1))
+        cuts = (pl.col("text").str.slice(a, b - a) if a >= 0 else pl.lit(None, pl.String) for a, b in spans)
+        parts.append(alike.select("index", *(cut.alias(str(group)) for group, cut in enumerate(cuts))))
+    return pl.concat(parts).sort("index").get_columns()[1:]
 
 
 def _or_zero(part: pl.Series) -> Floats:

@@ -82,7 +82,7 @@ def _comments(grid: Grid, rows: Ints) -> Bools:
         marked &= ~full
     if marked[0] and full[0] and not marked[1:2].any() and grid.row(int(rows[0]))[0].startswith("#"):
         marked[0] = not Survey.of(grid, rows[1:2], ()).is_value.any()
-    return marked & ~marked.all()
+    return np.asarray(marked & ~marked.all())
 
 
 def _commented_header(grid: Grid, comments: Ints, first_data: int) -> int | None:

@@ -32,3 +32,11 @@ def check_shape(rows: int, columns: int) -> None:
             f"With {columns:,} columns, the table has more cells than the limit of {MAX_CELLS:,}. "
             "Save a sample of its rows, or only the columns you need."
         )
+
+
+def check_sheet(rows: int, columns: int) -> None:
+    if rows * columns > MAX_SHEET_CELLS:
+        raise InputError(
+            f"The sheet's cells reach row {rows:,} and column {columns:,}, which spans more than the limit of "
+            f"{MAX_SHEET_CELLS:,} cells. Delete any stray cell far from the table, or save the sheet as CSV."
+        )

@@ -65,6 +65,7 @@ def read_like(
 
 
 def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
+    from .bulk import read_clean
     from .delimited import decoded
 
     try:
@@ -75,6 +76,8 @@ def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
             is_workbook = file.read(4) in WORKBOOK_SIGNATURES
         if is_workbook:
             return _read_workbook(path, options, progress)
+        if clean := read_clean(path, lambda ends: _read_pieces([ends], options, unreported), progress):
+            return Reading(clean[0], (), (), clean[1])
         return _read_pieces(decoded(path, portion(progress, 0, SPLITTING_SHARE)), options, progress)
     except OSError as error:
         raise InputError(

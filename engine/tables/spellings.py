@@ -5,13 +5,14 @@ from dataclasses import dataclass, fields
 import numpy as np
 import polars as pl
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
 from ..progress import Progress, unreported
 from .dates import ORDERS, read_clocks, read_dates
 from .missing import MISSING, NO_VALUE, SPREADSHEET_ERROR
-from .numbers import EITHER_WAY, plain_numbers, spelled_numbers
+from .numbers import EITHER_WAY, UNIT, plain_numbers, spelled_numbers
 
 STEP = 100_000
+FEW_TEXTS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Spellings:
     """One entry per cell on each array's last axis; NaN where the cell cannot be read that way.
 
     `point` and `comma` are its value under each decimal mark, `days` under each date order, `hours` as a clock time.
+    `unit` is 0 for a cell with no currency or percent sign, and otherwise the same number for the same sign.
     """
 
     point: Floats
@@ -30,7 +32,9 @@ class Spellings:
     error: Bools
     short_year: Bools
     zoned: Bools
+    dotted: Bools
     plain: Bools
+    unit: Ints
 
     def part(self, start: int, end: int) -> "Spellings":
         return Spellings(*(getattr(self, name)[..., start:end] for name in _FIELDS))
@@ -66,11 +70,15 @@ def spell(
         np.full((len(ORDERS) + 1, count), np.nan) if len(odd) else np.broadcast_to(np.nan, (len(ORDERS) + 1, count))
     )
     missing, no_value, error, short_year, zoned = np.zeros((5, count), bool)
-    found = Spellings(point, comma, unread[:-1], unread[-1], missing, no_value, error, short_year, zoned, plain)
+    flags = (missing, no_value, error, short_year, zoned, dotted.to_numpy(writable=True), plain)
+    found = Spellings(point, comma, unread[:-1], unread[-1], *flags, np.zeros(count, np.uint32))
     for start in range(0, len(odd), STEP):
         progress(start / len(odd))
         places = odd[start : start + STEP]
-        distinct, codes = factorised(cells.gather(places))
+        texts = cells.gather(places)
+        # Reading each distinct text once pays only where texts repeat.
+        varied = texts.head(2000).n_unique() > 1900
+        distinct, codes = (texts, np.arange(len(texts))) if varied else factorised(texts)
         rare = _spell_distinct(distinct)
         for name in _FIELDS:
             getattr(found, name)[..., places] = getattr(rare, name)[..., codes]
@@ -79,23 +87,35 @@ def spell(
     return found
 
 
-def factorised(cells: pl.Series) -> tuple[pl.Series, np.ndarray[tuple[int, ...], np.dtype[np.intp]]]:
+def factorised(cells: pl.Series) -> tuple[pl.Series, Ints]:
     """The distinct texts in order, and each cell's index among them."""
     distinct = cells.unique().sort()
-    codes = cells.replace_strict(distinct, pl.Series(np.arange(len(distinct))), return_dtype=pl.Int64)
-    return distinct, codes.to_numpy().astype(np.intp)
+    if len(distinct) <= FEW_TEXTS:
+        return distinct, cells.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.intp)
+    return distinct, cells.rank("dense").to_numpy().astype(np.intp) - 1
+
+
+def as_tuple(cells: pl.Series) -> tuple[str, ...]:
+    """Converted in steps, so that other threads get a turn."""
+    texts: list[str] = []
+    for start in range(0, len(cells), STEP):
+        texts += cells.slice(start, STEP).to_list()
+    return tuple(texts)
 
 
 def _spell_distinct(cells: pl.Series) -> Spellings:
     point, comma = spelled_numbers(cells, "."), spelled_numbers(cells, ",")
-    dates = read_dates(cells.set(pl.Series(~np.isnan(point) | ~np.isnan(comma)), ""))
+    is_number = ~np.isnan(point) | ~np.isnan(comma)
+    dates = read_dates(cells.set(pl.Series(is_number), ""))
     missing, no_value, error = (
         cells.str.contains(f"^{marks}$").to_numpy() for marks in (MISSING, NO_VALUE, SPREADSHEET_ERROR)
     )
-    plain = np.zeros(len(cells), bool)
-    return Spellings(
-        point, comma, dates.days, read_clocks(cells), missing, no_value, error, dates.short_year, dates.zoned, plain
-    )
+    dotted, plain = cells.str.contains(r"^[0-9]+\.").to_numpy(), np.zeros(len(cells), bool)
+    flags = (missing, no_value, error, dates.short_year, dates.zoned, dotted, plain)
+    units = np.zeros(len(cells), np.uint32)
+    if (signed := is_number & cells.str.contains(UNIT).to_numpy()).any():
+        units[signed] = cells.filter(signed).str.extract(f"({UNIT})").hash().to_numpy() % (2**32 - 1) + 1
+    return Spellings(point, comma, dates.days, read_clocks(cells), *flags, units)
 
 
 def _mark_missing(found: Spellings, cells: pl.Series, marks: pl.Series) -> None:

@@ -40,7 +40,7 @@ class Survey:
 
     def follows_blank(self, index: int) -> bool:
         """Whether a blank row sets this one apart, in a file that is not double-spaced."""
-        return index > 0 and self._gaps[index] and 2 * np.count_nonzero(self._gaps) < len(self.rows)
+        return index > 0 and self._gaps[index] and 2 * sum(self._gaps) < len(self.rows)
 
     @cached_property
     def _gaps(self) -> list[bool]:

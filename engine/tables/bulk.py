@@ -1,0 +1,157 @@
+"""A shortcut for large, clean text files, which parses numbers without first making text of them.
+
+The file's two ends are read the careful way. If they raise no doubt, polars reads the rest with the same kinds, and
+anything that the careful way might treat differently abandons the shortcut. It never changes a result.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Floats
+from ..problems import InputError
+from ..progress import Progress
+from .columns import are_codes
+from .dates import ORDERS, read_dates
+from .footers import TOTAL
+from .layout import COMMENT
+from .limits import check_shape
+from .number_columns import SENTINELS
+from .options import ALIGNED, SPACES, ReadOptions
+from .spellings import as_tuple, factorised, spell
+from .table import Column, Table
+
+if TYPE_CHECKING:
+    from .reading import Reading
+
+LEAST_BYTES = 1 << 20
+END_BYTES = 1 << 15
+BLOCK_BYTES = 1 << 24
+MOST_COLUMNS = 200
+BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "?", "NULL", "null"]
+NEEDS_CARE = '["\r\n\0\x1a\x1e\x1f\ufeff\u200b]'
+
+
+class _NotClean(Exception):
+    pass
+
+
+def read_clean(
+    path: Path, read_carefully: Callable[[str], "Reading"], progress: Progress
+) -> tuple[Table, ReadOptions] | None:
+    """The table and the options as detected, or None if the file needs the careful way throughout."""
+    if path.stat().st_size < LEAST_BYTES:
+        return None
+    try:
+        sample = _read_ends(path, read_carefully)
+        parts = _read_rows(path, sample, progress)
+        columns = []
+        for index, (like, cells) in enumerate(zip(sample.table.columns, parts, strict=True)):
+            progress(0.8 + 0.2 * index / len(parts))
+            if like.kind == "number":
+                columns.append(Column(like.name, "number", _numbers(cells)))
+            elif like.kind == "date":
+                columns.append(Column(like.name, "date", _dates(cells, sample.options)))
+            else:
+                columns.append(_category(like.name, cells, is_first=index == 0))
+        _require(_ends_with_data(columns))
+    except (_NotClean, UnicodeDecodeError, pl.exceptions.PolarsError):
+        return None
+    return Table(tuple(columns)), sample.options
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise _NotClean
+
+
+def _read_ends(path: Path, read_carefully: Callable[[str], "Reading"]) -> "Reading":
+    with path.open("rb") as file:
+        head = file.read(END_BYTES) + file.readline(END_BYTES)
+        file.seek(-END_BYTES, 2)
+        tail = file.read().partition(b"\n")[2]
+    _require(head.endswith(b"\n") and head.count(b"\n") > 10)
+    try:
+        sample = read_carefully((head + tail).decode())
+    except InputError as error:
+        raise _NotClean from error
+    found, columns = sample.options, sample.table.columns
+    separator = found.separator or ""
+    _require(not sample.notices and found.header_row == 1 and found.decimal != "," and not found.missing_marks)
+    _require(separator.isascii() and separator not in ("", SPACES, ALIGNED) and len(columns) <= MOST_COLUMNS)
+    _require(head.partition(b"\n")[0].count(separator.encode()) == len(columns) - 1)
+    _require(any(column.kind == "number" for column in columns))
+    # A column with nothing in the sample has not shown its kind.
+    _require(not any(np.isnan(column.values).all() for column in columns))
+    return sample
+
+
+def _read_rows(path: Path, sample: "Reading", progress: Progress) -> list[pl.Series]:
+    columns, separator, size = sample.table.columns, sample.options.separator or ",", path.stat().st_size
+    # Unless the sample has shown the decimal mark, a later 1.200 would be in doubt.
+    number = pl.Float64 if sample.options.decimal else pl.Int64
+    schema = {str(index): number if column.kind == "number" else pl.String for index, column in enumerate(columns)}
+    frames, rows = [], 0
+    with path.open("rb") as file:
+        file.readline()
+        while block := _next_block(file):
+            progress(0.8 * file.tell() / max(size, file.tell()))
+            frame = pl.read_csv(block, has_header=False, separator=separator, schema=schema, null_values=BLANKS)
+            if frame.to_series(-1).has_nulls():  # rows that are blank or short end with a null
+                marks = np.count_nonzero(np.frombuffer(block, np.uint8) == ord(separator))
+                _require(marks == frame.height * (frame.width - 1))
+                _require(not any(c.str.contains(separator, literal=True).any() for c in frame if c.dtype == pl.String))
+                _require(not frame.select(pl.all_horizontal(pl.all().is_null()).any()).item())
+            frames.append(frame)
+            rows += frame.height
+            check_shape(rows, frame.width)
+    return pl.concat(frames).get_columns()
+
+
+def _next_block(file: BinaryIO) -> bytes:
+    """Whole lines. Finding their end first spares a copy of the block."""
+    start = file.tell()
+    file.seek(start + BLOCK_BYTES)
+    length = BLOCK_BYTES + len(file.readline(BLOCK_BYTES))
+    _require(length < 2 * BLOCK_BYTES)
+    file.seek(start)
+    return file.read(length)
+
+
+def _numbers(cells: pl.Series) -> Floats:
+    low, high = cells.min(), cells.max()
+    _require(isinstance(low, int | float) and low > -np.inf and low not in SENTINELS)
+    _require(isinstance(high, int | float) and high <= 2**53)
+    return cells.cast(pl.Float64).to_numpy(writable=True)
+
+
+def _dates(cells: pl.Series, options: ReadOptions) -> Floats:
+    found = read_dates(cells.fill_null(""))
+    days = found.days[ORDERS.index(options.date_order or "dmy")]
+    _require(np.count_nonzero(np.isnan(days)) == cells.null_count() and not (found.short_year | found.zoned).any())
+    _require(options.date_order or all(np.array_equal(days, other, equal_nan=True) for other in found.days))
+    return np.array(days)
+
+
+def _category(name: str, cells: pl.Series, is_first: bool) -> Column:
+    levels, codes = factorised(cells.drop_nulls())
+    found = spell(levels)
+    _require(not levels.str.contains(rf"{NEEDS_CARE}|^\s|\s$").any() and not (found.missing | found.error).any())
+    _require(not is_first or not levels.str.contains(COMMENT).any())
+    texts = as_tuple(levels)
+    _require(not cells.has_nulls() or not are_codes(texts))
+    counts = np.bincount(codes)
+    _require(5 * counts[found.is_value].sum() < counts[~found.no_value].sum())
+    values = np.full(len(cells), np.nan)
+    values[cells.is_not_null().to_numpy()] = codes
+    return Column(name, "category", values, texts)
+
+
+def _ends_with_data(columns: list[Column]) -> bool:
+    """Whether the last row is surely no total, which only the sums of whole columns could tell."""
+    unlabelled = any(np.isnan(column.values[-1]) and not np.isnan(column.values[-5:-1]).any() for column in columns)
+    labels = (column.text(column.values[-1]) for column in columns if column.kind == "category")
+    return not unlabelled and not any(TOTAL.fullmatch(label) for label in labels)

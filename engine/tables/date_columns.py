@@ -1,0 +1,67 @@
+"""Read a column of dates in one order of day, month and year, and report what is doubtful about it."""
+
+import numpy as np
+
+from ..arrays import Floats
+from .column_cells import Cells, Habit, Typed, finished
+from .dates import FIRST_SHORT_YEAR, ORDERS, read_dates
+from .options import DateOrder
+from .table import Column, date_text
+
+SAMPLE = 100_000
+ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+
+
+def with_digit_dates(cells: Cells, years: bool) -> Floats:
+    """The dates, counting cells such as 20240131 and, if asked, a year alone."""
+    digits = cells.text.str.contains("^[12][0-9]{3}(?:[0-9]{4})?$" if years else "^(?:18|19|20)[0-9]{6}$")
+    days = cells.spellings.days.copy()
+    if digits.any():
+        days[:, digits.to_numpy()] = read_dates(cells.text.filter(digits).str.replace("^(....)$", "${1}0101")).days
+    return days
+
+
+def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Habit) -> Typed:
+    found = cells.spellings
+    readable = dict(zip(ORDERS, np.count_nonzero(~np.isnan(days), axis=1), strict=True))
+    by_order = dict(zip(ORDERS, days, strict=True))
+    fitting = [order for order in ORDERS if readable[order] == max(readable.values())]
+    order = chosen or (habit.date_order if habit.date_order in fitting else _likeliest(cells, by_order, fitting))
+    assert order is not None
+    values, notices = by_order[order], []
+    # Year first with a two-digit year is rare: the notice about short years covers it.
+    rivals = [by_order[rival] for rival in fitting if rival not in (order, "ymd")]
+    differing = np.abs(rivals[0] - values) > 0 if rivals and chosen is None else np.zeros(len(values), bool)
+    if differing.any():
+        first = np.argmax(differing)
+        message = (
+            f"{cells.examples(differing, 1)} was read {ORDER_WORDS[order]}, as {date_text(values[first])}, but could "
+            f"mean {date_text(rivals[0][first])}. Set the date order if that is wrong."
+        )
+        notices.append(cells.notice("ambiguous-date", message))
+    if (short := found.short_year & ~np.isnan(values)).any():
+        message = (
+            f"{cells.examples(short, 1)} was read as {date_text(values[np.argmax(short)])}: two-digit years count from "
+            f"{FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}. If that is wrong, set the date order or write full years."
+        )
+        notices.append(cells.notice("two-digit-years", message))
+    if found.zoned.any():
+        message = f"times with an offset, such as {cells.examples(found.zoned, 1)}, were converted to UTC."
+        notices.append(cells.notice("time-zones", message))
+    matters = not all(np.array_equal(values, other, equal_nan=True) for other in days)
+    column = Column(cells.name, "date", finished(cells, values, "date", notices))
+    return Typed(column, tuple(notices), None, order if matters else None, bool(differing.any()))
+
+
+def _likeliest(cells: Cells, days: dict[DateOrder, Floats], fitting: list[DateOrder]) -> DateOrder:
+    """Dots mean day first. Otherwise take the order whose dates are clearly more evenly spaced, or else month first."""
+    if fitting[:2] != ["mdy", "dmy"]:
+        return fitting[0]
+    if cells.spellings.dotted[~np.isnan(days["dmy"])].any():
+        return "dmy"
+
+    def unevenness(values: Floats) -> float:
+        gaps = np.diff(np.unique(np.floor(values[~np.isnan(values)])))
+        return float(gaps.max() / gaps.min()) if len(gaps) else 1.0
+
+    return "dmy" if 2 * unevenness(days["dmy"][:SAMPLE]) < unevenness(days["mdy"][:SAMPLE]) else "mdy"
