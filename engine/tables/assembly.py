@@ -76,13 +76,13 @@ def _cells(
         step(0)
         positions = grid.positions(rows, np.array(batch))
         text = grid.cells.gather(positions)
-        found = spell(text, marks, None if grid.stored is None else grid.stored[positions], step)
+        found = spell(text, marks, None if grid.stored is None else grid.stored[positions], portion(step, 0, 0.8))
         shared = Batch(text)
         for index, place in enumerate(batch):
             start = index * count
             yield place, Cells(names[place], shared, start, numbers, found.part(start, start + count))
-            if index % 500 == 499:
-                step(1)
+            if index % 100 == 99:
+                step(0.8 + 0.2 * index / len(batch))
 
 
 def _habit(columns: list[Typed], options: ReadOptions) -> Habit:

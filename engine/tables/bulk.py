@@ -14,10 +14,10 @@ import polars as pl
 from ..arrays import Floats
 from ..problems import InputError
 from ..progress import Progress
-from .columns import are_codes
+from .columns import are_codes, lookalikes
 from .dates import ORDERS, read_dates
 from .footers import TOTAL
-from .layout import COMMENT
+from .layout import COMMENT, SUBTOTAL
 from .limits import check_shape
 from .number_columns import SENTINELS
 from .options import ALIGNED, SPACES, ReadOptions
@@ -32,7 +32,7 @@ END_BYTES = 1 << 15
 BLOCK_BYTES = 1 << 24
 MOST_COLUMNS = 200
 BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "?", "NULL", "null"]
-NEEDS_CARE = '["\r\n\0\x1a\x1e\x1f\ufeff\u200b]'
+NEEDS_CARE = '["\r\n\0\x1a\x1e\x1f\ufeff\u200b\xa0]'
 
 
 class _NotClean(Exception):
@@ -124,7 +124,7 @@ def _next_block(file: BinaryIO) -> bytes:
 def _numbers(cells: pl.Series) -> Floats:
     low, high = cells.min(), cells.max()
     _require(isinstance(low, int | float) and low > -np.inf and low not in SENTINELS)
-    _require(isinstance(high, int | float) and high <= 2**53)
+    _require(isinstance(high, int | float) and high < 2**53)
     return cells.cast(pl.Float64).to_numpy(writable=True)
 
 
@@ -140,9 +140,9 @@ def _category(name: str, cells: pl.Series, is_first: bool) -> Column:
     levels, codes = factorised(cells.drop_nulls())
     found = spell(levels)
     _require(not levels.str.contains(rf"{NEEDS_CARE}|^\s|\s$").any() and not (found.missing | found.error).any())
-    _require(not is_first or not levels.str.contains(COMMENT).any())
+    _require(not is_first or not levels.str.contains(f"{COMMENT}|{SUBTOTAL}").any())
     texts = as_tuple(levels)
-    _require(not cells.has_nulls() or not are_codes(texts))
+    _require(not lookalikes(texts) and not (cells.has_nulls() and are_codes(texts)))
     counts = np.bincount(codes)
     _require(5 * counts[found.is_value].sum() < counts[~found.no_value].sum())
     values = np.full(len(cells), np.nan)

@@ -1,17 +1,20 @@
 """Give each whole column one kind."""
 
 import re
+import unicodedata
 from bisect import bisect_left
+from dataclasses import replace
 
 import numpy as np
 
 from .column_cells import Cells, Habit, Typed
-from .date_columns import date_column, with_digit_dates
+from .date_columns import date_column, is_serial, with_digit_dates
 from .number_columns import clock_column, number_column
 from .options import DateOrder, DecimalMark
 from .table import Column, Kind
 
-DATE_NAME = re.compile(r"date|datum|fecha|yyyymmdd|^day$|^dt$", re.IGNORECASE)
+MOST_LEVELS_COMPARED = 200
+DATE_NAME = re.compile(r"(?:^|[^a-z])date|(?-i:Date)|datum|fecha|yyyymmdd|^day$|^dt$", re.IGNORECASE)
 
 
 def type_column(
@@ -22,9 +25,16 @@ def type_column(
     if kind == "category":
         return _category(cells)
     if kind == "date" or (kind is None and DATE_NAME.search(cells.name)):
-        days = with_digit_dates(cells, years=kind == "date")
+        days = with_digit_dates(cells, asked=kind == "date")
         if kind == "date" or (found.plain.any() and not np.isnan(days[0, found.plain & ~found.missing]).any()):
             return date_column(cells, days, order, habit)
+        if found.plain.any() and is_serial(found.point[found.plain]).all():
+            typed = number_column(cells, decimal, habit)
+            message = (
+                f"numbers such as {cells.examples(found.plain, 1)} may be a spreadsheet's count of days. "
+                "They were read as numbers; set the column's kind to date to convert them."
+            )
+            return replace(typed, notices=(*typed.notices, cells.notice("date-serials", message)))
     if found.plain.all():
         return number_column(cells, decimal, habit)
     present = ~(found.missing | found.no_value | found.error)
@@ -55,15 +65,31 @@ def _category(cells: Cells) -> Typed:
     values = np.full(len(present), np.nan)
     values[present] = indices
     column = Column(cells.name, "category", values, tuple(texts[code] for code in used.tolist()))
-    # Among country codes, NA is Namibia.
-    place = bisect_left(texts, "NA")
-    if texts[place : place + 1] != ("NA",) or not are_codes(column.levels) or not (codes == place).any():
-        return Typed(column)
-    message = (
-        f"{cells.examples(codes == place, 1)} looks like the other codes, but was read as missing. "
-        "If it is a real level, spell it differently in the file."
-    )
-    return Typed(column, (cells.notice("ambiguous-missing-mark", message),))
+    notices = []
+    place = bisect_left(texts, "NA")  # among country codes, NA is Namibia
+    if texts[place : place + 1] == ("NA",) and are_codes(column.levels) and (codes == place).any():
+        message = (
+            f"{cells.examples(codes == place, 1)} looks like the other codes, but was read as missing. "
+            "If it is a real level, spell it differently in the file."
+        )
+        notices.append(cells.notice("ambiguous-missing-mark", message))
+    if pair := lookalikes(column.levels):
+        message = (
+            f"{' and '.join(cells.examples(values == level, 1) for level in pair)} were read as different levels. "
+            "If they are one, spell them alike in the file."
+        )
+        notices.append(cells.notice("similar-levels", message))
+    return Typed(column, tuple(notices))
+
+
+def lookalikes(levels: tuple[str, ...]) -> tuple[int, int] | None:
+    """Two levels that differ only in case, spacing or a full stop. Short codes such as Aa and AA do so on purpose."""
+    seen: dict[str, int] = {}
+    for index, level in enumerate(levels if len(levels) <= MOST_LEVELS_COMPARED else ()):
+        key = " ".join(unicodedata.normalize("NFKC", level).casefold().rstrip(".").split())
+        if len(key) > 2 and seen.setdefault(key, index) != index:
+            return seen[key], index
+    return None
 
 
 def are_codes(levels: tuple[str, ...]) -> bool:

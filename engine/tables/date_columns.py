@@ -2,23 +2,32 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from .column_cells import Cells, Habit, Typed, finished
 from .dates import FIRST_SHORT_YEAR, ORDERS, read_dates
 from .options import DateOrder
-from .table import Column, date_text
+from .table import SECONDS_PER_DAY, Column, date_text
 
+SERIAL_OF_1970 = 25_569
 SAMPLE = 100_000
 ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
-def with_digit_dates(cells: Cells, years: bool) -> Floats:
-    """The dates, counting cells such as 20240131 and, if asked, a year alone."""
-    digits = cells.text.str.contains("^[12][0-9]{3}(?:[0-9]{4})?$" if years else "^(?:18|19|20)[0-9]{6}$")
+def with_digit_dates(cells: Cells, asked: bool) -> Floats:
+    """The dates, counting cells such as 20240131 and, if dates were asked for, a year alone or a serial number."""
+    digits = cells.text.str.contains("^[12][0-9]{3}(?:[0-9]{4})?$" if asked else "^(?:18|19|20)[0-9]{6}$")
     days = cells.spellings.days.copy()
     if digits.any():
         days[:, digits.to_numpy()] = read_dates(cells.text.filter(digits).str.replace("^(....)$", "${1}0101")).days
+    if asked:
+        serial = is_serial(cells.spellings.point)
+        days[:, serial] = np.round((cells.spellings.point[serial] - SERIAL_OF_1970) * SECONDS_PER_DAY) / SECONDS_PER_DAY
     return days
+
+
+def is_serial(numbers: Floats) -> Bools:
+    """Whether each could be a spreadsheet's number for a day from 1927 to 2119."""
+    return (numbers >= 10_000) & (numbers < 80_000)
 
 
 def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Habit) -> Typed:

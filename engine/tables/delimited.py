@@ -12,7 +12,7 @@ import polars as pl
 
 from ..problems import InputError
 from ..progress import Progress
-from .grid import Block, Grid
+from .grid import Block, Grid, visible
 from .limits import check_bytes, check_shape
 from .options import ALIGNED, SPACES
 from .separators import aligned_starts, find_separator, sample_lines, words
@@ -21,6 +21,9 @@ BLOCK_SIZE = 1 << 20
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # Control characters that stand for the ends of cells and rows once quotes have been resolved.
 CELL_END, ROW_END = "\x1f", "\x1e"
+OTHER_FORMAT = re.compile(
+    r'\s*(?:(?P<json>(?:\[\s*)?\{\s*"[^"]*"\s*:)|(?P<pdf>%PDF-)|<(?:!doctype|html|table|\?xml)[ >])', re.I
+)
 NOT_TEXT = "The file is not a table in UTF-8, UTF-16 or Windows-1252 text. Save it as CSV (UTF-8) or as xlsx."
 
 
@@ -35,7 +38,7 @@ def decoded(path: Path, progress: Progress) -> Iterator[str]:
             lines += piece.count(b"\n")
             check_shape(lines, 1)
             if not telling and not piece.isascii():
-                telling = piece[:1024] if piece.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else piece
+                telling = piece[:2] if piece.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else piece
         # Tables look like noise to its test of readability, so that is switched off and ENCODINGS sets the order.
         matches = charset_normalizer.from_bytes(telling, cp_isolation=ENCODINGS, threshold=100)
         encoding = next((name for name in ENCODINGS for match in matches if name in match.could_be_from_charset), None)
@@ -63,6 +66,9 @@ def split_text(pieces: Iterable[str], separator: str | None) -> tuple[Grid, str 
         raise InputError("The separator must be one character, and not a quote or a line end. Try a comma or a tab.")
     texts = _whole_lines(pieces)
     first = next(texts, "")
+    if other := OTHER_FORMAT.match(first):
+        kind = "JSON" if other["json"] else "PDF" if other["pdf"] else "HTML or XML"
+        raise InputError(f"This is {kind}, not a table in plain text. Export it as CSV or xlsx, or paste its cells.")
     if declared := re.match(r'"?sep=([^"\n])"?\n', first, re.IGNORECASE):  # Excel's way to state the separator
         separator, first = separator or declared[1], first[declared.end() - 1 :]
     lines = sample_lines(first)
@@ -81,7 +87,10 @@ def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
     held: list[str] = []
     for piece in pieces:
         if "\0" in piece or CELL_END in piece or ROW_END in piece:
-            raise InputError(NOT_TEXT)
+            raise InputError(
+                "The file holds zero bytes or other control characters, so it is damaged or not a table in text. "
+                "Save it as CSV (UTF-8) or as xlsx."
+            )
         # A last carriage return may be half of a pair.
         end = max(piece.rfind("\n"), piece.rfind("\r", 0, -1)) + 1
         if end:
@@ -97,7 +106,7 @@ def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
 def _tidied(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\ufeff", "").replace("\u200b", "")
+    return visible(text)
 
 
 def _spaced_cells(line: str) -> list[str]:

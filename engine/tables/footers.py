@@ -34,7 +34,11 @@ def find_footer(grid: Grid, data: Ints, head: Survey, marks: tuple[str, ...]) ->
         if _is_total(tail, index, data[: len(data) - len(tail.rows) + index], misplaced):
             end = index
         elif has_values:
-            if not (misplaced and tail.is_word[index, np.argmax(tail.filled[index])] and tail.follows_blank(index)):
+            # A note can hold the separator and a year, as in "Source: the census, 2020".
+            leads = tail.is_word[index, np.argmax(tail.filled[index])]
+            short = tail.grid.lengths[tail.rows[index]] < head.usual_count
+            signs = (misplaced, short, tail.follows_blank(index), NOTE.match(texts[0]))
+            if not leads or sum(map(bool, signs)) < 2:
                 break
             end = index
         elif tail.is_word[index].any() and _is_note(tail, index, head.usual_count, sparse, misplaced):

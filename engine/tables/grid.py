@@ -11,6 +11,11 @@ from ..arrays import Bools, Ints
 from .limits import check_shape
 
 
+def visible(text: str) -> str:
+    """Without the invisible differences that would make two levels or names of one."""
+    return text.replace("\ufeff", "").replace("\u200b", "").replace("\xa0", " ")
+
+
 @dataclass(frozen=True, eq=False)
 class Block:
     """Some whole rows: their cells end to end, and how many each row has.

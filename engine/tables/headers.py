@@ -109,7 +109,7 @@ def _is_prose(head: Survey, index: int) -> bool:
 
 def _is_rule(head: Survey, index: int) -> bool:
     texts = list(filter(None, head.texts(index)))
-    return all(RULE.fullmatch(text) for text in texts) and len("".join(texts)) > 3 * len(texts)
+    return all(RULE.fullmatch(text) for text in texts) and len("".join(texts)) >= 3 * len(texts)
 
 
 def _is_units(head: Survey, index: int, by_name: bool = False) -> bool:

@@ -16,6 +16,7 @@ from .survey import Survey
 from .wording import SHOWN, listed, quoted, row_list
 
 COMMENT = r"^(?:#(?:[^A-Z]|[A-Z][a-z]|[A-Z]+(?:[ :=]|$)|$)|//|% )"
+SUBTOTAL = r"^(?i:sub[- ]?total|grand total|zwischensumme)\b"
 HEAD_ROWS = 300
 HEAD_CELLS = 200_000
 
@@ -56,6 +57,7 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
             "The table is empty below its header: it has no rows of data. Add some, or say that there is no header."
         )
     data = data[~_repeats(grid, data, header)]
+    data = data[~_subtotals(grid, data, head)]
     data = data[: find_footer(grid, data, head, options.missing_marks)]
     skipped = np.zeros(len(grid.lengths), bool)
     skipped[rows] = True
@@ -104,11 +106,19 @@ def _repeats(grid: Grid, data: Ints, header: int | None) -> Bools:
     return repeats & ~repeats.all()
 
 
+def _subtotals(grid: Grid, data: Ints, head: Survey) -> Bools:
+    """A plain "Total" among the rows can be a real level of a category, but not of a number or a date."""
+    column = int(np.argmax(head.filled.any(axis=0)))
+    pattern = f"{SUBTOTAL}|^(?i:total|sum)\\b" if head.value_columns[column] else SUBTOTAL
+    found = grid.take(data, np.array([column])).str.contains(pattern).to_numpy()
+    return np.asarray(found & ~found.all())
+
+
 def _skipped(grid: Grid, rows: Ints, first: int, last: int) -> list[Notice]:
     notices = []
     for part, place, remedy in (
         (rows[rows < first], "above the data", "Set the header row if that is wrong."),
-        (rows[(rows > first) & (rows < last)], "among the data", "Comments and repeated headers are not data."),
+        (rows[(rows > first) & (rows < last)], "among the data", "Comments, subtotals and headings are not data."),
         (rows[rows > last], "below the data", "Notes and totals are not data."),
     ):
         if len(part):

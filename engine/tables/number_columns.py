@@ -53,8 +53,8 @@ def _doubts_about_numbers(cells: Cells, values: Floats) -> Iterator[Notice]:
             "If it means “no value”, add it as a missing mark."
         )
         yield cells.notice("possible-missing-mark", message)
-    if high > 2**53:
-        for place in np.flatnonzero(values > 2**53)[:20]:
+    if high >= 2**53:
+        for place in np.flatnonzero(values >= 2**53)[:20]:
             if (text := cells.text[int(place)]).isdecimal() and len(text) < 400 and int(text) != int(values[place]):
                 message = (
                     f"{quoted(text)} in row {cells.rows[place]} has more digits than a number holds, and was rounded. "

@@ -65,9 +65,6 @@ def read_like(
 
 
 def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
-    from .bulk import read_clean
-    from .delimited import decoded
-
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{quoted(path.name)} is not a file. Choose a CSV file or a workbook.")
@@ -76,13 +73,28 @@ def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
             is_workbook = file.read(4) in WORKBOOK_SIGNATURES
         if is_workbook:
             return _read_workbook(path, options, progress)
-        if clean := read_clean(path, lambda ends: _read_pieces([ends], options, unreported), progress):
-            return Reading(clean[0], (), (), clean[1])
-        return _read_pieces(decoded(path, portion(progress, 0, SPLITTING_SHARE)), options, progress)
+        return _read_text_file(path, options, progress)
     except OSError as error:
         raise InputError(
             f"Cannot open {quoted(path.name)}: {error.strerror or error}. Check its name, and that you may read it."
         ) from error
+
+
+def _read_text_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
+    from .bulk import read_clean
+    from .delimited import decoded
+
+    reached = 0.0
+
+    def tracked(share: float) -> None:
+        nonlocal reached
+        reached = share
+        progress(share)
+
+    if clean := read_clean(path, lambda ends: _read_pieces([ends], options, unreported), tracked):
+        return Reading(clean[0], (), (), clean[1])
+    rest = portion(progress, reached, 1)
+    return _read_pieces(decoded(path, portion(rest, 0, SPLITTING_SHARE)), options, rest)
 
 
 def _read_pieces(pieces: Iterable[str], options: ReadOptions, progress: Progress) -> Reading:

@@ -104,6 +104,8 @@ def as_tuple(cells: pl.Series) -> tuple[str, ...]:
 
 
 def _spell_distinct(cells: pl.Series) -> Spellings:
+    if cells.str.contains("[０-９]").any():  # full-width digits, from East Asian keyboards
+        cells = cells.str.normalize("NFKC")
     point, comma = spelled_numbers(cells, "."), spelled_numbers(cells, ",")
     is_number = ~np.isnan(point) | ~np.isnan(comma)
     dates = read_dates(cells.set(pl.Series(is_number), ""))

@@ -15,7 +15,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 from ..problems import InputError, Notice
 from ..progress import Cancelled, Progress
 from .archives import Archive
-from .grid import Block, Grid
+from .grid import Block, Grid, visible
 from .limits import check_sheet
 from .wording import SHOWN, listed, quoted, row_list
 
@@ -138,4 +138,4 @@ def _text(cell: object) -> str:
     if isinstance(cell, datetime.timedelta):
         minutes, seconds = divmod(cell.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
-    return str(cell).strip()
+    return visible(str(cell)).strip()
