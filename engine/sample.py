@@ -1,0 +1,53 @@
+"""Rows of inputs and target, ready to fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints
+from .tables.table import Column, Kind, Table
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    kind: Kind = "number"
+    levels: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, column: Column) -> "Variable":
+        return cls(column.name, column.kind, column.levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    variables: tuple[Variable, ...]
+    x: Floats  # (rows, variables)
+    y: Floats  # (rows,)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @classmethod
+    def of_pairs(cls, x: Floats, y: Floats) -> "Sample":
+        return cls((Variable("x"),), x[:, None], y)
+
+    @classmethod
+    def of_table(cls, table: Table, inputs: Sequence[str], target: str, rows: Ints) -> "Sample":
+        columns = [table.column(name) for name in inputs]
+        x = np.empty((len(rows), len(columns)), order="F")
+        for index, column in enumerate(columns):
+            x[:, index] = column.values[rows]
+        return cls(tuple(map(Variable.of, columns)), x, table.column(target).values[rows])
+
+    def take(self, rows: Ints | Bools) -> "Sample":
+        return Sample(self.variables, self.x[rows], self.y[rows])
+
+    def numeric(self, inputs: Sequence[int] | None = None) -> list[int]:
+        """Which of these inputs (by default, all) are numbers or dates."""
+        chosen = range(len(self.variables)) if inputs is None else inputs
+        return [index for index in chosen if self.variables[index].kind != "category"]
+
+    def categorical(self) -> list[int]:
+        return [index for index, variable in enumerate(self.variables) if variable.kind == "category"]

@@ -1,0 +1,36 @@
+"""Numbers and lists as they read in a sentence."""
+
+import math
+from collections.abc import Sequence
+
+
+def rounded(value: float, digits: int = 3) -> str:
+    """A number to a few significant digits, with no exponent at everyday sizes."""
+    if not math.isfinite(value):
+        return "–"
+    if value == 0:
+        return "0"
+    if 1e-4 <= abs(value) < 1e12:
+        magnitude = math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))
+        text = f"{value:,.{max(0, digits - 1 - magnitude)}f}"
+    else:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        text = f"{mantissa}e{int(exponent)}"
+    return text.replace("-", "−")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def listed(items: Sequence[object], most: int = 5) -> str:
+    """ "a, b and c", cut short after `most` items."""
+    words = [str(item) for item in items[:most]]
+    if len(items) > most:
+        words.append(f"{len(items) - most:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the rest of the text alone."""
+    return text[:1].upper() + text[1:]
