@@ -1,0 +1,74 @@
+"""The split that a project's settings ask for."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Bools
+from ..dataset import Dataset
+from ..problems import InputError
+from ..project import Project
+from ..settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST
+from .folds import Folds, Split, fold_count, share_of
+from .grouped import grouped_folds, random_test_groups, row_keys
+from .shuffled import given_folds, holdout_folds, random_test_rows, steady_folds
+from .timed import forward_folds, latest_rows
+
+
+def split_of(project: Project, dataset: Dataset, fold_seed: int | None = None) -> Split:
+    """`fold_seed` reshuffles the folds and leaves the test rows where they are."""
+    settings = project.validation
+    settings.check()
+    dealt = _dealt(project, dataset)
+    keys = _keys(project)
+    fraction = share_for_testing(project, dataset)
+    if settings.method == "time":
+        is_test = latest_rows(keys, dealt, fraction)
+    elif settings.method in ("group", "duplicates"):
+        is_test = random_test_groups(keys, dealt, fraction, settings.seed)
+    else:
+        is_test = random_test_rows(project.dealt_rows, len(dealt), fraction, settings.seed)
+    training = dataset.used & ~is_test
+    rows = int(np.count_nonzero(training))
+    if rows < 2:
+        raise InputError("The test set leaves under 2 rows to fit. Lower the test share.", "validation")
+    seed = settings.seed if fold_seed is None else fold_seed
+    if settings.method == "loo":
+        folds = Folds.leave_one_out(rows)
+    elif settings.method == "holdout":
+        held = share_of(settings.validation_fraction, dataset.used_count)
+        folds = holdout_folds(dealt & ~is_test, training, held, seed)
+    elif settings.method == "time":
+        folds = forward_folds(keys[training], settings.folds)
+    elif settings.method != "kfold":
+        folds = grouped_folds(keys[training], settings.folds, seed)
+    elif settings.fold_column is not None:
+        folds = given_folds(keys[training])
+    else:
+        folds = steady_folds(dealt & ~is_test, training, fold_count(settings.folds, rows), seed)
+    return Split(np.flatnonzero(training), np.flatnonzero(dataset.used & is_test), folds)
+
+
+def share_for_testing(project: Project, dataset: Dataset) -> float:
+    if project.validation.test_fraction is not None:
+        return project.validation.test_fraction
+    return DEFAULT_TEST_FRACTION if np.count_nonzero(_dealt(project, dataset)) >= MIN_ROWS_FOR_TEST else 0.0
+
+
+def _dealt(project: Project, dataset: Dataset) -> Bools:
+    dealt = dataset.complete.copy()
+    dealt[project.dealt_rows :] = False
+    return dealt
+
+
+def _keys(project: Project) -> NDArray[Any]:
+    """The time, group or fold of each table row; unused by the purely random methods."""
+    settings, table = project.validation, project.table
+    if settings.method == "duplicates":
+        return row_keys(table.column(name).values for name in (project.target, *project.inputs))
+    column = table.column(project.inputs[0] if settings.column is None else settings.column)
+    if settings.method == "time" and column.kind == "category":
+        cause = f"“{column.name}” holds text, which has no order in time."
+        raise InputError(f"{cause} Choose a date or number column as the time column.", "validation")
+    return column.values
