@@ -1,0 +1,1 @@
+"""The features h(x) of each model family. Bases know no splits."""

@@ -1,0 +1,101 @@
+"""Cubic splines along the first numeric input, with knots at quantiles of its distinct values."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..sample import Sample
+from ..settings import Model
+from ..wording import counted
+from .design import Design
+from .family import Family, Learned, Stage, check_size, curved_input, level_count, with_straight_lines
+from .terms import Expansion, Frame, Hinge, in_frame, powers_of, times_line
+
+
+@dataclass(frozen=True, eq=False)
+class BSplines:
+    """B-splines in (x - low) / (high - low), continued as cubics beyond the ends.
+
+    They sum to 1, so one is left out: the first beside an intercept. Without an intercept each is lowered by
+    its value at x = 0, which pins the curve to the origin.
+    """
+
+    input: int
+    low: float
+    high: float
+    knots: Floats
+    intercept: bool
+
+    @property
+    def slots(self) -> list[tuple[int, int]]:
+        return [(0, self.input)] * (len(self.knots) + 3)
+
+    def columns(self, x: Floats, count: int) -> Floats:
+        splines = self._splines()
+        return np.asarray(splines(self._unit(x[:, self.input])) - self._at_origin(splines))[:, :count]
+
+    def expand(self, frame: Frame, count: int) -> list[Expansion]:
+        """Each spline is its first cubic piece, plus a hinge for the jump in its third derivative at each knot."""
+        splines, width = self._splines(), self.high - self.low
+        first_piece = np.array([splines(0.0, order) / [1, 1, 2, 6][order] for order in range(4)])
+        first_piece[0] -= self._at_origin(splines)
+        jumps = np.diff(splines(np.append(0.0, self._unit(self.knots)), 3), axis=0) / (6 * width**3)
+        line = in_frame(self.input, self.low, width, frame)
+        expansions = []
+        for column in range(count):
+            cubic: list[Decimal] = []
+            for coefficient in first_piece[::-1, column]:
+                cubic = times_line(cubic, *line)
+                cubic[0] += Decimal(coefficient)
+            if not self.intercept and self.input not in frame and np.all(self.knots >= 0):
+                cubic[0] = Decimal(0)  # it is zero but for rounding
+            hinges: Expansion = {
+                (Hinge(self.input, float(knot)),): Decimal(jump)
+                for knot, jump in zip(self.knots, jumps[:, column], strict=True)
+            }
+            expansions.append(powers_of(self.input, cubic) | hinges)
+        return expansions
+
+    def _unit(self, x: Floats) -> Floats:
+        return (x - self.low) / (self.high - self.low)
+
+    def _at_origin(self, splines: Any) -> Any:
+        return 0.0 if self.intercept else splines(self._unit(np.zeros(1)))[0]
+
+    def _splines(self) -> Any:
+        from scipy.interpolate import BSpline
+
+        knots = np.concatenate([np.zeros(4), self._unit(self.knots), np.ones(4)])
+        return BSpline(knots, np.eye(len(self.knots) + 4)[:, 1:], 3)
+
+
+def spline_family(model: Model, sample: Sample) -> Family:
+    inputs = sample.numeric()
+    curved_input(sample, inputs, "Splines")
+    terms = model.max_complexity + 3 + min(len(inputs), model.keep_top or len(inputs)) + level_count(sample)
+    check_size(len(sample), terms, "Use fewer knots, inputs or categories.")
+    counts = range(model.max_complexity + 1)
+    stages = tuple(Stage(1, partial(_learn, count, model.intercept), partial(_signature, count)) for count in counts)
+    names = tuple(f"the spline with {counted(count, 'knot')}" for count in counts)
+    return Family("Number of knots", tuple(map(str, counts)), names, stages, model.keep_top)
+
+
+def _learn(knots: int, intercept: bool, sample: Sample, inputs: list[int]) -> Learned:
+    distinct = np.unique(sample.x[:, inputs[0]])
+    if len(distinct) < knots + 4:
+        return Design((), (), ()), np.empty((len(sample), 0))
+    placed = np.quantile(distinct, np.arange(1, knots + 1) / (knots + 1))
+    splines = BSplines(inputs[0], float(distinct[0]), float(distinct[-1]), placed, intercept)
+    return with_straight_lines(sample, [splines], inputs[1:], 0, intercept)
+
+
+def _signature(knots: int, sample: Sample, inputs: list[int]) -> Ints:
+    """A knot lies between two order statistics, so it depends only on which side of each the missing value was."""
+    _, rank, counts = np.unique(sample.x[:, inputs[0]], return_inverse=True, return_counts=True)
+    below = (len(counts) - 2) * np.arange(1, knots + 1) // (knots + 1)
+    sides = np.searchsorted(np.unique([below, below + 1]), rank)
+    return np.where(counts[rank] > 1, -1, sides)

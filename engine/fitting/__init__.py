@@ -1,0 +1,1 @@
+"""Least squares and ridge on a design matrix."""
