@@ -1,0 +1,1 @@
+"""Training and validation error at every complexity."""
