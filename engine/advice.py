@@ -1,0 +1,84 @@
+"""Signs in the data that the chosen split would flatter the model."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .problems import Notice
+from .project import Project
+from .sample import Sample
+from .settings import Validation
+from .splits.folds import Folds, Split
+from .splits.grouped import row_keys
+from .wording import counted, listed
+
+# Real tables have a few identical rows by chance, too few to move an error.
+_NOTABLE_DUPLICATES = 0.01
+
+
+@dataclass(frozen=True)
+class Advice:
+    notice: Notice
+    action: str
+    validation: Validation  # the settings that follow it
+
+
+def split_advice(project: Project, split: Split) -> tuple[Advice, ...]:
+    settings = project.validation
+    advice = []
+    dates = [name for name in project.inputs if project.table.column(name).kind == "date"]
+    if dates and settings.method != "time":
+        message = (
+            f"“{dates[0]}” is a date. Shuffled folds let the model see rows from just before and after each one "
+            "it predicts, which flatters it if you mean to predict the future."
+        )
+        remedy = replace(settings, method="time", time_column=dates[0])
+        advice.append(Advice(Notice("shuffled-dates", message), "Split in time order", remedy))
+    if settings.method in ("kfold", "loo", "holdout") and (copies := _duplicates(project, split)):
+        message = (
+            f"The table has {counted(copies, 'duplicate row')}. A held-out row whose twin was fitted is too easy "
+            "to predict, which flatters complex models. Keep the copies together, or remove them."
+        )
+        remedy = replace(settings, method="duplicates", folds=None)
+        advice.append(Advice(Notice("duplicate-rows", message), "Keep duplicates together", remedy))
+    return tuple(advice)
+
+
+def _duplicates(project: Project, split: Split) -> int:
+    """Training rows that repeat another in every column, row counters and fold labels aside."""
+    rows, table = split.training_rows, project.table
+    used = {project.target, *project.inputs}
+    others = (
+        column.name
+        for column in table.columns
+        if column.name not in used
+        and column.name != project.validation.column
+        and not np.all(np.diff(column.values[: project.dealt_rows]) == 1)
+    )
+    keys = np.zeros(len(rows), np.uint64)
+    for names in (used, others):  # the used columns usually settle it
+        keys = keys + row_keys(table.column(name).values[rows] for name in sorted(names))
+        ordered = np.sort(keys)
+        copies = int(np.count_nonzero(ordered[1:] == ordered[:-1]))
+        if copies < _NOTABLE_DUPLICATES * len(rows):
+            return 0
+    return copies
+
+
+def unseen_levels(sample: Sample, folds: Folds) -> list[Notice]:
+    notices = []
+    for index in sample.categorical():
+        variable, codes = sample.variables[index], sample.x[:, index].astype(int)
+        first, last = np.full(len(variable.levels), folds.count), np.full(len(variable.levels), -1)
+        np.minimum.at(first, codes, folds.labels)
+        np.maximum.at(last, codes, folds.labels)
+        unseen = (first >= 0) & (first < folds.count) & (folds.forward | (first == last))
+        if unseen.any():
+            notices.append(unseen_notice(variable.name, [variable.levels[code] for code in np.flatnonzero(unseen)]))
+    return notices
+
+
+def unseen_notice(name: str, levels: list[str]) -> Notice:
+    named = listed([f"“{level}”" for level in levels])
+    cause = f"In “{name}”, {named} had to be predicted without being among the fitted rows."
+    return Notice("unseen-category", f"{cause} Such rows are predicted as the average category.")

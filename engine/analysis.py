@@ -1,0 +1,155 @@
+"""From a project to everything that is shown."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Floats
+from .fitting.fit import Fit
+from .problems import Notice
+from .progress import Progress, portion, unreported
+from .project import Project
+from .results.assessment import Assessment, assess, peek, refit_on_all_rows
+from .results.comparison import PinnedResult, score_pin
+from .results.metrics import ErrorCurves, error_curves
+from .results.model import FittedModel
+from .results.profile import Profile
+from .results.verdict import Verdict, verdict_on
+from .study import Study, study_key, study_of
+from .wording import capitalised
+
+_FAINT_FOLDS = 20
+_FAINT_REFIT_CELLS = 5_000  # beyond this, leave-one-out curves all lie under the main one
+
+
+@dataclass(frozen=True)
+class Request:
+    """A project, and what else to work out. Test rows are read only for a fingerprint that still matches."""
+
+    project: Project
+    fold: int | None = None
+    reveal: str | None = None  # the fingerprint of the model to assess
+    peek: str | None = None  # the fingerprint of candidate 0 in the sweep whose test curve is wanted
+    refit: bool = False  # once assessed, fit the model again to all rows
+
+
+@dataclass(frozen=True, eq=False)
+class FoldResult:
+    index: int
+    fit: Fit | None
+    mse: float
+    rows: int
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    project: Project
+    study: Study
+    complexity: int
+    model: FittedModel  # fitted to the training rows, or to all rows if `refitted`
+    profile: Profile
+    fold_fits: tuple[Fit, ...]
+    pins: tuple[PinnedResult, ...]
+    notices: tuple[Notice, ...]
+    fold: FoldResult | None = None
+    assessment: Assessment | None = None
+    test_curve: Floats | None = None
+    refitted: bool = False
+
+    @property
+    def fingerprint(self) -> str:
+        return self.study.fingerprint(self.complexity)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return verdict_on(self.study, self.complexity)
+
+    @cached_property
+    def curves(self) -> ErrorCurves:
+        return error_curves(self.study, self.project.metric)
+
+    @property
+    def held_out_r_squared(self) -> float:
+        sweep, spread = self.study.sweep, self.study.held_out_spread
+        return float(1 - sweep.cv_sse[self.complexity] / spread) if spread > sweep.rounding else np.nan
+
+    def assessed(self, refit: bool = False) -> "Analysis":
+        """With the test error revealed. The caller counts the look."""
+        assessment = assess(self.study, self.model)
+        model = refit_on_all_rows(self.study, self.model, self.complexity) if refit else self.model
+        notices = tuple(dict.fromkeys(self.notices + assessment.notices))
+        return replace(self, assessment=assessment, model=model, refitted=refit, notices=notices)
+
+
+class Analyst:
+    """Remembers the last study, so that showing another complexity or fold needs no new sweep."""
+
+    def __init__(self) -> None:
+        self._study: Study | None = None
+        self._pins: tuple[PinnedResult, ...] = ()
+        self._profile: Profile | None = None
+
+    def analyse(self, request: Request, progress: Progress = unreported) -> Analysis:
+        project = request.project
+        study = self._study_for(project, progress)
+        if self._profile is None or self._profile.variable.name != project.plotted_input:
+            self._profile = Profile.of(study.sample, project.plotted_input)
+        assert self._profile is not None
+        complexity, fit, notices = _shown(study, project)
+        name, cv_mse = study.family.names[complexity], float(study.sweep.cv_mse[complexity])
+        model = FittedModel(name, project.target, fit, study.sample, cv_mse)
+        notices = (*notices, *study.notices, *model.collinear_notices())
+        fold_fits, fold = _fold_fits(study, complexity), _fold(study, complexity, request.fold)
+        analysis = Analysis(project, study, complexity, model, self._profile, fold_fits, self._pins, notices, fold)
+        if request.peek is not None and request.peek == study.fingerprint(0):
+            analysis = replace(analysis, test_curve=peek(study))
+        return analysis.assessed(request.refit) if request.reveal == analysis.fingerprint else analysis
+
+    def _study_for(self, project: Project, progress: Progress) -> Study:
+        key = study_key(project)
+        if self._study is None or self._study.project != key:
+            share = 1 / (1 + len(project.pins))
+            study = study_of(key, portion(progress, 0, share))
+            self._pins = tuple(
+                score_pin(study, pin, portion(progress, index * share, (index + 1) * share))
+                for index, pin in enumerate(project.pins, 1)
+            )
+            self._study, self._profile = study, None
+        return self._study
+
+
+def analyse(project: Project, progress: Progress = unreported) -> Analysis:
+    return Analyst().analyse(Request(project), progress)
+
+
+def _shown(study: Study, project: Project) -> tuple[int, Fit, tuple[Notice, ...]]:
+    """The complexity that was asked for or, if it cannot be fitted, the nearest simpler one that can."""
+    sweep, names = study.sweep, study.family.names
+    chosen = sweep.best if project.rule == "best" else sweep.one_se
+    wanted = chosen if project.complexity is None else min(project.complexity, len(names) - 1)
+    fitted = np.flatnonzero(np.isfinite(sweep.train_mse[: wanted + 1]))
+    complexity = int(fitted[-1]) if len(fitted) else chosen
+    fit = study.sweeper.fit(complexity)
+    assert fit is not None
+    if complexity == wanted:
+        return complexity, fit, ()
+    message = f"{capitalised(names[wanted])} cannot be fitted, so {names[complexity]} is shown."
+    return complexity, fit, (Notice("cannot-fit", f"{message} {sweep.unavailable[wanted]}"),)
+
+
+def _fold_fits(study: Study, complexity: int) -> tuple[Fit, ...]:
+    folds = study.split.folds
+    if folds.is_leave_one_out and study.sample.x.size > _FAINT_REFIT_CELLS:
+        return ()
+    chosen = np.linspace(0, folds.count - 1, min(folds.count, _FAINT_FOLDS)).round().astype(int).tolist()
+    return tuple(fit for fold in chosen if (fit := study.sweeper.fit(complexity, fold)))
+
+
+def _fold(study: Study, complexity: int, index: int | None) -> FoldResult | None:
+    if index is None or not 0 <= index < study.split.folds.count:
+        return None
+    held, fit = study.sample.take(study.split.folds.held_out(index)), study.sweeper.fit(complexity, index)
+    with np.errstate(over="ignore"):
+        mse = float(np.mean((held.y - fit.predict(held.x)) ** 2)) if fit else np.nan
+    return FoldResult(index, fit, mse, len(held))

@@ -1,0 +1,151 @@
+"""What `foldlab analyze` prints."""
+
+import json
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ..analysis import Analysis
+from ..looks import looks_notice
+from ..problems import Notice
+from ..results.prediction import TablePredictions
+from ..results.summary import summary_of
+from ..splits.describe import describe_split
+from ..wording import counted, listed, rounded
+
+
+@dataclass(frozen=True)
+class Outcome:
+    analysis: Analysis
+    looks: int
+    predicted: TablePredictions | None
+
+    @property
+    def notices(self) -> list[Notice]:
+        reused = looks_notice(self.looks)
+        return [
+            *self.analysis.project.source.notices,
+            *self.analysis.notices,
+            *(self.predicted.notices if self.predicted else ()),
+            *([reused] if reused else []),
+        ]
+
+    def prediction_rows(self) -> list[dict[str, Any]]:
+        if self.predicted is None:
+            return []
+        found = self.predicted.predictions
+        columns = (array.tolist() for array in (found.values, found.low, found.high, self.predicted.extrapolated))
+        return [
+            dict(zip(("value", "low", "high", "extrapolated"), row, strict=True)) for row in zip(*columns, strict=True)
+        ]
+
+
+def as_json(outcome: Outcome) -> str:
+    analysis = outcome.analysis
+    study, sweep, summary, test = analysis.study, analysis.study.sweep, summary_of(analysis.model), analysis.assessment
+    document = {
+        "rows": {
+            "used": study.dataset.used_count,
+            "dropped": study.dataset.dropped,
+            "test_rows": study.split.test_rows.tolist(),
+        },
+        "candidates": [
+            {
+                "complexity": complexity,
+                "name": name,
+                "train_mse": sweep.train_mse[complexity],
+                "cv_mse": sweep.cv_mse[complexity],
+                "cv_se": sweep.cv_se[complexity],
+                "cv_sse": sweep.cv_sse[complexity],
+                "unavailable": sweep.unavailable[complexity],
+            }
+            for complexity, name in enumerate(study.family.names)
+        ],
+        "best": sweep.best,
+        "one_se": sweep.one_se,
+        "verdict": analysis.verdict.text,
+        "model": {
+            "complexity": analysis.complexity,
+            "penalty": analysis.model.fit.penalty,
+            "refitted": analysis.refitted,
+            "held_out_r_squared": analysis.held_out_r_squared,
+            **{name: value.tolist() if hasattr(value, "tolist") else value for name, value in vars(summary).items()},
+        },
+        "test": test and {"mse": test.mse, "se": test.se, "rows": len(test.rows)},
+        "test_looks": outcome.looks,
+        "predictions": outcome.prediction_rows(),
+        "warnings": [asdict(notice) for notice in outcome.notices],
+    }
+    return json.dumps(_without_nan(document), indent=2, allow_nan=False)
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_nan(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def as_text(outcome: Outcome) -> str:
+    analysis = outcome.analysis
+    dataset = analysis.study.dataset
+    dropped = f" Dropped: {listed(dataset.reasons)}." if dataset.dropped else ""
+    sections = [
+        f"{counted(dataset.used_count, 'row')} used.{dropped} {describe_split(analysis.project, analysis.study.split)}",
+        _candidates(analysis),
+        analysis.verdict.text,
+        _model(analysis),
+        _test(analysis),
+        _predictions(outcome),
+        "\n".join(f"Warning: {notice.message}" for notice in outcome.notices),
+    ]
+    return "\n\n".join(filter(None, sections))
+
+
+def _candidates(analysis: Analysis) -> str:
+    sweep, family = analysis.study.sweep, analysis.study.family
+    rows = [[family.axis, "Training MSE", "Validation MSE", "SE", ""]]
+    for at, tick in enumerate(family.ticks):
+        marks = [mark for mark, chosen in (("best", sweep.best), ("one-SE choice", sweep.one_se)) if chosen == at]
+        errors = [rounded(values[at], 6) for values in (sweep.train_mse, sweep.cv_mse)]
+        rows.append([tick, *errors, rounded(sweep.cv_se[at]), sweep.unavailable[at] or ", ".join(marks)])
+    return _aligned(rows)
+
+
+def _model(analysis: Analysis) -> str:
+    summary = summary_of(analysis.model)
+    rows = [["Term", "Coefficient", "SE", ""]]
+    for term, value, error in zip(summary.terms, summary.coefficients.tolist(), summary.standard_errors, strict=True):
+        rows.append([term, repr(value), rounded(error), ""])
+    measures = (
+        f"R² {rounded(summary.r_squared, 4)}, held-out R² {rounded(analysis.held_out_r_squared, 4)}, "
+        f"residual SD {rounded(summary.residual_sd, 4)}, AIC {rounded(summary.aic, 5)}, BIC {rounded(summary.bic, 5)}"
+    )
+    dated = any(variable.kind == "date" for variable in analysis.model.sample.variables)
+    notes = ["Dates count days since 1970-01-01."] * dated + ["Refitted to all rows."] * analysis.refitted
+    return "\n".join([_aligned(rows), measures, *notes])
+
+
+def _test(analysis: Analysis) -> str:
+    if test := analysis.assessment:
+        return f"Test MSE {rounded(test.mse, 6)} ± {rounded(test.se)} (one SE), on {counted(len(test.rows), 'row')}."
+    return "The test error is sealed. Add --assess once you have chosen." if len(analysis.study.split.test_rows) else ""
+
+
+def _predictions(outcome: Outcome) -> str:
+    rows = [
+        [
+            str(row),
+            *(rounded(found[key], 6) for key in ("value", "low", "high")),
+            "extrapolated" * found["extrapolated"],
+        ]
+        for row, found in enumerate(outcome.prediction_rows(), 1)
+    ]
+    return _aligned([["Row", "Prediction", "95% from", "to", ""], *rows]) if rows else ""
+
+
+def _aligned(rows: list[list[str]]) -> str:
+    """Right-aligned columns, with a free remark last."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join([*map(str.rjust, row[:-1], widths), row[-1]]).rstrip() for row in rows)

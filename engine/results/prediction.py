@@ -1,0 +1,86 @@
+"""Predictions for new inputs, with 95% intervals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..advice import unseen_notice
+from ..arrays import Bools, Floats
+from ..problems import InputError, Notice
+from ..sample import Variable
+from ..tables.table import Column, Table
+from ..wording import counted
+from .model import FittedModel
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """NaN where an input is missing or a feature is undefined."""
+
+    values: Floats
+    fit_margin: Floats  # half the confidence interval, for the mean of y
+    margin: Floats  # half the prediction interval, for one new y
+
+    @property
+    def low(self) -> Floats:
+        return self.values - self.margin
+
+    @property
+    def high(self) -> Floats:
+        return self.values + self.margin
+
+
+def predict(model: FittedModel, x: Floats) -> Predictions:
+    """`x` is (rows, inputs)."""
+    values, leverage = model.fit.predict(x), model.fit.leverage(x)
+    values = np.where(np.isfinite(values) & ~np.isnan(x).any(axis=1), values, np.nan)
+    leverage = np.where(np.isfinite(leverage), leverage, np.nan)
+    scale = model.t_95 * model.noise_sd
+    return Predictions(values, scale * np.sqrt(leverage), scale * np.sqrt(1 + leverage))
+
+
+def extrapolated(model: FittedModel, x: Floats) -> Bools:
+    """Rows with a number or date outside the range that was fitted."""
+    numeric = model.sample.numeric()
+    low, high = model.sample.x.min(axis=0)[numeric], model.sample.x.max(axis=0)[numeric]
+    return np.asarray(((x[:, numeric] < low) | (x[:, numeric] > high)).any(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class TablePredictions:
+    table: Table
+    predictions: Predictions
+    extrapolated: Bools
+    notices: tuple[Notice, ...]
+
+
+def predict_table(model: FittedModel, table: Table) -> TablePredictions:
+    """One prediction for each row of a table that has the model's input columns."""
+    x = np.empty((table.row_count, len(model.sample.variables)))
+    notices = []
+    for index, variable in enumerate(model.sample.variables):
+        column = _matching_column(table, variable)
+        x[:, index] = column.values
+        if variable.kind == "category":
+            fitted = np.unique(model.sample.x[:, index]).astype(int)
+            known = {variable.levels[code].casefold(): code for code in fitted}
+            known |= {variable.levels[code]: code for code in fitted}
+            codes = np.array([known.get(level, known.get(level.casefold(), -1)) for level in column.levels])
+            present = ~np.isnan(column.values)
+            x[present, index] = codes[column.values[present].astype(int)]
+            if unseen := np.unique(column.values[x[:, index] == -1]).tolist():
+                notices.append(unseen_notice(variable.name, [column.text(code) for code in unseen]))
+    predictions = predict(model, x)
+    if failed := int(np.isnan(predictions.values).sum()):
+        cause = f"There is no prediction for {counted(failed, 'row')}: an input is missing or a feature is undefined."
+        notices.append(Notice("unpredicted-rows", f"{cause} Fill in or correct those inputs."))
+    return TablePredictions(table, predictions, extrapolated(model, x), tuple(notices))
+
+
+def _matching_column(table: Table, variable: Variable) -> Column:
+    alike = [column for column in table.columns if column.name.casefold() == variable.name.casefold()]
+    column = alike[0] if len(alike) == 1 else table.column(variable.name)
+    if column.kind != variable.kind and not np.isnan(column.values).all():
+        cause = f"“{variable.name}” is a {column.kind} column here, but the model was fitted to a {variable.kind}."
+        raise InputError(f"{cause} Write it as in the original table.")
+    return column

@@ -1,0 +1,80 @@
+"""Questions answered by validating again: other shuffles, and fewer rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..bases.families import family_of
+from ..problems import InputError
+from ..progress import Progress, portion, unreported
+from ..seeds import Stream, generator
+from ..splits.plan import split_of
+from ..splits.shuffled import shuffled_folds
+from ..study import Study
+from ..sweeps.refits import solve_stage
+from ..sweeps.single import sweeper_for
+
+SHUFFLES = 100
+_CURVE_POINTS = 12
+_CURVE_FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Wins:
+    """How often each complexity was chosen."""
+
+    best: Ints
+    one_se: Ints
+    shuffles: int
+
+
+def wins_over_shuffles(study: Study, shuffles: int = SHUFFLES, progress: Progress = unreported) -> Iterator[Wins]:
+    """The tally after each shuffle, the project's own first. The test rows stay where they are."""
+    project, folds = study.project, study.split.folds
+    if folds.is_leave_one_out or folds.forward or (project.validation.method == "kfold" and project.validation.column):
+        cause = "These folds are not random, so every shuffle gives the same answer."
+        raise InputError(f"{cause} Choose shuffled k-fold or hold-out to see it vary.", "validation")
+    wins = np.zeros((2, study.family.candidates), int)
+    for index in range(shuffles):
+        folds = split_of(project, study.dataset, project.validation.seed + index).folds
+        step = portion(progress, index / shuffles, (index + 1) / shuffles)
+        sweep = sweeper_for(study.family, study.sample, folds, step).sweep
+        wins[[0, 1], [sweep.best, sweep.one_se]] += 1
+        yield Wins(wins[0].copy(), wins[1].copy(), index + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurve:
+    rows: Ints
+    train_mse: Floats
+    cv_mse: Floats  # NaN where some fold cannot determine the model
+
+
+def learning_curve(study: Study, complexity: int, progress: Progress = unreported) -> LearningCurve:
+    """The shown model fitted to growing random subsets of each fold's fitting rows, and scored on that fold.
+
+    It uses the last ten folds. Leave-one-out is replaced by ten shuffled folds, and a time split by its last fold.
+    """
+    sample, folds, seed = study.sample, study.split.folds, study.project.validation.seed
+    if folds.is_leave_one_out and folds.count > _CURVE_FOLDS:
+        folds = shuffled_folds(len(sample), _CURVE_FOLDS, seed)
+    chosen = range(folds.count)[-1 if folds.forward else -_CURVE_FOLDS :]
+    family = family_of(study.project.model.up_to(complexity), sample)
+    stage, candidate = family.locate(complexity)
+    random = generator(seed, Stream.LEARNING_CURVE)
+    most = min(int(np.count_nonzero(folds.fitting(fold))) for fold in chosen)
+    fit = study.sweeper.fit(complexity)
+    fewest = min(most, 2 + (int(fit.parameters) if fit and fit.penalty is None else 2))
+    sizes = np.unique(np.geomspace(fewest, most, _CURVE_POINTS).round().astype(int))
+    errors = np.empty((len(chosen), len(sizes), 2))
+    for position, fold in enumerate(chosen):
+        order, held = random.permutation(np.flatnonzero(folds.fitting(fold))), sample.take(folds.held_out(fold))
+        for index, size in enumerate(sizes):
+            progress((position + size / most) / len(chosen))
+            solution = solve_stage(family, stage, sample.take(order[:size]))
+            with np.errstate(over="ignore"):
+                held_out_mse = np.mean((held.y - solution.predict_all(held.x)[candidate]) ** 2)
+            errors[position, index] = solution.sse[candidate] / size, held_out_mse
+    return LearningCurve(sizes, *errors.mean(axis=0).T)

@@ -1,0 +1,43 @@
+"""Foldlab's entry point: the window, or a command that needs no display."""
+
+import argparse
+import io
+import os
+import sys
+from pathlib import Path
+
+USAGE = """foldlab [FILE] [--present]          the window, on a table or a .foldlab project
+       foldlab --lesson NAME [--present]   the window, on a lesson
+       foldlab lessons                     the lessons' names
+       foldlab inspect FILE [--json]       how a table is read
+       foldlab analyze FILE [options]      cross-validate without a display"""
+
+
+def main() -> int:
+    # `engine` and `gui` are imported from here, so that they are never installed as top-level names.
+    sys.path.insert(0, str(Path(__file__).resolve().parent))
+    # The engine works in cache-sized blocks, where more threads only take the core that the window needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    arguments = sys.argv[1:]
+    if arguments[:1] in (["inspect"], ["analyze"], ["lessons"]):
+        from engine.cli.commands import run_command
+        from resources import LESSONS
+
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        return run_command(arguments, LESSONS)
+
+    parser = argparse.ArgumentParser(prog="foldlab", usage=USAGE)
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table, project or lesson to open")
+    start.add_argument("--lesson", metavar="NAME", help="a lesson's name, or a lesson file")
+    parser.add_argument("--present", action="store_true", help="start in presenter mode")
+    options = parser.parse_args(arguments)
+
+    from gui.application import run_window
+
+    return run_window(options.file, options.lesson, options.present)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
