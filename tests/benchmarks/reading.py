@@ -1,10 +1,6 @@
-"""Time reading a clean CSV of 1,000,000 rows and 5 columns, against pandas.read_csv.
-
-From the project's root: python -m tests.benchmarks.reading
-"""
+"""Reading a clean CSV of 1,000,000 rows and 5 columns with six decimals, against pandas.read_csv."""
 
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,25 +9,15 @@ import polars as pl
 
 from engine.tables.reading import read_table
 
-ROWS, COLUMNS, REPEATS = 1_000_000, 5, 3
+from .figure import Figure, best_seconds
+
+ROWS, COLUMNS = 1_000_000, 5
 
 
-def seconds(read, path):
-    start = time.perf_counter()
-    read(path)
-    return time.perf_counter() - start
-
-
-def measure() -> tuple[float, float]:
-    """Foldlab's seconds and pandas's, each the best of a few alternating runs, on values with six decimals."""
+def measure():
     values = np.random.default_rng(0).normal(50, 20, (ROWS, COLUMNS))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "clean.csv")
         pl.DataFrame(values).write_csv(path, float_precision=6)
-        runs = [(seconds(read_table, path), seconds(pd.read_csv, path)) for _ in range(REPEATS)]
-    return min(ours for ours, _ in runs), min(theirs for _, theirs in runs)
-
-
-if __name__ == "__main__":
-    ours, theirs = measure()
-    print(f"Foldlab {ours:.2f} s, pandas {theirs:.2f} s, ratio {ours / theirs:.2f}")
+        ours, theirs = best_seconds(lambda: read_table(path), lambda: pd.read_csv(path), repeats=3)
+    yield Figure(f"read a CSV of {ROWS:,} rows and {COLUMNS} columns", ours, "`pandas.read_csv`", theirs, at_most=2)
