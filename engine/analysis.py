@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 from .fitting.fit import Fit
 from .problems import Notice
 from .progress import Progress, portion, unreported
@@ -13,9 +13,10 @@ from .project import Project
 from .results.assessment import Assessment, assess, peek, refit_on_all_rows
 from .results.comparison import PinnedResult, score_pin
 from .results.metrics import ErrorCurves, error_curves
-from .results.model import FittedModel
+from .results.model import FittedModel, typical_values
 from .results.profile import Profile
 from .results.verdict import Verdict, verdict_on
+from .sample import Sample
 from .study import Study, study_key, study_of
 from .wording import capitalised
 
@@ -51,6 +52,7 @@ class Analysis:
     profile: Profile
     fold_fits: tuple[Fit, ...]
     pins: tuple[PinnedResult, ...]
+    pin_profiles: tuple[Profile | None, ...]  # None for a pin that lacks the plotted input
     notices: tuple[Notice, ...]
     fold: FoldResult | None = None
     assessment: Assessment | None = None
@@ -74,6 +76,19 @@ class Analysis:
         sweep, spread = self.study.sweep, self.study.held_out_spread
         return float(1 - sweep.cv_sse[self.complexity] / spread) if spread > sweep.rounding else np.nan
 
+    def inputs_of(self, rows: Ints) -> Floats:
+        """(rows, inputs), for rows of the table."""
+        project = self.project
+        return Sample.of_table(project.table, project.inputs, project.target, rows).x
+
+    def typical_row(self) -> dict[str, float]:
+        """A value for every column that a new row needs in order to be used."""
+        project = self.project
+        pinned = [name for pin in project.pins for name in pin.inputs]
+        names = tuple(dict.fromkeys(filter(None, [*project.inputs, *pinned, project.validation.column])))
+        sample = Sample.of_table(project.table, names, project.target, self.study.split.training_rows)
+        return dict(zip(names, typical_values(sample).tolist(), strict=True))
+
     def assessed(self, refit: bool = False) -> "Analysis":
         """With the test error revealed. The caller counts the look."""
         assessment = assess(self.study, self.model)
@@ -89,19 +104,24 @@ class Analyst:
         self._study: Study | None = None
         self._pins: tuple[PinnedResult, ...] = ()
         self._profile: Profile | None = None
+        self._pin_profiles: tuple[Profile | None, ...] = ()
 
     def analyse(self, request: Request, progress: Progress = unreported) -> Analysis:
         project = request.project
         study = self._study_for(project, progress)
         if self._profile is None or self._profile.variable.name != project.plotted_input:
-            self._profile = Profile.of(study.sample, project.plotted_input)
+            along = project.plotted_input
+            self._profile = Profile.of(study.sample, along)
+            self._pin_profiles = tuple(Profile.of(p.model.sample, along) if p.model else None for p in self._pins)
         assert self._profile is not None
         complexity, fit, notices = _shown(study, project)
         name, cv_mse = study.family.names[complexity], float(study.sweep.cv_mse[complexity])
         model = FittedModel(name, project.target, fit, study.sample, cv_mse)
         notices = (*notices, *study.notices, *model.collinear_notices())
         fold_fits, fold = _fold_fits(study, complexity), _fold(study, complexity, request.fold)
-        analysis = Analysis(project, study, complexity, model, self._profile, fold_fits, self._pins, notices, fold)
+        analysis = Analysis(
+            project, study, complexity, model, self._profile, fold_fits, self._pins, self._pin_profiles, notices, fold
+        )
         if request.peek is not None and request.peek == study.fingerprint(0):
             analysis = replace(analysis, test_curve=peek(study))
         return analysis.assessed(request.refit) if request.reveal == analysis.fingerprint else analysis

@@ -42,6 +42,7 @@ class Split:
     training_rows: Ints
     test_rows: Ints
     folds: Folds
+    excluded_rows: Ints  # would be training rows; an excluded test row stays sealed, so it is not among them
 
 
 def fold_count(asked: int | None, available: int, unit: str = "row") -> int:

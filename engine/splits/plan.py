@@ -47,7 +47,9 @@ def split_of(project: Project, dataset: Dataset, fold_seed: int | None = None) -
         folds = given_folds(keys[training])
     else:
         folds = steady_folds(dealt & ~is_test, training, fold_count(settings.folds, rows), seed)
-    return Split(np.flatnonzero(training), np.flatnonzero(dataset.used & is_test), folds)
+    excluded = np.array(sorted(project.excluded - project.deleted), int)
+    excluded = excluded[dataset.complete[excluded] & ~is_test[excluded]]
+    return Split(np.flatnonzero(training), np.flatnonzero(dataset.used & is_test), folds, excluded)
 
 
 def share_for_testing(project: Project, dataset: Dataset) -> float:
