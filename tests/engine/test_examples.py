@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -30,3 +32,20 @@ def test_auto_mpg_holds_the_rows_of_an_introduction_to_statistical_learning(degr
     basis, _ = np.linalg.qr(np.vander(x, degree + 1))
     left_out = (y - basis @ (basis.T @ y)) / (1 - np.sum(basis**2, axis=1))
     assert np.mean(left_out**2) == pytest.approx(published, abs=5e-6)
+
+
+@pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
+def test_an_examples_project_holds_the_table_that_the_full_reader_gives(example):
+    project = example.project()
+    assert (project.source.name, project.inputs, project.target) == (example.title, (example.x,), example.y)
+    for quick, full in zip(project.table.columns, read_table(example.path).table.columns, strict=True):
+        assert (quick.name, quick.kind, quick.levels) == (full.name, full.kind, full.levels)
+        np.testing.assert_array_equal(quick.values, full.values, strict=True)
+
+
+def test_an_example_opens_without_polars():
+    script = (
+        "import sys, resources; from engine.examples import list_examples;"
+        "list_examples(resources.EXAMPLES)[0].project(); print('polars' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=FOLDER.parents[1], text=True).strip() == "False"
