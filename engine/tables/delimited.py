@@ -8,16 +8,18 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 import charset_normalizer
+import numpy as np
 import polars as pl
 
 from ..problems import InputError
 from ..progress import Progress
 from .grid import Block, Grid, visible
-from .limits import check_bytes, check_shape
+from .limits import MAX_CELLS, check_bytes, check_shape
 from .options import ALIGNED, SPACES
 from .separators import aligned_starts, find_separator, sample_lines, words
 
 BLOCK_SIZE = 1 << 20
+MARKS = ",;\t|"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # Control characters that stand for the ends of cells and rows once quotes have been resolved.
 CELL_END, ROW_END = "\x1f", "\x1e"
@@ -25,6 +27,20 @@ OTHER_FORMAT = re.compile(
     r'\s*(?:(?P<json>(?:\[\s*)?\{\s*"[^"]*"\s*:)|(?P<pdf>%PDF-)|<(?:!doctype|html|table|\?xml)[ >])', re.I
 )
 NOT_TEXT = "The file is not a table in UTF-8, UTF-16 or Windows-1252 text. Save it as CSV (UTF-8) or as xlsx."
+
+
+def check_cell_count(path: Path, progress: Progress) -> None:
+    """Count the separators in a huge file, so that it is refused before its cells fill the memory."""
+    if path.stat().st_size <= MAX_CELLS:
+        return
+    counts = dict.fromkeys(MARKS + "\n", 0)
+    with path.open("rb") as file:
+        while piece := file.read(BLOCK_SIZE):
+            progress(0.0)
+            for mark in counts:
+                counts[mark] += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(mark)))
+            if lines := counts["\n"]:
+                check_shape(lines, 1 + max(counts[mark] for mark in MARKS) // (lines + 1))
 
 
 def decoded(path: Path, progress: Progress) -> Iterator[str]:
@@ -97,6 +113,7 @@ def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
             yield _tidied("".join([*held, piece[:end]]))
             held = []
         held.append(piece[end:])
+        check_shape(1, max(map(held[-1].count, MARKS)))
         if len(held) > 64:
             raise InputError("One line of the file is over 64 MB long. Save the table with one row to a line.")
     if rest := "".join(held).rstrip("\x1a"):  # old programs end a file with Ctrl-Z

@@ -29,7 +29,7 @@ def check_shape(rows: int, columns: int) -> None:
         )
     if rows * columns > MAX_CELLS:
         raise InputError(
-            f"With {columns:,} columns, the table has more cells than the limit of {MAX_CELLS:,}. "
+            f"The table has more cells than the limit of {MAX_CELLS:,}. "
             "Save a sample of its rows, or only the columns you need."
         )
 

@@ -82,8 +82,9 @@ def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
 
 def _read_text_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     from .bulk import read_clean
-    from .delimited import decoded
+    from .delimited import check_cell_count, decoded
 
+    check_cell_count(path, progress)
     reached = 0.0
 
     def tracked(share: float) -> None:

@@ -117,7 +117,8 @@ def test_cells_that_only_look_filled_are_reported(tmp_path, change, code):
 def test_a_far_away_cell_is_refused_but_far_away_formatting_is_not(tmp_path):
     with pytest.raises(InputError, match="row 1,000,000 and column 90"):
         read_table(xlsx(tmp_path / "b.xlsx", lambda sheet: sheet.cell(1_000_000, 90, 1)))
-    stray = '<table:table-cell table:number-columns-repeated="89"/><table:table-cell office:value-type="float" office:value="1"/>'
+    stray = '<table:table-cell table:number-columns-repeated="89"/>'
+    stray += '<table:table-cell office:value-type="float" office:value="1"/>'
     with pytest.raises(InputError, match="row 1,000,005 and column 90"):
         read_table(ods(tmp_path / "b.ods", f"<table:table-row>{stray}</table:table-row>"))
     formatted = xlsx(tmp_path / "c.xlsx", lambda sheet: setattr(sheet.cell(1_000_000, 90), "number_format", "0.0"))
