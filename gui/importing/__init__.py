@@ -1,0 +1,5 @@
+"""The import preview."""
+
+from .dialog import ImportDialog
+
+__all__ = ["ImportDialog"]
