@@ -1,0 +1,1 @@
+"""A fitted model as an equation that survives being pasted elsewhere."""
