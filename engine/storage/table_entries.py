@@ -1,0 +1,112 @@
+"""A project's table as entries of its archive. All work is done in blocks, so other threads keep running."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO, get_args
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+import numpy as np
+
+from ..progress import Progress
+from ..project import Project
+from ..tables.limits import check_shape
+from ..tables.table import Column, Kind, Table
+from .fields import Damaged, Field
+from .manifest import Json
+
+VALUES, LEVELS, MARKS = "values.f64", "levels.jsonl", "marks.u8"
+_EXCLUDED, _DELETED = 1, 2
+_BLOCK = 250_000
+_LEVELS_A_LINE = 10_000
+_FURTHEST_DAY = 1e8  # about 270,000 years
+
+
+def table_json(table: Table) -> Json:
+    columns = [{"name": column.name, "kind": column.kind, "levels": len(column.levels)} for column in table.columns]
+    return {"rows": table.row_count, "columns": columns}
+
+
+def new_entry(archive: ZipFile, name: str) -> IO[bytes]:
+    """Undated, so that equal projects are equal files. Values hardly shrink, so they are not compressed."""
+    info = ZipInfo(name)
+    info.compress_type = ZIP_STORED if name == VALUES else ZIP_DEFLATED
+    info.external_attr = 0o644 << 16
+    return archive.open(info, "w", force_zip64=True)
+
+
+def write_table(archive: ZipFile, project: Project, progress: Progress) -> None:
+    table = project.table
+    with new_entry(archive, VALUES) as entry:
+        for position, column in enumerate(table.columns):
+            for start in range(0, table.row_count, _BLOCK):
+                progress((position + start / table.row_count) / len(table.columns))
+                entry.write(column.values[start : start + _BLOCK].astype("<f8").tobytes())
+    with new_entry(archive, LEVELS) as entry:
+        for column in table.columns:
+            for start in range(0, len(column.levels), _LEVELS_A_LINE):
+                entry.write(json.dumps(column.levels[start : start + _LEVELS_A_LINE]).encode() + b"\n")
+    marks = np.zeros(table.row_count, np.uint8)
+    for mark, rows in ((_EXCLUDED, iter(project.excluded)), (_DELETED, iter(project.deleted))):
+        while block := list(islice(rows, _BLOCK)):
+            marks[block] |= mark
+    with new_entry(archive, MARKS) as entry:
+        entry.write(marks.tobytes())
+
+
+def read_table(archive: ZipFile, field: Field, progress: Progress) -> Table:
+    rows, described = field["rows"].whole(), field["columns"].items()
+    check_shape(rows, len(described))
+    _require_size(archive, VALUES, 8 * rows * len(described))
+    columns = []
+    with archive.open(VALUES) as numbers, archive.open(LEVELS) as lines:
+        levels = _levels(lines)
+        for position, item in enumerate(described):
+            values = np.empty(rows)
+            for start in range(0, rows, _BLOCK):
+                progress((position + start / rows) / len(described))
+                block = values[start : start + _BLOCK]
+                block[:] = np.frombuffer(numbers.read(block.nbytes), "<f8", len(block))
+            name, kind, count = item["name"].text(), item["kind"].among(get_args(Kind)), item["levels"].whole()
+            column = Column(name, kind, values, tuple(islice(levels, count)))
+            if len(column.levels) != count or not _holds_its_kind(column):
+                raise Damaged(f"the values of “{name}” do not suit a {kind} column")
+            columns.append(column)
+        if next(levels, None) is not None:
+            raise Damaged(f"“{LEVELS}” has levels that belong to no column")
+    table = Table(tuple(columns))
+    field["columns"].require(len(table.by_name) == len(columns) > 0, "a list of differently named columns")
+    return table
+
+
+def read_marks(archive: ZipFile, rows: int) -> tuple[frozenset[int], frozenset[int]]:
+    """The excluded rows, and the deleted ones."""
+    _require_size(archive, MARKS, rows)
+    with archive.open(MARKS) as entry:
+        marks = np.frombuffer(entry.read(rows), np.uint8, rows)
+    if marks.max(initial=0) > _EXCLUDED | _DELETED:
+        raise Damaged(f"“{MARKS}” has an unknown mark")
+    excluded, deleted = (frozenset(int(row) for row in np.flatnonzero(marks & mark)) for mark in (_EXCLUDED, _DELETED))
+    return excluded, deleted
+
+
+def _require_size(archive: ZipFile, name: str, size: int) -> None:
+    if archive.getinfo(name).file_size != size:
+        raise Damaged(f"“{name}” does not match the size of the table")
+
+
+def _levels(lines: IO[bytes]) -> Iterator[str]:
+    for line in lines:
+        levels = json.loads(line)
+        if not isinstance(levels, list) or not all(isinstance(level, str) for level in levels):
+            raise Damaged(f"“{LEVELS}” has a line that is not a list of texts")
+        yield from levels
+
+
+def _holds_its_kind(column: Column) -> bool:
+    missing = np.isnan(column.values)
+    column.values[missing] = np.nan  # a signalling NaN would raise warnings wherever it went
+    present = column.values[~missing]
+    if column.kind == "category":
+        return bool(np.all((present >= 0) & (present < len(column.levels)) & (present == np.floor(present))))
+    return not column.levels and bool(np.all(np.abs(present) < (_FURTHEST_DAY if column.kind == "date" else np.inf)))
