@@ -1,0 +1,1 @@
+"""Plots, and the layers they are drawn from."""

@@ -1,0 +1,150 @@
+"""Lines, areas and text for a plot. Colours are theme roles; sizes are pixels at scale 1."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPolygonF
+
+from engine.arrays import Bools, Floats
+
+from ..theme import Theme
+from .frame import Frame, Layer
+
+
+def polygon(across: Floats, down: Floats) -> QPolygonF:
+    shape: QPolygonF = pg.functions.create_qpolygonf(len(across))
+    points = pg.functions.ndarray_from_qpolygonf(shape)
+    points[:, 0], points[:, 1] = across, down
+    return shape
+
+
+def _runs(present: Bools) -> list[slice]:
+    """The stretches without a gap."""
+    if present.all():
+        return [slice(None)] if len(present) else []
+    edges = np.flatnonzero(np.diff(present, prepend=False, append=False))
+    return [slice(start, end) for start, end in edges.reshape(-1, 2)]
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """`y` is (points,), or (lines, points) for many lines. NaN breaks a line. Width 0 is a fast hairline."""
+
+    x: Floats
+    y: Floats
+    role: str
+    width: float = 2.0
+    opacity: float = 1.0
+    dashed: bool = False
+
+    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        painter.setPen(theme.pen(self.role, self.width, self.opacity, self.dashed))
+        across = frame.across(self.x)
+        for down in np.atleast_2d(frame.down(self.y)):
+            for run in _runs(~np.isnan(down + across)):
+                painter.drawPolyline(polygon(across[run], down[run]))
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    x: Floats
+    low: Floats
+    high: Floats
+    role: str
+    opacity: float = 0.18
+
+    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour(self.role, self.opacity))
+        # A faint edge does not need antialiasing, which would triple the cost of the fill.
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        across, low, high = frame.across(self.x), frame.down(self.low), frame.down(self.high)
+        for run in _runs(~np.isnan(low + high)):
+            outline = np.append(across[run], across[run][::-1]), np.append(low[run], high[run][::-1])
+            painter.drawPolygon(polygon(*outline))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
+@dataclass(frozen=True, eq=False)
+class Sticks:
+    """Vertical lines from `start` to `end`. An infinite end reaches the edge of the view."""
+
+    x: Floats
+    start: Floats
+    end: Floats
+    role: str
+    width: float = 1.0
+    opacity: float = 1.0
+    dashed: bool = False
+
+    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        painter.setPen(theme.pen(self.role, self.width, self.opacity, self.dashed))
+        ends = np.clip([frame.down(self.start), frame.down(self.end)], -1, frame.height + 1)
+        for across, start, end in np.column_stack([frame.across(self.x), *ends])[~np.isnan(ends).any(axis=0)].tolist():
+            painter.drawLine(QPointF(across, start), QPointF(across, end))
+
+
+@dataclass(frozen=True)
+class Box:
+    """A filled rectangle. By default it spans the view's height. Its text shows where there is room."""
+
+    left: float
+    right: float
+    role: str
+    opacity: float = 1.0
+    bottom: float = -np.inf
+    top: float = np.inf
+    text: str = ""
+
+    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        area = QRectF(frame.pixel(self.left, self.top), frame.pixel(self.right, self.bottom)).normalized()
+        area &= QRectF(0, 0, frame.width, frame.height)
+        painter.fillRect(area, theme.colour(self.role, self.opacity))
+        if self.text and QFontMetricsF(font := theme.font(0.9)).horizontalAdvance(self.text) + 8 < area.width():
+            painter.setFont(font)
+            painter.setPen(theme.colour("muted"))
+            painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, self.text)
+
+
+@dataclass(frozen=True)
+class Label:
+    """Plain text centred `lift` line heights above a point (below, if negative), and kept inside the view."""
+
+    x: float
+    y: float
+    text: str
+    role: str = "text"
+    lift: float = 1.0
+    bold: bool = False
+
+    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        font = theme.font(bold=self.bold)
+        area = QRectF(QPointF(), QFontMetricsF(font).size(0, self.text)).adjusted(-2, 0, 2, 0)
+        area.moveCenter(frame.pixel(self.x, self.y) - QPointF(0, self.lift * QFontMetricsF(font).height()))
+        area.moveTo(
+            max(0, min(area.x(), frame.width - area.width())), max(0, min(area.y(), frame.height - area.height()))
+        )
+        painter.fillRect(area, theme.colour("background", 0.75))
+        painter.setFont(font)
+        painter.setPen(theme.colour(self.role))
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, self.text)
+
+
+class InView:
+    """Layers made for the visible range, such as a curve that must follow panning and zooming."""
+
+    def __init__(self, make: Callable[[Frame], list[Layer]]) -> None:
+        self._make = make
+        self._made: tuple[Frame, list[Layer]] | None = None
+
+    def layers(self, frame: Frame) -> list[Layer]:
+        if self._made is None or self._made[0] != frame:
+            self._made = frame, self._make(frame)
+        return self._made[1]
+
+    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        for layer in self.layers(frame):
+            layer.paint(painter, frame, theme)

@@ -1,0 +1,88 @@
+"""Colours and sizes. Each role has one colour-blind-safe colour and one marker shape everywhere."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QPalette, QPen
+
+# (light, dark). The hues are Okabe and Ito's, adjusted to be readable as text on each background.
+_COLOURS = {
+    "training": ("#0b6fb4", "#62b6f0"),
+    "validation": ("#c96a00", "#f5a93b"),
+    "test": ("#a83a86", "#ec8fca"),
+    "truth": ("#00825f", "#3ed0a3"),
+    "model": ("#1a1d23", "#f4f5f7"),
+    "text": ("#1a1d23", "#eceef1"),
+    "muted": ("#5d6672", "#a3abb7"),
+    "line": ("#cdd2d9", "#434a55"),
+    "background": ("#ffffff", "#16191e"),
+    "panel": ("#f3f4f6", "#22262d"),
+    "button": ("#fbfbfc", "#333943"),
+    "problem": ("#b3261e", "#ff9088"),
+    "pin0": ("#6a4bc4", "#b39dff"),
+    "pin1": ("#8a5a2b", "#d9b38c"),
+    "pin2": ("#0f8b9e", "#6fe0ee"),
+    "pin3": ("#737a00", "#d6de5a"),
+}
+SHAPES = {"training": "circle", "validation": "triangle", "test": "square"}
+GLYPHS = {"training": "●", "validation": "▲", "test": "■"}
+_FONT_PIXELS = 13
+
+
+@dataclass(frozen=True)
+class Theme:
+    dark: bool = False
+    scale: float = 1.0  # enlarges every font, line and marker
+
+    def colour(self, role: str, opacity: float = 1.0) -> QColor:
+        colour = QColor(_COLOURS[role][self.dark])
+        colour.setAlphaF(opacity)
+        return colour
+
+    def pen(self, role: str, width: float = 1.0, opacity: float = 1.0, dashed: bool = False) -> QPen:
+        """A width of 0 is a hairline at any scale, which draws ten times faster than a thicker line."""
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        return QPen(self.colour(role, opacity), width * self.scale, style, Qt.PenCapStyle.FlatCap)
+
+    def font(self, size: float = 1.0, bold: bool = False) -> QFont:
+        font = QFont()
+        font.setPixelSize(round(_FONT_PIXELS * size * self.scale))
+        font.setBold(bold)
+        return font
+
+    def palette(self) -> QPalette:
+        palette = QPalette(self.colour("button"), self.colour("panel"))
+        roles = QPalette.ColorRole
+        texts = (roles.WindowText, roles.Text, roles.ButtonText)
+        for name, targets in (
+            ("text", (*texts, roles.ToolTipText)),
+            ("background", (roles.Base, roles.HighlightedText, roles.ToolTipBase)),
+            ("panel", (roles.AlternateBase,)),
+            ("muted", (roles.PlaceholderText,)),
+            ("training", (roles.Highlight, roles.Link, roles.Accent)),
+        ):
+            for target in targets:
+                palette.setColor(target, self.colour(name))
+        for target in texts:
+            palette.setColor(QPalette.ColorGroup.Disabled, target, self.colour("muted", 0.7))
+        return palette
+
+
+class Appearance(QObject):
+    """The current theme of one set of widgets."""
+
+    changed = Signal()
+
+    def __init__(self, theme: Theme | None = None, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.theme = theme or Theme()
+
+    def change(self, **changes: Any) -> None:
+        if (theme := replace(self.theme, **changes)) != self.theme:
+            self.theme = theme
+            self.changed.emit()
+
+
+def pin_role(index: int) -> str:
+    return f"pin{index % 4}"
