@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .problems import InputError, Notice
-from .project import Project, new_project
+from .project import Pin, Project, new_project
 from .settings import MAX_SEED
 from .tables.table import Column, Table
 
@@ -68,6 +68,17 @@ def with_inputs(project: Project, names: Iterable[str]) -> Project:
     if inputs == (project.target,) and project.table.column(project.inputs[0]).kind == "number":
         return replace(with_target(project, project.inputs[0]), inputs=inputs)
     return replace(project, inputs=inputs, complexity=None)
+
+
+def with_pin(project: Project, complexity: int) -> Project:
+    pin = Pin(project.inputs, project.model.up_to(complexity), complexity)
+    return project if pin in project.pins else replace(project, pins=(*project.pins, pin))
+
+
+def with_data_of(project: Project, other: Project) -> Project:
+    """The same settings on another sample with the same columns."""
+    rows = {name: getattr(other, name) for name in ("table", "source", "dealt_rows", "excluded", "deleted")}
+    return replace(project, **rows)
 
 
 def with_cells(project: Project, row: int, cells: Mapping[str, float]) -> Project:
