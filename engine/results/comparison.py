@@ -26,6 +26,7 @@ class PinnedResult:
     cv_mse: float = np.nan
     cv_se: float = np.nan
     unavailable: str | None = None
+    cv_sse: float = np.nan
 
 
 def score_pin(study: Study, pin: Pin, progress: Progress) -> PinnedResult:
@@ -45,7 +46,14 @@ def score_pin(study: Study, pin: Pin, progress: Progress) -> PinnedResult:
     fit = sweeper.fit(at)
     model = FittedModel(name, project.target, fit, sample, sweep.cv_mse[at]) if fit else None
     errors = sweep.train_mse[at], sweep.cv_mse[at], sweep.cv_se[at]
-    return PinnedResult(pin, _label(pin, name), model, *errors, sweep.unavailable[at])
+    return PinnedResult(pin, _label(pin, name), model, *errors, sweep.unavailable[at], sweep.cv_sse[at])
+
+
+def shown_result(study: Study, model: FittedModel, at: int) -> PinnedResult:
+    """The study's own candidate `at`, in the same form as the pins."""
+    sweep, pin = study.sweep, Pin(study.project.inputs, study.project.model, at)
+    errors = sweep.train_mse[at], sweep.cv_mse[at], sweep.cv_se[at]
+    return PinnedResult(pin, _label(pin, model.name), model, *errors, sweep.unavailable[at], sweep.cv_sse[at])
 
 
 def _label(pin: Pin, name: str) -> str:
