@@ -28,6 +28,11 @@ class Axis(pg.AxisItem):
         self._title, self._scale, self._names, self._theme = "", "number", tuple[str, ...](), Theme()
         self._texts: dict[float, str] = {}
 
+    @property
+    def description(self) -> tuple[str, Any, tuple[str, ...]]:
+        """The arguments of `describe` that make another axis read the same."""
+        return self._title, self._scale, self._names
+
     def describe(self, title: str, scale: Scale = "number", names: Sequence[str] = ()) -> None:
         if (title, scale, tuple(names)) != (self._title, self._scale, self._names):
             self._title, self._scale, self._names = title, scale, tuple(names)
@@ -102,7 +107,7 @@ def _text(value: float, step: float, largest: float) -> str:
         mantissa, exponent = f"{value:.{max(0, math.floor(math.log10(abs(value))) + places)}e}".split("e")
         text = f"{mantissa}e{int(exponent)}"
     else:
-        text = f"{value:{',' * (largest >= 1e4)}.{max(0, places)}f}" if value else "0"
+        text = f"{value:{',' if largest >= 1e4 else ''}.{max(0, places)}f}" if value else "0"
     return text.replace("-", "−")
 
 
