@@ -32,13 +32,13 @@ def write_errors(path: str | Path, analysis: Analysis, progress: Progress = unre
     ]
     if study.true_mse is not None:
         columns.append(numbers("true MSE", study.true_mse))
-    if (test := revealed_errors(analysis)) is not None:
+    if (test := _revealed_errors(analysis)) is not None:
         columns.append(numbers("test MSE", test))
     notes = [*remarks(analysis), *(", ".join(filter(None, ["pinned", pin.unavailable])) for pin in pins)]
     save_csv(path, [*columns, text_column("note", notes)], progress)
 
 
-def revealed_errors(analysis: Analysis) -> Floats | None:
+def _revealed_errors(analysis: Analysis) -> Floats | None:
     """The test MSE of each candidate that has been looked at, with NaN for the rest. None while sealed."""
     if analysis.test_curve is not None or analysis.assessment is None:
         return analysis.test_curve

@@ -4,7 +4,7 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -40,6 +40,18 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
             partial.unlink()
 
 
-def write_text(path: str | Path, text: str) -> None:
+def write_bytes(path: str | Path, content: bytes) -> None:
     with atomic_write(path) as file:
-        file.write(text.encode(errors="replace"))
+        file.write(content)
+
+
+def write_text(path: str | Path, text: str) -> None:
+    write_bytes(path, text.encode(errors="replace"))
+
+
+def check_not_source(path: Path, sources: Iterable[Path]) -> None:
+    """Refuse to write over a table that was opened, under any of its names."""
+    for source in sources:
+        with suppress(OSError):  # one of the two does not exist
+            if path.samefile(source):
+                raise InputError(f"“{path.name}” is the table's source, which is never changed. Choose another name.")

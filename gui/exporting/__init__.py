@@ -1,0 +1,1 @@
+"""The Export and Copy Equation menus."""
