@@ -58,8 +58,11 @@ def predict_table(model: FittedModel, table: Table) -> TablePredictions:
     """One prediction for each row of a table that has the model's input columns."""
     x = np.empty((table.row_count, len(model.sample.variables)))
     notices = []
+    by_folded_name: dict[str, list[Column]] = {}
+    for column in table.columns:
+        by_folded_name.setdefault(column.name.casefold(), []).append(column)
     for index, variable in enumerate(model.sample.variables):
-        column = _matching_column(table, variable)
+        column = _matching_column(table, variable, by_folded_name.get(variable.name.casefold(), []))
         x[:, index] = column.values
         if variable.kind == "category":
             fitted = np.unique(model.sample.x[:, index]).astype(int)
@@ -77,8 +80,7 @@ def predict_table(model: FittedModel, table: Table) -> TablePredictions:
     return TablePredictions(table, predictions, extrapolated(model, x), tuple(notices))
 
 
-def _matching_column(table: Table, variable: Variable) -> Column:
-    alike = [column for column in table.columns if column.name.casefold() == variable.name.casefold()]
+def _matching_column(table: Table, variable: Variable, alike: list[Column]) -> Column:
     column = alike[0] if len(alike) == 1 else table.column(variable.name)
     if column.kind != variable.kind and not np.isnan(column.values).all():
         cause = f"“{variable.name}” is a {column.kind} column here, but the model was fitted to a {variable.kind}."
