@@ -23,7 +23,7 @@ _INTERVAL = "Intervals made this way hold the true coefficient 95% of the time, 
 _MEASURES = {
     "R²": "The share of y's variation that the fit explains in the rows it was fitted to. More terms always raise it.",
     "Held-out R²": "The same share for held-out rows. Overfitting lowers it; below 0 is worse than the mean.",
-    "σ̂": "The maximum-likelihood estimate of the noise: √(SSE / rows).",
+    "σ̂ (ML)": "The maximum-likelihood estimate of the noise: √(SSE / rows).",
     "Residual SD": "The noise estimate that intervals use: √(SSE / (rows − parameters)).",
     "Log-likelihood": "How probable the fitted rows are under this model with normal noise. Higher is better.",
     "AIC": "2 × parameters − 2 × log-likelihood. Lower is better, among models fitted to the same rows.",

@@ -126,7 +126,7 @@ class Sheet(QTableView):
             model.beginResetModel()
         model.fields, self.message = fields, ""
         if same_shape:
-            model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(fields) - 1)
+            self.horizontalHeader().viewport().update()  # headerDataChanged would measure every heading
         else:
             model.endResetModel()
         self.verticalHeader().setMinimumSectionSize(1)
