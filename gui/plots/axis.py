@@ -83,6 +83,12 @@ class Axis(pg.AxisItem):
         stride = math.ceil(widest / room)
         return [(index, texts[index]) for index in shown if index % stride == 0]
 
+    def boundingRect(self) -> Any:
+        """A tick's text is drawn only if it fits in here, and the first may be a whole date and time."""
+        area = super().boundingRect()
+        area.setLeft(min(area.left(), -self.x()))
+        return area
+
     def tickValues(self, low: float, high: float, length: float) -> list[tuple[float, list[float]]]:
         self._texts = dict(self.ticks(low, high, length))
         return [(1.0, list(self._texts))]
