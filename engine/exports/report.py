@@ -15,6 +15,7 @@ from ..problems import InputError
 from ..progress import Progress, unreported
 from ..results.metrics import METRIC_TITLES, in_metric, margin_in_metric
 from ..results.summary import summary_of
+from ..settings import Model
 from ..splits.describe import describe_split
 from ..storage.atomic import write_text
 from ..tables.table import date_text
@@ -114,6 +115,8 @@ def _model(analysis: Analysis) -> Iterator[str]:
     rows = f"all {model.fit.rows:,} rows, once assessed" if analysis.refitted else f"{model.fit.rows:,} training rows"
     yield tag("h2", "Chosen model")
     yield tag("p", f"{capitalised(model.name)}, fitted to {rows}. {how}")
+    if settings := _settings(project.model):
+        yield tag("p", f"Settings: {'; '.join(settings)}.")
     equation = equation_of(model)
     yield f'<p class="equation">{render(equation, "html")}</p>'
     yield from (tag("p", note, "muted") for note in equation.notes)
@@ -122,6 +125,18 @@ def _model(analysis: Analysis) -> Iterator[str]:
             yield folded("As an Excel formula", render(equation, "excel"), notes_for(equation, "excel"))
         yield folded("As Python", render(equation, "python"))
     yield from _coefficients(analysis)
+
+
+def _settings(model: Model) -> list[str]:
+    applying = {
+        f"powers up to degree {model.ridge_degree}": model.family == "ridge",
+        f"features taken in order from {model.features}": model.family == "features",
+        f"a trend of degree {model.trend_degree}": model.family == "fourier",
+        "products of inputs": model.interactions and model.family in ("polynomial", "ridge"),
+        "no intercept": not model.intercept,
+        f"the top {model.keep_top} inputs, screened inside each fold": model.keep_top and model.family != "features",
+    }
+    return [text for text, applies in applying.items() if applies]
 
 
 def _coefficients(analysis: Analysis) -> Iterator[str]:

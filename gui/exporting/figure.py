@@ -6,10 +6,13 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPen, QPicture
 from PySide6.QtSvg import QSvgGenerator
 
+from ..plots.frame import Frame, Layer
 from ..plots.plot import Plot
+from ..plots.points import Points
 from ..theme import Appearance, Theme
 
 WIDTH, HEIGHT = 800, 500
+_MARKERS_A_PICTURE = 400
 _DOTS_PER_INCH = 96
 _INCHES_PER_METRE = 39.37
 
@@ -25,7 +28,7 @@ class Figure:
     """A recording that no longer needs its widget, so any thread may turn it into a file."""
 
     title: str
-    picture: QPicture
+    pictures: tuple[QPicture, ...]  # several, because playing one holds every other thread up
 
     def image(self, scale: int) -> QImage:
         image = QImage(WIDTH * scale, HEIGHT * scale, QImage.Format.Format_RGB32)
@@ -66,10 +69,11 @@ class Figure:
     def _play(self, device: QPaintDevice, scale: int = 1) -> None:
         with QPainter(device) as painter:
             # Playing a picture scales it by the ratio of the two resolutions, which is undone here.
-            across = self.picture.logicalDpiX() / device.logicalDpiX()
-            down = self.picture.logicalDpiY() / device.logicalDpiY()
+            across = self.pictures[0].logicalDpiX() / device.logicalDpiX()
+            down = self.pictures[0].logicalDpiY() / device.logicalDpiY()
             painter.scale(scale * across, scale * down)
-            self.picture.play(painter)
+            for picture in self.pictures:
+                painter.drawPicture(0, 0, picture)
 
 
 def figure_of(title: str, plot: Plot, light: bool = False) -> Figure:
@@ -86,14 +90,33 @@ def figure_of(title: str, plot: Plot, light: bool = False) -> Figure:
             axis.setPen(theme.pen("muted"))  # its own is a hairline too
             axis.setTextPen(theme.colour("text"))
         copy.set_range((frame.left, frame.right), (frame.bottom, frame.top))
-        copy.draw(plot.layers, plot.legend.keys, plot.message)
+        copy.draw((), plot.legend.keys, plot.message)
         for _ in range(2):  # the legend's height follows from its width
             copy.centralWidget.layout.activate()
-        picture, area = QPicture(), QRectF(0, 0, WIDTH, HEIGHT)
-        with QPainter(picture) as painter:
+        backdrop, axes, area = QPicture(), QPicture(), QRectF(0, 0, WIDTH, HEIGHT)
+        with QPainter(backdrop) as painter:
             painter.fillRect(area, theme.colour("background"))
+        with QPainter(axes) as painter:
             copy.scene().render(painter, area, area)
-        return Figure(title, picture)
+        layers = (_recorded(piece, copy) for layer in plot.layers for piece in _pieces(layer, copy.frame))
+        return Figure(title, (backdrop, *layers, axes))
     finally:
         copy.hide()
         copy.deleteLater()
+
+
+def _pieces(layer: Layer, frame: Frame) -> list[Layer]:
+    if not isinstance(layer, Points) or (visible := layer.visible(frame)) is None:
+        return [layer]
+    runs = (visible[start : start + _MARKERS_A_PICTURE] for start in range(0, len(visible), _MARKERS_A_PICTURE))
+    return [Points(layer.x[run], layer.y[run], layer.marker) for run in runs]
+
+
+def _recorded(layer: Layer, plot: Plot) -> QPicture:
+    picture, frame = QPicture(), plot.frame
+    with QPainter(picture) as painter:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
+        painter.translate(plot.box.scenePos())
+        painter.setClipRect(QRectF(0, 0, frame.width, frame.height))
+        layer.paint(painter, frame, plot.theme)
+    return picture

@@ -1,41 +1,33 @@
 """The Export menu. The code that writes each kind of file is imported when it is first used."""
 
-import os
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.analysis import Analysis
 from engine.problems import InputError
 from engine.progress import Progress, portion
-from engine.storage.atomic import check_not_source, write_bytes
+from engine.storage.atomic import write_bytes
 
 from ..controls import action, menu_text
 from ..document import Document
-from ..plots.plot import Plot
 from ..runner import Runner
 from .actions import NO_MODEL, Enabler, add_menu
+from .destinations import Destinations
 from .equation_menu import CopyEquationMenu
+from .gathering import Gatherer, Plots
 
 if TYPE_CHECKING:
+    from ..views.tabs import ViewTabs
     from .figure import Figure
 
 __all__ = ["CopyEquationMenu", "ExportMenu"]
 
-_KINDS = {
-    ".html": "Web page",
-    ".csv": "CSV table",
-    ".py": "Python script",
-    ".png": "PNG image",
-    ".svg": "SVG drawing",
-    ".pdf": "PDF drawing",
-}
 _SHARP = 2  # the scale for the clipboard and the report
 _BUSY = "Another file is still being read or written. Wait for it, or cancel it."
 
@@ -45,12 +37,19 @@ class ExportMenu(QMenu):
     refused = Signal(str)
 
     def __init__(
-        self, document: Document, plots: Callable[[], Mapping[str, Plot]], runner: Runner, parent: QWidget | None = None
+        self,
+        document: Document,
+        plots: Plots,
+        runner: Runner,
+        parent: QWidget | None = None,
+        tabs: "ViewTabs | None" = None,
     ) -> None:
+        """Given `tabs`, a plot that lies behind another tab is worked out for the export."""
         super().__init__("&Export", parent, toolTipsVisible=True)
         self.protected: set[Path] = set()  # files that must never be written
         self._document, self._plots, self._runner = document, plots, runner
-        self._folder: Path | None = None
+        self._gatherer = Gatherer(plots, tabs, self)
+        self._destinations = Destinations()
         tip = "One web page with the data, split, plots, chosen model, test error and warnings."
         action(self, "&Report…", tip, "Ctrl+E", self.save_report)
         self.addSeparator()
@@ -66,25 +65,27 @@ class ExportMenu(QMenu):
         action(self, "Python &Script…", tip, "", self.save_script)
         Enabler(self, document)
 
+    @property
+    def busy(self) -> bool:
+        return self._gatherer.busy or self._runner.busy
+
     def save_report(self) -> None:
         from engine.exports.report import write_report
 
-        if (path := self._ask("report", ".html")) and (analysis := self._ready()):
-            looks, figures = self._document.look_count, []
-            for title in self._plots():
-                # Plots are drawn on this thread, so the window gets a turn after each.
-                figures.append(self._figure(title, light=True))
-                QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        def write(path: Path, analysis: Analysis, figures: list["Figure"]) -> None:
+            looks = self._document.look_count
 
             def work(progress: Progress) -> None:
                 images: dict[str, bytes] = {}
-                for figure in filter(None, figures):
+                for figure in figures:
                     progress(0.8 * len(images) / len(figures))
                     images[figure.title] = figure.png(_SHARP)
                 write_report(path, analysis, looks, images, portion(progress, 0.8, 1))
 
-            if self._ready():
-                self._write(path, work)
+            self._write(path, work)
+
+        if path := self._ask("report", ".html"):
+            self._with_figures(list(self._plots()), partial(write, path), light=True)
 
     def save_errors(self) -> None:
         from engine.exports.errors import write_errors
@@ -109,22 +110,20 @@ class ExportMenu(QMenu):
             self._runner.submit(partial(write_script, path, analysis), done, self._refuse)
 
     def save_plot(self, title: str, suffix: str, scale: int = 1) -> None:
-        if (path := self._ask(title.lower(), suffix)) and (figure := self._figure_or_refusal(title)):
+        def work(path: Path, figure: "Figure", progress: Progress) -> None:
+            content = figure.png(scale) if suffix == ".png" else figure.svg() if suffix == ".svg" else figure.pdf()
+            progress(1)
+            write_bytes(path, content)
 
-            def work(progress: Progress) -> None:
-                content = figure.png(scale) if suffix == ".png" else figure.svg() if suffix == ".svg" else figure.pdf()
-                progress(1)
-                write_bytes(path, content)
-
-            self._write(path, work)
+        if path := self._ask(title.lower(), suffix):
+            self._with_figure(title, lambda figure: self._write(path, partial(work, path, figure)))
 
     def copy_plot(self, title: str) -> None:
         def done(image: QImage) -> None:
             QGuiApplication.clipboard().setImage(image)
             self.reported.emit(f"Copied the plot “{title}”.")
 
-        if figure := self._figure_or_refusal(title):
-            self._runner.submit(lambda _: figure.image(_SHARP), done, self._refuse)
+        self._with_figure(title, lambda figure: self._runner.submit(lambda _: figure.image(_SHARP), done, self._refuse))
 
     def _list_plots(self) -> None:
         for old in self._plot_menu.findChildren(QMenu):
@@ -140,23 +139,26 @@ class ExportMenu(QMenu):
             for text, suffix, use in (("&SVG…", ".svg", "web pages and editing"), ("&PDF…", ".pdf", "print and LaTeX")):
                 action(menu, text, f"Sharp at any size: for {use}.", "", partial(self.save_plot, title, suffix))
 
-    def _figure(self, title: str, light: bool = False) -> "Figure | None":
-        from .figure import figure_of
+    def _with_figures(
+        self, titles: list[str], then: Callable[[Analysis, list["Figure"]], None], light: bool = False
+    ) -> None:
+        def gathered(before: Analysis, figures: list["Figure"]) -> None:
+            if self._document.current is not before:  # the plots might show another model, or rows since sealed
+                self.refused.emit("The model changed while its plots were being drawn. Export it again.")
+            elif self._ready():
+                then(before, figures)
 
-        plot = self._plots().get(title)
-        return figure_of(title, plot, light) if plot is not None and plot.layers else None
+        if analysis := self._ready():
+            self._gatherer.gather(titles, light, partial(gathered, analysis))
 
-    def _figure_or_refusal(self, title: str) -> "Figure | None":
-        if not self._ready():
-            return None
-        if (figure := self._figure(title)) is None:
-            self.refused.emit(f"The plot “{title}” has nothing to show yet. Open its tab, and wait for it.")
-        return figure
+    def _with_figure(self, title: str, then: Callable[["Figure"], None]) -> None:
+        blank = f"The plot “{title}” has nothing to show. Open its tab to see why."
+        self._with_figures([title], lambda _, figures: then(figures[0]) if figures else self.refused.emit(blank))
 
     def _ready(self) -> Analysis | None:
-        """The analysis to export. Without one, or while the runner is busy, the user is told."""
+        """The analysis to export. Without one, or while busy, the user is told."""
         analysis = self._document.current
-        if analysis is None or self._runner.busy:
+        if analysis is None or self.busy:
             self.refused.emit(_BUSY if analysis else NO_MODEL)
             return None
         return analysis
@@ -164,25 +166,11 @@ class ExportMenu(QMenu):
     def _ask(self, what: str, suffix: str) -> Path | None:
         if not self._ready():
             return None
-        stem = Path(self._document.project.source.name.replace("/", " ")).stem
-        name = re.sub(r"[\W_]+", "-", f"{stem[:60]} {what}").strip("-") + suffix
-        folder = self._folder or next((source.parent for source in self.protected), Path.home())
-        kind = f"{_KINDS[suffix]} (*{suffix})"
-        chosen, _ = QFileDialog.getSaveFileName(self.parentWidget(), "Export", str(folder / name), kind)
-        if not chosen:
-            return None
-        path = Path(chosen)
         try:
-            if path.suffix.lower() != suffix:
-                path = Path(chosen + suffix)
-                if os.path.lexists(path):  # the dialog asked about another name
-                    raise InputError(f"“{path.name}” already exists. Choose it by its full name to replace it.")
-            check_not_source(path, self.protected)
+            return self._destinations.ask(self._document.project.source.name, what, suffix, self.protected)
         except InputError as error:
             self._refuse(error)
             return None
-        self._folder = path.parent
-        return path
 
     def _write(self, path: Path, work: Callable[[Progress], None], remark: str = "") -> None:
         self._runner.submit(work, lambda _: self.reported.emit(f"Saved “{path.name}”{remark}."), self._refuse)

@@ -1,0 +1,44 @@
+"""Asking where an export should go."""
+
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from engine.problems import InputError
+from engine.storage.atomic import check_not_source
+
+_KINDS = {
+    ".html": "Web page",
+    ".csv": "CSV table",
+    ".py": "Python script",
+    ".png": "PNG image",
+    ".svg": "SVG drawing",
+    ".pdf": "PDF drawing",
+}
+
+
+class Destinations:
+    """Starts in the folder of the last export, or else beside a table that was opened."""
+
+    def __init__(self) -> None:
+        self._folder: Path | None = None
+
+    def ask(self, source_name: str, what: str, suffix: str, sources: Collection[Path]) -> Path | None:
+        """None if the user cancels. Raises InputError for a file that must not be replaced."""
+        stem = re.sub(r"\.\w{1,7}$", "", source_name)[:60]
+        name = re.sub(r"\W+", "-", f"{stem} {what}").strip("-") + suffix
+        beside = (source.parent for source in sorted(sources, key=lambda source: source.name != source_name))
+        start = (self._folder or next(beside, Path.home())) / name
+        kind = f"{_KINDS[suffix]} (*{suffix})"
+        chosen, _ = QFileDialog.getSaveFileName(QApplication.activeWindow(), "Export", str(start), kind)
+        if not chosen:
+            return None
+        path = Path(chosen if chosen.lower().endswith(suffix) else chosen + suffix)
+        check_not_source(path, sources)
+        if path != Path(chosen) and os.path.lexists(path):  # the dialog asked about another name
+            raise InputError(f"“{path.name}” already exists. Choose it by that name to replace it, or another name.")
+        self._folder = path.parent
+        return path
