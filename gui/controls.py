@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QStringListModel, Qt
-from PySide6.QtGui import QPalette, QWheelEvent
+from PySide6.QtGui import QAction, QKeySequence, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -40,6 +40,10 @@ def described(widget: W, name: str, tip: str) -> W:
 def menu_text(text: str) -> str:
     """Users' text for a menu, button or tab, where & would mark a mnemonic."""
     return text.replace("&", "&&")
+
+
+def column_title(column: Column) -> str:
+    return column.name + {"number": "", "date": " (date)", "category": " (text)"}[column.kind]
 
 
 def cell_text(column: Column, value: float) -> str:
@@ -163,6 +167,19 @@ def button(text: str, tip: str, on_click: Callable[[], object] | None = None) ->
     return widget
 
 
+def action(
+    owner: QWidget, text: str, tip: str, keys: str = "", on_trigger: Callable[[], object] | None = None
+) -> QAction:
+    """Added to `owner`, usually a menu. `keys` may list several shortcuts, as in "Ctrl+Shift+Z; Ctrl+Y"."""
+    made = QAction(text, owner)
+    made.setToolTip(tooltip(tip))
+    made.setShortcuts(QKeySequence.listFromString(keys) if keys else [])
+    if on_trigger:
+        made.triggered.connect(lambda: on_trigger())
+    owner.addAction(made)
+    return made
+
+
 def checkbox(text: str, tip: str, on_toggle: Callable[[bool], None]) -> QCheckBox:
     """`on_toggle` hears only the user's own clicks."""
     widget = described(QCheckBox(text), text, tip)
@@ -190,11 +207,11 @@ def row(*items: QWidget | str | None) -> QWidget:
     return holder
 
 
-def column(*widgets: QWidget, holder: QWidget | None = None, margin: int = 0) -> QWidget:
+def column(*widgets: QWidget, holder: QWidget | None = None, margin: int = 0, spacing: int = 5) -> QWidget:
     holder = holder or QWidget()
     layout = QVBoxLayout(holder)
     layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(5)
+    layout.setSpacing(spacing)
     for widget in widgets:
         layout.addWidget(widget)
     return holder

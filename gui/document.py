@@ -35,7 +35,7 @@ class Document(QObject):
         self.looks = Looks()
         self.analysis: Analysis | None = None
         self.problem: InputError | None = None
-        self.selection: Ints = np.empty(0, int)  # table rows
+        self.selection: Ints = np.empty(0, int)  # table rows, ascending
         self.probe: Floats | None = None  # typed inputs whose prediction is marked on the plot
         self.runner = Runner(self)
         self._analyst = Analyst()
@@ -149,6 +149,10 @@ class Document(QObject):
         if not np.array_equal(rows, self.selection):
             self.selection = rows
             self.selection_changed.emit()
+
+    def is_selected(self, row: int) -> bool:
+        position = self.selection.searchsorted(row)
+        return bool(position < len(self.selection) and self.selection[position] == row)
 
     def set_probe(self, inputs: Floats | None) -> None:
         if inputs is not None or self.probe is not None:
