@@ -1,0 +1,35 @@
+"""The frame shared by the input panels."""
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from ..controls import Text
+from ..document import Document
+from ..messages import Message
+from ..theme import Appearance
+
+
+class Section(QWidget):
+    """A titled panel that redraws from the Document, and shows the problems of its own topic."""
+
+    def __init__(self, title: str, topic: str, document: Document, appearance: Appearance) -> None:
+        super().__init__()
+        self.document, self.topic = document, topic
+        self.heading = Text(title, bold=True)
+        self.problem = Message(appearance)
+        self.body = QVBoxLayout(self)
+        self.body.setContentsMargins(0, 0, 0, 0)
+        self.body.setSpacing(5)
+        document.paced.connect(self._follow)
+
+    def lay_out(self, *widgets: QWidget) -> None:
+        for widget in widgets:
+            self.body.addWidget(widget)
+        self._follow()
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def _follow(self) -> None:
+        problem = self.document.problem
+        self.problem.say(str(problem) if problem and problem.topic == self.topic else "")
+        self.refresh()
