@@ -1,0 +1,176 @@
+"""The main window: layout and wiring only."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings, QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+
+from engine.project import Project
+
+from .controls import column
+from .document import Document
+from .files.opening import Opener
+from .files.recent import RecentMenu
+from .files.recovery import Recovery, Shelf
+from .files.saving import Saver
+from .lessons.classroom import Classroom
+from .menus import Menus
+from .messages import Message, Remedies
+from .plots.plot import Plot
+from .progress import ProgressStrip
+from .runner import Runner
+from .theme import Appearance, Theme
+from .workbench import Workbench
+
+_REPORT_MS = 12_000
+_FIRST_SIZE, _FRAME = QSize(1360, 820), QSize(0, 32)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, project: Project, settings: QSettings, recovery_folder: Path) -> None:
+        super().__init__()
+        self.settings = settings
+        self._leaving = False
+        self.document = Document(project, self)
+        self.appearance = Appearance(Theme(dark=bool(settings.value("dark", False, bool))), self)
+        self._restyle()
+        self.file_runner = Runner(self)
+        self.recent = RecentMenu(settings, self)
+        self.saver = Saver(self.document, self.file_runner, self.recent, self)
+        self.opener = Opener(self.document, self.file_runner, self.saver, self.recent, self)
+        self.recovery = Recovery(self.document, self.saver, recovery_folder, self)
+        self.workbench = Workbench(self.document, self.appearance)
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.workbench)
+        self.banner = Message(self.appearance, wide=True)
+        self.recovery_offer = Message(self.appearance, "training", wide=True)
+        self.setCentralWidget(column(self.recovery_offer, self.banner, self.pages, spacing=0))
+        self.classroom = Classroom(self, self.pages, self.document, self.appearance, settings)
+        self.menus = Menus(self)
+        self.fitting = ProgressStrip(self.document.runner, "Fitting", self.document.cancel)
+        self.filing = ProgressStrip(self.file_runner, "Reading or writing")
+        for strip in (self.fitting, self.filing, ProgressStrip(self.workbench.data.generator.runner, "Simulating")):
+            self.statusBar().addPermanentWidget(strip)
+        self.statusBar().setFixedHeight(self.fitting.sizeHint().height() + 4)  # so that the plots never shift
+        self.setAcceptDrops(True)
+        self._connect()
+        self._restore_layout()
+        self._retitle()
+
+    @property
+    def busy(self) -> bool:
+        runners = self.document.runner, self.file_runner, self.recovery.runner
+        return any(runner.busy for runner in runners) or self.workbench.busy or self.classroom.busy
+
+    def plots(self) -> dict[str, Plot]:
+        return {"Fit": self.workbench.fit_plot, **self.workbench.views.plots()}
+
+    def report(self, text: str) -> None:
+        self.banner.clear()
+        self.statusBar().showMessage(text, _REPORT_MS)
+
+    def refuse(self, text: str, remedies: Remedies | None = None) -> None:
+        self.banner.say(text, {**(remedies or {}), "Dismiss": self.banner.clear})
+
+    def offer_recovery(self) -> None:
+        self.recovery_offer.clear()
+        if shelf := self.recovery.abandoned():
+            recover = partial(self.opener.recover, shelf.copy, partial(self._recovered, shelf))
+            text = f"Foldlab did not close properly. Unsaved work from {shelf.when} was kept."
+            self.recovery_offer.say(text, {"Recover it": recover, "Discard it": partial(self._discard, shelf)})
+
+    def _recovered(self, shelf: Shelf) -> None:
+        self.recovery.supersede(shelf)
+        self.recovery_offer.clear()
+
+    def _discard(self, shelf: Shelf) -> None:
+        shelf.remove()
+        self.offer_recovery()
+
+    def _connect(self) -> None:
+        bench, menus = self.workbench, self.menus
+        for source in (self.saver, menus.export, menus.copy_equation):
+            source.reported.connect(self.report)
+        for refuser in (self.saver, self.opener, self.recovery, self.classroom, menus.export, menus.copy_equation):
+            refuser.refused.connect(self.refuse)
+        self.document.analysed.connect(self.fitting.restart)
+        self.document.paced.connect(self._retitle)
+        self.saver.changed.connect(self._retitle)
+        self.recent.chosen.connect(self.opener.open)
+        self.opener.opened.connect(self._opened)
+        self.opener.open_lesson = self._open_lesson
+        self.classroom.overlays = lambda: bench.fit_plot.overlays
+        self.pages.currentChanged.connect(self._page_changed)
+        self.appearance.changed.connect(self._restyle)
+        bench.data.open_button.clicked.connect(lambda: self.opener.choose_file())
+        bench.data.examples_button.setMenu(menus.examples)
+        bench.result.copy_button.setMenu(menus.copy_equation)
+        bench.data.table.menu_requested.connect(menus.rows.offer)
+        bench.fit_plot.editor.menu_requested.connect(menus.rows.offer)
+
+    def _opened(self) -> None:
+        self.banner.clear()
+        self.classroom.leave()
+        self.workbench.fit_bar.draw_action.setChecked(self.document.project.table.row_count == 0)
+        if self.opener.source:
+            self.menus.export.protected.add(self.opener.source)
+            self.workbench.data.x_choice.setFocus()
+
+    def _open_lesson(self, path: Path) -> bool:
+        if is_lesson := self.classroom.is_lesson_file(path):
+            self.classroom.start(str(path))
+        return is_lesson
+
+    def _page_changed(self, page: int) -> None:
+        self.menus.set_working(page == 0)
+        self.statusBar().setVisible(page == 0)
+
+    def _retitle(self) -> None:
+        name = self.saver.path.name if self.saver.path else self.document.project.source.name
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Foldlab")
+        self.setWindowModified(self.saver.modified)
+
+    def _restyle(self) -> None:
+        QApplication.setPalette(self.appearance.theme.palette())
+
+    def _restore_layout(self) -> None:
+        def stored(key: str) -> QByteArray:
+            value = self.settings.value(f"layout/{key}")
+            return value if isinstance(value, QByteArray) else QByteArray()
+
+        self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
+        self.restoreGeometry(stored("window"))
+        self.workbench.restoreState(stored("columns"))
+        self.workbench.plots.restoreState(stored("plots"))
+        self.workbench.views.restore(str(self.settings.value("layout/views", "")).split())
+
+    def _store_layout(self) -> None:
+        self.settings.setValue("layout/window", self.saveGeometry())
+        self.settings.setValue("layout/columns", self.workbench.saveState())
+        self.settings.setValue("layout/plots", self.workbench.plots.saveState())
+        self.settings.setValue("layout/views", " ".join(self.workbench.views.open_keys))
+        self.settings.setValue("dark", self.appearance.theme.dark)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.opener.take(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._leaving and self.classroom.may_close():
+            self.saver.confirm(self._leave)
+        event.setAccepted(self._leaving)
+
+    def _leave(self) -> None:
+        """After a save this runs later than the request to close, so it closes the window itself."""
+        self._leaving = True
+        self.classroom.leave()
+        self._store_layout()
+        for part in (self.classroom, self.document, self.file_runner, self.recovery):
+            part.close()
+        self.workbench.shut_down()
+        self.close()
