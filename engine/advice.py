@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .problems import Notice
+from .progress import pulse
 from .project import Project
 from .sample import Sample
 from .settings import Validation
@@ -58,6 +59,7 @@ def _duplicates(project: Project, split: Split) -> int:
     keys = np.zeros(len(rows), np.uint64)
     for names in (used, others):  # the used columns usually settle it
         keys = keys + row_keys(table.column(name).values[rows] for name in sorted(names))
+        pulse()
         ordered = np.sort(keys)
         copies = int(np.count_nonzero(ordered[1:] == ordered[:-1]))
         if copies < _NOTABLE_DUPLICATES * len(rows):
@@ -68,10 +70,12 @@ def _duplicates(project: Project, split: Split) -> int:
 def unseen_levels(sample: Sample, folds: Folds) -> list[Notice]:
     notices = []
     for index in sample.categorical():
+        pulse()
         variable, codes = sample.variables[index], sample.x[:, index].astype(int)
         first, last = np.full(len(variable.levels), folds.count), np.full(len(variable.levels), -1)
-        np.minimum.at(first, codes, folds.labels)
-        np.maximum.at(last, codes, folds.labels)
+        labels = folds.labels.astype(int)  # `at` is slow between different types
+        np.minimum.at(first, codes, labels)
+        np.maximum.at(last, codes, labels)
         unseen = (first >= 0) & (first < folds.count) & (folds.forward | (first == last))
         if unseen.any():
             notices.append(unseen_notice(variable.name, [variable.levels[code] for code in np.flatnonzero(unseen)]))

@@ -8,7 +8,7 @@ import numpy as np
 from .arrays import Floats, Ints
 from .fitting.fit import Fit
 from .problems import Notice
-from .progress import Progress, portion, unreported
+from .progress import Progress, portion, pulse, pulsing, unreported
 from .project import Project
 from .results.assessment import Assessment, assess, peek, refit_on_all_rows
 from .results.comparison import PinnedResult, score_pin
@@ -21,7 +21,6 @@ from .study import Study, study_key, study_of
 from .wording import capitalised
 
 _FAINT_FOLDS = 20
-_FAINT_REFIT_CELLS = 5_000  # beyond this, leave-one-out curves all lie under the main one
 
 
 @dataclass(frozen=True)
@@ -91,6 +90,8 @@ class Analysis:
 
     def assessed(self, refit: bool = False) -> "Analysis":
         """With the test error revealed. The caller counts the look."""
+        if self.refitted:  # its model has now seen the test rows, so it must not be scored on them
+            return self
         assessment = assess(self.study, self.model)
         model = refit_on_all_rows(self.study, self.model, self.complexity) if refit else self.model
         notices = tuple(dict.fromkeys(self.notices + assessment.notices))
@@ -105,25 +106,35 @@ class Analyst:
         self._pins: tuple[PinnedResult, ...] = ()
         self._profile: Profile | None = None
         self._pin_profiles: tuple[Profile | None, ...] = ()
+        self._test_curve: Floats | None = None
 
     def analyse(self, request: Request, progress: Progress = unreported) -> Analysis:
+        with pulsing(progress) as report:
+            return self._analyse(request, report)
+
+    def _analyse(self, request: Request, progress: Progress) -> Analysis:
         project = request.project
         study = self._study_for(project, progress)
         if self._profile is None or self._profile.variable.name != project.plotted_input:
             along = project.plotted_input
-            self._profile = Profile.of(study.sample, along)
-            self._pin_profiles = tuple(Profile.of(p.model.sample, along) if p.model else None for p in self._pins)
+            self._profile, self._pin_profiles = (
+                Profile.of(study.sample, along),
+                tuple(Profile.of(pin.model.sample, along) if pin.model else None for pin in self._pins),
+            )
+        pulse()
         assert self._profile is not None
         complexity, fit, notices = _shown(study, project)
         name, cv_mse = study.family.names[complexity], float(study.sweep.cv_mse[complexity])
         model = FittedModel(name, project.target, fit, study.sample, cv_mse)
         notices = (*notices, *study.notices, *model.collinear_notices())
-        fold_fits, fold = _fold_fits(study, complexity), _fold(study, complexity, request.fold)
+        fold_fits, fold = study.sweeper.fold_fits(complexity, _FAINT_FOLDS), _fold(study, complexity, request.fold)
         analysis = Analysis(
             project, study, complexity, model, self._profile, fold_fits, self._pins, self._pin_profiles, notices, fold
         )
         if request.peek is not None and request.peek == study.fingerprint(0):
-            analysis = replace(analysis, test_curve=peek(study))
+            if self._test_curve is None:
+                self._test_curve = peek(study)
+            analysis = replace(analysis, test_curve=self._test_curve)
         return analysis.assessed(request.refit) if request.reveal == analysis.fingerprint else analysis
 
     def _study_for(self, project: Project, progress: Progress) -> Study:
@@ -135,7 +146,7 @@ class Analyst:
                 score_pin(study, pin, portion(progress, index * share, (index + 1) * share))
                 for index, pin in enumerate(project.pins, 1)
             )
-            self._study, self._profile = study, None
+            self._study, self._profile, self._test_curve = study, None, None
         return self._study
 
 
@@ -158,18 +169,10 @@ def _shown(study: Study, project: Project) -> tuple[int, Fit, tuple[Notice, ...]
     return complexity, fit, (Notice("cannot-fit", f"{message} {sweep.unavailable[wanted]}"),)
 
 
-def _fold_fits(study: Study, complexity: int) -> tuple[Fit, ...]:
-    folds = study.split.folds
-    if folds.is_leave_one_out and study.sample.x.size > _FAINT_REFIT_CELLS:
-        return ()
-    chosen = np.linspace(0, folds.count - 1, min(folds.count, _FAINT_FOLDS)).round().astype(int).tolist()
-    return tuple(fit for fold in chosen if (fit := study.sweeper.fit(complexity, fold)))
-
-
 def _fold(study: Study, complexity: int, index: int | None) -> FoldResult | None:
-    if index is None or not 0 <= index < study.split.folds.count:
+    folds, sweeper = study.split.folds, study.sweeper
+    if index is None or not 0 <= index < folds.count:
         return None
-    held, fit = study.sample.take(study.split.folds.held_out(index)), study.sweeper.fit(complexity, index)
-    with np.errstate(over="ignore"):
-        mse = float(np.mean((held.y - fit.predict(held.x)) ** 2)) if fit else np.nan
-    return FoldResult(index, fit, mse, len(held))
+    return FoldResult(
+        index, sweeper.fit(complexity, index), sweeper.fold_mse(complexity, index), int(folds.sizes[index])
+    )

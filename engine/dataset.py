@@ -6,6 +6,7 @@ import numpy as np
 
 from .arrays import Bools
 from .problems import InputError
+from .progress import pulse
 from .project import Project
 from .sample import Sample
 from .wording import counted, listed
@@ -37,6 +38,7 @@ def dataset_of(project: Project) -> Dataset:
     complete = np.ones(table.row_count, bool)
     reasons = []
     for name in dict.fromkeys([project.target, *project.inputs, *pinned, *splitting]):
+        pulse()
         missing = np.isnan(table.column(name).values)
         newly = np.count_nonzero(missing & complete & listed_rows)
         if newly:

@@ -1,8 +1,13 @@
 """Progress reports from long jobs. A caller cancels by raising `Cancelled` from its callback."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 Progress = Callable[[float], None]
+
+_CELLS_AT_ONCE = 250_000
+_repeat: ContextVar[Callable[[], None]] = ContextVar("repeat", default=lambda: None)
 
 
 class Cancelled(Exception):
@@ -16,3 +21,33 @@ def unreported(_share: float) -> None:
 def portion(progress: Progress, start: float, end: float) -> Progress:
     """Report a step's own 0..1 as start..end of the whole job."""
     return lambda share: progress(start + share * (end - start))
+
+
+@contextmanager
+def pulsing(progress: Progress) -> Iterator[Progress]:
+    """Gives the callback to report through. Until the block ends, `pulse()` on this thread repeats its last report."""
+    latest = 0.0
+
+    def report(share: float) -> None:
+        nonlocal latest
+        latest = share
+        progress(share)
+
+    token = _repeat.set(lambda: progress(latest))
+    try:
+        yield report
+    finally:
+        _repeat.reset(token)
+
+
+def pulse() -> None:
+    """A chance to cancel, for code too deep to know how far the job has come."""
+    _repeat.get()()
+
+
+def batches(count: int, width: int) -> Iterator[slice]:
+    """Rows or columns of `width` cells each, few enough at a time to be quick and small. There is always one batch."""
+    step = max(16, _CELLS_AT_ONCE // max(width, 1))
+    for start in range(0, max(count, 1), step):
+        pulse()
+        yield slice(start, start + step)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Bools, Floats, Ints
+from .progress import batches, pulse
 from .tables.table import Column, Kind, Table
 
 
@@ -38,11 +39,16 @@ class Sample:
         columns = [table.column(name) for name in inputs]
         x = np.empty((len(rows), len(columns)), order="F")
         for index, column in enumerate(columns):
+            pulse()
             x[:, index] = column.values[rows]
         return cls(tuple(map(Variable.of, columns)), x, table.column(target).values[rows])
 
     def take(self, rows: Ints | Bools) -> "Sample":
-        return Sample(self.variables, self.x[rows], self.y[rows])
+        indices = np.flatnonzero(rows) if rows.dtype == bool else rows
+        x = np.empty((len(self.variables), len(indices)))
+        for columns in batches(len(x), len(indices)):
+            x[columns] = self.x.T[columns].take(indices, axis=1)
+        return Sample(self.variables, x.T, self.y[indices])
 
     def numeric(self, inputs: Sequence[int] | None = None) -> list[int]:
         """Which of these inputs (by default, all) are numbers or dates."""

@@ -13,6 +13,7 @@ class Stream(IntEnum):
     SYNTHETIC_X = 3
     SYNTHETIC_NOISE = 4
     LEARNING_CURVE = 5
+    ADDED_ROWS = 20
 
 
 def generator(seed: int, stream: Stream) -> np.random.RandomState:

@@ -13,7 +13,7 @@ from .bases.family import Family
 from .bases.features import check_domain
 from .dataset import Dataset, check_sample, dataset_of
 from .problems import Notice
-from .progress import Progress, unreported
+from .progress import Progress, pulse, unreported
 from .project import Project
 from .sample import Sample
 from .settings import Model
@@ -52,7 +52,7 @@ class Study:
 
     @cached_property
     def held_out_count(self) -> int:
-        return int(np.count_nonzero(self.split.folds.labels >= 0))
+        return int(self.split.folds.sizes.sum())
 
     @cached_property
     def held_out_spread(self) -> float:
@@ -83,10 +83,12 @@ def study_of(project: Project, progress: Progress = unreported) -> Study:
     dataset = dataset_of(project)
     split = split_of(project, dataset)
     sample = Sample.of_table(project.table, project.inputs, project.target, split.training_rows)
+    pulse()
     constant = check_sample(sample, project.target)
     check_domain(project.model, sample, split.training_rows)
     sweeper = sweeper_for(family_of(project.model, sample), sample, split.folds, progress)
     advice = split_advice(project, split)
+    pulse()
     notices = [*(item.notice for item in advice), *unseen_levels(sample, split.folds)]
     if constant:
         named = listed([f"“{name}”" for name in constant])

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..problems import InputError
+from ..progress import batches
 from ..sample import Sample
 from .categories import learn_indicators
 from .design import Design, Part, assemble
@@ -81,6 +82,8 @@ def with_straight_lines(
 def extreme_rows(values: Floats) -> Ints:
     """A signature for what is learned from ranges: a row that alone holds a column's extreme has its own label."""
     holders = np.zeros(len(values), bool)
-    for extreme in (values == values.min(axis=0), values == values.max(axis=0)):
-        holders |= extreme[:, extreme.sum(axis=0) == 1].any(axis=1)
+    for columns in batches(values.shape[1], len(values)):
+        some = values[:, columns]
+        for extreme in (some == some.min(axis=0), some == some.max(axis=0)):
+            holders |= extreme[:, extreme.sum(axis=0) == 1].any(axis=1)
     return np.where(holders, np.arange(len(values)), -1)

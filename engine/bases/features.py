@@ -10,6 +10,7 @@ from ..dataset import LARGEST_VALUE
 from ..formulas.parser import parse_formulas
 from ..formulas.syntax import Formula
 from ..problems import InputError
+from ..progress import pulse
 from ..sample import Sample, Variable
 from ..settings import Model
 from ..wording import counted, listed
@@ -71,6 +72,7 @@ def check_domain(model: Model, sample: Sample, table_rows: Ints) -> None:
     if model.family != "features":
         return
     for formula in formulas_of(model.features, sample.variables):
+        pulse()
         failing = table_rows[~(np.abs(formula.values(sample.x)) <= LARGEST_VALUE**2)] + 1
         if len(failing):
             rows = f"row{'s' * (len(failing) > 1)} {listed(failing.tolist())}"
@@ -79,6 +81,7 @@ def check_domain(model: Model, sample: Sample, table_rows: Ints) -> None:
 
 
 def _scaling(values: Floats, intercept: bool) -> tuple[float, float]:
+    pulse()
     centre = float(values.mean()) if intercept else 0.0
     spread = float(np.abs(values - centre).max())
     # A feature that varies only by rounding stays tiny, so that it is found to be constant.

@@ -1,22 +1,13 @@
-"""Polynomials that are orthonormal on the data, by the Arnoldi process.
+"""Powers of one input, as polynomials that are orthonormal on the fitting rows."""
 
-Each column is the last one multiplied by x and orthogonalised twice. Raw powers of a year lose every digit by
-degree 6; these columns lose almost none at degree 40.
-"""
-
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Floats
+from .recurrences import lanczos
 from .terms import Expansion, Frame, in_frame, powers_of, times_line
-
-# A new direction this much shorter than the vector it came from is rounding error.
-BREAKDOWN = 1e-14
-# Values far outside the fitting rows are capped here, so that they cannot turn other rows into NaN.
-CEILING = 1e140
 
 
 def unit_range(x: Floats) -> tuple[float, float]:
@@ -31,36 +22,6 @@ def distinct_values(x: Floats, enough: int) -> Floats:
     """The distinct values, or `enough` of them. The first few rows nearly always settle it."""
     found = np.unique(x[: 4 * enough])
     return (found if len(found) >= enough else np.unique(x))[:enough]
-
-
-def arnoldi(
-    times_x: Callable[[Floats], Floats], start: Floats, fitting: Bools, size: int
-) -> tuple[Floats, Floats, Ints]:
-    """Orthonormalise start, x·start, x²·start, ... on several subsets of the same entries at once.
-
-    `fitting` is (subsets, entries). Entries outside a subset take no part in its inner products but follow the
-    same recurrence, so they receive its polynomials' values. Returns the bases (subsets, size, entries), the
-    recurrences (subsets, size, size - 1), and how many columns each subset could determine.
-    """
-    mask = fitting.astype(float)
-    basis = np.empty((len(mask), size, len(start)))
-    recurrence = np.zeros((len(mask), size, size - 1))
-    basis[:, 0] = start / np.sqrt(mask @ start**2)[:, None]
-    for step in range(size - 1):
-        known = basis[:, : step + 1]
-        vector = times_x(basis[:, step])
-        for _ in range(2):
-            overlap = (known @ (vector * mask)[:, :, None]).transpose(0, 2, 1)
-            vector -= (overlap @ known)[:, 0]
-            recurrence[:, : step + 1, step] += overlap[:, 0]
-        inside = vector * mask
-        length = np.sqrt(np.einsum("ij,ij->i", inside, inside))
-        recurrence[:, step + 1, step] = length
-        vector /= np.maximum(length, 1e-100)[:, None]
-        np.clip(vector, -CEILING, CEILING, out=basis[:, step + 1])
-    lengths = np.diagonal(recurrence, -1, 1, 2)
-    sound = lengths > BREAKDOWN * np.linalg.norm(recurrence, axis=1)
-    return basis, recurrence, 1 + np.cumprod(sound, axis=1).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +53,11 @@ class OrthogonalPowers:
         u = (x[:, self.input] - self.centre) / self.scale
         basis = np.empty((count + self._skipped, len(x)))
         basis[0] = 1 if self.origin_scale is None else x[:, self.input] / self.origin_scale
-        for step in range(len(basis) - 1):
-            overlap = self.recurrence[: step + 1, step] @ basis[: step + 1]
-            basis[step + 1] = (u * basis[step] - overlap) / self.recurrence[step + 1, step]
+        latest, shares, lengths = basis[0], self.recurrence.T, self.recurrence.diagonal(-1).tolist()
+        for step in range(1, len(basis)):
+            vector = u * latest
+            vector -= shares[step - 1, :step].dot(basis[:step])
+            latest = np.divide(vector, lengths[step - 1], basis[step])
         return basis[self._skipped :].T
 
     def expand(self, frame: Frame, count: int) -> list[Expansion]:
@@ -129,8 +92,9 @@ def learn_powers(
         return OrthogonalPowers(index, 0.0, 1.0, np.zeros((1, 0))), np.empty((len(x), 0))
     centre, scale = unit_range(values)
     u = (values - centre) / scale
-    origin_scale = None if intercept else float(np.sqrt(np.mean(values**2)))
-    start = np.ones(len(x)) if intercept else values
-    basis, recurrence, (size,) = arnoldi(lambda v: u * v, start, np.ones((1, len(x)), bool), degree + intercept)
-    part = OrthogonalPowers(index, centre, scale, recurrence[0, :size, : size - 1], origin_scale, step)
-    return part, basis[0, int(intercept) : size].T * np.sqrt(len(x))
+    largest = float(np.abs(values).max())
+    start = 1.0 if intercept else values / largest  # so that its square cannot underflow
+    origin_scale = None if intercept else largest * float(np.sqrt(np.mean(start**2)))
+    basis, recurrence, _ = lanczos(u, start, degree + intercept)
+    basis *= np.sqrt(len(x))
+    return OrthogonalPowers(index, centre, scale, recurrence, origin_scale, step), basis[int(intercept) :].T

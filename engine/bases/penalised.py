@@ -14,8 +14,9 @@ from ..arrays import Floats, Ints
 from ..sample import Sample
 from ..settings import Model
 from .categories import learn_indicators
-from .design import Part, assemble, count_terms
+from .design import Part, assemble
 from .family import Family, Learned, Stage, check_size, extreme_rows
+from .layout import count_terms
 from .terms import Expansion, Frame, in_frame, powers_of, times_line
 
 # Strongest first, so that complexity rises to the right as in every other family.
@@ -39,7 +40,10 @@ class ScaledPowers:
 
     def columns(self, x: Floats, count: int) -> Floats:
         u = (x[:, self.inputs] - self.centres) / self.scales
-        powers: Floats = np.cumprod(np.broadcast_to(u.T, (self.degree, *u.T.shape)), axis=0)
+        powers = np.empty((self.degree, *u.T.shape))
+        powers[0] = u.T
+        for degree in range(1, self.degree):
+            np.multiply(powers[degree - 1], powers[0], out=powers[degree])
         return powers.reshape(len(self.slots), len(x))[:count].T
 
     def expand(self, frame: Frame, count: int) -> list[Expansion]:

@@ -1,10 +1,12 @@
 """Powers of each numeric input, indicators for categories, and optionally their products."""
 
+from ..progress import pulse
 from ..sample import Sample
 from ..settings import Model
 from .categories import learn_indicators
-from .design import assemble, count_terms
+from .design import assemble
 from .family import Family, Learned, Stage, check_size
+from .layout import count_terms
 from .orthogonal import learn_powers, possible_degree
 
 
@@ -18,8 +20,7 @@ def polynomial_family(model: Model, sample: Sample) -> Family:
         powers = [learn_powers(rows.x, index, top, model.intercept) for index in inputs] if top else []
         indicators = indicators if top else []
         design = assemble([*(part for part, _ in powers), *indicators], top, model.intercept, model.interactions)
-        blocks = [*(block for _, block in powers), *(part.columns(rows.x, len(part.levels)) for part in indicators)]
-        return design, design.combine(blocks, len(rows), len(design.products))
+        return design, design.matrix(rows.x, known=[block for _, block in powers])
 
     names = tuple(f"degree {degree}" for degree in degrees)
     stages = (Stage(len(degrees), learn),)
@@ -31,7 +32,14 @@ def _highest_buildable(model: Model, rows: Sample, inputs: list[int], levels: li
     top = model.max_complexity
     if not top:
         return 0
-    widths = [[1] * possible_degree(rows.x[:, index], top, model.intercept) for index in inputs]
+    widths: list[list[int]] = []
+    terms_so_far = sum(levels)
+    for index in inputs:
+        pulse()
+        widths.append([1] * possible_degree(rows.x[:, index], top, model.intercept))
+        terms_so_far += bool(widths[-1])
+        if terms_so_far > len(rows):
+            return 0
     terms = count_terms([*widths, *([count] for count in levels)], top, model.interactions)
     buildable = [count + model.intercept for count in terms if count + model.intercept <= len(rows)]
     for degree, count in enumerate(buildable):

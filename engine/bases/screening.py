@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..progress import pulse
 from ..sample import Sample
 
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE = 200_000
 
 
 def screened(sample: Sample, keep: int | None) -> list[int]:
@@ -28,6 +29,7 @@ def screened_without_each_row(sample: Sample, keep: int | None) -> list[tuple[li
     products, squares, weight = y @ x, np.einsum("ij,ij->j", x, x), rows / (rows - 1)
     kept = np.empty((rows, keep), int)
     for chunk in np.array_split(np.arange(rows), min(rows, 1 + x.size // _CELLS_AT_ONCE)):
+        pulse()
         remaining = squares - weight * x[chunk] ** 2
         kept[chunk] = np.array(numeric)[_strongest(products - weight * x[chunk] * y[chunk, None], remaining, keep)]
         # Subtraction leaves no digits when one row holds nearly all of a column's spread.

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..progress import pulse
 from ..sample import Sample
 from ..settings import Model
 from ..wording import counted
-from .design import Design
+from .design import assemble
 from .family import Family, Learned, Stage, check_size, curved_input, level_count, with_straight_lines
 from .terms import Expansion, Frame, Hinge, in_frame, powers_of, times_line
 
@@ -35,15 +36,14 @@ class BSplines:
         return [(0, self.input)] * (len(self.knots) + 3)
 
     def columns(self, x: Floats, count: int) -> Floats:
-        splines = self._splines()
-        return np.asarray(splines(self._unit(x[:, self.input])) - self._at_origin(splines))[:, :count]
+        return np.asarray(self._splines(self._unit(x[:, self.input])) - self._at_origin())[:, :count]
 
     def expand(self, frame: Frame, count: int) -> list[Expansion]:
         """Each spline is its first cubic piece, plus a hinge for the jump in its third derivative at each knot."""
-        splines, width = self._splines(), self.high - self.low
+        splines, width = self._splines, self.high - self.low
         first_piece = np.array([splines(0.0, order) / [1, 1, 2, 6][order] for order in range(4)])
-        first_piece[0] -= self._at_origin(splines)
-        jumps = np.diff(splines(np.append(0.0, self._unit(self.knots)), 3), axis=0) / (6 * width**3)
+        first_piece[0] -= self._at_origin()
+        jumps = np.diff(splines(np.append(0.0, self._unit(self.knots)), 3), axis=0)
         line = in_frame(self.input, self.low, width, frame)
         expansions = []
         for column in range(count):
@@ -54,7 +54,7 @@ class BSplines:
             if not self.intercept and self.input not in frame and np.all(self.knots >= 0):
                 cubic[0] = Decimal(0)  # it is zero but for rounding
             hinges: Expansion = {
-                (Hinge(self.input, float(knot)),): Decimal(jump)
+                (Hinge(self.input, float(knot)),): Decimal(jump) / (6 * Decimal(width) ** 3)
                 for knot, jump in zip(self.knots, jumps[:, column], strict=True)
             }
             expansions.append(powers_of(self.input, cubic) | hinges)
@@ -63,14 +63,15 @@ class BSplines:
     def _unit(self, x: Floats) -> Floats:
         return (x - self.low) / (self.high - self.low)
 
-    def _at_origin(self, splines: Any) -> Any:
-        return 0.0 if self.intercept else splines(self._unit(np.zeros(1)))[0]
+    def _at_origin(self) -> Any:
+        return 0.0 if self.intercept else self._splines(self._unit(np.zeros(1)))[0]
 
+    @cached_property
     def _splines(self) -> Any:
         from scipy.interpolate import BSpline
 
         knots = np.concatenate([np.zeros(4), self._unit(self.knots), np.ones(4)])
-        return BSpline(knots, np.eye(len(self.knots) + 4)[:, 1:], 3)
+        return BSpline.construct_fast(knots, np.eye(len(self.knots) + 4, len(self.knots) + 3, -1), 3)
 
 
 def spline_family(model: Model, sample: Sample) -> Family:
@@ -87,15 +88,20 @@ def spline_family(model: Model, sample: Sample) -> Family:
 def _learn(knots: int, intercept: bool, sample: Sample, inputs: list[int]) -> Learned:
     distinct = np.unique(sample.x[:, inputs[0]])
     if len(distinct) < knots + 4:
-        return Design((), (), ()), np.empty((len(sample), 0))
-    placed = np.quantile(distinct, np.arange(1, knots + 1) / (knots + 1))
+        return assemble([], -1, intercept=False), np.empty((len(sample), 0))
+    below, part = np.divmod((len(distinct) - 1) * np.arange(1, knots + 1), knots + 1)
+    placed = distinct[below] + (distinct[below + 1] - distinct[below]) * (part / (knots + 1))
     splines = BSplines(inputs[0], float(distinct[0]), float(distinct[-1]), placed, intercept)
     return with_straight_lines(sample, [splines], inputs[1:], 0, intercept)
 
 
 def _signature(knots: int, sample: Sample, inputs: list[int]) -> Ints:
     """A knot lies between two order statistics, so it depends only on which side of each the missing value was."""
-    _, rank, counts = np.unique(sample.x[:, inputs[0]], return_inverse=True, return_counts=True)
+    order = np.argsort(sample.x[:, inputs[0]])
+    pulse()
+    _, counts = np.unique(sample.x[order, inputs[0]], return_counts=True)
     below = (len(counts) - 2) * np.arange(1, knots + 1) // (knots + 1)
-    sides = np.searchsorted(np.unique([below, below + 1]), rank)
-    return np.where(counts[rank] > 1, -1, sides)
+    sides = np.searchsorted(np.unique([below, below + 1]), np.arange(len(counts)))
+    labels = np.empty(len(sample), int)
+    labels[order] = np.repeat(np.where(counts > 1, -1, sides), counts)
+    return labels

@@ -15,7 +15,7 @@ from ..arrays import Floats
 from ..formulas.syntax import Formula
 from ..sample import Variable
 
-EXACT = Context(prec=80)
+EXACT = Context(prec=80, traps=[])  # like floats, it gives NaN or infinity for what cannot be represented
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def factor_values(factor: Factor, x: Floats, frame: Frame) -> Floats:
         case Level(index, level):
             return np.asarray(x[:, index] == level, float)
         case Hinge(index, knot):
-            return np.maximum(x[:, index] - knot, 0) ** 3
+            return np.asarray(np.maximum(x[:, index] - knot, 0) ** 3)
         case Wave(index, function, harmonic, period):
             phase = 2 * np.pi * harmonic * (x[:, index] % period) / period
             return np.sin(phase) if function == "sin" else np.cos(phase)

@@ -32,7 +32,7 @@ def coefficients_of(fit: Fit, frame: Frame | None = None, refine_on: Sample | No
     with T mapping orthonormal coordinates to coefficients, the correction is T·Tᵀ·Xᵀr, with Xᵀr in decimal.
     """
     frame = frame or {}
-    with localcontext(EXACT):
+    with localcontext(EXACT), np.errstate(over="ignore", invalid="ignore"):
         expansions = fit.design.expand(frame, len(fit.weights))
         for column in fit.left_out:
             expansions[column] = {}
@@ -91,5 +91,4 @@ def _unit_errors(terms: tuple[Term, ...], expansions: list[Expansion], root: Flo
     for column, expansion in enumerate(expansions):
         for term, coefficient in expansion.items():
             mapping[position[term], column] = coefficient
-    with np.errstate(over="ignore", invalid="ignore"):
-        return np.asarray(np.hypot.reduce(mapping @ root, axis=1, initial=0))
+    return np.asarray(np.hypot.reduce(mapping @ root, axis=1, initial=0))

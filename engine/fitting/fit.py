@@ -1,28 +1,33 @@
 """One fitted model, and a set of them that share a design."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from ..arrays import Floats
 from ..bases.design import Design
-
-_CELLS_AT_ONCE = 1_000_000
+from ..progress import batches
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     design: Design
     weights: Floats  # (columns,), on the design's leading columns
-    root: Floats  # (columns, rank): the weights' covariance is σ² · root · rootᵀ
+    find_root: Callable[[], Floats]  # put off, because for a wide model it is large and seldom needed
     sse: float
     rows: int
     parameters: float  # for ridge, the effective number
     # Columns that are combinations of earlier ones, with those columns. Their weight is 0.
     left_out: dict[int, list[int]] = field(default_factory=dict)
     penalty: float | None = None
+
+    @cached_property
+    def root(self) -> Floats:
+        """(columns, rank): the weights' covariance is σ² · root · rootᵀ."""
+        return self.find_root()
 
     def predict(self, x: Floats) -> Floats:
         """(rows, inputs) -> (rows,)."""
@@ -35,7 +40,7 @@ class Fit:
             return np.concatenate([((matrix @ self.root) ** 2).sum(axis=1) for matrix in self._matrices(x)])
 
     def _matrices(self, x: Floats) -> Iterator[Floats]:
-        return (self.design.matrix(chunk, len(self.weights)) for chunk in row_chunks(x, self.design))
+        return (self.design.matrix(x[rows], len(self.weights)) for rows in batches(len(x), len(self.weights)))
 
 
 class Solution(Protocol):
@@ -55,9 +60,3 @@ class Solution(Protocol):
 
     def in_sample(self, matrix: Floats, y: Floats) -> tuple[Floats, Floats]:
         """Residuals and leverages of fitting rows, each (candidates, rows)."""
-
-
-def row_chunks(x: Floats, design: Design) -> list[Floats]:
-    """Few enough rows at a time that their design matrix stays small."""
-    step = max(64, _CELLS_AT_ONCE // (len(design.products) + 1))
-    return [x[start : start + step] for start in range(0, max(len(x), 1), step)]

@@ -1,16 +1,18 @@
 """Least squares for nested models: one QR factorisation gives every complexity by cumulative sums."""
 
 from dataclasses import dataclass
+from itertools import pairwise, takewhile
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..bases.design import Design
-from .fit import Fit, row_chunks
+from ..progress import batches, pulse
+from .fit import Fit
+from .triangle import triangle_of
 
 # Columns have a size near 1. One that adds less than this to the earlier ones repeats them.
 _DEPENDENT = 1e-10
-_BLOCK_ROWS = 8192
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +37,11 @@ class NestedSolution:
             for column, relation in zip(self.left_out, () if self.relations is None else self.relations.T, strict=True)
             if column < size
         }
-        return Fit(self.design, weights, root, float(self.sse[candidate]), self.rows, rank, left_out)
+        return Fit(self.design, weights, lambda: root, float(self.sse[candidate]), self.rows, rank, left_out)
 
     def predict_all(self, x: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            return np.hstack([self._predict_all(chunk) for chunk in row_chunks(x, self.design)])
+            return np.hstack([self._predict_all(x[rows]) for rows in batches(len(x), len(self.root))])
 
     def in_sample(self, matrix: Floats, y: Floats) -> tuple[Floats, Floats]:
         basis = self.root.T @ matrix.T
@@ -65,60 +67,46 @@ class NestedSolution:
         """(rank, rows) -> (candidates, rows): the sum over each candidate's share of the basis."""
         totals = np.full((len(self.sse), contributions.shape[1]), np.nan)
         running, done = np.zeros(contributions.shape[1]), 0
-        for candidate, rank in enumerate(self.ranks):
-            running += contributions[done:rank].sum(axis=0)
-            totals[candidate], done = running, rank
+        for candidate, rank in enumerate(self.ranks.tolist()):
+            added = contributions[done] if rank == done + 1 else contributions[done:rank].sum(axis=0)
+            running, done = np.add(running, added, totals[candidate]), rank
         return totals
 
 
 def solve_nested(design: Design, matrix: Floats, y: Floats, candidates: int) -> NestedSolution:
     rows, columns = matrix.shape
     offset = float(y.mean()) if design.has_intercept else 0.0
-    triangle = _triangle(matrix, y - offset)
+    triangle = triangle_of(matrix, y - offset)
     basis, kept = _independent(triangle[:, :columns], np.sqrt(rows))
     root = np.zeros((columns, len(kept)))
-    root[kept] = np.triu(np.linalg.inv(np.triu(basis @ triangle[:, kept])))
+    square = triangle[:columns, :columns] if len(kept) == columns else np.triu(basis @ triangle[:, kept])
+    root[kept] = np.linalg.inv(square)
     coordinates = basis @ triangle[:, -1]
     leftover = float(np.sum((triangle[:, -1] - coordinates @ basis) ** 2))
-    left_out = np.setdiff1d(np.arange(columns), kept)
+    left_out = np.delete(np.arange(columns), kept) if len(kept) < columns else kept[:0]
     relations = None
     if len(left_out):
         relations = -root @ (basis @ triangle[:, left_out])
         relations[left_out, np.arange(len(left_out))] = 1
     # A candidate needs a row for each column, and a column that the one before it lacks.
-    sizes = np.array(design.sizes, int)
-    determined = np.cumprod((sizes <= rows) & (np.diff(sizes, prepend=-1) > 0)).sum()
-    ranks = np.searchsorted(kept, sizes[:determined])
-    sse = nested_sse(coordinates, leftover, ranks, candidates)
-    return NestedSolution(design, root, coordinates, offset, ranks, sse, rows, tuple(left_out.tolist()), relations)
-
-
-def nested_sse(coordinates: Floats, leftover: float, ranks: Ints, candidates: int) -> Floats:
-    """Summed from the far end, never by subtraction, so that a nearly exact fit keeps its digits."""
+    steps = takewhile(lambda step: step[0] < step[1] <= rows, pairwise((-1, *design.sizes)))
+    ranks = kept.searchsorted([size for _, size in steps])
+    # Summed from the far end, never by subtraction, so that a nearly exact fit keeps its digits.
     sse = np.full(candidates, np.nan)
-    sse[: len(ranks)] = leftover + np.append(np.cumsum(coordinates[::-1] ** 2)[::-1], 0)[ranks]
-    return sse
-
-
-def _triangle(matrix: Floats, y: Floats) -> Floats:
-    """R of [matrix, y], a block of rows at a time."""
-    triangle = np.empty((0, matrix.shape[1] + 1))
-    for start in range(0, len(y), _BLOCK_ROWS):
-        block = slice(start, start + _BLOCK_ROWS)
-        stacked = np.vstack([triangle, np.column_stack([matrix[block], y[block]])])
-        triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
-    return triangle
+    sse[: len(ranks)] = np.concatenate([[leftover], coordinates[::-1] ** 2]).cumsum()[::-1][ranks]
+    return NestedSolution(design, root, coordinates, offset, ranks, sse, rows, tuple(left_out.tolist()), relations)
 
 
 def _independent(columns: Floats, unit: float) -> tuple[Floats, Ints]:
     """An orthonormal basis (one vector a row) of the columns that add something to those before them."""
     floors = _DEPENDENT * np.maximum(np.linalg.norm(columns, axis=0), unit)
     height, width = columns.shape
-    if width <= height and np.all(np.abs(np.diagonal(columns)) > floors):
+    if width <= height and (np.abs(columns.diagonal()) > floors).all():
         return np.eye(width, height), np.arange(width)
     basis = np.empty((min(height, width), height))
     kept: list[int] = []
     for index, vector in enumerate(columns.T):
+        pulse()
         known = basis[: len(kept)]
         for _ in range(2):
             vector = vector - (known @ vector) @ known

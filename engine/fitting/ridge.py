@@ -1,12 +1,17 @@
 """Ridge regression at every penalty from one SVD. It minimises SSE + λ‖w‖², and never shrinks the intercept."""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..arrays import Floats
 from ..bases.design import Design
-from .fit import Fit, row_chunks
+from ..progress import batches
+from .fit import Fit
+from .triangle import triangle_of
+
+_CELLS_AT_ONCE = 300_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,27 +26,24 @@ class RidgeSolution:
     sse: Floats
     rows: int
 
-    @property
+    @cached_property
     def _gains(self) -> Floats:
         """(candidates, rank): s / (s² + λ)."""
         return self.singular / (self.singular**2 + self.penalties[:, None])
 
     def fit(self, candidate: int) -> Fit:
         gains = self._gains[candidate]
-        root = self.directions.T * gains
-        weights = root @ self.coordinates
+        weights = (gains * self.coordinates) @ self.directions
         if self.design.has_intercept:
             weights[0] = self.offset - self.means @ weights
-            root[0] = -self.means @ root
-            root = np.column_stack([np.eye(len(root), 1) / np.sqrt(self.rows), root])
         parameters = float(gains @ self.singular) + self.design.has_intercept
-        penalty = float(self.penalties[candidate])
-        return Fit(self.design, weights, root, float(self.sse[candidate]), self.rows, parameters, penalty=penalty)
+        root, sse, penalty = partial(self._root, gains), float(self.sse[candidate]), float(self.penalties[candidate])
+        return Fit(self.design, weights, root, sse, self.rows, parameters, penalty=penalty)
 
     def predict_all(self, x: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            scores = np.hstack([self._scores(self.design.matrix(chunk)) for chunk in row_chunks(x, self.design)])
-            return self.offset + (self._gains * self.coordinates) @ scores
+            scores = [self._scores(self.design.matrix(x[rows])) for rows in batches(len(x), len(self.means))]
+            return self.offset + (self._gains * self.coordinates) @ np.hstack(scores)
 
     def in_sample(self, matrix: Floats, y: Floats) -> tuple[Floats, Floats]:
         scores = self._scores(matrix)
@@ -51,16 +53,40 @@ class RidgeSolution:
     def _scores(self, matrix: Floats) -> Floats:
         return self.directions @ (matrix - self.means).T
 
+    def _root(self, gains: Floats) -> Floats:
+        root = self.directions.T * gains
+        if not self.design.has_intercept:
+            return root
+        root[0] = -self.means @ root
+        return np.column_stack([np.eye(len(root), 1) / np.sqrt(self.rows), root])
+
 
 def solve_ridge(design: Design, matrix: Floats, y: Floats, penalties: tuple[float, ...]) -> RidgeSolution:
     means = matrix.mean(axis=0) * design.has_intercept
     offset = float(y.mean()) * design.has_intercept
-    left, singular, directions = np.linalg.svd(matrix - means, full_matrices=False)
-    real = singular > 1e-14 * singular.max(initial=0)
-    left, singular, directions = left[:, real], singular[real], directions[real]
+    centred, target = np.empty_like(matrix), y - offset
+    for columns in batches(len(means), len(y)):
+        np.subtract(matrix[:, columns], means[columns], out=centred[:, columns])
+    if centred.size > _CELLS_AT_ONCE and len(y) > len(means):  # R has the same singular values and directions
+        triangle = triangle_of(centred, target)
+        centred, target = triangle[:, :-1], triangle[:, -1]
+    left, singular, directions = _decomposed(centred)
     directions[:, : int(design.has_intercept)] = 0
-    coordinates = (y - offset) @ left
+    coordinates = target @ left
     grid = np.array(penalties)
     unfitted = grid[:, None] / (singular**2 + grid[:, None]) * coordinates
-    sse = np.sum((y - offset - left @ coordinates) ** 2) + np.sum(unfitted**2, axis=1)
+    sse = np.sum((target - left @ coordinates) ** 2) + np.sum(unfitted**2, axis=1)
     return RidgeSolution(design, grid, means, directions, singular, coordinates, offset, sse, len(y))
+
+
+def _decomposed(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """The SVD, without the directions that are only rounding. A large, wide matrix is taken in blocks of columns."""
+    in_blocks = matrix.size > _CELLS_AT_ONCE and matrix.shape[1] > 2 * len(matrix)
+    left, singular, directions = np.linalg.svd(triangle_of(matrix.T).T if in_blocks else matrix, full_matrices=False)
+    rank = np.count_nonzero(singular > 1e-14 * singular.max(initial=0))
+    left, singular, directions = left[:, :rank], singular[:rank], directions[:rank]
+    if in_blocks:
+        directions = np.empty((rank, matrix.shape[1]))
+        for columns in batches(matrix.shape[1], len(matrix)):
+            directions[:, columns] = (left / singular).T @ matrix[:, columns]
+    return left, singular, directions

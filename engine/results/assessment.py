@@ -8,10 +8,12 @@ from ..advice import unseen_notice
 from ..arrays import Floats, Ints
 from ..bases.families import family_of
 from ..bases.features import check_domain
+from ..dataset import check_sample
 from ..problems import InputError, Notice
+from ..progress import batches
 from ..sample import Sample
 from ..study import Study
-from ..sweeps.refits import solve_stage
+from ..sweeps.stages import solve_stage
 from ..sweeps.sweep import Tally
 from .model import FittedModel
 
@@ -44,13 +46,17 @@ def assess(study: Study, model: FittedModel) -> Assessment:
 def peek(study: Study) -> Floats:
     """The test MSE of every candidate. Choosing by it spoils the test set: it is for teaching that."""
     sample = _test_sample(study)
+    tally = Tally(study.family.candidates)
     with np.errstate(over="ignore"):
-        return np.asarray(np.mean((sample.y - study.sweeper.predict_all(sample.x)) ** 2, axis=1))
+        for rows in batches(len(sample), study.family.candidates):
+            tally.add((sample.y[rows] - study.sweeper.predict_all(sample.x[rows])) ** 2)
+    return tally.mean
 
 
 def refit_on_all_rows(study: Study, model: FittedModel, complexity: int) -> FittedModel:
     project = study.project
     sample = Sample.of_table(project.table, project.inputs, project.target, np.flatnonzero(study.dataset.used))
+    check_sample(sample, project.target)
     family = family_of(project.model.up_to(complexity), sample)
     stage, candidate = family.locate(complexity)
     solution = solve_stage(family, stage, sample)

@@ -11,6 +11,7 @@ from ..bases.terms import EXACT, term_label
 from ..fitting.coefficients import Coefficients, coefficients_of
 from ..fitting.fit import Fit
 from ..problems import Notice
+from ..progress import batches
 from ..sample import Sample
 from ..wording import listed
 
@@ -48,6 +49,13 @@ class FittedModel:
         """In plain powers of the user's own units, to as many digits as can be had."""
         return coefficients_of(self.fit, refine_on=self.sample)
 
+    @cached_property
+    def ranges(self) -> tuple[list[int], Floats, Floats]:
+        """The numbers and dates that it reads, with the lowest and highest fitted value of each."""
+        kept = self.fit.design.screened_to
+        inputs = self.sample.numeric() if kept is None else list(kept)
+        return inputs, self.sample.x.min(axis=0)[inputs], self.sample.x.max(axis=0)[inputs]
+
     def collinear_notices(self) -> list[Notice]:
         if not self.fit.left_out:
             return []
@@ -64,7 +72,9 @@ class FittedModel:
 
 def typical_values(sample: Sample) -> Floats:
     """The median of each number or date, and the commonest level of each category."""
-    values = np.median(sample.x, axis=0)
+    values = np.empty(len(sample.variables))
+    for columns in batches(len(values), len(sample)):
+        values[columns] = np.median(sample.x[:, columns], axis=0)
     for index in sample.categorical():
         values[index] = np.bincount(sample.x[:, index].astype(int)).argmax()
-    return np.asarray(values)
+    return values

@@ -33,16 +33,17 @@ class Predictions:
 def predict(model: FittedModel, x: Floats) -> Predictions:
     """`x` is (rows, inputs)."""
     values, leverage = model.fit.predict(x), model.fit.leverage(x)
-    values = np.where(np.isfinite(values) & ~np.isnan(x).any(axis=1), values, np.nan)
-    leverage = np.where(np.isfinite(leverage), leverage, np.nan)
+    kept = model.fit.design.screened_to
+    needed = x if kept is None else x[:, [*kept, *model.sample.categorical()]]
+    values = np.where(np.isfinite(values) & ~np.isnan(needed).any(axis=1), values, np.nan)
+    leverage = np.where(np.isfinite(leverage) & ~np.isnan(values), leverage, np.nan)
     scale = model.t_95 * model.noise_sd
     return Predictions(values, scale * np.sqrt(leverage), scale * np.sqrt(1 + leverage))
 
 
 def extrapolated(model: FittedModel, x: Floats) -> Bools:
     """Rows with a number or date outside the range that was fitted."""
-    numeric = model.sample.numeric()
-    low, high = model.sample.x.min(axis=0)[numeric], model.sample.x.max(axis=0)[numeric]
+    numeric, low, high = model.ranges
     return np.asarray(((x[:, numeric] < low) | (x[:, numeric] > high)).any(axis=1))
 
 

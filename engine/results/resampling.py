@@ -8,13 +8,13 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..bases.families import family_of
 from ..problems import InputError
-from ..progress import Progress, portion, unreported
+from ..progress import Progress, portion, pulsing, unreported
 from ..seeds import Stream, generator
 from ..splits.plan import split_of
 from ..splits.shuffled import shuffled_folds
 from ..study import Study
-from ..sweeps.refits import solve_stage
 from ..sweeps.single import sweeper_for
+from ..sweeps.stages import solve_stage
 
 SHUFFLES = 100
 _CURVE_POINTS = 12
@@ -38,9 +38,9 @@ def wins_over_shuffles(study: Study, shuffles: int = SHUFFLES, progress: Progres
         raise InputError(f"{cause} Choose shuffled k-fold or hold-out to see it vary.", "validation")
     wins = np.zeros((2, study.family.candidates), int)
     for index in range(shuffles):
-        folds = split_of(project, study.dataset, project.validation.seed + index).folds
-        step = portion(progress, index / shuffles, (index + 1) / shuffles)
-        sweep = sweeper_for(study.family, study.sample, folds, step).sweep
+        with pulsing(portion(progress, index / shuffles, (index + 1) / shuffles)) as report:
+            folds = split_of(project, study.dataset, project.validation.seed + index).folds
+            sweep = sweeper_for(study.family, study.sample, folds, report).sweep
         wins[[0, 1], [sweep.best, sweep.one_se]] += 1
         yield Wins(wins[0].copy(), wins[1].copy(), index + 1)
 
@@ -69,12 +69,12 @@ def learning_curve(study: Study, complexity: int, progress: Progress = unreporte
     fewest = min(most, 2 + (int(fit.parameters) if fit and fit.penalty is None else 2))
     sizes = np.unique(np.geomspace(fewest, most, _CURVE_POINTS).round().astype(int))
     errors = np.empty((len(chosen), len(sizes), 2))
-    for position, fold in enumerate(chosen):
-        order, held = random.permutation(np.flatnonzero(folds.fitting(fold))), sample.take(folds.held_out(fold))
-        for index, size in enumerate(sizes):
-            progress((position + size / most) / len(chosen))
-            solution = solve_stage(family, stage, sample.take(order[:size]))
-            with np.errstate(over="ignore"):
+    with pulsing(progress) as report, np.errstate(over="ignore"):
+        for position, fold in enumerate(chosen):
+            order, held = random.permutation(np.flatnonzero(folds.fitting(fold))), sample.take(folds.held_out(fold))
+            for index, size in enumerate(sizes):
+                report((position + size / most) / len(chosen))
+                solution = solve_stage(family, stage, sample.take(order[:size]))
                 held_out_mse = np.mean((held.y - solution.predict_all(held.x)[candidate]) ** 2)
-            errors[position, index] = solution.sse[candidate] / size, held_out_mse
-    return LearningCurve(sizes, *errors.mean(axis=0).T)
+                errors[position, index] = solution.sse[candidate] / size, held_out_mse
+        return LearningCurve(sizes, *errors.mean(axis=0).T)

@@ -1,11 +1,13 @@
 """A division of rows into test rows and folds."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Bools, Ints
 from ..problems import InputError
+from ..progress import batches
 from ..settings import DEFAULT_FOLDS, MAX_FOLDS
 from ..wording import counted
 
@@ -27,6 +29,12 @@ class Folds:
     @property
     def is_leave_one_out(self) -> bool:
         return self.count == len(self.labels)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """How many rows each fold holds out."""
+        counts = (np.bincount(self.labels[rows] + 1, minlength=self.count + 1) for rows in batches(len(self.labels), 1))
+        return np.ones(self.count, int) if self.is_leave_one_out else np.sum(list(counts), axis=0)[1:]
 
     def fitting(self, fold: int) -> Bools:
         return self.labels < fold if self.forward else self.labels != fold

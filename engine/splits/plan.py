@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..arrays import Bools
 from ..dataset import Dataset
 from ..problems import InputError
+from ..progress import pulse
 from ..project import Project
 from ..settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST
 from .folds import Folds, Split, fold_count, share_of
@@ -26,9 +27,10 @@ def split_of(project: Project, dataset: Dataset, fold_seed: int | None = None) -
     if settings.method == "time":
         is_test = latest_rows(keys, dealt, fraction)
     elif settings.method in ("group", "duplicates"):
-        is_test = random_test_groups(keys, dealt, fraction, settings.seed)
+        is_test = random_test_groups(keys, dealt, project.dealt_rows, fraction, settings.seed)
     else:
         is_test = random_test_rows(project.dealt_rows, len(dealt), fraction, settings.seed)
+    pulse()
     training = dataset.used & ~is_test
     rows = int(np.count_nonzero(training))
     if rows < 2:
@@ -47,6 +49,7 @@ def split_of(project: Project, dataset: Dataset, fold_seed: int | None = None) -
         folds = given_folds(keys[training])
     else:
         folds = steady_folds(dealt & ~is_test, training, fold_count(settings.folds, rows), seed)
+    pulse()
     excluded = np.array(sorted(project.excluded - project.deleted), int)
     excluded = excluded[dataset.complete[excluded] & ~is_test[excluded]]
     return Split(np.flatnonzero(training), np.flatnonzero(dataset.used & is_test), folds, excluded)

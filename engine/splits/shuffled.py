@@ -7,8 +7,12 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools, Ints
 from ..problems import InputError
+from ..progress import pulse
 from ..seeds import Stream, generator
 from .folds import NEVER_HELD_OUT, Folds, fold_count, share_of
+
+# A long table is shuffled a stretch at a time, in the processor's cache. Saved projects depend on this number.
+_DEALT_AT_ONCE = 250_000
 
 
 def random_test_rows(dealt: int, total: int, fraction: float, seed: int) -> Bools:
@@ -44,7 +48,13 @@ def steady_folds(dealt: Bools, training: Bools, count: int, seed: int) -> Folds:
 
 def holdout_folds(dealt: Bools, training: Bools, held: int, seed: int) -> Folds:
     order = generator(seed, Stream.FOLDS).permutation(np.flatnonzero(dealt))
-    order = np.concatenate([order[training[order]], np.flatnonzero(training & ~dealt)])
+    pulse()
+    added = np.flatnonzero(training & ~dealt)
+    if len(added):  # each at a random place of its own, or the first points of a drawn curve would be the ones held out
+        places = generator(seed, Stream.ADDED_ROWS).random(len(dealt))[added]
+        ranked = np.argsort(places)
+        order = np.insert(order, (places[ranked] * (len(order) + 1)).astype(int), added[ranked])
+    order = order[training[order]]
     if held >= len(order):
         raise InputError("The validation and test shares leave no rows to fit. Lower one of them.", "validation")
     labels = np.full(len(dealt), NEVER_HELD_OUT, np.int16)
@@ -63,6 +73,13 @@ def given_folds(values: NDArray[Any]) -> Folds:
 
 
 def _deal(rows: int, count: int, seed: int) -> Ints:
-    labels = np.tile(np.arange(count, dtype=np.int16), rows // count + 1)[:rows]
-    generator(seed, Stream.FOLDS).shuffle(labels)
+    labels = np.empty(rows, np.int16)
+    random, stretch = generator(seed, Stream.FOLDS), _DEALT_AT_ONCE // count * count
+    for start in range(0, rows, stretch):
+        pulse()
+        some = labels[start : start + stretch]
+        # Machine-sized integers shuffle twice as fast as short ones.
+        dealt = np.tile(np.arange(count), len(some) // count + 1)[: len(some)]
+        random.shuffle(dealt)
+        some[:] = dealt
     return labels

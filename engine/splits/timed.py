@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..progress import pulse
 from .folds import Folds, fold_count, share_of
 
 
@@ -17,10 +18,12 @@ def forward_folds(times: Floats, asked: int | None) -> Folds:
     """k + 1 consecutive blocks; fold i fits blocks 0..i and scores block i + 1."""
     ordered = np.sort(times)
     distinct = np.unique(ordered)
+    pulse()
     count = fold_count(asked, len(distinct) - 1, "time step")
     starts = _block_starts(ordered, count + 1)
     if len(np.unique(starts)) <= count:  # runs of equal times swallowed a block
         starts = _block_starts(distinct, count + 1)
+    pulse()
     return Folds((np.searchsorted(starts, times, side="right") - 2).astype(np.int16), count, forward=True)
 
 

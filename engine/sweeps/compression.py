@@ -13,9 +13,12 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..bases.orthogonal import BREAKDOWN, distinct_values
+from ..bases.orthogonal import distinct_values
+from ..bases.recurrences import lanczos
 
-BLOCK_ROWS = 8000  # so that a block's basis stays in the processor's cache
+BLOCK_ROWS = 10_000  # so that a block's basis stays in the processor's cache
+
+ToRows = Callable[[Floats, Floats], object]  # writes vectors (any, entries) as values on the rows (any, rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +29,12 @@ class Block:
     y: Floats
     leftover: float
     distinct: Floats  # its values of x, or as many as the degree needs
-    to_rows: Callable[[Floats], Floats] | None  # vectors (any, entries) as values on the rows (any, rows)
+    to_rows: ToRows | None
 
 
 def plain_block(u: Floats, y: Floats) -> Block:
     """Rows as they are, one entry each."""
-    return Block(u, np.zeros(len(u)), np.ones(len(u)), y, 0.0, u, lambda vectors: vectors)
+    return Block(u, np.zeros(len(u)), np.ones(len(u)), y, 0.0, u, lambda vectors, out: np.copyto(out, vectors))
 
 
 def compressed_block(u: Floats, y: Floats, size: int, keep_basis: bool = False) -> Block:
@@ -44,38 +47,21 @@ def compressed_block(u: Floats, y: Floats, size: int, keep_basis: bool = False) 
         counts = np.bincount(position)
         means, weights = np.bincount(position, y) / counts, np.sqrt(counts)
         leftover = float(np.sum((y - means[position]) ** 2))
-        to_rows = (lambda vectors: (vectors / weights)[:, position]) if keep_basis else None
+        to_rows = (lambda vectors, out: np.copyto(out, (vectors / weights)[:, position])) if keep_basis else None
         return Block(distinct, np.zeros(len(distinct)), weights, weights * means, leftover, distinct, to_rows)
-    basis, diagonal, coupling = _lanczos(u, size)
-    coordinates = basis @ y
-    residuals = y - coordinates @ basis
-    ones = np.sqrt(len(u)) * np.eye(1, len(basis))[0]
-    to_rows = (lambda vectors: vectors @ basis) if keep_basis else None
+    basis, recurrence, gram = lanczos(u, 1.0, size)
+    # With gram = L·Lᵀ, the rows of L⁻¹·basis are orthonormal, and their recurrence follows from L alone.
+    lower = np.linalg.cholesky(gram)
+    inverse = np.linalg.inv(lower)
+    recurrence = lower.T @ recurrence @ inverse[:-1, :-1].T
+    diagonal, coupling, ones = np.zeros((3, len(basis)))  # no polynomial of the top degree is ever multiplied by x
+    diagonal[:-1], coupling[:-1], ones[0] = recurrence.diagonal(), recurrence.diagonal(-1), np.sqrt(len(u))
+    coordinates, residuals = np.zeros(len(basis)), y
+    for _ in range(2):  # the second round keeps the digits of a nearly exact fit
+        found = inverse @ (basis @ residuals)
+        coordinates, residuals = coordinates + found, residuals - found @ inverse @ basis
+    to_rows = (lambda vectors, out: np.matmul(vectors @ inverse, basis, out)) if keep_basis else None
     return Block(diagonal, coupling, ones, coordinates, float(residuals @ residuals), distinct, to_rows)
-
-
-def _lanczos(u: Floats, size: int) -> tuple[Floats, Floats, Floats]:
-    """The three-term recurrence, then one pass against every earlier vector to remove its rounding."""
-    basis, scratch = np.empty((size + 1, len(u))), np.empty(len(u))
-    diagonal, coupling = np.zeros(size), np.zeros(size)
-    basis[0] = 1 / np.sqrt(len(u))
-    for step in range(size):
-        vector, known = basis[step + 1], basis[: step + 1]
-        np.multiply(u, basis[step], out=vector)
-        diagonal[step] = vector @ basis[step]
-        if step == size - 1:
-            break
-        recent = np.array([coupling[step - 1], diagonal[step]])[-step - 1 :]
-        vector -= np.dot(recent, known[-2:], out=scratch)
-        overlap = known @ vector
-        vector -= np.dot(overlap, known, out=scratch)
-        length = np.sqrt(vector @ vector)
-        if length <= BREAKDOWN * np.abs(recent).max():
-            size = step + 1
-            break
-        coupling[step] = length
-        vector *= 1 / length
-    return basis[:size], diagonal[:size], coupling[:size]
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,14 +90,15 @@ class Stack:
     def times_x(self, vectors: Floats) -> Floats:
         product = vectors * self._diagonal
         if self._coupling is not None:
-            product[:, :-1] += vectors[:, 1:] * self._coupling
-            product[:, 1:] += vectors[:, :-1] * self._coupling
+            product[..., :-1] += vectors[..., 1:] * self._coupling
+            product[..., 1:] += vectors[..., :-1] * self._coupling
         return product
 
 
 def blocks_by_label(labels: Ints, parts: int) -> Iterator[tuple[int, Ints]]:
     """Row indices in blocks of one label each, taken from one stretch of the table at a time."""
-    stretch = BLOCK_ROWS * parts
+    stretches = max(1, round(len(labels) / (BLOCK_ROWS * parts)))
+    stretch = -(-len(labels) // stretches)
     for start in range(0, len(labels), stretch):
         local = labels[start : start + stretch]
         order = np.argsort(local, kind="stable")

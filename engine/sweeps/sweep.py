@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,16 @@ class Sweep:
         return int(np.argmax(self.cv_mse <= error * (1 + 1e-11) + self.rounding))
 
 
+def unavailable_reason(train_mse: float, cv_mse: float, several_inputs: bool) -> str:
+    others = ", more data, ridge or screening" if several_inputs else " or more data"
+    if np.isnan(train_mse):
+        return f"There are too few rows or distinct values of x to determine it. Use a simpler model{others}."
+    if np.isinf(cv_mse):
+        return "Its validation error is too large to represent. Use a simpler model."
+    cause = "Once rows are held out, too few rows or distinct values of x remain to determine it."
+    return f"{cause} Use a simpler model{others}."
+
+
 def rounding_floor(y: Floats) -> float:
     low, high = float(y.min()), float(y.max())
     return (1e-13 * (high - low)) ** 2 + (2e-15 * max(-low, high)) ** 2
@@ -52,7 +62,7 @@ class Tally:
     def add(self, errors: Floats) -> None:
         """Add errors shaped (candidates, any)."""
         with np.errstate(over="ignore", invalid="ignore"):
-            norm = np.sqrt(np.einsum("ij,ij->i", errors, errors))
+            norm = np.sqrt(np.vecdot(errors, errors))
             if np.isinf(norm).any():
                 norm = np.hypot.reduce(errors, axis=1)
             self.count += errors.shape[1]
@@ -81,7 +91,7 @@ def row_scores(tally: Tally) -> Scores:
     return tally.mean, tally.standard_error, tally.total
 
 
-def fold_scores(fold_sse: Floats, sizes: Floats) -> Scores:
+def fold_scores(fold_sse: Floats, sizes: Ints) -> Scores:
     """The plain mean of the fold MSEs, from `fold_sse` shaped (folds, candidates)."""
     with np.errstate(over="ignore", invalid="ignore"):
         mse = fold_sse / sizes[:, None]

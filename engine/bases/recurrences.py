@@ -1,0 +1,103 @@
+"""Polynomials that are orthonormal on the data: each is the last one multiplied by x, less its share of the others.
+
+Raw powers of a year lose every digit by degree 6; these lose almost none at degree 40. A recurrence is shaped
+(size, size - 1): x · basis[k] = recurrence[:, k] @ basis.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..progress import pulse
+
+# A new direction this much shorter than the vector it came from is rounding error.
+_BREAKDOWN = 1e-14
+# Values far outside the fitting rows are capped here, so that they cannot turn other rows into NaN.
+CEILING = 1e140
+# Vectors whose inner products are this near the identity's are as good a basis as orthonormal ones.
+_DRIFT = 0.01
+_NO_DRIFT = 1e-13
+
+
+def lanczos(u: Floats, start: Floats | float, size: int) -> tuple[Floats, Floats, Floats]:
+    """A nearly orthonormal basis of start, u·start, u²·start, ...: (size, rows), or fewer where u determines fewer.
+
+    Returns it with its recurrence and its Gram matrix. The three-term recurrence alone is tried first. It drifts
+    once a polynomial has singled out a far point, and then every step is also orthogonalised against all before it.
+    """
+    basis = np.empty((size, len(u)))
+    basis[0] = start
+    basis[0] /= math.sqrt(basis[0] @ basis[0])
+    recurrence = _extend(basis, u, against_all=False)
+    if len(recurrence) == size and (gram := _gram(basis)) is not None:
+        return basis, recurrence, gram
+    recurrence = _extend(basis, u, against_all=True)
+    return basis[: len(recurrence)], recurrence, np.eye(len(recurrence))
+
+
+def _gram(basis: Floats) -> Floats | None:
+    """None if it has drifted too far. Drift builds up from step to step, so two clean vectors vouch for all before."""
+    gram, clean = np.eye(len(basis)), 0
+    for last in range(len(basis) - 1, 0, -1):
+        pulse()
+        gram[last, :last] = gram[:last, last] = overlap = basis[:last] @ basis[last]
+        drift = np.abs(overlap).max()
+        if drift > _DRIFT:
+            return None
+        clean = clean + 1 if drift < _NO_DRIFT else 0
+        if clean == 2:
+            break
+    return gram
+
+
+def _extend(basis: Floats, u: Floats, against_all: bool) -> Floats:
+    """Fill in the basis from its first vector."""
+    shares, scratch = np.zeros((len(basis) - 1, len(basis))), np.empty(len(u))
+    length = 0.0
+    for step, share in enumerate(shares):
+        pulse()
+        vector, recent = basis[step + 1], slice(max(step - 1, 0), step + 1)
+        np.multiply(u, basis[step], out=vector)
+        share[step - 1] = length
+        share[step] = along = vector @ basis[step]
+        vector -= np.dot(share[recent], basis[recent], out=scratch)
+        if against_all:
+            overlap = basis[: step + 1] @ vector
+            vector -= np.dot(overlap, basis[: step + 1], out=scratch)
+            share[: step + 1] += overlap
+        before, length = math.hypot(length, along), math.sqrt(vector @ vector)
+        if length <= _BREAKDOWN * before:
+            return shares[:step, : step + 1].T
+        share[step + 1] = length
+        vector *= 1 / length
+    return shares.T
+
+
+def arnoldi(
+    times_x: Callable[[Floats], Floats], start: Floats, fitting: Bools, size: int
+) -> tuple[Floats, Floats, Ints]:
+    """Orthonormalise start, x·start, x²·start, ... on several subsets of the same entries at once.
+
+    `fitting` is (subsets, entries). Entries outside a subset take no part in its inner products but follow the
+    same recurrence, so they receive its polynomials' values. Returns the bases (subsets, size, entries), the
+    recurrences (subsets, size, size - 1), and how many columns each subset could determine.
+    """
+    mask = fitting[:, None].astype(float)
+    basis = np.empty((len(mask), size, len(start)))
+    shares = np.zeros((len(mask), size - 1, size))
+    basis[:, :1] = start / np.sqrt(mask @ start**2)[:, None]
+    for step in range(1, size):
+        pulse()
+        known, vector = basis[:, :step], times_x(basis[:, step - 1 : step])
+        first = (vector * mask) @ known.mT
+        vector -= first @ known
+        second = (vector * mask) @ known.mT
+        vector -= second @ known
+        length = np.sqrt((vector * mask) @ vector.mT)
+        np.concatenate([first + second, length], axis=2, out=shares[:, step - 1 : step, : step + 1])
+        vector /= np.maximum(length, 1e-100)
+        vector.clip(-CEILING, CEILING, out=basis[:, step : step + 1])
+    sound = np.diagonal(shares, 1, 1, 2) > _BREAKDOWN * np.sqrt(np.vecdot(shares, shares))
+    return basis, shares.mT, 1 + sound.cumprod(axis=1).sum(axis=1)

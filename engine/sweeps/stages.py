@@ -1,0 +1,52 @@
+"""Learning a stage's design from some rows, and solving it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..bases.categories import alone_in_category
+from ..bases.family import Family, Learned, Stage
+from ..bases.screening import screened, screened_without_each_row
+from ..fitting.fit import Solution
+from ..fitting.nested import solve_nested
+from ..fitting.ridge import solve_ridge
+from ..progress import pulse
+from ..sample import Sample
+
+
+def solve(stage: Stage, learned: Learned, y: Floats) -> Solution:
+    if stage.penalties:
+        return solve_ridge(*learned, y, stage.penalties)
+    return solve_nested(*learned, y, stage.candidates)
+
+
+def solve_stage(family: Family, index: int, sample: Sample) -> Solution:
+    stage, inputs = family.stages[index], screened(sample, family.keep_top)
+    design, matrix = stage.learn(sample, inputs)
+    if family.keep_top:
+        design = replace(design, screened_to=tuple(inputs))
+    return solve(stage, (design, matrix), sample.y)
+
+
+def shared_designs(family: Family, index: int, sample: Sample) -> Iterator[tuple[Ints, Solution, Floats]]:
+    """Sets of rows such that leaving out any one of them learns the same design.
+
+    Each comes with that design's solution and matrix on all rows. A row that shares with no other is in no set.
+    """
+    stage, alone = family.stages[index], alone_in_category(sample)
+    for inputs, alike in screened_without_each_row(sample, family.keep_top):
+        alike = alike[~alone[alike]]
+        labels = stage.signature(sample, inputs)[alike] if stage.signature else np.zeros(len(alike))
+        pulse()
+        for label, count in zip(*np.unique(labels, return_counts=True), strict=True):
+            if count == 1:
+                continue
+            rows = alike[labels == label]
+            if stage.signature:
+                design, _ = stage.learn(sample.take(np.arange(len(sample)) != rows[0]), inputs)
+                matrix = design.matrix(sample.x)
+            else:
+                design, matrix = stage.learn(sample, inputs)
+            yield rows, solve(stage, (design, matrix), sample.y), matrix
