@@ -15,9 +15,9 @@ def amount(value: float, unit: str) -> str:
 
 
 def row(figure: Figure) -> str:
-    if figure.at_least is None:
-        ratio, target = f"{figure.ratio:.2f}×", "" if figure.at_most is None else f"at most {figure.at_most:g}×"
-    else:
+    ratio = f"{figure.ratio:.{2 if figure.ratio >= 0.1 else 4}f}×"
+    target = "" if figure.at_most is None else f"at most {figure.at_most:g}×"
+    if figure.at_least is not None:
         ratio, target = f"{1 / figure.ratio:,.0f}× faster", f"at least {figure.at_least:g}× faster"
     baseline = f"{figure.baseline}: {amount(figure.baseline_value, figure.unit)}"
     met = {True: "yes", False: "**no**", None: ""}[figure.met]
