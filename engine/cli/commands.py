@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..lessons.catalogue import list_lessons
 from ..problems import InputError
 from . import analyze, inspect
 
@@ -18,7 +19,7 @@ def run_command(arguments: Sequence[str], lessons_folder: Path) -> int:
     options = parser.parse_args(arguments)
     try:
         if options.command == "lessons":
-            print("\n".join(sorted(path.stem for path in lessons_folder.glob("*"))))
+            print("\n".join(entry.name for entry in list_lessons(lessons_folder)))
         else:
             print((inspect if options.command == "inspect" else analyze).run(options))
     except InputError as error:

@@ -1,0 +1,1 @@
+"""The views that a step can show."""

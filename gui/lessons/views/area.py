@@ -1,0 +1,112 @@
+"""The views of the current step. Each is made when first needed, and kept for the lesson's later steps."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from engine.lessons.lesson import ERROR_CURVES
+
+from ...plots.error_plot import ErrorPlot
+from ...plots.plot import Plot
+from ...plots.split_strip import SplitStrip
+from ...theme import Appearance
+from ..player import Player
+from . import comparisons, fitting, hand_line, marks, matrices
+from .equation import EquationStrip
+from .marked_fit import MarkedFit
+from .picture import PicturePlot
+
+_MARKED = {
+    "fit": marks.nothing,
+    "new-rows": marks.new_rows,
+    "prediction": marks.nothing,
+    "shuffled-fold": marks.shuffled_fold,
+}
+_HAND_LINES = {"gaussians": hand_line.gaussians, "squares": hand_line.squares}
+_PICTURES = {
+    "likelihood": [fitting.likelihood],
+    "convergence": [fitting.convergence],
+    "terms": [fitting.terms],
+    "shaken": [fitting.shaken_line, fitting.shaken_quadratic, fitting.shaken_model],
+    "many-fits": [fitting.many_fits],
+    "decomposition": [comparisons.decomposition],
+    "fold-errors": [comparisons.fold_errors],
+    "budget": [comparisons.budget],
+    "timing": [comparisons.timing],
+    "selection": [comparisons.repeats],
+    "estimates": [comparisons.repeats],
+    "leakage": [comparisons.leakage],
+    "forecasts": [comparisons.forecasts],
+    "warnings": [comparisons.warnings],
+    "correlations": [comparisons.correlations],
+    "leaky": [comparisons.leaky],
+    "honest": [comparisons.honest],
+}
+_TYPESET = {"matrices": matrices.inputs, "normal-equations": matrices.normal_equations, "design": matrices.design}
+_STRIPS = ("folds", "equation")  # these lie under the others
+
+
+class ViewArea(QWidget):
+    def __init__(self, player: Player, appearance: Appearance) -> None:
+        super().__init__()
+        self._player, self._appearance = player, appearance
+        self._made: dict[str, list[QWidget]] = {}
+        self.shown: list[QWidget] = []
+        self._column, self._row = QVBoxLayout(self), QHBoxLayout()
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(0)
+        self._column.addLayout(self._row, 1)
+
+    @property
+    def busy(self) -> bool:
+        return any(strip.runner.busy for strip in self.findChildren(EquationStrip))
+
+    def explains(self, problem: str) -> bool:
+        return any(isinstance(view, Plot) and view.message == problem for view in self.shown)
+
+    def rebuild(self) -> None:
+        step = self._player.step
+        for view in self.shown:
+            view.hide()
+            self._row.removeWidget(view)
+            self._column.removeWidget(view)
+        self.shown = []
+        for name in step.views:
+            if name not in self._made:
+                self._made[name] = self._make(name)
+            for view in self._made[name]:
+                view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+                if name in _STRIPS:
+                    self._column.addWidget(view)
+                else:
+                    view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+                    self._row.addWidget(view, 1)
+                if isinstance(view, MarkedFit):
+                    view.enter(step)
+                elif isinstance(view, ErrorPlot):
+                    view.hidden_series = {role for flag, role in ERROR_CURVES.items() if flag not in step.show}
+                    view.redraw()
+                view.show()
+                self.shown.append(view)
+
+    def refresh(self) -> None:
+        for view in self.shown:
+            if isinstance(view, MarkedFit | PicturePlot | matrices.FormulaView | EquationStrip):
+                view.refresh()
+
+    def shut(self) -> None:
+        for strip in self.findChildren(EquationStrip):
+            strip.runner.close()
+
+    def _make(self, name: str) -> list[QWidget]:
+        player, appearance = self._player, self._appearance
+        if name in _MARKED:
+            return [MarkedFit(player, appearance, _MARKED[name])]
+        if name in _HAND_LINES:
+            return [hand_line.HandLine(player, appearance, _HAND_LINES[name])]
+        if name in _PICTURES:
+            return [PicturePlot(player, appearance, painter) for painter in _PICTURES[name]]
+        if name in _TYPESET:
+            return [matrices.FormulaView(player, appearance, _TYPESET[name])]
+        if name == "equation":
+            return [EquationStrip(player, appearance)]
+        return [{"errors": ErrorPlot, "folds": SplitStrip}[name](player.document, appearance)]
