@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QStringListModel, Qt
-from PySide6.QtGui import QAction, QKeySequence, QPalette, QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -147,6 +147,12 @@ class Number(QDoubleSpinBox):
         if value != self.value():
             with quietly(self):
                 self.setValue(value)
+
+    def event(self, event: QEvent) -> bool:
+        # The box would keep Undo for its own text, which is already part of the project.
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            return event.key() not in (Qt.Key.Key_Z, Qt.Key.Key_Y) and super().event(event)
+        return super().event(event)
 
     def textFromValue(self, value: float) -> str:
         text = super().textFromValue(value)

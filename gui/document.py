@@ -54,6 +54,10 @@ class Document(QObject):
         return self.analysis if self.analysis and self.analysis.project == self.project else None
 
     @property
+    def busy(self) -> bool:
+        return self.runner.busy or self._pace.isActive()
+
+    @property
     def fold(self) -> int | None:
         return self._request.fold
 

@@ -23,7 +23,7 @@ class Menus(QObject):
         self._window, self._document, self._bench = window, window.document, window.workbench
         self.examples = ExamplesMenu(window.opener, window)
         self.export = ExportMenu(window.document, window.plots, window.file_runner, window, self._bench.views)
-        self.copy_equation = CopyEquationMenu(window.document, window)
+        self.copy_equation = CopyEquationMenu(window.document, window, window.file_runner)
         self.rows = RowMenu(self._bench.data.table, window)
         self._working = [self._file(), self._edit(), self._data(), self._model(), self._view()]
         window.menuBar().addMenu(window.classroom.menu)

@@ -61,8 +61,8 @@ class MainWindow(QMainWindow):
 
     @property
     def busy(self) -> bool:
-        runners = self.document.runner, self.file_runner, self.recovery.runner
-        return any(runner.busy for runner in runners) or self.workbench.busy or self.classroom.busy
+        parts = self.document, self.file_runner, self.recovery.runner, self.workbench, self.classroom
+        return any(part.busy for part in parts)
 
     def plots(self) -> dict[str, Plot]:
         return {"Fit": self.workbench.fit_plot, **self.workbench.views.plots()}

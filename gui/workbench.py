@@ -75,9 +75,11 @@ class Workbench(QSplitter):
 
     @property
     def busy(self) -> bool:
-        return self.data.generator.runner.busy or self.data.table.runner.busy or self.views.busy
+        parts = self.data.generator.runner, self.data.table.runner, self.views, self.result.form
+        return any(part.busy for part in parts)
 
     def shut_down(self) -> None:
         self.data.generator.runner.close()
         self.data.table.runner.close()
         self.views.shut_down()
+        self.result.form.shut_down()

@@ -23,7 +23,7 @@ class FitBar(QWidget):
     def __init__(self, plot: FitPlot) -> None:
         super().__init__()
         self.plot, self.document = plot, plot.document
-        self.draw_action = action(self, "&Draw Points", "Click or drag on the plot to add points.", "Ctrl+D")
+        self.draw_action = action(self, "Draw &Points", "Click or drag on the plot to add points.", "Ctrl+D")
         self.draw_action.setCheckable(True)
         self.draw_action.toggled.connect(self._set_drawing)
         tip = "Show all the points again. Scroll to zoom, and drag the background to pan."

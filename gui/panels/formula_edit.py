@@ -46,6 +46,7 @@ class FormulaEdit(QWidget):
             pointer = self._pointer(text, error) if isinstance(error, FormulaError) else ""
             self.mistake.say(pointer + html.escape(str(error)))
         else:
+            self._shown = text
             self.mistake.clear()
 
     def _pointer(self, text: str, error: FormulaError) -> str:

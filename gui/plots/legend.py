@@ -48,7 +48,7 @@ class Legend(pg.GraphicsWidget):
                 corner = QPointF(0, corner.y() + line)
             self._placed.append((key, text, QRectF(corner.x(), corner.y(), width + 2, line)))
             corner += QPointF(width + _GAP * scale, 0)
-        height = corner.y() + line + 2 if self.keys else 4
+        height = corner.y() + line + 2
         if height != self.maximumHeight():
             self.setMinimumHeight(height)
             self.setMaximumHeight(height)

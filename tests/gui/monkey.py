@@ -1,0 +1,187 @@
+"""Random but seeded use of the real window."""
+
+import contextlib
+import random
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QDoubleSpinBox,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+    QSlider,
+    QWidget,
+)
+
+from engine.analysis import analyse
+from engine.problems import InputError
+from gui.plots.plot import Plot
+from gui.plots.split_strip import SplitStrip
+from tests.gui.user import LEFT, NO_KEYS
+
+FILES = {
+    "years.csv": "year,sales,shop\n" + "".join(f"{1990 + i},{i * i % 17 + i},{'abc'[i % 3]}\n" for i in range(35)),
+    "messy.csv": "Report\n\nday;<b>y</b>;R&D\n"
+    + "".join(f"0{i % 9 + 1}/03/20{10 + i};{i},5;{i % 4}\n" for i in range(14)),
+    "twins.csv": "x,y\n" + "".join(f"{i % 20},{i % 20 * 3 % 7}\n" for i in range(40)) + "3,NA\n",
+    "flat.csv": "x,y,z\n1,5,1\n1,5,2\n1,5,4\n",
+    "tiny.csv": "x,y\n1,2\n2,5\n",
+    "empty.csv": "",
+    "broken.foldlab": "PK",
+}
+TEXTS = ["", "0", "3", "-2.5", "1e40", "1e300", "abc", "2001-02-03", "log(x)", "x, x^2, sin(x)", "9^9^9", "(x", "<i>"]
+NUMBERS = [0, 1, 2, 3, 5, 12, 25, 40, 90, 200]
+KEYS = [
+    "PgDown",
+    "PgDown",
+    "PgDown",
+    "PgUp",
+    "Left",
+    "Right",
+    "Up",
+    "Down",
+    "Space",
+    "Esc",
+    "Tab",
+    "Del",
+    "N",
+    "Home",
+    "End",
+    "F5",
+    "?",
+    "Ctrl+Z",
+    "Ctrl+Z",
+    "Ctrl+Y",
+    "Ctrl+A",
+]
+BUTTONS = QMessageBox.StandardButton
+
+
+class Monkey:
+    def __init__(self, user, seed):
+        self.user, self.window, self.random = user, user.window, random.Random(seed)
+        self.inputs = [user.write(name, text) for name, text in FILES.items()]
+        self.checks = 0
+
+    def run(self, actions):
+        moves = [self.click, self.choose, self.spin, self.type, self.drag, self.key, self.command, self.open]
+        for _ in range(actions):
+            self.user.answer = self.random.choice([BUTTONS.Discard] * 4 + [BUTTONS.Cancel, BUTTONS.Save])
+            self.user.chosen_file = self.user.folder / self.random.choice(["work.foldlab", "out", "years.csv.new"])
+            self.random.choices(moves, [6, 4, 3, 2, 6, 6, 6, 0.5])[0]()
+            QApplication.processEvents()
+            self.tidy()
+            if self.random.random() < 0.25:  # otherwise the next action comes mid-computation
+                self.user.wait()
+                self.check()
+
+    def any_of(self, kinds):
+        """Within the dialog, if one blocks the window."""
+        top = QApplication.activeModalWidget() or self.window
+        widgets = [w for w in top.findChildren(QWidget) if isinstance(w, kinds) and w.isVisible() and w.isEnabled()]
+        return self.random.choice(widgets) if widgets else None
+
+    def place(self, widget):
+        return QPoint(self.random.randrange(max(widget.width(), 1)), self.random.randrange(max(widget.height(), 1)))
+
+    def click(self):
+        button = self.any_of(QAbstractButton)
+        if button and not (hasattr(button, "menu") and button.menu()):  # that would block until a choice is made
+            button.click()
+
+    def choose(self):
+        if (choice := self.any_of(QComboBox)) and choice.count():
+            choice.setCurrentIndex(self.random.randrange(choice.count()))
+
+    def spin(self):
+        if control := self.any_of((QDoubleSpinBox, QSlider)):
+            control.setValue(self.random.choice(NUMBERS))
+
+    def type(self):
+        if (line := self.any_of(QLineEdit)) and not isinstance(line.parent(), QDoubleSpinBox):
+            line.selectAll()
+            QTest.keyClicks(line, self.random.choice(TEXTS))
+            QTest.keyClick(line, Qt.Key.Key_Return)
+
+    def drag(self):
+        if not (widget := self.any_of((Plot, SplitStrip, QAbstractItemView))):
+            return
+        target = widget.viewport() if hasattr(widget, "viewport") else widget
+        start = self.place(target)
+        if (groups := [group for group in getattr(widget, "groups", []) if len(group.rows)]) and start.x() % 3:
+            points = self.random.choice(groups).points
+            index = self.random.randrange(len(points.x))
+            if np.isfinite(points.x[index] + points.y[index]):
+                start = widget.position_of(points.x[index], points.y[index]).toPoint()
+        modifier = self.random.choice([NO_KEYS] * 4 + [Qt.KeyboardModifier.ShiftModifier])
+        target.setFocus()
+        QTest.mouseMove(target, start)
+        self.random.choice([QTest.mousePress] * 3 + [QTest.mouseDClick])(target, LEFT, modifier, start)
+        end = start
+        for _ in range(self.random.randrange(4)):
+            QTest.mouseMove(target, end := self.place(target))
+            QApplication.processEvents()
+        QTest.mouseRelease(target, LEFT, modifier, end)
+
+    def key(self):
+        target = QApplication.focusWidget() or self.window
+        if not isinstance(target, QAbstractButton | QComboBox):  # Space would open a menu and block
+            QTest.keySequence(target, QKeySequence(self.random.choice(KEYS)))
+
+    def command(self):
+        if QApplication.activeModalWidget():
+            return
+        entries = self.window.menuBar().actions()
+        while entries := [entry for entry in entries if entry.isEnabled() and entry.text() not in ("", "&Quit")]:
+            entry = self.random.choices(entries, [0.2 if e.text() in ("&Lessons", "&Help") else 1 for e in entries])[0]
+            if not entry.menu():
+                entry.trigger()
+                return
+            entry.menu().aboutToShow.emit()
+            entries = entry.menu().actions()
+        self.window.classroom.leave()
+
+    def open(self):
+        if not QApplication.activeModalWidget():
+            self.window.opener.open(self.random.choice([*self.inputs, self.user.folder / "work.foldlab"]))
+
+    def tidy(self):
+        while popup := QApplication.activePopupWidget():
+            popup.hide()
+        if self.random.random() < 0.15:
+            for dialog in self.window.findChildren(QDialog):
+                if dialog.isVisible() and not isinstance(dialog, QMenu):
+                    self.random.choice([dialog.accept, dialog.reject])()
+        if self.random.random() < 0.03:
+            self.window.classroom.leave()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def check(self):
+        """What is shown equals a fresh analysis of the project."""
+        document, bench, fresh = self.user.document, self.user.bench, None
+        with contextlib.suppress(InputError):
+            fresh = analyse(document.project)
+        if document.problem:
+            assert fresh is None or "cancelled" in str(document.problem) or "test" in str(document.problem).lower()
+            return
+        shown = document.analysis
+        assert fresh and shown.project == document.project
+        np.testing.assert_array_equal(shown.study.sweep.cv_mse, fresh.study.sweep.cv_mse)
+        assert bench.result.headline.text() == fresh.verdict.headline
+        assert bench.model.slider.value() == fresh.complexity or fresh.notices[0].code == "cannot-fit"
+        drawn = np.concatenate([group.rows for group in bench.fit_plot.groups if group.title != "Excluded"])
+        split = fresh.study.split
+        assert set(drawn) == {*split.training_rows, *(split.test_rows if shown.assessment else ())}
+        assert bench.data.table.rows.rowCount() == document.project.table.row_count - len(document.project.deleted)
+        assert sorted(bench.data.table.rows.order) == sorted(
+            set(range(document.project.table.row_count)) - document.project.deleted
+        )
+        self.checks += 1

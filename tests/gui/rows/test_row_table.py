@@ -1,0 +1,97 @@
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from tests.gui.user import LEFT, NO_KEYS
+
+
+def cell(user, position, section):
+    table = user.bench.data.table
+    index = table.rows.index(position, section)
+    table.view.scrollTo(index)
+    return table.view.visualRect(index).center()
+
+
+def texts(user, section):
+    rows = user.bench.data.table.rows
+    return [rows.data(rows.index(position, section)) for position in range(rows.rowCount())]
+
+
+def edit(user, position, section, text):
+    viewport = user.bench.data.table.view.viewport()
+    user.click(viewport, cell(user, position, section))
+    QTest.mouseDClick(viewport, LEFT, NO_KEYS, cell(user, position, section))
+    user.type(QApplication.focusWidget(), text)
+
+
+def click_heading(user, section):
+    top = user.bench.data.table.view.horizontalHeader()
+    user.click(top.viewport(), QPoint(top.sectionViewportPosition(section) + 20, 8))
+
+
+def training_row(user):
+    return int(user.analysis.study.split.training_rows[0])
+
+
+def test_each_row_shows_its_role(student):
+    roles = texts(student, 0)
+    assert roles.count("■ Test") == 6 and len(set(roles)) == 11
+
+
+def test_an_edited_cell_is_refitted_and_a_bad_one_is_refused(student):
+    row = training_row(student)
+    edit(student, row, 2, "12,5")
+    assert student.analysis.study.sample.y[0] == 12.5
+    edit(student, row, 2, "twelve")
+    assert student.sees("“twelve” is not a number") and texts(student, 2)[row] == "12.5"
+    edit(student, row, 2, "NA")
+    assert student.sees("1 dropped: 1 with no value for “y”") and texts(student, 0)[row] == "Dropped"
+
+
+def test_sorting_goes_up_down_and_back_and_never_places_a_sealed_row(student):
+    unsorted = texts(student, 2)
+    for sign in (1, -1):
+        click_heading(student, 2)
+        shown = texts(student, 2)
+        assert shown[-6:] == ["sealed"] * 6 and np.all(sign * np.diff(np.array(shown[:-6], float)) >= 0)
+    student.click(student.bench.validation.shuffle_button)
+    assert texts(student, 2)[-6:] == ["sealed"] * 6
+    student.press("Ctrl+Z")
+    click_heading(student, 2)
+    assert texts(student, 2) == unsorted and not len(student.document.selection)
+
+
+def test_an_edit_in_a_sorted_table_reaches_the_right_row(student):
+    click_heading(student, 2)
+    lowest = student.analysis.study.sample.y.argmin()
+    edit(student, 0, 2, "7")
+    assert student.analysis.study.sample.y[lowest] == 7
+
+
+def test_selection_is_linked_both_ways(student):
+    table, plot, row = student.bench.data.table, student.bench.fit_plot, training_row(student)
+    student.click(table.view.viewport(), cell(student, row, 1))
+    assert list(plot.layers[-1].y) == [student.analysis.study.sample.y[0]]
+    corners = plot.position_of(0, plot.frame.top - 0.02).toPoint(), plot.position_of(1.02, -1).toPoint()
+    student.drag(plot.viewport(), *corners, Qt.KeyboardModifier.ShiftModifier)
+    right = student.analysis.study.split.training_rows[student.analysis.profile.x > 0]
+    assert {index.row() for index in table.view.selectionModel().selectedRows()} == {row, *right}
+
+
+def test_rows_are_excluded_and_brought_back(student):
+    row, before = training_row(student), student.analysis.study.sweep.cv_mse
+    student.click(student.bench.data.table.view.viewport(), cell(student, row, 1))
+    student.press("Ctrl+Shift+X")
+    assert student.sees("1 excluded by you") and student.bench.fit_plot.groups[-1].title == "Excluded"
+    student.press("Ctrl+Shift+B")
+    assert np.array_equal(student.analysis.study.sweep.cv_mse, before)
+
+
+def test_a_row_is_typed_in_by_keyboard(student):
+    student.press("Ctrl+Shift+A")
+    student.type(QApplication.focusWidget(), "0.5")
+    student.press("Right")
+    student.press("F2")
+    student.type(QApplication.focusWidget(), "2")
+    assert student.sees("61 rows used") and student.analysis.study.sample.y[-1] == 2

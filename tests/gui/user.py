@@ -1,0 +1,106 @@
+"""Drives the real window with clicks, keys and drags."""
+
+import time
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QCheckBox, QLabel, QMessageBox
+
+from engine.examples import list_examples
+from resources import EXAMPLES
+
+LEFT = Qt.MouseButton.LeftButton
+NO_KEYS = Qt.KeyboardModifier.NoModifier
+
+
+def example(key):
+    return next(example for example in list_examples(EXAMPLES) if example.key == key).project()
+
+
+class User:
+    def __init__(self, window, folder):
+        self.window, self.folder = window, folder
+        self.document, self.bench = window.document, window.workbench
+        self.questions, self.answer = [], QMessageBox.StandardButton.Discard
+        self.chosen_file = ""
+        window.show()
+        window.activateWindow()
+        self.wait()
+
+    @property
+    def analysis(self):
+        return self.document.analysis
+
+    def wait(self):
+        deadline, quiet = time.monotonic() + 120, 0
+        while quiet < 3:
+            QApplication.processEvents()
+            quiet = 0 if self.window.busy else quiet + 1
+            time.sleep(0 if quiet else 0.001)
+            assert time.monotonic() < deadline, "the window never became idle"
+
+    def sees(self, text, widget=None):
+        labels = (widget or self.window).findChildren(QLabel)
+        return any(text in label.text() for label in labels if label.isVisible())
+
+    def click(self, widget, position=None, modifier=NO_KEYS):
+        assert widget.isVisible() and widget.isEnabled()
+        middle = QPoint(8, widget.height() // 2) if isinstance(widget, QCheckBox) else widget.rect().center()
+        QTest.mouseClick(widget, LEFT, modifier, middle if position is None else position)
+        self.wait()
+
+    def press(self, keys):
+        if not self.window.isActiveWindow():
+            self.window.activateWindow()
+            self.wait()
+        QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))
+        self.wait()
+
+    def type(self, widget, text, finish=True):
+        assert widget.isVisible() and widget.isEnabled()
+        widget.setFocus()
+        QTest.keyClick(widget, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+        QTest.keyClicks(widget, text)
+        if finish:
+            QTest.keyClick(widget, Qt.Key.Key_Return)
+        self.wait()
+
+    def choose(self, choice, text):
+        assert choice.isVisible() and choice.findText(text) >= 0
+        choice.showPopup()
+        view = choice.view()
+        view.setCurrentIndex(view.model().index(choice.findText(text), 0))
+        QTest.keyClick(view, Qt.Key.Key_Return)
+        self.wait()
+
+    def pick(self, menu, text):
+        (entry,) = [action for action in menu.actions() if text in action.text().replace("&", "")]
+        assert entry.isEnabled()
+        entry.trigger()
+        self.wait()
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def open(self, path):
+        self.chosen_file = path
+        self.click(self.bench.data.open_button)
+
+    def point(self, row):
+        """Where a table row lies on the fit plot."""
+        project = self.document.project
+        x, y = (project.table.column(name).values[row] for name in (project.plotted_input, project.target))
+        return self.bench.fit_plot.position_of(x, y).toPoint()
+
+    def drag(self, widget, start, end, modifier=NO_KEYS, steps=4, midway=None):
+        QTest.mousePress(widget, LEFT, modifier, start)
+        for step in range(1, steps + 1):
+            QTest.mouseMove(widget, start + (end - start) * step / steps)
+            self.wait()
+        if midway:
+            midway()
+        QTest.mouseRelease(widget, LEFT, modifier, end)
+        self.wait()
