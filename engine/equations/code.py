@@ -16,6 +16,16 @@ EXCEL_CHARACTERS = 8192
 _EXCEL_TEXT = 120  # a quoted text holds 255 UTF-16 units
 _TERMS_ADDED_IN_LINE = 200  # Python's compiler recurses once for each + in an expression
 
+_DAYS = """def days(when):
+    # Takes dates, text such as "2024-03-01 12:00", or a count of days.
+    when = np.asarray(when)
+    if when.dtype.kind in "iuf":
+        return when.astype(float)
+    return (when.astype("datetime64[us]") - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+
+
+"""
+
 
 class Excel(Notation):
     """The inputs are read from A2, B2 and so on."""
@@ -75,7 +85,7 @@ class Python(Notation):
     def __init__(self, equation: Equation) -> None:
         super().__init__(equation)
         names = [equation.variables[index].name for index in equation.inputs]
-        taken = {"np", "float", "str", "sum", *self.aliases.values()}
+        taken = {"np", "float", "str", "sum", *self.aliases.values(), *["days"] * bool(equation.dates)}
         self.arguments = dict(zip(equation.inputs, identifiers(names, taken), strict=True))
 
     def whole(self) -> str:
@@ -86,14 +96,15 @@ class Python(Notation):
             variable = equation.variables[index]
             kind = "str" if variable.kind == "category" else "float"
             remark = "" if argument == variable.name else f"  # {variable.name!r}"
-            lines.append(f"{argument} = np.asarray({argument}, {kind}){remark}")
+            read = f"days({argument})" if variable.kind == "date" else f"np.asarray({argument}, {kind})"
+            lines.append(f"{argument} = {read}{remark}")
         lines += [f"{alias} = {self.centred(index)}" for index, alias in self.aliases.items()]
         terms = [term.strip() for term in self.summands(equation.rounder.for_code().terms)]
         if len(terms) <= _TERMS_ADDED_IN_LINE:
             lines += ["return (", *(f"    {term}" for term in terms), ")"]
         else:
             lines += ["return sum([", *(f"    {term}," for term in terms), "])"]
-        return "import numpy as np\n\n\n" + "\n    ".join(lines) + "\n"
+        return "import numpy as np\n\n\n" + _DAYS * bool(equation.dates) + "\n    ".join(lines) + "\n"
 
     def input(self, index: int) -> str:
         return self.arguments[index]

@@ -87,8 +87,9 @@ def equation_of(model: FittedModel, form: Form = "auto", refine: bool = True) ->
     plain = written({})
     if plain.reproduces and (form == "plain" or (form == "auto" and plain.digits <= READABLE_DIGITS)):
         return plain
-    powered = plain.rounder.powered
-    frame = {index: scaling for index in powered if (scaling := _scaling(probes, index)) != (0, 1)}
+    scalings = {index: _scaling(probes, index) for index in plain.rounder.powered}
+    # An input of everyday size that is near zero already is left as it is.
+    frame = {index: (centre, scale) for index, (centre, scale) in scalings.items() if centre or not 0.01 < scale < 100}
     if not frame:
         return plain
     if form == "centred":

@@ -1,13 +1,15 @@
 """The equation for a page or the screen: LaTeX and HTML."""
 
 import html
+import re
 
 from ..wording import counted
 from .notation import Notation
 
 MOST_SHOWN = 41  # degree 40 is shown whole
 _MOST_DEFINED = 12
-_TERMS_A_LINE = 3
+_LATEX_LINE = 70  # printed characters: what fits across a page
+_LONGEST_UNBROKEN = 27  # characters: what fits a side panel
 _LATEX_TEXT = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", '"': r"\texttt{\char34}"}
@@ -24,7 +26,11 @@ class Latex(Notation):
 
     def whole(self) -> str:
         target, terms = self.name(self.equation.target), self.summands(self.equation.terms)
-        lines = ["".join(terms[start : start + _TERMS_A_LINE]) for start in range(0, len(terms), _TERMS_A_LINE)]
+        lines = terms[:1]
+        for term in terms[1:]:
+            if len(re.sub(r"\\[a-z]+|[{}^]", "", target + lines[-1] + term)) > _LATEX_LINE:
+                lines.append("")
+            lines[-1] += term
         definitions = self.definitions()
         if len(lines) == 1 and not definitions:
             return f"{target} = {lines[0]}"
@@ -60,7 +66,7 @@ class Latex(Notation):
 
 
 class Html(Notation):
-    """Both Qt's rich text and a browser break its lines only between terms."""
+    """Both Qt's rich text and a browser break its lines between terms, and inside only those too long to fit."""
 
     plus, minus, negative = "\u00a0+\u00a0", "\u00a0−\u00a0", "−"
     times, over, pi = "·", "/\u2060", "π"
@@ -71,11 +77,11 @@ class Html(Notation):
         pieces = [f"{self.name(self.equation.target)}\u00a0=", first, *(term.lstrip("\u00a0") for term in rest)]
         if len(terms) > MOST_SHOWN:
             pieces.append(self.words(f"… {counted(len(terms) - MOST_SHOWN, 'more term')}"))
-        definitions = [definition.replace(" ", "\u00a0") for definition in self.definitions()]
+        definitions = [_kept_together(definition) for definition in self.definitions()]
         if len(definitions) > _MOST_DEFINED:
             definitions[_MOST_DEFINED:] = ["…"]
         where = f"<br>where {', '.join(definitions)}" if definitions else ""
-        return "<span>" + " ".join(piece.replace(" ", "\u00a0") for piece in pieces) + f"{where}</span>"
+        return "<span>" + " ".join(map(_kept_together, pieces)) + f"{where}</span>"
 
     def name(self, name: str) -> str:
         return self.words(name if name.replace(" ", "_").isidentifier() else f"[{name}]")
@@ -95,6 +101,18 @@ class Html(Notation):
 
     def indicator(self, name: str, level: str) -> str:
         return f"({name} = {self.words(level)})"
+
+
+def _kept_together(markup: str) -> str:
+    """No line breaks inside, except in a long stretch: there after a factor or a word, if it can be."""
+    atoms = re.findall(r"(?:<[^>]*>)*(?:&[^;]*;|.)\u2060?(?:</[^>]*>)*", markup.replace(" ", "\u00a0"))
+    lines = []
+    while len(atoms) > _LONGEST_UNBROKEN:
+        ends = (end for end in range(_LONGEST_UNBROKEN, 3, -1) if atoms[end - 1] in ("·", "\u00a0", "_"))
+        end = next(ends, _LONGEST_UNBROKEN)
+        line, atoms = "".join(atoms[:end]).removesuffix("\u2060"), atoms[end:]
+        lines.append(line[:-1] + " " if line.endswith("\u00a0") else line + "\u200b")
+    return "".join(lines + atoms)
 
 
 def _one_line(text: str) -> str:
