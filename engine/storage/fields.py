@@ -11,6 +11,11 @@ class Damaged(Exception):
     """Says which part of a file is not as its format requires."""
 
 
+def well_formed(text: str) -> str:
+    """JSON can hold half of a surrogate pair, which nothing can print."""
+    return text.encode(errors="replace").decode()
+
+
 class Field:
     """A JSON value, and the path to it for messages."""
 
@@ -33,7 +38,7 @@ class Field:
 
     def text(self) -> str:
         self.require(isinstance(self._value, str), "text")
-        return str(self._value)
+        return well_formed(self._value)
 
     def flag(self) -> bool:
         self.require(isinstance(self._value, bool), "true or false")

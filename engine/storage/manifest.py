@@ -15,6 +15,7 @@ from ..tables.table import Table
 from .fields import Damaged, Field
 
 Json = dict[str, Any]
+_MOST_PINS = 500
 
 
 def settings_json(project: Project, looks: Looks) -> Json:
@@ -58,7 +59,13 @@ def read_settings(
     def columns(field: Field) -> tuple[str, ...]:
         return tuple(map(column, field.items()))
 
-    source, validation = root["source"], root["validation"]
+    def pin(field: Field) -> Pin:
+        inputs = columns(field["inputs"])
+        field["inputs"].require(len(set(inputs)) == len(inputs) > 0, "a list of different columns")
+        return Pin(inputs, _model(field["model"]), field["complexity"].whole())
+
+    source, validation, pins = root["source"], root["validation"], root["pins"].items()
+    root["pins"].require(len(pins) <= _MOST_PINS, f"a list of at most {_MOST_PINS} models")
     notices = tuple(Notice(item["code"].text(), item["message"].text()) for item in source["notices"].items())
     project = Project(
         table=table,
@@ -81,9 +88,7 @@ def read_settings(
             group_column=validation["group_column"].optional(column),
             time_column=validation["time_column"].optional(column),
         ),
-        pins=tuple(
-            Pin(columns(pin["inputs"]), _model(pin["model"]), pin["complexity"].whole()) for pin in root["pins"].items()
-        ),
+        pins=tuple(map(pin, pins)),
         complexity=root["complexity"].optional(Field.whole),
         rule=root["rule"].among(get_args(Rule)),
         metric=root["metric"].among(get_args(Metric)),

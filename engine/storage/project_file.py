@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
+import numpy as np
+
 from ..looks import Looks
 from ..problems import InputError
 from ..progress import Progress, unreported
@@ -37,6 +39,8 @@ def load_project(path: str | Path, progress: Progress = unreported) -> tuple[Pro
     """The looks are those at this project's data."""
     name = f"“{Path(path).name}”"
     try:
+        if Path(path).exists() and not Path(path).is_file():
+            raise InputError(f"{name} is not a file. Choose a {SUFFIX} project.")
         with Path(path).open("rb") as file:
             return _read(file, name, progress)
     except OSError as error:
@@ -56,11 +60,16 @@ def project_from_bytes(raw: bytes) -> tuple[Project, Looks]:
 def _write(file: BinaryIO, project: Project, looks: Looks, progress: Progress) -> None:
     manifest = {"format": FORMAT, "version": VERSION, **settings_json(project, looks)}
     manifest["table"] = table_json(project.table)
+    text = json.dumps(manifest, indent=1, default=np.generic.item)
+    try:  # never write what could not be read back
+        read_settings(Field(json.loads(text)), project.table, project.excluded, project.deleted)
+    except Damaged as error:
+        raise InputError(f"The project cannot be saved: {error}. Change that setting, and save again.") from error
     with ZipFile(file, "w") as archive:
         with new_entry(archive, MANIFEST) as entry:
-            entry.write(json.dumps(manifest, indent=1, allow_nan=False).encode())
+            entry.write(text.encode())
         write_table(archive, project, progress)
-        for name in UNPACKED_LIMITS:  # never write what could not be read back
+        for name in UNPACKED_LIMITS:
             _check_entry(archive, name)
 
 

@@ -2,23 +2,27 @@
 
 import json
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, groupby, islice
+from operator import itemgetter
 from typing import IO, get_args
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
 
+from ..problems import InputError
 from ..progress import Progress
 from ..project import Project
 from ..tables.limits import check_shape
 from ..tables.table import Column, Kind, Table
-from .fields import Damaged, Field
+from .fields import Damaged, Field, well_formed
 from .manifest import Json
 
 VALUES, LEVELS, MARKS = "values.f64", "levels.jsonl", "marks.u8"
 _EXCLUDED, _DELETED = 1, 2
 _BLOCK = 250_000
-_LEVELS_A_LINE = 10_000
+_LINE_CHARACTERS = 100_000
+_LONGEST_LINE = 32 * 1024**2
+_UNUSED_LEVELS = 1_000_000  # edits leave levels that no cell has
 _FURTHEST_DAY = 1e8  # about 270,000 years
 
 
@@ -44,8 +48,9 @@ def write_table(archive: ZipFile, project: Project, progress: Progress) -> None:
                 entry.write(column.values[start : start + _BLOCK].astype("<f8").tobytes())
     with new_entry(archive, LEVELS) as entry:
         for column in table.columns:
-            for start in range(0, len(column.levels), _LEVELS_A_LINE):
-                entry.write(json.dumps(column.levels[start : start + _LEVELS_A_LINE]).encode() + b"\n")
+            for line in _lines(column):
+                progress(1)
+                entry.write(line)
     marks = np.zeros(table.row_count, np.uint8)
     for mark, rows in ((_EXCLUDED, iter(project.excluded)), (_DELETED, iter(project.deleted))):
         while block := list(islice(rows, _BLOCK)):
@@ -58,6 +63,8 @@ def read_table(archive: ZipFile, field: Field, progress: Progress) -> Table:
     rows, described = field["rows"].whole(), field["columns"].items()
     check_shape(rows, len(described))
     _require_size(archive, VALUES, 8 * rows * len(described))
+    levels_in_all = sum(item["levels"].whole() for item in described)
+    field["columns"].require(levels_in_all <= rows * len(described) + _UNUSED_LEVELS, "within the limit on levels")
     columns = []
     with archive.open(VALUES) as numbers, archive.open(LEVELS) as lines:
         levels = _levels(lines)
@@ -95,12 +102,21 @@ def _require_size(archive: ZipFile, name: str, size: int) -> None:
         raise Damaged(f"“{name}” does not match the size of the table")
 
 
+def _lines(column: Column) -> Iterator[bytes]:
+    numbers = (end // _LINE_CHARACTERS for end in accumulate(len(level) + 4 for level in column.levels))
+    for _, run in groupby(zip(numbers, column.levels, strict=True), key=itemgetter(0)):
+        line = json.dumps([level for _, level in run]).encode() + b"\n"
+        if len(line) > _LONGEST_LINE:
+            raise InputError(f"A cell of “{column.name}” holds millions of characters, too many to save. Shorten it.")
+        yield line
+
+
 def _levels(lines: IO[bytes]) -> Iterator[str]:
-    for line in lines:
+    while line := lines.readline(_LONGEST_LINE):
         levels = json.loads(line)
-        if not isinstance(levels, list) or not all(isinstance(level, str) for level in levels):
+        if not (levels and isinstance(levels, list) and all(isinstance(level, str) for level in levels)):
             raise Damaged(f"“{LEVELS}” has a line that is not a list of texts")
-        yield from levels
+        yield from map(well_formed, levels)
 
 
 def _holds_its_kind(column: Column) -> bool:
