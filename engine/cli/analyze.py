@@ -60,6 +60,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> str:
     if options.refit and not options.assess:
         raise InputError("--refit reads the test rows, so it must follow the assessment. Add --assess.")
+    if options.save and options.save.suffix.lower() != ".foldlab":  # so that a slip cannot overwrite a table
+        raise InputError(f"A project's name must end in .foldlab. Give --save {options.save.stem}.foldlab instead.")
     project, looks = _load(options)
     project = _with_flags(project, options)
     analysis = analyse(project)
@@ -77,8 +79,11 @@ def run(options: argparse.Namespace) -> str:
         predicted = predict_table(analysis.model, reading.table)
         predicted = replace(predicted, notices=reading.notices + predicted.notices)
     if options.save:
-        from ..storage.project_file import save_project
+        from ..storage.atomic import check_not_source
+        from ..storage.project_file import SUFFIX, save_project
 
+        tables = (path for path in (options.file, options.predict) if path and path.suffix.lower() != SUFFIX)
+        check_not_source(options.save, tables)
         save_project(options.save, project, looks)
     outcome = Outcome(analysis, len(looks.at(project)), predicted)
     return as_json(outcome) if options.json else as_text(outcome)

@@ -6,12 +6,16 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..analysis import Analysis
+from ..equations.equation import equation_of
+from ..equations.styles import render
 from ..looks import looks_notice
 from ..problems import Notice
 from ..results.prediction import TablePredictions
 from ..results.summary import summary_of
 from ..splits.describe import describe_split
 from ..wording import counted, listed, rounded
+
+_MOST_TERMS_IN_LINE = 200  # beyond this the table of terms is easier to read
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,7 @@ def as_text(outcome: Outcome) -> str:
         f"{counted(dataset.used_count, 'row')} used.{dropped} {describe_split(analysis.project, analysis.study.split)}",
         _candidates(analysis),
         analysis.verdict.text,
+        _equation(analysis),
         _model(analysis),
         _test(analysis),
         _predictions(outcome),
@@ -111,6 +116,13 @@ def _candidates(analysis: Analysis) -> str:
         errors = [rounded(values[at], 6) for values in (sweep.train_mse, sweep.cv_mse)]
         rows.append([tick, *errors, rounded(sweep.cv_se[at]), sweep.unavailable[at] or ", ".join(marks)])
     return _aligned(rows)
+
+
+def _equation(analysis: Analysis) -> str:
+    if len(analysis.model.fit.weights) > _MOST_TERMS_IN_LINE:
+        return ""
+    equation = equation_of(analysis.model)
+    return "\n".join([render(equation, "text"), *equation.cautions])
 
 
 def _model(analysis: Analysis) -> str:
