@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu
 from ..controls import tooltip
 from ..document import Document
 
+BUSY = "Another file is still being read or written. Wait for it, or cancel it."
 NO_MODEL = "There is no fitted model to export. Wait for the fit, or correct the problem that stops it."
 
 

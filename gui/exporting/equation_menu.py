@@ -9,11 +9,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 from engine.equations.equation import Form, equation_of
 from engine.equations.styles import Style, notes_for, render
 from engine.problems import InputError
+from engine.results.model import FittedModel
 
 from ..controls import action
 from ..document import Document
-from .actions import NO_MODEL, Enabler, add_menu
+from ..runner import Runner
+from .actions import BUSY, NO_MODEL, Enabler, add_menu
 
+_MOST_TERMS_AT_ONCE = 25
 _STYLES: dict[Style, tuple[str, str]] = {
     "text": ("&Text", "For a message or a document."),
     "excel": ("&Excel Formula", "For a cell of a spreadsheet. It reads the inputs from A2, B2 and so on."),
@@ -32,9 +35,10 @@ class CopyEquationMenu(QMenu):
     reported = Signal(str)
     refused = Signal(str)
 
-    def __init__(self, document: Document, parent: QWidget | None = None) -> None:
+    def __init__(self, document: Document, parent: QWidget | None = None, runner: Runner | None = None) -> None:
+        """Given a `runner`, a long equation is written off the GUI thread."""
         super().__init__("Copy &Equation", parent, toolTipsVisible=True)
-        self._document = document
+        self._document, self._runner = document, runner
         self._add_styles(self, "auto")
         self.addSeparator()
         for form, (text, tip) in _FORMS.items():
@@ -42,18 +46,32 @@ class CopyEquationMenu(QMenu):
         Enabler(self, document)
 
     def copy(self, style: Style, form: Form = "auto") -> None:
-        if (analysis := self._document.current) is None:
+        analysis = self._document.current
+        if analysis is None:
             self.refused.emit(NO_MODEL)
-            return
-        equation = equation_of(analysis.model, form)
-        try:
-            text = render(equation, style)
-        except InputError as error:
-            self.refused.emit(str(error))
-            return
+        elif self._runner is None or len(analysis.model.fit.weights) <= _MOST_TERMS_AT_ONCE:
+            try:
+                self._copied(_written(analysis.model, style, form))
+            except InputError as error:
+                self._refuse(error)
+        elif self._runner.busy:
+            self.refused.emit(BUSY)
+        else:
+            self._runner.submit(lambda _: _written(analysis.model, style, form), self._copied, self._refuse)
+
+    def _copied(self, written: tuple[str, tuple[str, ...]]) -> None:
+        text, notes = written
         QGuiApplication.clipboard().setText(text)
-        self.reported.emit(" ".join(["Copied the equation.", *notes_for(equation, style)]))
+        self.reported.emit(" ".join(["Copied the equation.", *notes]))
+
+    def _refuse(self, error: InputError) -> None:
+        self.refused.emit(str(error))
 
     def _add_styles(self, menu: QMenu, form: Form) -> None:
         for style, (text, tip) in _STYLES.items():
             action(menu, text, f"{tip} It has enough digits to reproduce the fit.", "", partial(self.copy, style, form))
+
+
+def _written(model: FittedModel, style: Style, form: Form) -> tuple[str, tuple[str, ...]]:
+    equation = equation_of(model, form)
+    return render(equation, style), notes_for(equation, style)

@@ -17,7 +17,7 @@ from engine.storage.atomic import write_bytes
 from ..controls import action, menu_text
 from ..document import Document
 from ..runner import Runner
-from .actions import NO_MODEL, Enabler, add_menu
+from .actions import BUSY, NO_MODEL, Enabler, add_menu
 from .destinations import Destinations
 from .equation_menu import CopyEquationMenu
 from .gathering import Gatherer, Plots
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 __all__ = ["CopyEquationMenu", "ExportMenu"]
 
 _SHARP = 2  # the scale for the clipboard and the report
-_BUSY = "Another file is still being read or written. Wait for it, or cancel it."
 
 
 class ExportMenu(QMenu):
@@ -159,7 +158,7 @@ class ExportMenu(QMenu):
         """The analysis to export. Without one, or while busy, the user is told."""
         analysis = self._document.current
         if analysis is None or self.busy:
-            self.refused.emit(_BUSY if analysis else NO_MODEL)
+            self.refused.emit(BUSY if analysis else NO_MODEL)
             return None
         return analysis
 
