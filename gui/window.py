@@ -61,7 +61,7 @@ class MainWindow(QMainWindow):
 
     @property
     def busy(self) -> bool:
-        parts = self.document, self.file_runner, self.recovery.runner, self.workbench, self.classroom
+        parts = self.document, self.file_runner, self.recovery.runner, self.workbench, self.classroom, self.menus.export
         return any(part.busy for part in parts)
 
     def plots(self) -> dict[str, Plot]:
