@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Floats, Ints
 from .fitting.fit import Fit
-from .problems import Notice
+from .problems import InputError, Notice
 from .progress import Progress, portion, pulse, pulsing, unreported
 from .project import Project
 from .results.assessment import Assessment, assess, peek, refit_on_all_rows
@@ -156,6 +156,8 @@ def analyse(project: Project, progress: Progress = unreported) -> Analysis:
 
 def _shown(study: Study, project: Project) -> tuple[int, Fit, tuple[Notice, ...]]:
     """The complexity that was asked for or, if it cannot be fitted, the nearest simpler one that can."""
+    if project.complexity is not None and project.complexity < 0:
+        raise InputError(f"The complexity is {project.complexity}. Choose 0 or more.", "model")
     sweep, names = study.sweep, study.family.names
     chosen = sweep.best if project.rule == "best" else sweep.one_se
     wanted = chosen if project.complexity is None else min(project.complexity, len(names) - 1)

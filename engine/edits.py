@@ -65,7 +65,7 @@ def with_target(project: Project, name: str) -> Project:
 
 def with_inputs(project: Project, names: Iterable[str]) -> Project:
     inputs = tuple(names)
-    if inputs == (project.target,) and project.table.column(project.inputs[0]).kind == "number":
+    if inputs == (project.target,) and project.inputs and project.table.column(project.inputs[0]).kind == "number":
         return replace(with_target(project, project.inputs[0]), inputs=inputs)
     return replace(project, inputs=inputs, complexity=None)
 

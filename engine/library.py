@@ -45,8 +45,10 @@ def _numbers(name: str, values: ArrayLike) -> Floats:
         array = np.asarray(values)
         if array.dtype.kind == "M":
             array = (array - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+        elif array.dtype.kind == "m":
+            array = array / np.timedelta64(1, "D")
         array = array.astype(float, copy=False, casting="unsafe" if array.dtype.kind != "c" else "safe")
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} is not a list of real numbers. Convert it first.") from error
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
@@ -70,7 +72,12 @@ def _folds(folds: int | str | ArrayLike | None, rows: int, seed: int) -> Folds:
         settings = Validation(folds=None if folds is None else int(folds), seed=seed)
         settings.check()
         return shuffled_folds(rows, fold_count(settings.folds, rows), seed)
-    labels = np.asarray(folds)
-    if labels.shape != (rows,) or np.any(labels != labels):
-        raise InputError(f'folds is not a count, "loo", or a label for each of the {rows:,} rows. Give one of those.')
-    return given_folds(labels)
+    refusal = InputError(f'folds is not a count, "loo", or a label for each of the {rows:,} rows. Give one of those.')
+    try:
+        labels = np.asarray(folds)
+        distinct, codes = np.unique(labels, return_inverse=True)
+    except (TypeError, ValueError) as error:  # ragged, or of kinds that cannot be ordered
+        raise refusal from error
+    if labels.shape != (rows,) or np.any(distinct != distinct):
+        raise refusal
+    return given_folds(codes)

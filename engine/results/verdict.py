@@ -41,7 +41,7 @@ def _typical(mse: float) -> str:
 def _against_the_mean(study: Study, mse: float) -> str:
     baseline = study.baseline_mse
     if baseline <= study.sweep.rounding:
-        return "It is the same in every row, so there is nothing to explain."
+        return f"“{study.project.target}” is the same in every row, so there is nothing to explain."
     gain = 1 - math.sqrt(mse / baseline)
     if gain >= 0.005:
         share = f"{gain:.0%}" if gain < 0.995 else "over 99%"
@@ -57,9 +57,9 @@ def _standing(study: Study, complexity: int) -> tuple[Standing, str]:
             return "best", f"It validates best, though {names[sweep.one_se]} is simpler and about as good."
         if 0 < best == len(names) - 1 and best_mse > sweep.rounding:
             return "best", "It validates best, but is the most complex one tried: a more complex one may do better."
-        return "best", "It validates best: it neither underfits nor overfits." if len(
-            names
-        ) > 1 else "Only it was tried."
+        if len(names) == 1:
+            return "best", "Only it was tried."
+        return "best", "It validates best: it neither underfits nor overfits."
     margin = 0.0 if math.isnan(sweep.cv_se[best]) else sweep.cv_se[best]
     if sweep.cv_mse[complexity] <= best_mse + margin + sweep.rounding:
         simpler = "simpler than" if complexity < best else "more complex than it need be, compared with"
