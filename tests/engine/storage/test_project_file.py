@@ -153,7 +153,9 @@ def test_the_command_line_saves_reopens_and_counts_looks(foldlab):
 
 def test_the_command_line_never_saves_over_the_table(foldlab):
     before = Path("t.csv").read_text()
-    assert "never changed" in foldlab("t.csv --x x --y y --save ./t.csv")
+    Path("link.foldlab").hardlink_to("t.csv")
+    assert "must end in .foldlab" in foldlab("t.csv --x x --y y --save t.csv")
+    assert "never changed" in foldlab("t.csv --x x --y y --save link.foldlab")
     assert Path("t.csv").read_text() == before
 
 
