@@ -46,23 +46,18 @@ class Design:
     def has_intercept(self) -> bool:
         return self.products[:1] == ((),)
 
-    def matrix(self, x: Floats, size: int | None = None, known: Sequence[Floats] = ()) -> Floats:
-        """(rows, inputs) -> (rows, size). Far outside the data, values may be infinite.
-
-        `known` holds the columns of the first few parts on these rows, where learning them left those behind.
-        """
+    def matrix(self, x: Floats, size: int | None = None) -> Floats:
+        """(rows, inputs) -> (rows, size). Far outside the data, values may be infinite."""
         layout, size = self.layout, len(self.products) if size is None else size
-        matrix, spans = np.empty((size, len(x))), list(zip(layout.starts, layout.needed(size), strict=False))
+        matrix = np.empty((size, len(x)))
         with np.errstate(over="ignore", invalid="ignore"):
             for rows in batches(len(x), size):
                 batch = matrix[:, rows]
                 pool = np.empty((layout.starts[-1] + 1, batch.shape[1]))
                 pool[-1] = 1
-                for index, (start, count) in enumerate(spans):
-                    if index < len(known):
-                        pool[start : start + count] = known[index][rows, :count].T
-                    elif count:
-                        pool[start : start + count] = self.parts[index].columns(x[rows], count).T
+                for part, start, count in zip(self.parts, layout.starts, layout.needed(size), strict=False):
+                    if count:
+                        pool[start : start + count] = part.columns(x[rows], count).T
                 batch[:] = pool[layout.factors[:size, 0]]
                 for depth in range(1, layout.factors.shape[1]):
                     batch *= pool[layout.factors[:size, depth]]

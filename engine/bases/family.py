@@ -74,7 +74,7 @@ def with_straight_lines(
     sample: Sample, curved: Sequence[Part], others: Sequence[int], top: int, intercept: bool
 ) -> Learned:
     """A curve along one input, with every other input as a straight line or indicators from the start."""
-    lines = [learn_powers(sample.x, index, 1, intercept, step=0)[0] for index in others]
+    lines = [learn_powers(sample.x, index, 1, intercept, step=0) for index in others]
     design = assemble([*curved, *lines, *learn_indicators(sample, 0, intercept)], top, intercept)
     return design, design.matrix(sample.x)
 

@@ -45,7 +45,7 @@ def fourier_family(model: Model, sample: Sample) -> Family:
         yearly = rows.variables[index].kind == "date" and span >= DAYS_PER_YEAR
         period = model.period or (DAYS_PER_YEAR if yearly else span or 1.0)
         waves = [wave for n in counts[1:] for wave in (Wave(index, "sin", n, period), Wave(index, "cos", n, period))]
-        trend, _ = learn_powers(rows.x, index, model.trend_degree, model.intercept, step=0)
+        trend = learn_powers(rows.x, index, model.trend_degree, model.intercept, step=0)
         return with_straight_lines(rows, [trend, Waves(tuple(waves))], kept[1:], counts[-1], model.intercept)
 
     def signature(rows: Sample, kept: list[int]) -> Ints:

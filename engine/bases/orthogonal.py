@@ -6,7 +6,7 @@ from decimal import Decimal
 import numpy as np
 
 from ..arrays import Floats
-from .recurrences import lanczos
+from .recurrences import lanczos, singled_out
 from .terms import Expansion, Frame, in_frame, powers_of, times_line
 
 
@@ -25,6 +25,25 @@ def distinct_values(x: Floats, enough: int) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
+class Anchors:
+    """The polynomials at those fitted values of x where the recurrence cannot be trusted."""
+
+    u: Floats  # ascending
+    basis: Floats  # (size, values)
+
+    @classmethod
+    def of(cls, u: Floats, basis: Floats, weights: Floats) -> "Anchors | None":
+        """From a basis on ascending values, each of which it holds multiplied by its weight."""
+        found = singled_out(basis)
+        return cls(u[found], basis[:, found] / weights[found]) if found.any() else None
+
+    def correct(self, u: Floats, basis: Floats) -> None:
+        nearest = np.minimum(self.u.searchsorted(u), len(self.u) - 1)
+        rows = np.flatnonzero(self.u[nearest] == u)
+        basis[:, rows] = self.basis[: len(basis), nearest[rows]]
+
+
+@dataclass(frozen=True, eq=False)
 class OrthogonalPowers:
     """Polynomials of degree 1 and up in one input, each with mean square 1 on the fitting rows.
 
@@ -35,6 +54,7 @@ class OrthogonalPowers:
     centre: float
     scale: float
     recurrence: Floats
+    anchors: Anchors | None = None
     origin_scale: float | None = None
     step: int | None = None  # the complexity at which every column enters; None is each at its own degree
 
@@ -58,6 +78,8 @@ class OrthogonalPowers:
             vector = u * latest
             vector -= shares[step - 1, :step].dot(basis[:step])
             latest = np.divide(vector, lengths[step - 1], basis[step])
+        if self.anchors:
+            self.anchors.correct(u, basis)
         return basis[self._skipped :].T
 
     def expand(self, frame: Frame, count: int) -> list[Expansion]:
@@ -82,19 +104,18 @@ def possible_degree(x: Floats, degree: int, intercept: bool) -> int:
     return len(distinct_values(x, degree + 1)) - 1 if intercept else len(distinct_values(x[x != 0], degree))
 
 
-def learn_powers(
-    x: Floats, index: int, degree: int, intercept: bool, step: int | None = None
-) -> tuple[OrthogonalPowers, Floats]:
-    """The polynomials, and their columns on these rows. At a far point those beat the recurrence for accuracy."""
-    values = x[:, index]
-    degree = possible_degree(values, degree, intercept)
+def learn_powers(x: Floats, index: int, degree: int, intercept: bool, step: int | None = None) -> OrthogonalPowers:
+    """Equal values of x are merged into one weighted entry, so that rounding cannot tell them apart."""
+    values, counts = np.unique(x[:, index], return_counts=True)
+    degree = min(degree, len(values) - 1 if intercept else int(np.count_nonzero(values)))
     if not degree:
-        return OrthogonalPowers(index, 0.0, 1.0, np.zeros((1, 0))), np.empty((len(x), 0))
-    centre, scale = unit_range(values)
-    u = (values - centre) / scale
-    largest = float(np.abs(values).max())
-    start = 1.0 if intercept else values / largest  # so that its square cannot underflow
-    origin_scale = None if intercept else largest * float(np.sqrt(np.mean(start**2)))
+        return OrthogonalPowers(index, 0.0, 1.0, np.zeros((1, 0)))
+    centre, scale = unit_range(x[:, index])
+    u, weights = (values - centre) / scale, np.sqrt(counts / len(x))
+    start, origin_scale = weights, None
+    if not intercept:
+        largest = float(np.abs(values).max())  # divided out, so that the squares cannot underflow
+        start = weights * (values / largest)
+        origin_scale = largest * float(np.linalg.norm(start))
     basis, recurrence, _ = lanczos(u, start, degree + intercept)
-    basis *= np.sqrt(len(x))
-    return OrthogonalPowers(index, centre, scale, recurrence, origin_scale, step), basis[int(intercept) :].T
+    return OrthogonalPowers(index, centre, scale, recurrence, Anchors.of(u, basis, weights), origin_scale, step)

@@ -19,8 +19,8 @@ def polynomial_family(model: Model, sample: Sample) -> Family:
         top = _highest_buildable(model, rows, inputs, [len(part.levels) for part in indicators])
         powers = [learn_powers(rows.x, index, top, model.intercept) for index in inputs] if top else []
         indicators = indicators if top else []
-        design = assemble([*(part for part, _ in powers), *indicators], top, model.intercept, model.interactions)
-        return design, design.matrix(rows.x, known=[block for _, block in powers])
+        design = assemble([*powers, *indicators], top, model.intercept, model.interactions)
+        return design, design.matrix(rows.x)
 
     names = tuple(f"degree {degree}" for degree in degrees)
     stages = (Stage(len(degrees), learn),)

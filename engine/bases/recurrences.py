@@ -2,10 +2,14 @@
 
 Raw powers of a year lose every digit by degree 6; these lose almost none at degree 40. A recurrence is shaped
 (size, size - 1): x · basis[k] = recurrence[:, k] @ basis.
+
+The recurrence has one weakness. Once the polynomials have singled out a value of x that stands apart, the later ones
+are almost 0 there, and the recurrence multiplies any rounding error at that value by orders of magnitude each step.
+So rows that share such a value must be kept exactly alike, and later uses look its polynomials up (`singled_out`).
 """
 
 import math
-from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 
@@ -16,35 +20,33 @@ from ..progress import pulse
 _BREAKDOWN = 1e-14
 # Values far outside the fitting rows are capped here, so that they cannot turn other rows into NaN.
 CEILING = 1e140
-# Vectors whose inner products are this near the identity's are as good a basis as orthonormal ones.
-_DRIFT = 0.01
 _NO_DRIFT = 1e-13
 
 
-def lanczos(u: Floats, start: Floats | float, size: int) -> tuple[Floats, Floats, Floats]:
+def lanczos(u: Floats, start: Floats | float, size: int, drift: float = _NO_DRIFT) -> tuple[Floats, Floats, Floats]:
     """A nearly orthonormal basis of start, u·start, u²·start, ...: (size, rows), or fewer where u determines fewer.
 
-    Returns it with its recurrence and its Gram matrix. The three-term recurrence alone is tried first. It drifts
-    once a polynomial has singled out a far point, and then every step is also orthogonalised against all before it.
+    Returns it with its recurrence and its Gram matrix. The three-term recurrence alone is tried first. If its inner
+    products stray by more than `drift`, every step is done again and also orthogonalised against all before it.
     """
     basis = np.empty((size, len(u)))
     basis[0] = start
     basis[0] /= math.sqrt(basis[0] @ basis[0])
     recurrence = _extend(basis, u, against_all=False)
-    if len(recurrence) == size and (gram := _gram(basis)) is not None:
+    if len(recurrence) == size and (gram := _gram(basis, drift)) is not None:
         return basis, recurrence, gram
     recurrence = _extend(basis, u, against_all=True)
     return basis[: len(recurrence)], recurrence, np.eye(len(recurrence))
 
 
-def _gram(basis: Floats) -> Floats | None:
+def _gram(basis: Floats, allowed: float) -> Floats | None:
     """None if it has drifted too far. Drift builds up from step to step, so two clean vectors vouch for all before."""
     gram, clean = np.eye(len(basis)), 0
     for last in range(len(basis) - 1, 0, -1):
         pulse()
         gram[last, :last] = gram[:last, last] = overlap = basis[:last] @ basis[last]
         drift = np.abs(overlap).max()
-        if drift > _DRIFT:
+        if drift > allowed:
             return None
         clean = clean + 1 if drift < _NO_DRIFT else 0
         if clean == 2:
@@ -75,24 +77,34 @@ def _extend(basis: Floats, u: Floats, against_all: bool) -> Floats:
     return shares.T
 
 
-def arnoldi(
-    times_x: Callable[[Floats], Floats], start: Floats, fitting: Bools, size: int
-) -> tuple[Floats, Floats, Ints]:
-    """Orthonormalise start, x·start, x²·start, ... on several subsets of the same entries at once.
+class Entries(Protocol):
+    """Rows, or numbers that stand for them. Vectors are shaped (..., entries)."""
+
+    @property
+    def ones(self) -> Floats: ...
+
+    def times_x(self, vectors: Floats) -> Floats: ...
+
+    def even_out_ties(self, vectors: Floats) -> None: ...
+
+
+def arnoldi(entries: Entries, fitting: Bools, size: int) -> tuple[Floats, Floats, Ints]:
+    """Orthonormalise 1, x, x², ... on several subsets of the same entries at once.
 
     `fitting` is (subsets, entries). Entries outside a subset take no part in its inner products but follow the
     same recurrence, so they receive its polynomials' values. Returns the bases (subsets, size, entries), the
     recurrences (subsets, size, size - 1), and how many columns each subset could determine.
     """
-    mask = fitting[:, None].astype(float)
+    mask, start = fitting[:, None].astype(float), entries.ones
     basis = np.empty((len(mask), size, len(start)))
     shares = np.zeros((len(mask), size - 1, size))
     basis[:, :1] = start / np.sqrt(mask @ start**2)[:, None]
     for step in range(1, size):
         pulse()
-        known, vector = basis[:, :step], times_x(basis[:, step - 1 : step])
+        known, vector = basis[:, :step], entries.times_x(basis[:, step - 1 : step])
         first = (vector * mask) @ known.mT
         vector -= first @ known
+        entries.even_out_ties(vector)
         second = (vector * mask) @ known.mT
         vector -= second @ known
         length = np.sqrt((vector * mask) @ vector.mT)
@@ -101,3 +113,9 @@ def arnoldi(
         vector.clip(-CEILING, CEILING, out=basis[:, step : step + 1])
     sound = np.diagonal(shares, 1, 1, 2) > _BREAKDOWN * np.sqrt(np.vecdot(shares, shares))
     return basis, shares.mT, 1 + sound.cumprod(axis=1).sum(axis=1)
+
+
+def singled_out(basis: Floats) -> Bools:
+    """The entries of a basis (size, entries) at which the recurrence would lose more than about four digits."""
+    with np.errstate(over="ignore"):
+        return np.asarray(basis[-1] ** 2 < 1e-8 * np.einsum("ij,ij->j", basis, basis))

@@ -8,7 +8,6 @@ the rows.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +16,8 @@ from ..bases.orthogonal import distinct_values
 from ..bases.recurrences import lanczos
 
 BLOCK_ROWS = 10_000  # so that a block's basis stays in the processor's cache
+# Vectors whose inner products are this near the identity's can be made orthonormal with no loss.
+_DRIFT = 0.01
 
 ToRows = Callable[[Floats, Floats], object]  # writes vectors (any, entries) as values on the rows (any, rows)
 
@@ -24,7 +25,7 @@ ToRows = Callable[[Floats, Floats], object]  # writes vectors (any, entries) as 
 @dataclass(frozen=True, eq=False)
 class Block:
     diagonal: Floats
-    coupling: Floats  # of each entry with the next; the last is 0
+    coupling: Floats | None  # of each entry with the next, the last being 0; None if each is one value of x
     ones: Floats
     y: Floats
     leftover: float
@@ -34,7 +35,18 @@ class Block:
 
 def plain_block(u: Floats, y: Floats) -> Block:
     """Rows as they are, one entry each."""
-    return Block(u, np.zeros(len(u)), np.ones(len(u)), y, 0.0, u, lambda vectors, out: np.copyto(out, vectors))
+    return Block(u, None, np.ones(len(u)), y, 0.0, u, lambda vectors, out: np.copyto(out, vectors))
+
+
+def merged_block(u: Floats, y: Floats, distinct: Floats, keep_basis: bool) -> Block:
+    """One entry for each of the distinct values."""
+    position = np.searchsorted(distinct, u)
+    counts = np.bincount(position)
+    means, weights = np.bincount(position, y) / counts, np.sqrt(counts)
+    means += np.bincount(position, y - means[position]) / counts  # a long running sum loses digits
+    leftover = float(np.sum((y - means[position]) ** 2))
+    to_rows = (lambda vectors, out: np.copyto(out, (vectors / weights)[:, position])) if keep_basis else None
+    return Block(distinct, None, weights, weights * means, leftover, distinct, to_rows)
 
 
 def compressed_block(u: Floats, y: Floats, size: int, keep_basis: bool = False) -> Block:
@@ -43,13 +55,8 @@ def compressed_block(u: Floats, y: Floats, size: int, keep_basis: bool = False) 
         return plain_block(u, y)
     distinct = distinct_values(u, size + 1)
     if len(distinct) <= size:
-        position = np.searchsorted(distinct, u)
-        counts = np.bincount(position)
-        means, weights = np.bincount(position, y) / counts, np.sqrt(counts)
-        leftover = float(np.sum((y - means[position]) ** 2))
-        to_rows = (lambda vectors, out: np.copyto(out, (vectors / weights)[:, position])) if keep_basis else None
-        return Block(distinct, np.zeros(len(distinct)), weights, weights * means, leftover, distinct, to_rows)
-    basis, recurrence, gram = lanczos(u, 1.0, size)
+        return merged_block(u, y, distinct, keep_basis)
+    basis, recurrence, gram = lanczos(u, 1.0, size, _DRIFT)
     # With gram = L·Lᵀ, the rows of L⁻¹·basis are orthonormal, and their recurrence follows from L alone.
     lower = np.linalg.cholesky(gram)
     inverse = np.linalg.inv(lower)
@@ -62,37 +69,6 @@ def compressed_block(u: Floats, y: Floats, size: int, keep_basis: bool = False) 
         coordinates, residuals = coordinates + found, residuals - found @ inverse @ basis
     to_rows = (lambda vectors, out: np.matmul(vectors @ inverse, basis, out)) if keep_basis else None
     return Block(diagonal, coupling, ones, coordinates, float(residuals @ residuals), distinct, to_rows)
-
-
-@dataclass(frozen=True, eq=False)
-class Stack:
-    """Blocks end to end: one small least-squares problem."""
-
-    blocks: list[Block]
-
-    @cached_property
-    def ones(self) -> Floats:
-        return np.concatenate([block.ones for block in self.blocks])
-
-    @cached_property
-    def y(self) -> Floats:
-        return np.concatenate([block.y for block in self.blocks])
-
-    @cached_property
-    def _diagonal(self) -> Floats:
-        return np.concatenate([block.diagonal for block in self.blocks])
-
-    @cached_property
-    def _coupling(self) -> Floats | None:
-        coupling = np.concatenate([block.coupling for block in self.blocks])[:-1]
-        return coupling if coupling.any() else None
-
-    def times_x(self, vectors: Floats) -> Floats:
-        product = vectors * self._diagonal
-        if self._coupling is not None:
-            product[..., :-1] += vectors[..., 1:] * self._coupling
-            product[..., 1:] += vectors[..., :-1] * self._coupling
-        return product
 
 
 def blocks_by_label(labels: Ints, parts: int) -> Iterator[tuple[int, Ints]]:

@@ -7,10 +7,12 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..bases.orthogonal import distinct_values
 from ..bases.recurrences import arnoldi
-from ..progress import Progress, batches, portion, unreported
-from .compression import BLOCK_ROWS, Block, Stack, ToRows, compressed_block, plain_block
+from ..progress import Progress, portion, unreported
+from .compression import BLOCK_ROWS, Block, plain_block
+from .pairs import Pairs
 from .refits import SHORTCUT_FLOOR
-from .subsets import Pairs, SubsetFits, fit_subsets
+from .stack import Stack
+from .subsets import SubsetFits, fit_subsets
 
 _PLAIN_ROWS = 500  # fewer rows than this are quicker uncompressed
 
@@ -18,19 +20,14 @@ _PLAIN_ROWS = 500  # fewer rows than this are quicker uncompressed
 class RowPass:
     """All rows as a stack whose first entries are the `plain` rows, as they are. Those can be left out one by one.
 
-    By default they are the rows at the ends of x, where leverages near 1 nearly always lie.
+    By default they are the rows that stand apart, where leverages near 1 nearly always lie.
     """
 
     def __init__(self, pairs: Pairs, progress: Progress = unreported, plain: Ints | None = None) -> None:
-        self.pairs, self.plain = pairs, _end_rows(pairs) if plain is None else plain
+        self.pairs, self.plain = pairs, _plain_rows(pairs) if plain is None else plain
         self._others = np.ones(len(pairs), bool)
         self._others[self.plain] = False
-        count = -(-len(pairs) // BLOCK_ROWS) if len(self.plain) < len(pairs) else 0
-        self._spans = [(len(pairs) * index // count, len(pairs) * (index + 1) // count) for index in range(count)]
-        blocks = [plain_block(*pairs.scaled(self.plain))]
-        for index in range(1, count + 1):
-            progress(index / count)
-            blocks.append(compressed_block(*pairs.scaled(self._members(index)), pairs.size))
+        blocks = [block for _, block in self._blocks(progress, keep_basis=False)]
         self._stack = Stack(blocks)
         self._values = distinct_values(np.concatenate([block.distinct for block in blocks]), pairs.size + 1)
         self.leftover = sum(block.leftover for block in blocks)
@@ -43,16 +40,14 @@ class RowPass:
         Fresh memory costs more than the arithmetic, so each block overwrites the last, and its basis is built again.
         """
         stack, size, rank = self._stack, self.pairs.size, int(self.whole.ranks[0])
-        basis = arnoldi(stack.times_x, stack.ones, np.ones((1, len(stack.y)), bool), rank)[0][0]
+        basis = arnoldi(stack, np.ones((1, len(stack.y)), bool), rank)[0][0]
         workspace = np.empty((2, size, max(len(self.plain), min(BLOCK_ROWS, len(self.pairs)))))
         workspace[:, rank:] = np.nan
         start = 0
-        for index, block in enumerate(stack.blocks):
-            progress(index / len(stack.blocks))
-            rows = self._members(index)
-            u, y = self.pairs.scaled(rows)
-            residuals, slack = workspace[:, :, : len(rows)]
-            self._to_rows(block, u, y)(basis[:, start : start + len(block.y)], slack[:rank])
+        for rows, block in self._blocks(progress, keep_basis=True):
+            y, (residuals, slack) = self.pairs.scaled(rows)[1], workspace[:, :, : len(rows)]
+            assert block.to_rows is not None
+            block.to_rows(basis[:, start : start + len(block.y)], slack[:rank])
             start += len(block.y)
             room = np.ones(len(rows))
             for column, coordinate, residual in zip(slack[:rank], self.whole.coordinates[0], residuals, strict=False):
@@ -87,24 +82,19 @@ class RowPass:
             limits -= [np.count_nonzero(u == u[row]) == 1 for row in rows]
         return fit_subsets(self._stack, ~held_out, held_out, limits, self.pairs.size)
 
-    def _to_rows(self, block: Block, u: Floats, y: Floats) -> ToRows:
-        to_rows = block.to_rows or compressed_block(u, y, self.pairs.size, keep_basis=True).to_rows
-        assert to_rows is not None
-        return to_rows
+    def _blocks(self, progress: Progress, keep_basis: bool) -> Iterator[tuple[Ints, Block]]:
+        if len(self.plain):
+            yield self.plain, plain_block(*self.pairs.scaled(self.plain))
+        total = len(self.pairs)
+        count = -(-total // BLOCK_ROWS) if len(self.plain) < total else 0
+        for index in range(count):
+            progress(index / count)
+            start, end = total * index // count, total * (index + 1) // count
+            yield from self.pairs.blocks(start + np.flatnonzero(self._others[start:end]), keep_basis)
 
-    def _members(self, block: int) -> Ints:
-        if not block:
-            return self.plain
-        start, end = self._spans[block - 1]
-        return start + np.flatnonzero(self._others[start:end])
 
-
-def _end_rows(pairs: Pairs) -> Ints:
-    def ends(x: Floats) -> Ints:
-        if len(x) <= _PLAIN_ROWS:
-            return np.arange(len(x))
-        order = np.argpartition(x, [pairs.size, len(x) - pairs.size - 1])
-        return np.concatenate([order[: pairs.size], order[-pairs.size :]])
-
-    candidates = np.concatenate([rows.start + ends(pairs.x[rows]) for rows in batches(len(pairs), 2)])
-    return candidates[ends(pairs.x[candidates])]
+def _plain_rows(pairs: Pairs) -> Ints:
+    if len(pairs) <= _PLAIN_ROWS:
+        return np.arange(len(pairs))
+    apart = np.flatnonzero(pairs.stand_apart(slice(None)))
+    return apart if len(apart) <= _PLAIN_ROWS else apart[:0]

@@ -11,10 +11,12 @@ from ..fitting.fit import Solution
 from ..progress import Progress, portion, pulsing, unreported
 from ..sample import Sample
 from ..splits.folds import NEVER_HELD_OUT, Folds
-from .compression import Stack, blocks_by_label, compressed_block, plain_block
+from .compression import blocks_by_label, plain_block
 from .leverages import RowPass
+from .pairs import Pairs
 from .refits import Sweeper
-from .subsets import Pairs, fit_subsets
+from .stack import Stack
+from .subsets import fit_subsets
 from .sweep import Scores, fold_scores
 
 _PLAIN_ROWS_A_FOLD = 60  # fewer rows than this are quicker uncompressed
@@ -57,9 +59,10 @@ class SingleSweeper(Sweeper):
             share = len(pairs) / (len(pairs) + 2 * pairs.size * folds.count**2)  # roughly, of the time
             for label, members in blocks_by_label(folds.labels, folds.count):
                 progress(share * done / len(pairs))
-                blocks.append(compressed_block(*pairs.scaled(members), pairs.size))
-                labels.append(label)
-                leftovers[label + 1] += blocks[-1].leftover
+                for _, block in pairs.blocks(members):
+                    blocks.append(block)
+                    labels.append(label)
+                    leftovers[label + 1] += block.leftover
                 done += len(members)
             entry_labels = np.repeat(labels, [len(block.y) for block in blocks])
             value_labels = np.repeat(labels, [len(block.distinct) for block in blocks])

@@ -5,13 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..bases.design import assemble
-from ..bases.orthogonal import OrthogonalPowers, unit_range
+from ..bases.orthogonal import Anchors
 from ..bases.recurrences import CEILING, arnoldi
-from ..fitting.nested import NestedSolution
 from ..progress import Progress, unreported
-from ..sample import Sample
-from .compression import Stack
+from .stack import Stack
 
 _CELLS_AT_ONCE = 250_000
 
@@ -22,6 +19,7 @@ class SubsetFits:
 
     recurrences: Floats
     coordinates: Floats
+    anchors: list[Anchors | None]
     ranks: Ints  # (subsets,): how many coefficients each determines
     sse: Floats  # of the stack's entries; the blocks' leftovers are not in it
     held_out_sse: Floats
@@ -34,14 +32,14 @@ def fit_subsets(
     """The masks are (subsets, entries). `limits` gives each subset's number of distinct x, which bounds its rank."""
     recurrences, coordinates = np.zeros((len(fitting), size, size - 1)), np.zeros((len(fitting), size))
     ranks, errors = np.minimum(limits, size), np.empty((3, len(fitting), size))
-    built = int(ranks.max())
+    built, anchors = int(ranks.max()), []
     step = max(1, _CELLS_AT_ONCE // (len(stack.y) * built))
     for first in range(0, len(fitting), step):
         progress(first / len(fitting))
         batch = slice(first, first + step)
         inside, outside = fitting[batch], held_out[batch, None]
         with np.errstate(over="ignore", invalid="ignore"):
-            basis, recurrences[batch, :built, : built - 1], sound = arnoldi(stack.times_x, stack.ones, inside, built)
+            basis, recurrences[batch, :built, : built - 1], sound = arnoldi(stack, inside, built)
             ranks[batch] = np.minimum(ranks[batch], sound)
             along = np.vecdot(basis, (stack.y * inside)[:, None]) * (np.arange(built) < ranks[batch, None])
             coordinates[batch, :built] = along
@@ -50,34 +48,12 @@ def fit_subsets(
             residuals *= outside
             errors[0, batch] = np.vecdot(last, last)[:, None]
             errors[1:, batch, :built] = np.vecdot(residuals, residuals), residuals.sum(axis=2)
+        at_points, weights = basis[:, :, stack.points], stack.ones[stack.points]
+        anchors += [Anchors.of(stack.u, own[:rank], weights) for own, rank in zip(at_points, ranks[batch], strict=True)]
         if max(basis.max(), -basis.min()) >= CEILING:
             capped = ((np.abs(basis) >= CEILING) & outside).any(axis=2).cumsum(axis=1) > 0
             errors[1:, batch, :built][:, capped] = np.inf
     # Summed from the far end, never by subtraction, so that a nearly exact fit keeps its digits.
     errors[0, :, :-1] += (coordinates[:, :0:-1] ** 2).cumsum(axis=1)[:, ::-1]
     errors[:, np.arange(size) >= ranks[:, None]] = np.nan
-    return SubsetFits(recurrences, coordinates, ranks, *errors)
-
-
-class Pairs:
-    """Rows of one x and y, to be fitted with up to `size` coefficients."""
-
-    def __init__(self, sample: Sample, size: int) -> None:
-        self.x, self.y, self.size = sample.x[:, 0], sample.y, size
-        self._centre, self._scale = unit_range(self.x)
-        self._offset = float(self.y.mean())
-
-    def __len__(self) -> int:
-        return len(self.y)
-
-    def scaled(self, rows: Ints | slice) -> tuple[Floats, Floats]:
-        """x within -1..1, and y centred."""
-        return (self.x[rows] - self._centre) * (1 / self._scale), self.y[rows] - self._offset
-
-    def solution(self, fits: SubsetFits, subset: int, leftover: float, rows: int) -> NestedSolution:
-        """One subset's fits in the units of the rows, given the leftover and row count of its blocks."""
-        rank = int(fits.ranks[subset])
-        powers = OrthogonalPowers(0, self._centre, self._scale, fits.recurrences[subset, :rank, : rank - 1])
-        design, root = assemble([powers], rank - 1, intercept=True), np.eye(rank) * rows**-0.5
-        coordinates, sse = fits.coordinates[subset, :rank], fits.sse[subset] + leftover
-        return NestedSolution(design, root, coordinates, self._offset, np.arange(1, rank + 1), sse, rows)
+    return SubsetFits(recurrences, coordinates, anchors, ranks, *errors)

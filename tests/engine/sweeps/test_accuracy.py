@@ -10,6 +10,7 @@ from engine.sample import Sample
 from engine.settings import Model
 from engine.splits.shuffled import given_folds
 from engine.sweeps.refits import Sweeper
+from engine.sweeps.single import SingleSweeper
 
 
 def exact_errors(x, y, degree, labels):
@@ -60,6 +61,15 @@ CASES = {  # x, highest degree, folds
     "compressed in two tight clusters": (random.integers(0, 2, 600) + random.normal(0, 1e-3, 600), 12, 3),
     "compressed with ties": (random.integers(1990, 2006, 600) * 1.0, 15, 3),
     "compressed, each row": (random.lognormal(0, 1, 600), 6, 600),
+    # Rows that share a value far from the rest. Rounding must not tell them apart.
+    "a code for missing": (np.append(random.uniform(0, 100, 56), [9999] * 4), 12, 5),
+    "a code for missing, compressed": (np.append(random.uniform(0, 100, 600), [9999] * 9), 12, 3),
+    "a code for missing, each row": (np.append(random.uniform(0, 100, 5).repeat(2), [9999] * 600), 4, 610),
+    "tenfold doses": (np.repeat(10.0 ** np.arange(7), 5), 6, 5),
+    "tenfold doses, each row": (np.repeat(10.0 ** np.arange(7), 3), 6, 21),
+    "twofold doses, compressed": (np.repeat(2.0 ** np.arange(30), 20), 10, 3),
+    "skewed, in triplicate": (np.repeat(random.lognormal(0, 1.5, 150), 3), 20, 3),
+    "ties between two clusters": (np.append(np.arange(600) % 2 + random.normal(0, 1e-3, 600), [0.5] * 6), 16, 3),
 }
 
 
@@ -67,12 +77,14 @@ CASES = {  # x, highest degree, folds
 def test_nine_digits(name):
     x, degree, count = CASES[name]
     noise = np.random.default_rng(1).normal(0, 0.3, len(x))
-    y = 1000 + np.sin(3 * (x - x.min()) / (np.median(x) - x.min())) + noise
+    y = 1000 + np.sin(3 * (x - x.min()) / (np.median(np.unique(x)) - x.min())) + noise
     labels = np.arange(len(x)) % count
     training, by_fold = exact_errors(x.tolist(), y.tolist(), degree, labels.tolist())
     sample = Sample.of_pairs(x, y)
-    refitted = Sweeper(family_of(Model(max_complexity=degree), sample), sample, given_folds(labels)).sweep
-    for sweep in (cross_validate(x, y, degree, labels), refitted):
+    for kind in (SingleSweeper, Sweeper):
+        sweeper = kind(family_of(Model(max_complexity=degree), sample), sample, given_folds(labels))
+        sweep, fitted = sweeper.sweep, sweeper.fit(degree).predict(sample.x)
+        assert np.mean((y - fitted) ** 2) == pytest.approx(training[-1], rel=1e-9)
         np.testing.assert_allclose(sweep.train_mse, training, rtol=1e-9)
         np.testing.assert_allclose(sweep.cv_mse, by_fold.mean(axis=0), rtol=1e-9)
         np.testing.assert_allclose(sweep.cv_se, by_fold.std(axis=0, ddof=1) / np.sqrt(count), rtol=1e-8)

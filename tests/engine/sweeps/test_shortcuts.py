@@ -21,6 +21,7 @@ SPREADS = {
     "lone middle point": lambda random, rows: np.append(
         np.arange(rows - 1) % 2 + random.normal(0, 0.003, rows - 1), 0.5
     ),
+    "tied far points": lambda random, rows: np.where(np.arange(rows) % 5, random.uniform(0, 1, rows), 99),
     "few values": lambda random, rows: np.append(random.integers(0, 4, rows - 1), 1.5),
 }
 
