@@ -92,9 +92,9 @@ class Writer:
             kept.append(source[start : match.start()] if all(open_tests) else "")
             start = match.end()
             if match[2]:
-                left, right = (float(s) if _NUMBER.fullmatch(s) else self.value(s) for s in (match[1], match[3]))
-                comparable = isinstance(left, int | float) and isinstance(right, int | float)
-                open_tests.append(comparable and _TESTS[match[2]](left, right))
+                sides = (float(s) if _NUMBER.fullmatch(s) else self.value(s) for s in (match[1], match[3]))
+                left, right = (side if isinstance(side, int | float) else math.nan for side in sides)
+                open_tests.append(_TESTS[match[2]](left, right))
             elif not open_tests:
                 self.problems.append(f"{match[0]} has no {{{{if}}}} before it. Add one, or remove it.")
                 kept.append(match[0])

@@ -10,8 +10,8 @@ import numpy as np
 from .. import edits
 from ..analysis import Analysis
 from ..project import Project
+from ..simulations.estimates import METHODS
 from ..simulations.shaking import SHAKES
-from ..wording import rounded
 from .data import Data, regenerated
 
 Knobs = Mapping[str, float]  # the values of controls that are no part of a project
@@ -37,6 +37,7 @@ class Dial:
     stops: Sequence[float]
     value: float
     text: str
+    extremes: Sequence[str] = ()  # other texts that it can have, the widest among them
 
     @property
     def position(self) -> int:
@@ -60,6 +61,7 @@ class Knob:
     stops: Sequence[float] = (0, 1)
     default: float = 0
     pattern: str = ",.0f"
+    names: Sequence[str] = ()  # of the stops, in place of numbers
 
 
 def _steps(low: float, high: float, step: float) -> list[float]:
@@ -81,6 +83,7 @@ KNOBS = {
     "sideways": Knob("Shake x, not y", "Move the points sideways instead of up and down."),
     "planned_rows": Knob("Rows", "Leave-one-out refits once for each row.", _decades(100, 1e6), 100_000),
     "timed_rows": Knob("Rows", "Leave-one-out refits once for each row.", _decades(100, 10_000), 2_000),
+    "method": Knob("Method", "Which method's row is highlighted.", range(len(METHODS)), 0, names=METHODS),
     "columns": Knob("Columns", "How many noise columns there are to choose from.", _decades(100, 20_000), 10_000),
     "kept": Knob("Kept", "How many of the columns most correlated with y are kept.", (1, 2, 5, 10, 20, 30, 40, 50), 50),
 }
@@ -103,7 +106,8 @@ def new_input(analysis: Analysis, knobs: Knobs, position: int) -> tuple[int, Dia
     step = max(step, 1) if np.array_equal(values, values.round()) else step
     stops = [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)] or [low]
     value = knobs.get(NEW_INPUTS[position], round(float(np.median(values)) / step) * step)
-    return numbers[position], Dial(sample.variables[numbers[position]].name, stops, value, f"{value:.10g}")
+    text, *extremes = (f"{number:.10g}" for number in (value, *stops[:2], *stops[-2:]))
+    return numbers[position], Dial(sample.variables[numbers[position]].name, stops, value, text, extremes)
 
 
 def _set(name: str) -> Callable[[Scene, float], Scene]:
@@ -115,9 +119,14 @@ def _edit(change: Callable[[Project, float], Project]) -> Callable[[Scene, float
 
 
 def _knob_control(name: str, spec: Knob) -> Control:
+    def text(value: float) -> str:
+        return spec.names[int(value)] if spec.names else format(value, spec.pattern).replace("-", "−")
+
+    extremes = spec.names or (text(spec.stops[0]), text(spec.stops[-1]))
+
     def read(scene: Scene, _analysis: Analysis) -> Dial:
         value = knob(scene.knobs, name)
-        return Dial(spec.title, spec.stops, value, format(value, spec.pattern).replace("-", "−"))
+        return Dial(spec.title, spec.stops, value, text(value), extremes)
 
     return Control(spec.tip, read, _set(name), switch=spec.stops == (0, 1))
 
@@ -132,8 +141,10 @@ def _input_control(position: int) -> Control:
 
 def _source_control(name: str, title: str, tip: str, stops: Sequence[float], kind: type[Any]) -> Control:
     def read(scene: Scene, _analysis: Analysis) -> Dial | None:
-        source = scene.project.truth
-        return Dial(title, stops, getattr(source, name), f"{getattr(source, name):,g}") if source else None
+        if scene.project.truth is None:
+            return None
+        value = getattr(scene.project.truth, name)
+        return Dial(title, stops, value, f"{value:,g}", [f"{stop:,g}" for stop in (stops[0], stops[-1])])
 
     def write(scene: Scene, value: float) -> Scene:
         assert scene.project.truth is not None
@@ -148,18 +159,18 @@ def _degree(scene: Scene, analysis: Analysis) -> Dial:
     # While the analysis lags, the dial is where it was put; afterwards, at the model that could be shown.
     shown = analysis.complexity if asked is None or analysis.project == scene.project else asked
     shown = min(shown, family.candidates - 1)
-    return Dial(family.axis, range(family.candidates), shown, family.ticks[shown])
+    return Dial(family.axis, range(family.candidates), shown, family.ticks[shown], family.ticks)
 
 
 def _fold(scene: Scene, analysis: Analysis) -> Dial:
     count = analysis.study.split.folds.count
-    fold = count if scene.fold is None else min(scene.fold, count)
-    return Dial("Fold", range(count + 1), fold, "all" if fold == count else f"{fold + 1:,}")
+    fold = count if scene.fold is None else min(scene.fold, count)  # past the last fold comes the view of all
+    return Dial("Fold", range(count + 1), fold, "all" if fold == count else f"{fold + 1:,}", ("all", f"{count:,}"))
 
 
 def _folds(scene: Scene, analysis: Analysis) -> Dial:
     count = scene.project.validation.folds or analysis.study.split.folds.count
-    return Dial("k", range(2, min(20, len(analysis.study.sample)) + 1), count, rounded(count, 1))
+    return Dial("k", range(2, max(2, min(20, len(analysis.study.sample))) + 1), count, str(count), ("20",))
 
 
 CONTROLS: dict[str, Control] = {

@@ -60,7 +60,20 @@ def _seed(analysis: Analysis) -> int:
     return (analysis.project.truth or analysis.project.validation).seed
 
 
+def _degree(analysis: Analysis) -> int:
+    """Simulations fit polynomials of their own, which would misrepresent any other model."""
+    if not analysis.study.family.single_polynomial:
+        raise InputError("This view is for a polynomial in one input, with an offset. Choose that model.")
+    return analysis.complexity
+
+
+def _top(analysis: Analysis) -> int:
+    return max(_degree(analysis), analysis.study.family.candidates - 1)
+
+
 def _pairs(analysis: Analysis) -> tuple[Floats, Floats]:
+    if len(analysis.study.sample) < 3 or np.ptp(analysis.profile.x) == 0 or np.ptp(analysis.study.sample.y) == 0:
+        raise InputError("This view needs at least 3 points, in which x and y both vary. Add or move some.")
     return analysis.profile.x, analysis.study.sample.y
 
 
@@ -86,17 +99,13 @@ def _new_row(analysis: Analysis, knobs: Knobs) -> NewRow:
 
 
 def _shaken(analysis: Analysis, knobs: Knobs) -> shaking.Shaken:
-    how = knob(knobs, "shake"), bool(knob(knobs, "sideways")), _seed(analysis)
-    return shaking.shaken(*_pairs(analysis), max(2, analysis.complexity), *how)
+    (x, y), degree = _pairs(analysis), max(2, _degree(analysis))
+    return shaking.shaken(x, y, degree, knob(knobs, "shake"), bool(knob(knobs, "sideways")), _seed(analysis))
 
 
 def _timing(analysis: Analysis, knobs: Knobs) -> Run:
     source = replace(_source(analysis), rows=int(knob(knobs, "timed_rows")))
-    return Run(cost.timed_validation, (source, analysis.complexity))
-
-
-def _top(analysis: Analysis) -> int:
-    return analysis.study.family.candidates - 1
+    return Run(cost.timed_validation, (source, _degree(analysis)))
 
 
 def _each(pattern: str, names: Iterable[str], fact: Callable[[Moment, int], Value]) -> Facts:
@@ -118,7 +127,14 @@ def _repeat_facts(*methods: str) -> Facts:
     }
 
 
+def _summand(errors: Floats, moment: Moment) -> str:
+    """To as many places as the noise has, so that the parts can be seen to add up."""
+    places = max(0, 2 - math.floor(math.log10(moment.result.noise)))
+    return f"{errors[moment.analysis.complexity]:z,.{places}f}"
+
+
 _LINE = ("offset", "slope", "sigma")
+_PARTS = ("bias_squared", "variance", "total", "measured")
 EXPERIMENTS = (
     Experiment(
         ("gaussians", "squares", "likelihood"),
@@ -211,7 +227,7 @@ EXPERIMENTS = (
     ),
     Experiment(
         ("estimates",),
-        lambda analysis, _: Run(estimates.repeated_estimates, (_source(analysis), analysis.complexity)),
+        lambda analysis, _: Run(estimates.repeated_estimates, (_source(analysis), _degree(analysis))),
         _repeat_facts("holdout", "two", "five", "ten", "loo"),
     ),
     Experiment(
@@ -219,10 +235,8 @@ EXPERIMENTS = (
         lambda analysis, _: Run(bias_variance.decomposition, (_source(analysis), _top(analysis))),
         {
             "samples": lambda m: m.result.count,
-            "bias_squared": lambda m: m.result.bias_squared[m.analysis.complexity],
-            "variance": lambda m: m.result.variance[m.analysis.complexity],
-            "total": lambda m: m.result.total[m.analysis.complexity],
-            "measured": lambda m: m.result.measured[m.analysis.complexity],
+            **_each("{}", _PARTS, lambda m, index: _summand(getattr(m.result, _PARTS[index]), m)),
+            "noise_part": lambda m: _summand(np.full_like(m.result.total, m.result.noise), m),
             "lowest": lambda m: int(m.result.total.argmin()),
         },
     ),

@@ -12,7 +12,7 @@ from .step_settings import Settings, with_settings
 
 FIT_OVERLAYS = ("curve", "fold_curves", "truth", "residuals", "confidence_band", "prediction_band")
 ERROR_CURVES = {"training_error": "training", "validation_error": "validation", "true_error": "truth"}
-SHOWABLE = (*FIT_OVERLAYS, *ERROR_CURVES, "test", "peek", "refit")
+SHOWABLE = (*FIT_OVERLAYS, *ERROR_CURVES, "origin", "test", "peek", "refit")
 USUALLY_SHOWN = frozenset({"curve", "training_error", "validation_error"})
 
 
@@ -34,7 +34,10 @@ class Step:
     def project(self, original: Project, latest: Project) -> Project:
         """The step's settings, on the rows and the shuffle as earlier steps left them."""
         project = with_validation(with_data_of(original, latest), seed=latest.validation.seed)
-        return with_settings(project, self.settings)
+        project = with_settings(project, self.settings)
+        for name in (project.target, *project.inputs):
+            project.table.column(name)  # refuses a name that the table lacks
+        return project
 
 
 @dataclass(frozen=True)

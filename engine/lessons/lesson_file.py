@@ -29,6 +29,8 @@ MAX_STEPS = 200
 MAX_TITLE, MAX_TEXT = 120, 1_000
 MAX_VIEWS, MAX_CONTROLS = 4, 6
 
+_ZIP_ENTRY, _MOST_ZIP_ENTRIES = b"PK\x01\x02", 100
+
 Readers = Mapping[str, Callable[[Field], Any]]
 
 
@@ -42,7 +44,12 @@ def load_lesson(path: Path) -> Lesson:
 
 def save_lesson(path: Path, lesson: Lesson) -> None:
     raw = lesson_bytes(lesson)
-    lesson_from_bytes(raw)  # never write what could not be read back
+    try:
+        lesson_from_bytes(raw)  # never write what could not be read back
+    except InputError as error:
+        if isinstance(error.__cause__, Damaged):
+            raise InputError(f"The lesson cannot be saved: {error.__cause__}. Correct that first.") from error
+        raise
     with atomic_write(path) as file:
         file.write(raw)
 
@@ -131,6 +138,8 @@ def _packed(field: Field) -> bytes:
 
 
 def _unpacked_size(raw: bytes) -> int:
+    if raw.count(_ZIP_ENTRY) > _MOST_ZIP_ENTRIES:  # merely listing a million would take seconds
+        raise Damaged("a project in it has too many parts")
     try:
         with ZipFile(BytesIO(raw)) as archive:
             return sum(entry.file_size for entry in archive.infolist())
@@ -189,7 +198,8 @@ _STEP: Readers = {
 def _step(field: Field, data: Mapping[str, tuple[Data, Settings]]) -> Step:
     members = _members(field, {**_STEP, "data": lambda f: f.among(data, "a name under “data”")}, ["title", "data"])
     source, settings = data[members["data"]]
-    step = Step(**members | {"data": source, "settings": {**settings, **members.get("settings", {})}})
+    members.update(data=source, settings={**settings, **members.get("settings", {})})
+    step = Step(**members)
     field.require(len(experiments_of(step.views)) <= 1, "a step whose views share one experiment")
     return step
 

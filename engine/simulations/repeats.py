@@ -83,7 +83,8 @@ def nested_weights(matrix: Floats, y: Floats) -> Floats:
 
     R is triangular, so the fit to the first d columns has weights R⁻¹[:, :d] · (Qᵀy)[:d]: a cumulative sum.
     """
-    triangle = np.linalg.qr(np.concatenate([matrix, y[..., None]], axis=-1), mode="r")[..., : matrix.shape[-1], :]
+    with_y = np.concatenate([matrix, y[..., None]], axis=-1)  # the last column of its R is Qᵀy
+    triangle = np.asarray(np.linalg.qr(with_y, mode="r"))[..., : matrix.shape[-1], :]
     return np.cumsum(np.linalg.inv(triangle[..., :-1]) * triangle[..., None, :, -1], axis=-1)
 
 

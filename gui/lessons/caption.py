@@ -48,6 +48,7 @@ class Paragraph:
             span.start, span.length, span.format = length, len(words.encode("utf-16-le", "replace")) // 2, style
             formats.append(span)
             text, length = text + words, length + span.length
+        self.text = text
         self._layout = layout = QTextLayout(text, font)
         option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
@@ -80,7 +81,7 @@ class Caption(QWidget):
         super().__init__()
         self._appearance = appearance
         self._words: tuple[list[Piece], list[Piece], Node | None] = ([], [], None)
-        self._paragraphs: list[Paragraph] = []
+        self.paragraphs: list[Paragraph] = []
         self._formula, self._formula_room = Box(), 0.0
         self.text_pixels = self.formula_pixels = 0
         self.setAccessibleName("Caption")
@@ -116,13 +117,13 @@ class Caption(QWidget):
             self._formula_room = max(self._formula_room, self._formula.width + size * 1.2)
         width = max(self.width() - self._formula_room, 50)
         for shrink in range(20, 5, -1):
-            size = _TEXT_SIZE * shrink / 20
-            self._paragraphs = [
-                Paragraph(caption, theme.font(size), width, "text"),
-                Paragraph(question, theme.font(size, bold=True), width, "training"),
+            share = _TEXT_SIZE * shrink / 20
+            self.paragraphs = [
+                Paragraph(caption, theme.font(share), width, "text"),
+                Paragraph(question, theme.font(share, bold=True), width, "training"),
             ]
-            self.text_pixels = theme.font(size).pixelSize()
-            if (height := sum(paragraph.height for paragraph in self._paragraphs)) <= most:
+            self.text_pixels = theme.font(share).pixelSize()
+            if (height := sum(paragraph.height for paragraph in self.paragraphs)) <= most:
                 break
         height = max(height, self._formula.height + 8)
         self.setFixedHeight(max(round(height), self.height() if least_height is None else least_height))
@@ -133,7 +134,7 @@ class Caption(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour("background"))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for paragraph in self._paragraphs:
+            for paragraph in self.paragraphs:
                 paragraph.draw(painter, top, theme)
                 top += paragraph.height
             left = self.width() - self._formula_room + self.formula_pixels

@@ -49,6 +49,7 @@ class Classroom(QObject):
         self._previewing = False  # the lesson on stage is the user's own, from the editor
         self._windowed: Qt.WindowState | None = None  # the state to go back to, while presenting
         self._reader = Runner(self)
+        appearance.changed.connect(self._follow_appearance)
         self.present_action = self._action("&Present", "Fill the screen, with larger text and lines.", self.present)
         self.present_action.setShortcut(QKeySequence(Qt.Key.Key_F5))
         self.menu = QMenu("&Lessons", window, toolTipsVisible=True)
@@ -169,6 +170,10 @@ class Classroom(QObject):
             self._pages.removeWidget(self.stage)
             self.stage.deleteLater()
         self.stage, self._previewing = None, False
+
+    def _follow_appearance(self) -> None:
+        if self.stage is not None:
+            self.stage.appearance.change(dark=self._appearance.theme.dark)
 
     def _escape(self) -> None:
         """A clicker's stray Esc ends only the full screen, so that it cannot lose the place in a lesson."""

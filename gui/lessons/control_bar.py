@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSlider, QWidget
 
-from engine.lessons.controls import CONTROLS
+from engine.lessons.controls import CONTROLS, Dial
 from engine.lessons.data import is_simulated
 
 from ..controls import described, menu_text, quietly
@@ -18,8 +18,8 @@ _LONGEST_TITLE = 20
 
 def style_sheet(theme: Theme) -> str:
     """Native sliders and buttons keep their size whatever the font, so these are drawn to the scale."""
-    text, line, panel, accent, background, muted = (
-        theme.colour(role).name() for role in ("text", "line", "panel", "training", "background", "muted")
+    text, line, panel, accent, background = (
+        theme.colour(role).name() for role in ("text", "line", "panel", "training", "background")
     )
     unit = max(2, round(2.5 * theme.scale))
     return f"""
@@ -34,13 +34,14 @@ def style_sheet(theme: Theme) -> str:
         QSlider::handle {{ width: {6 * unit}px; margin: -{2 * unit}px 0; border-radius: {3 * unit}px;
                            background: {accent}; }}
         QSlider::handle:focus {{ background: {text}; }}
-        QLabel#muted {{ color: {muted}; }}
+        QLabel#value {{ font-weight: bold; }}
     """
 
 
 def stage_button(text: str, name: str, tip: str, on_click: Callable[[], object]) -> QPushButton:
     """A click leaves the keyboard with the stage, so that Space and the arrows keep their meaning."""
-    widget = described(QPushButton(text, focusPolicy=Qt.FocusPolicy.TabFocus), name, tip)
+    widget = described(QPushButton(text), name, tip)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: on_click())
     return widget
 
@@ -54,19 +55,20 @@ class _Slider(QSlider):
 
 
 class Knob(QWidget):
-    """A title, a slider and its value."""
+    """A title, its value and a slider."""
 
     def __init__(self, player: Player, name: str) -> None:
         super().__init__()
         self._player, self._name = player, name
         self.title, self.value = (QLabel(textFormat=Qt.TextFormat.PlainText) for _ in range(2))
-        self.slider = _Slider(Qt.Orientation.Horizontal, focusPolicy=Qt.FocusPolicy.TabFocus, pageStep=1)
-        described(self.slider, name, CONTROLS[name].tip)
+        self.slider = described(_Slider(Qt.Orientation.Horizontal), name, CONTROLS[name].tip)
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.value.setObjectName("value")
         self.slider.valueChanged.connect(self._moved)
         self.slider.sliderReleased.connect(player.document.end_gesture)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.title, self.slider, self.value):
+        for widget in (self.title, self.value, self.slider):
             layout.addWidget(widget, widget is self.slider)
 
     def refresh(self) -> None:
@@ -75,13 +77,16 @@ class Knob(QWidget):
         if dial is not None:
             self.title.setText(dial.title if len(dial.title) <= _LONGEST_TITLE else dial.title[:_LONGEST_TITLE] + "…")
             self.value.setText(dial.text)
-            # It only widens, or the slider would shift under the mouse.
-            least = self.value.fontMetrics().horizontalAdvance("0" * max(3, len(f"{dial.stops[-1]:,.0f}")))
-            self.value.setFixedWidth(max(self.value.minimumWidth(), self.value.sizeHint().width(), least))
+            self.value.setFixedWidth(self._widest_value(dial))  # or the slider would shift under the mouse
             self.slider.setAccessibleName(dial.title)
             with quietly(self.slider):
                 self.slider.setRange(0, len(dial.stops) - 1)
+                self.slider.setPageStep(max(1, len(dial.stops) // 10))
                 self.slider.setValue(dial.position)
+
+    def _widest_value(self, dial: Dial) -> int:
+        self.value.ensurePolished()
+        return max(map(self.value.fontMetrics().horizontalAdvance, (dial.text, *dial.extremes))) + 4
 
     def _moved(self, position: int) -> None:
         if dial := self._player.dial(self._name):
@@ -114,9 +119,6 @@ class ControlBar(QWidget):
 
     def restyle(self, theme: Theme) -> None:
         self._theme = theme
-        for widget in self.widgets.values():
-            if isinstance(widget, Knob):
-                widget.value.setMinimumWidth(0)
         self.refresh()
 
     def refresh(self) -> None:
@@ -126,11 +128,13 @@ class ControlBar(QWidget):
                 widget.refresh()
             elif name == "play":
                 widget.setChecked(player.playing)
+                widget.setText("Pause" if player.playing else "Play")
+                widget.setMinimumWidth(widget.fontMetrics().horizontalAdvance("0Pause00"))
             elif name == "reveal":
                 widget.setVisible(bool(analysis and len(analysis.study.split.test_rows)))
                 widget.setChecked(bool(analysis and analysis.assessment))
             elif name in CONTROLS and (dial := player.dial(name)):
-                widget.setText(menu_text(dial.title))
+                widget.setText(f"{'☑' if dial.value else '☐'} {menu_text(dial.title)}")
                 widget.setAccessibleName(dial.title)
                 widget.setChecked(bool(dial.value))
         self._fit()
@@ -138,7 +142,8 @@ class ControlBar(QWidget):
     def _fit(self) -> None:
         """Smaller than the rest of the stage, where that is the only way to fit on one row."""
         texts = [
-            f"{w.title.text()}{'0' * 14}" if isinstance(w, Knob) else f"{w.text()}000" for w in self.widgets.values()
+            f"{w.title.text()}{'0' * 15}" if isinstance(w, Knob) else f"{w.accessibleName()}0000"
+            for w in self.widgets.values()
         ]
         font: QFont = self._theme.font()
         room = (
@@ -148,7 +153,7 @@ class ControlBar(QWidget):
         if theme != self._styled:
             self._styled = theme
             self.setStyleSheet(style_sheet(theme))
-            self._layout.setSpacing(round(8 * theme.scale))
+            self._layout.setSpacing(round(11 * theme.scale))
             self.setMinimumHeight(round(27 * theme.scale))
             self.restyle(self._theme)
 

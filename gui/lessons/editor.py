@@ -29,7 +29,8 @@ class LessonEditor(QDialog):
     preview_requested = Signal(int)
 
     def __init__(self, parent: QWidget, appearance: Appearance) -> None:
-        super().__init__(parent, windowTitle="My lesson[*]")
+        super().__init__(parent)
+        self.setWindowTitle("My lesson[*]")
         self.lesson = self._saved = _UNTITLED
         self._path: Path | None = None
         self._runner = Runner(self)

@@ -40,7 +40,7 @@ class Header(QWidget):
     ) -> None:
         super().__init__()
         self._player = player
-        self.titles, self.place = _Titles(), QLabel(objectName="muted")
+        self.titles, self.place = _Titles(), QLabel()
         self.back = stage_button("‹", "Previous step", "Previous step (Page Up).", lambda: player.go(player.index - 1))
         self.next = stage_button("›", "Next step", "Next step (Page Down).", lambda: player.go(player.index + 1))
         self.full_screen = stage_button("Present", "Present", "Fill the screen (F5).", on_present)

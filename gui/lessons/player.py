@@ -38,6 +38,7 @@ class Player(QObject):
         self.knobs: Knobs = {}
         self.moment: Moment | None = None  # None until the step's experiment has a result
         self.problem = ""
+        self._broken = ""  # why the step's data could not be had
         self.runner = Runner(self)
         self._run: Run | None = None
         self._found: tuple[Run, Any] | None = None
@@ -65,11 +66,11 @@ class Player(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.runner.busy or self.document.runner.busy
+        return self.runner.busy or self.document.busy
 
     def go(self, index: int) -> None:
         if index != self.index and 0 <= index < len(self.lesson.steps):
-            if self.step.data in self._originals:
+            if not self._broken:
                 self._latest[self.step.data] = self.document.project
             self.index = index
             self._enter()
@@ -133,17 +134,16 @@ class Player(QObject):
     def _enter(self) -> None:
         step = self.step
         self._timer.stop()
-        self.runner.cancel()
-        self.knobs, self.moment, self.problem, self._run = step.knobs, None, "", None
+        self.knobs, self.moment, self.problem, self._broken = step.knobs, None, "", ""
         if not self.borrowed:
             try:
                 original = self._originals.get(step.data) or project_of(step.data, EXAMPLES)
+                project = step.project(original, self._latest.get(step.data, original))
             except InputError as error:
-                self.problem = str(error)
+                self._broken = str(error)
                 self.document.load(blank_project())
             else:
                 self._originals[step.data] = original
-                project = step.project(original, self._latest.get(step.data, original))
                 self.document.load(project, analyst=StepAnalyst(step))
                 self.document.show_fold(step.fold)
             self.document.set_probe(None)
@@ -182,8 +182,7 @@ class Player(QObject):
 
     def _update(self) -> None:
         analysis, problem = self.document.analysis, self.document.problem
-        if self.borrowed or self.step.data in self._originals:
-            self.problem = str(problem or "")
+        self.problem = self._broken or str(problem or "")
         if analysis is not None:
             experiments = experiments_of(self.step.views)
             try:
@@ -191,23 +190,28 @@ class Player(QObject):
             except InputError as error:
                 self._refused(error)
                 return
-            if not isinstance(result, Run):
+            self._pursue(result if isinstance(result, Run) else None)
+            if self._run is None:
                 self.moment = Moment(analysis, self.knobs, result)
-            elif result != self._run:
-                self._run = result
-                self.runner.cancel()
-                self.runner.stream(lambda _: result, partial(self._received, result), self._refused)
-            if isinstance(result, Run) and self._found and self._found[0] == result:
+            elif self._found and self._found[0] == self._run:
                 self.moment = Moment(analysis, self.knobs, self._found[1])
         self.changed.emit()
+
+    def _pursue(self, run: Run | None) -> None:
+        """A simulation carries on across steps and drags for as long as it is the one that is wanted."""
+        if run != self._run:
+            self._run = run
+            self.runner.cancel()
+            if run is not None:
+                self.runner.stream(lambda _: run, partial(self._received, run), self._refused)
 
     def _received(self, run: Run, result: Any) -> None:
         self._found = run, result
         self._update()
 
     def _refused(self, error: InputError) -> None:
-        self.runner.cancel()
-        self.moment, self.problem, self._run = None, str(error), None
+        self._pursue(None)
+        self.moment, self.problem = None, str(error)
         self.changed.emit()
 
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QVBoxLayout, QWidget
 from engine.lessons.captions import Writer
 
 from ..messages import Message
+from ..progress import ProgressStrip
 from ..theme import Appearance, Theme
 from .caption import Caption
 from .control_bar import ControlBar
@@ -35,7 +36,7 @@ KEYS = {
     "F5, Esc": "full screen, leave",
     "?": "this list",
 }
-_SCALE_AT_720_LINES = 1.45
+_SCALE_AT_720_LINES = 1.5
 _SIZES = (0.7, 1.5)
 _CAPTION_MS = 50
 
@@ -49,15 +50,19 @@ class Stage(QWidget):
         self.player, self._settings = player, settings
         player.setParent(self)
         self._size = min(max(_SIZES[0], float(str(settings.value("presenter/size", 1.0, float)))), _SIZES[1])
-        self.appearance = Appearance(Theme(bool(settings.value("presenter/dark", dark, bool))), self)
+        self.appearance = Appearance(Theme(dark), self)
         self.header = Header(player, self.toggle_help, self.present_requested.emit, self.escaped.emit)
         self.views = ViewArea(player, self.appearance)
         self.message = Message(self.appearance)
         self.caption, self.controls = Caption(self.appearance), ControlBar(player)
+        self.progress = ProgressStrip(player.document.runner, "Fitting…", player.document.cancel)
+        player.document.analysed.connect(self.progress.restart)
         self._layout = QVBoxLayout(self)
-        for widget in (self.header, self.views, self.message, self.caption, self.controls):
+        for widget in (self.header, self.views, self.progress, self.message, self.caption, self.controls):
             self._layout.addWidget(widget, widget is self.views)
-        self.help, self.blank = QLabel(self, visible=False), QLabel(self, visible=False)
+        self.help, self.blank = QLabel(self), QLabel(self)
+        self.help.hide()
+        self.blank.hide()
         self.blank.setStyleSheet("background: black")
         # Words are set a few times a second, which leaves a drag's frames to the plots.
         self._pace = QTimer(self, singleShot=True, interval=_CAPTION_MS)
@@ -145,7 +150,6 @@ class Stage(QWidget):
 
     def _toggle_dark(self) -> None:
         self.appearance.change(dark=not self.appearance.theme.dark)
-        self._settings.setValue("presenter/dark", self.appearance.theme.dark)
 
     def _stepped(self) -> None:
         if self.controls.isAncestorOf(self.focusWidget() or self):
@@ -175,6 +179,7 @@ class Stage(QWidget):
         theme = self.appearance.theme
         self.setPalette(theme.palette())
         self.message.setFont(theme.font())
+        self.progress.setFont(theme.font())
         self._layout.setContentsMargins(*(round(margin * theme.scale) for margin in (14, 7, 14, 8)))
         self._layout.setSpacing(round(5 * theme.scale))
         self.header.restyle(theme)

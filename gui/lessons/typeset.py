@@ -97,7 +97,8 @@ def _kind(node: Node) -> str:
 
 
 def _row(items: Sequence[Node], size: float, tight: bool) -> Box:
-    parts, x, before = [], 0.0, "relation"
+    parts: list[tuple[float, float, Box]] = []
+    x, before = 0.0, "relation"
     for item in items:
         kind = _kind(item)
         signed = kind == "operator" and before in ("relation", "comma", "operator")  # as in −1

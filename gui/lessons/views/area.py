@@ -1,8 +1,11 @@
 """The views of the current step. Each is made when first needed, and kept for the lesson's later steps."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from engine.lessons.facts import Moment
 from engine.lessons.lesson import ERROR_CURVES
 
 from ...plots.error_plot import ErrorPlot
@@ -10,10 +13,10 @@ from ...plots.plot import Plot
 from ...plots.split_strip import SplitStrip
 from ...theme import Appearance
 from ..player import Player
-from . import comparisons, fitting, hand_line, marks, matrices
+from . import bars, fitting, hand_line, marks, matrices, scatters
 from .equation import EquationStrip
 from .marked_fit import MarkedFit
-from .picture import PicturePlot
+from .picture import Picture, PicturePlot
 
 _MARKED = {
     "fit": marks.nothing,
@@ -22,24 +25,24 @@ _MARKED = {
     "shuffled-fold": marks.shuffled_fold,
 }
 _HAND_LINES = {"gaussians": hand_line.gaussians, "squares": hand_line.squares}
-_PICTURES = {
+_PICTURES: dict[str, list[Callable[[Moment], Picture]]] = {
     "likelihood": [fitting.likelihood],
     "convergence": [fitting.convergence],
     "terms": [fitting.terms],
     "shaken": [fitting.shaken_line, fitting.shaken_quadratic, fitting.shaken_model],
     "many-fits": [fitting.many_fits],
-    "decomposition": [comparisons.decomposition],
-    "fold-errors": [comparisons.fold_errors],
-    "budget": [comparisons.budget],
-    "timing": [comparisons.timing],
-    "selection": [comparisons.repeats],
-    "estimates": [comparisons.repeats],
-    "leakage": [comparisons.leakage],
-    "forecasts": [comparisons.forecasts],
-    "warnings": [comparisons.warnings],
-    "correlations": [comparisons.correlations],
-    "leaky": [comparisons.leaky],
-    "honest": [comparisons.honest],
+    "decomposition": [bars.decomposition],
+    "fold-errors": [bars.fold_errors],
+    "budget": [bars.budget],
+    "timing": [bars.timing],
+    "selection": [scatters.selection],
+    "estimates": [scatters.estimates],
+    "leakage": [scatters.leakage],
+    "forecasts": [bars.forecasts],
+    "warnings": [bars.warnings],
+    "correlations": [scatters.correlations],
+    "leaky": [scatters.leaky],
+    "honest": [scatters.honest],
 }
 _TYPESET = {"matrices": matrices.inputs, "normal-equations": matrices.normal_equations, "design": matrices.design}
 _STRIPS = ("folds", "equation")  # these lie under the others
@@ -104,9 +107,9 @@ class ViewArea(QWidget):
         if name in _HAND_LINES:
             return [hand_line.HandLine(player, appearance, _HAND_LINES[name])]
         if name in _PICTURES:
-            return [PicturePlot(player, appearance, painter) for painter in _PICTURES[name]]
+            return [PicturePlot(player, appearance, describe) for describe in _PICTURES[name]]
         if name in _TYPESET:
             return [matrices.FormulaView(player, appearance, _TYPESET[name])]
         if name == "equation":
             return [EquationStrip(player, appearance)]
-        return [{"errors": ErrorPlot, "folds": SplitStrip}[name](player.document, appearance)]
+        return [ErrorPlot(player.document, appearance) if name == "errors" else SplitStrip(player.document, appearance)]

@@ -70,7 +70,7 @@ def terms(moment: Moment) -> Picture:
 def _shaken(moment: Moment, degree: int) -> Picture:
     found: Shaken = moment.result
     latest, project = int(knob(moment.knobs, "shakes")), moment.analysis.project
-    curves, y_span = found.curves[degree], span_of(found.y[0], 0.3)
+    curves, y_span = found.curves[degree], span_of(found.y[0], 0.55)
     layers: list[Layer] = [
         Lines(found.grid, curves[1:latest], "validation", 0, 0.7),
         Lines(found.grid, curves[latest], "model"),
@@ -97,12 +97,12 @@ def many_fits(moment: Moment) -> Picture:
     found: Decomposition = moment.result
     degree, room = min(moment.analysis.complexity, len(found.average) - 1), 2.5 * found.noise**0.5
     layers: list[Layer] = [
-        Lines(found.grid, found.curves[degree], "pin2", 0, 0.8),
-        Lines(found.grid, found.average[degree], "model", 2.5),
+        Lines(found.grid, found.curves[degree], "training", 0, 0.75),
+        Lines(found.grid, found.average[degree], "model", 4),
         Lines(found.grid, found.truth, "truth", 2.5, dashed=True),
     ]
     keys = [
-        Key(f"{found.curves.shape[1]} fits", "pin2", "thin"),
+        Key(f"{found.curves.shape[1]} fits", "training", "thin"),
         Key("Average fit", "model", "line"),
         Key("Truth", "truth", "dashed"),
     ]

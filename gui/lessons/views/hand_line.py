@@ -37,7 +37,7 @@ class Squares:
 
 
 def _handles(frame: Frame) -> Floats:
-    return frame.left + (frame.right - frame.left) * np.array([0.1, 0.9])
+    return np.interp([0.1, 0.9], [0, 1], [frame.left, frame.right])
 
 
 def _line(line: NoisyLine, frame: Frame) -> list[Layer]:

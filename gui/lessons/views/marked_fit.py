@@ -9,6 +9,7 @@ from engine.lessons.lesson import FIT_OVERLAYS, Step
 from ...plots.fit_plot import FitPlot
 from ...plots.frame import Layer
 from ...plots.legend import Key
+from ...plots.plot import Span, padded
 from ...theme import Appearance
 from ..player import Player
 
@@ -16,6 +17,8 @@ Marks = tuple[list[Layer], list[Key]]
 
 
 class MarkedFit(FitPlot):
+    # FitPlot draws while it is being made, so these cannot wait for `__init__`.
+    _with_origin = False
     _marks: Marks = ([], [])
     _plain: tuple[Sequence[Layer], Sequence[Key], str] = ((), (), "")
 
@@ -24,7 +27,7 @@ class MarkedFit(FitPlot):
         self.player, self._mark = player, mark
 
     def enter(self, step: Step) -> None:
-        self._marks = [], []
+        self._marks, self._with_origin = ([], []), "origin" in step.show
         self.show_overlays(**{name: name in step.show for name in FIT_OVERLAYS})
         self.reset_view()
 
@@ -39,4 +42,9 @@ class MarkedFit(FitPlot):
 
     def draw(self, layers: Sequence[Layer], keys: Sequence[Key] = (), message: str = "") -> None:
         self._plain = layers, keys, message
-        super().draw([*layers[:1], *self._marks[0], *layers[1:]], [*keys, *self._marks[1]], message)
+        super().draw([*layers, *self._marks[0]], [*keys, *self._marks[1]], message)
+
+    def set_range(self, x: Span, y: Span) -> None:
+        if self._with_origin and not (x[0] < 0 < x[1] and y[0] < 0 < y[1]):
+            x, y = (padded(min(low, 0), max(high, 0), 0.1) for low, high in (x, y))
+        super().set_range(x, y)

@@ -21,4 +21,4 @@ def new_rows(moment: Moment) -> Marks:
 def shuffled_fold(moment: Moment) -> Marks:
     found: Forecasts = moment.result
     x, y = moment.analysis.profile.x[found.first_fold], moment.analysis.study.sample.y[found.first_fold]
-    return [Points(x, y, Marker("validation", 15))], [Key("One shuffled fold", "validation")]
+    return [Points(x, y, Marker("validation", 14))], [Key("One shuffled fold", "validation")]

@@ -37,7 +37,9 @@ def _column(values: Floats) -> list[Atom]:
     if not 0.05 <= largest < 1e6:
         return [Atom(rounded(value)) for value in values]
     places = 0 if largest >= 1000 or np.array_equal(values, values.round()) else 1 if largest >= 100 else 2
-    return [Atom(f"{value:z,.{places}f}".replace("-", "−")) for value in values]
+    texts = [f"{value:z,.{places}f}".replace("-", "−") for value in values]
+    lost = (np.abs(values) < 1) & (values != 0) & (places < 2)  # these would read as 0 or 1
+    return [Atom(rounded(value, 2) if small else text) for value, text, small in zip(values, texts, lost, strict=True)]
 
 
 def _heading(label: str) -> Node:

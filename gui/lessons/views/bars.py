@@ -1,4 +1,4 @@
-"""Pictures that set errors, or costs, side by side."""
+"""Errors and costs as bars."""
 
 import math
 from collections.abc import Sequence
@@ -6,42 +6,41 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetricsF, QPainter
 
 from engine.lessons.facts import Moment
-from engine.simulations import leakage as screening
 from engine.simulations.bias_variance import Decomposition
 from engine.simulations.cost import FOLDS, Cost, duration
 from engine.simulations.future import Forecasts
 from engine.simulations.held_out import FoldErrors
-from engine.simulations.repeats import Repeats
 from engine.wording import rounded
 
 from ...plots.frame import Frame, Layer
-from ...plots.layers import Box, Label, Lines, Sticks
+from ...plots.layers import Box, Label, Lines
 from ...plots.legend import Key
-from ...plots.plot import span_of
 from ...plots.points import Marker, Points
 from ...theme import Theme
 from .picture import Picture
 
-_MOST_DOTS = 300
 Bar = tuple[str, float, str, str]  # its title, length, value in words and colour
 
 
 @dataclass(frozen=True)
 class RowTitle:
-    """Text at the left edge, standing on the line y."""
+    """Text at the left edge, standing on the line y. It is larger where the rows are few, and always fits."""
 
     y: float
     text: str
     value: str = ""
 
     def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        metrics = QFontMetricsF(theme.font(bold=True))
+        room = 0.45 * frame.height / (frame.top - frame.bottom)
+        size = min(1.25, room / metrics.height(), frame.width / metrics.horizontalAdvance(f"{self.text}  {self.value}"))
         corner = QPointF(2, frame.down(self.y) - 4 * theme.scale)
         painter.setPen(theme.colour("text"))
         for text, bold in ((self.text + "  ", False), (self.value, True)):
-            painter.setFont(theme.font(bold=bold))
+            painter.setFont(theme.font(max(size, 0.5), bold))
             painter.drawText(corner, text)
             corner += QPointF(painter.fontMetrics().horizontalAdvance(text), 0)
 
@@ -79,7 +78,7 @@ def _forecasts(moment: Moment, warned: bool) -> Picture:
     if warned:
         errors += [
             ("Time-ordered folds", found.ordered, "validation"),
-            ("Last value, on those", found.last_value, "muted"),
+            ("Repeating the last value", found.last_value, "muted"),
         ]
     if test := moment.analysis.assessment:
         errors.append(("The future", test.mse, "test"))
@@ -92,33 +91,6 @@ def forecasts(moment: Moment) -> Picture:
 
 def warnings(moment: Moment) -> Picture:
     return _forecasts(moment, True)
-
-
-def repeats(moment: Moment, truth_title: str = "True error") -> Picture:
-    """A row of dots for each method, one dot for each sample."""
-    found: Repeats = moment.result
-    rows = range(len(found.methods))
-    widest = max(float(np.quantile(found.estimates, 0.97)), *map(found.mean, rows), *map(found.truth, rows)) * 1.15
-    layers: list[Layer] = []
-    for row in rows:
-        dots = found.estimates[row, :_MOST_DOTS]
-        heights = -row - 0.55 - 0.32 * (np.arange(len(dots)) * 0.618 % 1)  # evenly scattered, and steady
-        marker = Marker("validation", 9 if len(dots) < 50 else 5, "circle", 0.85 if len(dots) < 50 else 0.5)
-        ends = np.array([-row - 0.47]), np.array([-row - 0.95])
-        layers += [
-            Points(np.minimum(dots, widest), heights, marker),
-            Sticks(np.array([found.truth(row)]), *ends, "truth", 4),
-            Points(np.array([found.mean(row)]), np.array([-row - 0.71]), Marker("model", 13, "diamond")),
-        ]
-        summary = f"mean {rounded(found.mean(row))} ({found.bias(row):+z.0%}), SD {rounded(found.spread(row), 2)}"
-        layers.append(RowTitle(-row - 0.47, found.methods[row], summary.replace("-", "−")))
-    keys = [Key("One sample", "validation", "circle"), Key(f"Mean of {found.count:,}", "model", "diamond")]
-    keys.append(Key(truth_title, "truth", "line"))
-    return Picture("Reported MSE", (-0.01 * widest, 1.01 * widest), None, (-len(rows), 0.08), layers, keys)
-
-
-def leakage(moment: Moment) -> Picture:
-    return repeats(moment, "Noise floor: no model can truly do better")
 
 
 def decomposition(moment: Moment) -> Picture:
@@ -151,33 +123,3 @@ def fold_errors(moment: Moment) -> Picture:
     keys = [Key("Held-out error", "validation", "square"), Key("Average so far", "model", "line")]
     names = [str(index + 1) for index in range(count)]
     return Picture("Fold", (-0.6, count - 0.4), "MSE", (0, top), layers, keys, "category", names, "fold")
-
-
-def correlations(moment: Moment) -> Picture:
-    found: screening.Leakage = moment.result
-    columns, kept = np.arange(1.0, len(found.correlations) + 1), np.abs(found.correlations) >= found.weakest_kept
-    layers: list[Layer] = [
-        Points(columns[~kept], found.correlations[~kept], Marker("muted", 4, opacity=0.6)),
-        Points(columns[kept], found.correlations[kept], Marker("pin0", 9)),
-    ]
-    keys = [Key("A column of noise", "muted", "circle"), Key(f"The {found.kept} kept", "pin0", "circle")]
-    return Picture("Column", span_of(columns, 0.02), "Correlation with y", (-0.5, 0.5), layers, keys)
-
-
-def _screened(moment: Moment, method: int) -> Picture:
-    found: screening.Leakage = moment.result
-    span = span_of(np.array([-1, 1]) * np.abs(np.append(found.y, found.predictions)).max())
-    layers: list[Layer] = [
-        Lines(np.array(span), np.array(span), "muted", 1.2, dashed=True),
-        Points(found.y, found.predictions[method], Marker("validation", 8, opacity=0.85)),
-        Label(span[0], span[1], f" MSE {rounded(found.estimates[method, 0])}", lift=-1, bold=True),
-    ]
-    return Picture("y", span, "Held-out prediction", span, layers, [Key(found.methods[method], "validation")])
-
-
-def leaky(moment: Moment) -> Picture:
-    return _screened(moment, screening.LEAKY)
-
-
-def honest(moment: Moment) -> Picture:
-    return _screened(moment, screening.HONEST)
