@@ -6,7 +6,7 @@ anything that the careful way might treat differently abandons the shortcut. It 
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 import numpy as np
 import polars as pl
@@ -15,14 +15,17 @@ from ..arrays import Floats
 from ..problems import InputError
 from ..progress import Progress
 from .columns import are_codes, lookalikes
+from .date_columns import YEAR_9999
 from .dates import ORDERS, read_dates
 from .footers import TOTAL
 from .layout import COMMENT, SUBTOTAL
 from .limits import check_shape
-from .number_columns import SENTINELS
+from .number_columns import likely_missing_mark
 from .options import ALIGNED, SPACES, ReadOptions
 from .spellings import as_tuple, factorised, spell
 from .table import Column, Table
+from .totals import LABEL_COLUMNS, MENTIONS_TOTAL
+from .worded_numbers import shared_extra
 
 if TYPE_CHECKING:
     from .reading import Reading
@@ -56,7 +59,7 @@ def read_clean(
             elif like.kind == "date":
                 columns.append(Column(like.name, "date", _dates(cells, sample.options)))
             else:
-                columns.append(_category(like.name, cells, is_first=index == 0))
+                columns.append(_category(like.name, cells, index))
         _require(_ends_with_data(columns))
     except (_NotClean, UnicodeDecodeError, pl.exceptions.PolarsError):
         return None
@@ -123,9 +126,10 @@ def _next_block(file: BinaryIO) -> bytes:
 
 def _numbers(cells: pl.Series) -> Floats:
     low, high = cells.min(), cells.max()
-    _require(isinstance(low, int | float) and low > -np.inf and low not in SENTINELS)
-    _require(isinstance(high, int | float) and high < 2**53)
-    return cells.cast(pl.Float64).to_numpy(writable=True)
+    _require(isinstance(low, int | float) and low > -np.inf and isinstance(high, int | float) and high < 2**53)
+    values = cells.cast(pl.Float64).to_numpy(writable=True)
+    _require(not likely_missing_mark(values, cast(float, low), cast(float, high)))
+    return values
 
 
 def _dates(cells: pl.Series, options: ReadOptions) -> Floats:
@@ -133,14 +137,19 @@ def _dates(cells: pl.Series, options: ReadOptions) -> Floats:
     days = found.days[ORDERS.index(options.date_order or "dmy")]
     _require(np.count_nonzero(np.isnan(days)) == cells.null_count() and not (found.short_year | found.zoned).any())
     _require(options.date_order or all(np.array_equal(days, other, equal_nan=True) for other in found.days))
+    _require(not (days >= YEAR_9999).any())
     return np.array(days)
 
 
-def _category(name: str, cells: pl.Series, is_first: bool) -> Column:
+def _category(name: str, cells: pl.Series, place: int) -> Column:
     levels, codes = factorised(cells.drop_nulls())
     found = spell(levels)
     _require(not levels.str.contains(rf"{NEEDS_CARE}|^\s|\s$").any() and not (found.missing | found.error).any())
-    _require(not is_first or not levels.str.contains(f"{COMMENT}|{SUBTOTAL}").any())
+    _require(place or not levels.str.contains(f"{COMMENT}|{SUBTOTAL}").any())
+    _require(place >= LABEL_COLUMNS or not levels.str.contains(MENTIONS_TOTAL).any())
+    _require(
+        (levels == levels.str.normalize("NFC")).all() and not shared_extra(levels.gather(codes[~found.no_value[codes]]))
+    )
     texts = as_tuple(levels)
     _require(not lookalikes(texts) and not (cells.has_nulls() and are_codes(texts)))
     counts = np.bincount(codes)

@@ -12,9 +12,10 @@ from .date_columns import date_column, is_serial, with_digit_dates
 from .number_columns import clock_column, number_column
 from .options import DateOrder, DecimalMark
 from .table import Column, Kind
+from .worded_numbers import without_extra
 
 MOST_LEVELS_COMPARED = 200
-DATE_NAME = re.compile(r"(?:^|[^a-z])date|(?-i:Date)|datum|fecha|yyyymmdd|^day$|^dt$", re.IGNORECASE)
+DATE_NAME = re.compile(r"(?:^|[^a-z])date|(?-i:Date)|datum|fecha|yyyymm|^(?:day|dt|month)$", re.IGNORECASE)
 
 
 def type_column(
@@ -37,6 +38,9 @@ def type_column(
             return replace(typed, notices=(*typed.notices, cells.notice("date-serials", message)))
     if found.plain.all():
         return number_column(cells, decimal, habit)
+    if worded := without_extra(cells, asked=kind == "number"):
+        typed = number_column(worded[0], decimal, habit)
+        return replace(typed, notices=(*typed.notices, cells.notice(*worded[1:])))
     present = ~(found.missing | found.no_value | found.error)
     readings = (np.fmax(found.point, found.comma), np.fmax.reduce(found.days), found.hours)
     numbers, dates, clocks = (np.count_nonzero(present & ~np.isnan(values)) for values in readings)

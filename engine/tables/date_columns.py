@@ -9,16 +9,18 @@ from .options import DateOrder
 from .table import SECONDS_PER_DAY, Column, date_text
 
 SERIAL_OF_1970 = 25_569
+YEAR_9999 = float(np.datetime64("9999-01-01").astype(int))
 SAMPLE = 100_000
 ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 def with_digit_dates(cells: Cells, asked: bool) -> Floats:
-    """The dates, counting cells such as 20240131 and, if dates were asked for, a year alone or a serial number."""
-    digits = cells.text.str.contains("^[12][0-9]{3}(?:[0-9]{4})?$" if asked else "^(?:18|19|20)[0-9]{6}$")
+    """The dates, counting cells such as 20240131 or 202401 and, if asked for, a year alone or a serial number."""
+    digits = cells.text.str.contains("^[12][0-9]{3}(?:[0-9]{2}){0,2}$" if asked else "^(?:18|19|20)(?:[0-9]{2}){2,3}$")
     days = cells.spellings.days.copy()
     if digits.any():
-        days[:, digits.to_numpy()] = read_dates(cells.text.filter(digits).str.replace("^(....)$", "${1}0101")).days
+        whole = cells.text.filter(digits).str.replace("^(....)$", "${1}01").str.replace("^(......)$", "${1}01")
+        days[:, digits.to_numpy()] = read_dates(whole).days
     if asked:
         serial = is_serial(cells.spellings.point)
         days[:, serial] = np.round((cells.spellings.point[serial] - SERIAL_OF_1970) * SECONDS_PER_DAY) / SECONDS_PER_DAY
@@ -57,6 +59,9 @@ def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Hab
     if found.zoned.any():
         message = f"times with an offset, such as {cells.examples(found.zoned, 1)}, were converted to UTC."
         notices.append(cells.notice("time-zones", message))
+    if (never := (values >= YEAR_9999) & ~found.missing).any():
+        message = f"{cells.examples(never, 1)} was read as a date. If it means “none”, add it as a missing mark."
+        notices.append(cells.notice("possible-missing-mark", message))
     matters = not all(np.array_equal(values, other, equal_nan=True) for other in days)
     column = Column(cells.name, "date", finished(cells, values, "date", notices))
     return Typed(column, tuple(notices), None, order if matters else None, bool(differing.any()))

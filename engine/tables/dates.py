@@ -38,12 +38,16 @@ WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+"
 # Spellings that are first brought into a form that DATE knows.
 REWRITES = (
     (WEEKDAY, ""),
+    (r"^([0-9]{1,2}) de ([a-z]+) de ", "${1} ${2} "),
+    (r"(utc|gmt)([-+])([0-9](?::[0-9]{2})?)$", "${1}${2}0${3}"),
     (r"^([0-9]{4})([0-9]{2})([0-9]{2})[t ]([0-9]{2}):?([0-9]{2}):?([0-9]{2})", "${1}-${2}-${3} ${4}:${5}:${6}"),
     (r"^([0-9]{4})([0-9]{2})([0-9]{2})$", "${1}-${2}-${3}"),
     (r"^([0-9]{4})(q[1-4]|m[01][0-9])$", "${1}-${2}"),
     (r"^([0-9]{1,2})([a-z]{3})([0-9]{4}|[0-9]{2})\b", "${1}-${2}-${3}"),
     (r"^([a-z]{3}\s+[0-9]{1,2}) ([0-9:]{8})(?: utc| gmt)? ([0-9]{4})$", "${1} ${3} ${2}"),
 )
+_OFFSETS = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "cet": 1, "cest": 2}
+ZONES = {f" {name}": f" {hours:+03}" for name, hours in _OFFSETS.items()}
 ISO_FORMATS = {
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$": "%Y-%m-%d",
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?$": "%Y-%m-%d %H:%M:%S%.f",
@@ -79,6 +83,8 @@ def read_dates(cells: pl.Series) -> Dates:
     for pattern, replacement in REWRITES:
         if text.str.contains(pattern).any():
             text = text.str.replace(pattern, replacement)
+    if text.str.contains(r" [a-z]{2,3}t$").any():
+        text = text.str.replace_many(ZONES)
     if (matching := text.str.contains(DATE)).any():
         spelled, places = _from_parts(text.filter(matching)), left[matching.to_numpy()]
         found.days[:, places] = spelled.days

@@ -16,7 +16,7 @@ from ..progress import Progress
 from .grid import Block, Grid, visible
 from .limits import MAX_CELLS, check_bytes, check_shape
 from .options import ALIGNED, SPACES
-from .separators import aligned_starts, find_separator, sample_lines, words
+from .separators import SAMPLE_LINES, aligned_starts, find_separator, sample_lines, words
 
 BLOCK_SIZE = 1 << 20
 MARKS = ",;\t|"
@@ -96,6 +96,23 @@ def split_text(pieces: Iterable[str], separator: str | None) -> tuple[Grid, str 
         spans = [slice(*span) for span in pairwise([*aligned_starts(lines), None])]
         return Grid.of(_joined(_aligned_cells(line, spans) for line in t[:-1].split("\n")) for t in texts), separator
     return Grid.of(_delimited(texts, separator or CELL_END)), separator
+
+
+def split_again(grid: Grid) -> tuple[Grid, str | None] | None:
+    """A spreadsheet that expects another separator puts each row in one cell, and then saves it that way."""
+    if len(grid.lengths) < 2 or grid.filled_counts.max() > 1:
+        return None
+    cells = grid.take(np.arange(len(grid.lengths)), np.array([0]))
+    sample = list(filter(None, cells.head(SAMPLE_LINES)))
+    separator = find_separator(sample) if sample else None
+    if (
+        separator not in tuple(MARKS)
+        or not all(separator in line for line in sample)
+        or not re.search(r"[^\W\d]", sample[0])
+    ):
+        return None
+    rows = ("\n".join(cells.slice(start, 10_000)) + "\n" for start in range(0, len(cells), 10_000))
+    return split_text(rows, separator)
 
 
 def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A file's cells as text, before any is given a meaning. Text files and workbooks meet here."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ from .limits import check_shape
 
 def visible(text: str) -> str:
     """Without the invisible differences that would make two levels or names of one."""
-    return text.replace("\ufeff", "").replace("\u200b", "").replace("\xa0", " ")
+    return unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\u200b", "").replace("\xa0", " "))
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,6 +60,9 @@ def find_header(head: Survey, chosen: int | None) -> Top:
 def _first_data(head: Survey) -> int | None:
     """The first full row with values where values belong, passing over settings such as "Rate, 100" above a header."""
     values, words = (np.sum(cells & head.value_columns, axis=1) for cells in (head.is_value, head.is_word))
+    # Notes and sums beside a table fill few of its rows, and do not make a header of a row of values.
+    beside = np.sum(head.is_word & head.value_columns & (2 * head.filled.sum(axis=0) < len(head.rows)), axis=1)
+    words = np.where(values > 1, words - beside, words)
     wide = 2 * head.filled.sum(axis=1) > head.usual_count
     is_data = (values > 0) & (words == 0) & wide
     if not is_data.any():

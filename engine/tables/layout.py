@@ -13,12 +13,14 @@ from .grid import Grid
 from .headers import find_header
 from .options import NO_HEADER, ReadOptions
 from .survey import Survey
+from .totals import find_totals
 from .wording import SHOWN, listed, quoted, row_list
 
 COMMENT = r"^(?:#(?:[^A-Z]|[A-Z][a-z]|[A-Z]+(?:[ :=]|$)|$)|//|% )"
 SUBTOTAL = r"^(?i:sub[- ]?total|grand total|zwischensumme)\b"
 HEAD_ROWS = 300
 HEAD_CELLS = 200_000
+MOST_GAPS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +59,18 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
             "The table is empty below its header: it has no rows of data. Add some, or say that there is no header."
         )
     data = data[~_repeats(grid, data, header)]
+    end = _next_table(grid, data, head, options.missing_marks)
+    if end:
+        start, names = data[end[0]], int(data[end[1]]) + 1
+        message = (
+            f"Another table seems to start in row {start + 1}, and was left out. To read it, set header row {names}."
+        )
+        notices.append(Notice("several-tables", message))
+        data, rows = data[: end[0]], rows[rows < start]
     data = data[~_subtotals(grid, data, head)]
     data = data[: find_footer(grid, data, head, options.missing_marks)]
+    totals, about_totals = find_totals(grid, data, head, options.missing_marks)
+    data, notices = data[~totals], notices + about_totals
     skipped = np.zeros(len(grid.lengths), bool)
     skipped[rows] = True
     skipped[data] = False
@@ -76,8 +88,8 @@ def _comments(grid: Grid, rows: Ints) -> Bools:
     if not marked.any():
         return marked
     lengths, filled = grid.lengths[rows], grid.filled_counts[rows]
-    # A full row that starts with "#1" or "#ff0000" is data, and one that starts with "#" or "# of cars" a header.
-    labelled = first_cells.str.contains("^#(?:[0-9]+|[0-9a-fA-F]{6})$").to_numpy()
+    # A full row that starts with "#1", "#ff0000" or "#####" is data; with "#" or "# of cars", a header.
+    labelled = first_cells.str.contains("^#(?:[0-9]+|[0-9a-fA-F]{6}|#{3,})$").to_numpy()
     full = (lengths == lengths[-1]) & (filled > 1)
     marked &= ~(labelled & (full | (lengths[-1] == 1)))
     if np.count_nonzero(marked & full) > np.count_nonzero(~marked):
@@ -104,6 +116,21 @@ def _repeats(grid: Grid, data: Ints, header: int | None) -> Bools:
             places = places[(grid.take(data[places], np.array([column])) == headings[column]).to_numpy()]
         repeats[places] = True
     return repeats & ~repeats.all()
+
+
+def _next_table(grid: Grid, data: Ints, head: Survey, marks: tuple[str, ...]) -> tuple[int, int] | None:
+    """Where another table starts and has its header: after a blank row, new names stand above more values."""
+    gaps = 1 + np.flatnonzero(grid.filled_counts[data[1:] - 1] == 0)
+    for start in gaps[:MOST_GAPS].tolist() if 3 * len(gaps) < len(data) else ():
+        names = start + int(grid.filled_counts[data[start]] == 1)  # past a title
+        if names + 2 < len(data):
+            top = Survey.of(grid, data[names : names + 3], marks, len(head.value_columns))
+            words = {top.texts(0)[column] for column in np.flatnonzero(top.is_word[0])}
+            misplaced = (top.is_word[0, : len(head.value_columns)] & head.value_columns).any()
+            all_names = len(words) == np.count_nonzero(top.filled[0]) > 1
+            if misplaced and all_names and top.is_value[1:].any(axis=1).all():
+                return start, names
+    return None
 
 
 def _subtotals(grid: Grid, data: Ints, head: Survey) -> Bools:

@@ -6,7 +6,7 @@ import re
 MISSING = r"(?i:|n/?a|n\.a\.?|-?nan|nat|null|\\n|<na>|\(null\)|\(blank\)|\?+|[-–—]+|\.+|…|\*{2,}|#n/a(?: n/a)?|#na|#nv)"
 # Missing among numbers and dates, but possibly a real level of a category.
 NO_VALUE = r"(?i:none|nil|missing|unknown|undefined|not available|no data|n/?d|n\.d\.?|k\.a\.?|\*|:|_+)"
-SPREADSHEET_ERROR = r"#(?:DIV/0!|VALUE!|REF!|NUM!|NULL!|NAME\?)"
+SPREADSHEET_ERROR = r"#(?:DIV/0!|VALUE!|REF!|NUM!|NULL!|NAME\?|#{3,})"
 
 
 def is_missing_mark(text: str) -> bool:

@@ -44,12 +44,21 @@ def number_column(cells: Cells, chosen: DecimalMark | None, habit: Habit) -> Typ
     return Typed(Column(cells.name, "number", values), tuple(notices), mark if matters else None, None, guessed)
 
 
+def likely_missing_mark(values: Floats, low: float, high: float) -> float | None:
+    """A value such as -99.99 or 9999 that stands well apart from the rest."""
+    if low in SENTINELS and high > low and values[values > low].min() > low * 0.6:
+        return low
+    if -high in SENTINELS and high > max(low, 100) and values[values < high].max() < high * 0.3:
+        return high
+    return None
+
+
 def _doubts_about_numbers(cells: Cells, values: Floats) -> Iterator[Notice]:
     read = ~np.isnan(values)
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    if low in SENTINELS and high > low and values[values > low].min() > low * 0.6:
+    if mark := likely_missing_mark(values, low, high):
         message = (
-            f"{cells.examples(values == low, 1)} lies far below the other values and was read as a number. "
+            f"{cells.examples(values == mark, 1)} lies far from the other values and was read as a number. "
             "If it means “no value”, add it as a missing mark."
         )
         yield cells.notice("possible-missing-mark", message)

@@ -7,6 +7,8 @@ from ..arrays import Floats
 from .options import DecimalMark
 
 UNIT = r"(?:(?:US|R|C|A|AU|CA|NZ|HK)?\p{Sc}|[%‰]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?)"
+# How a spreadsheet's Accounting format shows 0.
+ACCOUNTING_ZERO = r"^(?:\p{Sc}\s*-|-\s+\p{Sc})$"
 # With its point or comma taken either way, a cell such as 1.200 is a valid number.
 EITHER_WAY = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 
@@ -48,4 +50,5 @@ def spelled_numbers(cells: pl.Series, decimal: DecimalMark) -> Floats:
             bare = text.gather(decorated).str.replace_all(rf"{UNIT}|[\s'’()]", "").str.strip_chars("-+−–")
             size[decorated] = plain_numbers(bare.str.replace_many(["−", "d", "D"], ["-", "e", "e"]))
         values[valid.to_numpy()] = np.where(negative, -size, size)
+    values[cells.str.contains(ACCOUNTING_ZERO).to_numpy()] = 0
     return values

@@ -53,14 +53,20 @@ def read_text(text: str, options: ReadOptions = AUTOMATIC, progress: Progress = 
 def read_like(
     path: Path, columns: Sequence[Column], options: ReadOptions = AUTOMATIC, progress: Progress = unreported
 ) -> Reading:
-    """Read a table of rows to predict. It must have these columns, which are read with the same kinds."""
+    """Read a table of rows to predict. It must have these columns, in any letter case; they get the same kinds."""
     kinds = {column.name: column.kind for column in columns}
-    reading = _read_file(path, replace(options, kinds=kinds), progress)
-    for name in kinds:
+    reading = _read_file(path, replace(options, kinds={**options.kinds, **kinds}), progress)
+    present = reading.table.by_name
+    folded = {name.casefold(): name for name in present}
+    spelled = {name if name in present else folded.get(name.casefold(), name): kind for name, kind in kinds.items()}
+    for name in spelled:
         try:
             reading.table.column(name)
         except InputError as error:
-            raise InputError(f"{quoted(path.name)} lacks a column that the model needs. {error}") from error
+            message = f"{quoted(path.name)} lacks a column that the model needs. {error}"
+            raise SheetError(message, reading.sheets) from error
+    if any(present[name].kind != kind for name, kind in spelled.items()):
+        return _read_file(path, replace(options, kinds={**options.kinds, **spelled}), progress)
     return reading
 
 
@@ -100,12 +106,18 @@ def _read_text_file(path: Path, options: ReadOptions, progress: Progress) -> Rea
 
 def _read_pieces(pieces: Iterable[str], options: ReadOptions, progress: Progress) -> Reading:
     from .assembly import assemble
-    from .delimited import split_text
+    from .delimited import split_again, split_text
 
     grid, separator = split_text(pieces, options.separator)
+    wrapped = []
+    if options.separator is None and (again := split_again(grid)):
+        grid, separator = again
+        wrapped = [
+            Notice("rows-in-one-cell", "Each row was one cell, so it was split. Set the separator if that is wrong.")
+        ]
     options = replace(options, sheet=None, separator=separator)
     table, notices, detected = assemble(grid, options, portion(progress, SPLITTING_SHARE, 1))
-    return Reading(table, tuple(notices), (), detected)
+    return Reading(table, (*wrapped, *notices), (), detected)
 
 
 def _read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Reading:
