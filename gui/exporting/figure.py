@@ -90,7 +90,7 @@ def figure_of(title: str, plot: Plot, light: bool = False) -> Figure:
             axis.setPen(theme.pen("muted"))  # its own is a hairline too
             axis.setTextPen(theme.colour("text"))
         copy.set_range((frame.left, frame.right), (frame.bottom, frame.top))
-        copy.draw((), plot.legend.keys, plot.message)
+        copy.draw((), plot.legend.keys)
         for _ in range(2):  # the legend's height follows from its width
             copy.centralWidget.layout.activate()
         backdrop, axes, area = QPicture(), QPicture(), QRectF(0, 0, WIDTH, HEIGHT)
@@ -98,7 +98,7 @@ def figure_of(title: str, plot: Plot, light: bool = False) -> Figure:
             painter.fillRect(area, theme.colour("background"))
         with QPainter(axes) as painter:
             copy.scene().render(painter, area, area)
-        layers = (_recorded(piece, copy) for layer in plot.layers for piece in _pieces(layer, copy.frame))
+        layers = (_recorded(piece, copy) for layer in plot.painted for piece in _pieces(layer, copy.frame))
         return Figure(title, (backdrop, *layers, axes))
     finally:
         copy.hide()

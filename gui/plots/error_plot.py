@@ -54,7 +54,7 @@ class ErrorPlot(Plot):
         layers: list[Layer] = [Box(shown - 0.5, shown + 0.5, "model", 0.08)]
         keys = [Key(_TITLES[role], role, "dashed" if role == "truth" else "marker") for role in series]
         if "validation" in series:
-            layers.append(Band(x, scale.place(curves.low), scale.place(curves.high), "validation"))
+            layers.append(Band(x, scale.place(curves.low, 0.5), scale.place(curves.high, 0.5), "validation"))
             keys.insert(list(series).index("validation") + 1, Key("±1 SE", "validation", "band"))
         for role, errors in series.items():
             layers += scale.series(x, errors, role, dashed=role == "truth")

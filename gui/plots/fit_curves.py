@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis import Analysis
+from engine.fitting.fit import predict_each
 from engine.results.prediction import predict
 from engine.wording import capitalised
 
@@ -51,7 +52,7 @@ def curves(analysis: Analysis, overlays: Overlays, frame: Frame) -> list[Layer]:
     inputs = analysis.profile.inputs(grid)
     layers: list[Layer] = []
     if overlays.fold_curves and analysis.fold_fits and not analysis.fold:
-        layers.append(Lines(grid, np.array([fit.predict(inputs) for fit in analysis.fold_fits]), "muted", 0, 0.5))
+        layers.append(Lines(grid, predict_each(analysis.fold_fits, inputs), "muted", 0, 0.5))
     if overlays.truth and (truth := analysis.project.truth):
         layers.append(Lines(grid, truth.true_values(grid), "truth", dashed=True))
     for index, pinned in enumerate(analysis.pins):
@@ -68,7 +69,7 @@ def _spacing(analysis: Analysis) -> float:
     """Pixels between a curve's points: fine for waves and steps, coarse where each point is costly."""
     if len(analysis.model.fit.weights) > 500:
         return 16
-    return 1 if analysis.project.model.family in ("fourier", "features") or analysis.profile.variable.levels else 4
+    return 1 if analysis.project.model.family in ("fourier", "features") or analysis.profile.variable.levels else 5
 
 
 def curve_keys(analysis: Analysis, overlays: Overlays) -> list[Key]:

@@ -25,11 +25,10 @@ class Frame:
     height: float
 
     def across(self, x: Floats | float) -> Any:
-        return np.clip((x - self.left) / (self.right - self.left), -_REACH, 1 + _REACH) * self.width
+        return _pixels(x, self.left, self.right, self.width)
 
     def down(self, y: Floats | float) -> Any:
-        with np.errstate(over="ignore"):
-            return np.clip((self.top - y) / (self.top - self.bottom), -_REACH, 1 + _REACH) * self.height
+        return _pixels(y, self.top, self.bottom, self.height)
 
     def pixel(self, x: float, y: float) -> QPointF:
         return QPointF(self.across(x), self.down(y))
@@ -44,6 +43,15 @@ class Frame:
     def grid(self, spacing: float = 3) -> Floats:
         """Values of x across the view, `spacing` pixels apart."""
         return np.linspace(self.left, self.right, max(2, int(self.width / spacing)))
+
+
+def _pixels(values: Floats | float, start: float, end: float, length: float) -> Any:
+    """Clipping first keeps huge values from overflowing."""
+    reach = _REACH * abs(end - start)
+    low, high = min(start, end) - reach, max(start, end) + reach
+    if isinstance(values, np.ndarray):
+        return (np.minimum(np.maximum(values, low), high) - start) * (length / (end - start))
+    return (min(max(float(values), low), high) - start) * (length / (end - start))
 
 
 class Layer(Protocol):

@@ -42,8 +42,15 @@ class Lines:
 
     def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
         painter.setPen(theme.pen(self.role, self.width, self.opacity, self.dashed))
-        across = frame.across(self.x)
-        for down in np.atleast_2d(frame.down(self.y)):
+        across, downs = frame.across(self.x), np.atleast_2d(frame.down(self.y))
+        if len(across) and not np.isnan((downs + across).sum()):
+            line = polygon(across, across)
+            points = pg.functions.ndarray_from_qpolygonf(line)
+            for down in downs:
+                points[:, 1] = down  # refilling one polygon is quicker than making many
+                painter.drawPolyline(line)
+            return
+        for down in downs:
             for run in _runs(~np.isnan(down + across)):
                 painter.drawPolyline(polygon(across[run], down[run]))
 
@@ -131,6 +138,17 @@ class Label:
         painter.setFont(font)
         painter.setPen(theme.colour(self.role))
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, self.text)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    text: str
+
+    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        painter.setFont(theme.font(1.1))
+        painter.setPen(theme.colour("muted"))
+        area = QRectF(frame.width * 0.1, 0, frame.width * 0.8, frame.height)
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.text)
 
 
 class InView:

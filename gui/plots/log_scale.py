@@ -53,8 +53,10 @@ class LogScale:
         with np.errstate(divide="ignore"):
             return np.log10(errors)
 
-    def place(self, errors: Floats) -> Floats:
-        return np.clip(self.logs(errors), *padded(self.low, self.high, 0.07))
+    def place(self, errors: Floats, margin: float = 0.07) -> Floats:
+        """By default an error that is off scale stays just inside the view."""
+        low, high = padded(self.low, self.high, margin)
+        return np.minimum(np.maximum(self.logs(errors), low), high)
 
     def off_scale(self, errors: Floats) -> bool:
         return bool(np.any(np.abs(self.logs(errors) - self.place(errors)) > 0))

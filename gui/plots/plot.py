@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QEvent, QPointF, QRect, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.arrays import Floats
@@ -13,40 +13,17 @@ from engine.arrays import Floats
 from ..theme import Appearance, Theme
 from .axis import Axis
 from .frame import Frame, Layer
+from .layers import Explanation
 from .legend import Key, Legend
 
 Span = tuple[float, float]
 
 
-class _Canvas(pg.GraphicsWidget):
-    """One item over the view box that paints every layer, which is far quicker than an item for each."""
-
-    def __init__(self, box: pg.ViewBox) -> None:
-        super().__init__(box)
-        self.layers: Sequence[Layer] = ()
-        self.message = ""
-        self.theme = Theme()
-        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-
-    def frame(self) -> Frame:
-        box = self.parentItem()
-        (left, right), (bottom, top) = box.state["viewRange"]
-        return Frame(left, right, bottom, top, max(box.width(), 1), max(box.height(), 1))
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        frame = self.frame()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for layer in self.layers:
-            layer.paint(painter, frame, self.theme)
-        if self.message:
-            painter.setFont(self.theme.font(1.1))
-            painter.setPen(self.theme.colour("muted"))
-            area = QRectF(frame.width * 0.1, 0, frame.width * 0.8, frame.height)
-            painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message)
-
-
 class Plot(pg.GraphicsView):
-    """Describe `x_axis` and `y_axis`, set a range, and `draw` a list of layers. Nothing ranges itself."""
+    """Describe `x_axis` and `y_axis`, set a range, and `draw` a list of layers. Nothing ranges itself.
+
+    The scene holds only the axes and the legend. Layers are painted over it, so that most frames skip the scene.
+    """
 
     def __init__(self, appearance: Appearance, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -54,7 +31,8 @@ class Plot(pg.GraphicsView):
         self.x_axis, self.y_axis, self.legend = Axis("bottom"), Axis("left"), Legend()
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.disableAutoRange()
-        self._canvas = _Canvas(self.box)
+        self.layers: Sequence[Layer] = ()
+        self.message = ""
         self._grid = pg.GraphicsLayout()
         self._grid.setSpacing(0)
         for item, row, column in ((self.legend, 0, 1), (self.y_axis, 1, 0), (self.box, 1, 1), (self.x_axis, 2, 1)):
@@ -69,7 +47,7 @@ class Plot(pg.GraphicsView):
         self.readout.setFrameShape(QLabel.Shape.StyledPanel)
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.readout.hide()
-        self.box.sigResized.connect(self._resized)
+        self.box.sigResized.connect(self._repaint)
         self.box.sigRangeChanged.connect(self._range_changed)
         appearance.changed.connect(self._restyle)
         self._restyle()
@@ -80,21 +58,19 @@ class Plot(pg.GraphicsView):
 
     @property
     def frame(self) -> Frame:
-        return self._canvas.frame()
+        (left, right), (bottom, top) = self.box.state["viewRange"]
+        size = self.box.size()
+        return Frame(left, right, bottom, top, max(size.width(), 1), max(size.height(), 1))
 
     @property
-    def layers(self) -> Sequence[Layer]:
-        return self._canvas.layers
-
-    @property
-    def message(self) -> str:
-        return self._canvas.message
+    def painted(self) -> Sequence[Layer]:
+        return [*self.layers, Explanation(self.message)] if self.message else self.layers
 
     def draw(self, layers: Sequence[Layer], keys: Sequence[Key] = (), message: str = "") -> None:
         """Later layers lie on top."""
-        self._canvas.layers, self._canvas.message = layers, message
+        self.layers, self.message = layers, message
         self.legend.show_keys(keys, self.theme)
-        self._canvas.update()
+        self.viewport().update(self._inside())
 
     def explain(self, reason: str) -> None:
         """Say why there is nothing to draw."""
@@ -125,22 +101,38 @@ class Plot(pg.GraphicsView):
     def leaveEvent(self, event: QEvent) -> None:
         self.readout.hide()
 
-    def _resized(self) -> None:
-        self._canvas.setGeometry(self.box.rect())
+    def paintEvent(self, event: QPaintEvent) -> None:
+        inside, frame, theme = self._inside(), self.frame, self.theme
+        if not inside.contains(event.rect()):
+            super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            painter.setClipRect(inside)
+            painter.fillRect(inside, theme.colour("background"))
+            painter.translate(self.mapFromScene(self.box.scenePos()))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for layer in self.painted:
+                layer.paint(painter, frame, theme)
+
+    def _inside(self) -> QRect:
+        """The frame, less the axis lines."""
+        return QRect(self.mapFromScene(self.box.scenePos()), self.box.size().toSize()).adjusted(1, 0, 0, -1)
 
     def _range_changed(self) -> None:
         self.y_axis.fit_width(self.box.state["viewRange"][1], self.box.height())
-        self._canvas.update()
+        self._repaint()
+
+    def _repaint(self) -> None:
+        self.viewport().update()
 
     def _restyle(self) -> None:
-        theme = self._canvas.theme = self.theme
+        theme = self.theme
         self.setBackground(theme.colour("background"))
         self._grid.setContentsMargins(4, 4, 16 * theme.scale, 2)
         self.x_axis.restyle(theme)
         self.y_axis.restyle(theme)
         self.legend.show_keys(self.legend.keys, theme)
         self.readout.setFont(theme.font())
-        self._canvas.update()
+        self._repaint()
 
 
 def padded(low: float, high: float, share: float = 0.06) -> Span:

@@ -40,8 +40,9 @@ class Marker:
             return
         sprite = _sprite(self, theme, painter.device().devicePixelRatioF())
         half = sprite.deviceIndependentSize().width() / 2
+        draw = painter.drawPixmap
         for across, down in centres:
-            painter.drawPixmap(QPointF(across - half, down - half), sprite)
+            draw(QPointF(across - half, down - half), sprite)
 
     def _draw_outlines(self, painter: QPainter, centres: list[list[float]], theme: Theme) -> None:
         size, shape = self.size * theme.scale, self.shape or SHAPES.get(self.role, "circle")
@@ -84,6 +85,8 @@ class Points:
 
     def visible(self, frame: Frame) -> Ints | None:
         """The indices of the points in view, or None when they are too many to draw one by one."""
+        if len(self.x) <= MOST_MARKERS:
+            return frame.contains(self.x, self.y).nonzero()[0]
         if self._visible is None or self._visible[0] != frame:
             found: list[Ints] = [np.empty(0, int)]
             for start in range(0, len(self.x), _ROWS_AT_ONCE):
@@ -105,7 +108,7 @@ class Points:
     def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
         visible = self.visible(frame)
         if visible is not None:
-            centres = np.column_stack([frame.across(self.x[visible]), frame.down(self.y[visible])])
+            centres = np.array([frame.across(self.x[visible]), frame.down(self.y[visible])]).T
             self.marker.draw(painter, centres.tolist(), theme)
             return
         if self._image is None or self._image[:2] != (frame, theme):
