@@ -24,32 +24,25 @@ _FULL_COLLECTION_EVERY = 10
 
 def run_window(file: Path | None, lesson: str | None, present: bool) -> int:
     application = QApplication(sys.argv[:1])
-    window = start(application)
-    if file:
-        window.opener.open(file)
-    if lesson:
-        window.classroom.start(lesson)
-    if present:
-        window.classroom.present()
-    return application.exec()
-
-
-def start(application: QApplication) -> MainWindow:
-    """Show the window on the worked example."""
-    application.setOrganizationName("Foldlab")
-    application.setApplicationName("Foldlab")
-    application.setStyle("Fusion")
-    application.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
-    _collect_on_this_thread(application)
+    prepare(application)
     data = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
     window = MainWindow(list_examples(EXAMPLES)[0].project(), QSettings(), data / "recovery")
     sys.excepthook = partial(show_failure, window)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal ends it, as a crash would
     window.show()
     window.offer_recovery()
+    window.begin(file, lesson, present)
+    return application.exec()
+
+
+def prepare(application: QApplication) -> None:
+    application.setOrganizationName("Foldlab")
+    application.setApplicationName("Foldlab")
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
+    _collect_on_this_thread(application)
     # Intervals need scipy, which is too slow to import before the first plot, or at the first prediction.
-    QTimer.singleShot(_COLLECT_MS, window, Thread(target=import_module, args=["scipy.special"]).start)
-    return window
+    QTimer.singleShot(_COLLECT_MS, application, Thread(target=import_module, args=["scipy.special"]).start)
 
 
 def _collect_on_this_thread(application: QApplication) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QMenu
 
@@ -125,7 +125,7 @@ class Menus(QObject):
         return menu
 
     def _paste(self) -> None:
-        self._window.opener.take(QGuiApplication.clipboard().mimeData())
+        self._window.opener.take(QGuiApplication.clipboard().mimeData() or QMimeData())
 
     def _refresh(self) -> None:
         document = self._document

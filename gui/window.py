@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, QSize
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
@@ -63,6 +63,18 @@ class MainWindow(QMainWindow):
     def busy(self) -> bool:
         parts = self.document, self.file_runner, self.recovery.runner, self.workbench, self.classroom, self.menus.export
         return any(part.busy for part in parts)
+
+    def begin(self, file: Path | None, lesson: str | None, present: bool) -> None:
+        """Do what the command line asked. A file is read in the background, so presenting it waits for that."""
+        is_table = file is not None and not self.classroom.is_lesson_file(file)
+        if file:
+            self.opener.open(file)
+        if lesson:
+            self.classroom.start(lesson)
+        if present and is_table:
+            self.opener.opened.connect(self.classroom.present, Qt.ConnectionType.SingleShotConnection)
+        elif present and not self.banner.text():
+            self.classroom.present()
 
     def plots(self) -> dict[str, Plot]:
         return {"Fit": self.workbench.fit_plot, **self.workbench.views.plots()}

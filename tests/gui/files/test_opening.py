@@ -70,6 +70,12 @@ def test_pasted_cells_open_and_count_as_unsaved(user):
     assert user.sees("Degree 2 predicts y exactly") and user.window.isWindowModified()
 
 
+def test_pasting_nothing_says_so(user):
+    QApplication.clipboard().clear()
+    user.press("Ctrl+V")
+    assert user.sees("no cells to paste")
+
+
 def test_every_example_opens_fitted(user):
     for entry in user.window.menus.examples.actions()[:-1]:
         if not entry.isSeparator():
