@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPalette, QPen
+from PySide6.QtWidgets import QApplication
 
 # (light, dark). The hues are Okabe and Ito's, adjusted to be readable as text on each background.
 _COLOURS = {
@@ -67,6 +68,14 @@ class Theme:
         for target in texts:
             palette.setColor(QPalette.ColorGroup.Disabled, target, self.colour("muted", 0.7))
         return palette
+
+    def apply(self) -> None:
+        """To the whole program."""
+        palette = self.palette()
+        QApplication.setPalette(palette)
+        if self.dark:  # Fusion outlines a box in a darker shade, which is lost on a dark ground
+            palette.setColor(QPalette.ColorRole.Base, self.colour("line"))
+        QApplication.setPalette(palette, "QCheckBox")
 
 
 class Appearance(QObject):

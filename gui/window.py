@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from engine.project import Project
 
@@ -145,7 +145,7 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.saver.modified)
 
     def _restyle(self) -> None:
-        QApplication.setPalette(self.appearance.theme.palette())
+        self.appearance.theme.apply()
 
     def _restore_layout(self) -> None:
         def stored(key: str) -> QByteArray:

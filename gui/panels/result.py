@@ -51,7 +51,7 @@ class ResultPanel(QWidget):
             self.scores,
             *self.warnings,
             column(row(Text("Equation", bold=True), None, self.copy_button), self.equation, self.equation_notes),
-            column(row(self.predict, None, self.pin_button), self.form),
+            column(row(self.pin_button, None, self.predict), self.form),
             spacing=12,
         )
         layout = QVBoxLayout(self)

@@ -44,7 +44,8 @@ class ErrorPlot(Plot):
         series = self._series(analysis)
         test = analysis.assessment if analysis.test_curve is None else None
         test_error = in_metric(np.array([test.mse]), metric, len(test.rows)) if test else np.empty(0)
-        scale = LogScale.around(curves.validation, [*series.values(), test_error], metric != "rmse")
+        band = np.array([curves.low, curves.high])[:, analysis.study.sweep.best]
+        scale = LogScale.around(curves.validation, [*series.values(), test_error, band[band > 0]], metric != "rmse")
         self._scale = scale = scale.steadied(self._scale)
         self.x_axis.describe(family.axis, "category", family.ticks)
         self.y_axis.describe(f"{METRIC_TITLES[metric]} (log scale)", "log")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from engine.arrays import Ints
 
-from ..controls import column, described, quietly
+from ..controls import cell_text, column, described, quietly
 from ..document import Document
 from ..messages import Message
 from ..runner import Runner
@@ -98,7 +98,8 @@ class RowTable(QWidget):
         metrics, model = self.fontMetrics(), self.rows
         self.view.setColumnWidth(0, metrics.horizontalAdvance("● Fold 100") + 6)
         for section in range(1, min(model.columnCount(), _SIZED_COLUMNS)):
-            cells = [model.data(model.index(row, section)) for row in range(min(model.rowCount(), 8))]
+            shown = model.column_at(section)
+            cells = [cell_text(shown, value) for value in shown.values[:40]]
             widest = max(map(metrics.horizontalAdvance, [*cells, "sealed", model.names[section - 1]]))
             self.view.setColumnWidth(section, min(widest + 14, 140))
 
