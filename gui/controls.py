@@ -167,7 +167,6 @@ class Number(QDoubleSpinBox):
 
 def button(text: str, tip: str, on_click: Callable[[], object] | None = None) -> QPushButton:
     widget = described(QPushButton(text, autoDefault=True), text.rstrip("…"), tip)
-    widget.setMinimumWidth(widget.fontMetrics().horizontalAdvance(text) + 16)
     if on_click:
         widget.clicked.connect(lambda: on_click())
     return widget

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from engine.looks import Looks
 from engine.problems import InputError
-from engine.project import Project
+from engine.project import Project, table_digest
 from engine.storage.project_file import SUFFIX, save_project
 from engine.study import study_key
 
@@ -49,11 +49,9 @@ class Saver(QObject):
     @property
     def only_explored(self) -> bool:
         """An example whose rows are untouched, which another example may replace without a question."""
-        history = self._document.history
-        project = history.project
-        drawn = next((old for _, old in history.past if old.source == project.source), project)
-        edited = project.table is not drawn.table or project.excluded or project.deleted or project.pins
-        return self._example and not edited
+        project = self._document.project
+        marked = project.excluded or project.deleted or project.pins
+        return self._example and not marked and table_digest(project.table) == project.source.identity
 
     def confirm(self, then: Callable[[], object]) -> None:
         """Do `then` once the work is saved, or the user has let it go."""

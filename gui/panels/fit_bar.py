@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
-from ..controls import Choice, Text, action, column_title, described, row
+from ..controls import Choice, Text, action, button, column_title, row
 from ..plots.fit_plot import FitPlot
 
 _OVERLAYS = {
@@ -40,9 +40,8 @@ class FitBar(QWidget):
         self._along_row = row("Along", self.along)
         self.hint = Text(_HINTS[False], muted=True)
         self.hint.setWordWrap(False)
-        self.show_button = described(QToolButton(), "Show on the fit", "Residuals, bands and other curves.")
-        self.show_button.setText("Show ▾")
-        self.show_button.clicked.connect(self._offer_overlays)
+        self.show_button = button("Show", "Residuals, bands and other curves.")
+        self.show_button.setMenu(self.show_menu)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(8, 3, 6, 3)
         layout.setSpacing(4)
@@ -68,9 +67,6 @@ class FitBar(QWidget):
         self.along.show_value(project.plotted_input)
         self.overlays["truth"].setEnabled(project.truth is not None)
 
-    def _offer_overlays(self) -> None:
-        self.show_menu.popup(self.show_button.mapToGlobal(self.show_button.rect().bottomLeft()))
-
     def _show_overlay(self, name: str, shown: bool) -> None:
         self.plot.show_overlays(**{name: shown})
 
@@ -85,6 +81,7 @@ class FitBar(QWidget):
 def _button(default: QAction, text: str) -> QToolButton:
     default.setIconText(text)
     widget = QToolButton()
+    widget.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
     widget.setDefaultAction(default)
     widget.setAccessibleName(text)
     return widget

@@ -91,5 +91,7 @@ class InputList(QWidget):
         columns = len(self.inputs.document.project.table.columns)
         self._finder.setVisible(columns >= _FILTER_FROM)
         self.inputs.refresh(self.filter.text() if columns >= _FILTER_FROM else "")
-        self.list.setFixedHeight(min(columns - 1, _VISIBLE_ROWS) * (self.fontMetrics().height() + 3) + 4)
+        self.list.setFixedHeight(
+            min(columns - 1, _VISIBLE_ROWS) * max(self.list.sizeHintForRow(0), self.fontMetrics().height()) + 4
+        )
         self.list.viewport().update()

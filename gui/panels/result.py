@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine import edits
 from engine.analysis import Analysis
-from engine.equations.equation import equation_of
+from engine.equations.equation import DATE_UNIT, equation_of
 from engine.equations.styles import render
 from engine.results.model import FittedModel
 
@@ -97,7 +97,7 @@ class ResultPanel(QWidget):
         else:
             equation = equation_of(model, refine=False)
             self.equation.say(render(equation, "html"))
-            self.equation_notes.say(" ".join(equation.notes))
+            self.equation_notes.say(" ".join(note for note in equation.notes if DATE_UNIT not in note))
 
     def _show_warnings(self, analysis: Analysis) -> None:
         remedies = {

@@ -83,6 +83,8 @@ def _seal_note(rows: int, revealed: bool, looks: int) -> str:
     if not rows:
         return "Set a test share above 0% for a final check."
     if revealed:
-        return f"From {counted(rows, 'test row')}" + (", seen for this model only." if looks == 1 else ".")
+        return f"From {counted(rows, 'test row')}" + (
+            ". No other model has been scored on them." if looks == 1 else "."
+        )
     sealed = f"{counted(rows, 'test row')} {'is' if rows == 1 else 'are'} sealed."
     return f"{sealed} One model has been scored on this data so far." if looks == 1 else sealed

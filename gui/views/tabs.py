@@ -6,13 +6,12 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QTabWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QTabWidget, QWidget
 
 from engine.results.metrics import METRIC_TITLES
 from engine.settings import Metric
 
-from ..controls import Choice, described, row, tooltip
+from ..controls import Choice, button, described, row, tooltip
 from ..document import Document
 from ..plots.error_plot import ErrorPlot
 from ..plots.plot import Plot
@@ -71,11 +70,7 @@ class ViewTabs(QTabWidget):
         self.metric_choice = Choice("Error metric", _METRIC_TIP, self._choose_metric, METRIC_TITLES)
         self.metric_choice.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.metric_choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        self.more_button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.more_button.setText("More views ▾")
-        described(self.more_button, "More views", "Residuals, the learning curve, coefficients and other checks.")
-        self.more_button.setStyleSheet("QToolButton::menu-indicator { image: none; }")
-        self.more_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.more_button = button("More views", "Residuals, the learning curve, coefficients and other checks.")
         self.more_button.setMenu(self.menu)
         self.setCornerWidget(row(self.metric_choice, self.more_button))
         self.tabCloseRequested.connect(self.removeTab)
