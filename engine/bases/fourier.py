@@ -11,24 +11,31 @@ from ..settings import Model
 from ..wording import counted
 from .family import Family, Learned, Stage, check_size, curved_input, extreme_rows, level_count, with_straight_lines
 from .orthogonal import learn_powers
-from .terms import Expansion, Frame, Wave, factor_values
+from .terms import Expansion, Frame, Wave
 
 DAYS_PER_YEAR = 365.2425
 
 
 @dataclass(frozen=True)
 class Waves:
-    waves: tuple[Wave, ...]
+    """A sine, then a cosine, for each harmonic."""
+
+    input: int
+    harmonics: int
+    period: float
 
     @property
     def slots(self) -> list[tuple[int, int]]:
-        return [(wave.harmonic, wave.input) for wave in self.waves]
+        return [(column // 2 + 1, self.input) for column in range(2 * self.harmonics)]
 
     def columns(self, x: Floats, count: int) -> Floats:
-        return np.array([factor_values(wave, x, {}) for wave in self.waves[:count]]).reshape(count, len(x)).T
+        harmonics = np.arange(1, (count + 1) // 2 + 1)[:, None]
+        phases = 2 * np.pi * harmonics * (x[:, self.input] % self.period) / self.period
+        return np.stack([np.sin(phases), np.cos(phases)], axis=1).reshape(2 * len(phases), len(x))[:count].T
 
     def expand(self, frame: Frame, count: int) -> list[Expansion]:
-        return [{(wave,): Decimal(1)} for wave in self.waves[:count]]
+        waves = (Wave(self.input, "cos" if at % 2 else "sin", at // 2 + 1, self.period) for at in range(count))
+        return [{(wave,): Decimal(1)} for wave in waves]
 
 
 def fourier_family(model: Model, sample: Sample) -> Family:
@@ -44,9 +51,10 @@ def fourier_family(model: Model, sample: Sample) -> Family:
         span = float(np.ptp(rows.x[:, index]))
         yearly = rows.variables[index].kind == "date" and span >= DAYS_PER_YEAR
         period = model.period or (DAYS_PER_YEAR if yearly else span or 1.0)
-        waves = [wave for n in counts[1:] for wave in (Wave(index, "sin", n, period), Wave(index, "cos", n, period))]
         trend = learn_powers(rows.x, index, model.trend_degree, model.intercept, step=0)
-        return with_straight_lines(rows, [trend, Waves(tuple(waves))], kept[1:], counts[-1], model.intercept)
+        return with_straight_lines(
+            rows, [trend, Waves(index, counts[-1], period)], kept[1:], counts[-1], model.intercept
+        )
 
     def signature(rows: Sample, kept: list[int]) -> Ints:
         return extreme_rows(rows.x[:, kept[:1]])

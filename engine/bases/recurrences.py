@@ -23,57 +23,61 @@ CEILING = 1e140
 _NO_DRIFT = 1e-13
 
 
-def lanczos(u: Floats, start: Floats | float, size: int, drift: float = _NO_DRIFT) -> tuple[Floats, Floats, Floats]:
-    """A nearly orthonormal basis of start, u·start, u²·start, ...: (size, rows), or fewer where u determines fewer.
+def lanczos(u: Floats, start: Floats | float, size: int, drift: float = 0) -> tuple[Floats, Floats, Floats | None]:
+    """An orthonormal basis of start, u·start, u²·start, ...: (size, rows), or fewer where u determines fewer.
 
-    Returns it with its recurrence and its Gram matrix. The three-term recurrence alone is tried first. If its inner
-    products stray by more than `drift`, every step is done again and also orthogonalised against all before it.
+    The three-term recurrence alone is tried first. If its inner products stray by more than `drift`, every step is
+    done again and also orthogonalised against all before it. Returns the basis, its recurrence and, only if it has
+    strayed within `drift`, its Gram matrix.
     """
     basis = np.empty((size, len(u)))
     basis[0] = start
     basis[0] /= math.sqrt(basis[0] @ basis[0])
     recurrence = _extend(basis, u, against_all=False)
-    if len(recurrence) == size and (gram := _gram(basis, drift)) is not None:
-        return basis, recurrence, gram
+    if len(recurrence) == size:
+        gram, strayed = _gram(basis, max(drift, _NO_DRIFT))
+        if strayed <= max(drift, _NO_DRIFT):
+            return basis, recurrence, gram if strayed > _NO_DRIFT else None
     recurrence = _extend(basis, u, against_all=True)
-    return basis[: len(recurrence)], recurrence, np.eye(len(recurrence))
+    return basis[: len(recurrence)], recurrence, None
 
 
-def _gram(basis: Floats, allowed: float) -> Floats | None:
-    """None if it has drifted too far. Drift builds up from step to step, so two clean vectors vouch for all before."""
-    gram, clean = np.eye(len(basis)), 0
+def _gram(basis: Floats, allowed: float) -> tuple[Floats, float]:
+    """With how far it strays from the identity. It is left unfinished once that is more than allowed.
+
+    Drift builds up from step to step, so two clean vectors vouch for all before them.
+    """
+    gram, drifts = np.eye(len(basis)), [0.0]
     for last in range(len(basis) - 1, 0, -1):
         pulse()
         gram[last, :last] = gram[:last, last] = overlap = basis[:last] @ basis[last]
-        drift = np.abs(overlap).max()
-        if drift > allowed:
-            return None
-        clean = clean + 1 if drift < _NO_DRIFT else 0
-        if clean == 2:
+        drifts.append(np.abs(overlap).max())
+        if drifts[-1] > allowed or (len(drifts) > 2 and max(drifts[-2:]) <= _NO_DRIFT):
             break
-    return gram
+    return gram, max(drifts)
 
 
 def _extend(basis: Floats, u: Floats, against_all: bool) -> Floats:
     """Fill in the basis from its first vector."""
-    shares, scratch = np.zeros((len(basis) - 1, len(basis))), np.empty(len(u))
+    shares, negated = np.zeros((len(basis) - 1, len(basis))), np.empty(len(u))
     length = 0.0
     for step, share in enumerate(shares):
         pulse()
-        vector, recent = basis[step + 1], slice(max(step - 1, 0), step + 1)
-        np.multiply(u, basis[step], out=vector)
+        vector, recent = basis[step + 1], slice(max(step - 1, 0), step + 2)
+        np.multiply(u, basis[step], vector)
         share[step - 1] = length
-        share[step] = along = vector @ basis[step]
-        vector -= np.dot(share[recent], basis[recent], out=scratch)
+        share[step] = along = vector.dot(basis[step])
+        share[step + 1] = -1  # so that one product also does the subtraction
+        np.dot(share[recent], basis[recent], negated)
         if against_all:
-            overlap = basis[: step + 1] @ vector
-            vector -= np.dot(overlap, basis[: step + 1], out=scratch)
-            share[: step + 1] += overlap
-        before, length = math.hypot(length, along), math.sqrt(vector @ vector)
+            overlap = basis[: step + 1] @ negated
+            negated -= np.dot(overlap, basis[: step + 1], vector)
+            share[: step + 1] -= overlap
+        before, length = math.hypot(length, along), math.sqrt(negated.dot(negated))
         if length <= _BREAKDOWN * before:
             return shares[:step, : step + 1].T
         share[step + 1] = length
-        vector *= 1 / length
+        np.multiply(negated, -1 / length, vector)
     return shares.T
 
 
@@ -110,12 +114,12 @@ def arnoldi(entries: Entries, fitting: Bools, size: int) -> tuple[Floats, Floats
         length = np.sqrt((vector * mask) @ vector.mT)
         np.concatenate([first + second, length], axis=2, out=shares[:, step - 1 : step, : step + 1])
         vector /= np.maximum(length, 1e-100)
-        vector.clip(-CEILING, CEILING, out=basis[:, step : step + 1])
+        np.minimum(np.maximum(vector, -CEILING), CEILING, out=basis[:, step : step + 1])
     sound = np.diagonal(shares, 1, 1, 2) > _BREAKDOWN * np.sqrt(np.vecdot(shares, shares))
     return basis, shares.mT, 1 + sound.cumprod(axis=1).sum(axis=1)
 
 
 def singled_out(basis: Floats) -> Bools:
-    """The entries of a basis (size, entries) at which the recurrence would lose more than about four digits."""
+    """The entries of a basis (..., size, entries) at which the recurrence would lose more than about four digits."""
     with np.errstate(over="ignore"):
-        return np.asarray(basis[-1] ** 2 < 1e-8 * np.einsum("ij,ij->j", basis, basis))
+        return np.asarray(basis[..., -1, :] ** 2 < 1e-8 * np.einsum("...ij,...ij->...j", basis, basis))

@@ -1,6 +1,6 @@
 """One fitted model, and a set of them that share a design."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
@@ -41,15 +41,6 @@ class Fit:
 
     def _matrices(self, x: Floats) -> Iterator[Floats]:
         return (self.design.matrix(x[rows], len(self.weights)) for rows in batches(len(x), len(self.weights)))
-
-
-def predict_each(fits: Sequence[Fit], x: Floats) -> Floats:
-    """(fits, rows), for a few rows. Fits that share a design, as folds often do, share its matrix."""
-    first = fits[0]
-    if any(fit.design is not first.design or len(fit.weights) != len(first.weights) for fit in fits):
-        return np.array([fit.predict(x) for fit in fits])
-    with np.errstate(over="ignore", invalid="ignore"):
-        return np.asarray(np.array([fit.weights for fit in fits]) @ first.design.matrix(x, len(first.weights)).T)
 
 
 class Solution(Protocol):

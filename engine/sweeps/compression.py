@@ -57,10 +57,11 @@ def compressed_block(u: Floats, y: Floats, size: int, keep_basis: bool = False) 
     if len(distinct) <= size:
         return merged_block(u, y, distinct, keep_basis)
     basis, recurrence, gram = lanczos(u, 1.0, size, _DRIFT)
-    # With gram = L·Lᵀ, the rows of L⁻¹·basis are orthonormal, and their recurrence follows from L alone.
-    lower = np.linalg.cholesky(gram)
-    inverse = np.linalg.inv(lower)
-    recurrence = lower.T @ recurrence @ inverse[:-1, :-1].T
+    inverse = np.eye(len(basis))
+    if gram is not None:  # with gram = L·Lᵀ, the rows of L⁻¹·basis are orthonormal, and L gives their recurrence
+        lower = np.linalg.cholesky(gram)
+        inverse = np.linalg.inv(lower)
+        recurrence = lower.T @ recurrence @ inverse[:-1, :-1].T
     diagonal, coupling, ones = np.zeros((3, len(basis)))  # no polynomial of the top degree is ever multiplied by x
     diagonal[:-1], coupling[:-1], ones[0] = recurrence.diagonal(), recurrence.diagonal(-1), np.sqrt(len(u))
     coordinates, residuals = np.zeros(len(basis)), y
@@ -77,7 +78,10 @@ def blocks_by_label(labels: Ints, parts: int) -> Iterator[tuple[int, Ints]]:
     stretch = -(-len(labels) // stretches)
     for start in range(0, len(labels), stretch):
         local = labels[start : start + stretch]
-        order = np.argsort(local, kind="stable")
-        for rows in np.split(order, np.flatnonzero(np.diff(local[order])) + 1):
-            for block in np.array_split(rows, max(1, round(len(rows) / BLOCK_ROWS))):
-                yield int(local[rows[0]]), block + start
+        order = np.argsort(local, kind="stable") + start
+        first = 0
+        for label, count in enumerate(np.bincount(local + 1).tolist(), -1):
+            pieces = max(round(count / BLOCK_ROWS), min(count, 1))
+            for piece in range(pieces):
+                yield label, order[first + count * piece // pieces : first + count * (piece + 1) // pieces]
+            first += count

@@ -20,7 +20,7 @@ _PLAIN_ROWS = 500  # fewer rows than this are quicker uncompressed
 class RowPass:
     """All rows as a stack whose first entries are the `plain` rows, as they are. Those can be left out one by one.
 
-    By default they are the rows that stand apart, where leverages near 1 nearly always lie.
+    By default they are the outliers in x, where leverages near 1 nearly always lie.
     """
 
     def __init__(self, pairs: Pairs, progress: Progress = unreported, plain: Ints | None = None) -> None:
@@ -96,5 +96,5 @@ class RowPass:
 def _plain_rows(pairs: Pairs) -> Ints:
     if len(pairs) <= _PLAIN_ROWS:
         return np.arange(len(pairs))
-    apart = np.flatnonzero(pairs.stand_apart(slice(None)))
+    apart = np.flatnonzero(pairs.outliers.among(pairs.x))
     return apart if len(apart) <= _PLAIN_ROWS else apart[:0]

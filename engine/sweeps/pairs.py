@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Floats, Ints
 from ..bases.design import assemble
 from ..bases.orthogonal import OrthogonalPowers, unit_range
 from ..fitting.nested import NestedSolution
-from ..progress import pulse
 from ..sample import Sample
 from .compression import Block, compressed_block, merged_block, plain_block
+from .outliers import Outliers
 from .subsets import SubsetFits
 
 
@@ -19,7 +19,7 @@ class Pairs:
     """To be fitted with up to `size` coefficients."""
 
     def __init__(self, sample: Sample, size: int) -> None:
-        self.x, self.y, self.size = sample.x[:, 0], sample.y, size
+        self.x, self.y, self.size = np.ascontiguousarray(sample.x[:, 0]), np.ascontiguousarray(sample.y), size
         self._centre, self._scale = unit_range(self.x)
         self._offset = float(self.y.mean())
 
@@ -28,42 +28,30 @@ class Pairs:
 
     def scaled(self, rows: Ints | slice) -> tuple[Floats, Floats]:
         """x within -1..1, and y centred."""
-        return (self.x[rows] - self._centre) * (1 / self._scale), self.y[rows] - self._offset
+        return self._scaled(self.x[rows], self.y[rows])
+
+    def _scaled(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        return (x - self._centre) * (1 / self._scale), y - self._offset
 
     def blocks(self, rows: Ints, keep_basis: bool = False) -> list[tuple[Ints, Block]]:
-        """These rows as up to two blocks, each with its rows. Values that stand apart keep entries of their own."""
-        apart = self.stand_apart(rows)
-        blocks = []
+        """These rows as up to two blocks, each with its rows. Outliers in x keep entries of their own."""
+        x, y = self.x.take(rows), self.y.take(rows)
+        apart, blocks = self.outliers.among(x), []
         if apart.any():
-            own, rows = rows[apart], rows[~apart]
-            u, y = self.scaled(own)
-            few = len(own) <= self.size
-            blocks.append((own, plain_block(u, y) if few else merged_block(u, y, np.unique(u), keep_basis)))
+            u, centred = self._scaled(x[apart], y[apart])
+            few = len(u) <= self.size
+            blocks.append(
+                (rows[apart], plain_block(u, centred) if few else merged_block(u, centred, np.unique(u), keep_basis))
+            )
+            rest = ~apart
+            rows, x, y = rows[rest], x[rest], y[rest]
         if len(rows):
-            blocks.append((rows, compressed_block(*self.scaled(rows), self.size, keep_basis)))
+            blocks.append((rows, compressed_block(*self._scaled(x, y), self.size, keep_basis)))
         return blocks
 
-    def stand_apart(self, rows: Ints | slice) -> Bools:
-        """Which rows are at a value of x that the polynomials might single out."""
-        x, (low, high, lone) = self.x[rows], self._apart
-        apart = (x <= low) | (x >= high)
-        for value in lone:
-            apart |= x == value
-        return apart
-
     @cached_property
-    def _apart(self) -> tuple[float, float, Floats]:
-        """Bounds that cut off `size` values at each end, and the values between them that are furthest from others."""
-        pulse()
-        values = np.unique(self.x)
-        pulse()
-        if len(values) <= 2 * self.size + 2:
-            return np.inf, np.inf, values[:0]
-        inner = values[self.size - 1 : len(values) - self.size + 1]
-        gaps = np.diff(inner)
-        wide = np.flatnonzero(gaps[:-1] > (inner[-1] - inner[0]) / (10 * self.size))
-        nearest = np.minimum(gaps[wide], gaps[wide + 1])
-        return inner[0], inner[-1], inner[1 + wide[np.argsort(-nearest)[: self.size]]]
+    def outliers(self) -> Outliers:
+        return Outliers(self.x, self.size)
 
     def solution(self, fits: SubsetFits, subset: int, leftover: float, rows: int) -> NestedSolution:
         """One subset's fits in the units of the rows, given the leftover and row count of its blocks."""

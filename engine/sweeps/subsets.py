@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..bases.orthogonal import Anchors
-from ..bases.recurrences import CEILING, arnoldi
+from ..bases.recurrences import CEILING, arnoldi, singled_out
 from ..progress import Progress, unreported
 from .stack import Stack
 
@@ -32,7 +32,8 @@ def fit_subsets(
     """The masks are (subsets, entries). `limits` gives each subset's number of distinct x, which bounds its rank."""
     recurrences, coordinates = np.zeros((len(fitting), size, size - 1)), np.zeros((len(fitting), size))
     ranks, errors = np.minimum(limits, size), np.empty((3, len(fitting), size))
-    built, anchors = int(ranks.max()), []
+    anchors: list[Anchors | None] = [None] * len(fitting)
+    built = int(ranks.max())
     step = max(1, _CELLS_AT_ONCE // (len(stack.y) * built))
     for first in range(0, len(fitting), step):
         progress(first / len(fitting))
@@ -49,7 +50,8 @@ def fit_subsets(
             errors[0, batch] = np.vecdot(last, last)[:, None]
             errors[1:, batch, :built] = np.vecdot(residuals, residuals), residuals.sum(axis=2)
         at_points, weights = basis[:, :, stack.points], stack.ones[stack.points]
-        anchors += [Anchors.of(stack.u, own[:rank], weights) for own, rank in zip(at_points, ranks[batch], strict=True)]
+        for at in np.flatnonzero(singled_out(at_points).any(axis=1) | (ranks[batch] < built)):
+            anchors[first + at] = Anchors.of(stack.u, at_points[at, : ranks[first + at]], weights)
         if max(basis.max(), -basis.min()) >= CEILING:
             capped = ((np.abs(basis) >= CEILING) & outside).any(axis=2).cumsum(axis=1) > 0
             errors[1:, batch, :built][:, capped] = np.inf

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis import Analysis
-from engine.fitting.fit import predict_each
+from engine.fitting.curves import predict_each
 from engine.results.prediction import predict
 from engine.wording import capitalised
 

@@ -8,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import cross_validate, edits
+from engine.fitting.curves import predict_each
 from engine.study import study_of
 from engine.sweeps import compression, leverages
+from engine.sweeps.outliers import Outliers
 from engine.sweeps.stages import solve_stage
 from tests.engine.projects import MODELS, SPLITS, mixed, project_of, values, with_values
 
@@ -143,3 +145,23 @@ def test_the_one_se_choice_is_the_simplest_within_one_se_of_the_best():
     sweep = cross_validate([1, 2, 3, 4], [1, 2, 3, 5], 1)
     sweep = replace(sweep, cv_mse=np.array([9, 2.6, 2.4, np.nan, 2]), cv_se=np.array([9, 9, 0, np.nan, 0.5]))
     assert (sweep.best, sweep.one_se) == (4, 2)
+
+
+@pytest.mark.parametrize("name", [*MODELS, "one input", "tied far points"])
+def test_curves_drawn_together_equal_those_drawn_alone(name):
+    project = replace(mixed(), model=MODELS[name]) if name in MODELS else mixed(inputs=("a",))
+    study = study_of(with_values(project, "a", slice(5), 999) if name == "tied far points" else project)
+    for complexity in (0, study.family.candidates - 1):
+        fits, x = study.sweeper.fold_fits(complexity, 10), study.sample.x
+        assert len(fits) == 10
+        np.testing.assert_allclose(predict_each(fits, x), [fit.predict(x) for fit in fits], rtol=1e-7)
+
+
+@given(seed=seeds, spread=st.sampled_from(list(SPREADS)), size=st.integers(1, 21))
+def test_probing_finds_the_outliers_that_sorting_would(seed, spread, size):
+    x = SPREADS[spread](np.random.default_rng(seed), 20_000)
+    distinct = np.unique(x)
+    found = Outliers(x, size).among(distinct)
+    assert found[:size].all() and found[-size:].all()
+    assert found.sum() <= 3 * size + 2
+    assert spread != "lone middle point" or found[distinct == 0.5].all()
