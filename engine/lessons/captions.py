@@ -55,7 +55,7 @@ class Writer:
         if value is None or isinstance(value, str):
             return value
         if name[-1] in "%+" and math.isfinite(value):
-            return format(value, ("+z" * (name[-1] == "+")) + f",.{int(abs(value) < 0.095)}%").replace("-", "−")
+            return format(value, "+z,.1%" if name[-1] == "+" else "z,.0%").replace("-", "−")
         # Three digits are what can be read at a distance, also in a price.
         return f"{value:,}" if isinstance(value, int) else rounded(float(f"{value:.3g}"))
 

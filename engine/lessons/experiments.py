@@ -1,8 +1,8 @@
 """What each view needs worked out beyond the analysis, and the facts that this gives to captions."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,26 +10,13 @@ import numpy as np
 from ..analysis import Analysis
 from ..arrays import Floats
 from ..problems import InputError
-from ..results.model import typical_values
-from ..results.prediction import Predictions, predict
-from ..simulations import bias_variance, cost, estimates, future, held_out, leakage, matrices, selection, shaking
-from ..simulations.likelihood import Likelihood, NoisyLine, likelihood, running_estimates
-from ..synthetic import Synthetic
-from .controls import NEW_INPUTS, Knobs, knob, new_input
+from ..simulations import bias_variance, cost, estimates, future, held_out, leakage, matrices, selection
+from . import setups
+from .controls import Knobs, knob
 from .facts import COMMON_FACTS, Facts, Moment, Value
+from .setups import Run
 
 MOST_ROWS = 5_000  # for what is worked out between two frames of a drag
-
-
-@dataclass(frozen=True)
-class Run:
-    """A simulation with its arguments. Equal runs give equal results, so one that is under way need not restart."""
-
-    simulation: Callable[..., Iterator[Any]]
-    arguments: tuple[Hashable, ...]
-
-    def __iter__(self) -> Iterator[Any]:
-        return self.simulation(*self.arguments)
 
 
 @dataclass(frozen=True)
@@ -42,70 +29,6 @@ class Experiment:
         if len(analysis.study.sample) > MOST_ROWS:
             raise InputError(f"This view is for up to {MOST_ROWS:,} rows. Use a smaller table.")
         return self.perform(analysis, knobs)
-
-
-@dataclass(frozen=True, eq=False)
-class NewRow:
-    inputs: Floats
-    prediction: Predictions
-
-
-def _source(analysis: Analysis) -> Synthetic:
-    if analysis.project.truth is None:
-        raise InputError("This view draws new samples, so it needs simulated data. Choose a generated sample.")
-    return analysis.project.truth
-
-
-def _seed(analysis: Analysis) -> int:
-    return (analysis.project.truth or analysis.project.validation).seed
-
-
-def _degree(analysis: Analysis) -> int:
-    """Simulations fit polynomials of their own, which would misrepresent any other model."""
-    if not analysis.study.family.single_polynomial:
-        raise InputError("This view is for a polynomial in one input, with an offset. Choose that model.")
-    return analysis.complexity
-
-
-def _top(analysis: Analysis) -> int:
-    return max(_degree(analysis), analysis.study.family.candidates - 1)
-
-
-def _pairs(analysis: Analysis) -> tuple[Floats, Floats]:
-    if len(analysis.study.sample) < 3 or np.ptp(analysis.profile.x) == 0 or np.ptp(analysis.study.sample.y) == 0:
-        raise InputError("This view needs at least 3 points, in which x and y both vary. Add or move some.")
-    return analysis.profile.x, analysis.study.sample.y
-
-
-def _likelihood(analysis: Analysis, knobs: Knobs) -> Likelihood:
-    line = NoisyLine(*(knob(knobs, name) for name in ("offset", "slope", "sigma")))
-    return likelihood(*_pairs(analysis), None if knob(knobs, "snap") else line)
-
-
-def _convergence(analysis: Analysis, _knobs: Knobs) -> tuple[Floats, Floats]:
-    """The estimates after each row, and the values that they tend to."""
-    source = _source(analysis)
-    x, shares = source.quadrature()
-    slope, offset = np.polyfit(x, source.true_values(x), 1, w=np.sqrt(shares))
-    limits = [offset, slope, math.sqrt(source.true_mse(offset + slope * x))]
-    return running_estimates(*_pairs(analysis)), np.array(limits).round(9)
-
-
-def _new_row(analysis: Analysis, knobs: Knobs) -> NewRow:
-    inputs = typical_values(analysis.study.sample)
-    for index, dial in filter(None, (new_input(analysis, knobs, position) for position in range(len(NEW_INPUTS)))):
-        inputs[index] = dial.value
-    return NewRow(inputs, predict(analysis.model, inputs[None]))
-
-
-def _shaken(analysis: Analysis, knobs: Knobs) -> shaking.Shaken:
-    (x, y), degree = _pairs(analysis), max(2, _degree(analysis))
-    return shaking.shaken(x, y, degree, knob(knobs, "shake"), bool(knob(knobs, "sideways")), _seed(analysis))
-
-
-def _timing(analysis: Analysis, knobs: Knobs) -> Run:
-    source = replace(_source(analysis), rows=int(knob(knobs, "timed_rows")))
-    return Run(cost.timed_validation, (source, _degree(analysis)))
 
 
 def _each(pattern: str, names: Iterable[str], fact: Callable[[Moment, int], Value]) -> Facts:
@@ -138,7 +61,7 @@ _PARTS = ("bias_squared", "variance", "total", "measured")
 EXPERIMENTS = (
     Experiment(
         ("gaussians", "squares", "likelihood"),
-        _likelihood,
+        setups.hand_line,
         {
             **_each("{}", _LINE, lambda m, index: getattr(m.result.line, _LINE[index])),
             "sse": lambda m: m.result.sse(m.result.line),
@@ -149,7 +72,7 @@ EXPERIMENTS = (
     ),
     Experiment(
         ("convergence",),
-        _convergence,
+        setups.convergence,
         {
             **_each("{}", _LINE, lambda m, index: m.result[0][index, -1]),
             **_each("true_{}", _LINE, lambda m, index: f"{m.result[1][index]:.3g}".replace("-", "−")),
@@ -166,7 +89,7 @@ EXPERIMENTS = (
     ),
     Experiment(
         ("prediction",),
-        _new_row,
+        setups.new_row,
         {
             "new_x": lambda m: f"{m.result.inputs[m.analysis.profile.along]:,.10g}",
             "prediction": lambda m: m.result.prediction.values[0],
@@ -175,7 +98,7 @@ EXPERIMENTS = (
     ),
     Experiment(
         ("shaken",),
-        _shaken,
+        setups.shakes,
         {
             "nudge": lambda m: m.result.nudge,
             "sideways": lambda m: int(knob(m.knobs, "sideways")),
@@ -186,7 +109,7 @@ EXPERIMENTS = (
     ),
     Experiment(
         ("new-rows",),
-        lambda analysis, _: held_out.new_rows(_source(analysis), analysis.model.fit),
+        lambda analysis, _: held_out.new_rows(setups.source_of(analysis), analysis.model.fit),
         {"new_rows": lambda m: len(m.result.x), "new_mse": lambda m: m.result.mse},
     ),
     Experiment(
@@ -210,7 +133,7 @@ EXPERIMENTS = (
     ),
     Experiment(
         ("timing",),
-        _timing,
+        setups.timing,
         {
             "timed_rows": lambda m: m.result.rows,
             "refits": lambda m: m.result.refits,
@@ -222,17 +145,19 @@ EXPERIMENTS = (
     ),
     Experiment(
         ("selection",),
-        lambda analysis, _: Run(selection.repeated_selection, (_source(analysis), _top(analysis))),
+        lambda analysis, _: Run(
+            selection.repeated_selection, (setups.source_of(analysis), setups.top_degree(analysis))
+        ),
         _repeat_facts("honest", "peeking"),
     ),
     Experiment(
         ("estimates",),
-        lambda analysis, _: Run(estimates.repeated_estimates, (_source(analysis), _degree(analysis))),
+        lambda analysis, _: Run(estimates.repeated_estimates, (setups.source_of(analysis), setups.degree_of(analysis))),
         _repeat_facts("holdout", "two", "five", "ten", "loo"),
     ),
     Experiment(
         ("many-fits", "decomposition"),
-        lambda analysis, _: Run(bias_variance.decomposition, (_source(analysis), _top(analysis))),
+        lambda analysis, _: Run(bias_variance.decomposition, (setups.source_of(analysis), setups.top_degree(analysis))),
         {
             "samples": lambda m: m.result.count,
             **_each("{}", _PARTS, lambda m, index: _summand(getattr(m.result, _PARTS[index]), m)),
@@ -252,7 +177,8 @@ EXPERIMENTS = (
     Experiment(
         ("correlations", "leaky", "honest", "leakage"),
         lambda analysis, knobs: Run(
-            leakage.repeated_screening, (_seed(analysis), int(knob(knobs, "columns")), int(knob(knobs, "kept")))
+            leakage.repeated_screening,
+            (setups.seed_of(analysis), int(knob(knobs, "columns")), int(knob(knobs, "kept"))),
         ),
         {
             **_repeat_facts("leaky", "honest"),

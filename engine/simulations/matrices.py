@@ -42,7 +42,7 @@ def matrices_of(model: FittedModel, centred: bool = False) -> Matrices:
     coefficients = coefficients_of(model.fit, frame)
     if not coefficients.terms:
         raise InputError("This model has no terms. Raise the degree, or add the offset.")
-    grid = np.linspace(sample.x.min(), sample.x.max(), 150)
+    grid = np.linspace(sample.x.min(), sample.x.max(), 100)
 
     def columns(x: Floats) -> Floats:
         return np.array([_values(term, x, frame) for term in coefficients.terms])

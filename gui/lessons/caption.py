@@ -24,6 +24,7 @@ from .typeset import Box, typeset
 _TEXT_SIZE, _FORMULA_SIZE = 1.16, 1.3
 _FORMULA_SHARE = 0.46  # of the width, at most
 _HEIGHT_SHARE = 0.3  # of the stage, at most; longer text is made smaller
+_LONGEST_STRESSED = 40  # a computed number or name is bold, but not a whole sentence
 _GAP = "\u00a0"  # stands in for a formula, and is stretched to its width
 
 
@@ -39,7 +40,8 @@ class Paragraph:
                 words = piece.replace("\n", "\u2028")
             elif isinstance(piece, Atom):
                 words = piece.text
-                style.setFontWeight(QFont.Weight.Bold if piece.kind == "value" else font.weight())
+                stressed = piece.kind == "value" and len(words) <= _LONGEST_STRESSED
+                style.setFontWeight(QFont.Weight.Bold if stressed else font.weight())
             else:
                 self._boxes.append((length, box := typeset(piece, font.pixelSize())))
                 style.setFontLetterSpacingType(QFont.SpacingType.AbsoluteSpacing)

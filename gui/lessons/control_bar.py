@@ -66,10 +66,10 @@ class Knob(QWidget):
         self.value.setObjectName("value")
         self.slider.valueChanged.connect(self._moved)
         self.slider.sliderReleased.connect(player.document.end_gesture)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        self._layout = QHBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.title, self.value, self.slider):
-            layout.addWidget(widget, widget is self.slider)
+            self._layout.addWidget(widget, widget is self.slider)
 
     def refresh(self) -> None:
         dial = self._player.dial(self._name)
@@ -77,6 +77,7 @@ class Knob(QWidget):
         if dial is not None:
             self.title.setText(dial.title if len(dial.title) <= _LONGEST_TITLE else dial.title[:_LONGEST_TITLE] + "…")
             self.value.setText(dial.text)
+            self._layout.setSpacing(self.title.fontMetrics().height() // 3)
             self.value.setFixedWidth(self._widest_value(dial))  # or the slider would shift under the mouse
             self.slider.setAccessibleName(dial.title)
             with quietly(self.slider):

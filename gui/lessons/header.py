@@ -46,7 +46,7 @@ class Header(QWidget):
         self.full_screen = stage_button("Present", "Present", "Fill the screen (F5).", on_present)
         keys = stage_button("?", "Keys", "List the keys (?).", on_help)
         self.leave = stage_button("×", "Leave", "Leave full screen, or go back to your own work (Esc).", on_leave)
-        layout = QHBoxLayout(self)
+        self._layout = layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.titles, self.back, self.place, self.next, self.full_screen, keys, self.leave):
             layout.addWidget(widget, widget is self.titles)
@@ -62,6 +62,7 @@ class Header(QWidget):
 
     def restyle(self, theme: Theme) -> None:
         self.titles.theme = theme
+        self._layout.setSpacing(round(5 * theme.scale))
         self.titles.setMinimumHeight(QFontMetrics(theme.font(1.4)).height() + 2)
         self.setStyleSheet(style_sheet(Theme(theme.dark, theme.scale * 0.85)))
         self.titles.update()

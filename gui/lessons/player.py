@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from engine.lessons.authoring import saved
 from engine.lessons.controls import CONTROLS, Dial, Knobs, Scene, knob
 from engine.lessons.data import Data, project_of, redrawn
-from engine.lessons.experiments import Run, experiments_of
+from engine.lessons.experiments import experiments_of
 from engine.lessons.facts import Moment
 from engine.lessons.lesson import Lesson, Step, StepAnalyst
+from engine.lessons.setups import Run
 from engine.lessons.step_settings import settings_of
 from engine.looks import Looks
 from engine.problems import InputError

@@ -37,7 +37,7 @@ KEYS = {
     "?": "this list",
 }
 _SCALE_AT_720_LINES = 1.5
-_SIZES = (0.7, 1.5)
+_SIZES = (0.7, 1.3)
 _CAPTION_MS = 50
 
 
@@ -185,7 +185,10 @@ class Stage(QWidget):
         self.header.restyle(theme)
         self.controls.restyle(theme)
         self.caption.start_afresh()
-        rows = (f"<tr><td><b>{html.escape(keys)}</b>&emsp;</td><td>{does}</td></tr>" for keys, does in KEYS.items())
+        rows = (
+            f"<tr><td><b>{html.escape(keys)}</b>&nbsp;&nbsp;&nbsp;</td><td>{does}</td></tr>"
+            for keys, does in KEYS.items()
+        )
         self.help.setText(f"<table cellspacing=4>{''.join(rows)}</table>")
         text, panel = (theme.colour(role).name() for role in ("text", "panel"))
         pixels = min(theme.font(1.15).pixelSize(), max(8, self.height() // 28))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from engine.lessons.captions import facts_for, problems_in
 from engine.lessons.experiments import PLAIN_VIEWS
@@ -17,6 +17,20 @@ from ..messages import Message
 from ..theme import Appearance
 
 _VIEW_TITLES = dict(zip(PLAIN_VIEWS, ("Fit", "Folds", "Errors", "Equation"), strict=True))
+_USUAL_FACTS = {
+    "verdict": "The verdict, in full",
+    "degree": "The shown degree",
+    "best": "The degree that validates best",
+    "one_se": "The simplest degree that is about as good",
+    "train_rmse": "Training error (RMSE)",
+    "cv_rmse": "Validation error (RMSE)",
+    "test_rmse": "Test error (RMSE), once revealed",
+    "baseline_rmse": "Error of predicting the mean (RMSE)",
+    "rows": "The number of rows",
+    "folds": "The number of folds",
+    "x": "The name of x",
+    "y": "The name of y",
+}
 _LINES = {
     "title": ("Title", MAX_TITLE, "The heading of this step."),
     "question": ("Question", MAX_TEXT, "Something for the class to answer before you show the next step."),
@@ -45,6 +59,7 @@ class StepForm(QWidget):
             for name, title in _VIEW_TITLES.items()
         }
         self.problems = Message(appearance, "validation")
+        self.problems.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         layout = QFormLayout(self)
         layout.setContentsMargins(6, 0, 0, 0)
         layout.addRow("&Title", self.lines["title"])
@@ -62,7 +77,8 @@ class StepForm(QWidget):
             line.setText(getattr(step, name, ""))
         with quietly(self.caption):
             self.caption.setPlainText(step.caption if step else "")
-        self.facts.offer({"": "Insert a number…", **{name: name for name in sorted(facts_for(step) if step else ())}})
+        others = {name: name for name in sorted(facts_for(step) if step else ()) if name not in _USUAL_FACTS}
+        self.facts.offer({"": "Insert a number…", **_USUAL_FACTS, **others})
         self.facts.show_value("")
         self._check()
 

@@ -72,10 +72,10 @@ def _shaken(moment: Moment, degree: int) -> Picture:
     latest, project = int(knob(moment.knobs, "shakes")), moment.analysis.project
     curves, y_span = found.curves[degree], span_of(found.y[0], 0.55)
     layers: list[Layer] = [
-        Lines(found.grid, curves[1:latest], "validation", 0, 0.7),
+        Lines(found.grid, curves[1:latest], "validation", 0),
         Lines(found.grid, curves[latest], "model"),
         Points(found.x[latest], found.y[latest], Marker("training", 9)),
-        Label(found.grid.mean(), y_span[0], f"moves by {rounded(found.movement(degree), 2)}", bold=True),
+        Label(found.grid.mean(), y_span[0], f"moves by {rounded(found.movement(degree))}", bold=True),
     ]
     keys = [Key(f"Degree {degree}", "model", "line")]
     return Picture(project.plotted_input, span_of(found.grid, 0), project.target, y_span, layers, keys)
@@ -97,7 +97,7 @@ def many_fits(moment: Moment) -> Picture:
     found: Decomposition = moment.result
     degree, room = min(moment.analysis.complexity, len(found.average) - 1), 2.5 * found.noise**0.5
     layers: list[Layer] = [
-        Lines(found.grid, found.curves[degree], "training", 0, 0.75),
+        Lines(found.grid, found.curves[degree], "training", 0),
         Lines(found.grid, found.average[degree], "model", 4),
         Lines(found.grid, found.truth, "truth", 2.5, dashed=True),
     ]

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from engine.lessons.experiments import NewRow
 from engine.lessons.facts import Moment
 from engine.lessons.lesson import FIT_OVERLAYS, Step
+from engine.lessons.setups import NewRow
 
 from ...plots.fit_plot import FitPlot
 from ...plots.frame import Layer

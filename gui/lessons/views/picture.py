@@ -1,7 +1,7 @@
 """A plot of an experiment's result. A function describes it, and this draws it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtGui import QMouseEvent
 
@@ -28,6 +28,15 @@ class Picture:
     picks: str | None = None  # the control that a click along x sets
 
 
+def _steadied(picture: Picture, last: Picture | None) -> Picture:
+    """With the last range of y if it still serves, so that the axis does not tremble through a drag."""
+    if last is None:
+        return picture
+    slack = 0.04 * (last.y_span[1] - last.y_span[0])
+    near = all(abs(new - old) <= slack for new, old in zip(picture.y_span, last.y_span, strict=True))
+    return replace(picture, y_span=last.y_span) if near else picture
+
+
 class PicturePlot(Plot):
     def __init__(self, player: Player, appearance: Appearance, describe: Callable[[Moment], Picture]) -> None:
         super().__init__(appearance)
@@ -41,7 +50,7 @@ class PicturePlot(Plot):
             self.picture = None
             self.explain(self._player.problem)
         elif moment is not self._moment:
-            self.picture = picture = self._describe(moment)
+            self.picture = picture = _steadied(self._describe(moment), self.picture)
             self.x_axis.describe(picture.x_title, picture.x_scale, picture.x_names)
             self.y_axis.describe(picture.y_title or "")
             self.y_axis.setVisible(picture.y_title is not None)

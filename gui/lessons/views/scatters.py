@@ -34,7 +34,7 @@ def _repeats(found: Repeats, role: str, truth_title: str = "True error", highlig
             layers.append(Box(-np.inf, np.inf, "training", 0.13, -row - 1, -row))
         layers += [
             Points(dots, heights, marker),
-            Sticks(np.array([found.truth(row)]), middle - 0.25, middle + 0.25, "truth", 4),
+            Sticks(np.array([found.truth(row)]), middle - 0.22, middle + 0.2, "truth", 4),
             Points(np.array([found.mean(row)]), middle, Marker("model", 13, "diamond")),
             RowTitle(-row - 0.46, found.methods[row], summary.replace("-", "−")),
         ]

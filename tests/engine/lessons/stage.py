@@ -9,10 +9,11 @@ from engine.edits import reshuffled
 from engine.lessons.captions import facts_for
 from engine.lessons.catalogue import find_lesson
 from engine.lessons.data import Generated, Prices, project_of
-from engine.lessons.experiments import Run, experiments_of
+from engine.lessons.experiments import experiments_of
 from engine.lessons.facts import Moment
 from engine.lessons.lesson import StepAnalyst
 from engine.lessons.lesson_file import load_lesson
+from engine.lessons.setups import Run
 from resources import EXAMPLES, LESSONS
 
 

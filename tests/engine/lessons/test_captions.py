@@ -42,7 +42,7 @@ def test_built_in_captions_type_no_numbers_and_every_step_has_a_control(name):
 
 
 def test_facts_and_branches_are_filled_in(writer):
-    assert writer.plain("{{rows}} rows, {{model}}, {{noise%}}, {{noise+}}") == "8 rows, degree 1, 35%, +35%"
+    assert writer.plain("{{rows}} rows, {{model}}, {{noise%}}, {{noise+}}") == "8 rows, degree 1, 35%, +35.0%"
     assert writer.plain("{{if degree = 1}}a{{if rows < 8}}b{{else}}c{{end}}{{else}}d{{end}}.") == "ac."
     assert writer.plain("{{if test_mse > 0}}seen{{else}}sealed: {{test_mse}}{{end}}") == "sealed: –"
     assert Writer(writer.step).plain("{{rows}}") == "…"

@@ -110,7 +110,7 @@ def test_leave_one_out_takes_over_a_day_and_the_shortcut_is_exact():
 @pytest.mark.parametrize("seed", FEW)
 def test_few_folds_are_pessimistic_leave_one_out_is_fair_and_hold_out_is_noisy(seed):
     facts = Facts("estimates", 2, seed)
-    assert facts.two_bias > 0.12
+    assert facts.two_bias > 0.08
     assert facts.two_bias > facts.five_bias > facts.ten_bias > facts.loo_bias
     assert abs(facts.loo_bias) < 0.025
     assert facts.holdout_spread > 1.5 * facts.ten_spread

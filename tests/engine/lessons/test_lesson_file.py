@@ -12,11 +12,13 @@ from hypothesis import strategies as st
 
 from engine import edits
 from engine.analysis import analyse
-from engine.lessons import lesson_file
+from engine.lessons import data_entries
 from engine.lessons.authoring import step_showing
 from engine.lessons.captions import Writer
 from engine.lessons.catalogue import list_lessons
-from engine.lessons.lesson import Lesson
+from engine.lessons.controls import CONTROLS
+from engine.lessons.experiments import VIEWS
+from engine.lessons.lesson import SHOWABLE, Lesson
 from engine.lessons.lesson_file import lesson_bytes, lesson_from_bytes, load_lesson, save_lesson
 from engine.problems import InputError
 from engine.project import synthetic_project
@@ -42,6 +44,14 @@ def test_a_version_1_file_still_says_the_same():
         "12 months of nonfarm, about 136,000",
         "effect & cost from dose <mg>: 0.803",
     ]
+
+
+def test_the_manual_names_everything_and_its_example_plays():
+    manual = (LESSONS.parents[1] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    names = [*(entry.name for entry in list_lessons(LESSONS)), *VIEWS, *CONTROLS, *SHOWABLE]
+    assert [name for name in names if f"`{name}`" not in manual] == []
+    (step,) = lesson_from_bytes(manual.split("```json")[1].split("```")[0].encode()).steps
+    assert "typically off by 0." in Writer(step, moment_of(step)).plain(step.caption)
 
 
 @pytest.mark.parametrize("entry", list_lessons(LESSONS), ids=lambda entry: entry.name)
@@ -135,7 +145,7 @@ def test_packed_tables_are_measured_before_any_is_unpacked(monkeypatch, parts, s
         for part in range(parts):
             archive.writestr(str(part), bytes(size))
     bombs = {f"bomb{n}": {"project": base64.b64encode(packed.getvalue()).decode()} for n in range(150)}
-    monkeypatch.setattr(lesson_file, "project_from_bytes", pytest.fail)
+    monkeypatch.setattr(data_entries, "project_from_bytes", pytest.fail)
     with pytest.raises(InputError, match=message):
         lesson_from_bytes(changed(lambda root: root["data"].update(bombs)))
 

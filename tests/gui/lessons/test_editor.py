@@ -22,7 +22,7 @@ def test_a_lesson_is_written_reordered_saved_and_played_elsewhere(launch, tmp_pa
     teacher.document.show_complexity(1)
     teacher.wait()
     editor = add_step(teacher, "Degree {{degree}} of ")
-    teacher.choose(editor.form.facts, "y")
+    teacher.choose(editor.form.facts, "The name of y")
     teacher.document.show_complexity(4)
     teacher.document.show_fold(2)
     teacher.bench.fit_plot.show_overlays(residuals=True)
