@@ -24,7 +24,7 @@ MOST_NOTICES_OF_A_KIND = 20
 
 def assemble(grid: Grid, options: ReadOptions, progress: Progress) -> tuple[Table, list[Notice], ReadOptions]:
     """The table, what the user should know about it, and the options as they turned out."""
-    layout = find_layout(grid, options)
+    layout = find_layout(grid, options, portion(progress, 0, 0.2))
     places = _used_columns(grid, layout)
     names, renamed = distinct_names({place: layout.headings[place] for place in places}, layout.header_row != NO_HEADER)
     name_at = dict(zip(places, names, strict=True))
@@ -34,7 +34,7 @@ def assemble(grid: Grid, options: ReadOptions, progress: Progress) -> tuple[Tabl
             yield place, type_column(cells, options.kinds.get(cells.name), options.decimal, options.date_order, habit)
 
     first_habit = _habit([], options)
-    typed = dict(typed_columns(places, first_habit, portion(progress, 0, 0.9)))
+    typed = dict(typed_columns(places, first_habit, portion(progress, 0.2, 0.9)))
     # Columns that do not show their own decimal mark or date order follow those that do.
     if (habit := _habit(list(typed.values()), options)) != first_habit:
         typed.update(

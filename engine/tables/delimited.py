@@ -207,5 +207,6 @@ def _joined(rows: Iterable[list[str]]) -> Block:
 def _block(text: str, cell_end: str, row_end: str) -> Block:
     rows = pl.Series([text]).str.split(row_end).explode().str.split(cell_end)
     cells = rows.explode()
+    cells = cells.gather(np.arange(len(cells)))  # a tight copy: splitting reserves twenty times the text's size
     padded = not text.isascii() or any(space in text for space in {" ", "\t", "\n"} - {cell_end, row_end})
     return Block(cells.str.strip_chars() if padded else cells, rows.list.len().to_numpy())

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Bools, Ints
 from ..problems import InputError, Notice
+from ..progress import Progress
 from .footers import find_footer
 from .grid import Grid
 from .headers import find_header
@@ -33,11 +34,12 @@ class Layout:
     notices: tuple[Notice, ...]
 
 
-def find_layout(grid: Grid, options: ReadOptions) -> Layout:
+def find_layout(grid: Grid, options: ReadOptions, progress: Progress) -> Layout:
     rows = np.flatnonzero(grid.filled_counts)
     if not len(rows):
         raise InputError("The table is empty. Choose a file, a sheet or cells that hold rows of data.")
     commented = _comments(grid, rows)
+    progress(0.2)
     body = rows[~commented]
     if options.header_row:
         if options.header_row - 1 not in rows:
@@ -59,6 +61,7 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
             "The table is empty below its header: it has no rows of data. Add some, or say that there is no header."
         )
     data = data[~_repeats(grid, data, header)]
+    progress(0.4)
     end = _next_table(grid, data, head, options.missing_marks)
     if end:
         start, names = data[end[0]], int(data[end[1]]) + 1
@@ -69,8 +72,10 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
         data, rows = data[: end[0]], rows[rows < start]
     data = data[~_subtotals(grid, data, head)]
     data = data[: find_footer(grid, data, head, options.missing_marks)]
+    progress(0.6)
     totals, about_totals = find_totals(grid, data, head, options.missing_marks)
     data, notices = data[~totals], notices + about_totals
+    progress(0.8)
     skipped = np.zeros(len(grid.lengths), bool)
     skipped[rows] = True
     skipped[data] = False

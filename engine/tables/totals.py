@@ -19,7 +19,8 @@ def find_totals(grid: Grid, data: Ints, head: Survey, marks: tuple[str, ...]) ->
     """The rows that are labelled as totals and add up. Those that only have the label are kept, with a warning."""
     mentioned, named = np.zeros((2, len(data)), bool)
     example = ""
-    for column in np.flatnonzero(head.filled.any(axis=0))[:LABEL_COLUMNS]:
+    leading = np.flatnonzero(head.filled.any(axis=0))[:LABEL_COLUMNS]
+    for column in leading[~head.value_columns[leading]]:
         cells = grid.take(data, np.array([column]))
         found = cells.str.contains(MENTIONS_TOTAL).to_numpy()
         if found.any() and 2 * np.count_nonzero(found) <= len(data):  # any more, and it is an ordinary level

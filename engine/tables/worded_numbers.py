@@ -23,7 +23,8 @@ def without_extra(cells: Cells, asked: bool) -> tuple[Cells, str, str] | None:
     present = ~(found.missing | found.no_value | found.error)
     # Most columns fail on their first cell, which spares a wide table several polars calls for each.
     first = cells.batch.text[cells.start + int(present.argmax())]
-    if found.plain[present].all() or not _STARTS_LIKE_ONE.match(first):
+    numbers = np.count_nonzero(~np.isnan(np.fmax(found.point, found.comma)))
+    if 2 * numbers >= np.count_nonzero(present) or not _STARTS_LIKE_ONE.match(first):
         return None
     if not (extra := shared_extra(cells.text.filter(present), asked)):
         return None
