@@ -73,7 +73,7 @@ def _check_roles(project: Project) -> None:
 def check_sample(sample: Sample, target: str) -> list[str]:
     """Refuse values that cannot be fitted. Returns the names of the inputs that never vary."""
     names = [*(variable.name for variable in sample.variables), target]
-    low, high = np.append(sample.x.min(axis=0), sample.y.min()), np.append(sample.x.max(axis=0), sample.y.max())
+    low, high = np.column_stack([sample.extremes, [sample.y.min(), sample.y.max()]])
     sizes = np.maximum(-low, high)
     for index in np.flatnonzero((sizes > LARGEST_VALUE) | ((sizes > 0) & (sizes < 1 / LARGEST_VALUE))):
         cause = f"“{names[index]}” has values of size {sizes[index]:.0e}, outside the 1e-50 to 1e50 that can be fitted."

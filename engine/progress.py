@@ -47,7 +47,8 @@ def pulse() -> None:
 
 def batches(count: int, width: int) -> Iterator[slice]:
     """Rows or columns of `width` cells each, few enough at a time to be quick and small. There is always one batch."""
-    step = max(16, _CELLS_AT_ONCE // max(width, 1))
+    fitting = _CELLS_AT_ONCE // max(width, 1)
+    step = max(fitting, min(16, 8 * fitting), 1)  # a matrix product on under 16 rows mostly waits for memory
     for start in range(0, max(count, 1), step):
         pulse()
         yield slice(start, start + step)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -49,6 +50,14 @@ class Sample:
         for columns in batches(len(x), len(indices)):
             x[columns] = self.x.T[columns].take(indices, axis=1)
         return Sample(self.variables, x.T, self.y[indices])
+
+    @cached_property
+    def extremes(self) -> Floats:
+        """(2, variables): the lowest values, then the highest."""
+        extremes = np.empty((2, len(self.variables)))
+        for columns in batches(len(self.variables), len(self)):
+            extremes[:, columns] = self.x[:, columns].min(axis=0), self.x[:, columns].max(axis=0)
+        return extremes
 
     def numeric(self, inputs: Sequence[int] | None = None) -> list[int]:
         """Which of these inputs (by default, all) are numbers or dates."""

@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 
 from ..arrays import Floats
+from ..progress import pulse
 from .recurrences import lanczos, singled_out
 from .terms import Expansion, Frame, in_frame, powers_of, times_line
 
@@ -106,7 +107,9 @@ def possible_degree(x: Floats, degree: int, intercept: bool) -> int:
 
 def learn_powers(x: Floats, index: int, degree: int, intercept: bool, step: int | None = None) -> OrthogonalPowers:
     """Equal values of x are merged into one weighted entry, so that rounding cannot tell them apart."""
+    pulse()
     values, counts = np.unique(x[:, index], return_counts=True)
+    pulse()
     degree = min(degree, len(values) - 1 if intercept else int(np.count_nonzero(values)))
     if not degree:
         return OrthogonalPowers(index, 0.0, 1.0, np.zeros((1, 0)))

@@ -66,7 +66,7 @@ def ridge_family(model: Model, sample: Sample) -> Family:
     check_size(len(sample), terms, "Lower the ridge degree, or use fewer inputs.", most)
 
     def learn(rows: Sample, inputs: list[int]) -> Learned:
-        low, high = rows.x[:, inputs].min(axis=0), rows.x[:, inputs].max(axis=0)
+        low, high = rows.extremes[:, inputs]
         centres = (low + high) / 2 if model.intercept else np.zeros(len(inputs))
         reach = np.maximum(high - centres, centres - low)
         powers = ScaledPowers(inputs, centres, np.where(reach > 0, reach, 1.0), degree)

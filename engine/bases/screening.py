@@ -1,20 +1,20 @@
 """Keep the numeric inputs that are most correlated with y. Categories are always kept."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..progress import pulse
+from ..progress import batches
 from ..sample import Sample
-
-_CELLS_AT_ONCE = 200_000
 
 
 def screened(sample: Sample, keep: int | None) -> list[int]:
     numeric = sample.numeric()
     if keep is None or keep >= len(numeric):
         return numeric
-    x, y = _centred(sample, numeric)
-    return [numeric[position] for position in _strongest(y @ x, np.einsum("ij,ij->j", x, x), keep)]
+    _, products, squares = _sums(sample, numeric)
+    return [numeric[position] for position in _strongest(products, squares, keep)]
 
 
 def screened_without_each_row(sample: Sample, keep: int | None) -> list[tuple[list[int], Ints]]:
@@ -22,27 +22,35 @@ def screened_without_each_row(sample: Sample, keep: int | None) -> list[tuple[li
 
     Without row i, a centred sum of products falls by n / (n - 1) · dxᵢ · dyᵢ.
     """
-    numeric, rows = sample.numeric(), len(sample)
+    numeric, count = sample.numeric(), len(sample)
     if keep is None or keep >= len(numeric):
-        return [(numeric, np.arange(rows))]
-    x, y = _centred(sample, numeric)
-    products, squares, weight = y @ x, np.einsum("ij,ij->j", x, x), rows / (rows - 1)
-    kept = np.empty((rows, keep), int)
-    for chunk in np.array_split(np.arange(rows), min(rows, 1 + x.size // _CELLS_AT_ONCE)):
-        pulse()
-        remaining = squares - weight * x[chunk] ** 2
-        kept[chunk] = np.array(numeric)[_strongest(products - weight * x[chunk] * y[chunk, None], remaining, keep)]
-        # Subtraction leaves no digits when one row holds nearly all of a column's spread.
-        dominant = (remaining < 1e-6 * squares).any(axis=1) | (weight * y[chunk] ** 2 > (1 - 1e-6) * (y @ y))
-        for row in chunk[dominant]:
-            kept[row] = screened(sample.take(np.arange(rows) != row), keep)
-    choices, choice_of_row = np.unique(kept, axis=0, return_inverse=True)
-    return [(choice.tolist(), np.flatnonzero(choice_of_row == index)) for index, choice in enumerate(choices)]
+        return [(numeric, np.arange(count))]
+    means, products, squares = _sums(sample, numeric)
+    y, weight, inputs = sample.y - sample.y.mean(), count / (count - 1), np.array(numeric)
+    # Subtraction leaves no digits when one row holds nearly all of a column's spread.
+    dominates_y = weight * y**2 > (1 - 1e-6) * (y @ y)
+    rows_of: dict[tuple[int, ...], list[Ints]] = defaultdict(list)
+    for batch in batches(count, len(numeric) + 20):
+        rows, x = np.arange(*batch.indices(count)), sample.x[batch, inputs] - sample.x[0, inputs] - means
+        remaining = squares - weight * x**2
+        kept = inputs[_strongest(products - weight * x * y[batch, None], remaining, keep)]
+        for at in np.flatnonzero((remaining < 1e-6 * squares).any(axis=1) | dominates_y[batch]):
+            kept[at] = screened(sample.take(np.arange(count) != rows[at]), keep)
+        choices, choice_of_row = np.unique(kept, axis=0, return_inverse=True)
+        for index, choice in enumerate(choices.tolist()):
+            rows_of[tuple(choice)].append(rows[choice_of_row.ravel() == index])
+    return [(list(choice), np.concatenate(rows)) for choice, rows in rows_of.items()]
 
 
-def _centred(sample: Sample, numeric: list[int]) -> tuple[Floats, Floats]:
-    x = sample.x[:, numeric] - sample.x[0, numeric]  # a constant column becomes exactly zero
-    return x - x.mean(axis=0), sample.y - sample.y.mean()
+def _sums(sample: Sample, numeric: list[int]) -> Floats:
+    """Three rows: each input's mean less its first value, then its centred sums of products with y and of squares."""
+    y, sums = sample.y - sample.y.mean(), np.empty((3, len(numeric)))
+    for batch in batches(len(numeric), len(sample)):
+        x = sample.x[:, numeric[batch]] - sample.x[0, numeric[batch]]  # a constant column becomes exactly zero
+        means = x.mean(axis=0)
+        x -= means
+        sums[:, batch] = means, y @ x, np.einsum("ij,ij->j", x, x)
+    return sums
 
 
 def _strongest(products: Floats, squares: Floats, keep: int) -> Ints:

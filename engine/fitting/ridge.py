@@ -86,7 +86,7 @@ def _decomposed(matrix: Floats) -> tuple[Floats, Floats, Floats]:
     rank = np.count_nonzero(singular > 1e-14 * singular.max(initial=0))
     left, singular, directions = left[:, :rank], singular[:rank], directions[:rank]
     if in_blocks:
-        directions = np.empty((rank, matrix.shape[1]))
+        directions = np.empty((rank, matrix.shape[1]), order="F")
         for columns in batches(matrix.shape[1], len(matrix)):
             directions[:, columns] = (left / singular).T @ matrix[:, columns]
     return left, singular, directions

@@ -49,12 +49,11 @@ class FittedModel:
         """In plain powers of the user's own units, to as many digits as can be had."""
         return coefficients_of(self.fit, refine_on=self.sample)
 
-    @cached_property
-    def ranges(self) -> tuple[list[int], Floats, Floats]:
-        """The numbers and dates that it reads, with the lowest and highest fitted value of each."""
+    @property
+    def numeric_inputs(self) -> list[int]:
+        """The numbers and dates that it reads: all of them, unless screening dropped some."""
         kept = self.fit.design.screened_to
-        inputs = self.sample.numeric() if kept is None else list(kept)
-        return inputs, self.sample.x.min(axis=0)[inputs], self.sample.x.max(axis=0)[inputs]
+        return self.sample.numeric() if kept is None else list(kept)
 
     def collinear_notices(self) -> list[Notice]:
         if not self.fit.left_out:

@@ -33,8 +33,7 @@ class Predictions:
 def predict(model: FittedModel, x: Floats) -> Predictions:
     """`x` is (rows, inputs)."""
     values, leverage = model.fit.predict(x), model.fit.leverage(x)
-    kept = model.fit.design.screened_to
-    needed = x if kept is None else x[:, [*kept, *model.sample.categorical()]]
+    needed = x[:, model.numeric_inputs + model.sample.categorical()]
     values = np.where(np.isfinite(values) & ~np.isnan(needed).any(axis=1), values, np.nan)
     leverage = np.where(np.isfinite(leverage) & ~np.isnan(values), leverage, np.nan)
     scale = model.t_95 * model.noise_sd
@@ -43,7 +42,8 @@ def predict(model: FittedModel, x: Floats) -> Predictions:
 
 def extrapolated(model: FittedModel, x: Floats) -> Bools:
     """Rows with a number or date outside the range that was fitted."""
-    numeric, low, high = model.ranges
+    numeric = model.numeric_inputs
+    low, high = model.sample.extremes[:, numeric]
     return np.asarray(((x[:, numeric] < low) | (x[:, numeric] > high)).any(axis=1))
 
 
