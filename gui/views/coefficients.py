@@ -58,6 +58,8 @@ class CoefficientsView(SheetView[Summary]):
         ):
             fields.append(Field(Column(name, "number", np.where(np.isfinite(values), values, np.nan)), tip, digits))
         self.table.show_fields(fields)
+        if not terms:
+            self.table.explain("With no intercept and no terms, this model has no coefficients. It predicts 0.")
         fit = [result.r_squared, analysis.held_out_r_squared, result.sigma, result.residual_sd]
         measures = zip(_MEASURES.items(), [*fit, result.log_likelihood, result.aic, result.bic], strict=True)
         self.measures.show_fields(

@@ -72,7 +72,7 @@ class PredictionsView(SheetView[TablePredictions]):
 
     def present(self, result: TablePredictions, analysis: Analysis) -> None:
         found, project = result.predictions, analysis.project
-        digits = digits_for(float(np.abs(analysis.model.sample.y[0])), analysis.model.noise_sd)
+        digits = digits_for(float(np.abs(analysis.model.sample.y).max()), analysis.model.noise_sd)
         flags = Column("Extrapolated", "category", np.where(result.extrapolated, 0.0, np.nan), ("yes",))
         fields = [
             Field(Column(f"Predicted {project.target}", "number", found.values), digits=digits),

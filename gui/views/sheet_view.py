@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -42,6 +43,10 @@ class SheetView(View[T]):
     def shut_down(self) -> None:
         super().shut_down()
         self.errand.runner.close()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:  # rows and columns are measured when a result is presented
+            QTimer.singleShot(0, self, self.refresh)
 
     def explain(self, reason: str) -> None:
         self.copy_button.setEnabled(False)

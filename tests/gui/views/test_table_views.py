@@ -99,3 +99,9 @@ def test_a_pin_can_be_shown_again_and_unpinned_even_while_nothing_fits(qtbot, be
     bench.edit(replace(bench.document.project, inputs=()))
     qtbot.keyClick(view.table, Qt.Key.Key_Delete)
     assert (bench.document.project.pins, view.table.topLevelItemCount()) == ((), 1)
+
+
+def test_rows_grow_with_the_font(qtbot, bench):
+    view = bench.open("coefficients")
+    bench.tabs.setFont(Theme(scale=2).font())
+    qtbot.waitUntil(lambda: view.table.rowHeight(0) > 26 and view.measures.height() > 2 * 26)
