@@ -19,7 +19,7 @@ from .stack import Stack
 from .subsets import fit_subsets
 from .sweep import Scores, fold_scores
 
-_PLAIN_ROWS_A_FOLD = 60  # fewer rows than this are quicker uncompressed
+_PLAIN_ROWS_A_FOLD = 50  # with about ten folds or more, fewer rows than this are quicker uncompressed
 
 
 class SingleSweeper(Sweeper):
@@ -51,7 +51,7 @@ class SingleSweeper(Sweeper):
         """Solve every fold and the whole. Returns the held-out SSE, shaped (folds, degrees)."""
         folds, pairs = self.folds, self._pairs
         leftovers = np.zeros(folds.count + 1)  # by label, from NEVER_HELD_OUT up
-        if len(pairs) <= _PLAIN_ROWS_A_FOLD * folds.count:
+        if len(pairs) <= _PLAIN_ROWS_A_FOLD * max(folds.count, 10):
             blocks, share = [plain_block(*pairs.scaled(slice(None)))], 0.0
             entry_labels = value_labels = folds.labels
         else:

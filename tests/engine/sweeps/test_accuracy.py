@@ -54,7 +54,7 @@ CASES = {  # x, highest degree, folds
     "skewed, each row": (random.lognormal(7, 0.8, 70).round(), 20, 70),
     "nearly interpolated": (np.linspace(0, 1, 30), 25, 30),
     "one far point": (np.append(random.uniform(0, 1, 49), 1000), 10, 50),
-    "compressed, to degree 40": (random.uniform(0, 1, 400), 40, 3),
+    "compressed, to degree 40": (random.uniform(0, 1, 600), 40, 3),
     "compressed and skewed": (random.lognormal(0, 1, 1500), 20, 3),
     "compressed and very skewed": (random.lognormal(0, 2, 600), 15, 3),
     "compressed with a far point": (np.append(random.uniform(0, 1, 599), 1e4), 12, 3),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from engine import cross_validate, edits
 from engine.fitting.curves import predict_each
 from engine.study import study_of
-from engine.sweeps import compression, leverages
+from engine.sweeps import compression, leverages, single
 from engine.sweeps.outliers import Outliers
 from engine.sweeps.stages import solve_stage
 from tests.engine.projects import MODELS, SPLITS, mixed, project_of, values, with_values
@@ -68,6 +68,7 @@ def test_one_pass_over_one_input(spread, seed, rows, split, exact):
         patch.setattr(compression, "BLOCK_ROWS", 40)
         patch.setattr(leverages, "BLOCK_ROWS", 40)
         patch.setattr(leverages, "_PLAIN_ROWS", 30)
+        patch.setattr(single, "_PLAIN_ROWS_A_FOLD", 3)
         assert_equals_plain_refits(study_of(project), rtol=1e-5 if exact else 1e-8)
 
 
