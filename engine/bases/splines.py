@@ -96,12 +96,16 @@ def _learn(knots: int, intercept: bool, sample: Sample, inputs: list[int]) -> Le
 
 
 def _signature(knots: int, sample: Sample, inputs: list[int]) -> Ints:
-    """A knot lies between two order statistics, so it depends only on which side of each the missing value was."""
+    """A knot lies between two order statistics, so it depends only on which side of each the missing value was.
+
+    Each end has a label of its own: B-splines learned without a far end are useless as a basis on all rows.
+    """
     order = np.argsort(sample.x[:, inputs[0]])
     pulse()
     _, counts = np.unique(sample.x[order, inputs[0]], return_counts=True)
     below = (len(counts) - 2) * np.arange(1, knots + 1) // (knots + 1)
     sides = np.searchsorted(np.unique([below, below + 1]), np.arange(len(counts)))
+    sides[[0, -1]] = -2, -3
     labels = np.empty(len(sample), int)
     labels[order] = np.repeat(np.where(counts > 1, -1, sides), counts)
     return labels

@@ -166,3 +166,12 @@ def test_probing_finds_the_outliers_that_sorting_would(seed, spread, size):
     assert found[:size].all() and found[-size:].all()
     assert found.sum() <= 3 * size + 2
     assert spread != "lone middle point" or found[distinct == 0.5].all()
+
+
+@pytest.mark.parametrize("far", [-1e5, 1e5])
+@pytest.mark.parametrize("name", MODELS)
+def test_leave_one_out_with_a_far_first_row_is_exact_for_the_other_rows(name, far):
+    project = replace(mixed(36, inputs=("b", "a", "c", "kind")), model=MODELS[name])
+    study = study_of(edits.with_validation(with_values(project, "b", 0, far), method="loo"))
+    expected = [plain_errors(study, row)[-1, 0] for row in range(1, 36)]
+    np.testing.assert_allclose(study.sweeper.held_out_residuals(study.family.candidates - 1)[1:], expected, rtol=1e-5)
