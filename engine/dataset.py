@@ -31,7 +31,7 @@ def dataset_of(project: Project) -> Dataset:
     _check_roles(project)
     table = project.table
     listed_rows = np.ones(table.row_count, bool)
-    listed_rows[list(project.deleted | project.excluded)] = False
+    listed_rows[project.deleted.array] = listed_rows[project.excluded.array] = False
     # Pinned models are compared on the same rows, so their inputs count too.
     pinned = [name for pin in project.pins for name in pin.inputs]
     splitting = [] if project.validation.column is None else [project.validation.column]
@@ -44,7 +44,7 @@ def dataset_of(project: Project) -> Dataset:
         if newly:
             reasons.append(f"{newly:,} with no value for “{name}”")
         complete &= ~missing
-    if excluded := len(project.excluded - project.deleted):
+    if excluded := table.row_count - len(project.deleted) - int(np.count_nonzero(listed_rows)):
         reasons.insert(0, f"{excluded:,} excluded by you")
     used = complete & listed_rows
     count = int(np.count_nonzero(used))

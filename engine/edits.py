@@ -46,7 +46,12 @@ def with_model(project: Project, **changes: Any) -> Project:
 
 
 def with_validation(project: Project, **changes: Any) -> Project:
-    return replace(project, validation=replace(project.validation, **changes))
+    """A new test share is a share of every row, those added by hand included."""
+    validation = replace(project.validation, **changes)
+    same_share = validation.test_fraction == project.validation.test_fraction
+    return replace(
+        project, validation=validation, dealt_rows=project.dealt_rows if same_share else project.table.row_count
+    )
 
 
 def reshuffled(project: Project, seed: int | None = None) -> Project:

@@ -1,14 +1,18 @@
 """Everything the user has chosen or edited, as one frozen value. Results are derived from it, never stored."""
 
 import hashlib
+import secrets
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from .problems import Notice
+from .row_set import RowSet
 from .settings import Metric, Model, Rule, Validation
 from .synthetic import Synthetic
 from .tables.table import Table
+
+_NO_ROWS = RowSet()
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,8 @@ class Project:
     target: str
     inputs: tuple[str, ...]
     dealt_rows: int
-    excluded: frozenset[int] = frozenset()
-    deleted: frozenset[int] = frozenset()
+    excluded: RowSet = _NO_ROWS
+    deleted: RowSet = _NO_ROWS
     model: Model = field(default_factory=Model)
     validation: Validation = field(default_factory=Validation)
     pins: tuple[Pin, ...] = ()
@@ -80,8 +84,9 @@ def synthetic_project(synthetic: Synthetic, like: Project | None = None) -> Proj
 
 
 def blank_project() -> Project:
-    """An empty canvas to draw points on."""
-    return new_project(Table.of_numbers({"x": np.empty(0), "y": np.empty(0)}), "Blank canvas", "y", ("x",))
+    """An empty canvas to draw points on. Each is other data, so it has its own identity."""
+    table = Table.of_numbers({"x": np.empty(0), "y": np.empty(0)})
+    return Project(table, Source("Blank canvas", secrets.token_hex(16)), "y", ("x",), 0)
 
 
 def table_digest(table: Table) -> str:

@@ -27,7 +27,7 @@ from .wording import listed
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """It holds the values of training rows only; of the test rows it knows just the indices."""
+    """It holds the values of training rows only; of the test rows it keeps just the indices and a digest."""
 
     project: Project
     dataset: Dataset
@@ -65,7 +65,8 @@ class Study:
         digest = hashlib.sha256(
             repr((project.target, project.inputs, replace(project.model, max_complexity=0))).encode()
         )
-        for array in (self.sample.x.T, self.sample.y, self.split.test_rows.astype(np.int64)):
+        test = Sample.of_table(project.table, project.inputs, project.target, self.split.test_rows)
+        for array in (self.sample.x.T, self.sample.y, test.x.T, test.y):
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:24]
 

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis import Analysis, Analyst, Request
 from engine.arrays import Floats, Ints
-from engine.looks import Looks
+from engine.looks import REDEALT, Looks, looks_after
 from engine.problems import InputError
 from engine.project import Project
+from engine.row_set import position_in
 
 from .history import History
 from .runner import Runner
@@ -37,6 +39,7 @@ class Document(QObject):
         self.problem: InputError | None = None
         self.selection: Ints = np.empty(0, int)  # table rows, ascending
         self.probe: Floats | None = None  # typed inputs whose prediction is marked on the plot
+        self.originals: set[Path] = set()  # tables and projects that were opened: no export may replace one
         self.runner = Runner(self)
         self._analyst = Analyst()
         self._request = Request(project)
@@ -69,7 +72,7 @@ class Document(QObject):
         """Start on other work, with an analyst that may already have its study. Earlier looks still count."""
         self.runner.cancel()
         self.history = History(project)
-        self.looks = Looks(self.looks.seen | (looks or Looks()).seen)
+        self.looks = self.looks | (looks or Looks())
         self.analysis, self.problem = None, None
         self._analyst, self._request = analyst or Analyst(), Request(project)
         self.select(np.empty(0, int))
@@ -155,8 +158,7 @@ class Document(QObject):
             self.selection_changed.emit()
 
     def is_selected(self, row: int) -> bool:
-        position = self.selection.searchsorted(row)
-        return bool(position < len(self.selection) and self.selection[position] == row)
+        return position_in(self.selection, row) is not None
 
     def set_probe(self, inputs: Floats | None) -> None:
         if inputs is not None or self.probe is not None:
@@ -170,7 +172,7 @@ class Document(QObject):
     def _changed(self) -> None:
         self._ask(project=self.project)
         rows = self.selection[self.selection < self.project.table.row_count]
-        self.select(rows[~np.isin(rows, list(self.project.deleted))] if len(rows) else rows)
+        self.select(rows[~np.isin(rows, self.project.deleted.array, kind="table")] if len(rows) else rows)
         self.project_changed.emit()
         self._announce()
 
@@ -180,11 +182,9 @@ class Document(QObject):
         self.runner.submit(work, partial(self._received, request), partial(self._refused, request))
 
     def _received(self, request: Request, analysis: Analysis) -> None:
-        seen = [analysis.fingerprint] if analysis.assessment else []
-        if analysis.test_curve is not None:
-            seen += map(analysis.study.fingerprint, np.flatnonzero(~np.isnan(analysis.test_curve)).tolist())
-        if seen:
-            self.looks = self.looks.after(analysis.project, seen)
+        self.looks = looks_after(self.looks, self.analysis, analysis)
+        if analysis.assessment and self.looks.was_redealt(analysis.project):
+            analysis = replace(analysis, notices=(*analysis.notices, REDEALT))
         # What lapsed stays off, so that coming back to a model does not reveal it again unasked.
         if analysis.assessment is None and self._request.reveal == request.reveal:
             self._request = replace(self._request, reveal=None, refit=False)

@@ -40,28 +40,27 @@ def write_rows(path: str | Path, analysis: Analysis, progress: Progress = unrepo
             Column("residual", "number", residual),
         ],
     )
-    listed = np.delete(np.arange(count), list(project.deleted))
+    listed = project.deleted.others(count)
     save_csv(path, [number, *own, *added], portion(progress, 0.4, 1), listed)
 
 
 def is_sealed(analysis: Analysis) -> bool:
-    return analysis.assessment is None and len(analysis.study.split.test_rows) > 0
+    return analysis.assessment is None and len(analysis.study.split.sealed_rows) > 0
 
 
 def _own_columns(analysis: Analysis) -> list[Column]:
     columns, split = analysis.project.table.columns, analysis.study.split
     if not is_sealed(analysis):
         return list(columns)
-    # An incomplete row is hidden too: with other inputs it could be a test row.
-    shown = np.zeros(analysis.project.table.row_count, bool)
-    shown[split.training_rows] = shown[split.excluded_rows] = True
+    shown = np.ones(analysis.project.table.row_count, bool)
+    shown[split.sealed_rows] = False
     return [replace(column, values=np.where(shown, column.values, np.nan)) for column in columns]
 
 
 def _roles(analysis: Analysis) -> Floats:
     split = analysis.study.split
     roles = np.full(analysis.project.table.row_count, float(ROLES.index("incomplete")))
-    roles[list(analysis.project.excluded)] = ROLES.index("excluded")
+    roles[analysis.project.excluded.array] = ROLES.index("excluded")
     roles[split.training_rows] = ROLES.index("training")
     if split.folds.count == 1:
         roles[split.training_rows[split.folds.held_out(0)]] = ROLES.index("validation")

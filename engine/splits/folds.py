@@ -51,6 +51,7 @@ class Split:
     test_rows: Ints
     folds: Folds
     excluded_rows: Ints  # would be training rows; an excluded test row stays sealed, so it is not among them
+    sealed_rows: Ints  # the test rows, and those that would be but for a gap, exclusion or deletion
 
 
 def fold_count(asked: int | None, available: int, unit: str = "row") -> int:

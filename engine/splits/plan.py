@@ -50,15 +50,27 @@ def split_of(project: Project, dataset: Dataset, fold_seed: int | None = None) -
     else:
         folds = steady_folds(dealt & ~is_test, training, fold_count(settings.folds, rows), seed)
     pulse()
-    excluded = np.array(sorted(project.excluded - project.deleted), int)
+    sealed = is_test | _incomplete_fellows(project, dataset, keys, is_test)
+    excluded = project.excluded.difference(project.deleted).array if project.excluded else project.excluded.array
     excluded = excluded[dataset.complete[excluded] & ~is_test[excluded]]
-    return Split(np.flatnonzero(training), np.flatnonzero(dataset.used & is_test), folds, excluded)
+    return Split(
+        np.flatnonzero(training), np.flatnonzero(dataset.used & is_test), folds, excluded, np.flatnonzero(sealed)
+    )
 
 
 def share_for_testing(project: Project, dataset: Dataset) -> float:
     if project.validation.test_fraction is not None:
         return project.validation.test_fraction
     return DEFAULT_TEST_FRACTION if np.count_nonzero(_dealt(project, dataset)) >= MIN_ROWS_FOR_TEST else 0.0
+
+
+def _incomplete_fellows(project: Project, dataset: Dataset, keys: NDArray[Any], is_test: Bools) -> Bools:
+    """Rows with a gap that lie in the test period or a test group. With other inputs they would be test rows."""
+    fellows, method = np.zeros(len(keys), bool), project.validation.method
+    gaps = np.flatnonzero(~dataset.complete[: project.dealt_rows])
+    if len(gaps) and is_test.any() and method in ("time", "group"):
+        fellows[gaps] = keys[gaps] >= keys[is_test].min() if method == "time" else np.isin(keys[gaps], keys[is_test])
+    return fellows
 
 
 def _dealt(project: Project, dataset: Dataset) -> Bools:

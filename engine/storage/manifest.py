@@ -9,6 +9,7 @@ from typing import Any, get_args
 from ..looks import Looks
 from ..problems import InputError, Notice
 from ..project import Pin, Project, Source
+from ..row_set import RowSet
 from ..settings import MAX_DEGREE, MAX_SEED, FamilyName, Method, Metric, Model, Rule, Validation
 from ..synthetic import MAX_ROWS, Synthetic
 from ..tables.table import Table
@@ -47,12 +48,11 @@ def settings_json(project: Project, looks: Looks) -> Json:
         "metric": project.metric,
         "along": project.along,
         "looks": sorted(looks.at(project)),
+        "redealt": looks.was_redealt(project),
     }
 
 
-def read_settings(
-    root: Field, table: Table, excluded: frozenset[int], deleted: frozenset[int]
-) -> tuple[Project, Looks]:
+def read_settings(root: Field, table: Table, excluded: RowSet, deleted: RowSet) -> tuple[Project, Looks]:
     def column(field: Field) -> str:
         return str(field.among(table.by_name, "a column's name"))
 
@@ -94,7 +94,8 @@ def read_settings(
         metric=root["metric"].among(get_args(Metric)),
         along=root["along"].optional(column),
     )
-    return project, Looks().after(project, [item.text() for item in root["looks"].items()])
+    looks = Looks().after(project, [item.text() for item in root["looks"].items()])
+    return project, looks.after_redealing(project) if root["redealt"].flag() else looks
 
 
 def _share(field: Field) -> float:

@@ -12,6 +12,7 @@ import numpy as np
 from ..problems import InputError
 from ..progress import Progress
 from ..project import Project
+from ..row_set import RowSet
 from ..tables.limits import check_shape
 from ..tables.table import Column, Kind, Table
 from .fields import Damaged, Field, well_formed
@@ -52,9 +53,8 @@ def write_table(archive: ZipFile, project: Project, progress: Progress) -> None:
                 progress(1)
                 entry.write(line)
     marks = np.zeros(table.row_count, np.uint8)
-    for mark, rows in ((_EXCLUDED, iter(project.excluded)), (_DELETED, iter(project.deleted))):
-        while block := list(islice(rows, _BLOCK)):
-            marks[block] |= mark
+    marks[project.excluded.array] |= _EXCLUDED
+    marks[project.deleted.array] |= _DELETED
     with new_entry(archive, MARKS) as entry:
         entry.write(marks.tobytes())
 
@@ -86,15 +86,14 @@ def read_table(archive: ZipFile, field: Field, progress: Progress) -> Table:
     return table
 
 
-def read_marks(archive: ZipFile, rows: int) -> tuple[frozenset[int], frozenset[int]]:
+def read_marks(archive: ZipFile, rows: int) -> tuple[RowSet, RowSet]:
     """The excluded rows, and the deleted ones."""
     _require_size(archive, MARKS, rows)
     with archive.open(MARKS) as entry:
         marks = np.frombuffer(entry.read(rows), np.uint8, rows)
     if marks.max(initial=0) > _EXCLUDED | _DELETED:
         raise Damaged(f"“{MARKS}” has an unknown mark")
-    excluded, deleted = (frozenset(int(row) for row in np.flatnonzero(marks & mark)) for mark in (_EXCLUDED, _DELETED))
-    return excluded, deleted
+    return RowSet(np.flatnonzero(marks & _EXCLUDED)), RowSet(np.flatnonzero(marks & _DELETED))
 
 
 def _require_size(archive: ZipFile, name: str, size: int) -> None:

@@ -124,7 +124,7 @@ class Player(QObject):
         return replace(self.step, data=data, settings=settings_of(project), knobs=self.knobs, fold=self.document.fold)
 
     def looks_added_to(self, looks: Looks) -> Looks:
-        return Looks(looks.seen | self.document.looks.seen)
+        return looks | self.document.looks
 
     def close(self) -> None:
         self._timer.stop()

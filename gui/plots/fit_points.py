@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine.analysis import Analysis
 from engine.arrays import Ints
 from engine.project import Project
@@ -50,8 +48,8 @@ def table_group(project: Project, title: str, rows: Ints, marker: Marker) -> Gro
 
 def sketch_of(project: Project) -> list[Group] | None:
     """Points that are too few to fit, or drawn on a blank canvas. None where some might be test rows."""
-    removed = project.deleted | project.excluded
+    removed = project.deleted.union(project.excluded)
     if not project.inputs or (project.dealt_rows and project.table.row_count - len(removed) > 1):
         return None
-    rows = np.setdiff1d(np.arange(project.table.row_count), list(removed)).astype(int)
+    rows = removed.others(project.table.row_count)
     return [table_group(project, "Training", rows, marker_for("training", len(rows)))]

@@ -41,11 +41,11 @@ class RowMenu(QMenu):
 
     def _exclude(self, excluded: bool) -> None:
         project = self.document.project
-        rows = self.document.selection.tolist() or project.excluded
+        rows = self.document.selection if len(self.document.selection) else project.excluded
         self.document.edit(
             edits.with_excluded(project, rows, excluded), "exclude rows" if excluded else "bring rows back"
         )
         self.document.select(np.empty(0, int))
 
     def _delete(self) -> None:
-        self.document.edit(edits.with_deleted(self.document.project, self.document.selection.tolist()), "delete rows")
+        self.document.edit(edits.with_deleted(self.document.project, self.document.selection), "delete rows")

@@ -48,7 +48,7 @@ class RowModel(QAbstractTableModel):
             self.beginResetModel()
         self.project, self.roles = project, RowRoles(project, analysis, self.document.problem is None)
         if other_rows:
-            self.order = np.delete(np.arange(project.table.row_count), list(project.deleted))
+            self.order = project.deleted.others(project.table.row_count)
         if other_columns:
             self.names = list(
                 dict.fromkeys([project.inputs[0], project.target, *project.inputs, *project.table.by_name])

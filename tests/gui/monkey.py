@@ -182,6 +182,6 @@ class Monkey:
         assert set(drawn) == {*split.training_rows, *(split.test_rows if shown.assessment else ())}
         assert bench.data.table.rows.rowCount() == document.project.table.row_count - len(document.project.deleted)
         assert sorted(bench.data.table.rows.order) == sorted(
-            set(range(document.project.table.row_count)) - document.project.deleted
+            set(range(document.project.table.row_count)) - set(document.project.deleted)
         )
         self.checks += 1

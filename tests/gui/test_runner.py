@@ -5,6 +5,7 @@ import pytest
 
 from engine import analysis
 from engine.problems import InputError
+from engine.row_set import RowSet
 from gui.runner import Runner
 
 
@@ -64,6 +65,6 @@ def test_a_long_fit_shows_progress_and_cancel_takes_the_edit_back(user, qtbot, m
 
 def test_closing_mid_computation_ends_the_worker(user, monkeypatch):
     monkeypatch.setattr(analysis, "study_of", endless)
-    user.document.edit(replace(user.document.project, excluded=frozenset([1])), "edit")
+    user.document.edit(replace(user.document.project, excluded=RowSet([1])), "edit")
     assert user.window.busy and user.window.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("foldlab")]

@@ -9,6 +9,7 @@ from engine.analysis import Analyst, Request, analyse
 from engine.exports.report import write_report
 from engine.problems import Notice
 from engine.project import Pin, synthetic_project
+from engine.row_set import RowSet
 from engine.settings import Model, Validation
 from engine.synthetic import Synthetic
 from tests.engine.exports.cases import AWKWARD, MODELS, project_of
@@ -61,7 +62,7 @@ def test_the_coefficients_as_printed_reproduce_the_fit(report):
 
 
 def test_it_tells_of_the_split_the_warnings_and_the_looks(report):
-    project = replace(project_of("day"), excluded=frozenset({0}), pins=(Pin(("x",), Model(), 1),))
+    project = replace(project_of("day"), excluded=RowSet({0}), pins=(Pin(("x",), Model(), 1),))
     project = replace(project, source=replace(project.source, notices=(Notice("ambiguous-date", "Day came first."),)))
     text = report(analyse(project), looks=3).text
     for expected in ("1 excluded by you", "3 shuffled folds", "Day came first.", "“day” is a date", "Degree 1 in x"):

@@ -13,6 +13,7 @@ from engine.cli.commands import run_command
 from engine.looks import Looks
 from engine.problems import InputError
 from engine.project import Pin, Project, blank_project, new_project, synthetic_project
+from engine.row_set import RowSet
 from engine.settings import MAX_SEED, FamilyName, Method, Model, Validation
 from engine.storage.project_file import load_project, project_bytes, project_from_bytes
 from engine.synthetic import Synthetic
@@ -46,8 +47,8 @@ def projects(draw):
     return replace(
         new_project(Table(tuple(columns)), draw(st.text()), draw(name), tuple(draw(st.lists(name, unique=True)))),
         dealt_rows=draw(st.integers(0, rows)),
-        excluded=draw(marked),
-        deleted=draw(marked),
+        excluded=RowSet(draw(marked)),
+        deleted=RowSet(draw(marked)),
         model=draw(ANY_MODEL),
         validation=draw(
             st.builds(Validation, method, COUNTS, st.none() | share, share, st.integers(0, MAX_SEED), *roles)
@@ -58,9 +59,9 @@ def projects(draw):
     )
 
 
-@given(projects(), st.sets(st.text(), max_size=3))
-def test_any_project_comes_back_the_same(project, fingerprints):
-    looks = Looks().after(project, fingerprints)
+@given(projects(), st.sets(st.text(), max_size=3), st.booleans())
+def test_any_project_comes_back_the_same(project, fingerprints, redealt):
+    looks = (Looks().after_redealing(project) if redealt else Looks()).after(project, fingerprints)
     raw = project_bytes(project, looks)
     loaded, loaded_looks = project_from_bytes(raw)
     assert_same(loaded, project)
