@@ -23,11 +23,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
-def listed(items: Sequence[object], most: int = 5) -> str:
-    """ "a, b and c", cut short after `most` items."""
+def listed(items: Sequence[object], most: int = 5, total: int = 0) -> str:
+    """ "a, b and c", cut short after `most` items. Give `total` if `items` are only the first of that many."""
     words = [str(item) for item in items[:most]]
-    if len(items) > most:
-        words.append(f"{len(items) - most:,} more")
+    if more := max(total, len(items)) - len(words):
+        words.append(f"{more:,} more")
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 

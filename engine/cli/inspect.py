@@ -11,7 +11,7 @@ import numpy as np
 from ..tables.options import separator_name
 from ..tables.reading import Reading, read_table
 from ..tables.table import Column, date_text
-from ..tables.wording import counted
+from ..wording import counted
 from .read_flags import add_read_flags, read_options
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Ints
 from ..problems import Notice
 from ..progress import Progress, portion
+from ..wording import counted
 from .column_cells import Batch, Cells, Habit, Typed
 from .columns import type_column
 from .grid import Grid
@@ -16,7 +17,6 @@ from .layout import Layout, distinct_names, find_layout
 from .options import NO_HEADER, ReadOptions
 from .spellings import spell
 from .table import Table
-from .wording import counted
 
 BATCH_CELLS = 250_000
 MOST_NOTICES_OF_A_KIND = 20

@@ -5,9 +5,10 @@ import re
 from difflib import get_close_matches
 
 from ..problems import InputError
+from ..wording import listed
 from .missing import is_missing_mark
 from .table import Column, date_text
-from .wording import SHOWN, listed, quoted
+from .wording import SHOWN, quoted
 
 PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
@@ -23,7 +24,7 @@ def parse_cell(column: Column, text: str) -> float:
         return math.nan
     if column.kind == "category":
         close = get_close_matches(text, column.levels[:5000], 1)
-        levels = listed(map(quoted, column.levels[:SHOWN]), len(column.levels))
+        levels = listed([quoted(level) for level in column.levels[:SHOWN]], total=len(column.levels))
         remedy = f"Did you mean {quoted(close[0])}?" if close else f"Type one of: {levels}."
         raise InputError(f"{quoted(text)} is not a level of {quoted(column.name)}. {remedy}")
     return _date(text) if column.kind == "date" else _number(text)

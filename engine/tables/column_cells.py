@@ -8,10 +8,11 @@ import polars as pl
 
 from ..arrays import Bools, Floats, Ints
 from ..problems import Notice
+from ..wording import counted, listed
 from .options import DateOrder, DecimalMark
 from .spellings import Spellings, as_tuple, factorised
 from .table import Column
-from .wording import SHOWN, counted, listed, quoted
+from .wording import SHOWN, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +47,11 @@ class Cells:
 
     def examples(self, where: Bools, most: int = SHOWN) -> str:
         places = np.flatnonzero(where)
-        shown = (
+        shown = [
             f"{quoted(self.batch.text[self.start + int(place)], 30)} in row {self.rows[place]}"
             for place in places[:most]
-        )
-        return listed(shown, len(places) if most > 1 else 1)
+        ]
+        return listed(shown, total=len(places) if most > 1 else 1)
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,14 @@ import numpy as np
 from ..arrays import Bools, Ints
 from ..problems import InputError, Notice
 from ..progress import Progress
+from ..wording import listed
 from .footers import find_footer
 from .grid import Grid
 from .headers import find_header
 from .options import NO_HEADER, ReadOptions
 from .survey import Survey
 from .totals import find_totals
-from .wording import SHOWN, listed, quoted, row_list
+from .wording import quoted, row_list
 
 COMMENT = r"^(?:#(?:[^A-Z]|[A-Z][a-z]|[A-Z]+(?:[ :=]|$)|$)|//|% )"
 SUBTOTAL = r"^(?i:sub[- ]?total|grand total|zwischensumme)\b"
@@ -209,5 +210,5 @@ def distinct_names(headings: dict[int, str], has_header: bool) -> tuple[list[str
         names.append(name)
     if not changes or not has_header:
         return names, []
-    message = f"Some column names are blank or repeated, so {listed(changes[:SHOWN], len(changes))}."
+    message = f"Some column names are blank or repeated, so {listed(changes)}."
     return names, [Notice("renamed-columns", message)]

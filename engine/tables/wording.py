@@ -1,8 +1,9 @@
-"""Phrases shared by the messages about a reading."""
+"""How messages about a reading cite the file's text and rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from ..arrays import Ints
+from ..wording import listed
 
 SHOWN = 5
 
@@ -12,15 +13,6 @@ def quoted(text: str, longest: int = 50) -> str:
     return f"“{text}”" if len(text) <= longest else f"“{text[: longest - 1]}…”"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
-
-
-def listed(first_items: Iterable[str], total: int) -> str:
-    items = list(first_items)
-    return ", ".join(items) + (f" and {total - len(items):,} more" if total > len(items) else "")
-
-
 def row_list(numbers: Sequence[int] | Ints) -> str:
     """For example "row 4" or "rows 4, 5, 6, 7, 9 and 12 more"."""
-    return ("row " if len(numbers) == 1 else "rows ") + listed(map(str, numbers[:SHOWN]), len(numbers))
+    return ("row " if len(numbers) == 1 else "rows ") + listed(list(numbers[:SHOWN]), total=len(numbers))

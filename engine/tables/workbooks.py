@@ -14,10 +14,11 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 
 from ..problems import InputError, Notice
 from ..progress import Cancelled, Progress
+from ..wording import listed
 from .archives import Archive
 from .grid import Block, Grid, visible
 from .limits import check_sheet
-from .wording import SHOWN, listed, quoted, row_list
+from .wording import SHOWN, quoted, row_list
 
 BLOCK_CELLS = 20_000
 
@@ -34,7 +35,7 @@ class Workbook:
         """The sheet's name, cells and warnings. With no name, the first sheet that is more than a cover note."""
         if not self.sheets:
             raise InputError("The workbook is empty. Choose a file that holds rows of data.")
-        names = listed(map(quoted, self.sheets[: 2 * SHOWN]), len(self.sheets))
+        names = listed([quoted(sheet) for sheet in self.sheets], 2 * SHOWN)
         if name is not None and name not in self.sheets:
             raise InputError(f"The sheet {quoted(name)} is empty or does not exist. Choose one of: {names}.")
         loaded = (self._loaded(sheet, progress) for sheet in (self.sheets if name is None else [name]))

@@ -19,7 +19,7 @@ from engine.problems import InputError
 from engine.progress import Progress
 from engine.tables.options import ReadOptions
 from engine.tables.reading import Reading, SheetError
-from engine.tables.wording import counted
+from engine.wording import counted
 from gui.runner import Runner
 
 from .options_form import OptionsForm

@@ -48,18 +48,18 @@ SILENT = {
 REPORTED = {
     "title": ("Prices by town\n" + CLEAN, "skipped-rows", "row 1"),
     "title with commas": ("Prices, by town, for the year 2024\n\n" + CLEAN, "skipped-rows", "row 1"),
-    "padded title": ("Prices,,\nMarch,,\n,,\n" + CLEAN, "skipped-rows", "rows 1, 2"),
-    "settings": ("Rate,100\nGain,2\n\n" + CLEAN, "skipped-rows", "rows 1, 2"),
-    "comments": ("# a, b, c\n# 2 Hz\n" + CLEAN, "skipped-rows", "rows 1, 2"),
+    "padded title": ("Prices,,\nMarch,,\n,,\n" + CLEAN, "skipped-rows", "rows 1 and 2"),
+    "settings": ("Rate,100\nGain,2\n\n" + CLEAN, "skipped-rows", "rows 1 and 2"),
+    "comments": ("# a, b, c\n# 2 Hz\n" + CLEAN, "skipped-rows", "rows 1 and 2"),
     "comment inside": (CLEAN.replace("Ulm", "# checked\nUlm"), "skipped-rows", "row 4"),
     "commented header": ("# logger\n# " + CLEAN, "doubtful-header", "row 2"),
     "group headings": (",Measures,\n" + CLEAN, "skipped-rows", "row 1"),
     "units": ("town,size,price\n,m²,EUR\n" + BODY, "units-row", "Row 2"),
     "bracketed units": ("town,size,price\n[-],[acres],[k$]\n" + BODY, "units-row", "Row 2"),
     "repeated header": (CLEAN.replace("Ulm", "town,size,price\nUlm"), "skipped-rows", "row 4"),
-    "footer": (CLEAN + "\nSource: the town hall, 2024\nAll rights reserved\n", "skipped-rows", "rows 7, 8"),
+    "footer": (CLEAN + "\nSource: the town hall, 2024\nAll rights reserved\n", "skipped-rows", "rows 7 and 8"),
     "total": (CLEAN + "Total,16.25,16.75\n", "skipped-rows", "row 6"),
-    "total and mean": (CLEAN + "Total,16.25,16.75\nMean,4.06,4.19\n", "skipped-rows", "rows 6, 7"),
+    "total and mean": (CLEAN + "Total,16.25,16.75\nMean,4.06,4.19\n", "skipped-rows", "rows 6 and 7"),
     "unlabelled total": (CLEAN + ",16.25,16.75\n", "skipped-rows", "row 6"),
 }
 
