@@ -16,7 +16,7 @@ class RowSet(Set[int]):
         return isinstance(row, int | np.integer) and position_in(self.array, int(row)) is not None
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self.array.tolist())
+        return map(int, self.array)
 
     def __len__(self) -> int:
         return len(self.array)

@@ -110,7 +110,7 @@ class Choice(QComboBox):
         self.currentIndexChanged.connect(self._chosen)
 
     def offer(self, options: Mapping[Any, str]) -> None:
-        if list(options) != self._values:
+        if list(options) != self._values or list(options.values()) != self._texts.stringList():
             self._values = list(options)
             with quietly(self):
                 self._texts.setStringList(list(options.values()))

@@ -57,6 +57,12 @@ class Document(QObject):
         return self.analysis if self.analysis and self.analysis.project == self.project else None
 
     @property
+    def sketching(self) -> bool:
+        """A blank canvas that does not yet have two points, which is no mistake of the user's."""
+        project = self.project
+        return project.dealt_rows == 0 and project.table.row_count - len(project.deleted) < 2
+
+    @property
     def busy(self) -> bool:
         return self.runner.busy or self._pace.isActive()
 
@@ -200,7 +206,9 @@ class Document(QObject):
         if request.project == self.project:
             self._request = replace(self._request, reveal=None, refit=False, peek=None)
             self.problem = problem
-            if self.analysis and self.analysis.project.source.identity != self.project.source.identity:
+            if self.sketching or (
+                self.analysis and self.analysis.project.source.identity != self.project.source.identity
+            ):
                 self.analysis = None
             self.analysed.emit()
             self._announce()

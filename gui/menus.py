@@ -114,6 +114,9 @@ class Menus(QObject):
         menu.addSeparator()
         action(menu, "Zoom &In", "Zoom in on the fit.", "Ctrl++; Ctrl+=", partial(bench.fit_plot.zoom, 1.4))
         action(menu, "Zoom &Out", "Zoom out from the fit.", "Ctrl+-", partial(bench.fit_plot.zoom, 1 / 1.4))
+        pan = menu.addMenu("Pa&n")
+        for way, step in {"Left": (-0.2, 0), "Right": (0.2, 0), "Up": (0, 0.2), "Down": (0, -0.2)}.items():
+            action(pan, f"Pan &{way}", "Move the view of the fit.", f"Alt+{way}", partial(bench.fit_plot.pan, *step))
         menu.addAction(bench.fit_bar.reset_action)
         menu.addSeparator()
         self.dark = _switch(

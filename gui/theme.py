@@ -73,9 +73,10 @@ class Theme:
         """To the whole program."""
         palette = self.palette()
         QApplication.setPalette(palette)
-        if self.dark:  # Fusion outlines a box in a darker shade, which is lost on a dark ground
-            palette.setColor(QPalette.ColorRole.Base, self.colour("line"))
-        QApplication.setPalette(palette, "QCheckBox")
+        if self.dark:  # Fusion outlines a tick box in a darker shade of this, which is lost on a dark ground
+            palette.setColor(QPalette.ColorRole.Window, self.colour("muted"))
+        for kind in ("QCheckBox", "TickList"):
+            QApplication.setPalette(palette, kind)  # type: ignore[arg-type]
 
 
 class Appearance(QObject):

@@ -110,6 +110,7 @@ class MainWindow(QMainWindow):
         self.document.analysed.connect(self.fitting.restart)
         self.document.paced.connect(self._retitle)
         self.saver.changed.connect(self._retitle)
+        self.saver.changed.connect(self._protect_project)
         self.recent.chosen.connect(self.opener.open)
         self.opener.opened.connect(self._opened)
         self.opener.open_lesson = self._open_lesson
@@ -125,10 +126,15 @@ class MainWindow(QMainWindow):
     def _opened(self) -> None:
         self.banner.clear()
         self.classroom.leave()
+        self.workbench.views.setCurrentIndex(0)
         self.workbench.fit_bar.draw_action.setChecked(self.document.project.table.row_count == 0)
         if self.opener.source:
-            self.menus.export.protected.add(self.opener.source)
+            self.document.originals.add(self.opener.source)
             self.workbench.data.x_choice.setFocus()
+
+    def _protect_project(self) -> None:
+        if path := self.saver.path:  # a project knows only its table's name, and the two usually lie together
+            self.document.originals |= {path, path.parent / self.document.project.source.name}
 
     def _open_lesson(self, path: Path) -> bool:
         if is_lesson := self.classroom.is_lesson_file(path):

@@ -1,6 +1,6 @@
 """The layout of the working page: inputs, plots and result."""
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QVBoxLayout, QWidget
 
 from .controls import column
@@ -15,7 +15,8 @@ from .plots.split_strip import SplitStrip
 from .theme import Appearance
 from .views.tabs import ViewTabs
 
-_SIDE_LETTERS = 19  # a side panel's least width, in line heights
+_LAYOUT_MS = 30
+_SIDE_LINES = 19  # a side panel's least width, in line heights
 
 
 class _Side(QScrollArea):
@@ -29,6 +30,10 @@ class _Side(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._widen()
 
+    def scroll_to(self, widget: QWidget) -> None:
+        """Once it has been laid out."""
+        QTimer.singleShot(_LAYOUT_MS, widget, lambda: self.ensureWidgetVisible(widget))
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
             self._widen()
@@ -37,7 +42,7 @@ class _Side(QScrollArea):
     def _widen(self) -> None:
         content = self.widget()
         needed = content.minimumSizeHint().width() + self.verticalScrollBar().sizeHint().width() if content else 0
-        self.setMinimumWidth(max(needed, _SIDE_LETTERS * self.fontMetrics().height()))
+        self.setMinimumWidth(max(needed, _SIDE_LINES * self.fontMetrics().height()))
 
 
 class Workbench(QSplitter):
@@ -65,7 +70,10 @@ class Workbench(QSplitter):
         self.plots.setStretchFactor(0, 3)
         self.plots.setStretchFactor(1, 2)
         self.plots.setSizes([400, 270])
-        for widget in (_Side(inputs), self.plots, _Side(self.result)):
+        left = _Side(inputs)
+        for section in (self.data, self.model, self.validation):
+            section.problem_shown.connect(left.scroll_to)
+        for widget in (left, self.plots, _Side(self.result)):
             self.addWidget(widget)
         self.setStretchFactor(1, 1)
         self.setSizes([300, 690, 290])

@@ -4,6 +4,7 @@ import math
 from itertools import count
 
 from ..bases.terms import Factor, Hinge, Level, Power, Term, Wave
+from ..formulas.parser import spelled
 from ..formulas.syntax import Call, Formula, Input, Negation, Node, Number, Operation
 from .digits import Printed
 from .equation import DATE_UNIT, Equation
@@ -98,8 +99,7 @@ class Notation:
         return self.aliases[index]
 
     def name(self, name: str) -> str:
-        """As in a typed feature: an unusual name goes in square brackets."""
-        return name if name.isidentifier() and name != "pi" else f"[{name.replace(']', ']]')}]"
+        return spelled(name)
 
     def words(self, text: str) -> str:
         return text

@@ -54,6 +54,11 @@ def parse_formulas(text: str, names: Sequence[str]) -> tuple[Formula, ...]:
     return tuple(formulas)
 
 
+def spelled(name: str) -> str:
+    """A column's name as a formula spells it: an unusual one goes in square brackets."""
+    return name if name.isidentifier() and name != "pi" else f"[{name.replace(']', ']]')}]"
+
+
 def _tokens(text: str, names: Sequence[str]) -> Iterator[_Token]:
     # Names with spaces or dots, such as "living area", need no brackets. The longest is tried first.
     spaced = sorted((name for name in names if name in text and re.fullmatch(r"[^\W\d][\w .]*", name)), key=len)

@@ -41,7 +41,7 @@ def read_and_fit(name: str, read: Read, progress: Progress) -> Arrival | Doubt:
 
 def fitted(name: str, reading: Reading, progress: Progress) -> Arrival:
     """A table that no choice of columns could fit is refused, so that the window keeps what it had."""
-    project, analyst = opened_table(reading.table, name, reading.notices), Analyst()
+    project, analyst = opened_table(reading.table, name, reading.record), Analyst()
     try:
         analyst.analyse(Request(project), progress)
     except InputError as error:

@@ -53,15 +53,18 @@ class FitBar(QWidget):
         )
         for widget in (self.draw_button, self.show_button, self.reset_button):
             layout.addWidget(widget)
-        self._offered: tuple[str, ...] = ()
-        self.document.project_changed.connect(self._refresh)
+        self._offered: object = None
+        self.document.paced.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        project = self.document.project
-        if project.inputs != self._offered:
-            self._offered = project.inputs
-            self.along.offer({name: column_title(project.table.column(name)) for name in project.inputs})
+        project, analysis = self.document.project, self.document.current
+        screened_to = analysis.model.fit.design.screened_to if analysis else None
+        kept = [project.inputs[index] for index in screened_to or ()]
+        if (project.inputs, kept) != self._offered:
+            self._offered = project.inputs, kept
+            titles = {name: column_title(project.table.column(name)) for name in [*kept, *project.inputs]}
+            self.along.offer(titles | {name: f"{titles[name]} (kept by screening)" for name in kept})
             self._along_row.setVisible(len(project.inputs) > 1)
             self.hint.setVisible(len(project.inputs) == 1)
         self.along.show_value(project.plotted_input)
@@ -73,6 +76,7 @@ class FitBar(QWidget):
     def _set_drawing(self, drawing: bool) -> None:
         self.plot.editor.set_drawing(drawing)
         self.hint.setText(_HINTS[drawing])
+        self.plot.redraw()
 
     def _choose_along(self, name: str) -> None:
         self.document.edit(replace(self.document.project, along=name), "choice of axis")

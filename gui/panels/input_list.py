@@ -14,7 +14,7 @@ from ..document import Document
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _FILTER_FROM = 12  # columns
-_VISIBLE_ROWS = 8
+_VISIBLE_ROWS = 6
 
 
 class _Inputs(QAbstractListModel):
@@ -58,7 +58,7 @@ class _Inputs(QAbstractListModel):
         self.document.edit(edits.with_inputs(project, dict.fromkeys(inputs or project.inputs[:1])), "choice of inputs")
 
 
-class _TickList(QListView):
+class TickList(QListView):
     """A click anywhere on a row ticks it."""
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -76,7 +76,7 @@ class InputList(QWidget):
             QLineEdit(placeholderText="Find a column", clearButtonEnabled=True), "Find a column", tip
         )
         tip = "Tick each column to predict from. Validation shows whether it helps."
-        self.list = described(_TickList(uniformItemSizes=True), "Inputs", tip)
+        self.list = described(TickList(uniformItemSizes=True), "Inputs", tip)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setLayoutMode(QListView.LayoutMode.Batched)
         self.list.setModel(self.inputs)

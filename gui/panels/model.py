@@ -76,6 +76,8 @@ class ModelPanel(Section):
                 self.slider.setMaximum(family.candidates - 1)
                 self.slider.setValue(analysis.complexity if wanted is None else wanted)
             self.value.setText(family.ticks[self.slider.value()])
+        else:
+            self.value.clear()
 
     def _slid(self, complexity: int) -> None:
         self.document.show_complexity(complexity, "slider" if self.slider.isSliderDown() else None)

@@ -5,7 +5,8 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from engine import edits
-from engine.formulas.parser import parse_formulas
+from engine.formulas.parser import parse_formulas, spelled
+from engine.project import Project
 from engine.settings import MAX_DEGREE, FamilyName
 
 from ..controls import Choice, Number, checkbox, column, row
@@ -20,7 +21,6 @@ _FAMILIES = {
     "fourier": "Fourier (sines and cosines)",
     "ridge": "Ridge (penalised)",
 }
-_FIRST_FEATURES = "x, x^2"
 _MANY_INPUTS = 20  # past this, ridge starts with straight lines
 
 
@@ -86,7 +86,7 @@ class ModelOptions(QWidget):
         project = self.document.project
         changes: dict[str, Any] = {"family": family}
         if family == "features" and not project.model.features:
-            changes["features"] = _FIRST_FEATURES
+            changes["features"] = _first_features(project)
         if family == "ridge" and len(project.inputs) > _MANY_INPUTS:
             changes["ridge_degree"] = 1
         self._set(**changes)
@@ -94,3 +94,9 @@ class ModelOptions(QWidget):
     def _type_features(self, text: str) -> None:
         parse_formulas(text, self.document.project.inputs)  # raises at a mistake
         self.document.edit(edits.with_model(self.document.project, features=text), "features", gesture="features")
+
+
+def _first_features(project: Project) -> str:
+    """Every numeric input, so that none has to be typed out."""
+    names = [spelled(name) for name in project.inputs[:_MANY_INPUTS] if project.table.column(name).kind != "category"]
+    return "x, x^2" if len(project.inputs) == 1 or not names else ", ".join([*names, f"{names[0]}^2"])

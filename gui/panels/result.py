@@ -10,17 +10,19 @@ from engine import edits
 from engine.analysis import Analysis
 from engine.equations.equation import DATE_UNIT, equation_of
 from engine.equations.styles import render
+from engine.looks import REDEALT
 from engine.results.model import FittedModel
 
 from ..controls import Disclosure, Text, button, column, row
 from ..document import Document
 from ..messages import Message
 from ..predicting.form import PredictForm
-from ..theme import Appearance
+from ..theme import Appearance, Theme
 from .scores import Scores
 
 _MOST_TERMS = 45
 _MOST_WARNINGS = 6
+_LONG_HEADLINE = 70
 
 
 class ResultPanel(QWidget):
@@ -32,9 +34,8 @@ class ResultPanel(QWidget):
         super().__init__()
         self.document = document
         self._written: FittedModel | None = None
-        self.stale = Message(appearance)
+        self.stale, self.invitation = Message(appearance), Text(muted=True)
         self.headline, self.details = Text(bold=True), Text()
-        self.headline.setFont(appearance.theme.font(1.3, bold=True))
         self.scores = Scores(document, appearance)
         self.equation, self.equation_notes = Text(), Text(muted=True)
         self.equation.setTextFormat(Qt.TextFormat.RichText)
@@ -49,14 +50,15 @@ class ResultPanel(QWidget):
         self._answer = column(
             column(self.headline, self.details),
             self.scores,
+            column(row(self.pin_button, None, self.predict), self.form),
             *self.warnings,
             column(row(Text("Equation", bold=True), None, self.copy_button), self.equation, self.equation_notes),
-            column(row(self.pin_button, None, self.predict), self.form),
             spacing=12,
         )
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 8)
         layout.addWidget(self.stale)
+        layout.addWidget(self.invitation)
         layout.addWidget(self._answer)
         layout.addStretch(1)
         document.paced.connect(self.refresh)
@@ -74,15 +76,18 @@ class ResultPanel(QWidget):
 
     def refresh(self) -> None:
         document, analysis = self.document, self.document.analysis
+        sketching = document.sketching
         self._answer.setVisible(analysis is not None)
         self._answer.setEnabled(document.problem is None)
         if document.problem and analysis:
             cause = "The last change cannot be fitted; see the left panel. These results are from before it."
             self.stale.say(cause, {"Undo the change": document.undo} if document.history.past else None)
         else:
-            self.stale.say("There is no model yet; see the left panel." if document.problem else "")
+            self.stale.say("There is no model yet; see the left panel." if document.problem and not sketching else "")
+        self.invitation.say("Add points to the plot, and the model appears here." if sketching else "")
         if analysis:
             self.headline.say(analysis.verdict.headline)
+            self.headline.setFont(Theme().font(1.3 if len(self.headline.text()) < _LONG_HEADLINE else 1, bold=True))
             self.details.say(" ".join(analysis.verdict.details))
             self.scores.show_analysis(analysis)
             self._show_warnings(analysis)
@@ -104,9 +109,10 @@ class ResultPanel(QWidget):
             advice.notice: {advice.action: partial(self._follow, vars(advice.validation))}
             for advice in analysis.study.advice
         }
-        for message, notice in zip(self.warnings, analysis.notices, strict=False):
+        notices = [notice for notice in analysis.notices if notice != REDEALT]  # that one stands beside the score
+        for message, notice in zip(self.warnings, notices, strict=False):
             message.say(notice.message, remedies.get(notice))
-        for message in self.warnings[len(analysis.notices) :]:
+        for message in self.warnings[len(notices) :]:
             message.clear()
 
     def _follow(self, settings: dict[str, object]) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from engine.analysis import Analysis
-from engine.looks import looks_notice
+from engine.looks import REDEALT, looks_notice
 from engine.results.metrics import METRIC_TITLES, in_metric, margin_in_metric
 from engine.wording import counted, rounded
 
@@ -66,7 +66,7 @@ class Scores(QWidget):
         looks = self.document.look_count
         notice = looks_notice(looks)
         self.looks.say(notice.message if notice else "")
-        self.seal_note.say(_seal_note(test_rows, test is not None or analysis.test_curve is not None, looks))
+        self.seal_note.say(_seal_note(analysis, looks))
 
     def _restyle(self) -> None:
         for role, label in self._names.items():
@@ -76,15 +76,19 @@ class Scores(QWidget):
 
 
 def _with_margin(error: float, margin: float) -> str:
-    return rounded(error) + (f" ± {rounded(margin, 2)}" if error > 0 and margin > 0 else "")
+    return rounded(error) + (f" ± {rounded(margin, 2)}" if margin > 1e-6 * error > 0 else "")
 
 
-def _seal_note(rows: int, revealed: bool, looks: int) -> str:
+def _seal_note(analysis: Analysis, looks: int) -> str:
+    rows = len(analysis.study.split.test_rows)
     if not rows:
         return "Set a test share above 0% for a final check."
-    if revealed:
-        return f"From {counted(rows, 'test row')}" + (
-            ". No other model has been scored on them." if looks == 1 else "."
+    if analysis.test_curve is not None:
+        return f"Peeking: every model is being scored on the {counted(rows, 'test row')}."
+    if analysis.assessment:
+        redealt = f" {REDEALT.message}" if REDEALT in analysis.notices else ""
+        return f"From {counted(rows, 'test row')}." + (
+            redealt or " No other model has been scored on them." * (looks == 1)
         )
     sealed = f"{counted(rows, 'test row')} {'is' if rows == 1 else 'are'} sealed."
     return f"{sealed} One model has been scored on this data so far." if looks == 1 else sealed

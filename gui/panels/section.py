@@ -1,5 +1,6 @@
 """The frame shared by the input panels."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ..controls import Text
@@ -10,6 +11,8 @@ from ..theme import Appearance
 
 class Section(QWidget):
     """A titled panel that redraws from the Document, and shows the problems of its own topic."""
+
+    problem_shown = Signal(QWidget)
 
     def __init__(self, title: str, topic: str, document: Document, appearance: Appearance) -> None:
         super().__init__()
@@ -30,6 +33,9 @@ class Section(QWidget):
         raise NotImplementedError
 
     def _follow(self) -> None:
-        problem = self.document.problem
-        self.problem.say(str(problem) if problem and problem.topic == self.topic else "")
+        problem = None if self.document.sketching else self.document.problem
+        text = str(problem) if problem and problem.topic == self.topic else ""
+        if text and text != self.problem.text():
+            self.problem_shown.emit(self.problem)
+        self.problem.say(text)
         self.refresh()

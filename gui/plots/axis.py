@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetricsF
 
 from engine.tables.table import SECONDS_PER_DAY, date_text
@@ -23,9 +24,10 @@ class Axis(pg.AxisItem):
     """On a log scale the plotted values are already log10. Category i sits at position i."""
 
     def __init__(self, side: str) -> None:
+        self._title, self._scale, self._names, self._theme = "", "number", tuple[str, ...](), Theme()
+        self._shown_title = ""
         super().__init__(side, maxTickLength=4)
         self.enableAutoSIPrefix(False)
-        self._title, self._scale, self._names, self._theme = "", "number", tuple[str, ...](), Theme()
         self._texts: dict[float, str] = {}
 
     @property
@@ -44,12 +46,24 @@ class Axis(pg.AxisItem):
         self.setTextPen(theme.colour("text"))
         self.setStyle(tickFont=theme.font(0.92), hideOverlappingLabels=False, tickTextOffset=4, textFillLimits=[(0, 9)])
         self.label.setFont(theme.font())
-        title = self._title if len(self._title) <= 48 else self._title[:47] + "…"
-        self.setLabel(html.escape(title), color=theme.colour("text").name())
+        self._show_title()
         if self.orientation == "bottom":
-            self.setHeight(QFontMetricsF(theme.font()).height() * (2.3 if title else 1.2) + 8)
+            self.setHeight(QFontMetricsF(theme.font()).height() * (2.3 if self._title else 1.2) + 8)
         else:
             self.fit_width(self.range, 300)
+
+    def resizeEvent(self, event: object = None) -> None:
+        super().resizeEvent(event)
+        if event is not None and self._fitted_title() != self._shown_title:
+            self._show_title()
+
+    def _fitted_title(self) -> str:
+        length = self.size().height() if self.orientation == "left" else self.size().width()
+        return QFontMetricsF(self._theme.font()).elidedText(self._title, Qt.TextElideMode.ElideRight, max(length, 120))
+
+    def _show_title(self) -> None:
+        self._shown_title = self._fitted_title()
+        self.setLabel(html.escape(self._shown_title), color=self._theme.colour("text").name())
 
     def fit_width(self, limits: Sequence[float], length: float) -> None:
         """Wide enough for the ticks of this range, in steps, so that the plot does not shift with each digit."""

@@ -57,8 +57,8 @@ class ErrorPlot(Plot):
         if "validation" in series:
             layers.append(Band(x, scale.place(curves.low, 0.5), scale.place(curves.high, 0.5), "validation"))
             keys.insert(list(series).index("validation") + 1, Key("±1 SE", "validation", "band"))
-        for role, errors in series.items():
-            layers += scale.series(x, errors, role, dashed=role == "truth")
+        for role in sorted(series, key=lambda role: role != "truth"):  # its arrows must not hide the others
+            layers += scale.series(x, series[role], role, dashed=role == "truth")
         if "validation" in series:
             layers += self._marks(analysis, scale)
         if test:
@@ -89,7 +89,7 @@ class ErrorPlot(Plot):
             layers.append(Label(sweep.one_se, placed[sweep.one_se], "one-SE", lift=2.4 if close else 1.4))
         unscored = np.flatnonzero(np.isnan(placed))
         if len(unscored):
-            layers.insert(0, Box(unscored[0] - 0.5, unscored[-1] + 0.5, "muted", 0.12, text="cannot be scored"))
+            layers.insert(0, Box(unscored[0] - 0.5, unscored[-1] + 0.5, "problem", 0.07, text="cannot be scored"))
         return layers
 
     def _pointed_at(self, event: QMouseEvent) -> int | None:

@@ -37,6 +37,7 @@ class FitPlot(Plot):
         self._grouped_for: object = None
         self._framed_for: object = None
         self._selected: list[Layer] = []
+        self._home = _CANVAS, _CANVAS  # the view that holds the points
         self._steered = False  # the user has zoomed or panned
         self.setAccessibleName("Data and fitted curve")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -60,6 +61,12 @@ class FitPlot(Plot):
         self._steer()
         self.box.scaleBy((1 / factor, 1 / factor))
 
+    def pan(self, right: float, up: float) -> None:
+        """By shares of the view."""
+        frame = self.frame
+        self._steer()
+        self.box.translateBy((right * (frame.right - frame.left), up * (frame.top - frame.bottom)))
+
     def point_at(self, position: QPointF) -> tuple[Group, int] | None:
         for group in reversed(self.groups):
             index = group.points.nearest(self.frame, self.pixel_at(position), 9 * self.theme.scale)
@@ -69,12 +76,12 @@ class FitPlot(Plot):
 
     def redraw(self) -> None:
         analysis, points = self.analysis, [group.points for group in self.groups]
+        if self.drawn_project is None:
+            self.explain(str(self.document.problem or ""))
+            return
         if analysis is None:
-            hint = "Turn on Draw, then click or drag here to add points." if self.drawn_project else ""
-            reason = str(self.document.problem or "")
-            self.draw(
-                [*points, *self._selected, *self.marks], (), "" if points and len(points[0].x) > 1 else hint or reason
-            )
+            hint = "Click or drag here to add points." if self.editor.drawing else "Double-click here to add points."
+            self.draw([*points, *self._selected, *self.marks], (), hint if len(points[0].x) < 2 else "")
             return
         layers: list[Layer] = [InView(partial(backdrop, analysis, self.overlays))]
         if self.overlays.residuals or analysis.fold:
@@ -128,16 +135,17 @@ class FitPlot(Plot):
             xs.append(np.array([truth.low, truth.high]))
             true_values = truth.true_values(truth.quadrature()[0])
             ys += [true_values - 2 * truth.noise, true_values + 2 * truth.noise]
-        if probe := self._probe():
-            xs, ys = [*xs, probe[0]], [*ys, probe[1]]
         x, y = np.concatenate([[], *xs]), np.concatenate([[], *ys])
-        frame = self.frame
         if fresh:
             self._framed_for, self._steered = (data, column.name, project.target), False
             across = (-0.5, len(column.levels) - 0.5) if column.levels else span_of(x, 0.04)
-            self.set_range(*((across, span_of(y)) if project.dealt_rows or len(points) else (_CANVAS, _CANVAS)))
+            self._home = (across, span_of(y)) if project.dealt_rows or len(points) else (_CANVAS, _CANVAS)
         else:
-            self.set_range(_grown((frame.left, frame.right), x), _grown((frame.bottom, frame.top), y))
+            self._home = _grown(self._home[0], x), _grown(self._home[1], y)
+        across, up = self._home
+        if probe := self._probe():
+            across, up = _reaching(across, probe[0]), _reaching(up, probe[1])
+        self.set_range(across, up)
 
     def _probe(self) -> tuple[Floats, Floats, Floats, Floats] | None:
         analysis, inputs = self.analysis, self.document.probe
@@ -166,6 +174,12 @@ def _grown(span: Span, values: Floats) -> Span:
     low, high = values.min(initial=span[0]), values.max(initial=span[1])
     wider = padded(low, high, 0.04)
     return wider[0] if low < span[0] else span[0], wider[1] if high > span[1] else span[1]
+
+
+def _reaching(span: Span, values: Floats) -> Span:
+    """Towards a prediction, but not so far that a wild one flattens the data."""
+    reach = span[1] - span[0]
+    return _grown(span, np.clip(values, span[0] - reach, span[1] + reach))
 
 
 def _residual_sticks(analysis: Analysis, groups: list[Group], every_row: bool, frame: Frame) -> list[Layer]:

@@ -69,6 +69,8 @@ class Plot(pg.GraphicsView):
     def draw(self, layers: Sequence[Layer], keys: Sequence[Key] = (), message: str = "") -> None:
         """Later layers lie on top."""
         self.layers, self.message = layers, message
+        for axis in (self.x_axis, self.y_axis):
+            axis.setOpacity(0 if message and not layers else 1)  # they would describe what was there before
         self.legend.show_keys(keys, self.theme)
         self.viewport().update(self._inside())
 

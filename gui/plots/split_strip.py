@@ -76,7 +76,8 @@ class SplitStrip(QWidget):
                 title = "Validation" if folds.count == 1 else str(fold + 1)
                 cells.append(_Cell(title, role, size, fold == chosen, range(fold, fold + 1)))
         revealed = analysis.assessment is not None
-        cells.append(_Cell("Test" if revealed else "Test (sealed)", "test", len(split.test_rows), revealed))
+        title = "Test" if revealed else "Test (sealed)" if analysis.test_curve is None else "Test (peeking)"
+        cells.append(_Cell(title, "test", len(split.test_rows), revealed))
         return [cell for cell in cells if cell.rows]
 
     def areas(self) -> list[QRectF]:
@@ -138,4 +139,5 @@ def _caption(analysis: Analysis) -> str:
     title = f"Fold {fold.index + 1:,} of {split.folds.count:,}: {counted(fold.rows, 'row')} held out"
     if fold.fit is None:
         return f"{title}; the rest cannot determine this model"
-    return f"{title}, {METRIC_TITLES[metric]} {rounded(float(in_metric(fold.mse, metric, fold.rows)))}"
+    mse = 0 if fold.mse <= analysis.study.sweep.rounding else fold.mse
+    return f"{title}, {METRIC_TITLES[metric]} {rounded(float(in_metric(mse, metric, fold.rows)))}"

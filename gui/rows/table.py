@@ -45,6 +45,7 @@ class RowTable(QWidget):
         side.setDefaultSectionSize(self.fontMetrics().height() + 5)
         side.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         top.setStretchLastSection(True)
+        top.setTextElideMode(Qt.TextElideMode.ElideRight)
         top.setSortIndicatorShown(True)
         top.setSortIndicatorClearable(True)
         top.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)

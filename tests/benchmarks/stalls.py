@@ -56,3 +56,5 @@ def measure():
             with patch.object(QFileDialog, "getSaveFileName", return_value=(str(folder / name), "")):
                 yield stall(work, window, act)
             assert (folder / name).exists()
+        window.document.select(np.arange(ROWS // 2))
+        yield stall("exclude half the rows", window, window.menus.rows.exclude.trigger)

@@ -1,5 +1,9 @@
 import numpy as np
+import pytest
 
+from engine.edits import with_cells, with_inputs, with_validation
+from engine.project import new_project
+from engine.tables.table import Table
 from gui.plots.points import Points
 
 WARNING = "no longer a clean estimate"
@@ -81,3 +85,43 @@ def test_refit_on_all_rows_is_offered_only_after_assessment(student):
     assert student.analysis.model.fit.rows == 60
     assert student.bench.result.scores.values["test"].text() == before[0]
     assert student.bench.result.equation.text() != before[1]
+
+
+def test_editing_a_revealed_test_row_seals_them_and_makes_a_new_look(student):
+    student.press("Ctrl+T")
+    row = student.analysis.study.split.test_rows[0]
+    student.document.edit(with_cells(student.document.project, row, {"y": 0.5}), "edit")
+    student.wait()
+    assert student.analysis.assessment is None
+    student.press("Ctrl+T")
+    assert student.sees(WARNING)
+
+
+@pytest.mark.parametrize("split", [{}, {"method": "time"}, {"method": "group", "group_column": "x"}])
+def test_a_gap_in_another_input_does_not_open_a_test_row(launch, split):
+    x = np.arange(200.0) // 2
+    table = Table.of_numbers({"x": x, "y": np.sin(x), "extra": np.where(np.arange(200) % 2, x**2, np.nan)})
+    user = launch(with_validation(new_project(table, "gaps", "y", ("x",)), **split))
+    rows = user.analysis.study.split.test_rows
+    user.document.edit(with_inputs(user.document.project, ["x", "extra"]), "edit")
+    user.wait()
+    assert (rows % 2 == 0).any() and {table_text(user, row) for row in rows} == {"sealed"}
+
+
+def test_test_rows_that_were_once_trained_on_are_not_called_fresh(student):
+    student.type(student.bench.validation.test, "0")
+    student.press("Ctrl+Z")
+    student.press("Ctrl+T")
+    assert student.sees("test rows were changed after") and not student.sees("No other model")
+
+
+def test_a_drawn_canvas_can_have_test_rows_and_the_next_canvas_starts_afresh(user):
+    plot = user.bench.fit_plot
+    user.press("Ctrl+N")
+    assert not user.bench.data.problem.isVisible() and not user.bench.result.stale.isVisible()
+    user.drag(plot.viewport(), plot.position_of(1, 1).toPoint(), plot.position_of(9, 9).toPoint(), steps=9)
+    user.type(user.bench.validation.test, "20")
+    assert user.sees("2 test rows are sealed")
+    user.press("Ctrl+T")
+    user.press("Ctrl+N")
+    assert user.document.look_count == 0

@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from engine import analysis
+from engine.edits import with_inputs
 from engine.project import new_project
 from engine.tables.table import Table
 from engine.wording import rounded
@@ -150,6 +151,7 @@ def test_ten_thousand_columns_can_be_found_ticked_and_screened(launch):
     user.click(user.bench.model.more)
     user.type(user.bench.model.options.keep_top, "1")
     assert user.sees("Degree 1 predicts y exactly") and "c7777" in user.bench.result.equation.text()
+    assert user.bench.fit_bar.along.itemText(0) == "c7777 (kept by screening)"
 
 
 def test_a_pinned_model_stays_on_the_plot(student):
@@ -158,3 +160,10 @@ def test_a_pinned_model_stays_on_the_plot(student):
     student.press("Ctrl+,")
     assert f"Degree {best} in x" in [key.text for key in student.bench.fit_plot.legend.keys]
     assert "compare" in student.bench.views.open_keys
+
+
+def test_own_features_start_from_every_numeric_input(launch):
+    user = launch(with_inputs(example("houses"), ["living_area", "wall", "year_built"]))
+    user.click(user.bench.model.more)
+    user.choose(user.bench.model.options.family, "Your own features")
+    assert user.analysis.project.model.features == "living_area, year_built, living_area^2"

@@ -118,3 +118,17 @@ def test_a_fold_is_chosen_by_click_and_stepped_by_key(student):
     assert strip.caption.startswith("Fold 4 of 10")
     student.press("Esc")
     assert strip.caption == "10 shuffled folds on 54 rows"
+
+
+def test_a_wild_prediction_neither_flattens_the_data_nor_leaves_the_axes_stretched(student):
+    plot, before = student.bench.fit_plot, student.bench.fit_plot.frame
+    student.document.set_probe(np.array([50.0]))
+    assert before.right < plot.frame.right < 5 and plot.frame.top - plot.frame.bottom < 3 * (before.top - before.bottom)
+    student.document.set_probe(np.array([0.5]))
+    assert (plot.frame.right, plot.frame.bottom, plot.frame.top) == (before.right, before.bottom, before.top)
+
+
+def test_the_keyboard_pans(student):
+    before = student.bench.fit_plot.frame
+    student.press("Alt+Right")
+    assert student.bench.fit_plot.frame.left == pytest.approx(before.left + 0.2 * (before.right - before.left))
