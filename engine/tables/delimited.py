@@ -1,79 +1,25 @@
-"""Split text into a grid of cells, a block at a time, so that a long read can report progress and be cancelled."""
+"""Split text into a grid of cells, a piece at a time."""
 
-import codecs
 import csv
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
-from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import polars as pl
 
 from ..problems import InputError
-from ..progress import Progress
 from .grid import Block, Grid, visible
-from .limits import MAX_CELLS, check_bytes, check_shape
+from .limits import check_shape
 from .options import ALIGNED, SPACES
-from .separators import SAMPLE_LINES, aligned_starts, find_separator, sample_lines, words
+from .separators import MARKS, SAMPLE_LINES, aligned_starts, find_separator, sample_lines, words
+from .text_source import NotTextError
 
-BLOCK_SIZE = 1 << 20
-MARKS = ",;\t|"
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # Control characters that stand for the ends of cells and rows once quotes have been resolved.
 CELL_END, ROW_END = "\x1f", "\x1e"
 OTHER_FORMAT = re.compile(
     r'\s*(?:(?P<json>(?:\[\s*)?\{\s*"[^"]*"\s*:)|(?P<pdf>%PDF-)|<(?:!doctype|html|table|\?xml)[ >])', re.I
 )
-NOT_TEXT = "The file is not a table in UTF-8, UTF-16 or Windows-1252 text. Save it as CSV (UTF-8) or as xlsx."
-
-
-def check_cell_count(path: Path, progress: Progress) -> None:
-    """Count the separators in a huge file, so that it is refused before its cells fill the memory."""
-    if path.stat().st_size <= MAX_CELLS:
-        return
-    counts = dict.fromkeys(MARKS + "\n", 0)
-    with path.open("rb") as file:
-        while piece := file.read(BLOCK_SIZE):
-            progress(0.0)
-            for mark in counts:
-                counts[mark] += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(mark)))
-            if lines := counts["\n"]:
-                check_shape(lines, 1 + max(counts[mark] for mark in MARKS) // (lines + 1))
-
-
-def decoded(path: Path, progress: Progress) -> Iterator[str]:
-    """The file's text in pieces."""
-    size, lines, telling = path.stat().st_size, 0, b""
-    with path.open("rb") as file:
-        # A quick first pass refuses too many rows, and finds the part of the file that shows its encoding.
-        while piece := file.read(BLOCK_SIZE) + file.readline(BLOCK_SIZE):
-            progress(0.0)
-            check_bytes(file.tell())
-            lines += piece.count(b"\n")
-            check_shape(lines, 1)
-            if not telling and not piece.isascii():
-                telling = piece[:2] if piece.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else piece
-        # Tables look like noise to its test of readability, so that is switched off and ENCODINGS sets the order.
-        matches = charset_normalizer.from_bytes(telling, cp_isolation=ENCODINGS, threshold=100)
-        encoding = next((name for name in ENCODINGS for match in matches if name in match.could_be_from_charset), None)
-        if encoding is None:
-            raise InputError(NOT_TEXT)
-        file.seek(0)
-        try:
-            for text in codecs.iterdecode(iter(lambda: file.read(BLOCK_SIZE), b""), encoding):
-                yield text
-                progress(file.tell() / max(size, file.tell()))
-        except UnicodeError as error:
-            raise InputError(NOT_TEXT) from error
-
-
-def pieces_of(text: str, progress: Progress) -> Iterator[str]:
-    check_bytes(len(text))
-    for start in range(0, len(text), BLOCK_SIZE):
-        progress(start / len(text))
-        yield text[start : start + BLOCK_SIZE].encode(errors="replace").decode()
 
 
 def split_text(pieces: Iterable[str], separator: str | None) -> tuple[Grid, str | None]:
@@ -120,7 +66,7 @@ def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
     held: list[str] = []
     for piece in pieces:
         if "\0" in piece or CELL_END in piece or ROW_END in piece:
-            raise InputError(
+            raise NotTextError(
                 "The file holds zero bytes or other control characters, so it is damaged or not a table in text. "
                 "Save it as CSV (UTF-8) or as xlsx."
             )

@@ -8,6 +8,7 @@ import numpy as np
 
 from .options import ALIGNED, SPACES
 
+MARKS = "\t;|,"
 SAMPLE_LINES = 300
 SAMPLE_CHARACTERS = 500_000
 WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t])|([^ \t]+)')
@@ -40,7 +41,7 @@ def aligned_starts(lines: list[str]) -> list[int]:
 
 def find_separator(lines: list[str]) -> str | None:
     """The mark that splits most lines into equally many cells, or None for a single column."""
-    splits = {mark: _split(lines, mark) for mark in "\t;|,"}
+    splits = {mark: _split(lines, mark) for mark in MARKS}
     scores = {mark: _regularity(rows) for mark, rows in splits.items()}
     # Commas and spaces also occur inside cells, so the rarer marks win close calls.
     best = max(scores, key=lambda mark: scores[mark] * (0.7 if mark == "," else 1))

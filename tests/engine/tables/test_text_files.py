@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine.problems import InputError
-from engine.tables import delimited
+from engine.tables import text_source
 from engine.tables.options import ALIGNED, NO_HEADER, ReadOptions
 from engine.tables.reading import read_like, read_table, read_text
 
@@ -79,7 +79,7 @@ def test_rows_that_are_not_data_are_left_out_and_reported(text, code, place):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", [CLEAN, "£,€\n1,2\n", "Größe;°C\n1;2\n"])
+@pytest.mark.parametrize("text", [CLEAN, "£,€\n1,2\n", "Größe;°C\n1;2\n", "x,×\n1,2\n", "n,cost\n" + "1,£2.5\n" * 99])
 def test_encodings(tmp_path, encoding, text):
     path = tmp_path / "run[1].csv"
     path.write_bytes(text.encode(encoding))
@@ -91,7 +91,7 @@ def test_block_ends_change_nothing(tmp_path, monkeypatch, encoding):
     text = "n,note\r\n" + '1,"a\r\nb, ""c"""\r\n2,plain\r\n' * 20 + "3,é\r\n"
     path = tmp_path / "notes.csv"
     path.write_bytes(text.encode(encoding))
-    monkeypatch.setattr(delimited, "BLOCK_SIZE", 22)
+    monkeypatch.setattr(text_source, "BLOCK_SIZE", 22)
     assert texts(read_table(path, ReadOptions(separator=",")))["note"] == ['a\nb, "c"', "plain"] * 20 + ["é"]
 
 
