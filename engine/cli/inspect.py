@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..tables.options import separator_name
+from ..tables.options import DECIMAL_WORDS, separator_name
 from ..tables.reading import Reading, read_table
 from ..tables.table import Column, date_text
 from ..wording import counted
@@ -39,7 +39,7 @@ def _read_as(reading: Reading) -> dict[str, str | int | None]:
     return {
         "sheet": options.sheet,
         "separator": options.separator and separator_name(options.separator),
-        "decimal": options.decimal and {".": "point", ",": "comma"}[options.decimal],
+        "decimal": options.decimal and DECIMAL_WORDS[options.decimal],
         "header_row": options.header_row or "none",
         "date_order": options.date_order,
     }

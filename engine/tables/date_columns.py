@@ -5,13 +5,12 @@ import numpy as np
 from ..arrays import Bools, Floats
 from .column_cells import Cells, Habit, Typed, finished
 from .dates import FIRST_SHORT_YEAR, ORDERS, read_dates
-from .options import DateOrder
+from .options import ORDER_WORDS, DateOrder
 from .table import SECONDS_PER_DAY, Column, date_text
 
 SERIAL_OF_1970 = 25_569
 YEAR_9999 = float(np.datetime64("9999-01-01").astype(int))
 SAMPLE = 100_000
-ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 def with_digit_dates(cells: Cells, asked: bool) -> Floats:

@@ -12,17 +12,30 @@ from .table import Column, Table
 from .wording import quoted
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 SPLITTING_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """`options` are those that were used, whether set or detected; one that played no part stays None."""
+    """`options` are those that were used, whether set or detected; one that played no part stays None.
+
+    `chosen` are those that the user set.
+    """
 
     table: Table
     notices: tuple[Notice, ...]
     sheets: tuple[str, ...]
     options: ReadOptions
+    chosen: ReadOptions = AUTOMATIC
+
+    @property
+    def record(self) -> tuple[Notice, ...]:
+        """What a project keeps about the reading: the user's choices, then the notices."""
+        chosen = self.chosen if len(self.sheets) > 1 else replace(self.chosen, sheet=None)
+        choices = "; ".join(chosen.in_words())
+        stated = [Notice("chosen-options", f"The table was read with these choices: {choices}.")] if choices else []
+        return (*stated, *self.notices)
 
     @property
     def needs_preview(self) -> bool:
@@ -39,15 +52,15 @@ class SheetError(InputError):
 
 def read_table(path: Path, options: ReadOptions = AUTOMATIC, progress: Progress = unreported) -> Reading:
     """Read a text file or a workbook, whichever its content shows it to be."""
-    return _with_kinds_checked(_read_file(path, options, progress), options)
+    return _as_chosen(_read_file(path, options, progress), options)
 
 
 def read_text(text: str, options: ReadOptions = AUTOMATIC, progress: Progress = unreported) -> Reading:
     """Read cells pasted from a spreadsheet, or any other table in text."""
-    from .delimited import pieces_of
+    from .text_source import pieces_of
 
     pieces = pieces_of(text, portion(progress, 0, SPLITTING_SHARE))
-    return _with_kinds_checked(_read_pieces(pieces, options, progress), options)
+    return _as_chosen(_read_pieces(pieces, options, progress), options)
 
 
 def read_like(
@@ -88,7 +101,7 @@ def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
 
 def _read_text_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     from .bulk import read_clean
-    from .delimited import check_cell_count, decoded
+    from .text_source import NotTextError, check_cell_count, decoded
 
     check_cell_count(path, progress)
     reached = 0.0
@@ -101,7 +114,15 @@ def _read_text_file(path: Path, options: ReadOptions, progress: Progress) -> Rea
     if clean := read_clean(path, lambda ends: _read_pieces([ends], options, unreported), tracked):
         return Reading(clean[0], (), (), clean[1])
     rest = portion(progress, reached, 1)
-    return _read_pieces(decoded(path, portion(rest, 0, SPLITTING_SHARE)), options, rest)
+    try:
+        return _read_pieces(decoded(path, portion(rest, 0, SPLITTING_SHARE)), options, rest)
+    except NotTextError as error:
+        if path.suffix.lower() not in WORKBOOK_SUFFIXES:
+            raise
+        raise InputError(
+            f"{quoted(path.name)} is named as a workbook, but it is damaged or is another kind of file. "
+            "Get a new copy of it, or repair it in a spreadsheet program."
+        ) from error
 
 
 def _read_pieces(pieces: Iterable[str], options: ReadOptions, progress: Progress) -> Reading:
@@ -134,7 +155,7 @@ def _read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Read
     return Reading(table, (*about_sheet, *notices), book.sheets, detected)
 
 
-def _with_kinds_checked(reading: Reading, options: ReadOptions) -> Reading:
-    for name in options.kinds:
+def _as_chosen(reading: Reading, options: ReadOptions) -> Reading:
+    for name in options.kinds:  # a kind for a column that does not exist is refused
         reading.table.column(name)
-    return reading
+    return replace(reading, chosen=options)

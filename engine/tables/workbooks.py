@@ -1,12 +1,16 @@
 """Sheets of xlsx, xls and ods workbooks as grids of text."""
 
 import datetime
+import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -20,7 +24,11 @@ from .grid import Block, Grid, visible
 from .limits import check_sheet
 from .wording import SHOWN, quoted, row_list
 
+T = TypeVar("T")
 BLOCK_CELLS = 20_000
+POLL_SECONDS = 0.05
+# One thread, so that abandoned loads cannot pile up in memory.
+_LOADER = ThreadPoolExecutor(1, thread_name_prefix="workbook")
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,7 @@ class Workbook:
         with _damage_explained():
             if self.archive and name in self.archive.parts:
                 self.archive.check_extent(name, progress)
-            sheet = self.book.get_sheet_by_name(name)
+            sheet = _awaited(partial(self.book.get_sheet_by_name, name), progress)
         check_sheet(sheet.end[0] + 1 if sheet.end else 0, sheet.width)
         return sheet
 
@@ -74,24 +82,36 @@ class Workbook:
 @contextmanager
 def opened(path: Path, progress: Progress) -> Iterator[Workbook]:
     with ExitStack() as stack:
-        file = stack.enter_context(path.open("rb"))
+        content = path.read_bytes()
         with _damage_explained():
-            is_zipped = file.read(2) == b"PK"
+            is_zipped = content.startswith(b"PK")
             archive = Archive.checked(stack.enter_context(zipfile.ZipFile(path)), progress) if is_zipped else None
-            file.seek(0)
             # Given a path, calamine would trust the file's extension.
-            book = stack.enter_context(CalamineWorkbook.from_filelike(file))
+            book = _awaited(partial(CalamineWorkbook.from_filelike, io.BytesIO(content)), progress)
             entries = sorted(book.sheets_metadata, key=lambda entry: entry.visible != SheetVisibleEnum.Visible)
             sheets = tuple(
                 name
                 for name in (entry.name for entry in entries if entry.typ == SheetTypeEnum.WorkSheet)
-                if (archive.has_cells(name, progress) if archive and name in archive.parts else _has_cells(book, name))
+                if _has_cells(book, archive, name, progress)
             )
         yield Workbook(book, archive, sheets)
 
 
-def _has_cells(book: CalamineWorkbook, name: str) -> bool:
-    return book.get_sheet_by_name(name).start is not None
+def _has_cells(book: CalamineWorkbook, archive: Archive | None, name: str, progress: Progress) -> bool:
+    if archive and name in archive.parts:
+        return archive.has_cells(name, progress)
+    return _awaited(partial(book.get_sheet_by_name, name), progress).start is not None
+
+
+def _awaited(load: Callable[[], T], progress: Progress) -> T:
+    """calamine cannot be interrupted, so it loads on another thread, and a cancelled read leaves it to finish."""
+    loading = _LOADER.submit(load)
+    try:
+        while not wait([loading], POLL_SECONDS).done:
+            progress(0.0)
+        return loading.result()
+    finally:
+        loading.cancel()
 
 
 @contextmanager

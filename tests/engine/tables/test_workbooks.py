@@ -1,14 +1,17 @@
 import datetime
 import random
 import shutil
+import threading
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
 
 from engine.problems import InputError
-from engine.tables import limits
+from engine.progress import Cancelled
+from engine.tables import limits, workbooks
 from engine.tables.options import ReadOptions
 from engine.tables.reading import SheetError, read_table
 
@@ -147,3 +150,42 @@ def test_damaged_workbooks_are_read_or_refused(tmp_path, write):
         except InputError:
             refused += 1
     assert refused > 5
+
+
+@pytest.mark.parametrize("start", [b"\0\0\0\0", b"\x81K\x03\x04"])
+def test_a_workbook_with_a_damaged_start_is_called_damaged(tmp_path, start):
+    path = xlsx(tmp_path / "book.XLSX")
+    path.write_bytes(start + path.read_bytes()[4:])
+    with pytest.raises(InputError, match="named as a workbook, but it is damaged"):
+        read_table(path)
+
+
+def test_cancelling_does_not_wait_for_a_load(tmp_path, monkeypatch):
+    started, released, finished = (threading.Event() for _ in range(3))
+
+    def slow_load(file):
+        started.set()
+        released.wait(10)
+        finished.set()
+
+    def cancel(share):
+        if started.is_set():
+            raise Cancelled
+
+    monkeypatch.setattr(workbooks, "CalamineWorkbook", SimpleNamespace(from_filelike=slow_load))
+    with pytest.raises(Cancelled):
+        read_table(xlsx(tmp_path / "book.xlsx"), progress=cancel)
+    assert not finished.is_set()
+    released.set()
+
+
+def test_the_record_names_the_users_choices_and_the_notices_do_not(tmp_path):
+    path = xlsx(tmp_path / "book.xlsx", Old=ROWS, New=ROWS)
+    options = ReadOptions("New", None, ",", 1, "dmy", {"size": "category"}, ("-99",))
+    reading = read_table(path, options)
+    assert reading.notices == ()
+    assert [notice.message for notice in reading.record] == [
+        "The table was read with these choices: sheet “New”; decimal comma; header in row 1; dates day first; "
+        "“size” as a category; “-99” as missing."
+    ]
+    assert read_table(xlsx(path), ReadOptions(sheet="Data")).record == ()
