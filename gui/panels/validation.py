@@ -78,7 +78,7 @@ class ValidationPanel(Section):
         self.folds.show_value(settings.folds or (same.study.split.folds.count if same else DEFAULT_FOLDS))
         self.share.show_value(100 * settings.validation_fraction)
         test = share_for_testing(project, analysis.study.dataset) if analysis else settings.test_fraction
-        self.test.show_value(100 * (DEFAULT_TEST_FRACTION if test is None else test))
+        self.test.show_value(100 * (DEFAULT_TEST_FRACTION * (project.dealt_rows > 0) if test is None else test))
         self.seed.show_value(settings.seed)
         self._k.setVisible(method not in ("loo", "holdout", _GIVEN))
         self.share.setVisible(method == "holdout")

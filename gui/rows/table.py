@@ -93,7 +93,10 @@ class RowTable(QWidget):
             self._sort()  # a sealed row's place in a sorted column would give its value away
         if reset:
             self._restore_cursor(current.row(), current.column())
-        self.view.viewport().update()
+        if self.document.history.gesture is None:
+            self.view.viewport().update()
+        elif len(self.document.selection) == 1:  # a dragged point; the whole table would cost the drag a frame
+            self.view.viewport().update(self.view.visualRegionForSelection(self.view.selectionModel().selection()))
 
     def _size_columns(self) -> None:
         metrics, model = self.fontMetrics(), self.rows
