@@ -7,12 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats
+from ..bases.features import Features
 from ..bases.terms import EXACT, term_label
 from ..fitting.coefficients import Coefficients, coefficients_of
 from ..fitting.fit import Fit
 from ..problems import Notice
 from ..progress import batches
 from ..sample import Sample
+from ..sweeps.sweep import rounding_floor
 from ..wording import listed
 
 
@@ -28,10 +30,15 @@ class FittedModel:
     def degrees_of_freedom(self) -> float:
         return self.fit.rows - (self.fit.parameters if self.fit.penalty is None else 1)
 
+    @cached_property
+    def sse(self) -> float:
+        """0 for a fit that is exact but for rounding."""
+        return self.fit.sse * (self.fit.sse > self.fit.rows * rounding_floor(self.sample.y))
+
     @property
     def residual_sd(self) -> float:
         spare = self.fit.rows - self.fit.parameters
-        return float(np.sqrt(self.fit.sse / spare)) if spare > 0 else np.nan
+        return float(np.sqrt(self.sse / spare)) if spare > 0 else np.nan
 
     @property
     def noise_sd(self) -> float:
@@ -51,9 +58,17 @@ class FittedModel:
 
     @property
     def numeric_inputs(self) -> list[int]:
-        """The numbers and dates that it reads: all of them, unless screening dropped some."""
-        kept = self.fit.design.screened_to
-        return self.sample.numeric() if kept is None else list(kept)
+        """The numbers and dates that it reads: all, but for those screened out or named by none of its formulas."""
+        design = self.fit.design
+        for part, count in zip(design.parts, design.layout.needed(len(self.fit.weights)), strict=True):
+            if isinstance(part, Features):
+                return sorted({index for formula in part.formulas[:count] for index in formula.inputs})
+        return self.sample.numeric() if design.screened_to is None else list(design.screened_to)
+
+    @property
+    def inputs(self) -> list[int]:
+        """With the categories."""
+        return sorted(self.numeric_inputs + self.sample.categorical())
 
     def collinear_notices(self) -> list[Notice]:
         if not self.fit.left_out:

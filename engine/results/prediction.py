@@ -7,7 +7,7 @@ import numpy as np
 from ..advice import unseen_notice
 from ..arrays import Bools, Floats
 from ..problems import InputError, Notice
-from ..sample import Variable
+from ..sample import Sample, Variable
 from ..tables.table import Column, Table
 from ..wording import counted
 from .model import FittedModel
@@ -33,7 +33,7 @@ class Predictions:
 def predict(model: FittedModel, x: Floats) -> Predictions:
     """`x` is (rows, inputs)."""
     values, leverage = model.fit.predict(x), model.fit.leverage(x)
-    needed = x[:, model.numeric_inputs + model.sample.categorical()]
+    needed = x[:, model.inputs]
     values = np.where(np.isfinite(values) & ~np.isnan(needed).any(axis=1), values, np.nan)
     leverage = np.where(np.isfinite(leverage) & ~np.isnan(values), leverage, np.nan)
     scale = model.t_95 * model.noise_sd
@@ -59,11 +59,7 @@ def predict_table(model: FittedModel, table: Table) -> TablePredictions:
     """One prediction for each row of a table that has the model's input columns."""
     x = np.empty((table.row_count, len(model.sample.variables)))
     notices = []
-    by_folded_name: dict[str, list[Column]] = {}
-    for column in table.columns:
-        by_folded_name.setdefault(column.name.casefold(), []).append(column)
-    for index, variable in enumerate(model.sample.variables):
-        column = _matching_column(table, variable, by_folded_name.get(variable.name.casefold(), []))
+    for index, (variable, column) in enumerate(input_columns(model.sample, table)):
         x[:, index] = column.values
         if variable.kind == "category":
             fitted = np.unique(model.sample.x[:, index]).astype(int)
@@ -79,6 +75,14 @@ def predict_table(model: FittedModel, table: Table) -> TablePredictions:
         cause = f"There is no prediction for {counted(failed, 'row')}: an input is missing or a feature is undefined."
         notices.append(Notice("unpredicted-rows", f"{cause} Fill in or correct those inputs."))
     return TablePredictions(table, predictions, extrapolated(model, x), tuple(notices))
+
+
+def input_columns(sample: Sample, table: Table) -> list[tuple[Variable, Column]]:
+    """Each input with its column in another table, where its name may be in any letter case."""
+    alike: dict[str, list[Column]] = {}
+    for column in table.columns:
+        alike.setdefault(column.name.casefold(), []).append(column)
+    return [(own, _matching_column(table, own, alike.get(own.name.casefold(), []))) for own in sample.variables]
 
 
 def _matching_column(table: Table, variable: Variable, alike: list[Column]) -> Column:

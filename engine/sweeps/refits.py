@@ -12,8 +12,9 @@ from ..problems import InputError
 from ..progress import Progress, batches, portion, pulsing, unreported
 from ..sample import Sample
 from ..splits.folds import Folds
+from .reasons import crowding, unavailable_reason
 from .stages import shared_designs, solve_stage
-from .sweep import Scores, Sweep, Tally, fold_scores, rounding_floor, row_scores, unavailable_reason
+from .sweep import Scores, Sweep, Tally, fold_scores, rounding_floor, row_scores
 
 # The shortcut r / (1 - h) loses too many digits below this, so such rows are really refitted.
 SHORTCUT_FLOOR = 1e-4
@@ -32,13 +33,15 @@ class Sweeper:
         train_mse = np.concatenate([solution.sse for solution in self._whole()]) / len(sample)
         scored = np.isfinite(mse) & np.isfinite(sse) & np.isfinite(train_mse)
         several = len(sample.variables) > 1
+        crowded = None if scored[:2].all() else crowding(sample, folds, family.keep_top)
         reasons = tuple(
-            None if ok else unavailable_reason(train_mse[c], mse[c], several) for c, ok in enumerate(scored)
+            None if ok else crowded or unavailable_reason(train_mse[c], mse[c], several) for c, ok in enumerate(scored)
         )
         if not scored.any():
             raise InputError(f"No model of this family can be scored. {reasons[0]}", "model")
         mse, se, sse = np.where(scored, [mse, se, sse], np.nan)
-        self.sweep = Sweep(train_mse, mse, se, sse, reasons, rounding_floor(sample.y))
+        rounding = rounding_floor(sample.y)
+        self.sweep = Sweep(train_mse, mse, np.where(mse <= rounding, 0, se), sse, reasons, rounding)
 
     def fit(self, complexity: int, fold: int | None = None) -> Fit | None:
         """The model fitted to a fold's fitting rows, or to all rows. None if they cannot determine it."""

@@ -32,18 +32,11 @@ class Sweep:
         """The simplest model within one standard error of the best."""
         return self._simplest_within(self.cv_mse[self.best] + np.nan_to_num(self.cv_se[self.best]))
 
+    def without_rounding(self, mse: float) -> float:
+        return 0.0 if mse <= self.rounding else float(mse)
+
     def _simplest_within(self, error: float) -> int:
         return int(np.argmax(self.cv_mse <= error * (1 + 1e-11) + self.rounding))
-
-
-def unavailable_reason(train_mse: float, cv_mse: float, several_inputs: bool) -> str:
-    others = ", more data, ridge or screening" if several_inputs else " or more data"
-    if np.isnan(train_mse):
-        return f"There are too few rows or distinct values of x to determine it. Use a simpler model{others}."
-    if np.isinf(cv_mse):
-        return "Its validation error is too large to represent. Use a simpler model."
-    cause = "Once rows are held out, too few rows or distinct values of x remain to determine it."
-    return f"{cause} Use a simpler model{others}."
 
 
 def rounding_floor(y: Floats) -> float:
@@ -80,7 +73,8 @@ class Tally:
             return np.full(len(self.total), np.nan)
         with np.errstate(invalid="ignore"):
             ratio = self._norm / np.where(self.total == 0, 1, self.mean)
-            return np.asarray(self.mean * np.sqrt(np.maximum(ratio**2 / self.count - 1, 0) / (self.count - 1)))
+            excess = ratio**2 / self.count - 1  # equal errors leave only rounding, which the root would magnify
+            return np.asarray(self.mean * np.sqrt(np.where(excess < 1e-13, 0, excess) / (self.count - 1)))
 
 
 Scores = tuple[Floats, Floats, Floats]  # validation MSE, its standard error, and SSE
@@ -97,4 +91,4 @@ def fold_scores(fold_sse: Floats, sizes: Ints) -> Scores:
         mse = fold_sse / sizes[:, None]
         mean = mse.mean(axis=0)
         spread = np.hypot.reduce(mse - mean, axis=0) / np.sqrt(len(mse) * (len(mse) - 1))
-        return mean, spread, fold_sse.sum(axis=0)
+        return mean, np.where(spread < 1e-12 * mean, 0, spread), fold_sse.sum(axis=0)

@@ -1,14 +1,15 @@
-"""Asking where an export should go."""
+"""Asking where an export should go. Every export asks here, so that one guard covers them all."""
 
 import os
 import re
-from collections.abc import Collection
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from engine.problems import InputError
 from engine.storage.atomic import check_not_source
+
+from ..document import Document
 
 _KINDS = {
     ".html": "Web page",
@@ -23,11 +24,13 @@ _KINDS = {
 class Destinations:
     """Starts in the folder of the last export, or else beside a table that was opened."""
 
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
+        self._document = document
         self._folder: Path | None = None
 
-    def ask(self, source_name: str, what: str, suffix: str, sources: Collection[Path]) -> Path | None:
+    def ask(self, source_name: str, what: str, suffix: str) -> Path | None:
         """None if the user cancels. Raises InputError for a file that must not be replaced."""
+        sources = self._document.originals
         stem = re.sub(r"\.\w{1,7}$", "", source_name)[:60]
         name = re.sub(r"\W+", "-", f"{stem} {what}").strip("-") + suffix
         beside = (source.parent for source in sorted(sources, key=lambda source: source.name != source_name))

@@ -45,10 +45,9 @@ class ExportMenu(QMenu):
     ) -> None:
         """Given `tabs`, a plot that lies behind another tab is worked out for the export."""
         super().__init__("&Export", parent, toolTipsVisible=True)
-        self.protected: set[Path] = set()  # files that must never be written
         self._document, self._plots, self._runner = document, plots, runner
         self._gatherer = Gatherer(plots, tabs, self)
-        self._destinations = Destinations()
+        self._destinations = Destinations(document)
         tip = "One web page with the data, split, plots, chosen model, test error and warnings."
         action(self, "&Report…", tip, "Ctrl+E", self.save_report)
         self.addSeparator()
@@ -166,7 +165,7 @@ class ExportMenu(QMenu):
         if not self._ready():
             return None
         try:
-            return self._destinations.ask(self._document.project.source.name, what, suffix, self.protected)
+            return self._destinations.ask(self._document.project.source.name, what, suffix)
         except InputError as error:
             self._refuse(error)
             return None

@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QFileDialog
 
 from engine.analysis import Analysis
 from engine.exports.predictions import write_predictions
+from engine.exports.rows import is_sealed
 from engine.problems import InputError
 from engine.progress import Progress
+from engine.results.assessment import without_sealed_targets
 from engine.results.prediction import TablePredictions, predict_table
 from engine.tables.options import AUTOMATIC
 from engine.tables.reading import Reading, SheetError, read_like
@@ -19,6 +21,7 @@ from engine.wording import counted
 
 from ..controls import button, column
 from ..document import Document
+from ..exporting.destinations import Destinations
 from ..importing import ImportDialog
 from ..messages import Message
 from ..predicting.answer import digits_for
@@ -41,7 +44,7 @@ class PredictionsView(SheetView[TablePredictions]):
         self.notices = Message(appearance, "validation")
         super().__init__(document, appearance, column(self.table, self.notices), self.table)
         self.dialog: ImportDialog | None = None
-        self._path = Path()
+        self._path, self._destinations = Path(), Destinations(document)
         self._rows: Table | None = None
         self._predicted: tuple[TablePredictions, str] | None = None
         self.open_button = button("Open…", "Choose a file of rows to predict. It needs the model's inputs.", self.ask)
@@ -65,7 +68,7 @@ class PredictionsView(SheetView[TablePredictions]):
         super().shut_down()
 
     def subject(self, analysis: Analysis) -> Hashable:
-        return analysis.study, analysis.complexity, analysis.refitted, self._rows
+        return analysis.study, analysis.complexity, analysis.refitted, is_sealed(analysis), self._rows
 
     def work(self, analysis: Analysis) -> Work[TablePredictions]:
         return partial(_predicted, analysis, self._rows)
@@ -116,19 +119,18 @@ class PredictionsView(SheetView[TablePredictions]):
 
     def _use(self, path: Path, reading: Reading) -> None:
         self._path, self._rows = path, reading.table
+        self.document.originals.add(path)
         self.task.stop()
         self.refresh()
 
     def _save(self) -> None:
-        predicted, source = self._predicted, self._path
-        suggested = source.with_name(f"{source.stem}-predicted.csv")
-        name, _ = QFileDialog.getSaveFileName(self.window(), "Save predictions", str(suggested), "CSV (*.csv)")
-        if not name or predicted is None:
+        predicted = self._predicted
+        try:
+            path = self._destinations.ask(self._path.name, "predicted", ".csv")
+        except InputError as error:
+            self.report(error)
             return
-        path = Path(name)
-        if path.exists() and source.exists() and path.samefile(source):
-            self.report(InputError(f"“{path.name}” is the file that was read, so it was kept. Choose another name."))
-        else:
+        if path and predicted:
             self.run_errand(partial(write_predictions, path, *predicted), partial(self._saved, path))
 
     def _saved(self, path: Path, _: None) -> None:
@@ -139,6 +141,7 @@ def _predicted(analysis: Analysis, rows: Table | None, progress: Progress) -> It
     if rows is None:
         raise InputError("Open a file of rows to predict. It needs a column for each of the model's inputs.")
     try:
-        yield predict_table(analysis.model, rows)
+        predicted = predict_table(analysis.model, rows)
     except InputError as error:
         raise InputError(f"The model's inputs no longer match this file, so open it again. {error}") from error
+    yield without_sealed_targets(analysis.study, predicted) if is_sealed(analysis) else predicted

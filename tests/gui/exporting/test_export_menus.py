@@ -165,7 +165,7 @@ def test_a_name_without_its_suffix_gets_it_but_replaces_nothing(desk, entry, nam
 def test_the_source_is_never_written(desk):
     source = desk.folder / "mixed.csv"
     source.write_text("kept")
-    desk.export.protected.add(source)
+    desk.document.originals.add(source)
     desk.pick(desk.export, "Rows", name="mixed.csv")
     assert "never changed" in desk.refusals[0]
     assert source.read_text() == "kept"

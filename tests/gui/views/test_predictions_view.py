@@ -69,7 +69,7 @@ def test_choosing_no_file_opens_no_tab(bench, monkeypatch):
 def test_saving_writes_a_new_file_and_never_the_one_that_was_read(bench, predict, tmp_path, monkeypatch):
     view = predict("x\n4\n20\n")
     (tmp_path / "link.csv").hardlink_to(tmp_path / "new.csv")
-    for name, said in (("link.csv", "was kept"), ("nowhere/out.csv", "could not be written"), ("out.csv", "")):
+    for name, said in (("link.csv", "never changed"), ("nowhere/out.csv", "could not be written"), ("out.csv", "")):
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, name=name: (str(tmp_path / name), ""))
         bench.click(view.save_button)
         assert said in view.status.text()
@@ -86,3 +86,50 @@ def test_copying_gives_all_rows_up_to_a_limit(bench, predict, monkeypatch):
     monkeypatch.setattr(sheet, "MOST_COPIED_CELLS", 9)
     bench.click(view.copy_button)
     assert "at most 9 cells" in view.status.text()
+
+
+@pytest.mark.parametrize("reopened", [False, True])
+def test_no_table_is_saved_over_the_source_the_project_or_the_predicted_file(user, tmp_path, reopened):
+    source, new, project = tmp_path / "source.csv", tmp_path / "new.csv", tmp_path / "work.foldlab"
+    for path in (source, new):
+        path.write_text("x,y\n" + "".join(f"{x},{x % 7}\n" for x in range(20)))
+    window, views = user.window, user.window.workbench.views
+    for chosen, act in ((source, window.opener.choose_file), (project, window.saver.save), (new, views.predict_file)):
+        user.chosen_file = chosen
+        act()
+        user.wait()
+        if reopened and chosen == project:
+            window.document.originals.clear()
+            window.opener.open(project)
+            user.wait()
+    (tmp_path / "link.csv").symlink_to(project)
+    for path in (source, new, tmp_path / "link.csv"):
+        user.chosen_file, before = path, path.read_bytes()
+        for save in (views.currentWidget().save_button.click, window.menus.export.save_rows):
+            save()
+            user.wait()
+        assert path.read_bytes() == before
+        assert all(path.name in said.text() for said in (views.currentWidget().status, window.banner))
+    window.opener.open(source)
+    user.wait()
+    assert views.currentWidget() is views.error_plot
+
+
+def test_sealed_targets_are_neither_shown_nor_saved_until_revealed(bench, parabola, predict, tmp_path, monkeypatch):
+    x, _, y = (column.values for column in parabola.table.columns)
+    split = bench.document.analysis.study.split
+
+    def rows(chosen):
+        return predict("x,Y\n" + "".join(f"{x[row]:.15g},{y[row]:.15g}\n" for row in chosen))
+
+    assert "Y" in bench.cells(rows(split.training_rows).table)
+    view = rows([*split.training_rows, split.test_rows[0]])
+    assert "Y" not in bench.cells(view.table)
+    assert "sealed test rows" in view.notices.text()
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out.csv"), ""))
+    bench.click(view.save_button)
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8-sig").startswith("x,predicted y,")
+    for act, shown in ((bench.document.reveal, True), (bench.document.seal, False)):
+        act()
+        bench.settle()
+        assert ("Y" in bench.cells(view.table)) == shown
