@@ -10,6 +10,7 @@ from ..bases.families import family_of
 from ..problems import InputError
 from ..progress import Progress, portion, pulsing, unreported
 from ..seeds import Stream, generator
+from ..splits.folds import Folds
 from ..splits.plan import split_of
 from ..splits.shuffled import shuffled_folds
 from ..study import Study
@@ -55,12 +56,14 @@ class LearningCurve:
 def learning_curve(study: Study, complexity: int, progress: Progress = unreported) -> LearningCurve:
     """The shown model fitted to growing random subsets of each fold's fitting rows, and scored on that fold.
 
-    It uses the last ten folds. Leave-one-out is replaced by ten shuffled folds, and a time split by its last fold.
+    More than ten folds are merged into ten, which scores every row and parts no group. A time split uses its last fold.
     """
     sample, folds, seed = study.sample, study.split.folds, study.project.validation.seed
     if folds.is_leave_one_out and folds.count > _CURVE_FOLDS:
         folds = shuffled_folds(len(sample), _CURVE_FOLDS, seed)
-    chosen = range(folds.count)[-1 if folds.forward else -_CURVE_FOLDS :]
+    elif folds.count > _CURVE_FOLDS and not folds.forward:
+        folds = Folds(folds.labels % _CURVE_FOLDS, _CURVE_FOLDS)
+    chosen = range(folds.count)[-1 if folds.forward else 0 :]
     family = family_of(study.project.model.up_to(complexity), sample)
     stage, candidate = family.locate(complexity)
     random = generator(seed, Stream.LEARNING_CURVE)

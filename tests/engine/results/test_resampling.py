@@ -9,7 +9,7 @@ from engine.problems import InputError
 from engine.results.diagnostics import normal_quantiles, row_results
 from engine.results.resampling import learning_curve, wins_over_shuffles
 from engine.study import study_of
-from tests.engine.projects import MODELS, SPLITS, curve, mixed
+from tests.engine.projects import MODELS, SPLITS, curve, mixed, project_of, with_values
 
 
 def test_wins_count_the_choice_under_each_shuffle_of_the_same_training_rows():
@@ -59,3 +59,13 @@ def test_normal_residuals_lie_on_the_diagonal_with_both_tails_kept(count):
     assert len(found) <= 2000
     np.testing.assert_allclose(found * ideal.std(), expected, atol=1e-9)
     np.testing.assert_allclose(expected[[0, 1, -2, -1]], ideal[[0, 1, -2, -1]])
+
+
+@pytest.mark.parametrize("settings", [{"folds": 50}, {"method": "group", "group_column": "site", "folds": 50}])
+def test_with_many_folds_the_learning_curve_still_scores_every_row(settings):
+    random = np.random.default_rng(0)
+    project = project_of(("x",), x=random.random(200), site=np.arange(200) // 2, y=random.normal(size=200))
+    project = edits.with_validation(project, **settings)
+    first_fold = np.flatnonzero(study_of(project).split.folds.held_out(0))
+    study = study_of(with_values(project, "y", first_fold, 50))
+    assert learning_curve(study, 0).cv_mse[-1] == pytest.approx(study.sweep.cv_mse[0], rel=0.01)
