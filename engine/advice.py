@@ -1,16 +1,19 @@
-"""Signs in the data that the chosen split would flatter the model."""
+"""Signs that the chosen split would flatter the model, or that a setting does not do what it seems to."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .bases.features import formulas_of
+from .dataset import Dataset
 from .problems import Notice
 from .progress import pulse
 from .project import Project
 from .sample import Sample
-from .settings import Validation
+from .settings import Model, Validation
 from .splits.folds import Folds, Split
 from .splits.grouped import row_keys
+from .splits.plan import share_for_testing
 from .wording import counted, listed
 
 # Real tables have a few identical rows by chance, too few to move an error.
@@ -67,6 +70,36 @@ def _duplicates(project: Project, split: Split) -> int:
     return copies
 
 
+def uneven_test_share(project: Project, dataset: Dataset, split: Split) -> list[Notice]:
+    """Groups and equal times are sealed whole, so a few large ones can miss the share by far."""
+    together = {
+        "group": f"rows with the same “{project.validation.group_column}”",
+        "time": "rows with the same time",
+        "duplicates": "duplicate rows",
+    }.get(project.validation.method)
+    asked, sealed, total = share_for_testing(project, dataset), len(split.test_rows), dataset.used_count
+    expected = asked * total
+    if together is None or expected / 2 - 1 <= sealed <= min(1.5 * expected, expected + 0.15 * total) + 1:
+        return []
+    cause = f"The test set holds {sealed:,} of {counted(total, 'row')} ({sealed / total:.0%}), not {100 * asked:.3g}%"
+    remedy = "Choose a column with more values, or another method."
+    return [Notice("uneven-test-share", f"{cause}, because {together} stay together. {remedy}")]
+
+
+def unused_inputs(model: Model, sample: Sample) -> list[Notice]:
+    if model.family != "features":
+        return []
+    named = {index for formula in formulas_of(model.features, sample.variables) for index in formula.inputs}
+    unused = [f"“{sample.variables[index].name}”" for index in sample.numeric() if index not in named]
+    if not unused:
+        return []
+    them = "it" if len(unused) == 1 else "them"
+    message = (
+        f"No formula names {listed(unused)}, so the model ignores {them}. Add {them} to the formulas, or untick {them}."
+    )
+    return [Notice("unused-inputs", message)]
+
+
 def unseen_levels(sample: Sample, folds: Folds) -> list[Notice]:
     notices = []
     for index in sample.categorical():
@@ -83,6 +116,6 @@ def unseen_levels(sample: Sample, folds: Folds) -> list[Notice]:
 
 
 def unseen_notice(name: str, levels: list[str]) -> Notice:
-    named = listed([f"“{level}”" for level in levels])
-    cause = f"In “{name}”, {named} had to be predicted without being among the fitted rows."
-    return Notice("unseen-category", f"{cause} Such rows are predicted as the average category.")
+    named = listed([f"“{level}”" for level in levels], joiner="or")
+    cause = f"Rows whose “{name}” is {named} had to be predicted with no such row among those fitted."
+    return Notice("unseen-category", f"{cause} They are predicted as the average category.")

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .advice import Advice, split_advice, unseen_levels
+from .advice import Advice, split_advice, uneven_test_share, unseen_levels, unused_inputs
 from .arrays import Floats
 from .bases.families import family_of
 from .bases.family import Family
@@ -91,6 +91,7 @@ def study_of(project: Project, progress: Progress = unreported) -> Study:
     advice = split_advice(project, split)
     pulse()
     notices = [*(item.notice for item in advice), *unseen_levels(sample, split.folds)]
+    notices += uneven_test_share(project, dataset, split) + unused_inputs(project.model, sample)
     if constant:
         named = listed([f"“{name}”" for name in constant])
         notices.append(Notice("constant-column", f"Left out for being the same in every training row: {named}."))

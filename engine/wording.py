@@ -23,12 +23,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
-def listed(items: Sequence[object], most: int = 5, total: int = 0) -> str:
+def listed(items: Sequence[object], most: int = 5, total: int = 0, joiner: str = "and") -> str:
     """ "a, b and c", cut short after `most` items. Give `total` if `items` are only the first of that many."""
     words = [str(item) for item in items[:most]]
     if more := max(total, len(items)) - len(words):
         words.append(f"{more:,} more")
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return f" {joiner} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def capitalised(text: str) -> str:

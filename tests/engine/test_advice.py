@@ -49,3 +49,22 @@ def test_a_level_among_the_test_rows_is_named_only_once_they_are_revealed():
     project = mixed(test_fraction=0.2)
     sealed = analyse(edits.with_new_level(project, analyse(project).study.split.test_rows[0], "kind", "rare"))
     assert (codes(sealed), codes(sealed.assessed())) == ([], ["unseen-category"])
+
+
+def test_a_test_share_far_from_the_one_asked_for_is_named():
+    project = mixed(60, test_fraction=0.1, inputs=("a",))
+    (notice,) = analyse(edits.with_validation(project, method="group", group_column="kind")).notices
+    assert "20 of 60 rows (33%), not 10%, because rows with the same “kind”" in notice.message
+    assert codes(analyse(edits.with_validation(project, method="group", group_column="b"))) == []
+
+
+def test_inputs_that_no_formula_names_are_named():
+    project = edits.with_model(mixed(), family="features", features="log(a)")
+    (notice,) = analyse(project).notices
+    assert notice.message.startswith("No formula names “b” and “c”, so")
+    assert codes(analyse(edits.with_model(project, features="log(a), b*c"))) == []
+
+
+def test_unseen_levels_do_not_read_as_a_list_with_their_column():
+    project = edits.with_new_level(edits.with_new_level(mixed(), 0, "kind", "rare"), 1, "kind", "odd")
+    assert analyse(project).notices[0].message.startswith("Rows whose “kind” is “rare” or “odd” had")
