@@ -91,14 +91,14 @@ def _errors(analysis: Analysis) -> Iterator[str]:
     if curves.true is not None:
         series[f"True {title}"] = curves.true
     if (test := analysis.test_curve) is not None:
-        series[f"Test {title}"] = in_metric(test, metric, len(study.split.test_rows))
+        series[f"Test {title}"] = in_metric(test * (test > sweep.rounding), metric, len(study.split.test_rows))
     rows = [
         [tick, *(rounded(values[at], 2 if name == "± SE" else 4) for name, values in series.items()), remark]
         for at, (tick, remark) in enumerate(zip(study.family.ticks, remarks(analysis), strict=True))
     ]
     yield tag("h2", "Error by complexity")
     yield table([study.family.axis, *series, ""], rows, range(len(series) + 1), analysis.complexity)
-    meaning = "The best model has the lowest validation error. The one-SE choice is the simplest one within one"
+    meaning = "The best of these has the lowest validation error. The one-SE choice is the simplest one within one"
     yield tag("p", f"{meaning} standard error (SE) of it.", "muted")
     if analysis.pins:
         pinned = [
@@ -110,8 +110,12 @@ def _errors(analysis: Analysis) -> Iterator[str]:
 
 def _model(analysis: Analysis) -> Iterator[str]:
     model, project = analysis.model, analysis.project
-    rules = {"best": "It has the lowest validation error.", "one-se": "It is the one-SE choice."}
+    rules = {"best": "It has the lowest validation error in its family.", "one-se": "It is its family's one-SE choice."}
     how = rules[project.rule] if project.complexity is None else "It was chosen by hand."
+    if better := [
+        pin for pin in analysis.pins if pin.cv_mse < model.cv_mse * (1 - 1e-9) - analysis.study.sweep.rounding
+    ]:
+        how += f" A pinned model validates better: {min(better, key=lambda pin: pin.cv_mse).label}."
     rows = f"all {model.fit.rows:,} rows, once assessed" if analysis.refitted else f"{model.fit.rows:,} training rows"
     yield tag("h2", "Chosen model")
     yield tag("p", f"{capitalised(model.name)}, fitted to {rows}. {how}")
@@ -166,8 +170,9 @@ def _test(analysis: Analysis, looks: int) -> Iterator[str]:
     rows, metric = len(analysis.study.split.test_rows), analysis.project.metric
     yield tag("h2", "Test error")
     if test := analysis.assessment:
-        error, margin = float(in_metric(test.mse, metric, rows)), margin_in_metric(test.mse, test.se, metric, rows)
-        spread = f" ± {rounded(margin, 2)} (one SE)" if np.isfinite(margin) else ""
+        mse = analysis.study.sweep.without_rounding(test.mse)
+        error, margin = float(in_metric(mse, metric, rows)), margin_in_metric(mse, test.se, metric, rows)
+        spread = f" ± {rounded(margin, 2)} (one SE)" if mse and np.isfinite(margin) else ""
         yield tag("p", f"Test {METRIC_TITLES[metric]} {rounded(error, 4)}{spread}, on {counted(rows, 'row')}.", "lead")
     elif analysis.test_curve is not None:
         yield tag("p", "Every candidate was scored on the test rows, so they no longer give a clean estimate.")

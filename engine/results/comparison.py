@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..bases.families import family_of
-from ..bases.features import check_domain
+from ..bases.features import check_domain, formulas_of
 from ..dataset import check_sample
 from ..problems import InputError
 from ..progress import Progress
@@ -13,8 +13,11 @@ from ..project import Pin
 from ..sample import Sample
 from ..study import Study
 from ..sweeps.single import sweeper_for
+from ..sweeps.sweep import Sweep
 from ..wording import capitalised, listed
 from .model import FittedModel
+
+_MOST_NAMED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,29 +45,41 @@ def score_pin(study: Study, pin: Pin, progress: Progress) -> PinnedResult:
         sweeper = sweeper_for(family, sample, study.split.folds, progress)
     except InputError as error:
         return PinnedResult(pin, _label(pin, pin.model.family), unavailable=str(error))
-    sweep, at, name = sweeper.sweep, pin.complexity, family.names[pin.complexity]
+    at, name = pin.complexity, family.names[pin.complexity]
     fit = sweeper.fit(at)
-    model = FittedModel(name, project.target, fit, sample, sweep.cv_mse[at]) if fit else None
-    errors = sweep.train_mse[at], sweep.cv_mse[at], sweep.cv_se[at]
-    return PinnedResult(pin, _label(pin, name), model, *errors, sweep.unavailable[at], sweep.cv_sse[at])
+    model = FittedModel(name, project.target, fit, sample, sweeper.sweep.cv_mse[at]) if fit else None
+    return _result(pin, name, model, sweeper.sweep)
 
 
 def shown_result(study: Study, model: FittedModel, at: int) -> PinnedResult:
     """The study's own candidate `at`, in the same form as the pins."""
-    sweep, pin = study.sweep, Pin(study.project.inputs, study.project.model, at)
-    errors = sweep.train_mse[at], sweep.cv_mse[at], sweep.cv_se[at]
-    return PinnedResult(pin, _label(pin, model.name), model, *errors, sweep.unavailable[at], sweep.cv_sse[at])
+    return _result(Pin(study.project.inputs, study.project.model, at), model.name, model, study.sweep)
 
 
-def _label(pin: Pin, name: str) -> str:
-    model = pin.model
+def _result(pin: Pin, name: str, model: FittedModel | None, sweep: Sweep) -> PinnedResult:
+    at = pin.complexity
+    train_mse, cv_mse = (sweep.without_rounding(mse[at]) for mse in (sweep.train_mse, sweep.cv_mse))
+    errors = train_mse, cv_mse, sweep.cv_se[at], sweep.unavailable[at], sweep.cv_sse[at] * (cv_mse != 0)
+    return PinnedResult(pin, _label(pin, name, model), model, *errors)
+
+
+def _label(pin: Pin, name: str, fitted: FittedModel | None = None) -> str:
+    """It names only the inputs and formulas that the model uses."""
+    model, inputs = pin.model, [pin.inputs[index] for index in fitted.inputs] if fitted else pin.inputs
+    if pin.complexity == 0 and model.family in ("polynomial", "features"):
+        inputs = []
+    formulas = model.features
+    if fitted and model.family == "features":
+        used = formulas_of(model.features, fitted.sample.variables)[: pin.complexity]
+        formulas = ", ".join(formula.text for formula in used)
     notes = {
         f"degree {model.ridge_degree}": model.family == "ridge",
-        f"from {model.features}": model.family == "features",
+        f"from {formulas}": model.family == "features" and formulas,
         f"trend degree {model.trend_degree}": model.family == "fourier",
         "interactions": model.interactions and model.family in ("polynomial", "ridge"),
         "no intercept": not model.intercept,
-        f"top {model.keep_top}": model.keep_top is not None,
+        f"top {model.keep_top} of {len(pin.inputs):,}": model.keep_top is not None and model.family != "features",
     }
     name = capitalised(name.removeprefix("the ").removeprefix("model with "))
-    return ", ".join([f"{name} in {listed(pin.inputs, 3)}", *(note for note, applies in notes.items() if applies)])
+    name += f" in {listed(inputs, _MOST_NAMED)}" if inputs else ""
+    return ", ".join([name, *(note for note, applies in notes.items() if applies)])

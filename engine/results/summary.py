@@ -30,7 +30,7 @@ class Summary:
 def summary_of(model: FittedModel) -> Summary:
     fit, y, coefficients = model.fit, model.sample.y, model.coefficients
     spread = float(np.sum((y - y.mean() * fit.design.has_intercept) ** 2))
-    exact = fit.sse == 0 or fit.parameters >= fit.rows
+    exact = model.sse == 0 or fit.parameters >= fit.rows
     log_likelihood = np.nan if exact else -fit.rows / 2 * (np.log(2 * np.pi * fit.sse / fit.rows) + 1)
     with np.errstate(over="ignore", invalid="ignore"):
         errors = coefficients.unit_errors * model.residual_sd
@@ -41,8 +41,8 @@ def summary_of(model: FittedModel) -> Summary:
         standard_errors=errors,
         low=low,
         high=high,
-        sse=fit.sse,
-        sigma=float(np.sqrt(fit.sse / fit.rows)),
+        sse=model.sse,
+        sigma=float(np.sqrt(model.sse / fit.rows)),
         residual_sd=model.residual_sd,
         r_squared=1 - fit.sse / spread if spread and (np.ptp(y) or not fit.design.has_intercept) else np.nan,
         log_likelihood=log_likelihood,

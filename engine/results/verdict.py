@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..study import Study
-from ..wording import capitalised, rounded
+from ..wording import capitalised, counted, listed, rounded
 
 Standing = Literal["best", "good", "underfits", "overfits", "unscored"]
+_LEAST_GAIN = 0.005  # in RMSE; less would be shown as 0%
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,10 @@ def verdict_on(study: Study, complexity: int) -> Verdict:
     exact = mse <= sweep.rounding
     accuracy = "exactly" if exact else f"to about ±{_typical(mse)}"
     standing, sentence = _standing(study, complexity)
-    return Verdict(standing, f"{name} predicts {target} {accuracy}.", (_against_the_mean(study, mse), sentence))
+    model = study.project.model
+    is_mean = complexity == 0 and model.intercept and model.family in ("polynomial", "features") and not exact
+    comparison = "It ignores the inputs, and always predicts the mean." if is_mean else _against_the_mean(study, mse)
+    return Verdict(standing, f"{name} predicts {target} {accuracy}.", (comparison, sentence))
 
 
 def _typical(mse: float) -> str:
@@ -43,16 +47,36 @@ def _against_the_mean(study: Study, mse: float) -> str:
     if baseline <= study.sweep.rounding:
         return f"“{study.project.target}” is the same in every row, so there is nothing to explain."
     gain = 1 - math.sqrt(mse / baseline)
-    if gain >= 0.005:
+    if gain >= _LEAST_GAIN:
         share = f"{gain:.0%}" if gain < 0.995 else "over 99%"
         return f"That is {share} less error than always predicting the mean (±{_typical(baseline)})."
-    return f"That is {'worse' if gain <= -0.005 else 'no better'} than predicting the mean (±{_typical(baseline)})."
+    return (
+        f"That is {'worse' if gain <= -_LEAST_GAIN else 'no better'} than predicting the mean (±{_typical(baseline)})."
+    )
+
+
+def _nothing_gained(study: Study) -> str | None:
+    """What to say when even the best candidate does no better than the mean."""
+    sweep, dataset = study.sweep, study.dataset
+    if study.baseline_mse <= sweep.rounding or sweep.cv_mse[sweep.best] <= study.baseline_mse * (1 - _LEAST_GAIN) ** 2:
+        return None
+    if sweep.best == 0 and all(sweep.unavailable[1:]):
+        sentence = f"{capitalised(study.family.names[1])} cannot be scored. {sweep.unavailable[1]}"
+    else:
+        helps = "The input does" if len(study.project.inputs) == 1 else "The inputs do"
+        remedy = "other inputs, another family or more rows" if study.project.model.intercept else "an intercept"
+        sentence = f"{helps} not help: no model tried does clearly better than the mean. Try {remedy}."
+    if dataset.dropped > dataset.used_count:
+        sentence += f" Only {counted(dataset.used_count, 'row')} can be used. Left out: {listed(dataset.reasons, 3)}."
+    return sentence
 
 
 def _standing(study: Study, complexity: int) -> tuple[Standing, str]:
     sweep, names = study.sweep, study.family.names
     best, best_mse = sweep.best, float(sweep.cv_mse[sweep.best])
     if complexity == best:
+        if len(names) > 1 and (sentence := _nothing_gained(study)):
+            return "best", sentence
         if sweep.one_se < best:
             return "best", f"It validates best, though {names[sweep.one_se]} is simpler and about as good."
         if 0 < best == len(names) - 1 and best_mse > sweep.rounding:

@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
+from engine import edits
 from engine.analysis import Analyst, Request, analyse
 from engine.exports.report import write_report
 from engine.problems import Notice
@@ -13,6 +14,7 @@ from engine.row_set import RowSet
 from engine.settings import Model, Validation
 from engine.synthetic import Synthetic
 from tests.engine.exports.cases import AWKWARD, MODELS, project_of
+from tests.engine.projects import curve
 
 STRUCTURE = {"html", "head", "meta", "title", "style", "body", "h1", "h2", "p", "ul", "li", "table", "tr", "th", "td"}
 CONTENT = {"span", "sup", "sub", "br", "details", "summary", "pre", "figure", "figcaption", "img"}
@@ -86,3 +88,11 @@ def test_users_text_stays_text_and_nothing_is_fetched(report):
     assert {*AWKWARD, "<i>cell</i>", '"><b>plot'} <= set(page.texts)
     assert project.source.name in page.text
     assert [value for name, value in page.attributes if name in ("src", "href")] == ["data:image/png;base64,cG5n"]
+
+
+def test_a_pin_that_validates_better_is_not_passed_over(tmp_path):
+    pinned = edits.with_pin(curve(), 3)
+    for top, said in ((1, True), (3, False)):
+        write_report(tmp_path / "report.html", analyse(edits.with_model(pinned, max_complexity=top)), 0, {})
+        text = (tmp_path / "report.html").read_text(encoding="utf-8")
+        assert ("A pinned model validates better: Degree 3 in x." in text) == said

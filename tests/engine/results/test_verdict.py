@@ -43,7 +43,7 @@ def test_a_model_within_one_se_is_not_called_an_overfit():
         (lambda: verdict(project_of(x=X, y=2 * X + 1)), "Degree 1 predicts y exactly. That is over 99% less"),
         (lambda: verdict(project_of(x=X, y=2 * X + 1), 0), "Degree 1 is exact."),
         (lambda: verdict(project_of(x=X, y=0 * X + 7)), "“y” is the same in every row"),
-        (lambda: verdict(project_of(x=X, y=X % 2), 0), "no better than predicting the mean"),
+        (lambda: verdict(project_of(x=X, y=X % 2), 0), "The input does not help: no model tried"),
         (lambda: verdict(project_of(x=X, y=X % 2), 8), "worse than predicting the mean"),
         (lambda: verdict(curve(), max_complexity=3), "a more complex one may do better"),
         (lambda: verdict(curve(), max_complexity=0), "Only it was tried."),
@@ -63,3 +63,38 @@ def test_numbers_and_lists_in_a_sentence():
     numbers = [0, 0.09996, -4.356, 41234.5, 2.5e-7, 1e20, np.nan]
     assert [rounded(value) for value in numbers] == ["0", "0.100", "−4.36", "41,234", "2.50e−7", "1.00e20", "–"]
     assert [listed("abcd"[:count], 3) for count in (1, 2, 4)] == ["a", "a and b", "a, b, c and 1 more"]
+
+
+@pytest.mark.parametrize(
+    ("others", "words"),
+    [
+        (
+            {f"gene{n}": np.sin(n * X) for n in range(1, 60)},
+            "too many inputs: 60, with 27 rows to fit in a fold. Use scr",
+        ),
+        ({"id": X.astype(str)}, "“id” has 30 levels in 30 rows"),
+        ({"sparse": np.where(X < 3, X**2, np.nan)}, "Left out: 27 with no value for “sparse”"),
+    ],
+)
+def test_when_no_input_can_be_used_the_cause_is_named(others, words):
+    found = verdict(project_of(x=X, y=X + X % 3, **others))
+    assert "Degree 1 cannot be scored." in found.text
+    assert words in found.text
+
+
+def test_a_pin_is_labelled_with_what_it_uses():
+    project = edits.with_pin(edits.with_model(mixed(), family="features", features="log(a), b"), 1)
+    project = edits.with_pin(edits.with_model(project, family="polynomial", keep_top=1), 1)
+    labels = [pin.label for pin in analyse(edits.with_pin(project, 0)).pins]
+    assert labels[0] == "1 feature in a and kind, from log(a)"
+    assert labels[1:] == ["Degree 1 in a and kind, top 1 of 4", "Degree 0, top 1 of 4"]
+
+
+@pytest.mark.parametrize("method", ["kfold", "loo", "holdout"])
+def test_rounding_is_not_shown_as_an_error(method):
+    for y in (0.1 * X + 0.7, np.where(X % 2, 0.7, -0.7)):
+        project = edits.with_model(project_of(x=X + 7, y=y), max_complexity=1, intercept=y[1] != 0.7)
+        at = int(project.model.intercept)
+        analysis = analyse(edits.with_pin(edits.with_validation(project, method=method), at))
+        assert analysis.study.sweep.cv_se[at] == 0
+        assert not at or (analysis.pins[0].train_mse, analysis.pins[0].cv_mse, analysis.model.residual_sd) == (0, 0, 0)
