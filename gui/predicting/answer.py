@@ -52,7 +52,7 @@ class Input:
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    inputs: tuple[Input, ...]
+    inputs: tuple[Input, ...]  # those that the model uses
     errors: Mapping[str, str]  # by input
     values: Floats | None = None  # None when there is no prediction
     headline: str = ""
@@ -70,9 +70,10 @@ class Predictor:
     def answer(self, analysis: Analysis, typed: Mapping[str, str], progress: Progress) -> Answer:
         if analysis.model.sample is not self._sample:
             self._inputs, self._sample = _inputs_of(analysis), analysis.model.sample
-        inputs, errors, outside = self._inputs, {}, []
-        values = np.empty(len(inputs))
-        for index, item in enumerate(inputs):
+        used = analysis.model.inputs
+        inputs, errors, outside = tuple(self._inputs[index] for index in used), {}, []
+        values = np.array([item.typical for item in self._inputs])
+        for index, item in zip(used, inputs, strict=True):
             try:
                 values[index] = item.value(typed.get(item.column.name))
             except InputError as error:

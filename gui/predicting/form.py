@@ -3,10 +3,11 @@
 from collections.abc import Hashable
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
+from engine.arrays import Floats
 from engine.problems import InputError
 
 from ..controls import Text, button, column, described
@@ -16,6 +17,7 @@ from .answer import Answer, Predictor
 from .fields import InputField
 
 MOST_FIELDS = 8
+_PAUSE_MS = 250
 
 
 class PredictForm(QWidget):
@@ -33,6 +35,12 @@ class PredictForm(QWidget):
         self._typed_for = document.project.source.identity
         self._asked: Hashable = None
         self._answer: Answer | None = None
+        self._asked_inputs: tuple[str, ...] = ()
+        self._probe: Floats | None = None
+        self._wants_focus = False
+        # The mark redraws the plot, and may move its axes, so it waits for a pause in typing.
+        self._typing = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._typing.timeout.connect(self._mark)
         self.search = QLineEdit(placeholderText="Find an input", clearButtonEnabled=True)
         described(self.search, "Find an input", "Type part of an input's name to bring up its field.")
         self.search.hide()
@@ -53,9 +61,16 @@ class PredictForm(QWidget):
 
     @property
     def busy(self) -> bool:
-        return self.runner.busy
+        return self.runner.busy or self._typing.isActive()
+
+    def focus_first_field(self) -> None:
+        """Now or, if the fields are still being worked out, when they arrive."""
+        self._wants_focus = self.runner.busy or self._asked is None
+        if not self._wants_focus:
+            self._focus()
 
     def shut_down(self) -> None:
+        self._typing.stop()
         self.runner.close()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -63,6 +78,7 @@ class PredictForm(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
+            self._wants_focus = False
             self._withdraw("")
 
     def _refresh(self) -> None:
@@ -78,17 +94,19 @@ class PredictForm(QWidget):
             return
         subject = analysis.study, analysis.complexity, analysis.refitted, tuple(self._typed.items())
         if subject != self._asked:
-            if self._answer and tuple(item.column.name for item in self._answer.inputs) != analysis.project.inputs:
+            if self._asked_inputs != analysis.project.inputs:
                 self._withdraw("")
-            self._asked = subject
+            self._asked, self._asked_inputs = subject, analysis.project.inputs
             self.runner.submit(partial(self._predictor.answer, analysis, dict(self._typed)), self._show, self._refused)
 
     def _edited(self, name: str, text: str) -> None:
         self._typed[name] = text
+        self._typing.start()
         self._refresh()
 
     def _withdraw(self, reason: str) -> None:
         self.runner.cancel()
+        self._typing.stop()
         self._asked = None
         self._show_result(Answer((), {}, warning=reason))
         if self.document.analysis is None:
@@ -102,12 +120,27 @@ class PredictForm(QWidget):
         self._answer = answer
         self._show_fields()
         self._show_result(answer)
+        if self._wants_focus:
+            self._wants_focus = False
+            self._focus()
+
+    def _focus(self) -> None:
+        controls = [control for field in self.fields for control in (field.line, field.choice) if control.isVisible()]
+        first = controls[0] if controls else self.table_button
+        first.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        if isinstance(first, QLineEdit):
+            first.selectAll()
 
     def _show_result(self, answer: Answer) -> None:
         self.headline.say(answer.headline)
         self.interval.say(answer.interval)
         self.warning.say(answer.warning and f"⚠ {answer.warning}")
-        self.document.set_probe(answer.values)
+        self._probe = answer.values
+        if not self._typing.isActive():
+            self._mark()
+
+    def _mark(self) -> None:
+        self.document.set_probe(self._probe)
 
     def _show_fields(self) -> None:
         inputs, errors = (self._answer.inputs, self._answer.errors) if self._answer else ((), {})

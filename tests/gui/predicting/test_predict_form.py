@@ -125,6 +125,10 @@ def test_hundreds_of_inputs_share_a_few_fields(qtbot, form):
     project = new_project(table, "genes", "y", tuple(table.by_name)[-2::-1])
     form.document.load(replace(with_model(project, keep_top=1, max_complexity=1), complexity=1))
     settle(qtbot, form)
+    assert [field.name for field in form.fields if field.isVisible()] == ["gene 25"]
+    assert not form.search.isVisible()
+    form.document.edit(with_model(form.document.project, keep_top=12), "test")
+    settle(qtbot, form)
     type_in(qtbot, form, form.search, "gene 25")
     assert (len(form.fields), form.fields[0].label.text()) == (MOST_FIELDS, "gene 25")
     type_in(qtbot, form, form.fields[0].line, "0.5")
@@ -141,3 +145,31 @@ def test_the_button_asks_for_a_table(qtbot, form):
 @pytest.mark.parametrize(("value", "margin", "digits"), [(23.6, 8.6, 3), (2_450_000.5, 0.02, 11), (0, 1, 3), (5, 0, 6)])
 def test_enough_digits_are_shown_to_tell_the_intervals_ends_apart(value, margin, digits):
     assert digits_for(value, margin) == digits
+
+
+def test_the_first_field_takes_the_focus_once_it_is_built(qtbot):
+    form = PredictForm(document := Document(HOUSES))
+    qtbot.addWidget(form)
+    form.show()
+    form.focus_first_field()
+    settle(qtbot, form)
+    line = form.fields[0].line
+    assert (form.focusWidget(), line.selectedText()) == (line, line.text())
+    form.table_button.setFocus()
+    form.focus_first_field()
+    assert form.focusWidget() is line
+    form.shut_down()
+    document.close()
+
+
+def test_the_plot_is_marked_only_once_typing_pauses(qtbot, form):
+    marks = []
+    form.document.probe_changed.connect(lambda: marks.append(form.document.probe))
+    form._typing.setInterval(60_000)
+    form.fields[0].line.selectAll()
+    for key in "2000":
+        qtbot.keyClicks(form.fields[0].line, key)
+        qtbot.waitUntil(lambda: not form.runner.busy)
+    form._typing.start(0)
+    settle(qtbot, form)
+    assert [mark[0] for mark in marks] == [2000]
