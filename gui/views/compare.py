@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -20,6 +20,7 @@ from ..theme import Appearance, pin_role
 
 _READING = "Bold validates best. A gap under one SE may be luck."
 _NO_PINS = "Pin this model, then try another to compare."
+_SWATCH_WIDTH = 40  # with the margins around it and the text
 
 
 class CompareView(QWidget):
@@ -32,6 +33,8 @@ class CompareView(QWidget):
         self.table.setRootIsDecorated(False)
         described(self.table, "Models compared", "Every model is scored on the same folds. Enter shows one again.")
         self.table.setFrameShape(QFrame.Shape.NoFrame)
+        self.table.setWordWrap(True)
+        self.table.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.table.setAllColumnsShowFocus(True)
         self.table.header().setStretchLastSection(False)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -46,6 +49,7 @@ class CompareView(QWidget):
         column(self.table, footer, holder=self)
         self.table.itemSelectionChanged.connect(self._enable_buttons)
         self.table.itemActivated.connect(self._show_pin)
+        self.table.header().sectionResized.connect(self._wrap_names)
         document.paced.connect(self.refresh)
         appearance.changed.connect(self.refresh)
 
@@ -82,7 +86,17 @@ class CompareView(QWidget):
             colour = self.appearance.theme.colour(pin_role(index - 1) if index else "model")
             item.setData(0, Qt.ItemDataRole.DecorationRole, colour)
         self.hint.setText(f"Nothing can be scored. {problem}" if problem else _READING if project.pins else _NO_PINS)
+        self._wrap_names()
         self._enable_buttons()
+
+    def _wrap_names(self) -> None:
+        """The inputs are what tells models apart, so a name is never cut. A tree does not heighten its own rows."""
+        metrics = self.table.fontMetrics()
+        room = QRect(0, 0, max(self.table.columnWidth(0) - _SWATCH_WIDTH, _SWATCH_WIDTH), 0)
+        for item in filter(None, map(self.table.topLevelItem, range(self.table.topLevelItemCount()))):
+            item.setSizeHint(
+                0, QSize(0, metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, item.text(0)).height() + 6)
+            )
 
     def _figures(self, result: PinnedResult | None, analysis: Analysis | None) -> list[str]:
         if result is None or analysis is None:

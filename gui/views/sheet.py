@@ -78,7 +78,7 @@ class _Model(QAbstractTableModel):
         field = self.fields[section]
         answers: dict[int, Callable[[], object]] = {
             Role.DisplayRole: lambda: field.column.name,
-            Role.ToolTipRole: lambda: tooltip(field.tip or field.column.name),
+            Role.ToolTipRole: lambda: tooltip(f"{field.column.name}: {field.tip}" if field.tip else field.column.name),
             Role.TextAlignmentRole: lambda: _alignment(field),
         }
         return answers[role]() if role in answers else None
@@ -109,6 +109,7 @@ class Sheet(QTableView):
             header.setSelectionModel(QItemSelectionModel(self._model, self))
             header.setResizeContentsPrecision(20)
         self.horizontalHeader().setMaximumSectionSize(320)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.verticalHeader().hide()
 
     @property

@@ -16,6 +16,7 @@ from ..document import Document
 from ..plots.error_plot import ErrorPlot
 from ..plots.plot import Plot
 from ..theme import Appearance
+from .tab_bar import TabBar
 from .view import PlotView, View
 
 
@@ -51,7 +52,11 @@ class ViewTabs(QTabWidget):
     """A closed view is kept, hidden and idle, so that closing a tab never waits for its job."""
 
     def __init__(self, document: Document, appearance: Appearance, parent: QWidget | None = None) -> None:
-        super().__init__(parent, documentMode=True, tabsClosable=True)
+        super().__init__(parent)
+        self._bar = TabBar()
+        self.setTabBar(self._bar)
+        self.setDocumentMode(True)
+        self.setTabsClosable(True)
         self.document, self.appearance = document, appearance
         self.views: dict[str, Any] = {}
         self.error_plot = ErrorPlot(document, appearance)
@@ -134,10 +139,11 @@ class ViewTabs(QTabWidget):
     def _add(self, key: str) -> int:
         if self._position(key) < 0:
             index = self.addTab(self.views[key], VIEWS[key].tab)
-            self.setTabToolTip(index, tooltip(VIEWS[key].tip))
+            self.setTabToolTip(index, tooltip(f"{VIEWS[key].tab}: {VIEWS[key].tip}"))
             for side in QTabBar.ButtonPosition:
                 if close := self.tabBar().tabButton(index, side):
                     described(close, f"Close {VIEWS[key].tab}", "Close this view. More views opens it again.")
+            self._bar.make_room()
         return self._position(key)
 
     def _close_current(self) -> None:

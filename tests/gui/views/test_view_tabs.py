@@ -111,3 +111,13 @@ def test_each_view_says_why_nothing_is_fitted_and_names_its_controls(bench, para
     bench.edit(replace(parabola, inputs=()))
     said = view.hint.text() if key == "compare" else (getattr(view, "plot", None) or view.table).message
     assert "No input is chosen" in said
+
+
+def test_the_error_tab_stays_in_sight_with_every_view_open(user):
+    views = user.window.workbench.views
+    for key in VIEWS:
+        views.open_view(key)
+        user.wait()
+        bar = views.tabBar()
+        assert bar.tabRect(0).left() >= 0
+        assert bar.tabRect(bar.count() - 1).right() <= bar.width()
