@@ -90,7 +90,8 @@ def _habit(columns: list[Typed], options: ReadOptions) -> Habit:
     orders = {column.date_order for column in columns if column.date_order and not column.guessed}
     european = options.separator == ";" or marks == {","}
     order = orders.pop() if len(orders) == 1 else "dmy" if european else None
-    if len(marks) == 1:
+    # Where commas separate the cells, a quoted "1,2" may be a pair, and does not make thousands of 1.500.
+    if len(marks) == 1 and not (marks == {","} and options.separator == ","):
         return Habit(marks.pop(), True, order)
     return Habit("," if european else None, False, order, points_are_decimal=options.separator == "," and not marks)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Bools
 from .column_cells import Cells, Habit, Typed
 from .date_columns import date_column, is_serial, with_digit_dates
 from .number_columns import clock_column, number_column
@@ -15,7 +16,11 @@ from .table import Column, Kind
 from .worded_numbers import without_extra
 
 MOST_LEVELS_COMPARED = 200
-DATE_NAME = re.compile(r"(?:^|[^a-z])date|(?-i:Date)|datum|fecha|yyyymm|^(?:day|dt|month)$", re.IGNORECASE)
+REGIONS = frozenset({"EU", "EMEA", "APAC", "LATAM"})
+DATE_NAME = re.compile(
+    r"(?!.*(?:to|since)[ _-]?date)(?:.*(?:(?<![a-z])date|(?-i:Date)|datum|fecha|yyyymm)|(?:day|dt|month)$)",
+    re.IGNORECASE,
+)
 
 
 def type_column(
@@ -25,7 +30,7 @@ def type_column(
     found = cells.spellings
     if kind == "category":
         return _category(cells)
-    if kind == "date" or (kind is None and DATE_NAME.search(cells.name)):
+    if kind == "date" or (kind is None and DATE_NAME.match(cells.name)):
         days = with_digit_dates(cells, asked=kind == "date")
         if kind == "date" or (found.plain.any() and not np.isnan(days[0, found.plain & ~found.missing]).any()):
             return date_column(cells, days, order, habit)
@@ -65,15 +70,21 @@ def _category(cells: Cells) -> Typed:
     present = ~(cells.spellings.missing | cells.spellings.error)
     texts, all_codes = cells.batch.levels
     codes = all_codes[cells.start : cells.start + len(present)]
+
+    def spelled(text: str) -> Bools:
+        place = bisect_left(texts, text)
+        return np.asarray(codes == (place if texts[place : place + 1] == (text,) else -1))
+
+    if spelled("+").any():  # beside a plus, a dash is a minus
+        present |= spelled("-") | spelled("--")
     used, indices = np.unique(codes[present], return_inverse=True)
     values = np.full(len(present), np.nan)
     values[present] = indices
     column = Column(cells.name, "category", values, tuple(texts[code] for code in used.tolist()))
     notices = []
-    place = bisect_left(texts, "NA")  # among country codes, NA is Namibia
-    if texts[place : place + 1] == ("NA",) and are_codes(column.levels) and (codes == place).any():
+    if spelled("NA").any() and are_codes(column.levels):
         message = (
-            f"{cells.examples(codes == place, 1)} looks like the other codes, but was read as missing. "
+            f"{cells.examples(spelled('NA'), 1)} looks like the other codes, but was read as missing. "
             "If it is a real level, spell it differently in the file."
         )
         notices.append(cells.notice("ambiguous-missing-mark", message))
@@ -97,4 +108,6 @@ def lookalikes(levels: tuple[str, ...]) -> tuple[int, int] | None:
 
 
 def are_codes(levels: tuple[str, ...]) -> bool:
-    return bool(levels) and all(len(level) == 2 and level.isalpha() and level.isupper() for level in levels)
+    """Whether NA could be one of them: Namibia among countries, or North America among regions."""
+    two_letters = bool(levels) and all(len(level) == 2 and level.isalpha() and level.isupper() for level in levels)
+    return two_letters or not REGIONS.isdisjoint(levels)

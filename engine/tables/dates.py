@@ -115,6 +115,7 @@ def _from_parts(text: pl.Series) -> Dates:
         if day is None:
             # "Jan-24" is how spreadsheets show a month; "10-12" is more likely a range.
             plausible = (digits[2] == 0) & ((digits[year] == 4) | ~np.isnan(named[month]))
+            plausible &= (years >= 1600) & (years < 2300)  # "1001-01" is a part number
             return _days(years, months, np.where(plausible, 1.0, np.nan))
         return _days(years, months, np.where(digits[day] <= 2, numbers[day], np.nan))
 

@@ -1,10 +1,12 @@
 """Find the notes and totals below a table's last row of data."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from .grid import Grid
 from .spellings import spell
 from .survey import Survey
@@ -16,6 +18,14 @@ TOTAL = re.compile(
     r"|mittelwert|moyenne|count|min(?:imum)?|max(?:imum)?|std\.? ?dev\.?|stdev|standard deviation)\s*(?::|\(.*\)|all)?",
     re.IGNORECASE,
 )
+STATISTICS: dict[str, Callable[[Floats], float]] = {
+    "max": np.max,
+    "min": np.min,
+    "median": np.median,
+    "count": len,
+    "dev": partial(np.std, ddof=1),
+    "mean|av|mittel|moy": np.mean,
+}
 NOTE = re.compile(r"(?:sources?|notes?|quelle|copyright|generated|exported|end of)\b|[*©†(]|.*: ", re.IGNORECASE)
 
 
@@ -66,22 +76,25 @@ def _is_total(tail: Survey, index: int, above: Ints, misplaced: bool) -> bool:
         if not misplaced and (len(words) > 1 or (tail.grid.take(above, words[:1]) == label).any()):
             return False
         summed = re.search("tot|sum|samt", label, re.IGNORECASE) is not None
-        return misplaced or summed or tail.follows_blank(index) or _summarises(tail, index, above)
+        return misplaced or summed or tail.follows_blank(index) or _summarises(tail, index, above, label)
     unlabelled = not len(words) and (tail.filled[:index].all(axis=0) & ~tail.filled[index]).any()
-    return bool(unlabelled and len(above) > 2 and _summarises(tail, index, above, sums_only=True))
+    return bool(unlabelled and len(above) > 2 and _summarises(tail, index, above))
 
 
-def _summarises(tail: Survey, index: int, above: Ints, sums_only: bool = False) -> bool:
-    """Whether the row's first few numbers are the sums, or else the means, of the rows above."""
+def _summarises(tail: Survey, index: int, above: Ints, label: str = "") -> bool:
+    """Whether the row's first few numbers are the statistic that its label names (else the sum) of those above."""
+    statistic = next((found for name, found in STATISTICS.items() if re.search(name, label, re.IGNORECASE)), None)
     columns = np.flatnonzero(np.isfinite(tail.numbers[index]))[:3]
-    above = above[~np.isin(above, [row for row in tail.rows[:index][-5:] if TOTAL.fullmatch(tail.grid.row(row)[0])])]
+    summaries = [row for row in tail.rows[:index][-len(STATISTICS) - 1 :] if TOTAL.fullmatch(tail.grid.row(row)[0])]
+    above = above[~np.isin(above, summaries)]
     for column in columns:
-        found = spell(tail.grid.take(above, np.array([column])))
-        values = np.where(np.isnan(found.point), found.comma, found.point)
-        values, shown = values[np.abs(values) < 1e290], tail.numbers[index, column]
+        values = spell(tail.grid.take(above, np.array([column]))).numbers
+        values, shown = values[np.abs(values) < 1e150], tail.numbers[index, column]
         if np.count_nonzero(values) < 2:
             return False
-        is_mean = not sums_only and np.isclose(shown, values.mean(), rtol=5e-3, atol=0)
-        if not is_mean and not np.isclose(shown, values.sum(), rtol=1e-6, atol=0):
+        decimals = re.search(r"[.,]([0-9]+)", tail.texts(index)[column])
+        rounding = 0.51 * 0.1 ** len(decimals[1]) if statistic and decimals else 0
+        rtol = 5e-3 if statistic is np.mean else 1e-6
+        if not np.isclose(shown, statistic(values) if statistic else values.sum(), rtol=rtol, atol=rounding):
             return False
     return len(columns) > 0

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..problems import Notice
+from .missing import MISSING
 from .options import NO_HEADER
 from .separators import RULE
 from .survey import Survey
@@ -16,6 +17,8 @@ UNIT = re.compile(
     r"|(?i:sec|seconds?|min|minutes?|h|hrs?|hours?|d|days?|weeks?|months?|yrs?|years?|deg ?[cf]?|c|f|rad|rpm|ppm|ppb"
     r"|psi|lbs?|ft|in|mi|mph|mpg|hp|db|usd|eur|gbp|counts?|units?|percent|pct|ohms?|volts?|met(?:er|re)s?|[ymd/-]{6,})"
 )
+
+UNITS_LABEL = re.compile(r"\W*(?:unit|einheit)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,9 @@ def find_header(head: Survey, chosen: int | None) -> Top:
         message = f"Row {head.rows[start] + 1} looks like data, so the columns are numbered. Set the header row if not."
         return Top(None, None, start, (Notice("no-header", message),))
     row, notices = int(head.rows[header]), []
-    if not chosen and (head.is_value[header] & head.value_columns).any():
+    names = [head.texts(header)[column] for column in np.flatnonzero(head.filled[header] & head.value_columns)[:20]]
+    only_marks = bool(names) and all(re.fullmatch(MISSING, name) for name in names)
+    if not chosen and (only_marks or (head.is_value[header] & head.value_columns).any()):
         message = (
             f"Row {row + 1} was read as the header, though it holds values. If it is data, say there is no header."
         )
@@ -92,6 +97,9 @@ def _best_header(head: Survey, first_data: int | None) -> int | None:
         lone = counts[index] == 1 and head.usual_count > 1 and head.filled[index, np.argmax(used)]
         if lone or _is_rule(head, index) or (2 * named < head.usual_count and not touches):
             continue
+        # A row whose numbers are all missing is data, once a row above has named their columns.
+        if best is not None and _names_values(head, best) and not _names_values(head, index):
+            continue
         values = np.count_nonzero(head.is_value[index] & head.value_columns)
         if values and not head.is_word[index].any():
             continue
@@ -102,6 +110,11 @@ def _best_header(head: Survey, first_data: int | None) -> int | None:
         if best is None or score > best_score or (score == best_score and apart):
             best, best_score = index, score
     return best
+
+
+def _names_values(head: Survey, index: int) -> bool:
+    """Whether the row has more than blanks and missing marks above the columns of values."""
+    return bool(((head.is_word[index] | head.is_value[index]) & head.value_columns).any())
 
 
 def _is_prose(head: Survey, index: int) -> bool:
@@ -117,10 +130,15 @@ def _is_rule(head: Survey, index: int) -> bool:
 
 def _is_units(head: Survey, index: int, by_name: bool = False) -> bool:
     """Words where values belong: known units or, unless `by_name`, any words in several such columns."""
-    if (head.is_value[index] & head.value_columns & (head.numbers[index] != 1)).any():
-        return False
-    texts = head.texts(index)
+    texts, values = head.texts(index), head.is_value[index] & head.value_columns
     words = [texts[column] for column in np.flatnonzero(head.is_word[index] & head.value_columns)]
+    # 1 is the unit of a pure number, but only among other units.
+    if (values & (head.numbers[index] != 1)).any() or np.count_nonzero(values) >= len(words):
+        return False
+    # A name beside one remark, as in "Ann, absent, absent", is a row of data.
+    labels = (texts[column] for column in np.flatnonzero(head.is_word[index] & ~head.value_columns))
+    if len(set(words)) == 1 and not UNIT.fullmatch(words[0]) and not all(map(UNITS_LABEL.match, labels)):
+        return False
     known = sum(UNIT.fullmatch(word) is not None for word in words)
     if known and 2 * known >= len(words):
         return True
@@ -128,13 +146,15 @@ def _is_units(head: Survey, index: int, by_name: bool = False) -> bool:
 
 
 def _is_numbered_header(head: Survey, index: int) -> bool:
-    """Headings that are years in order, or 0, 1, 2 as pandas writes them, above values that are neither."""
+    """Headings that are dates, years in order, or 0, 1, 2 as pandas writes them, above values that are not."""
     numbers = head.numbers[index, head.is_value[index]]
     below = head.numbers[index + 1 : index + 4, head.is_value[index]]
     if not below.size or not np.isfinite(numbers).all():
-        return False
+        return bool(below.size and np.isnan(numbers).all() and np.isfinite(below).any(axis=0).all())
     if len(numbers) > 2 and np.array_equal(numbers, np.arange(len(numbers))):
         return bool(np.any(below != np.round(below)))
     years = np.all((numbers >= 1800) & (numbers <= 2100) & (numbers == np.round(numbers)))
     ordered = np.all(np.diff(numbers) > 0) or np.all(np.diff(numbers) < 0)
-    return bool(years and ordered and not np.any((below >= 1700) & (below <= 2200)))
+    # Below a run of years one apart, values near 2000 are no sign of data unless they run so too.
+    run = len(numbers) > 2 and np.all(np.diff(numbers) == 1) and not np.all(np.diff(below) == 1, axis=1).any()
+    return bool(years and ordered and (run or not np.any((below >= 1700) & (below <= 2200))))

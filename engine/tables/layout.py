@@ -100,7 +100,7 @@ def _comments(grid: Grid, rows: Ints) -> Bools:
     marked &= ~(labelled & (full | (lengths[-1] == 1)))
     if np.count_nonzero(marked & full) > np.count_nonzero(~marked):
         marked &= ~full
-    if marked[0] and full[0] and not marked[1:2].any() and grid.row(int(rows[0]))[0].startswith("#"):
+    if marked[0] and full[0] and not marked[1:2].any() and grid.row(int(rows[0]))[0].startswith(("#", "%")):
         marked[0] = not Survey.of(grid, rows[1:2], ()).is_value.any()
     return np.asarray(marked & ~marked.all())
 

@@ -62,6 +62,14 @@ def _doubts_about_numbers(cells: Cells, values: Floats) -> Iterator[Notice]:
             "If it means “no value”, add it as a missing mark."
         )
         yield cells.notice("possible-missing-mark", message)
+    if low == 1 and cells.spellings.no_value.any():
+        nothing = cells.text.str.contains("^(?i:none|nil)$").to_numpy() & ~cells.spellings.missing
+        if nothing.any() and np.all(values[read] % 1 == 0):
+            message = (
+                f"{cells.examples(nothing, 1)} was read as missing, but among these counts it could mean 0. "
+                "If so, write 0 in the file."
+            )
+            yield cells.notice("ambiguous-missing-mark", message)
     if high >= 2**53:
         for place in np.flatnonzero(values >= 2**53)[:20]:
             if (text := cells.text[int(place)]).isdecimal() and len(text) < 400 and int(text) != int(values[place]):

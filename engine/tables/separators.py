@@ -45,6 +45,8 @@ def find_separator(lines: list[str]) -> str | None:
     scores = {mark: _regularity(rows) for mark, rows in splits.items()}
     # Commas and spaces also occur inside cells, so the rarer marks win close calls.
     best = max(scores, key=lambda mark: scores[mark] * (0.7 if mark == "," else 1))
+    if scores[","] == 1 and best not in lines[0] and not _has_comma_numbers(splits[best]):
+        best = ","  # the other mark is not in the header: it joins a list within a cell
     spaced = [words(line) for line in lines]
     by_spaces = _regularity(spaced)
     if best == "," and _commas_are_in_numbers(spaced, splits[","]):
@@ -80,6 +82,10 @@ def _regularity(rows: list[list[str]]) -> float:
     inside = split[-1] - split[0] + 1
     outside = (len(rows) - inside) * (0.1 if len(split) > 2 else 1)
     return (len(split) + _usual_length(rows)[1]) / 2 / (inside + outside)
+
+
+def _has_comma_numbers(rows: list[list[str]]) -> bool:
+    return all(any(COMMA_NUMBER.fullmatch(cell) for cell in row) for row in rows[2:])
 
 
 def _commas_are_in_numbers(spaced: list[list[str]], by_comma: list[list[str]]) -> bool:

@@ -40,6 +40,11 @@ class Spellings:
         return Spellings(*(getattr(self, name)[..., start:end] for name in _FIELDS))
 
     @property
+    def numbers(self) -> Floats:
+        """Each cell's value under whichever decimal mark reads it, the point first."""
+        return np.where(np.isnan(self.point), self.comma, self.point)
+
+    @property
     def is_value(self) -> Bools:
         unread = np.isnan(self.point) & np.isnan(self.comma) & np.isnan(self.hours) & np.isnan(self.days).all(axis=0)
         return np.asarray(~unread & ~self.missing)
@@ -124,5 +129,5 @@ def _mark_missing(found: Spellings, cells: pl.Series, marks: pl.Series) -> None:
     """A mark that is a number matches by value, so -99.99 also covers -99.990 and -99,99."""
     values = spelled_numbers(marks, ".")
     values = np.where(np.isnan(values), spelled_numbers(marks, ","), values)
-    by_value = np.isin(np.where(np.isnan(found.point), found.comma, found.point), values)
+    by_value = np.isin(found.numbers, values)
     found.missing[by_value | cells.is_in(marks.to_list()).to_numpy()] = True

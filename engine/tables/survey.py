@@ -28,11 +28,10 @@ class Survey:
         found = spell(cells, marks)
         is_value = found.is_value
         is_word = ~(is_value | found.missing | found.no_value | found.error)
-        numbers = np.where(np.isnan(found.point), found.comma, found.point)
         filled, is_value, is_word = (
             mask.reshape(width, -1).T for mask in ((cells != "").to_numpy(), is_value, is_word)
         )
-        return cls(grid, rows, filled, is_value, is_word, numbers.reshape(width, -1).T)
+        return cls(grid, rows, filled, is_value, is_word, found.numbers.reshape(width, -1).T)
 
     def texts(self, index: int) -> list[str]:
         cells = self.grid.row(int(self.rows[index]))

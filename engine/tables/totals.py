@@ -33,8 +33,7 @@ def find_totals(grid: Grid, data: Ints, head: Survey, marks: tuple[str, ...]) ->
         places, votes = np.flatnonzero(mentioned), np.zeros(np.count_nonzero(mentioned), int)
         for column in np.flatnonzero(head.value_columns)[:SUMMED_COLUMNS]:
             found_cells = spell(grid.take(data, np.array([column])), marks)
-            numbers = np.where(np.isnan(found_cells.point), found_cells.comma, found_cells.point)
-            votes += _adds_up(np.where(found_cells.missing, np.nan, numbers), places, named[places])
+            votes += _adds_up(np.where(found_cells.missing, np.nan, found_cells.numbers), places, named[places])
         # One sum can be chance, so a label such as "Total Recall" needs two, where there are two columns.
         summed[places] = votes >= np.where(named[places], 1, 1 + (head.value_columns.sum() > 1))
     if not (doubtful := named & ~summed).any():

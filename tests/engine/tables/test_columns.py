@@ -105,7 +105,7 @@ def test_many_dates_of_a_few_shapes():
     assert read(cells) == ("date", [day.isoformat() for day in days], [])
 
 
-@pytest.mark.parametrize("mark", ["", "NA", "n/a", "?", "---", "#N/A", "NaN", "null", ".", "***", "None", "-"])
+@pytest.mark.parametrize("mark", ["", "NA", "n/a", "?", "---", "#N/A", "NaN", "null", ".", "***", "unknown", "-"])
 def test_missing_marks_are_no_cause_for_a_warning(mark):
     assert read(["1", mark, mark, "2"]) == ("number", ["1", "", "", "2"], [])
 
