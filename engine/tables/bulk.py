@@ -1,10 +1,12 @@
 """A shortcut for large, clean text files, which parses numbers without first making text of them.
 
-The file's two ends are read the careful way. If they raise no doubt, polars reads the rest with the same kinds, and
-anything that the careful way might treat differently abandons the shortcut. It never changes a result.
+The file's two ends are read the careful way. If they raise no doubt below the header, polars reads the rest with the
+same kinds, and anything that the careful way might treat differently abandons the shortcut. It never changes a result.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
 
@@ -35,6 +37,7 @@ END_BYTES = 1 << 15
 BLOCK_BYTES = 1 << 24
 MOST_COLUMNS = 200
 BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "?", "NULL", "null"]
+ABOUT_THE_TOP = {"skipped-rows", "units-row", "renamed-columns"}
 NEEDS_CARE = '["\r\n\0\x1a\x1e\x1f\ufeff\u200b\xa0]'
 
 
@@ -42,15 +45,13 @@ class _NotClean(Exception):
     pass
 
 
-def read_clean(
-    path: Path, read_carefully: Callable[[str], "Reading"], progress: Progress
-) -> tuple[Table, ReadOptions] | None:
-    """The table and the options as detected, or None if the file needs the careful way throughout."""
+def read_clean(path: Path, read_carefully: Callable[[str], "Reading"], progress: Progress) -> "Reading | None":
+    """The reading, or None if the file needs the careful way throughout."""
     if path.stat().st_size < LEAST_BYTES:
         return None
     try:
-        sample = _read_ends(path, read_carefully)
-        parts = _read_rows(path, sample, progress)
+        sample, start = _read_ends(path, read_carefully)
+        parts = _read_rows(path, start, sample, progress)
         columns = []
         for index, (like, cells) in enumerate(zip(sample.table.columns, parts, strict=True)):
             progress(0.8 + 0.2 * index / len(parts))
@@ -63,7 +64,7 @@ def read_clean(
         _require(_ends_with_data(columns))
     except (_NotClean, UnicodeDecodeError, pl.exceptions.PolarsError):
         return None
-    return Table(tuple(columns)), sample.options
+    return replace(sample, table=Table(tuple(columns)))
 
 
 def _require(condition: object) -> None:
@@ -71,7 +72,8 @@ def _require(condition: object) -> None:
         raise _NotClean
 
 
-def _read_ends(path: Path, read_carefully: Callable[[str], "Reading"]) -> "Reading":
+def _read_ends(path: Path, read_carefully: Callable[[str], "Reading"]) -> tuple["Reading", int]:
+    """The reading of the file's ends, and the byte at which its data starts."""
     with path.open("rb") as file:
         head = file.read(END_BYTES) + file.readline(END_BYTES)
         file.seek(-END_BYTES, 2)
@@ -83,26 +85,34 @@ def _read_ends(path: Path, read_carefully: Callable[[str], "Reading"]) -> "Readi
         raise _NotClean from error
     found, columns = sample.options, sample.table.columns
     separator = found.separator or ""
-    _require(not sample.notices and found.header_row == 1 and found.decimal != "," and not found.missing_marks)
+    codes = {notice.code for notice in sample.notices}
+    _require(codes <= ABOUT_THE_TOP and found.header_row and not found.missing_marks)
+    _require(found.decimal != "," or separator != ",")
+    # Every line below the header and its units must be a row of data, so no notice is about them.
+    lines = (head + tail).splitlines(keepends=True)
+    top = len(lines) - sample.table.row_count
+    _require(top == (found.header_row or 0) + ("units-row" in codes) and top < head.count(b"\n") - 10)
     _require(separator.isascii() and separator not in ("", SPACES, ALIGNED) and len(columns) <= MOST_COLUMNS)
-    _require(head.partition(b"\n")[0].count(separator.encode()) == len(columns) - 1)
+    _require(lines[(found.header_row or 0) - 1].count(separator.encode()) == len(columns) - 1)
     _require(any(column.kind == "number" for column in columns))
     # A column with nothing in the sample has not shown its kind.
     _require(not any(np.isnan(column.values).all() for column in columns))
-    return sample
+    return sample, sum(map(len, lines[:top]))
 
 
-def _read_rows(path: Path, sample: "Reading", progress: Progress) -> list[pl.Series]:
+def _read_rows(path: Path, start: int, sample: "Reading", progress: Progress) -> list[pl.Series]:
     columns, separator, size = sample.table.columns, sample.options.separator or ",", path.stat().st_size
     # Unless the sample has shown the decimal mark, a later 1.200 would be in doubt.
     number = pl.Float64 if sample.options.decimal else pl.Int64
     schema = {str(index): number if column.kind == "number" else pl.String for index, column in enumerate(columns)}
+    commas = sample.options.decimal == ","
+    read = partial(pl.read_csv, has_header=False, separator=separator, null_values=BLANKS)
     frames, rows = [], 0
     with path.open("rb") as file:
-        file.readline()
+        file.seek(start)
         while block := _next_block(file):
             progress(0.8 * file.tell() / max(size, file.tell()))
-            frame = pl.read_csv(block, has_header=False, separator=separator, schema=schema, null_values=BLANKS)
+            frame = _with_decimal_commas(read, block, schema) if commas else read(block, schema=schema)
             if frame.to_series(-1).has_nulls():  # rows that are blank or short end with a null
                 marks = np.count_nonzero(np.frombuffer(block, np.uint8) == ord(separator))
                 _require(marks == frame.height * (frame.width - 1))
@@ -112,6 +122,16 @@ def _read_rows(path: Path, sample: "Reading", progress: Progress) -> list[pl.Ser
             rows += frame.height
             check_shape(rows, frame.width)
     return pl.concat(frames).get_columns()
+
+
+def _with_decimal_commas(
+    read: Callable[..., pl.DataFrame], block: bytes, schema: Mapping[str, type[pl.DataType]]
+) -> pl.DataFrame:
+    """polars would also take a point as a decimal mark, where here it may group thousands."""
+    if b"." in block:
+        texts = read(block, schema=dict.fromkeys(schema, pl.String))
+        _require(not any(texts[n].str.contains(".", literal=True).any() for n in schema if schema[n] != pl.String))
+    return read(block, schema=schema, decimal_comma=True)
 
 
 def _next_block(file: BinaryIO) -> bytes:

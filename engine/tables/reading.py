@@ -112,7 +112,7 @@ def _read_text_file(path: Path, options: ReadOptions, progress: Progress) -> Rea
         progress(share)
 
     if clean := read_clean(path, lambda ends: _read_pieces([ends], options, unreported), tracked):
-        return Reading(clean[0], (), (), clean[1])
+        return clean
     rest = portion(progress, reached, 1)
     try:
         return _read_pieces(decoded(path, portion(rest, 0, SPLITTING_SHARE)), options, rest)

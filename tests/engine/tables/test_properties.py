@@ -120,9 +120,34 @@ def test_the_shortcut_never_changes_a_result(tmp_path, request, middle, last):
     assert outcome(path) == careful
 
 
+def european(path, top="", units=""):
+    text = path.read_text().replace(",", ";").replace(".", ",").replace("·", ".")
+    path.write_text(top + text.replace("\n", "\n" + units, 1))
+    return path
+
+
+@pytest.mark.parametrize("cell", ["1·200", "1·5", "1·200.5", "1.200", "1.2.3", "1 200.5", ".5", "5.", "1.5e3"])
+def test_the_shortcut_never_changes_a_result_with_decimal_commas(tmp_path, request, cell):
+    path = european(long_file(tmp_path / "long.csv", f"g1,{cell},2024-01-01,1\n"), "Title\n")
+    careful = outcome(path)
+    request.getfixturevalue("small_blocks")
+    assert outcome(path) == careful
+
+
+@pytest.mark.parametrize(
+    ("top", "units"), [("", ""), ("Title\n\n", ""), ('"Two\nlines"\n', ""), ("# note\r", ";s;d;kg\n"), ("sep=;\n", "")]
+)
+def test_lines_above_the_data_and_decimal_commas_keep_the_shortcut(tmp_path, request, top, units):
+    path = european(long_file(tmp_path / "long.csv", "g·1,NA,,\n"), top, units)
+    careful = outcome(path)
+    request.getfixturevalue("small_blocks")
+    assert outcome(path) == careful
+    assert bool(bulk.read_clean(path, read_text, lambda share: None)) == ("Two" not in top)
+
+
 def test_a_clean_file_takes_the_shortcut(tmp_path, small_blocks):
-    table, _ = bulk.read_clean(long_file(tmp_path / "long.csv", "g1,NA,,\n"), read_text, lambda share: None)
-    assert table.row_count == 200
+    reading = bulk.read_clean(long_file(tmp_path / "long.csv", "g1,NA,,\n"), read_text, lambda share: None)
+    assert reading.table.row_count == 200
 
 
 @pytest.mark.parametrize(
