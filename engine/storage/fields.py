@@ -29,6 +29,10 @@ class Field:
             raise Damaged(f"“{path}” is missing")
         return Field(self._value[key], path)
 
+    def names(self) -> list[str]:
+        self.require(isinstance(self._value, dict), "an object")
+        return list(self._value)
+
     def items(self) -> list["Field"]:
         self.require(isinstance(self._value, list), "a list")
         return [Field(item, f"{self._path}[{index}]") for index, item in enumerate(self._value)]
