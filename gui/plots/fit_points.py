@@ -1,6 +1,7 @@
 """The points of the fit plot, grouped by role."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from engine.analysis import Analysis
 from engine.arrays import Ints
@@ -17,6 +18,7 @@ class Group:
     points: Points
 
 
+@lru_cache(maxsize=1)  # presenter mode draws the same analysis as the workbench behind it
 def groups_of(analysis: Analysis) -> list[Group]:
     study, project = analysis.study, analysis.project
     rows, folds, x, y = study.split.training_rows, study.split.folds, analysis.profile.x, study.sample.y
