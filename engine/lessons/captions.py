@@ -17,7 +17,7 @@ from .maths import Atom, Node, parse_maths
 
 WAITING = "…"
 _BRANCH = re.compile(r"\{\{(?:if ([\w.-]+) ([<=>]) ([\w.-]+)|else|end)\}\}")
-_INSERT = re.compile(r"\\\((.{1,400}?)\\\)|\{\{([a-z_]+[%+]?)\}\}")
+_INSERT = re.compile(r"\\\((.{1,400}?)\\\)|\{\{([a-z_]+[%+$]?)\}\}")
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _TESTS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 
@@ -50,14 +50,15 @@ class Writer:
         return self._facts[name](self.moment) if self.moment else WAITING
 
     def fact(self, name: str) -> str | None:
-        """A name that ends in % is shown as a percentage, and one that ends in + as a signed percentage."""
-        value = self.value(name.rstrip("%+"))
+        """A name may end in % for a percentage, + for a signed percentage, or $ for dollars."""
+        value = self.value(name.rstrip("%+$"))
         if value is None or isinstance(value, str):
             return value
         if name[-1] in "%+" and math.isfinite(value):
             return format(value, "+z,.1%" if name[-1] == "+" else "z,.0%").replace("-", "−")
         # Three digits are what can be read at a distance, also in a price.
-        return f"{value:,}" if isinstance(value, int) else rounded(float(f"{value:.3g}"))
+        text = f"{value:,}" if isinstance(value, int) else rounded(float(f"{value:.3g}"))
+        return f"${text}".replace("$−", "−$") if name[-1] == "$" else text
 
     def formula(self, source: str) -> Node:
         try:
@@ -81,7 +82,7 @@ class Writer:
         """For a title or a screen reader: formulas stay as they were typed."""
 
         def filled(match: re.Match[str]) -> str:
-            return match[1] or self.fact(match[2]) or match[0]
+            return match[1] or (match[0] if (fact := self.fact(match[2])) is None else fact)
 
         return _INSERT.sub(filled, self._chosen(source))
 

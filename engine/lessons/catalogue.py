@@ -24,6 +24,10 @@ def list_lessons(folder: Path) -> tuple[Entry, ...]:
     )
 
 
+def lesson_after(path: Path, folder: Path) -> Entry | None:
+    return next((entry for entry in list_lessons(folder) if entry.path > path), None)
+
+
 def find_lesson(name: str, folder: Path) -> Path:
     """By its name, its number or its path."""
     entries = list_lessons(folder)

@@ -1,7 +1,7 @@
 """The sliders and switches that a step can offer: what each shows, and what moving it changes."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,11 +10,9 @@ import numpy as np
 from .. import edits
 from ..analysis import Analysis
 from ..project import Project
-from ..simulations.estimates import METHODS
-from ..simulations.shaking import SHAKES
 from .data import Data, regenerated
+from .knobs import KNOBS, Knob, Knobs, even_stops, knob
 
-Knobs = Mapping[str, float]  # the values of controls that are no part of a project
 ACTIONS = ("sample", "play", "reveal")
 NEW_INPUTS = ("input1", "input2", "input3")
 
@@ -54,44 +52,7 @@ class Control:
     switch: bool = False
 
 
-@dataclass(frozen=True)
-class Knob:
-    title: str
-    tip: str
-    stops: Sequence[float] = (0, 1)
-    default: float = 0
-    pattern: str = ",.0f"
-    names: Sequence[str] = ()  # of the stops, in place of numbers
-
-
-def _steps(low: float, high: float, step: float) -> list[float]:
-    return [round(low + index * step, 6) for index in range(round((high - low) / step) + 1)]
-
-
-def _decades(low: float, high: float) -> list[float]:
-    return [size for power in range(8) for lead in (1, 2, 5) if low <= (size := lead * 10**power) <= high]
-
-
-KNOBS = {
-    "offset": Knob("Offset", "Where the line crosses x = 0.", _steps(-4, 6, 0.05), 0, ".2f"),
-    "slope": Knob("Slope", "How much the line rises for each unit of x.", _steps(-2, 4, 0.02), 1, ".2f"),
-    "sigma": Knob("σ", "How widely y is assumed to scatter about the line.", _steps(0.1, 3, 0.02), 1, ".2f"),
-    "snap": Knob("Snap to maximum", "Use the line and σ that make these points most probable."),
-    "centre": Knob("Centre x", "Subtract the mean of x from every x."),
-    "shake": Knob("Size", "How far points move, as a share of their range.", _steps(0.005, 0.06, 0.005), 0.02, ".1%"),
-    "shakes": Knob("Shakes", "How many shaken fits are drawn.", range(1, SHAKES + 1), SHAKES),
-    "sideways": Knob("Shake x, not y", "Move the points sideways instead of up and down."),
-    "planned_rows": Knob("Rows", "Leave-one-out refits once for each row.", _decades(100, 1e6), 100_000),
-    "timed_rows": Knob("Rows", "Leave-one-out refits once for each row.", _decades(100, 10_000), 2_000),
-    "method": Knob("Method", "Which method's row is highlighted.", range(len(METHODS)), 0, names=METHODS),
-    "columns": Knob("Columns", "How many noise columns there are to choose from.", _decades(100, 20_000), 10_000),
-    "kept": Knob("Kept", "How many of the columns most correlated with y are kept.", (1, 2, 5, 10, 20, 30, 40, 50), 50),
-}
 _ROWS = (5, 6, 8, 10, 12, 14, 16, 20, 25, 30, 40, 50, 70, 100, 150, 200, 300, 500, 700, 1000)
-
-
-def knob(knobs: Knobs, name: str) -> float:
-    return knobs.get(name, KNOBS[name].default)
 
 
 def new_input(analysis: Analysis, knobs: Knobs, position: int) -> tuple[int, Dial] | None:
@@ -190,7 +151,7 @@ CONTROLS: dict[str, Control] = {
         switch=True,
     ),
     "rows": _source_control("rows", "Rows", "How many points are drawn. More extend the same sample.", _ROWS, int),
-    "noise": _source_control("noise", "Noise", "The SD of y about the true curve.", _steps(0.05, 1.5, 0.05), float),
+    "noise": _source_control("noise", "Noise", "The SD of y about the true curve.", even_stops(0.05, 1.5, 0.05), float),
     **{name: _knob_control(name, spec) for name, spec in KNOBS.items()},
     **{name: _input_control(position) for position, name in enumerate(NEW_INPUTS)},
 }

@@ -12,7 +12,7 @@ from ..storage.project_file import project_bytes, project_from_bytes
 from ..synthetic import Synthetic
 from .data import Bundled, Data, Generated, Prices, Saved, Typed
 from .experiments import MOST_ROWS
-from .readers import Readers, keys_of, list_of, members_of, number_from, text_up_to
+from .readers import Readers, list_of, members_of, number_from, text_up_to
 from .step_settings import SETTINGS, Settings
 
 MAX_UNPACKED_BYTES = 256 * 1024**2
@@ -22,11 +22,11 @@ _ZIP_ENTRY, _MOST_ZIP_ENTRIES = b"PK\x01\x02", 100
 
 def read_data(entries: Field) -> dict[str, tuple[Data, Settings]]:
     """Packed tables are all measured before any is unpacked."""
-    packed = [_packed(entries[name]["project"]) for name in keys_of(entries) if "project" in keys_of(entries[name])]
+    packed = [_packed(entries[name]["project"]) for name in entries.names() if "project" in entries[name].names()]
     if sum(map(_unpacked_size, packed)) > MAX_UNPACKED_BYTES:
         limit = f"the limit of {MAX_UNPACKED_BYTES // 1024**2} MB"
         raise InputError(f"The lesson's tables unpack to more than {limit}. Use smaller tables.")
-    return {name: _data(entries[name]) for name in keys_of(entries)}
+    return {name: _data(entries[name]) for name in entries.names()}
 
 
 def _packed(field: Field) -> bytes:

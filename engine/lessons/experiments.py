@@ -5,15 +5,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from ..analysis import Analysis
-from ..arrays import Floats
 from ..problems import InputError
 from ..simulations import bias_variance, cost, estimates, future, held_out, leakage, matrices, selection
 from . import setups
-from .controls import Knobs, knob
 from .facts import COMMON_FACTS, Facts, Moment, Value
+from .knobs import Knobs, knob
 from .setups import Run
 
 MOST_ROWS = 5_000  # for what is worked out between two frames of a drag
@@ -50,14 +47,16 @@ def _repeat_facts(*methods: str) -> Facts:
     }
 
 
-def _summand(errors: Floats, moment: Moment) -> str:
-    """To as many places as the noise has, so that the parts can be seen to add up."""
-    places = max(0, 2 - math.floor(math.log10(moment.result.noise)))
-    return f"{errors[moment.analysis.complexity]:z,.{places}f}"
+def _summand(moment: Moment, index: int) -> str:
+    """One of `_SUMMANDS`. The total is that of the rounded parts, so that the class can check the sum."""
+    found, degree = moment.result, moment.analysis.complexity
+    places = max(0, 2 - math.floor(math.log10(found.noise)))
+    parts = [round(float(part), places) for part in (found.bias_squared[degree], found.variance[degree], found.noise)]
+    return f"{[*parts, sum(parts), found.measured[degree]][index]:z,.{places}f}"
 
 
 _LINE = ("offset", "slope", "sigma")
-_PARTS = ("bias_squared", "variance", "total", "measured")
+_SUMMANDS = ("bias_squared", "variance", "noise_part", "total", "measured")
 EXPERIMENTS = (
     Experiment(
         ("gaussians", "squares", "likelihood"),
@@ -160,8 +159,7 @@ EXPERIMENTS = (
         lambda analysis, _: Run(bias_variance.decomposition, (setups.source_of(analysis), setups.top_degree(analysis))),
         {
             "samples": lambda m: m.result.count,
-            **_each("{}", _PARTS, lambda m, index: _summand(getattr(m.result, _PARTS[index]), m)),
-            "noise_part": lambda m: _summand(np.full_like(m.result.total, m.result.noise), m),
+            **_each("{}", _SUMMANDS, _summand),
             "lowest": lambda m: int(m.result.total.argmin()),
         },
     ),

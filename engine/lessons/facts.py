@@ -10,7 +10,8 @@ import numpy as np
 from ..analysis import Analysis
 from ..arrays import Floats
 from ..splits.describe import method_name
-from .controls import Knobs
+from ..wording import rounded
+from .knobs import Knobs
 
 Value = int | float | str
 
@@ -41,6 +42,12 @@ def _least(errors: Floats | None) -> float:
     return math.nan if errors is None else float(np.fmin.reduce(errors))
 
 
+def _test_verdict(analysis: Analysis) -> str:
+    """Nothing while the test rows are sealed."""
+    test = analysis.assessment
+    return f"Its error on the test rows is ±{rounded(math.sqrt(test.mse), 2)}." if test else ""
+
+
 _ERRORS: dict[str, Callable[[Analysis], float]] = {
     "train": lambda a: _error(a, a.study.sweep.train_mse),
     "cv": lambda a: _error(a, a.study.sweep.cv_mse),
@@ -55,6 +62,7 @@ _ERRORS: dict[str, Callable[[Analysis], float]] = {
 }
 _OTHERS: dict[str, Callable[[Analysis], Value]] = {
     "verdict": lambda a: a.verdict.text,
+    "test_verdict": _test_verdict,
     "x": lambda a: a.project.plotted_input,
     "y": lambda a: a.project.target,
     "inputs": lambda a: len(a.project.inputs),

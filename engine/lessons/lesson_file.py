@@ -7,12 +7,13 @@ from pathlib import Path
 from ..problems import InputError
 from ..storage.atomic import atomic_write
 from ..storage.fields import Damaged, Field
-from .controls import ACTIONS, CONTROLS, KNOBS, NEW_INPUTS
+from .controls import ACTIONS, CONTROLS, NEW_INPUTS
 from .data import Data
 from .data_entries import data_json, read_data
 from .experiments import VIEWS, experiments_of
+from .knobs import KNOBS
 from .lesson import SHOWABLE, Lesson, Step
-from .readers import Readers, keys_of, list_of, members_of, names_among, number_from, text_up_to, without_repeats
+from .readers import Readers, list_of, members_of, names_among, number_from, text_up_to, without_repeats
 from .step_settings import SETTINGS, Settings
 
 FORMAT = "foldlab-lesson"
@@ -68,7 +69,7 @@ def lesson_from_bytes(raw: bytes, name: str = "The lesson") -> Lesson:
 def _lesson(root: Field) -> Lesson:
     members_of(root, dict.fromkeys(("format", "version", "title", "data", "steps"), lambda field: field))
     entries = root["data"]
-    entries.require(len(keys_of(entries)) <= MAX_STEPS, f"an object of up to {MAX_STEPS} entries")
+    entries.require(len(entries.names()) <= MAX_STEPS, f"an object of up to {MAX_STEPS} entries")
     data = read_data(entries)
     return Lesson(
         text_up_to(MAX_TITLE)(root["title"]), list_of(lambda step: _step(step, data), 1, MAX_STEPS)(root["steps"])

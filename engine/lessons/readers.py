@@ -14,16 +14,11 @@ def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def keys_of(field: Field) -> list[str]:
-    field.require(isinstance(field._value, dict), "an object")
-    return list(field._value)
-
-
 def members_of(field: Field, readers: Readers, required: Collection[str] = ()) -> dict[str, Any]:
     """An unknown name is refused, because a misspelt one would silently do nothing."""
-    for name in keys_of(field):
+    for name in field.names():
         field[name].require(name in readers, f"one of {', '.join(readers)}")
-    return {name: readers[name](field[name]) for name in dict.fromkeys([*required, *keys_of(field)])}
+    return {name: readers[name](field[name]) for name in dict.fromkeys([*required, *field.names()])}
 
 
 def text_up_to(most: int) -> Callable[[Field], str]:

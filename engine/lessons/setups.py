@@ -15,7 +15,8 @@ from ..results.prediction import Predictions, predict
 from ..simulations import cost, shaking
 from ..simulations.likelihood import Likelihood, NoisyLine, likelihood, running_estimates
 from ..synthetic import Synthetic
-from .controls import NEW_INPUTS, Knobs, knob, new_input
+from .controls import NEW_INPUTS, new_input
+from .knobs import Knobs, knob
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What leave-one-out costs: by refitting, by the exact shortcut, and against k folds. All three are timed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from time import perf_counter
 
@@ -41,20 +41,28 @@ def timed_validation(source: Synthetic, degree: int) -> Iterator[Cost]:
         q, r = np.linalg.qr(matrix[~held])
         return float(np.sum((y[held] - matrix[held] @ np.linalg.solve(r, y[~held] @ q)) ** 2))
 
-    held_out_sse(rows == 0)  # the first call pays for loading the routines
-    started = perf_counter()
-    for fold in range(FOLDS):
-        held_out_sse(rows % FOLDS == fold)
-    folded = perf_counter()
-    q = np.linalg.qr(matrix).Q
-    mse = float(np.mean(((y - q @ (y @ q)) / (1 - (q**2).sum(axis=1))) ** 2))
-    cost = Cost(source.rows, folded - started, perf_counter() - folded, mse)
+    def by_folds() -> float:
+        return sum(held_out_sse(rows % FOLDS == fold) for fold in range(FOLDS)) / source.rows
+
+    def by_shortcut() -> float:
+        q = np.linalg.qr(matrix).Q
+        return float(np.mean(((y - q @ (y @ q)) / (1 - (q**2).sum(axis=1))) ** 2))
+
+    # These are so brief that one interruption would multiply their time, so each takes its best of a few.
+    folds_seconds, shortcut_seconds = (min(_seconds(method) for _ in range(5)) for method in (by_folds, by_shortcut))
+    cost = Cost(source.rows, folds_seconds, shortcut_seconds, by_shortcut())
     for start in range(0, source.rows, _REFITS_AT_ONCE):
         started, left_out = perf_counter(), rows[start : start + _REFITS_AT_ONCE]
         sse = cost.refit_sse + sum(held_out_sse(rows == row) for row in left_out)
         seconds = cost.refit_seconds + perf_counter() - started
         cost = replace(cost, refits=start + len(left_out), refit_seconds=seconds, refit_sse=sse)
         yield cost
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    started = perf_counter()
+    work()
+    return perf_counter() - started
 
 
 def duration(seconds: float) -> str:

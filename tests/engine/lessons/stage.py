@@ -22,6 +22,9 @@ def lesson(name):
     return load_lesson(find_lesson(name, LESSONS))
 
 
+_project_of = cache(project_of)  # so that an example is read once
+
+
 def last(results):
     return deque(results, maxlen=1)[0]
 
@@ -33,7 +36,7 @@ def moment_of(step, seed=None, knobs=None, **settings):
         data = replace(data, source=replace(data.source, seed=seed))
     elif seed is not None and isinstance(data, Prices):
         data = Prices(seed)
-    project = project_of(data, EXAMPLES)
+    project = _project_of(data, EXAMPLES)
     if seed is not None and project.truth is None:
         project = reshuffled(project, seed)
     step = replace(step, settings={**step.settings, **settings})

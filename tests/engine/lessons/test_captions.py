@@ -45,6 +45,7 @@ def test_facts_and_branches_are_filled_in(writer):
     assert writer.plain("{{rows}} rows, {{model}}, {{noise%}}, {{noise+}}") == "8 rows, degree 1, 35%, +35.0%"
     assert writer.plain("{{if degree = 1}}a{{if rows < 8}}b{{else}}c{{end}}{{else}}d{{end}}.") == "ac."
     assert writer.plain("{{if test_mse > 0}}seen{{else}}sealed: {{test_mse}}{{end}}") == "sealed: –"
+    assert writer.plain("{{rows$}}{{test_verdict}}") == "$8"
     assert Writer(writer.step).plain("{{rows}}") == "…"
 
 

@@ -1,10 +1,13 @@
 """What each lesson says is so, on the lesson's own data and over many new samples."""
 
+import re
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 import pytest
 
+from engine.lessons.captions import Writer
 from engine.simulations.likelihood import NoisyLine, running_estimates
 from tests.engine.lessons.stage import Facts, lesson
 
@@ -73,6 +76,19 @@ def test_degree_seven_has_no_training_error_and_shakes_most(sideways):
     assert np.median([facts.model_moves / facts.line_moves for facts in samples]) > 4
 
 
+def test_the_opening_samples_show_the_usual_case():
+    cubic, split = Facts("generalisation", 2), Facts("train-validate-test", 4)
+    assert cubic.train_mse < min(cubic.new_mse, cubic.true_mse) and cubic.true_best == 3
+    assert split.peeked != split.best and max(split.best_mse, split.peeked_mse) < split.test_mse
+
+
+def test_a_price_below_zero_is_written_properly_and_called_absurd():
+    facts = Facts("matrices", 6, knobs={"input1": 500, "input2": 1850})
+    assert re.search(
+        r"priced at −\$[0-9,]+\. That is absurd", Writer(facts.step, facts.moment).plain(facts.step.caption)
+    )
+
+
 def test_training_error_falls_while_true_error_is_u_shaped():
     samples = [Facts("generalisation", 2, seed) for seed in MANY]
     for facts in samples:
@@ -118,7 +134,9 @@ def test_few_folds_are_pessimistic_leave_one_out_is_fair_and_hold_out_is_noisy(s
 
 @pytest.mark.parametrize("seed", FEW)
 def test_bias_variance_and_noise_add_up_to_the_measured_u(seed):
-    found = Facts("bias-variance", 4, seed).result
+    facts = Facts("bias-variance", 4, seed)
+    found, quoted = facts.result, (facts.bias_squared, facts.variance, facts.noise_part)
+    assert sum(map(Decimal, quoted)) == Decimal(facts.total)
     assert found.total == pytest.approx(found.measured, rel=0.08)
     assert np.all(np.diff(found.variance) > 0)
     assert found.bias_squared[1] > 5 * found.variance[1] and found.variance[9] > 100 * found.bias_squared[9]

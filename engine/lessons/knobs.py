@@ -1,0 +1,50 @@
+"""The values that an experiment reads and that are no part of a project, with the range of each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..simulations.estimates import METHODS
+from ..simulations.shaking import SHAKES
+
+Knobs = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Knob:
+    title: str
+    tip: str
+    stops: Sequence[float] = (0, 1)
+    default: float = 0
+    pattern: str = ",.0f"
+    names: Sequence[str] = ()  # of the stops, in place of numbers
+
+
+def even_stops(low: float, high: float, step: float) -> list[float]:
+    return [round(low + index * step, 6) for index in range(round((high - low) / step) + 1)]
+
+
+def _decades(low: float, high: float) -> list[float]:
+    return [size for power in range(8) for lead in (1, 2, 5) if low <= (size := lead * 10**power) <= high]
+
+
+KNOBS = {
+    "offset": Knob("Offset", "Where the line crosses x = 0.", even_stops(-4, 6, 0.05), 0, ".2f"),
+    "slope": Knob("Slope", "How much the line rises for each unit of x.", even_stops(-2, 4, 0.02), 1, ".2f"),
+    "sigma": Knob("σ", "How widely y is assumed to scatter about the line.", even_stops(0.1, 3, 0.02), 1, ".2f"),
+    "snap": Knob("Snap to maximum", "Use the line and σ that make these points most probable."),
+    "centre": Knob("Centre x", "Subtract the mean of x from every x."),
+    "shake": Knob(
+        "Size", "How far points move, as a share of their range.", even_stops(0.005, 0.06, 0.005), 0.02, ".1%"
+    ),
+    "shakes": Knob("Shakes", "How many shaken fits are drawn.", range(1, SHAKES + 1), SHAKES),
+    "sideways": Knob("Shake x, not y", "Move the points sideways instead of up and down."),
+    "planned_rows": Knob("Rows", "Leave-one-out refits once for each row.", _decades(100, 1e6), 100_000),
+    "timed_rows": Knob("Rows", "Leave-one-out refits once for each row.", _decades(100, 10_000), 2_000),
+    "method": Knob("Method", "Which method's row is highlighted.", range(len(METHODS)), 0, names=METHODS),
+    "columns": Knob("Columns", "How many noise columns there are to choose from.", _decades(100, 20_000), 10_000),
+    "kept": Knob("Kept", "How many of the columns most correlated with y are kept.", (1, 2, 5, 10, 20, 30, 40, 50), 50),
+}
+
+
+def knob(knobs: Knobs, name: str) -> float:
+    return knobs.get(name, KNOBS[name].default)
