@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
 
-from engine.lessons.catalogue import SUFFIX, find_lesson, list_lessons
+from engine.lessons.catalogue import SUFFIX, Entry, find_lesson, lesson_after, list_lessons
+from engine.looks import looks_after
 from engine.problems import InputError
 from resources import LESSONS
 
@@ -92,16 +93,19 @@ class Classroom(QObject):
         try:
             path = find_lesson(str(name_or_path), LESSONS)
             if path.parent == LESSONS:
-                self.play(load_lesson(path))
+                self.play(load_lesson(path), sequel=lesson_after(path, LESSONS))
             else:
                 self._reader.submit(lambda _: load_lesson(path), self.play, self._refuse)
         except InputError as error:
             self._refuse(error)
 
-    def play(self, lesson: "Lesson", index: int = 0) -> None:
+    def play(self, lesson: "Lesson", index: int = 0, sequel: Entry | None = None) -> None:
         from .player import Player
 
-        self._show(Player(lesson, index))
+        player = Player(lesson, index)
+        player.document.looks = self._document.looks
+        player.document.analysed.connect(self._count_looks)
+        self._show(player, sequel)
 
     def present(self) -> None:
         """The lesson that is open or, without one, the user's own work."""
@@ -111,6 +115,8 @@ class Classroom(QObject):
             from .player import Player
 
             self._show(Player(tour_of(self._step_on_workbench()), borrowed=self._document))
+        if self._editor is not None:
+            self._editor.hide()
         if not self.presenting:
             self._windowed = self._window.windowState()
             self._window.menuBar().hide()
@@ -151,11 +157,13 @@ class Classroom(QObject):
         shown = {name for name, on in vars(self.overlays()).items() if on}
         return step_showing(document.project, document.current, shown, steps)
 
-    def _show(self, player: "Player") -> None:
+    def _show(self, player: "Player", sequel: Entry | None = None) -> None:
         from .stage import Stage
 
         self._clear()
-        self.stage = Stage(player, self._appearance.theme.dark, self._settings)
+        self.stage = Stage(player, self._appearance.theme.dark, self._settings, sequel.title if sequel else "")
+        if sequel:
+            self.stage.sequel_requested.connect(partial(self.start, sequel.name))
         self.stage.escaped.connect(self._escape)
         self.stage.present_requested.connect(self.present)
         self.stage.set_presenting(self.presenting)
@@ -164,12 +172,17 @@ class Classroom(QObject):
 
     def _clear(self) -> None:
         if self.stage is not None:
-            if self._previewing:  # it ran on the user's own rows, so its looks at their test rows count
-                self._document.looks = self.stage.player.looks_added_to(self._document.looks)
             self.stage.shut()
             self._pages.removeWidget(self.stage)
             self.stage.deleteLater()
         self.stage, self._previewing = None, False
+
+    def _count_looks(self) -> None:
+        """A lesson may run on the same rows as the user's work, so what it shows of test rows counts there too."""
+        document, shown = self._document, self.stage and self.stage.player.document.analysis
+        if shown and (looks := looks_after(document.looks, document.analysis, shown)) != document.looks:
+            document.looks = looks
+            document.paced.emit()
 
     def _follow_appearance(self) -> None:
         if self.stage is not None:
@@ -181,7 +194,10 @@ class Classroom(QObject):
             self._stop_presenting()
             self.stage.set_presenting(False)
         else:
+            previewing = self._previewing
             self.leave()
+            if previewing:
+                self._edit()
 
     def _stop_presenting(self) -> None:
         if self._windowed is not None:
@@ -192,6 +208,7 @@ class Classroom(QObject):
     def _preview(self, index: int) -> None:
         self.play(self.editor.lesson, index)
         self._previewing = True
+        self.editor.hide()  # it would cover the stage
         self._window.activateWindow()
 
     def _open(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSlider, QWidget
 
 from engine.lessons.controls import CONTROLS, Dial
@@ -128,8 +128,8 @@ class ControlBar(QWidget):
             if isinstance(widget, Knob):
                 widget.refresh()
             elif name == "play":
-                widget.setChecked(player.playing)
-                widget.setText("Pause" if player.playing else "Play")
+                widget.setChecked(player.animation.playing)
+                widget.setText("Pause" if player.animation.playing else "Play")
                 widget.setMinimumWidth(widget.fontMetrics().horizontalAdvance("0Pause00"))
             elif name == "reveal":
                 widget.setVisible(bool(analysis and len(analysis.study.split.test_rows)))
@@ -146,7 +146,7 @@ class ControlBar(QWidget):
             f"{w.title.text()}{'0' * 15}" if isinstance(w, Knob) else f"{w.accessibleName()}0000"
             for w in self.widgets.values()
         ]
-        font: QFont = self._theme.font()
+        font = self._theme.font()
         room = (
             0.95 * (self.parentWidget() or self).width() / (QFontMetrics(font).horizontalAdvance("".join(texts)) or 1)
         )
@@ -166,7 +166,9 @@ class ControlBar(QWidget):
             text = "New sample" if is_simulated(player.document.project, player.step.data) else "Shuffle"
             return stage_button(text, text, "See what holds when chance falls differently (N).", player.new_sample)
         if name == "play":
-            widget = stage_button("Play", "Play or pause", "Run through it step by step (Space).", player.toggle_play)
+            widget = stage_button(
+                "Play", "Play or pause", "Run through it step by step (Space).", player.animation.toggle
+            )
         elif name == "reveal":
             widget = stage_button("Reveal test", "Reveal test", "Score the model on the test rows (T).", player.reveal)
         else:

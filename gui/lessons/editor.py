@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QLineEdit, QListWidget, QMessageBox, QWidget
 
 from engine.lessons.catalogue import SUFFIX
@@ -23,6 +23,11 @@ _UNTITLED = Lesson("My lesson")
 _HINT = "Set up the window as you want it seen, then choose Lessons ▸ Add this view as a step."
 
 
+def _listed(number: int, step: Step) -> str:
+    """Steps on the same data start with the same title, so the caption helps to tell them apart."""
+    return f"{number}. {step.title}\n{' '.join(step.caption[:60].split())}"
+
+
 class LessonEditor(QDialog):
     """It stays open beside the workbench. Closing it keeps the lesson."""
 
@@ -37,6 +42,7 @@ class LessonEditor(QDialog):
         self.title = described(QLineEdit(maxLength=MAX_TITLE), "Lesson title", "Shown above every step.")
         self.title.textEdited.connect(lambda text: self._change(replace(self.lesson, title=text)))
         self.steps = described(QListWidget(), "Steps", "The steps, in the order that they are shown.")
+        self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.steps.currentRowChanged.connect(self._chosen)
         self.form, self.message, self.status = StepForm(appearance), Message(appearance, wide=True), Text(muted=True)
         self.form.edited.connect(self._edited)
@@ -53,7 +59,8 @@ class LessonEditor(QDialog):
                 ("Close", "Put this away. The lesson is kept until you quit.", self.hide),
             )
         }
-        for widget in self.buttons.values():
+        for text, widget in self.buttons.items():
+            widget.setText(text if text == "Close" else f"&{text}")  # Alt+C is the caption's
             widget.setAutoDefault(False)  # Enter in a text field must not move or remove a step
         up, down, remove, new, open_, *rest = self.buttons.values()
         layout = QGridLayout(self)
@@ -85,6 +92,7 @@ class LessonEditor(QDialog):
             return
         self._show(replace(self.lesson, steps=(*self.lesson.steps, step)), len(self.lesson.steps))
         self.form.caption.setFocus()
+        self.form.caption.selectAll()  # typing replaces the suggestion
 
     def save(self) -> None:
         if path := self._ask_path():
@@ -112,9 +120,8 @@ class LessonEditor(QDialog):
         self.hide()
 
     def _ask_path(self) -> Path | None:
-        name = QFileDialog.getSaveFileName(self, "Save the lesson", str(self._path or f"lesson{SUFFIX}"), FILE_FILTER)[
-            0
-        ]
+        suggested = str(self._path or f"lesson{SUFFIX}")
+        name = QFileDialog.getSaveFileName(self, "Save the lesson", suggested, FILE_FILTER)[0]
         if not name or name.casefold().endswith(SUFFIX):
             return Path(name) if name else None
         if (path := Path(name + SUFFIX)).exists():  # the dialog has not asked about this one
@@ -156,7 +163,7 @@ class LessonEditor(QDialog):
     def _edited(self, step: Step) -> None:
         steps, at = self.lesson.steps, self._row
         self._change(replace(self.lesson, steps=(*steps[:at], step, *steps[at + 1 :])))
-        self.steps.item(at).setText(f"{at + 1}. {step.title}")
+        self.steps.item(at).setText(_listed(at + 1, step))
 
     def _change(self, lesson: Lesson) -> None:
         self.lesson = lesson
@@ -169,7 +176,7 @@ class LessonEditor(QDialog):
         self.title.setText(lesson.title)
         with quietly(self.steps):
             self.steps.clear()
-            self.steps.addItems([f"{number}. {step.title}" for number, step in enumerate(lesson.steps, 1)])
+            self.steps.addItems([_listed(number, step) for number, step in enumerate(lesson.steps, 1)])
             self.steps.setCurrentRow(min(at, len(lesson.steps) - 1))
         self._chosen()
 

@@ -10,6 +10,8 @@ from ..theme import Theme
 from .control_bar import stage_button, style_sheet
 from .player import Player
 
+Slot = Callable[[], None]
+
 
 class _Titles(QWidget):
     """The step's title and, where there is room after it, the lesson's."""
@@ -35,14 +37,12 @@ class _Titles(QWidget):
 
 
 class Header(QWidget):
-    def __init__(
-        self, player: Player, on_help: Callable[[], None], on_present: Callable[[], None], on_leave: Callable[[], None]
-    ) -> None:
+    def __init__(self, player: Player, on_next: Slot, on_help: Slot, on_present: Slot, on_leave: Slot) -> None:
         super().__init__()
         self._player = player
         self.titles, self.place = _Titles(), QLabel()
         self.back = stage_button("‹", "Previous step", "Previous step (Page Up).", lambda: player.go(player.index - 1))
-        self.next = stage_button("›", "Next step", "Next step (Page Down).", lambda: player.go(player.index + 1))
+        self.next = stage_button("›", "Next step", "Next step (Page Down).", on_next)
         self.full_screen = stage_button("Present", "Present", "Fill the screen (F5).", on_present)
         keys = stage_button("?", "Keys", "List the keys (?).", on_help)
         self.leave = stage_button("×", "Leave", "Leave full screen, or go back to your own work (Esc).", on_leave)
@@ -58,7 +58,6 @@ class Header(QWidget):
         self.titles.update()
         self.place.setText(f"{player.index + 1}/{count}")
         self.back.setEnabled(player.index > 0)
-        self.next.setEnabled(player.index + 1 < count)
 
     def restyle(self, theme: Theme) -> None:
         self.titles.theme = theme

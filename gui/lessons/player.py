@@ -4,17 +4,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
+from engine.edits import with_data_of
 from engine.lessons.authoring import saved
-from engine.lessons.controls import CONTROLS, Dial, Knobs, Scene, knob
-from engine.lessons.data import Data, project_of, redrawn
+from engine.lessons.controls import CONTROLS, Dial, Scene
+from engine.lessons.data import Data, Saved, project_of, redrawn
 from engine.lessons.experiments import experiments_of
 from engine.lessons.facts import Moment
+from engine.lessons.knobs import Knobs, knob
 from engine.lessons.lesson import Lesson, Step, StepAnalyst
 from engine.lessons.setups import Run
 from engine.lessons.step_settings import settings_of
-from engine.looks import Looks
+from engine.looks import looks_notice
 from engine.problems import InputError
 from engine.project import Project, blank_project
 from engine.simulations.likelihood import Likelihood
@@ -22,8 +24,7 @@ from resources import EXAMPLES
 
 from ..document import Document
 from ..runner import Runner
-
-_PLAY_MS, _QUICKEST_MS, _SLOWEST_MS = 10_000, 120, 1_200  # a whole run, and the bounds on one move
+from .animation import Animation
 
 
 class Player(QObject):
@@ -45,8 +46,10 @@ class Player(QObject):
         self._found: tuple[Run, Any] | None = None
         self._originals: dict[Data, Project] = {}
         self._latest: dict[Data, Project] = {}
-        self._timer = QTimer(self)
-        self._timer.timeout.connect(self._advance)
+        self._sampler = Runner(self)  # the user's own sample may have millions of rows
+        self.animation = Animation(self._played_dial, lambda: self.document.runner.busy, self)
+        self.animation.moved.connect(self._play_to)
+        self.animation.paused.connect(self._paused)
         self.document.analysed.connect(self._update)
         self._enter()
 
@@ -62,12 +65,19 @@ class Player(QObject):
         return Scene(self.step.data, self.document.project, knobs, self.document.fold)
 
     @property
-    def playing(self) -> bool:
-        return self._timer.isActive()
+    def remark(self) -> str:
+        """What the class should be told about the model on show."""
+        analysis = self.document.analysis
+        if analysis is None:
+            return ""
+        notices = [notice for notice in analysis.notices if notice.code == "cannot-fit"]
+        if analysis.assessment and isinstance(self.step.data, Saved):  # the built-in lessons reuse test rows on purpose
+            notices += filter(None, [looks_notice(self.document.look_count)])
+        return " ".join(notice.message for notice in notices)
 
     @property
     def busy(self) -> bool:
-        return self.runner.busy or self.document.busy
+        return self.runner.busy or self._sampler.busy or self.document.busy
 
     def go(self, index: int) -> None:
         if index != self.index and 0 <= index < len(self.lesson.steps):
@@ -79,6 +89,9 @@ class Player(QObject):
     def reset(self) -> None:
         """The step as it was written, before any point was dragged or sample drawn."""
         self._latest.pop(self.step.data, None)
+        if self.borrowed and isinstance(self.step.data, Saved):
+            self.document.edit(self.step.data.project, "reset")
+            self.document.show_fold(self.step.fold)
         self._enter()
 
     def dial(self, name: str) -> Dial | None:
@@ -87,7 +100,7 @@ class Player(QObject):
 
     def turn(self, name: str, value: float) -> None:
         """Move a control by hand, which pauses any animation."""
-        self._timer.stop()
+        self.animation.stop()
         self._set(name, value)
 
     def nudge(self, name: str, stops: int) -> None:
@@ -103,19 +116,17 @@ class Player(QObject):
             self.document.end_gesture()
 
     def new_sample(self) -> None:
-        self.document.edit(redrawn(self.document.project, self.step.data), "new sample")
+        if "sample" not in self.step.controls:
+            return
+        project, data = self.document.project, self.step.data
+        if project.truth:
+            self._sampler.submit(lambda _: redrawn(project, data), self._sampled, self._refused)
+        else:
+            self.document.edit(redrawn(project, data), "shuffle")
 
     def reveal(self) -> None:
         if "reveal" in self.step.controls and (analysis := self.document.analysis):
             self.document.seal() if analysis.assessment else self.document.reveal()
-
-    def toggle_play(self) -> None:
-        name = self._played()
-        if self.playing:
-            self._pause()
-        elif name and (dial := self.dial(name)):
-            self._timer.start(_interval(dial))
-            self._set(name, dial.stops[(dial.position + 1) % len(dial.stops)])
 
     def snapshot(self) -> Step:
         """This step as it now stands."""
@@ -123,18 +134,17 @@ class Player(QObject):
         data = self.step.data if original and original.table is project.table else saved(project)
         return replace(self.step, data=data, settings=settings_of(project), knobs=self.knobs, fold=self.document.fold)
 
-    def looks_added_to(self, looks: Looks) -> Looks:
-        return looks | self.document.looks
-
     def close(self) -> None:
-        self._timer.stop()
+        self.animation.stop()
         self.document.analysed.disconnect(self._update)
         self.runner.close()
+        self._sampler.close()
         self.document.end_gesture() if self.borrowed else self.document.close()
 
     def _enter(self) -> None:
         step = self.step
-        self._timer.stop()
+        self.animation.stop()
+        self._sampler.cancel()
         self.knobs, self.moment, self.problem, self._broken = step.knobs, None, "", ""
         if not self.borrowed:
             try:
@@ -149,28 +159,25 @@ class Player(QObject):
                 self.document.show_fold(step.fold)
             self.document.set_probe(None)
             if step.play:
-                self._timer.start(_SLOWEST_MS)
+                self.animation.start_soon()
         self.stepped.emit()
         self._update()
 
-    def _played(self) -> str | None:
-        return self.step.play or next((name for name in ("fold", "degree") if name in self.step.controls), None)
+    def _played(self) -> str:
+        return self.step.play or next((name for name in ("fold", "degree") if name in self.step.controls), "")
 
-    def _advance(self) -> None:
-        name = self._played()
-        if name is None or self.document.runner.busy:
-            return
-        dial = self.dial(name)
-        if dial and dial.position + 1 < len(dial.stops):
-            self._timer.setInterval(_interval(dial))
-            self._set(name, dial.stops[dial.position + 1])
-        if dial is None or dial.position + 2 >= len(dial.stops):
-            self._pause()
+    def _played_dial(self) -> Dial | None:
+        return self.dial(name) if (name := self._played()) else None
 
-    def _pause(self) -> None:
-        self._timer.stop()
+    def _play_to(self, value: float) -> None:
+        self._set(self._played(), value)
+
+    def _paused(self) -> None:
         self.document.end_gesture()
         self.changed.emit()
+
+    def _sampled(self, sample: Project) -> None:
+        self.document.edit(with_data_of(self.document.project, sample), "new sample")
 
     def _set(self, name: str, value: float) -> None:
         before = self.scene
@@ -214,7 +221,3 @@ class Player(QObject):
         self._pursue(None)
         self.moment, self.problem = None, str(error)
         self.changed.emit()
-
-
-def _interval(dial: Dial) -> int:
-    return min(max(_PLAY_MS // len(dial.stops), _QUICKEST_MS), _SLOWEST_MS)

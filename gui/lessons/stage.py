@@ -1,6 +1,5 @@
 """The page that a class sees: a title, the step's views, its caption and its controls."""
 
-import html
 from collections.abc import Callable
 from functools import partial
 
@@ -16,26 +15,10 @@ from ..theme import Appearance, Theme
 from .caption import Caption
 from .control_bar import ControlBar
 from .header import Header
+from .keys import KeyList
 from .player import Player
 from .views.area import ViewArea
 
-KEYS = {
-    "Page Down, Page Up": "next step, previous step",
-    "Home, End": "first step, last step",
-    "Up, Down": "degree",
-    "Right, Left": "fold",
-    "N": "new sample, or new shuffle",
-    "Space": "play or pause",
-    "T": "reveal or seal the test rows",
-    "R": "reset this step",
-    "Z": "undo",
-    "Tab": "go to a slider or button",
-    "+, −": "larger, smaller",
-    "D": "dark or light",
-    "B or .": "blank the screen",
-    "F5, Esc": "full screen, leave",
-    "?": "this list",
-}
 _SCALE_AT_720_LINES = 1.5
 _SIZES = (0.7, 1.3)
 _CAPTION_MS = 50
@@ -44,24 +27,25 @@ _CAPTION_MS = 50
 class Stage(QWidget):
     escaped = Signal()
     present_requested = Signal()
+    sequel_requested = Signal()
 
-    def __init__(self, player: Player, dark: bool, settings: QSettings) -> None:
+    def __init__(self, player: Player, dark: bool, settings: QSettings, sequel: str = "") -> None:
+        """`sequel` is the title of the lesson that follows this one, if any."""
         super().__init__()
-        self.player, self._settings = player, settings
+        self.player, self._settings, self._sequel = player, settings, sequel
         player.setParent(self)
         self._size = min(max(_SIZES[0], float(str(settings.value("presenter/size", 1.0, float)))), _SIZES[1])
         self.appearance = Appearance(Theme(dark), self)
-        self.header = Header(player, self.toggle_help, self.present_requested.emit, self.escaped.emit)
+        self.header = Header(player, self.forward, self.toggle_help, self.present_requested.emit, self.escaped.emit)
         self.views = ViewArea(player, self.appearance)
-        self.message = Message(self.appearance)
+        self.message, self.ending = Message(self.appearance), Message(self.appearance, "training")
         self.caption, self.controls = Caption(self.appearance), ControlBar(player)
         self.progress = ProgressStrip(player.document.runner, "Fitting…", player.document.cancel)
         player.document.analysed.connect(self.progress.restart)
         self._layout = QVBoxLayout(self)
-        for widget in (self.header, self.views, self.progress, self.message, self.caption, self.controls):
+        for widget in (self.header, self.views, self.progress, self.message, self.caption, self.ending, self.controls):
             self._layout.addWidget(widget, widget is self.views)
-        self.help, self.blank = QLabel(self), QLabel(self)
-        self.help.hide()
+        self.help, self.blank = KeyList(self), QLabel(self)
         self.blank.hide()
         self.blank.setStyleSheet("background: black")
         # Words are set a few times a second, which leaves a drag's frames to the plots.
@@ -76,7 +60,6 @@ class Stage(QWidget):
         player.changed.connect(self._changed)
         self.appearance.changed.connect(self._restyle)
         self._stepped()
-        self._restyle()
 
     @property
     def busy(self) -> bool:
@@ -91,7 +74,17 @@ class Stage(QWidget):
         self.views.shut()
 
     def toggle_help(self) -> None:
-        self.help.setVisible(self.help.isHidden())
+        self.help.show_in(self.appearance.theme) if self.help.isHidden() else self.help.hide()
+
+    def forward(self) -> None:
+        """Past the last step it first says so, so that one click too many does not lose the lesson."""
+        if self.player.index + 1 < len(self.player.lesson.steps):
+            self.player.go(self.player.index + 1)
+        elif self._sequel and self.ending.text():
+            self.sequel_requested.emit()
+        else:
+            onward = f"Step on again for “{self._sequel}”, or press" if self._sequel else "Press"
+            self.ending.say(f"That was the last step. {onward} Esc to leave.")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         action = self._actions().get(event.key())
@@ -108,7 +101,7 @@ class Stage(QWidget):
     def _actions(self) -> dict[int, Callable[[], object]]:
         player, key = self.player, Qt.Key
         return {
-            key.Key_PageDown: partial(player.go, player.index + 1),
+            key.Key_PageDown: self.forward,
             key.Key_PageUp: partial(player.go, player.index - 1),
             key.Key_Home: partial(player.go, 0),
             key.Key_End: partial(player.go, len(player.lesson.steps) - 1),
@@ -117,7 +110,7 @@ class Stage(QWidget):
             key.Key_Right: partial(player.nudge, "fold", 1),
             key.Key_Left: partial(player.nudge, "fold", -1),
             key.Key_N: player.new_sample,
-            key.Key_Space: player.toggle_play,
+            key.Key_Space: player.animation.toggle,
             key.Key_T: player.reveal,
             key.Key_R: player.reset,
             key.Key_Z: player.document.undo,
@@ -125,15 +118,17 @@ class Stage(QWidget):
             key.Key_Minus: partial(self._enlarge, -0.1),
             key.Key_D: self._toggle_dark,
             **dict.fromkeys((key.Key_B, key.Key_Period), self.blank.show),
-            **dict.fromkeys((key.Key_Question, key.Key_F1), self.toggle_help),
+            key.Key_Question: self.toggle_help,
             key.Key_F5: self.present_requested.emit,
             key.Key_Escape: self.escaped.emit,
         }
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._rescale()
         self.blank.setGeometry(self.rect())
-        self._restyle()
+        before = self.appearance.theme
+        self._rescale()
+        if self.appearance.theme == before:  # or it has just been restyled
+            self._restyle()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -155,6 +150,7 @@ class Stage(QWidget):
         if self.controls.isAncestorOf(self.focusWidget() or self):
             self.setFocus()
         self.help.hide()
+        self.ending.clear()
         self.header.refresh()
         self.views.rebuild()
         self.controls.rebuild()
@@ -164,7 +160,8 @@ class Stage(QWidget):
     def _changed(self) -> None:
         self.views.refresh()
         self.controls.refresh()
-        self.message.say("" if self.views.explains(self.player.problem) else self.player.problem)
+        problem = self.player.problem
+        self.message.say(("" if self.views.explains(problem) else problem) if problem else self.player.remark)
         if not self._written:
             self._write()
             self.caption.start_afresh()
@@ -178,22 +175,12 @@ class Stage(QWidget):
     def _restyle(self) -> None:
         theme = self.appearance.theme
         self.setPalette(theme.palette())
-        self.message.setFont(theme.font())
-        self.progress.setFont(theme.font())
+        for widget in (self.message, self.ending, self.progress):
+            widget.setFont(theme.font())
         self._layout.setContentsMargins(*(round(margin * theme.scale) for margin in (14, 7, 14, 8)))
         self._layout.setSpacing(round(5 * theme.scale))
         self.header.restyle(theme)
         self.controls.restyle(theme)
         self.caption.start_afresh()
-        rows = (
-            f"<tr><td><b>{html.escape(keys)}</b>&nbsp;&nbsp;&nbsp;</td><td>{does}</td></tr>"
-            for keys, does in KEYS.items()
-        )
-        self.help.setText(f"<table cellspacing=4>{''.join(rows)}</table>")
-        text, panel = (theme.colour(role).name() for role in ("text", "panel"))
-        pixels = min(theme.font(1.15).pixelSize(), max(8, self.height() // 28))
-        self.help.setStyleSheet(
-            f"font-size: {pixels}px; color: {text}; background: {panel}; border: 2px solid {text}; padding: {pixels}px"
-        )
-        self.help.adjustSize()
-        self.help.move(self.rect().center() - self.help.rect().center())
+        if self.help.isVisible():
+            self.help.show_in(theme)

@@ -19,6 +19,7 @@ from ..theme import Appearance
 _VIEW_TITLES = dict(zip(PLAIN_VIEWS, ("Fit", "Folds", "Errors", "Equation"), strict=True))
 _USUAL_FACTS = {
     "verdict": "The verdict, in full",
+    "test_verdict": "The test error in a sentence, once revealed",
     "degree": "The shown degree",
     "best": "The degree that validates best",
     "one_se": "The simplest degree that is about as good",

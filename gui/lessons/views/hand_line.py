@@ -8,8 +8,8 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from engine.arrays import Floats
-from engine.lessons.controls import KNOBS
 from engine.lessons.facts import Moment
+from engine.lessons.knobs import KNOBS
 from engine.simulations.likelihood import Likelihood, NoisyLine
 
 from ...plots.frame import Frame, Layer

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.lessons.controls import knob
 from engine.lessons.facts import Moment
+from engine.lessons.knobs import knob
 from engine.simulations import leakage as screening
 from engine.simulations.repeats import Repeats
 from engine.wording import rounded

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QMessageBox
 
-from engine.lessons.lesson_file import load_lesson
+from engine.lessons.lesson_file import load_lesson, save_lesson
 from engine.project import new_project
 from engine.tables.table import Table
 from tests.gui.lessons.audience import assert_whole, said, start
@@ -86,9 +86,22 @@ def test_unsaved_steps_are_asked_about_and_a_failed_save_keeps_them(user, tmp_pa
 def test_a_look_at_the_test_rows_in_a_preview_is_counted(user):
     editor = add_step(user)
     user.click(editor.buttons["Preview"])
+    assert not editor.isVisible()
     user.press("T")
+    assert user.document.look_count == 1 and user.window.isWindowModified()  # at once, in case the user quits here
     user.press("Esc")
-    assert user.document.look_count == 1 and user.analysis.assessment is None
+    assert user.analysis.assessment is None and editor.isVisible()
+
+
+def test_a_saved_lesson_on_the_users_own_rows_counts_its_looks_and_shuffles(user, tmp_path):
+    save_lesson(tmp_path / "mine.lesson", add_step(user).lesson)
+    stage = start(user, tmp_path / "mine.lesson")
+    for keys in ("T", "Down", "T"):
+        user.press(keys)
+    assert user.document.look_count == 2 and user.sees("2 models have been scored", stage)
+    assert not user.document.looks.was_redealt(user.document.project)
+    user.press("N")
+    assert user.document.looks.was_redealt(user.document.project)
 
 
 def test_a_built_in_step_can_be_borrowed_as_it_stands(user):

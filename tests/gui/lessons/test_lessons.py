@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
+from engine.edits import with_cells
 from engine.lessons.catalogue import list_lessons
 from resources import LESSONS
 from tests.gui.lessons.audience import assert_whole, said, start
@@ -13,17 +14,19 @@ ENTRIES = list_lessons(LESSONS)
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)
 def test_a_clicker_walks_every_step_and_the_work_is_untouched(user, entry):
-    before = user.document.project, user.analysis, user.document.looks
+    before = user.document.project, user.analysis, user.document.look_count
     user.pick(user.window.classroom.menu, entry.title)
     stage = user.window.classroom.stage
+    sizes = [(1280, 720), (1024, 768)]
     for index, step in enumerate(stage.player.lesson.steps):
         assert stage.player.index == index
-        if stage.player.playing:
+        if stage.player.animation.playing:
             user.press("Space")
-        for size in ((1024, 768), (1280, 720)):
-            user.window.resize(*size)
-            user.wait()
-            assert_whole(stage)
+        assert_whole(stage)
+        sizes.reverse()  # every step is seen at both sizes
+        user.window.resize(*sizes[0])
+        user.wait()
+        assert_whole(stage)
         # A simulation is the slow part of a new sample, so only the lesson's first step draws one.
         if index == 0 and "sample" in step.controls:
             project = stage.player.document.project
@@ -31,12 +34,38 @@ def test_a_clicker_walks_every_step_and_the_work_is_untouched(user, entry):
             assert stage.player.document.project != project
             assert_whole(stage)
         user.press("PgDown")
-    assert stage.player.index == index
+    assert stage.player.index == index and user.sees("That was the last step", stage)
     user.press("PgUp")
     assert stage.player.index == index - 1
     user.press("Esc")
     assert user.window.pages.currentIndex() == 0
-    assert (user.document.project, user.analysis, user.document.looks) == before
+    assert (user.document.project, user.analysis, user.document.look_count) == before
+
+
+def test_a_clicker_goes_on_to_the_next_lesson_only_when_asked_twice(user):
+    stage = start(user, "likelihood")
+    for keys in ("F5", "End", "PgDown", "PgUp", "PgDown", "PgDown"):
+        user.press(keys)
+    assert user.window.classroom.stage is stage and user.sees("again for “Least squares as matrices”", stage)
+    user.press("PgDown")
+    assert user.window.classroom.stage.player.step.title == "Stack the points" and user.window.isFullScreen()
+
+
+def test_the_workbenchs_shortcuts_do_nothing_in_a_lesson(student):
+    student.press("Ctrl+.")
+    before = student.document.project, student.analysis
+    start(student, "matrices")
+    for keys in ("Ctrl+R", "Ctrl+L", "Ctrl+,", "Ctrl+K", "Ctrl+T", "Ctrl+]", "Ctrl+B", "Ctrl+Z", "Del"):
+        student.press(keys)
+        assert (student.document.project, student.analysis) == before, keys
+
+
+def test_a_degree_that_cannot_be_fitted_says_so(user):
+    stage = start(user, "overfitting", 2)
+    document = stage.player.document
+    document.edit(with_cells(document.project, 1, {"x": -1.0}), "move point")
+    user.wait()
+    assert user.sees("Degree 7 cannot be fitted", stage) and said(stage).startswith("Degree 6 leaves")
 
 
 def test_keys_change_the_degree_and_the_caption_follows(user):
@@ -52,17 +81,17 @@ def test_keys_change_the_degree_and_the_caption_follows(user):
 def test_folds_play_one_by_one_and_end_on_the_average(user):
     stage = start(user, "k-fold", 2)
     player, seen = stage.player, []
-    while player.playing:
+    while player.animation.playing:
         seen.append(player.document.fold)
-        player._timer.timeout.emit()
+        player.animation.advance()
         user.wait()
     assert sorted(set(seen)) == [0, 1, 2, 3, 4]
     assert "and average" in said(stage)
     user.press("Left")
-    assert "Fold 5 is held out" in said(stage) and not player.playing
+    assert "Fold 5 is held out" in said(stage) and not player.animation.playing
     user.press("Right")
     user.press("Space")
-    assert player.playing and player.document.fold == 0
+    assert player.animation.playing and player.document.fold == 0
 
 
 def test_a_dragged_point_changes_the_matrices_lasts_across_steps_and_can_be_reset(user):

@@ -8,9 +8,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from engine.edits import with_validation
 from engine.lessons.controls import CONTROLS
 from engine.lessons.data import Bundled, Generated, Typed
-from engine.lessons.experiments import PLAIN_VIEWS, VIEWS
+from engine.lessons.experiments import EXPERIMENTS, PLAIN_VIEWS
 from engine.lessons.lesson import Lesson, Step
 from engine.project import blank_project
 from engine.synthetic import Synthetic
@@ -32,6 +33,7 @@ def test_the_users_own_data_is_presented_and_worked_on(user):
     assert (user.analysis.complexity, user.analysis.fold.index) == (degree - 1, 0)
     user.press("T")
     assert user.analysis.assessment and user.document.look_count == 1
+    assert said(stage).endswith(f"on the test rows is ±{user.analysis.assessment.mse**0.5:.1f}.")
     user.press("PgDown")
     assert "horsepower" in stage.views.shown[1].text()
     user.press("Z")
@@ -40,6 +42,24 @@ def test_the_users_own_data_is_presented_and_worked_on(user):
     assert not user.window.isFullScreen() and user.window.menuBar().isVisible() and user.bench.isVisible()
     user.document.step_complexity(-1)  # the stage that is gone must not hear of this
     user.wait()
+
+
+def test_reset_returns_to_the_work_as_it_was_presented(student):
+    before = student.document.project
+    present(student)
+    for keys in ("N", "Up", "Right"):
+        student.press(keys)
+    assert student.document.project.truth.seed == before.truth.seed + 1
+    student.press("R")
+    assert (student.document.project, student.document.fold) == (before, None)
+
+
+def test_rows_in_time_order_offer_no_shuffle(user):
+    user.document.edit(project := with_validation(user.document.project, method="time"), "validation setting")
+    user.wait()
+    assert "sample" not in present(user).controls.widgets
+    user.press("N")
+    assert user.document.project == project
 
 
 def test_the_workbenchs_overlays_are_kept(student):
@@ -103,19 +123,20 @@ AWKWARD = {
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_every_view_of_awkward_data_is_drawn_or_says_why(user, name):
-    knobs, controls = {"columns": 100, "timed_rows": 100}, [*CONTROLS, *CONTROLS]
+    knobs, controls = {"columns": 100, "timed_rows": 100}, tuple(CONTROLS)
+    groups = [PLAIN_VIEWS, *(experiment.views for experiment in EXPERIMENTS)]
     steps = [
-        replace(AWKWARD[name], views=(view,), knobs=knobs, controls=(controls[index],))
-        for index, view in enumerate(VIEWS)
+        replace(AWKWARD[name], views=views, knobs=knobs, controls=controls[index :: len(groups)])
+        for index, views in enumerate(groups)
     ]
     user.window.classroom.play(Lesson("", tuple(steps)))
     stage = user.window.classroom.stage
-    for index, view in enumerate(VIEWS):
+    for index, views in enumerate(groups):
         stage.player.go(index)
         user.wait()
         problem = stage.player.problem
         assert stage.player.moment or stage.views.explains(problem) or (problem and user.sees(problem, stage))
-        assert not (problem and view in PLAIN_VIEWS) or name.startswith(("a missing", "a bad"))
+        assert not (problem and views is PLAIN_VIEWS) or name.startswith(("a missing", "a bad"))
 
 
 def test_launch_loads_no_lesson_machinery():
