@@ -23,10 +23,9 @@ from engine.wording import counted
 from gui.runner import Runner
 
 from .options_form import OptionsForm
-from .preview import PREVIEW_ROWS, PreviewModel
+from .preview import PREVIEW_ROWS, WIDEST_COLUMN, PreviewModel
 
 FITTED_COLUMNS = 30
-WIDEST_COLUMN = 260
 
 
 class ImportDialog(QDialog):
@@ -44,7 +43,7 @@ class ImportDialog(QDialog):
         self.reading: Reading | None = None
         self._read = read
         self._runner = Runner(self)
-        self._model = PreviewModel(self)
+        self._model = PreviewModel(self.fontMetrics(), self)
         self.form = OptionsForm()
         self.status = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.preview = QTableView()
@@ -100,9 +99,6 @@ class ImportDialog(QDialog):
         self.notices.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
         )
-        self.import_button.setDefault(True)
-        # Otherwise Enter would cancel the import while Import is disabled.
-        self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         heading = QLabel("&Things to check")
         heading.setBuddy(self.notices)
         grid = QGridLayout(self)
@@ -114,6 +110,7 @@ class ImportDialog(QDialog):
         grid.setColumnStretch(1, 1)
         grid.setRowStretch(1, 2)
         grid.setRowStretch(3, 1)
+        self.import_button.setDefault(True)  # only once it is in the dialog does the dialog return to it
         self.resize(980, 600)
 
     def _read_again(self) -> None:

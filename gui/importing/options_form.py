@@ -17,7 +17,7 @@ SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", SPACES: 
 DECIMALS = {".": "Point: 1.5", ",": "Comma: 1,5"}
 HEADERS = {"none": "No header", CHOSEN_ROW: "In a given row"}
 DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
-KINDS = {"number": "Number", "date": "Date", "category": "Category"}
+KINDS = {"number": "Number", "date": "Date", "category": "Text (category)"}
 
 
 class Choice(QComboBox):
@@ -65,7 +65,7 @@ class OptionsForm(QWidget):
             "&Missing marks", QLineEdit(), "More texts or numbers that mean “no value”, split by ;"
         )
         self.column = self._add("&Column", QComboBox(), "The column whose kind to set. Or click it in the preview.")
-        self.kind = self._add("&Kind", Choice(KINDS), "Make a column a category if its numbers are only labels.")
+        self.kind = self._add("&Kind", Choice(KINDS), "Make a column text if its numbers are only labels.")
         _set_width(self.sheet)
         _set_width(self.column)
         self._form.setRowVisible(self.sheet, False)

@@ -1,17 +1,24 @@
 """The first rows of a table as they were read, with each column's kind in its heading."""
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QFontMetrics
 
 from engine.tables.table import Table
+from gui.controls import tooltip
+
+from .options_form import KINDS
 
 PREVIEW_ROWS = 1000
+WIDEST_COLUMN = 260
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 
 
 class PreviewModel(QAbstractTableModel):
-    _table = Table(())
+    def __init__(self, metrics: QFontMetrics, parent: QObject) -> None:
+        super().__init__(parent)
+        self._metrics, self._table = metrics, Table(())
 
     def show_table(self, table: Table) -> None:
         self.beginResetModel()
@@ -34,7 +41,13 @@ class PreviewModel(QAbstractTableModel):
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
-        if role != Role.DisplayRole or orientation != Qt.Orientation.Horizontal:
+        if orientation != Qt.Orientation.Horizontal:
             return None
         column = self._table.columns[section]
-        return f"{column.name}\n({column.kind})"
+        if role == Role.ToolTipRole:
+            return tooltip(column.name)
+        if role != Role.DisplayRole:
+            return None
+        # The header's own eliding would cut off the second line. It needs room for margins and a bold font.
+        name = self._metrics.elidedText(column.name, Qt.TextElideMode.ElideRight, int(0.8 * WIDEST_COLUMN))
+        return f"{name}\n{KINDS[column.kind].lower()}"

@@ -1,3 +1,4 @@
+import re
 import threading
 from functools import partial
 
@@ -7,7 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
 from engine.problems import InputError
+from engine.progress import unreported
 from engine.tables.reading import read_table, read_text
+from gui.files.arrivals import fitted
 from gui.importing import ImportDialog
 
 TEXT = "Log\nday;<b>v</b>;site\n01/02/2024;1.200;7\n01/03/2024;-9;8\n"
@@ -48,7 +51,7 @@ def choose(qtbot, box, label):
 def test_it_shows_the_rows_the_guesses_and_users_text_as_typed(qtbot, open_dialog):
     dialog = open_dialog()
     assert settled(qtbot, dialog) == [["2024-02-01", "1200", "7"], ["2024-03-01", "-9", "8"]]
-    assert dialog.preview.model().headerData(1, Qt.Orientation.Horizontal) == "<b>v</b>\n(number)"
+    assert dialog.preview.model().headerData(1, Qt.Orientation.Horizontal) == "<b>v</b>\nnumber"
     assert "Column “<b>v</b>”: “1.200” in row 3" in dialog.notices.toPlainText()
     assert dialog.form.separator.currentText() == "Automatic (semicolon)"
     assert not dialog.form.sheet.isVisible()
@@ -62,7 +65,7 @@ def test_overrides_reach_the_imported_table(qtbot, open_dialog):
     assert settled(qtbot, dialog) == [["2024-01-02", "1.2", "7"], ["2024-01-03", "—", "8"]]
     cell = dialog.preview.visualRect(dialog.preview.model().index(0, 2))
     qtbot.mouseClick(dialog.preview.viewport(), LEFT, pos=cell.center())
-    choose(qtbot, dialog.form.kind, "Category")
+    choose(qtbot, dialog.form.kind, "Text (category)")
     settled(qtbot, dialog)
     qtbot.mouseClick(dialog.import_button, LEFT)
     assert dialog.result() == QDialog.DialogCode.Accepted
@@ -71,7 +74,7 @@ def test_overrides_reach_the_imported_table(qtbot, open_dialog):
 
 def test_a_bad_choice_is_explained_inline_and_can_be_taken_back(qtbot, open_dialog):
     dialog = open_dialog()
-    choose(qtbot, dialog.form.kind, "Category")
+    choose(qtbot, dialog.form.kind, "Text (category)")
     qtbot.keyClick(dialog.form.header_row, Qt.Key.Key_PageUp)
     settled(qtbot, dialog)
     assert "Row 12 is blank or past the end" in dialog.status.text()
@@ -123,3 +126,42 @@ def test_every_control_has_a_name_a_tip_and_a_tab_stop(open_dialog):
         reached.add(dialog.focusWidget())
     assert {dialog.form.missing, dialog.form.kind, dialog.preview, dialog.notices, dialog.import_button} <= reached
     assert all(control.accessibleName() and control.toolTip() for control in reached)
+
+
+@pytest.mark.parametrize("step", [Qt.Key.Key_Tab, Qt.Key.Key_Backtab])
+def test_enter_still_imports_after_tabbing_past_the_buttons(qtbot, open_dialog, step):
+    dialog = open_dialog()
+    dialog.activateWindow()
+    qtbot.waitUntil(dialog.isActiveWindow)
+    dialog.form.missing.setFocus()
+    qtbot.keyClick(dialog.form.missing, step)
+    while dialog.focusWidget() is not dialog.form.missing:
+        qtbot.keyClick(dialog.focusWidget(), step)
+    qtbot.keyClick(dialog.form.missing, Qt.Key.Key_Return)
+    assert dialog.result() == QDialog.DialogCode.Accepted
+
+
+def test_enter_on_cancel_cancels(qtbot, open_dialog):
+    dialog = open_dialog()
+    dialog.activateWindow()
+    qtbot.waitUntil(dialog.isActiveWindow)
+    cancel = dialog.buttons.button(dialog.buttons.StandardButton.Cancel)
+    cancel.setFocus()
+    with qtbot.waitSignal(dialog.rejected):
+        qtbot.keyClick(cancel, Qt.Key.Key_Return)
+
+
+def test_a_long_heading_keeps_its_start_and_has_a_tip(open_dialog):
+    dialog = open_dialog(partial(read_text, f"x,<b>{'long ' * 40}end\n1,a\n"))
+    model = dialog.preview.model()
+    assert re.fullmatch(r"<b>long [a-z ]*…\ntext \(category\)", model.headerData(1, Qt.Orientation.Horizontal))
+    assert f"&lt;b&gt;{'long ' * 40}end" in model.headerData(1, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole)
+
+
+def test_choices_reach_the_project(qtbot, open_dialog):
+    dialog = open_dialog(partial(read_text, "x,y\n-9,1\n" + "".join(f"{n},{n * n}\n" for n in range(30))))
+    qtbot.keyClicks(dialog.form.missing, "-9")
+    settled(qtbot, dialog)
+    qtbot.mouseClick(dialog.import_button, LEFT)
+    (notice,) = fitted("log.csv", dialog.reading, unreported).project.source.notices
+    assert "“-9” as missing" in notice.message
