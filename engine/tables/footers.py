@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ TOTAL = re.compile(
     r"|mittelwert|moyenne|count|min(?:imum)?|max(?:imum)?|std\.? ?dev\.?|stdev|standard deviation)\s*(?::|\(.*\)|all)?",
     re.IGNORECASE,
 )
-STATISTICS: dict[str, Callable[[Floats], float]] = {
+STATISTICS: dict[str, Callable[[Floats], Any]] = {
     "max": np.max,
     "min": np.min,
     "median": np.median,
