@@ -1,13 +1,19 @@
-"""FOLDLAB_MONKEY="actions seed" makes a longer run, which with `-s` also prints its memory."""
+"""FOLDLAB_MONKEY="actions seed" makes a longer run. With `-s`, on Linux, it also prints its memory."""
 
 import gc
 import os
-import sys
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
 
 from tests.gui.monkey import Monkey
 
 ACTIONS, SEED = map(int, os.environ.get("FOLDLAB_MONKEY", "500 0").split())
 ROUND = 100
+
+
+def resident_megabytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
 
 
 def test_random_use_raises_nothing_and_shows_a_fresh_analysis(user):
@@ -16,9 +22,7 @@ def test_random_use_raises_nothing_and_shows_a_fresh_analysis(user):
         monkey.run(ROUND)
         gc.collect()
         if done % 1000 == 0:
-            import resource
-
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
-            print(f"{done:,} actions, {monkey.checks:,} checks, peak memory {peak:.0f} MB")
+            held = f"{len(gc.get_objects()):,} objects, {len(QApplication.allWidgets()):,} widgets"
+            print(f"{done:,} actions, {monkey.checks:,} checks: {resident_megabytes():.0f} MB, {held}", flush=True)
     assert monkey.checks > ACTIONS / 20
     user.window.document.undo()  # so that the window closes mid-computation
