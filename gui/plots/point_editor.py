@@ -149,7 +149,8 @@ class PointEditor(QObject):
             self.plot.pixel_at(position),
             project.table.column(project.plotted_input),
         )
-        x, y = frame.data(QPointF(min(max(pixel.x(), 0), frame.width), min(max(pixel.y(), 0), frame.height)))
+        # A little inside the edge, or rounding could put the point out of view.
+        x, y = frame.data(QPointF(min(max(pixel.x(), 3), frame.width - 3), min(max(pixel.y(), 3), frame.height - 3)))
         if column.kind == "category":
             x = min(max(round(x), 0), len(column.levels) - 1)
         elif column.kind == "date":
