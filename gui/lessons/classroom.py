@@ -160,8 +160,9 @@ class Classroom(QObject):
     def _show(self, player: "Player", sequel: Entry | None = None) -> None:
         from .stage import Stage
 
+        dark = (self.stage.appearance if self.stage else self._appearance).theme.dark  # D lasts into the next lesson
         self._clear()
-        self.stage = Stage(player, self._appearance.theme.dark, self._settings, sequel.title if sequel else "")
+        self.stage = Stage(player, dark, self._settings, sequel.title if sequel else "")
         if sequel:
             self.stage.sequel_requested.connect(partial(self.start, sequel.name))
         self.stage.escaped.connect(self._escape)

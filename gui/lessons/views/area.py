@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.lessons.facts import Moment
@@ -46,6 +46,7 @@ _PICTURES: dict[str, list[Callable[[Moment], Picture]]] = {
 }
 _TYPESET = {"matrices": matrices.inputs, "normal-equations": matrices.normal_equations, "design": matrices.design}
 _STRIPS = ("folds", "equation")  # these lie under the others
+_SETTLING_MS = 100
 
 
 class ViewArea(QWidget):
@@ -58,10 +59,15 @@ class ViewArea(QWidget):
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(0)
         self._column.addLayout(self._row, 1)
+        # A new stage goes through several sizes, and a million points would be drawn at each of them.
+        self.setUpdatesEnabled(False)
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
+        self._settling.timeout.connect(self._settled)
+        self._settling.start()
 
     @property
     def busy(self) -> bool:
-        return any(strip.runner.busy for strip in self.findChildren(EquationStrip))
+        return self._settling.isActive() or any(strip.runner.busy for strip in self.findChildren(EquationStrip))
 
     def explains(self, problem: str) -> bool:
         return any(isinstance(view, Plot) and view.message == problem for view in self.shown)
@@ -99,6 +105,9 @@ class ViewArea(QWidget):
     def shut(self) -> None:
         for strip in self.findChildren(EquationStrip):
             strip.runner.close()
+
+    def _settled(self) -> None:
+        self.setUpdatesEnabled(True)
 
     def _make(self, name: str) -> list[QWidget]:
         player, appearance = self._player, self._appearance

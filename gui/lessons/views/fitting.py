@@ -18,7 +18,7 @@ from ...plots.points import Marker, Points
 from .picture import Picture
 
 _PART_ROLES = ("muted", "pin0", "pin2", "validation", "test", "pin3", "pin1")
-_THIN = 0.7  # not a hairline, which would vanish on a large screen
+_THIN = 0.8  # not a hairline, which would vanish on a large screen
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -73,7 +73,7 @@ def _shaken(moment: Moment, degree: int) -> Picture:
     latest, project = int(knob(moment.knobs, "shakes")), moment.analysis.project
     curves, y_span = found.curves[degree], span_of(found.y[0], 0.55)
     layers: list[Layer] = [
-        Lines(found.grid, curves[1:latest], "validation", _THIN, 0.7),
+        Lines(found.grid, curves[1:latest], "validation", _THIN, 0.85),
         Lines(found.grid, curves[latest], "model"),
         Points(found.x[latest], found.y[latest], Marker("training", 9)),
         Label(found.grid.mean(), y_span[0], f"moves by {rounded(found.movement(degree))}", bold=True),
@@ -98,7 +98,7 @@ def many_fits(moment: Moment) -> Picture:
     found: Decomposition = moment.result
     degree, room = min(moment.analysis.complexity, len(found.average) - 1), 2.5 * found.noise**0.5
     layers: list[Layer] = [
-        Lines(found.grid, found.curves[degree], "training", _THIN, 0.7),
+        Lines(found.grid, found.curves[degree], "training", _THIN, 0.85),
         Lines(found.grid, found.average[degree], "model", 4),
         Lines(found.grid, found.truth, "truth", 2.5, dashed=True),
     ]

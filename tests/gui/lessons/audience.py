@@ -24,7 +24,8 @@ def assert_whole(stage):
     assert not stage.player.problem, where
     assert not any(mark in said(stage) for mark in ("{{", "}}", "…", "–")), where
     for view in stage.views.shown:
-        assert view.isVisible() and (not isinstance(view, Plot) or (view.layers and view.frame.height > 120)), where
+        assert view.isVisible() and view.updatesEnabled(), where
+        assert not isinstance(view, Plot) or (view.layers and view.frame.height > 120), where
     parts = [widget for kind in (QAbstractButton, QLabel, QSlider) for widget in stage.findChildren(kind)]
     for part in (stage.caption, *stage.views.shown, *(part for part in parts if part.isVisible())):
         assert stage.rect().contains(QRect(part.mapTo(stage, QPoint()), part.size())), where

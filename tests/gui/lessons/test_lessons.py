@@ -44,11 +44,12 @@ def test_a_clicker_walks_every_step_and_the_work_is_untouched(user, entry):
 
 def test_a_clicker_goes_on_to_the_next_lesson_only_when_asked_twice(user):
     stage = start(user, "likelihood")
-    for keys in ("F5", "End", "PgDown", "PgUp", "PgDown", "PgDown"):
+    for keys in ("F5", "D", "End", "PgDown", "PgUp", "PgDown", "PgDown"):
         user.press(keys)
     assert user.window.classroom.stage is stage and user.sees("again for “Least squares as matrices”", stage)
     user.press("PgDown")
-    assert user.window.classroom.stage.player.step.title == "Stack the points" and user.window.isFullScreen()
+    stage = user.window.classroom.stage
+    assert stage.player.step.title == "Stack the points" and stage.appearance.theme.dark and user.window.isFullScreen()
 
 
 def test_the_workbenchs_shortcuts_do_nothing_in_a_lesson(student):
@@ -104,6 +105,10 @@ def test_a_dragged_point_changes_the_matrices_lasts_across_steps_and_can_be_rese
     assert stage.player.moment.result.y[2] < 5
     user.press("R")
     assert stage.player.moment.result.y[2] == 6
+    for corner in (plot.rect().bottomRight(), plot.rect().topLeft()):  # a point dragged off the plot stays in view
+        row = stage.player.moment.result
+        user.drag(plot.viewport(), plot.position_of(row.design[2, 1], row.y[2]).toPoint(), corner, steps=1)
+        assert len(plot.groups[0].points.visible(plot.frame)) == 5
 
 
 def test_the_line_is_dragged_by_hand_and_snaps_back(user):
