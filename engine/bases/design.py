@@ -33,6 +33,7 @@ class Design:
     parts: tuple[Part, ...]
     layout: Layout
     screened_to: tuple[int, ...] | None = None  # the numeric inputs that screening kept
+    independent_to: int = 0  # complexities 1 to this add only columns that exact arithmetic would tell apart
 
     @property
     def products(self) -> tuple[Product, ...]:

@@ -42,6 +42,8 @@ class Family:
     stages: tuple[Stage, ...]
     keep_top: int | None = None
     single_polynomial: bool = False  # one numeric input with an intercept, which has a faster sweep
+    # For splines: every stage's design at once. All are cubic between their knots, and otherwise have the same columns.
+    piecewise: Callable[[Sample, list[int]], list[Design]] | None = None
 
     @property
     def candidates(self) -> int:
@@ -61,7 +63,12 @@ def check_size(rows: int, terms: int, remedy: str, most_terms: int = MAX_TERMS) 
 
 def level_count(sample: Sample) -> int:
     """At most how many indicator columns the categories need."""
-    return sum(len(np.unique(sample.x[:, index])) for index in sample.categorical())
+    counts = {sample.variables[index].name: len(np.unique(sample.x[:, index])) for index in sample.categorical()}
+    for name, count in counts.items():
+        if count > MAX_TERMS:
+            cause = f"“{name}” has {count:,} levels. Each needs a term, and the limit is {MAX_TERMS:,} terms."
+            raise InputError(f"{cause} Untick it.", "model")
+    return sum(counts.values())
 
 
 def curved_input(sample: Sample, inputs: Sequence[int], family: str) -> int:
@@ -74,9 +81,13 @@ def with_straight_lines(
     sample: Sample, curved: Sequence[Part], others: Sequence[int], top: int, intercept: bool
 ) -> Learned:
     """A curve along one input, with every other input as a straight line or indicators from the start."""
-    lines = [learn_powers(sample.x, index, 1, intercept, step=0) for index in others]
-    design = assemble([*curved, *lines, *learn_indicators(sample, 0, intercept)], top, intercept)
+    design = assemble([*curved, *straight_parts(sample, others, intercept)], top, intercept)
     return design, design.matrix(sample.x)
+
+
+def straight_parts(sample: Sample, inputs: Sequence[int], intercept: bool) -> list[Part]:
+    lines = [learn_powers(sample.x, index, 1, intercept, step=0) for index in inputs]
+    return [*lines, *learn_indicators(sample, 0, intercept)]
 
 
 def extreme_rows(values: Floats) -> Ints:

@@ -1,6 +1,6 @@
 """Sines and cosines along the first numeric input, over a polynomial trend."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
@@ -10,7 +10,7 @@ from ..sample import Sample
 from ..settings import Model
 from ..wording import counted
 from .family import Family, Learned, Stage, check_size, curved_input, extreme_rows, level_count, with_straight_lines
-from .orthogonal import learn_powers
+from .orthogonal import distinct_values, learn_powers
 from .terms import Expansion, Frame, Wave
 
 DAYS_PER_YEAR = 365.2425
@@ -52,9 +52,12 @@ def fourier_family(model: Model, sample: Sample) -> Family:
         yearly = rows.variables[index].kind == "date" and span >= DAYS_PER_YEAR
         period = model.period or (DAYS_PER_YEAR if yearly else span or 1.0)
         trend = learn_powers(rows.x, index, model.trend_degree, model.intercept, step=0)
-        return with_straight_lines(
-            rows, [trend, Waves(index, counts[-1], period)], kept[1:], counts[-1], model.intercept
-        )
+        waves = Waves(index, counts[-1], period)
+        design, matrix = with_straight_lines(rows, [trend, waves], kept[1:], counts[-1], model.intercept)
+        # Past one period, phases that differ only by rounding are one: monthly rows have twelve.
+        phases = rows.x[:, index] if span <= period else np.round(rows.x[:, index] % period / period, 8) % 1
+        spare = len(distinct_values(phases, design.sizes[-1] + 2)) - design.sizes[0] - 2
+        return replace(design, independent_to=min(max(spare // 2, 0), counts[-1])), matrix
 
     def signature(rows: Sample, kept: list[int]) -> Ints:
         return extreme_rows(rows.x[:, kept[:1]])

@@ -1,5 +1,6 @@
 """Cubic splines along the first numeric input, with knots at quantiles of its distinct values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, partial
@@ -12,8 +13,8 @@ from ..progress import pulse
 from ..sample import Sample
 from ..settings import Model
 from ..wording import counted
-from .design import assemble
-from .family import Family, Learned, Stage, check_size, curved_input, level_count, with_straight_lines
+from .design import Design, assemble
+from .family import Family, Learned, Stage, check_size, curved_input, level_count, straight_parts
 from .terms import Expansion, Frame, Hinge, in_frame, powers_of, times_line
 
 
@@ -82,17 +83,28 @@ def spline_family(model: Model, sample: Sample) -> Family:
     counts = range(model.max_complexity + 1)
     stages = tuple(Stage(1, partial(_learn, count, model.intercept), partial(_signature, count)) for count in counts)
     names = tuple(f"the spline with {counted(count, 'knot')}" for count in counts)
-    return Family("Number of knots", tuple(map(str, counts)), names, stages, model.keep_top)
+    piecewise = partial(_designs, counts, model.intercept)
+    return Family("Number of knots", tuple(map(str, counts)), names, stages, model.keep_top, piecewise=piecewise)
 
 
 def _learn(knots: int, intercept: bool, sample: Sample, inputs: list[int]) -> Learned:
-    distinct = np.unique(sample.x[:, inputs[0]])
-    if len(distinct) < knots + 4:
-        return assemble([], -1, intercept=False), np.empty((len(sample), 0))
-    below, part = np.divmod((len(distinct) - 1) * np.arange(1, knots + 1), knots + 1)
-    placed = distinct[below] + (distinct[below + 1] - distinct[below]) * (part / (knots + 1))
-    splines = BSplines(inputs[0], float(distinct[0]), float(distinct[-1]), placed, intercept)
-    return with_straight_lines(sample, [splines], inputs[1:], 0, intercept)
+    (design,) = _designs([knots], intercept, sample, inputs)
+    return design, design.matrix(sample.x)
+
+
+def _designs(counts: Sequence[int], intercept: bool, sample: Sample, inputs: list[int]) -> list[Design]:
+    """For each number of knots. With too few values of x, a design determines nothing."""
+    distinct, straight = np.unique(sample.x[:, inputs[0]]), straight_parts(sample, inputs[1:], intercept)
+    designs = []
+    for knots in counts:
+        if len(distinct) < knots + 4:
+            designs.append(assemble([], -1, intercept=False))
+            continue
+        below, part = np.divmod((len(distinct) - 1) * np.arange(1, knots + 1), knots + 1)
+        placed = distinct[below] + (distinct[below + 1] - distinct[below]) * (part / (knots + 1))
+        splines = BSplines(inputs[0], float(distinct[0]), float(distinct[-1]), placed, intercept)
+        designs.append(assemble([splines, *straight], 0, intercept))
+    return designs
 
 
 def _signature(knots: int, sample: Sample, inputs: list[int]) -> Ints:

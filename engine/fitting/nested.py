@@ -13,6 +13,9 @@ from .triangle import triangle_of
 
 # Columns have a size near 1. One that adds less than this to the earlier ones repeats them.
 _DEPENDENT = 1e-10
+# Rounding is magnified by the condition number. Past this, under about six digits of an error can be trusted.
+_WORST_CONDITION = 1e10
+WELL_CONDITIONED = 1e4  # up to this, any sound way of solving gives the same twelve digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,8 @@ class NestedSolution:
     rows: int
     left_out: tuple[int, ...] = ()
     relations: Floats | None = None  # (columns, left out): matrix @ relations is zero on the fitting rows
+    condition: float = 1.0  # of the largest candidate that is determined
+    imprecise: int | None = None  # the first candidate that is given up for its condition
 
     def fit(self, candidate: int) -> Fit:
         size, rank = self.design.sizes[candidate], int(self.ranks[candidate])
@@ -74,10 +79,15 @@ class NestedSolution:
 
 
 def solve_nested(design: Design, matrix: Floats, y: Floats, candidates: int) -> NestedSolution:
-    rows, columns = matrix.shape
     offset = float(y.mean()) if design.has_intercept else 0.0
-    triangle = triangle_of(matrix, y - offset)
-    basis, kept = _independent(triangle[:, :columns], np.sqrt(rows))
+    return solve_triangle(design, triangle_of(matrix, y - offset), offset, len(y), candidates)
+
+
+def solve_triangle(design: Design, triangle: Floats, offset: float, rows: int, candidates: int) -> NestedSolution:
+    """From the R of the design's columns and y - offset."""
+    columns = triangle.shape[1] - 1
+    sizes = np.sqrt(np.maximum(np.einsum("ij,ij->j", triangle, triangle)[:columns], rows))
+    basis, kept = _independent(triangle[:, :columns], _DEPENDENT * sizes)
     root = np.zeros((columns, len(kept)))
     square = triangle[:columns, :columns] if len(kept) == columns else np.triu(basis @ triangle[:, kept])
     root[kept] = np.linalg.inv(square)
@@ -91,15 +101,22 @@ def solve_nested(design: Design, matrix: Floats, y: Floats, candidates: int) -> 
     # A candidate needs a row for each column, and a column that the one before it lacks.
     steps = takewhile(lambda step: step[0] < step[1] <= rows, pairwise((-1, *design.sizes)))
     ranks = kept.searchsorted([size for _, size in steps])
+    conditions = np.maximum.accumulate(np.append(1.0, sizes @ np.abs(root)))[ranks]
+    precise = int(np.count_nonzero(conditions <= _WORST_CONDITION))
+    if design.independent_to and len(left_out):  # leaving out a column that does add something fits another model
+        entering = np.searchsorted(design.sizes, left_out, "right")
+        precise = int(entering[(entering > 0) & (entering <= design.independent_to)].min(initial=precise))
+    imprecise, condition = precise if precise < len(ranks) else None, float(conditions[:precise].max(initial=1))
+    ranks = ranks[:precise]
     # Summed from the far end, never by subtraction, so that a nearly exact fit keeps its digits.
     sse = np.full(candidates, np.nan)
     sse[: len(ranks)] = np.concatenate([[leftover], coordinates[::-1] ** 2]).cumsum()[::-1][ranks]
-    return NestedSolution(design, root, coordinates, offset, ranks, sse, rows, tuple(left_out.tolist()), relations)
+    dropped = tuple(left_out.tolist())
+    return NestedSolution(design, root, coordinates, offset, ranks, sse, rows, dropped, relations, condition, imprecise)
 
 
-def _independent(columns: Floats, unit: float) -> tuple[Floats, Ints]:
+def _independent(columns: Floats, floors: Floats) -> tuple[Floats, Ints]:
     """An orthonormal basis (one vector a row) of the columns that add something to those before them."""
-    floors = _DEPENDENT * np.maximum(np.linalg.norm(columns, axis=0), unit)
     height, width = columns.shape
     if width <= height and (np.abs(columns.diagonal()) > floors).all():
         return np.eye(width, height), np.arange(width)

@@ -94,7 +94,7 @@ def _comparable(column: Column, values: Floats) -> Floats:
     """Levels by their text, and numbers to about nine digits, so that a copy saved by a spreadsheet still matches."""
     if column.kind == "category":
         hashes = np.array([*(hash(level.casefold()) for level in column.levels), 0], float)
-        return hashes[np.nan_to_num(values, nan=-1).astype(int)]
+        return np.asarray(hashes[np.nan_to_num(values, nan=-1).astype(int)])
     fraction, exponent = np.frexp(values)
     return np.asarray(np.ldexp(np.round(fraction * 2**30), exponent - 31))
 

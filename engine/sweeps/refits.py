@@ -8,16 +8,21 @@ from ..arrays import Floats, Ints
 from ..bases.family import Family
 from ..bases.screening import screened
 from ..fitting.fit import Fit, Solution
+from ..fitting.nested import NestedSolution
 from ..problems import InputError
 from ..progress import Progress, batches, portion, pulsing, unreported
 from ..sample import Sample
 from ..splits.folds import Folds
-from .reasons import crowding, unavailable_reason
+from .batched import MOST_CELLS, solve_side_by_side
+from .pieces import solve_piecewise
+from .reasons import IMPRECISE, crowding, unavailable_reason
+from .shared import solve_on_one_basis
 from .stages import shared_designs, solve_stage
 from .sweep import Scores, Sweep, Tally, fold_scores, rounding_floor, row_scores
 
 # The shortcut r / (1 - h) loses too many digits below this, so such rows are really refitted.
 SHORTCUT_FLOOR = 1e-4
+_MANY_ROWS = 5_000  # with fewer, plain refits are as quick
 _KEPT_CELLS = 20_000_000
 _SAMPLE_REFIT_CELLS = 5_000  # beyond this, leave-one-out curves all lie under the main one
 
@@ -28,14 +33,16 @@ class Sweeper:
     def __init__(self, family: Family, sample: Sample, folds: Folds, progress: Progress = unreported) -> None:
         self.family, self.sample, self.folds = family, sample, folds
         self._solutions: dict[tuple[int | None, int], Solution] = {}
-        self._kept_cells = 0
+        self._residuals: dict[tuple[int | None, int], Floats] = {}  # where solving gave them anyway
+        self._kept_cells, self._imprecise = 0, np.zeros(family.candidates, bool)
         mse, se, sse = self._validate(progress)
         train_mse = np.concatenate([solution.sse for solution in self._whole()]) / len(sample)
         scored = np.isfinite(mse) & np.isfinite(sse) & np.isfinite(train_mse)
         several = len(sample.variables) > 1
         crowded = None if scored[:2].all() else crowding(sample, folds, family.keep_top)
         reasons = tuple(
-            None if ok else crowded or unavailable_reason(train_mse[c], mse[c], several) for c, ok in enumerate(scored)
+            None if ok else crowded or (IMPRECISE if imprecise else unavailable_reason(train, validation, several))
+            for ok, imprecise, train, validation in zip(scored, self._imprecise, train_mse, mse, strict=True)
         )
         if not scored.any():
             raise InputError(f"No model of this family can be scored. {reasons[0]}", "model")
@@ -93,12 +100,38 @@ class Sweeper:
 
     def _validate(self, progress: Progress) -> Scores:
         count, by_stage = len(self.family.stages), []
+        few_folds = not self.folds.is_leave_one_out
+        if few_folds and len(self.sample) >= _MANY_ROWS:
+            progress = self._solve_ahead(progress)
+        elif few_folds and self.family.piecewise and self.folds.count * self.sample.x.size <= MOST_CELLS:
+            for fold, stage, solution, residuals in solve_side_by_side(self.family, self.sample, self.folds):
+                self._keep(fold, stage, solution)
+                self._residuals[fold, stage] = residuals
         for stage in range(count):
             self._solution(None, stage)  # first, because it is the one most likely to be refused as too large
             by_stage.append(self._score_rows(stage, portion(progress, stage / count, (stage + 1) / count)))
         self._fold_sse = np.hstack([fold_sse for _, fold_sse in by_stage])
         mse, se, sse = np.concatenate([scores for scores, _ in by_stage], axis=1)
         return mse, se, sse
+
+    def _solve_ahead(self, progress: Progress) -> Progress:
+        """What one pass can solve for many stages or folds; the rest is refitted. Returns the progress that is left."""
+        family, sample, folds, first = self.family, self.sample, self.folds, self.family.stages[0]
+        with pulsing(portion(progress, 0, 0.6)) as report:
+            if family.piecewise:
+                order = np.argsort(sample.x[:, screened(sample, family.keep_top)[0]])
+                ordered = sample.take(order)
+                for done, fold in enumerate([None, *range(folds.count)]):
+                    report(done / (folds.count + 1))
+                    rows = ordered if fold is None else ordered.take(folds.fitting(fold)[order])
+                    for stage, solution in enumerate(solve_piecewise(family, rows)):
+                        self._keep(fold, stage, self._note(stage, solution))
+            elif first.signature is None and family.keep_top is None:
+                for fold, solution in solve_on_one_basis(family, sample, folds, report):
+                    self._keep(fold, 0, self._note(0, solution))
+            else:
+                return progress
+        return portion(progress, 0.6, 1)
 
     def _score_rows(self, stage: int, progress: Progress) -> tuple[Scores, Floats]:
         """A stage's scores, and each fold's SSE (folds, candidates); none for leave-one-out."""
@@ -121,6 +154,9 @@ class Sweeper:
         for fold in range(self.folds.count):
             progress(fold / self.folds.count)
             rows, solution = np.flatnonzero(self.folds.held_out(fold)), self._solution(fold, stage)
+            if (fold, stage) in self._residuals:
+                yield rows, self._residuals[fold, stage][None, rows]
+                continue
             for batch in batches(len(rows), self.family.stages[stage].candidates):
                 yield rows[batch], self._errors(solution, rows[batch])
 
@@ -129,11 +165,15 @@ class Sweeper:
         sample, done = self.sample, 0
         refit = np.ones(len(sample), bool)
         for rows, solution, matrix in shared_designs(self.family, stage, sample):
+            self._note(stage, solution)
+            # A leverage is itself only as good as the design's condition. At most two rows a term are past a half.
+            condition = solution.condition if isinstance(solution, NestedSolution) else 1
+            floor = min(max(SHORTCUT_FLOOR, 1e-8 * condition), 0.5)
             for batch in batches(len(rows), matrix.shape[1]):
                 progress(0.9 * done / len(sample))
                 some = rows[batch]
                 residuals, leverages = solution.in_sample(matrix[some], sample.y[some])
-                safe = ~(1 - leverages < SHORTCUT_FLOOR).any(axis=0)
+                safe = ~(1 - leverages < floor).any(axis=0)
                 refit[some[safe]] = False
                 done += int(safe.sum())
                 yield some[safe], residuals[:, safe] / (1 - leverages[:, safe])
@@ -163,4 +203,9 @@ class Sweeper:
     def _solve(self, folds: Sequence[int | None], stage: int) -> Iterator[Solution]:
         for fold in folds:
             rows = self.sample if fold is None else self.sample.take(self.folds.fitting(fold))
-            yield solve_stage(self.family, stage, rows)
+            yield self._note(stage, solve_stage(self.family, stage, rows))
+
+    def _note(self, stage: int, solution: Solution) -> Solution:
+        if isinstance(solution, NestedSolution) and solution.imprecise is not None:
+            self._imprecise[stage + solution.imprecise : stage + len(solution.sse)] = True
+        return solution

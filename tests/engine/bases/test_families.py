@@ -107,7 +107,7 @@ def test_screening_is_redone_in_every_fold_so_noise_stays_noise():
 
 
 def test_more_inputs_than_rows_points_to_ridge_and_screening():
-    assert "ridge or screening" in study_of(noise(20, 50)).sweep.unavailable[1]
+    assert "screening or ridge" in study_of(noise(20, 50)).sweep.unavailable[1]
 
 
 def test_collinear_and_constant_columns_are_named_and_change_no_prediction():

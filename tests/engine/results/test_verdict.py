@@ -5,6 +5,7 @@ import pytest
 
 from engine import edits
 from engine.analysis import analyse
+from engine.problems import InputError
 from engine.wording import listed, rounded
 from tests.engine.projects import MODELS, curve, mixed, project_of
 
@@ -98,3 +99,10 @@ def test_rounding_is_not_shown_as_an_error(method):
         analysis = analyse(edits.with_pin(edits.with_validation(project, method=method), at))
         assert analysis.study.sweep.cv_se[at] == 0
         assert not at or (analysis.pins[0].train_mse, analysis.pins[0].cv_mse, analysis.model.residual_sd) == (0, 0, 0)
+
+
+@pytest.mark.parametrize("rows", [30, 3000])
+def test_a_family_that_an_id_rules_out_names_it(rows):
+    x = np.arange(float(rows))
+    with pytest.raises(InputError, match=f"“id” has {rows:,} levels"):
+        verdict(project_of(x=x, id=x.astype(str), y=x % 3), family="spline")

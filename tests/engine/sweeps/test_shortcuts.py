@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from engine import cross_validate, edits
 from engine.fitting.curves import predict_each
 from engine.study import study_of
-from engine.sweeps import compression, leverages, single
+from engine.sweeps import compression, leverages, refits, single
 from engine.sweeps.outliers import Outliers
 from engine.sweeps.stages import solve_stage
 from tests.engine.projects import MODELS, SPLITS, mixed, project_of, values, with_values
@@ -175,3 +175,25 @@ def test_leave_one_out_with_a_far_first_row_is_exact_for_the_other_rows(name, fa
     study = study_of(edits.with_validation(with_values(project, "b", 0, far), method="loo"))
     expected = [plain_errors(study, row)[-1, 0] for row in range(1, 36)]
     np.testing.assert_allclose(study.sweeper.held_out_residuals(study.family.candidates - 1)[1:], expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("spread", SPREADS)
+@pytest.mark.parametrize("name", [name for name in MODELS if "ridge" not in name])
+@settings(max_examples=2)
+@given(seed=seeds, split=st.sampled_from(["kfold", "holdout", "time", "group"]), intercept=st.booleans())
+def test_one_pass_over_many_rows(name, spread, seed, split, intercept):
+    project = replace(mixed(900, seed), model=replace(MODELS[name], intercept=intercept))
+    project = with_values(project, "a", slice(None), 2 + SPREADS[spread](np.random.default_rng(seed), 900))
+    project = edits.with_new_level(project, 0, "kind", "rare") if seed % 3 == 0 else project
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(refits, "_MANY_ROWS", 0)
+        assert_equals_plain_refits(study_of(edits.with_validation(project, **SPLITS[split])), rtol=1e-7)
+
+
+@pytest.mark.parametrize("spread", SPREADS)
+@settings(max_examples=4)
+@given(seed=seeds, split=st.sampled_from(["kfold", "holdout", "group"]), intercept=st.booleans())
+def test_spline_folds_solved_side_by_side(spread, seed, split, intercept):
+    project = replace(mixed(60, seed, inputs=("a", "b")), model=replace(MODELS["spline"], intercept=intercept))
+    project = with_values(project, "a", slice(None), 2 + SPREADS[spread](np.random.default_rng(seed), 60))
+    assert_equals_plain_refits(study_of(edits.with_validation(project, **SPLITS[split])), rtol=1e-7)
