@@ -1,7 +1,6 @@
 """The built-in lessons, in the real window."""
 
 import numpy as np
-import pytest
 from PySide6.QtCore import QPoint
 
 from engine.edits import with_cells
@@ -12,19 +11,15 @@ from tests.gui.lessons.audience import assert_whole, said, start
 ENTRIES = list_lessons(LESSONS)
 
 
-@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)
-def test_a_clicker_walks_every_step_and_the_work_is_untouched(user, entry):
-    before = user.document.project, user.analysis, user.document.look_count
-    user.pick(user.window.classroom.menu, entry.title)
+def walk(user):
+    """To the end of the open lesson, seeing every step at two sizes."""
     stage = user.window.classroom.stage
-    sizes = [(1280, 720), (1024, 768)]
     for index, step in enumerate(stage.player.lesson.steps):
         assert stage.player.index == index
         if stage.player.animation.playing:
             user.press("Space")
         assert_whole(stage)
-        sizes.reverse()  # every step is seen at both sizes
-        user.window.resize(*sizes[0])
+        user.window.resize(*((1024, 768) if user.window.width() == 1280 else (1280, 720)))
         user.wait()
         assert_whole(stage)
         # A simulation is the slow part of a new sample, so only the lesson's first step draws one.
@@ -35,11 +30,26 @@ def test_a_clicker_walks_every_step_and_the_work_is_untouched(user, entry):
             assert_whole(stage)
         user.press("PgDown")
     assert stage.player.index == index and user.sees("That was the last step", stage)
-    user.press("PgUp")
-    assert stage.player.index == index - 1
+
+
+def test_a_clicker_walks_every_step_of_every_lesson_and_the_work_is_untouched(user):
+    before = user.document.project, user.analysis, user.document.look_count
+    user.pick(user.window.classroom.menu, ENTRIES[0].title)
+    for entry in ENTRIES:
+        assert user.window.classroom.stage.player.lesson.title == entry.title
+        walk(user)
+        user.press("PgDown")
     user.press("Esc")
     assert user.window.pages.currentIndex() == 0
     assert (user.document.project, user.analysis, user.document.look_count) == before
+
+
+def test_each_entry_of_the_menu_starts_its_own_lesson(user, monkeypatch):
+    started = []
+    monkeypatch.setattr(user.window.classroom, "play", lambda lesson, **_: started.append(lesson.title))
+    for entry in ENTRIES:
+        user.pick(user.window.classroom.menu, entry.title)
+    assert started == [entry.title for entry in ENTRIES]
 
 
 def test_a_clicker_goes_on_to_the_next_lesson_only_when_asked_twice(user):

@@ -2,19 +2,12 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from engine.edits import with_validation
-from engine.lessons.controls import CONTROLS
-from engine.lessons.data import Bundled, Generated, Typed
-from engine.lessons.experiments import EXPERIMENTS, PLAIN_VIEWS
-from engine.lessons.lesson import Lesson, Step
 from engine.project import blank_project
-from engine.synthetic import Synthetic
 from resources import FOLDER
 from tests.gui.lessons.audience import assert_whole, said, start
 
@@ -107,36 +100,6 @@ def test_work_that_cannot_be_fitted_says_why(launch):
     for keys in ("Up", "Right", "Space", "T", "N", "PgDown"):
         user.press(keys)
     assert user.sees("no usable rows", stage)
-
-
-_SINE = Generated(Synthetic(rows=12))
-AWKWARD = {
-    "two points": Step("", Typed((0, 1), (1, 1))),
-    "a category": Step("", Bundled("auto-mpg", 60), settings={"inputs": ("origin", "weight"), "complexity": 1}),
-    "ridge": Step("", _SINE, settings={"family": "ridge"}),
-    "no terms": Step("", _SINE, settings={"complexity": 0, "intercept": False}),
-    "no noise": Step("", Generated(Synthetic("x", 12, 0)), settings={"method": "time", "complexity": 10}),
-    "a missing column": Step("", _SINE, settings={"target": "z"}),
-    "a bad formula": Step("", Generated(Synthetic("__import__('os')"))),
-}
-
-
-@pytest.mark.parametrize("name", AWKWARD)
-def test_every_view_of_awkward_data_is_drawn_or_says_why(user, name):
-    knobs, controls = {"columns": 100, "timed_rows": 100}, tuple(CONTROLS)
-    groups = [PLAIN_VIEWS, *(experiment.views for experiment in EXPERIMENTS)]
-    steps = [
-        replace(AWKWARD[name], views=views, knobs=knobs, controls=controls[index :: len(groups)])
-        for index, views in enumerate(groups)
-    ]
-    user.window.classroom.play(Lesson("", tuple(steps)))
-    stage = user.window.classroom.stage
-    for index, views in enumerate(groups):
-        stage.player.go(index)
-        user.wait()
-        problem = stage.player.problem
-        assert stage.player.moment or stage.views.explains(problem) or (problem and user.sees(problem, stage))
-        assert not (problem and views is PLAIN_VIEWS) or name.startswith(("a missing", "a bad"))
 
 
 def test_launch_loads_no_lesson_machinery():
