@@ -19,7 +19,9 @@ from .picture import Picture
 _MOST_DOTS = 300
 
 
-def _repeats(found: Repeats, role: str, truth_title: str = "True error", highlighted: int | None = None) -> Picture:
+def _repeats(
+    found: Repeats, role: str, truth_title: str = "True error", highlighted: int | None = None, spread: bool = False
+) -> Picture:
     """A row of dots for each method, one dot for each sample. The rare huge errors lie beyond the axis."""
     rows, few = range(len(found.methods)), found.count < 50
     ends = [float(found.estimates.max() if few else np.quantile(found.estimates, 0.97))]
@@ -29,7 +31,8 @@ def _repeats(found: Repeats, role: str, truth_title: str = "True error", highlig
     for row in rows:
         dots, middle = found.estimates[row, :_MOST_DOTS], np.array([-row - 0.71])
         heights = middle + 0.34 * (np.arange(len(dots)) * 0.618 % 1 - 0.5)  # evenly scattered, and steady
-        summary = f"mean {rounded(found.mean(row))} ({found.bias(row):+z.1%}), SD {rounded(found.spread(row), 2)}"
+        summary = f"mean {rounded(found.mean(row))} ({found.bias(row):+z.1%})"
+        summary += f", SD {rounded(found.spread(row), 2)}" * spread
         if row == highlighted:
             layers.append(Box(-np.inf, np.inf, "training", 0.13, -row - 1, -row))
         layers += [
@@ -48,7 +51,7 @@ def selection(moment: Moment) -> Picture:
 
 
 def estimates(moment: Moment) -> Picture:
-    return _repeats(moment.result, "validation", highlighted=int(knob(moment.knobs, "method")))
+    return _repeats(moment.result, "validation", highlighted=int(knob(moment.knobs, "method")), spread=True)
 
 
 def leakage(moment: Moment) -> Picture:

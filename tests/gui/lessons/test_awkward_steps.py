@@ -29,8 +29,9 @@ def test_every_view_of_awkward_data_is_drawn_or_says_why(user):
         replace(step, title=name, views=views, knobs=knobs, controls=controls[index :: len(GROUPS)])
         for index, views in enumerate(GROUPS)
         for name, step in AWKWARD.items()
+        if views is PLAIN_VIEWS or name != "a bad formula"  # like a missing column, it leaves the views no data
     ]
-    user.window.resize(900, 600)
+    user.window.resize(800, 500)
     user.window.classroom.play(Lesson("", tuple(steps)))
     stage = user.window.classroom.stage
     for index, step in enumerate(steps):
