@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QSlider,
     QWidget,
 )
+from shiboken6 import isValid
 
 from engine.analysis import analyse
 from engine.problems import InputError
@@ -129,6 +130,8 @@ class Monkey:
         for _ in range(self.random.randrange(4)):
             QTest.mouseMove(target, end := self.place(target))
             QApplication.processEvents()
+            if not isValid(target):  # a job that ended has replaced the view, so release the button elsewhere
+                target = self.window.centralWidget()
         QTest.mouseRelease(target, LEFT, modifier, end)
 
     def key(self):
@@ -167,6 +170,7 @@ class Monkey:
     def check(self):
         """What is shown equals a fresh analysis of the project."""
         document, bench, fresh = self.user.document, self.user.bench, None
+        self.checks += 1
         with contextlib.suppress(InputError):
             fresh = analyse(document.project)
         if document.problem:
@@ -184,4 +188,3 @@ class Monkey:
         assert sorted(bench.data.table.rows.order) == sorted(
             set(range(document.project.table.row_count)) - set(document.project.deleted)
         )
-        self.checks += 1
