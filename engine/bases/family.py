@@ -66,8 +66,8 @@ def level_count(sample: Sample) -> int:
     counts = {sample.variables[index].name: len(np.unique(sample.x[:, index])) for index in sample.categorical()}
     for name, count in counts.items():
         if count > MAX_TERMS:
-            cause = f"“{name}” has {count:,} levels. Each needs a term, and the limit is {MAX_TERMS:,} terms."
-            raise InputError(f"{cause} Untick it.", "model")
+            cause = f"This model is too large for memory: “{name}” has {count:,} levels, and each needs a term."
+            raise InputError(f"{cause} The limit is {MAX_TERMS:,} terms. Untick it.", "model")
     return sum(counts.values())
 
 

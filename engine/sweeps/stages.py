@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..bases.categories import alone_in_category
+from ..bases.design import Design
 from ..bases.family import Family, Learned, Stage
 from ..bases.screening import screened, screened_without_each_row
 from ..fitting.fit import Solution
@@ -40,13 +41,28 @@ def shared_designs(family: Family, index: int, sample: Sample) -> Iterator[tuple
         alike = alike[~alone[alike]]
         labels = stage.signature(sample, inputs)[alike] if stage.signature else np.zeros(len(alike))
         pulse()
+        width = 0
         for label, count in zip(*np.unique(labels, return_counts=True), strict=True):
             if count == 1:
                 continue
             rows = alike[labels == label]
             if stage.signature:
-                design, _ = stage.learn(sample.take(np.arange(len(sample)) != rows[0]), inputs)
+                width = width or len(stage.learn(sample, inputs)[0].products)
+                design, rows = _learned_without_one(stage, sample, inputs, rows, width)
+                if len(rows) < 2:
+                    continue
                 matrix = design.matrix(sample.x)
             else:
                 design, matrix = stage.learn(sample, inputs)
             yield rows, solve(stage, (design, matrix), sample.y), matrix
+
+
+def _learned_without_one(
+    stage: Stage, sample: Sample, inputs: list[int], rows: Ints, width: int
+) -> tuple[Design, Ints]:
+    """A row that takes a column with it, as the only 1 among 0s does, cannot stand for the others: it is dropped."""
+    while True:
+        design, _ = stage.learn(sample.take(np.arange(len(sample)) != rows[0]), inputs)
+        if len(design.products) == width or len(rows) < 2:
+            return design, rows
+        rows = rows[1:]

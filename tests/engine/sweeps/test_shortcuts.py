@@ -197,3 +197,11 @@ def test_spline_folds_solved_side_by_side(spread, seed, split, intercept):
     project = replace(mixed(60, seed, inputs=("a", "b")), model=replace(MODELS["spline"], intercept=intercept))
     project = with_values(project, "a", slice(None), 2 + SPREADS[spread](np.random.default_rng(seed), 60))
     assert_equals_plain_refits(study_of(edits.with_validation(project, **SPLITS[split])), rtol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["spline", "fourier", "polynomial", "ridge"])
+def test_leave_one_out_where_single_rows_make_inputs_vary(name):
+    project = replace(mixed(36, inputs=("a", "b", "c")), model=MODELS[name])
+    for row, column in enumerate("bc"):
+        project = with_values(project, column, slice(None), np.eye(36)[row])
+    assert_equals_plain_refits(study_of(edits.with_validation(project, method="loo")))
