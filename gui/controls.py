@@ -1,6 +1,5 @@
 """Small widgets that every panel uses. Each control has an accessible name and a tooltip that teaches."""
 
-import html
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -11,46 +10,23 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
-    QHBoxLayout,
     QLabel,
     QListView,
     QPushButton,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
-from engine.tables.table import Column
+from .texts import tooltip
 
 W = TypeVar("W", bound=QWidget)
-
-
-def tooltip(text: str) -> str:
-    """As rich text, so that it wraps and users' own text is never taken for markup."""
-    return f"<qt>{html.escape(text)}</qt>"
 
 
 def described(widget: W, name: str, tip: str) -> W:
     widget.setAccessibleName(name)
     widget.setToolTip(tooltip(tip))
     return widget
-
-
-def menu_text(text: str) -> str:
-    """Users' text for a menu, button or tab, where & would mark a mnemonic."""
-    return text.replace("&", "&&")
-
-
-def column_title(column: Column) -> str:
-    return column.name + {"number": "", "date": " (date)", "category": " (text)"}[column.kind]
-
-
-def cell_text(column: Column, value: float) -> str:
-    """A value for reading, not for copying: numbers lose their last digits."""
-    if column.kind == "number" and value == value:
-        return f"{value:.{12 if abs(value) >= 1000 else 6}g}"
-    return column.text(value).replace("T", " ") if column.kind == "date" else column.text(value)
 
 
 @contextmanager
@@ -190,36 +166,6 @@ def checkbox(text: str, tip: str, on_toggle: Callable[[bool], None]) -> QCheckBo
     widget = described(QCheckBox(text), text, tip)
     widget.clicked.connect(lambda: on_toggle(widget.isChecked()))
     return widget
-
-
-def row(*items: QWidget | str | None) -> QWidget:
-    """Side by side. Text labels the control after it; None is empty space."""
-    holder = QWidget()
-    layout = QHBoxLayout(holder)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(6)
-    for item in items:
-        if item is None:
-            layout.addStretch(1)
-        elif isinstance(item, str):
-            layout.addWidget(QLabel(item))
-        else:
-            stretchy = item.sizePolicy().horizontalPolicy() in (
-                QSizePolicy.Policy.Expanding,
-                QSizePolicy.Policy.Ignored,
-            )
-            layout.addWidget(item, (3 if isinstance(item, Choice) else 2) * stretchy)
-    return holder
-
-
-def column(*widgets: QWidget, holder: QWidget | None = None, margin: int = 0, spacing: int = 5) -> QWidget:
-    holder = holder or QWidget()
-    layout = QVBoxLayout(holder)
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(spacing)
-    for widget in widgets:
-        layout.addWidget(widget)
-    return holder
 
 
 class Disclosure(QToolButton):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMainWindow, QMenu, QTe
 
 from resources import EXAMPLES, FOLDER
 
-from .controls import column
+from .layouts import column
 
 
 def show_help(window: QMainWindow) -> None:

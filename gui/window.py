@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from engine.project import Project
 
-from .controls import column
 from .document import Document
 from .files.opening import Opener
 from .files.recent import RecentMenu
 from .files.recovery import Recovery, Shelf
 from .files.saving import Saver
+from .layouts import column
 from .lessons.classroom import Classroom
 from .menus import Menus
 from .messages import Message, Remedies

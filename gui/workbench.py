@@ -3,8 +3,8 @@
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QVBoxLayout, QWidget
 
-from .controls import column
 from .document import Document
+from .layouts import column
 from .panels.data import DataPanel
 from .panels.fit_bar import FitBar
 from .panels.model import ModelPanel

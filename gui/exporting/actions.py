@@ -3,8 +3,8 @@
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
-from ..controls import tooltip
 from ..document import Document
+from ..texts import tooltip
 
 BUSY = "Another file is still being read or written. Wait for it, or cancel it."
 NO_MODEL = "There is no fitted model to export. Wait for the fit, or correct the problem that stops it."

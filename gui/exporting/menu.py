@@ -14,9 +14,10 @@ from engine.problems import InputError
 from engine.progress import Progress, portion
 from engine.storage.atomic import write_bytes
 
-from ..controls import action, menu_text
+from ..controls import action
 from ..document import Document
 from ..runner import Runner
+from ..texts import menu_text
 from .actions import BUSY, NO_MODEL, Enabler, add_menu
 from .destinations import Destinations
 from .equation_menu import CopyEquationMenu

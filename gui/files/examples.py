@@ -9,7 +9,8 @@ from engine.project import blank_project, synthetic_project
 from engine.synthetic import TRUTHS, Synthetic
 from resources import EXAMPLES
 
-from ..controls import action, menu_text
+from ..controls import action
+from ..texts import menu_text
 from .opening import Opener
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from ..controls import action, menu_text
+from ..controls import action
+from ..texts import menu_text
 
 _KEPT = 8
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QFontMetrics
 
 from engine.tables.table import Table
-from gui.controls import tooltip
+from gui.texts import tooltip
 
 from .options_form import KINDS
 

@@ -14,10 +14,10 @@ from engine.looks import looks_after
 from engine.problems import InputError
 from resources import LESSONS
 
-from ..controls import menu_text, tooltip
 from ..document import Document
 from ..plots.fit_curves import Overlays
 from ..runner import Runner
+from ..texts import menu_text, tooltip
 from ..theme import Appearance
 
 if TYPE_CHECKING:

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSlider, QWidget
 from engine.lessons.controls import CONTROLS, Dial
 from engine.lessons.data import is_simulated
 
-from ..controls import described, menu_text, quietly
+from ..controls import described, quietly
+from ..texts import menu_text
 from ..theme import Theme
 from .player import Player
 

@@ -12,7 +12,8 @@ from engine.lessons.lesson import Lesson, Step
 from engine.lessons.lesson_file import MAX_STEPS, MAX_TITLE, load_lesson, save_lesson
 from engine.problems import InputError
 
-from ..controls import Text, button, described, quietly, row
+from ..controls import Text, button, described, quietly
+from ..layouts import row
 from ..messages import Message
 from ..runner import Runner
 from ..theme import Appearance

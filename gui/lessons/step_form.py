@@ -12,7 +12,8 @@ from engine.lessons.experiments import PLAIN_VIEWS
 from engine.lessons.lesson import Step
 from engine.lessons.lesson_file import MAX_TEXT, MAX_TITLE, MAX_VIEWS
 
-from ..controls import Choice, checkbox, described, quietly, row
+from ..controls import Choice, checkbox, described, quietly
+from ..layouts import row
 from ..messages import Message
 from ..theme import Appearance
 

@@ -6,9 +6,11 @@ from engine import edits
 from engine.tables.table import Table
 from engine.wording import counted, listed
 
-from ..controls import Choice, Disclosure, Text, button, column_title, row
+from ..controls import Choice, Disclosure, Text, button
 from ..document import Document
+from ..layouts import row
 from ..rows.table import RowTable
+from ..texts import column_title
 from ..theme import Appearance
 from .generator import GeneratorBox
 from .input_list import InputList

@@ -6,8 +6,10 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
-from ..controls import Choice, Text, action, button, column_title, row
+from ..controls import Choice, Text, action, button
+from ..layouts import row
 from ..plots.fit_plot import FitPlot
+from ..texts import column_title
 
 _OVERLAYS = {
     "fold_curves": ("Each &Fold's Curve", "The fit made without each fold. Wide scatter is a sign of overfitting."),

@@ -10,7 +10,8 @@ from engine.formulas.parser import MAX_CHARACTERS, FormulaError
 from engine.formulas.syntax import FUNCTIONS
 from engine.problems import InputError
 
-from ..controls import column, described
+from ..controls import described
+from ..layouts import column
 from ..messages import Message
 from ..theme import Appearance
 

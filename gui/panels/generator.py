@@ -12,8 +12,9 @@ from engine.project import Project, synthetic_project
 from engine.settings import MAX_SEED
 from engine.synthetic import MAX_ROWS, TRUTHS, Synthetic
 
-from ..controls import Choice, Number, button, column, row
+from ..controls import Choice, Number, button
 from ..document import Document
+from ..layouts import column, row
 from ..messages import Message
 from ..runner import Runner
 from ..theme import Appearance

@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QLineEdit, QListView, QWidget
 
 from engine import edits
 
-from ..controls import button, column, column_title, described, row
+from ..controls import button, described
 from ..document import Document
+from ..layouts import column, row
+from ..texts import column_title
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

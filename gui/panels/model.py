@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QLabel, QSlider
 from engine import edits
 from engine.settings import MAX_DEGREE, FamilyName, Rule
 
-from ..controls import Choice, Disclosure, Number, checkbox, described, quietly, row
+from ..controls import Choice, Disclosure, Number, checkbox, described, quietly
 from ..document import Document
+from ..layouts import row
 from ..theme import Appearance
 from .model_options import ModelOptions
 from .section import Section

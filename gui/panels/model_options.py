@@ -9,8 +9,9 @@ from engine.formulas.parser import parse_formulas, spelled
 from engine.project import Project
 from engine.settings import MAX_DEGREE, FamilyName
 
-from ..controls import Choice, Number, checkbox, column, row
+from ..controls import Choice, Number, checkbox
 from ..document import Document
+from ..layouts import column, row
 from ..theme import Appearance
 from .formula_edit import FormulaEdit
 

@@ -13,8 +13,9 @@ from engine.equations.styles import render
 from engine.looks import REDEALT
 from engine.results.model import FittedModel
 
-from ..controls import Disclosure, Text, button, column, row
+from ..controls import Disclosure, Text, button
 from ..document import Document
+from ..layouts import column, row
 from ..messages import Message
 from ..predicting.form import PredictForm
 from ..theme import Appearance, Theme
@@ -71,8 +72,7 @@ class ResultPanel(QWidget):
 
     def start_predicting(self) -> None:
         self.predict.setChecked(True)
-        self.predict.setFocus()
-        self.focusNextChild()
+        self.form.focus_first_field()
 
     def refresh(self) -> None:
         document, analysis = self.document, self.document.analysis

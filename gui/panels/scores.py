@@ -8,8 +8,9 @@ from engine.looks import REDEALT, looks_notice
 from engine.results.metrics import METRIC_TITLES, in_metric, margin_in_metric
 from engine.wording import counted, rounded
 
-from ..controls import Text, button, checkbox, column, described
+from ..controls import Text, button, checkbox, described
 from ..document import Document
+from ..layouts import column
 from ..messages import Message
 from ..theme import GLYPHS, Appearance
 

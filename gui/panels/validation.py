@@ -9,8 +9,10 @@ from engine.project import Project
 from engine.settings import DEFAULT_FOLDS, DEFAULT_TEST_FRACTION, MAX_FOLDS, MAX_SEED
 from engine.splits.plan import share_for_testing
 
-from ..controls import Choice, Number, button, column_title, row
+from ..controls import Choice, Number, button
 from ..document import Document
+from ..layouts import row
+from ..texts import column_title
 from ..theme import Appearance
 from .section import Section
 

@@ -52,7 +52,7 @@ def curves(analysis: Analysis, overlays: Overlays, frame: Frame) -> list[Layer]:
     inputs = analysis.profile.inputs(grid)
     layers: list[Layer] = []
     if overlays.fold_curves and analysis.fold_fits and not analysis.fold:
-        layers.append(Lines(grid, predict_each(analysis.fold_fits, inputs), "muted", 0, 0.5))
+        layers.append(Lines(grid, predict_each(analysis.fold_fits, inputs), "muted", 0, 0.65))
     if overlays.truth and (truth := analysis.project.truth):
         layers.append(Lines(grid, truth.true_values(grid), "truth", dashed=True))
     for index, pinned in enumerate(analysis.pins):

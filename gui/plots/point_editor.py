@@ -13,7 +13,7 @@ from engine.project import Project
 from engine.tables.table import SECONDS_PER_DAY
 from engine.wording import rounded
 
-from ..controls import cell_text
+from ..texts import cell_text
 from .frame import Frame
 from .layers import Box
 from .points import Marker, Points

@@ -136,7 +136,8 @@ def _caption(analysis: Analysis) -> str:
     fold, split, metric = analysis.fold, analysis.study.split, analysis.project.metric
     if fold is None:
         return f"{capitalised(method_name(analysis.project, split))} on {len(split.training_rows):,} rows"
-    title = f"Fold {fold.index + 1:,} of {split.folds.count:,}: {counted(fold.rows, 'row')} held out"
+    name = f"Fold {fold.index + 1:,} of {split.folds.count:,}" if split.folds.count > 1 else "Validation"
+    title = f"{name}: {counted(fold.rows, 'row')} held out"
     if fold.fit is None:
         return f"{title}; the rest cannot determine this model"
     mse = 0 if fold.mse <= analysis.study.sweep.rounding else fold.mse

@@ -17,7 +17,7 @@ from engine.tables.cells import parse_cell
 from engine.tables.table import Column
 from engine.wording import listed, rounded
 
-from ..controls import cell_text
+from ..texts import cell_text
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 from engine.arrays import Floats
 from engine.problems import InputError
 
-from ..controls import Text, button, column, described
+from ..controls import Text, button, described
 from ..document import Document
+from ..layouts import column
 from ..runner import Runner
 from .answer import Answer, Predictor
 from .fields import InputField

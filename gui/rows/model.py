@@ -12,8 +12,8 @@ from engine.row_roles import RowRoles
 from engine.tables.cells import parse_cell
 from engine.tables.table import Column
 
-from ..controls import cell_text, tooltip
 from ..document import Document
+from ..texts import cell_text, tooltip
 from ..theme import GLYPHS, Appearance
 
 Index = QModelIndex | QPersistentModelIndex

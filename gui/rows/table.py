@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from engine.arrays import Ints
 
-from ..controls import cell_text, column, described, quietly
+from ..controls import described, quietly
 from ..document import Document
+from ..layouts import column
 from ..messages import Message
 from ..runner import Runner
+from ..texts import cell_text
 from ..theme import Appearance
 from .model import RowModel
 

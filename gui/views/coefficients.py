@@ -12,8 +12,8 @@ from engine.progress import Progress
 from engine.results.summary import Summary, summary_of
 from engine.tables.table import Column
 
-from ..controls import column
 from ..document import Document
+from ..layouts import column
 from ..theme import Appearance
 from .sheet import Field, Sheet
 from .sheet_view import SheetView

@@ -14,8 +14,10 @@ from engine.results.comparison import PinnedResult, shown_result
 from engine.results.metrics import METRIC_TITLES, in_metric, margin_in_metric
 from engine.wording import rounded
 
-from ..controls import Text, button, column, described, row, tooltip
+from ..controls import Text, button, described
 from ..document import Document
+from ..layouts import column, row
+from ..texts import tooltip
 from ..theme import Appearance, pin_role
 
 _READING = "Bold validates best. A gap under one SE may be luck."

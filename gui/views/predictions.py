@@ -19,10 +19,11 @@ from engine.tables.reading import Reading, SheetError, read_like
 from engine.tables.table import Column, Table
 from engine.wording import counted
 
-from ..controls import button, column
+from ..controls import button
 from ..document import Document
 from ..exporting.destinations import Destinations
 from ..importing import ImportDialog
+from ..layouts import column
 from ..messages import Message
 from ..predicting.answer import digits_for
 from ..theme import Appearance

@@ -15,7 +15,8 @@ from engine.progress import Progress
 from engine.tables.table import Column
 from engine.wording import rounded
 
-from ..controls import cell_text, described, tooltip
+from ..controls import described
+from ..texts import cell_text, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -12,8 +12,9 @@ from engine.problems import InputError
 from engine.progress import Progress
 from engine.tables.table import Column
 
-from ..controls import button, column
+from ..controls import button
 from ..document import Document
+from ..layouts import column
 from ..messages import Message
 from ..theme import Appearance
 from .sheet import Sheet, clipboard_text

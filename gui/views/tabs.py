@@ -11,10 +11,12 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QTabWidget, QWidget
 from engine.results.metrics import METRIC_TITLES
 from engine.settings import Metric
 
-from ..controls import Choice, button, described, row, tooltip
+from ..controls import Choice, button, described
 from ..document import Document
+from ..layouts import row
 from ..plots.error_plot import ErrorPlot
 from ..plots.plot import Plot
+from ..texts import tooltip
 from ..theme import Appearance
 from .tab_bar import TabBar
 from .view import PlotView, View

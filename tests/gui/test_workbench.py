@@ -7,6 +7,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QComboBox,
+    QLabel,
     QScrollArea,
     QScrollBar,
     QTextBrowser,
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.analysis import analyse
+from engine.edits import with_inputs
 from engine.wording import rounded
 from gui.failures import show_failure
 from tests.gui.user import example
@@ -146,3 +148,12 @@ def test_the_layout_and_theme_are_remembered(launch):
     second = launch()
     assert second.window.appearance.theme.dark and list(second.bench.views.open_keys) == ["residuals"]
     assert second.bench.plots.sizes() == sizes
+
+
+def test_a_new_house_is_priced_by_keyboard_with_the_answer_in_view(launch, qtbot):
+    user = launch(with_inputs(example("houses"), ["living_area", "sale_date", "wall"]))
+    user.press("Ctrl+P")
+    user.type(QApplication.focusWidget(), "2500")
+    (answer,) = [label for label in user.bench.result.findChildren(QLabel) if "95% interval" in label.text()]
+    assert not answer.visibleRegion().isEmpty()
+    qtbot.waitUntil(lambda: user.document.probe is not None and user.document.probe[0] == 2500)
