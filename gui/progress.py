@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QWidget
 from .controls import button, described
 from .runner import Runner
 
+BUSY = "Another file is still being read or written. Wait for it, or cancel it."
 _PATIENCE_MS = 500
 _STEPS = 1000
 

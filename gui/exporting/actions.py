@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QMenu
 from ..document import Document
 from ..texts import tooltip
 
-BUSY = "Another file is still being read or written. Wait for it, or cancel it."
 NO_MODEL = "There is no fitted model to export. Wait for the fit, or correct the problem that stops it."
 
 
@@ -22,8 +21,7 @@ class Enabler(QObject):
     def __init__(self, menu: QMenu, document: Document) -> None:
         super().__init__(menu)
         self._menu, self._document = menu, document
-        document.project_changed.connect(self._update)
-        document.analysed.connect(self._update)
+        document.paced.connect(self._update)
         self._update()
 
     def _update(self) -> None:

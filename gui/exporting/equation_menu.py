@@ -13,8 +13,9 @@ from engine.results.model import FittedModel
 
 from ..controls import action
 from ..document import Document
+from ..progress import BUSY
 from ..runner import Runner
-from .actions import BUSY, NO_MODEL, Enabler, add_menu
+from .actions import NO_MODEL, Enabler, add_menu
 
 _MOST_TERMS_AT_ONCE = 25
 _STYLES: dict[Style, tuple[str, str]] = {

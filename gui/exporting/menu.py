@@ -16,9 +16,10 @@ from engine.storage.atomic import write_bytes
 
 from ..controls import action
 from ..document import Document
+from ..progress import BUSY
 from ..runner import Runner
 from ..texts import menu_text
-from .actions import BUSY, NO_MODEL, Enabler, add_menu
+from .actions import NO_MODEL, Enabler, add_menu
 from .destinations import Destinations
 from .equation_menu import CopyEquationMenu
 from .gathering import Gatherer, Plots

@@ -15,10 +15,11 @@ from engine.tables.options import AUTOMATIC
 from engine.tables.reading import Reading, SheetError, read_table, read_text
 
 from ..document import Document
+from ..progress import BUSY
 from ..runner import Runner
 from .arrivals import Arrival, Doubt, Read, fitted, read_and_fit, saved_project
 from .recent import RecentMenu
-from .saving import BUSY, Saver
+from .saving import Saver
 
 _TABLES = "*.csv *.tsv *.tab *.txt *.dat *.prn *.xlsx *.xlsm *.xls *.ods"
 _PASTED = "Pasted cells"

@@ -15,11 +15,11 @@ from engine.storage.project_file import SUFFIX, save_project
 from engine.study import study_key
 
 from ..document import Document
+from ..progress import BUSY
 from ..runner import Runner
 from .recent import RecentMenu
 
 Button = QMessageBox.StandardButton
-BUSY = "Another file is still being read or written. Wait for it, or cancel it."
 
 
 class Saver(QObject):

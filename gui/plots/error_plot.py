@@ -64,7 +64,7 @@ class ErrorPlot(Plot):
         if test:
             layers += scale.series(x[[shown]], test_error, "test")
             keys.append(Key("Test", "test"))
-        if any(map(scale.off_scale, series.values())):
+        if scale.off_scale(np.concatenate([test_error, *series.values()])):
             keys.append(Key("Off scale", "muted", "up"))
         self.draw(layers, keys)
 

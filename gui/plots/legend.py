@@ -29,10 +29,12 @@ class Legend(pg.GraphicsWidget):
         self._theme = Theme()
         self._placed: list[tuple[Key, str, QRectF]] = []
 
-    def show_keys(self, keys: Sequence[Key], theme: Theme) -> None:
-        if (tuple(keys), theme) != (self.keys, self._theme):
+    def show_keys(self, keys: Sequence[Key], theme: Theme) -> bool:
+        """Returns whether it needs repainting. The scene's own update would come a frame late."""
+        if changed := (tuple(keys), theme) != (self.keys, self._theme):
             self.keys, self._theme = tuple(keys), theme
             self._place()
+        return changed
 
     def resizeEvent(self, event: object) -> None:
         self._place()
@@ -52,7 +54,6 @@ class Legend(pg.GraphicsWidget):
         if height != self.maximumHeight():
             self.setMinimumHeight(height)
             self.setMaximumHeight(height)
-        self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         theme, swatch = self._theme, _SWATCH * self._theme.scale

@@ -11,6 +11,8 @@ from .layers import Lines
 from .plot import Span, padded
 from .points import Marker, Points
 
+_INSIDE = 0.07
+
 
 @dataclass(frozen=True)
 class LogScale:
@@ -53,17 +55,20 @@ class LogScale:
         with np.errstate(divide="ignore"):
             return np.log10(errors)
 
-    def place(self, errors: Floats, margin: float = 0.07) -> Floats:
+    def place(self, errors: Floats, margin: float = _INSIDE) -> Floats:
         """By default an error that is off scale stays just inside the view."""
         low, high = padded(self.low, self.high, margin)
         return np.minimum(np.maximum(self.logs(errors), low), high)
 
     def off_scale(self, errors: Floats) -> bool:
-        return bool(np.any(np.abs(self.logs(errors) - self.place(errors)) > 0))
+        logs, (low, high) = self.logs(errors), padded(self.low, self.high, _INSIDE)
+        return bool(((logs < low) | (logs > high)).any())
 
     def series(self, x: Floats, errors: Floats, role: str, dashed: bool = False) -> list[Layer]:
         logs, placed = self.logs(errors), self.place(errors)
         layers: list[Layer] = [Lines(x, placed, role, dashed=dashed)]
+        if (logs == placed).all():  # the usual case, on every frame of a drag
+            return layers if dashed else [*layers, Points(x, placed, Marker(role))]
         for rows, marker in (
             (logs == placed, None if dashed else Marker(role)),
             (logs > placed, Marker(role, 11, "up")),

@@ -71,8 +71,8 @@ class Plot(pg.GraphicsView):
         self.layers, self.message = layers, message
         for axis in (self.x_axis, self.y_axis):
             axis.setOpacity(0 if message and not layers else 1)  # they would describe what was there before
-        self.legend.show_keys(keys, self.theme)
-        self.viewport().update(self._inside())
+        other_keys = self.legend.show_keys(keys, self.theme)
+        self.viewport().update(self.viewport().rect() if other_keys else self._inside())
 
     def explain(self, reason: str) -> None:
         """Say why there is nothing to draw."""

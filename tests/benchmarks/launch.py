@@ -41,6 +41,7 @@ def measure():
     use_a_display()
     with tempfile.TemporaryDirectory() as home:
         environment = os.environ | {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # the baseline's libraries are compiled too
 
         def launch(script):
             return lambda: subprocess.run(
