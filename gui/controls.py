@@ -7,13 +7,16 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
     QLabel,
+    QLineEdit,
     QListView,
     QPushButton,
     QSizePolicy,
+    QTableView,
     QToolButton,
     QWidget,
 )
@@ -38,6 +41,16 @@ def quietly(*widgets: QObject) -> Iterator[None]:
     finally:
         for widget, blocked in zip(widgets, before, strict=True):
             widget.blockSignals(blocked)
+
+
+def finish_typing() -> None:
+    """A value still being typed in a number box or a table's cell becomes part of the project."""
+    focused = QApplication.focusWidget()
+    if isinstance(focused, QDoubleSpinBox):
+        focused.interpretText()
+    elif isinstance(focused, QLineEdit) and (viewport := focused.parentWidget()):
+        if isinstance(table := viewport.parentWidget(), QTableView):
+            table.setFocus()
 
 
 class Text(QLabel):
@@ -156,6 +169,7 @@ def action(
     made.setToolTip(tooltip(tip))
     made.setShortcuts(QKeySequence.listFromString(keys) if keys else [])
     if on_trigger:
+        made.triggered.connect(finish_typing)
         made.triggered.connect(lambda: on_trigger())
     owner.addAction(made)
     return made

@@ -46,6 +46,7 @@ class Runner(QObject):
         self._running: _Job | None = None
         self._waiting: _Job | None = None
         self._closed = False
+        self.submitted = 0
         # One long-lived object and one queued signal to its own slot: signals to lambdas from a worker crash Qt.
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 
@@ -67,6 +68,7 @@ class Runner(QObject):
         """Run a job that yields ever better results. Some may be skipped, but never the last."""
         if self._closed:
             return
+        self.submitted += 1
         self._waiting = _Job(work, on_result, on_refusal)
         if self._running is None:
             self._start_waiting()

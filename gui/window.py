@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -24,7 +24,7 @@ from .runner import Runner
 from .theme import Appearance, Theme
 from .workbench import Workbench
 
-_REPORT_MS = 12_000
+_REPORT_MS, _CLOSING_MS = 12_000, 50
 _FIRST_SIZE, _FRAME = QSize(1360, 820), QSize(0, 32)
 
 
@@ -33,6 +33,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.settings = settings
         self._leaving = False
+        self._closing = QTimer(self, singleShot=True, interval=_CLOSING_MS)
+        self._closing.timeout.connect(self._close_if_written)
         self.document = Document(project, self)
         self.appearance = Appearance(Theme(dark=bool(settings.value("dark", False, bool))), self)
         self._restyle()
@@ -62,7 +64,7 @@ class MainWindow(QMainWindow):
     @property
     def busy(self) -> bool:
         parts = self.document, self.file_runner, self.recovery.runner, self.workbench, self.classroom, self.menus.export
-        return any(part.busy for part in parts)
+        return any(part.busy for part in parts) or self._closing.isActive()
 
     def begin(self, file: Path | None, lesson: str | None, present: bool) -> None:
         """Do what the command line asked. A file is read in the background, so presenting it waits for that."""
@@ -179,9 +181,26 @@ class MainWindow(QMainWindow):
         self.opener.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._leaving and self.classroom.may_close():
+        if not self._leaving and self._writing:
+            self.report("Foldlab will close once the file is written.")
+            self._closing.start()
+        elif not self._leaving and self.classroom.may_close():
             self.saver.confirm(self._leave)
         event.setAccepted(self._leaving)
+
+    @property
+    def _writing(self) -> bool:
+        filing = (self.file_runner.busy or self.menus.export.busy) and not self.opener.reading
+        return filing or any(view.errand.runner.busy for view in self.workbench.views.sheet_views)
+
+    def _close_if_written(self) -> None:
+        """A write that failed keeps the window open, with its message."""
+        if self._writing:
+            self._closing.start()
+        elif self.banner.text() or any(view.status.text() for view in self.workbench.views.sheet_views):
+            self.statusBar().clearMessage()
+        else:
+            self.close()
 
     def _leave(self) -> None:
         """After a save this runs later than the request to close, so it closes the window itself."""

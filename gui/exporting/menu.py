@@ -164,7 +164,8 @@ class ExportMenu(QMenu):
         return analysis
 
     def _ask(self, what: str, suffix: str) -> Path | None:
-        if not self._ready():
+        # A value that was still being typed is fitted while the dialog is open.
+        if not self._document.runner.busy and not self._ready():
             return None
         try:
             return self._destinations.ask(self._document.project.source.name, what, suffix)

@@ -33,7 +33,13 @@ class Opener(QObject):
         super().__init__(window)
         self._document, self._runner, self._saver, self._recent, self._window = document, runner, saver, recent, window
         self.source: Path | None = None
+        self._last_read = -1
         self.open_lesson: Callable[[Path], bool] = lambda _: False  # says whether the file was a lesson
+
+    @property
+    def reading(self) -> bool:
+        """Whether the runner's job is a read, and not another part's write."""
+        return self._runner.busy and self._runner.submitted == self._last_read
 
     def choose_file(self, preview: bool = False) -> None:
         kinds = f"Tables ({_TABLES})" if preview else f"Tables and projects ({_TABLES} *{SUFFIX})"
@@ -111,6 +117,7 @@ class Opener(QObject):
             self.refused.emit(BUSY, None)
         else:
             self._runner.submit(work, on_result, on_refusal or (lambda problem: self.refused.emit(str(problem), None)))
+            self._last_read = self._runner.submitted
 
     def _arrived(self, path: Path | None, arrival: Arrival) -> None:
         self._replace(arrival, path, arrival.project if path else None)
@@ -123,18 +130,20 @@ class Opener(QObject):
         example: bool = False,
         then: Callable[[], object] | None = None,
     ) -> None:
+        project_file = path if path and path.suffix.lower() == SUFFIX else None
+        saves = self._saver.saves
+
         def load() -> None:
-            is_project = path is not None and path.suffix.lower() == SUFFIX
+            if project_file and self._saver.saves != saves:  # the work may just have been saved to this very file
+                self.open(project_file)
+                return
             self.source = path
             self._document.load(arrival.project, arrival.looks, arrival.analyst)
-            self._saver.start_from(kept, path if is_project else None, example)
+            self._saver.start_from(kept, project_file, example, arrival.looks)
             if path:
                 self._recent.remember(path)
             self.opened.emit()
             if then:
                 then()
 
-        if self._saver.only_explored:
-            load()
-        else:
-            self._saver.confirm(load)
+        self._saver.confirm_replacing(load)

@@ -13,7 +13,9 @@ from engine.problems import InputError
 from engine.project import Project, table_digest
 from engine.storage.project_file import SUFFIX, save_project
 from engine.study import study_key
+from engine.synthetic import TRUTHS
 
+from ..controls import finish_typing
 from ..document import Document
 from ..progress import BUSY
 from ..runner import Runner
@@ -30,31 +32,38 @@ class Saver(QObject):
     def __init__(self, document: Document, runner: Runner, recent: RecentMenu, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._runner, self._recent, self._window = document, runner, recent, window
+        self.saves = 0
         self.start_from(document.project, example=True)
 
-    def start_from(self, kept: Project | None, path: Path | None = None, example: bool = False) -> None:
-        """`kept` is what could be had again without saving, or None where this is the only copy."""
+    def start_from(
+        self, kept: Project | None, path: Path | None = None, example: bool = False, looks: Looks | None = None
+    ) -> None:
+        """`kept` is what could be had again without saving, or None for the only copy. `looks` are its file's."""
         self.path, self._kept, self._example = path, kept, example
-        self._looks = self._document.look_count
+        self._looks = looks or self._document.looks
         self.changed.emit()
 
     @property
     def modified(self) -> bool:
         """Before the first save, only looking at another degree or metric is not yet work."""
-        project, kept = self._document.project, self._kept
-        if kept is None or self._document.look_count > self._looks:
+        project, kept, looks = self._document.project, self._kept, self._document.looks
+        if kept is None or looks.at(project) - self._looks.at(project):
             return True
-        return project != kept if self.path else study_key(project) != study_key(kept)
+        if self.path:
+            return project != kept or looks.was_redealt(project) != self._looks.was_redealt(project)
+        return study_key(project) != study_key(kept)
 
-    @property
-    def only_explored(self) -> bool:
-        """An example whose rows are untouched, which another example may replace without a question."""
-        project = self._document.project
-        marked = project.excluded or project.deleted or project.pins
-        return self._example and not marked and table_digest(project.table) == project.source.identity
+    def confirm_replacing(self, then: Callable[[], object]) -> None:
+        """As `confirm`, but an example that was only explored goes without a question."""
+        finish_typing()
+        if self._example and self._kept and not _worked_on(self._document.project, self._kept):
+            then()
+        else:
+            self.confirm(then)
 
     def confirm(self, then: Callable[[], object]) -> None:
         """Do `then` once the work is saved, or the user has let it go."""
+        finish_typing()
         if not self.modified:
             then()
             return
@@ -94,7 +103,8 @@ class Saver(QObject):
         self._runner.submit(partial(save_project, path, project, looks), saved, self._refuse)
 
     def _saved(self, path: Path, project: Project, looks: Looks, then: Callable[[], object] | None, _: None) -> None:
-        self.path, self._kept, self._example, self._looks = path, project, False, len(looks.at(project))
+        self.path, self._kept, self._example, self._looks = path, project, False, looks
+        self.saves += 1
         self._recent.remember(path)
         self.changed.emit()
         self.reported.emit(f"Saved {path.name}.")
@@ -103,3 +113,11 @@ class Saver(QObject):
 
     def _refuse(self, problem: InputError) -> None:
         self.refused.emit(f"{problem} Your work is still here.")
+
+
+def _worked_on(project: Project, example: Project) -> bool:
+    """Whether it holds something that a few clicks would not bring back."""
+    simulated = project.source.synthetic
+    typed = project.model.features != example.model.features or (simulated and simulated.truth not in TRUTHS.values())
+    marked = project.excluded or project.deleted or project.pins
+    return bool(typed or marked) or table_digest(project.table) != project.source.identity

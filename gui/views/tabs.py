@@ -94,6 +94,11 @@ class ViewTabs(QTabWidget):
     def busy(self) -> bool:
         return any(view.busy for view in self.views.values() if isinstance(view, View))
 
+    @property
+    def sheet_views(self) -> list[Any]:
+        """The views that copy and save tables."""
+        return [view for view in self.views.values() if hasattr(view, "errand")]
+
     def open_view(self, key: str) -> None:
         self.setCurrentIndex(self._add(key))
 

@@ -5,8 +5,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QMessageBox
+import pytest
+from PySide6.QtWidgets import QApplication, QMessageBox
 
+from engine.edits import with_model
 from engine.storage.project_file import load_project
 
 Button = QMessageBox.StandardButton
@@ -106,3 +108,70 @@ def test_a_running_windows_work_is_not_offered_to_another(launch, qtbot):
     second = launch()
     second.window.offer_recovery()
     assert not second.window.recovery_offer.isVisible()
+
+
+def test_reopening_the_open_project_and_saving_first_keeps_the_new_work(user):
+    path = user.chosen_file = user.folder / "work.foldlab"
+    user.press("Ctrl+S")
+    user.press("Ctrl+L")
+    user.answer = Button.Save
+    user.open(path)
+    assert user.analysis.project.validation.seed == 1 and len(user.questions) == 1
+    assert not user.window.isWindowModified()
+
+
+def test_a_look_that_the_file_lacks_is_unsaved_work(user):
+    path = user.chosen_file = user.folder / "work.foldlab"
+    user.press("Ctrl+S")
+    user.press("Ctrl+T")
+    user.open(path)
+    assert user.document.look_count == 1 and user.window.isWindowModified()
+
+
+def test_an_undone_shuffle_is_still_saved_as_a_change_of_test_rows(user):
+    user.chosen_file = user.folder / "work.foldlab"
+    for keys in ("Ctrl+S", "Ctrl+L", "Ctrl+Z"):
+        user.press(keys)
+    assert user.window.isWindowModified()
+    user.press("Ctrl+S")
+    project, looks = load_project(user.chosen_file)
+    assert looks.was_redealt(project) and not user.window.isWindowModified()
+
+
+def test_typed_features_on_an_example_are_not_dropped_unasked(user):
+    user.document.edit(with_model(user.document.project, family="features", features="x, sqrt(x), x^3"), "edit")
+    user.answer = Button.Cancel
+    user.pick(user.window.menus.examples, "House prices")
+    assert user.analysis.project.model.features == "x, sqrt(x), x^3"
+
+
+def test_values_still_being_typed_are_saved(student):
+    student.chosen_file = student.folder / "work.foldlab"
+    student.type(student.bench.validation.seed, "7", finish=False)
+    student.press("Ctrl+S")
+    assert load_project(student.chosen_file)[0].validation.seed == 7
+    student.press("Ctrl+Shift+A")
+    student.type(QApplication.focusWidget(), "0.25", finish=False)
+    student.press("Ctrl+S")
+    assert load_project(student.chosen_file)[0].table.column("x").values[-1] == 0.25
+
+
+def test_closing_asks_about_a_value_still_being_typed(user):
+    user.type(user.bench.validation.seed, "7", finish=False)
+    user.answer = Button.Cancel
+    assert not user.window.close()
+
+
+@pytest.mark.parametrize("name", ["work.foldlab", "rows.csv"])
+@pytest.mark.parametrize("folder", [".", "missing"])
+def test_closing_waits_for_a_write_and_stays_open_if_it_fails(user, name, folder):
+    user.chosen_file = user.folder / folder / name
+    user.window.menus.export.save_rows() if name == "rows.csv" else user.window.saver.save()
+    assert not user.window.close()
+    user.wait()
+    assert user.chosen_file.exists() == user.window.isHidden() == (folder == ".")
+
+
+def test_closing_does_not_wait_for_a_read(user):
+    user.window.opener.open(user.write("other.csv", NOISY))
+    assert user.window.close()
