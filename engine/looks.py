@@ -50,6 +50,12 @@ def looks_after(looks: Looks, before: Analysis | None, shown: Analysis) -> Looks
     return looks if same_rows else looks.after_redealing(project)
 
 
+def with_redealing_notice(analysis: Analysis, looks: Looks) -> Analysis:
+    if analysis.assessment and looks.was_redealt(analysis.project):
+        return replace(analysis, notices=(*analysis.notices, REDEALT))
+    return analysis
+
+
 def looks_notice(count: int) -> Notice | None:
     if count < 2:
         return None

@@ -1,6 +1,7 @@
 """What each table row is used for, and which rows' values must stay hidden."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,13 +9,14 @@ from .analysis import Analysis
 from .arrays import Ints
 from .project import Project
 from .row_set import position_in
+from .splits.plan import sealed_rows_of
 
 
 @dataclass(frozen=True, eq=False)
 class RowRoles:
     """The analysis may lag the project. Rows are looked up singly, so a table of millions costs nothing.
 
-    Until an analysis arrives every row is sealed, unless none is `expected`.
+    Until an analysis arrives every row is sealed. If none is `expected`, only the test rows are.
     """
 
     project: Project
@@ -41,41 +43,38 @@ class RowRoles:
 
     def sealed(self, row: int) -> bool:
         """Neither excluding a test row nor a gap in it opens it."""
-        analysis = self._relevant
-        if analysis is None:
-            return self.expected and row < self.project.dealt_rows
-        return not analysis.assessment and position_in(analysis.study.split.sealed_rows, row) is not None
+        return row < self.project.dealt_rows if self._hidden is None else position_in(self._hidden, row) is not None
 
     def seals_like(self, other: "RowRoles") -> bool:
-        mine, theirs = self._relevant, other._relevant
-        if mine is None or theirs is None:
-            return mine is theirs and self.expected == other.expected
-        same_rows = mine.study is theirs.study or np.array_equal(
-            mine.study.split.sealed_rows, theirs.study.split.sealed_rows
-        )
-        return same_rows and (mine.assessment is None) == (theirs.assessment is None)
+        mine, theirs = self._hidden, other._hidden
+        return mine is theirs or (mine is not None and theirs is not None and np.array_equal(mine, theirs))
 
     def sorted_rows(self, name: str | None, descending: bool) -> Ints:
         """The undeleted rows by a column or, for None, by role. Sealed rows and missing cells come last."""
         table, analysis = self.project.table, self._relevant
         keys = np.full(table.row_count, np.nan)
-        if name is not None and (analysis or not self.expected):
+        if name is not None and self._hidden is not None:
             column = table.column(name)
             keys[:] = column.values
             if column.levels:
                 present = ~np.isnan(keys)
                 alphabetical = sorted(range(len(column.levels)), key=lambda code: column.levels[code].casefold())
                 keys[present] = np.argsort(alphabetical)[keys[present].astype(int)]
-        if analysis:
-            split, analysed = analysis.study.split, analysis.project.table.row_count
-            keys = np.resize(keys, max(len(keys), analysed))  # the analysis may have rows since undone
-            if name is None:
-                keys[:], keys[split.test_rows] = split.folds.count + 1, split.folds.count
-                keys[split.training_rows] = 0 if split.folds.is_leave_one_out else split.folds.labels
-            elif not analysis.assessment:
-                keys[split.sealed_rows] = np.nan
+            keys[self._hidden[self._hidden < len(keys)]] = np.nan
+        elif name is None and analysis:
+            split = analysis.study.split
+            keys = np.resize(keys, max(len(keys), analysis.project.table.row_count))  # it may have rows since undone
+            keys[:], keys[split.test_rows] = split.folds.count + 1, split.folds.count
+            keys[split.training_rows] = 0 if split.folds.is_leave_one_out else split.folds.labels
         rows = self.project.deleted.others(table.row_count)
         return rows[np.argsort(-keys[rows] if descending else keys[rows], kind="stable")]
+
+    @cached_property
+    def _hidden(self) -> Ints | None:
+        """None while it is not yet known which rows are test rows."""
+        if analysis := self._relevant:
+            return np.empty(0, int) if analysis.assessment else analysis.study.split.sealed_rows
+        return None if self.expected else sealed_rows_of(self.project)
 
     @property
     def _relevant(self) -> Analysis | None:

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis import Analysis, Analyst, Request
 from engine.arrays import Floats, Ints
-from engine.looks import REDEALT, Looks, looks_after
+from engine.looks import Looks, looks_after, with_redealing_notice
 from engine.problems import InputError
 from engine.project import Project
 from engine.row_set import position_in
@@ -189,8 +189,7 @@ class Document(QObject):
 
     def _received(self, request: Request, analysis: Analysis) -> None:
         self.looks = looks_after(self.looks, self.analysis, analysis)
-        if analysis.assessment and self.looks.was_redealt(analysis.project):
-            analysis = replace(analysis, notices=(*analysis.notices, REDEALT))
+        analysis = with_redealing_notice(analysis, self.looks)
         # What lapsed stays off, so that coming back to a model does not reveal it again unasked.
         if analysis.assessment is None and self._request.reveal == request.reveal:
             self._request = replace(self._request, reveal=None, refit=False)

@@ -5,12 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
+import numpy as np
+
 from ..analysis import analyse
-from ..looks import Looks
+from ..looks import Looks, with_redealing_notice
 from ..problems import InputError
 from ..project import Project, new_project
 from ..results.prediction import predict_table
 from ..settings import MAX_DEGREE, FamilyName, Method, Model, Rule, Validation
+from ..splits.plan import sealed_rows_of
 from ..tables.reading import read_like, read_table
 from ..wording import capitalised
 from .analyze_output import Outcome, as_json, as_text
@@ -62,9 +65,13 @@ def run(options: argparse.Namespace) -> str:
         raise InputError("--refit reads the test rows, so it must follow the assessment. Add --assess.")
     if options.save and options.save.suffix.lower() != ".foldlab":  # so that a slip cannot overwrite a table
         raise InputError(f"A project's name must end in .foldlab. Give --save {options.save.stem}.foldlab instead.")
-    project, looks = _load(options)
-    project = _with_flags(project, options)
+    loaded, looks = _load(options)
+    project = _with_flags(loaded, options)
     analysis = analyse(project)
+    if options.file.suffix.lower() == ".foldlab" and not np.array_equal(
+        sealed_rows_of(loaded), analysis.study.split.sealed_rows
+    ):
+        looks = looks.after_redealing(project)
     if options.degree is not None and analysis.complexity != options.degree:
         names, sweep = analysis.study.family.names, analysis.study.sweep
         if options.degree >= len(names):
@@ -73,6 +80,7 @@ def run(options: argparse.Namespace) -> str:
     if options.assess:
         analysis = analysis.assessed(options.refit)
         looks = looks.after(project, [analysis.fingerprint])
+        analysis = with_redealing_notice(analysis, looks)
     predicted = None
     if options.predict:
         reading = read_like(options.predict, [project.table.column(name) for name in project.inputs])
@@ -98,7 +106,7 @@ def _load(options: argparse.Namespace) -> tuple[Project, Looks]:
     if options.y is None or not (options.x or options.all_x):
         names = ", ".join(column.name for column in reading.table.columns[:12])
         raise InputError(f"No target or no input is named. Give --y and --x from these columns: {names}.")
-    return new_project(reading.table, options.file.name, options.y, (), reading.notices), Looks()
+    return new_project(reading.table, options.file.name, options.y, (), reading.record), Looks()
 
 
 def _with_flags(project: Project, options: argparse.Namespace) -> Project:

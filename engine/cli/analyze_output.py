@@ -13,6 +13,7 @@ from ..problems import Notice
 from ..results.prediction import TablePredictions
 from ..results.summary import summary_of
 from ..splits.describe import describe_split
+from ..tables.reading import CHOSEN_OPTIONS
 from ..wording import counted, listed, rounded
 
 _MOST_TERMS_IN_LINE = 200  # beyond this the table of terms is easier to read
@@ -28,7 +29,7 @@ class Outcome:
     def notices(self) -> list[Notice]:
         reused = looks_notice(self.looks)
         return [
-            *self.analysis.project.source.notices,
+            *(notice for notice in self.analysis.project.source.notices if notice.code != CHOSEN_OPTIONS),
             *self.analysis.notices,
             *(self.predicted.notices if self.predicted else ()),
             *([reused] if reused else []),

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bools
-from ..dataset import Dataset
+from ..arrays import Bools, Ints
+from ..dataset import Dataset, dataset_of
 from ..problems import InputError
 from ..progress import pulse
 from ..project import Project
-from ..settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST
+from ..settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST, Validation
 from .folds import Folds, Split, fold_count, share_of
 from .grouped import grouped_folds, random_test_groups, row_keys
 from .shuffled import given_folds, holdout_folds, random_test_rows, steady_folds
@@ -23,13 +23,7 @@ def split_of(project: Project, dataset: Dataset, fold_seed: int | None = None) -
     settings.check()
     dealt = _dealt(project, dataset)
     keys = _keys(project)
-    fraction = share_for_testing(project, dataset)
-    if settings.method == "time":
-        is_test = latest_rows(keys, dealt, fraction)
-    elif settings.method in ("group", "duplicates"):
-        is_test = random_test_groups(keys, dealt, project.dealt_rows, fraction, settings.seed)
-    else:
-        is_test = random_test_rows(project.dealt_rows, len(dealt), fraction, settings.seed)
+    is_test = _test_rows(project, dataset, keys)
     pulse()
     training = dataset.used & ~is_test
     rows = int(np.count_nonzero(training))
@@ -58,10 +52,34 @@ def split_of(project: Project, dataset: Dataset, fold_seed: int | None = None) -
     )
 
 
+def sealed_rows_of(project: Project) -> Ints:
+    """The rows to hide, even where no folds or model can be made."""
+    try:
+        dataset, keys = dataset_of(project), _keys(project)
+    except InputError:  # the shuffled test rows do not depend on the columns
+        share = _share(project.validation, project.dealt_rows)
+        return np.flatnonzero(random_test_rows(project.dealt_rows, project.dealt_rows, share, project.validation.seed))
+    is_test = _test_rows(project, dataset, keys)
+    return np.flatnonzero(is_test | _incomplete_fellows(project, dataset, keys, is_test))
+
+
 def share_for_testing(project: Project, dataset: Dataset) -> float:
-    if project.validation.test_fraction is not None:
-        return project.validation.test_fraction
-    return DEFAULT_TEST_FRACTION if np.count_nonzero(_dealt(project, dataset)) >= MIN_ROWS_FOR_TEST else 0.0
+    return _share(project.validation, int(np.count_nonzero(_dealt(project, dataset))))
+
+
+def _share(settings: Validation, rows: int) -> float:
+    if settings.test_fraction is not None:
+        return settings.test_fraction
+    return DEFAULT_TEST_FRACTION if rows >= MIN_ROWS_FOR_TEST else 0.0
+
+
+def _test_rows(project: Project, dataset: Dataset, keys: NDArray[Any]) -> Bools:
+    settings, dealt, fraction = project.validation, _dealt(project, dataset), share_for_testing(project, dataset)
+    if settings.method == "time":
+        return latest_rows(keys, dealt, fraction)
+    if settings.method in ("group", "duplicates"):
+        return random_test_groups(keys, dealt, project.dealt_rows, fraction, settings.seed)
+    return random_test_rows(project.dealt_rows, len(dealt), fraction, settings.seed)
 
 
 def _incomplete_fellows(project: Project, dataset: Dataset, keys: NDArray[Any], is_test: Bools) -> Bools:

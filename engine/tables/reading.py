@@ -15,6 +15,8 @@ WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 SPLITTING_SHARE = 0.5
 
+CHOSEN_OPTIONS = "chosen-options"  # a record, not a warning
+
 
 @dataclass(frozen=True, eq=False)
 class Reading:
@@ -34,7 +36,7 @@ class Reading:
         """What a project keeps about the reading: the user's choices, then the notices."""
         chosen = self.chosen if len(self.sheets) > 1 else replace(self.chosen, sheet=None)
         choices = "; ".join(chosen.in_words())
-        stated = [Notice("chosen-options", f"The table was read with these choices: {choices}.")] if choices else []
+        stated = [Notice(CHOSEN_OPTIONS, f"The table was read with these choices: {choices}.")] if choices else []
         return (*stated, *self.notices)
 
     @property

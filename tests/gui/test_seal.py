@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from engine.edits import with_cells, with_inputs, with_validation
+from engine.analysis import analyse
+from engine.edits import with_cells, with_inputs, with_model, with_validation
 from engine.project import new_project
 from engine.tables.table import Table
 from gui.plots.points import Points
+from tests.gui.user import example
 
 WARNING = "no longer a clean estimate"
 
@@ -125,3 +129,20 @@ def test_a_drawn_canvas_can_have_test_rows_and_the_next_canvas_starts_afresh(use
     user.press("Ctrl+T")
     user.press("Ctrl+N")
     assert user.document.look_count == 0
+
+
+@pytest.mark.parametrize("split", [{}, {"method": "time"}, {"method": "group", "group_column": "x"}])
+def test_a_project_that_opens_without_a_model_keeps_its_test_rows_sealed(launch, split):
+    x = np.arange(200.0) // 2
+    project = with_validation(new_project(Table.of_numbers({"x": x, "y": np.sin(x)}), "t", "y", ("x",)), **split)
+    user = launch(with_model(project, family="features", features="log(x - 50)"))
+    assert user.analysis is None
+    sealed = [row for row in range(200) if table_text(user, row) == "sealed"]
+    assert sealed == analyse(project).study.split.test_rows.tolist()
+
+
+def test_text_as_the_target_does_not_open_the_test_rows(launch):
+    project = example("houses")
+    user = launch(replace(project, target="wall"))
+    assert user.analysis is None
+    assert {table_text(user, row) for row in analyse(project).study.split.test_rows} == {"sealed"}

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from engine.cli.commands import run_command
+from engine.storage.project_file import load_project
 from resources import EXAMPLES, LESSONS
 
 AUTO = [str(EXAMPLES / "auto-mpg.csv"), "--y", "mpg"]
@@ -112,6 +113,17 @@ def test_a_saved_project_repeats_its_analysis_and_remembers_its_looks(result):
     second = result("cars.foldlab", "--degree", "3", "--assess", "--refit")
     assert (second["test_looks"], second["model"]["refitted"]) == (2, True)
     assert [warning["code"] for warning in second["warnings"]] == ["test-reused"]
+
+
+def test_a_project_remembers_that_a_flag_changed_its_test_rows(result):
+    result(*POWER, "--save", "cars.foldlab")
+    result("cars.foldlab", "--seed", "1", "--save", "cars.foldlab")
+    assert [warning["code"] for warning in result("cars.foldlab", "--assess")["warnings"]] == ["test-redealt"]
+
+
+def test_a_saved_project_records_how_its_table_was_read(result):
+    assert result(*POWER, "--decimal", ".", "--save", "cars.foldlab")["warnings"] == []
+    assert "decimal" in load_project(Path("cars.foldlab"))[0].source.notices[0].message
 
 
 @pytest.mark.parametrize(
