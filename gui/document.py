@@ -15,6 +15,7 @@ from engine.looks import Looks, looks_after, with_redealing_notice
 from engine.problems import InputError
 from engine.project import Project
 from engine.row_set import position_in
+from engine.wording import counted
 
 from .history import History
 from .runner import Runner
@@ -25,7 +26,9 @@ _PACE_MS = 120
 class Document(QObject):
     """`analysis` is the last good one: it lags `project` while computing, and stays when `problem` is set."""
 
+    loaded = Signal()  # other work has taken the project's place
     project_changed = Signal()
+    reported = Signal(str)
     analysed = Signal()  # `analysis` or `problem` changed
     paced = Signal()  # follows both, but during a drag only a few times a second: for tables and text
     selection_changed = Signal()
@@ -82,6 +85,7 @@ class Document(QObject):
         self.analysis, self.problem = None, None
         self._analyst, self._request = analyst or Analyst(), Request(project)
         self.select(np.empty(0, int))
+        self.loaded.emit()
         self._changed()
 
     def edit(self, project: Project, text: str, gesture: Hashable | None = None) -> None:
@@ -113,10 +117,14 @@ class Document(QObject):
             self._refused(self._request, InputError("The fit was cancelled. Change any setting to fit again."))
         elif shown.project != self.project:
             if any(earlier == shown.project for _, earlier in self.history.past):
+                steps = len(self.history.past)
                 while self.project != shown.project:
                     self.history.undo()
+                undone = counted(steps - len(self.history.past), "change")
+                self.reported.emit(f"Cancelled, and went back {undone} to the last fit. Redo goes forward again.")
             else:
                 self.history.push(shown.project, "cancel")
+                self.reported.emit("Cancelled, and went back to the last fit. Undo goes forward again.")
             self._changed()
         else:
             self._request = Request(self.project)

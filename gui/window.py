@@ -105,7 +105,7 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         bench, menus = self.workbench, self.menus
-        for source in (self.saver, menus.export, menus.copy_equation):
+        for source in (self.document, self.saver, menus.export, menus.copy_equation):
             source.reported.connect(self.report)
         for refuser in (self.saver, self.opener, self.recovery, self.classroom, menus.export, menus.copy_equation):
             refuser.refused.connect(self.refuse)

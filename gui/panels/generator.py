@@ -50,6 +50,7 @@ class GeneratorBox(QWidget):
         self._own = column(self.formula, row("x from", self.low, "to", self.high))
         rows = row("Truth", self.truth, "n", self.rows), row("Noise", self.noise, "Seed", self.seed)
         column(rows[0], self._own, rows[1], self.new_button, self.problem, holder=self)
+        document.loaded.connect(self._forget)
         document.project_changed.connect(self._project_changed)
         self._project_changed()
 
@@ -80,11 +81,16 @@ class GeneratorBox(QWidget):
     def _refused(self, problem: InputError) -> None:
         self.problem.say(str(problem))
 
+    def _forget(self) -> None:
+        """A sample that is still being drawn belongs to the work that has gone."""
+        self.runner.cancel()
+        self._wanted, self._typing = None, False
+
     def _project_changed(self) -> None:
         synthetic = self.document.project.source.synthetic
         self.setVisible(synthetic is not None)
         if synthetic is None:
-            self._wanted, self._typing = None, False
+            self._forget()
         elif not (self.runner.busy and self._wanted):
             self._wanted = synthetic
             self._show(synthetic)

@@ -5,7 +5,9 @@ import pytest
 
 from engine import analysis
 from engine.problems import InputError
+from engine.project import synthetic_project
 from engine.row_set import RowSet
+from engine.synthetic import Synthetic
 from gui.runner import Runner
 
 
@@ -61,6 +63,7 @@ def test_a_long_fit_shows_progress_and_cancel_takes_the_edit_back(user, qtbot, m
     user.click(strip.cancel_button)
     assert user.document.project == before == user.analysis.project
     assert not strip.isVisible() and user.bench.validation.seed.value() == 0
+    assert "went back 1 change" in user.window.statusBar().currentMessage()
 
 
 def test_closing_mid_computation_ends_the_worker(user, monkeypatch):
@@ -68,3 +71,10 @@ def test_closing_mid_computation_ends_the_worker(user, monkeypatch):
     user.document.edit(replace(user.document.project, excluded=RowSet([1])), "edit")
     assert user.window.busy and user.window.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("foldlab")]
+
+
+def test_a_sample_still_being_drawn_does_not_replace_what_is_opened_meanwhile(student):
+    student.bench.data.generator.new_sample()
+    student.document.load(opened := synthetic_project(Synthetic(rows=35, seed=9)))
+    student.wait()
+    assert student.analysis.project == opened and student.bench.data.generator.rows.value() == 35
