@@ -19,7 +19,8 @@ class RowMenu(QMenu):
         self.exclude = action(self, "E&xclude Rows", tip, "Ctrl+Shift+X", lambda: self._exclude(True))
         tip = "Use the selected rows again. With none selected, bring back every excluded row."
         self.restore = action(self, "&Bring Rows Back", tip, "Ctrl+Shift+B", lambda: self._exclude(False))
-        self.delete = action(self, "&Delete Rows", "Remove the selected rows. Undo restores them.", "Del", self._delete)
+        tip = "Remove the selected rows. Undo restores them."
+        self.delete = action(self, "&Delete Rows", tip, "Del; Backspace", self._delete)
         tip = "Sort the table by the column that its cursor is in: up, down, then as it was."
         self.sort = action(self, "S&ort by This Column", tip, "Ctrl+Shift+O", table.sort_by_current_column)
         self.document.selection_changed.connect(self._refresh)

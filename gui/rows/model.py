@@ -39,7 +39,7 @@ class RowModel(QAbstractTableModel):
         self.names: list[str] = []
 
     def refresh(self) -> bool:
-        """Rows keep their places, as in a spreadsheet. Returns whether any came or went."""
+        """Rows keep their places, as in a spreadsheet, and new ones come last. Returns whether it was reset."""
         old, project, analysis = self.project, self.document.project, self.document.analysis
         other_data = project.source != old.source or not self.names
         other_rows = other_data or project.table.row_count != old.table.row_count or project.deleted != old.deleted
@@ -48,7 +48,9 @@ class RowModel(QAbstractTableModel):
             self.beginResetModel()
         self.project, self.roles = project, RowRoles(project, analysis, self.document.problem is None)
         if other_rows:
-            self.order = project.deleted.others(project.table.row_count)
+            listed = project.deleted.others(project.table.row_count)
+            staying = np.empty(0, int) if other_data else self.order[np.isin(self.order, listed, kind="table")]
+            self.order = np.concatenate([staying, listed[~np.isin(listed, staying, kind="table")]])
         if other_columns:
             self.names = list(
                 dict.fromkeys([project.inputs[0], project.target, *project.inputs, *project.table.by_name])

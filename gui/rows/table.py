@@ -82,8 +82,9 @@ class RowTable(QWidget):
         self.menu_requested.emit(event.globalPos())
 
     def _refresh(self) -> None:
-        old, names, current = self.rows.roles, self.rows.names, self.view.currentIndex()
-        reset = self.rows.refresh()
+        old, names, cursor = self.rows.roles, self.rows.names, self._cursor()
+        if reset := self.rows.refresh():
+            self._restore_cursor(*cursor, follow=old.project.source == self.rows.project.source)
         if self.rows.names != names or old.project.source != self.rows.project.source:
             self.problem.clear()
             self._size_columns()
@@ -91,10 +92,10 @@ class RowTable(QWidget):
             with quietly(top := self.view.horizontalHeader()):
                 top.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             self._sort()
-        elif self._sorted_by and (reset or not self.rows.roles.seals_like(old)):
+        elif reset and (self.runner.busy or old.project.deleted != self.rows.project.deleted):
+            self._sort()  # but an added row stays last, where it is being typed
+        elif self._sorted_by and not self.rows.roles.seals_like(old):
             self._sort()  # a sealed row's place in a sorted column would give its value away
-        if reset:
-            self._restore_cursor(current.row(), current.column())
         if self.document.history.gesture is None:
             self.view.viewport().update()
         elif len(self.document.selection) == 1:  # a dragged point; the whole table would cost the drag a frame
@@ -112,22 +113,31 @@ class RowTable(QWidget):
     def _sort_chosen(self, section: int, order: Qt.SortOrder) -> None:
         name = self.rows.names[section - 1] if section > 0 else None
         self._sorted_by = None if section < 0 else (name, order == Qt.SortOrder.DescendingOrder)
-        self._sort()
+        self._sort(follow=False)
 
-    def _sort(self) -> None:
+    def _sort(self, follow: bool = True) -> None:
+        """The cursor can `follow` its row, or keep its place."""
+        reorder = partial(self._reorder, follow)
         self.runner.cancel()
         if self._sorted_by:
             work = partial(self.rows.roles.sorted_rows, *self._sorted_by)
-            self.runner.submit(lambda _: work(), self._reorder, lambda problem: self.problem.say(str(problem)))
+            self.runner.submit(lambda _: work(), reorder, lambda problem: self.problem.say(str(problem)))
         elif np.any(self.rows.order[1:] < self.rows.order[:-1]):
-            self._reorder(np.sort(self.rows.order))
+            reorder(np.sort(self.rows.order))
 
-    def _reorder(self, order: Ints) -> None:
-        current = self.view.currentIndex()
+    def _reorder(self, follow: bool, order: Ints) -> None:
+        cursor = self._cursor()
         self.rows.reorder(order)
-        self._restore_cursor(current.row(), current.column())
+        self._restore_cursor(*cursor, follow)
 
-    def _restore_cursor(self, position: int, section: int) -> None:
+    def _cursor(self) -> tuple[int, int, int]:
+        """Its table row, position and section, each -1 if there is no cursor."""
+        index = self.view.currentIndex()
+        return int(self.rows.order[index.row()]) if index.isValid() else -1, index.row(), index.column()
+
+    def _restore_cursor(self, row: int, position: int, section: int, follow: bool) -> None:
+        if follow and len(found := np.flatnonzero(self.rows.order == row)):
+            position = int(found[0])
         index = self.rows.index(min(position, self.rows.rowCount() - 1), section)
         self.view.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
         self._show_selection(scroll=False)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -88,10 +89,34 @@ def test_rows_are_excluded_and_brought_back(student):
     assert np.array_equal(student.analysis.study.sweep.cv_mse, before)
 
 
-def test_a_row_is_typed_in_by_keyboard(student):
+@pytest.mark.parametrize("sorted_first", [False, True])
+def test_a_row_is_typed_in_by_keyboard(student, sorted_first):
+    if sorted_first:
+        click_heading(student, 1)
     student.press("Ctrl+Shift+A")
     student.type(QApplication.focusWidget(), "0.5")
     student.press("Right")
     student.press("F2")
     student.type(QApplication.focusWidget(), "2")
     assert student.sees("61 rows used") and student.analysis.study.sample.y[-1] == 2
+
+
+def test_the_cursor_stays_on_its_row_when_the_table_sorts_itself_again(student):
+    table = student.bench.data.table
+    click_heading(student, 2)
+    edit(student, 0, 2, "7")
+    row = table.rows.order[0]
+    student.press("Ctrl+T")
+    assert table.view.currentIndex().row() == 59 and table.rows.order[59] == row
+
+
+@pytest.mark.parametrize("clicks", [0, 1])
+def test_a_deleted_row_comes_back_to_its_place(student, clicks):
+    for _ in range(clicks):
+        click_heading(student, 2)
+    before = texts(student, 2)
+    student.click(student.bench.data.table.view.viewport(), cell(student, 3, 1))
+    student.press("Backspace")
+    assert texts(student, 2) == before[:3] + before[4:]
+    student.press("Ctrl+Z")
+    assert texts(student, 2) == before
