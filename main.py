@@ -17,7 +17,8 @@ def main() -> int:
     # `engine` and `gui` are imported from here, so that they are never installed as top-level names.
     sys.path.insert(0, str(Path(__file__).resolve().parent))
     # The engine works in cache-sized blocks, where more threads only take the core that the window needs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for limit in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(limit, "1")
     arguments = sys.argv[1:]
     if arguments[:1] in (["inspect"], ["analyze"], ["lessons"]):
         from engine.cli.commands import run_command

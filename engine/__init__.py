@@ -4,4 +4,5 @@ from .library import cross_validate
 from .problems import InputError
 from .sweeps.sweep import Sweep
 
+__version__ = "1.0.0"
 __all__ = ["InputError", "Sweep", "cross_validate"]

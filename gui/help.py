@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMainWindow, QMenu, QTextBrowser, QWidget
 
+from engine import __version__
 from resources import EXAMPLES, FOLDER
 
 from .layouts import column
@@ -18,10 +19,8 @@ def show_help(window: QMainWindow) -> None:
 
 
 def show_about(window: QMainWindow) -> None:
-    from importlib.metadata import version
-
     about = (
-        f"# Foldlab {version('foldlab')}\n\nFits least-squares models, and shows by cross-validation how complex a "
+        f"# Foldlab {__version__}\n\nFits least-squares models, and shows by cross-validation how complex a "
         "model the data can support. It never uses the network.\n\nFree software under the MIT licence, built on "
         "Qt for Python (LGPL), pyqtgraph, NumPy, SciPy, Polars, python-calamine and charset-normalizer.\n\n"
     )
