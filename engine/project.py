@@ -73,14 +73,9 @@ def new_project(
     return Project(table, Source(name, table_digest(table), notices), target, inputs, table.row_count)
 
 
-def synthetic_project(synthetic: Synthetic, like: Project | None = None) -> Project:
-    """A fresh sample. It keeps the settings of `like` if that is a generated sample too."""
+def synthetic_project(synthetic: Synthetic) -> Project:
     project = new_project(synthetic.table(), f"{synthetic.name} (simulated)", "y", ("x",))
-    project = replace(project, source=replace(project.source, synthetic=synthetic))
-    if like is None or like.truth is None:
-        return project
-    kept = {name: getattr(like, name) for name in ("model", "validation", "pins", "complexity", "rule", "metric")}
-    return replace(project, **kept)
+    return replace(project, source=replace(project.source, synthetic=synthetic))
 
 
 def blank_project() -> Project:

@@ -59,10 +59,9 @@ class Sample:
             extremes[:, columns] = self.x[:, columns].min(axis=0), self.x[:, columns].max(axis=0)
         return extremes
 
-    def numeric(self, inputs: Sequence[int] | None = None) -> list[int]:
-        """Which of these inputs (by default, all) are numbers or dates."""
-        chosen = range(len(self.variables)) if inputs is None else inputs
-        return [index for index in chosen if self.variables[index].kind != "category"]
+    def numeric(self) -> list[int]:
+        """Which inputs are numbers or dates."""
+        return [index for index, variable in enumerate(self.variables) if variable.kind != "category"]
 
     def categorical(self) -> list[int]:
         return [index for index, variable in enumerate(self.variables) if variable.kind == "category"]

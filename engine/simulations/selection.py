@@ -9,7 +9,6 @@ from ..synthetic import Synthetic
 from .repeats import Repeats, basis, batches, check_size, draw, errors, nested_weights, true_errors
 
 METHODS = ("Chosen on validation rows", "Chosen on the test rows")
-HONEST, PEEKING = range(2)
 SHARE = 0.1
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QTabWidget
 
 from engine.results.metrics import METRIC_TITLES
 from engine.settings import Metric
@@ -53,8 +53,8 @@ _METRIC_TIP = "MSE is the mean squared error. RMSE is its square root, in y's ow
 class ViewTabs(QTabWidget):
     """A closed view is kept, hidden and idle, so that closing a tab never waits for its job."""
 
-    def __init__(self, document: Document, appearance: Appearance, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, document: Document, appearance: Appearance) -> None:
+        super().__init__()
         self._bar = TabBar()
         self.setTabBar(self._bar)
         self.setDocumentMode(True)

@@ -71,7 +71,7 @@ def test_drawn_points_join_the_test_draw_at_the_next_shuffle():
 
 def test_a_new_sample_keeps_the_settings_and_more_rows_extend_it():
     project = edits.with_model(synthetic_project(Synthetic()), max_complexity=4)
-    longer = synthetic_project(Synthetic(rows=90), like=project)
+    longer = edits.with_data_of(project, synthetic_project(Synthetic(rows=90)))
     assert longer.model == project.model
     np.testing.assert_array_equal(values(longer, "y")[:60], values(project, "y"))
     assert edits.with_target(project, "x").truth is None
