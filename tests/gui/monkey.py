@@ -174,7 +174,7 @@ class Monkey:
         with contextlib.suppress(InputError):
             fresh = analyse(document.project)
         if document.problem:
-            assert fresh is None or "cancelled" in str(document.problem) or "test" in str(document.problem).lower()
+            assert fresh is None or str(document.problem).startswith(("The fit was cancelled", "With the test rows'"))
             return
         shown = document.analysis
         assert fresh and shown.project == document.project
@@ -184,7 +184,9 @@ class Monkey:
         drawn = np.concatenate([group.rows for group in bench.fit_plot.groups if group.title != "Excluded"])
         split = fresh.study.split
         assert set(drawn) == {*split.training_rows, *(split.test_rows if shown.assessment else ())}
-        assert bench.data.table.rows.rowCount() == document.project.table.row_count - len(document.project.deleted)
-        assert sorted(bench.data.table.rows.order) == sorted(
+        rows = bench.data.table.rows
+        hidden = {row for at, row in enumerate(rows.order) if rows.data(rows.index(at, 2)) == "sealed"}
+        assert hidden == set(() if shown.assessment else split.sealed_rows) - set(document.project.deleted)
+        assert sorted(rows.order) == sorted(
             set(range(document.project.table.row_count)) - set(document.project.deleted)
         )

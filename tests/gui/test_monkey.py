@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
@@ -21,7 +22,7 @@ def test_random_use_raises_nothing_and_shows_a_fresh_analysis(user):
     for done in range(ROUND, ACTIONS + 1, ROUND):
         monkey.run(ROUND)
         gc.collect()
-        if done % 1000 == 0:
+        if done % 1000 == 0 and sys.platform == "linux":
             held = f"{len(gc.get_objects()):,} objects, {len(QApplication.allWidgets()):,} widgets"
             print(f"{done:,} actions, {monkey.checks:,} checks: {resident_megabytes():.0f} MB, {held}", flush=True)
     assert monkey.checks > ACTIONS / 20

@@ -34,6 +34,14 @@ PROJECTS = {
     ),
     "waves, held out": with_validation(with_model(PLAIN, family="fourier"), method="holdout"),
 }
+REASONS = {
+    "coefficients": "has no coefficients",
+    "learning": "This model",
+    "predictions": "Open a file",
+    "qq": "has no residuals",
+    "residuals": "has no residuals",
+    "shuffles": "not random",
+}
 
 
 @pytest.mark.parametrize("project", PROJECTS.values(), ids=PROJECTS)
@@ -46,4 +54,4 @@ def test_each_view_draws_or_explains(bench, project, monkeypatch):
         view = bench.open(key)
         body = view.plot if isinstance(view, PlotView) else view.table
         drawn = body.layers if isinstance(view, PlotView) else body.model().rowCount()
-        assert drawn or body.message.endswith("."), key
+        assert drawn or REASONS.get(key, "never blank") in body.message, key

@@ -102,7 +102,7 @@ def test_no_table_is_saved_over_the_source_the_project_or_the_predicted_file(use
             window.document.originals.clear()
             window.opener.open(project)
             user.wait()
-    (tmp_path / "link.csv").symlink_to(project)
+    (tmp_path / "link.csv").hardlink_to(project)
     for path in (source, new, tmp_path / "link.csv"):
         user.chosen_file, before = path, path.read_bytes()
         for save in (views.currentWidget().save_button.click, window.menus.export.save_rows):
