@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine import edits
@@ -41,6 +42,7 @@ def main():
             user = User(window, Path(name))
             scene(user)
             user.wait()
+            QTest.qWait(300)  # nested layouts settle over several turns of the event loop
             window.grab().save(str(IMAGES / f"{scene.__name__}.png"))
             window.saver.start_from(window.document.project)
             window.close()

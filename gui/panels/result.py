@@ -101,7 +101,8 @@ class ResultPanel(QWidget):
             self.equation_notes.say("")
         else:
             equation = equation_of(model, refine=False)
-            self.equation.say(render(equation, "html"))
+            line = self.fontMetrics().height() + 4  # or the first line's exponents lose their tops
+            self.equation.say(f'<div style="line-height: {line}px">{render(equation, "html")}</div>')
             self.equation_notes.say(" ".join(note for note in equation.notes if DATE_UNIT not in note))
 
     def _show_warnings(self, analysis: Analysis) -> None:
