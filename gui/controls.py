@@ -46,11 +46,11 @@ def quietly(*widgets: QObject) -> Iterator[None]:
 def finish_typing() -> None:
     """A value still being typed in a number box or a table's cell becomes part of the project."""
     focused = QApplication.focusWidget()
+    viewport = focused.parentWidget() if isinstance(focused, QLineEdit) else None
     if isinstance(focused, QDoubleSpinBox):
         focused.interpretText()
-    elif isinstance(focused, QLineEdit) and (viewport := focused.parentWidget()):
-        if isinstance(table := viewport.parentWidget(), QTableView):
-            table.setFocus()
+    elif viewport and isinstance(table := viewport.parentWidget(), QTableView):
+        table.setFocus()
 
 
 class Text(QLabel):
