@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtGui import QContextMenuEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from engine.arrays import Ints
@@ -80,6 +80,10 @@ class RowTable(QWidget):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu_requested.emit(event.globalPos())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.view.state() == QTableView.State.EditingState:  # a new row lengthens the summary above the table
+            self.view.scrollTo(self.view.currentIndex())
 
     def _refresh(self) -> None:
         old, names, cursor = self.rows.roles, self.rows.names, self._cursor()

@@ -120,3 +120,11 @@ def test_a_deleted_row_comes_back_to_its_place(student, clicks):
     assert texts(student, 2) == before[:3] + before[4:]
     student.press("Ctrl+Z")
     assert texts(student, 2) == before
+
+
+def test_the_row_being_typed_stays_in_view_when_the_table_shrinks(user):
+    view = user.bench.data.table.view
+    user.press("Ctrl+Shift+A")
+    user.window.resize(1280, 660)
+    user.wait()
+    assert view.viewport().rect().contains(QApplication.focusWidget().geometry().center())
