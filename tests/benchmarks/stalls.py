@@ -58,3 +58,5 @@ def measure():
             assert (folder / name).exists()
         window.document.select(np.arange(ROWS // 2))
         yield stall("exclude half the rows", window, window.menus.rows.exclude.trigger)
+        window.document.select(np.array([ROWS - 1]))
+        yield stall("delete a row", window, window.menus.rows.delete.trigger)
