@@ -19,15 +19,20 @@ LEFT = Qt.MouseButton.LeftButton
 
 @pytest.fixture
 def open_dialog(qtbot):
+    dialogs = []  # qtbot holds widgets weakly, so it would not close one that the test has dropped
+
     def opened(read=None, first=None):
         read = read or partial(read_text, TEXT)
         dialog = ImportDialog("log.csv", read, first or read(), None)
-        qtbot.addWidget(dialog, before_close_func=ImportDialog.reject)
+        dialogs.append(dialog)
         dialog.show()
         qtbot.waitExposed(dialog)
         return dialog
 
-    return opened
+    yield opened
+    for dialog in dialogs:
+        dialog.reject()
+        dialog.deleteLater()
 
 
 def settled(qtbot, dialog):
