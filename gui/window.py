@@ -190,7 +190,7 @@ class MainWindow(QMainWindow):
 
     @property
     def _writing(self) -> bool:
-        filing = (self.file_runner.busy or self.menus.export.busy) and not self.opener.reading
+        filing = self.menus.export.busy and not self.opener.reading  # saves share the exports' runner
         return filing or any(view.errand.runner.busy for view in self.workbench.views.sheet_views)
 
     def _close_if_written(self) -> None:

@@ -14,6 +14,7 @@ from ..project import Project, new_project
 from ..results.prediction import predict_table
 from ..settings import MAX_DEGREE, FamilyName, Method, Model, Rule, Validation
 from ..splits.plan import sealed_rows_of
+from ..study import study_key
 from ..tables.reading import read_like, read_table
 from ..wording import capitalised
 from .analyze_output import Outcome, as_json, as_text
@@ -68,9 +69,8 @@ def run(options: argparse.Namespace) -> str:
     loaded, looks = _load(options)
     project = _with_flags(loaded, options)
     analysis = analyse(project)
-    if options.file.suffix.lower() == ".foldlab" and not np.array_equal(
-        sealed_rows_of(loaded), analysis.study.split.sealed_rows
-    ):
+    may_be_redealt = options.file.suffix.lower() == ".foldlab" and study_key(project) != study_key(loaded)
+    if may_be_redealt and not np.array_equal(sealed_rows_of(loaded), analysis.study.split.sealed_rows):
         looks = looks.after_redealing(project)
     if options.degree is not None and analysis.complexity != options.degree:
         names, sweep = analysis.study.family.names, analysis.study.sweep

@@ -23,7 +23,7 @@ def split_of(project: Project, dataset: Dataset, fold_seed: int | None = None) -
     settings.check()
     dealt = _dealt(project, dataset)
     keys = _keys(project)
-    is_test = _test_rows(project, dataset, keys)
+    is_test = _test_rows(project, dealt, keys)
     pulse()
     training = dataset.used & ~is_test
     rows = int(np.count_nonzero(training))
@@ -59,7 +59,7 @@ def sealed_rows_of(project: Project) -> Ints:
     except InputError:  # the shuffled test rows do not depend on the columns
         share = _share(project.validation, project.dealt_rows)
         return np.flatnonzero(random_test_rows(project.dealt_rows, project.dealt_rows, share, project.validation.seed))
-    is_test = _test_rows(project, dataset, keys)
+    is_test = _test_rows(project, _dealt(project, dataset), keys)
     return np.flatnonzero(is_test | _incomplete_fellows(project, dataset, keys, is_test))
 
 
@@ -73,8 +73,9 @@ def _share(settings: Validation, rows: int) -> float:
     return DEFAULT_TEST_FRACTION if rows >= MIN_ROWS_FOR_TEST else 0.0
 
 
-def _test_rows(project: Project, dataset: Dataset, keys: NDArray[Any]) -> Bools:
-    settings, dealt, fraction = project.validation, _dealt(project, dataset), share_for_testing(project, dataset)
+def _test_rows(project: Project, dealt: Bools, keys: NDArray[Any]) -> Bools:
+    settings = project.validation
+    fraction = _share(settings, int(np.count_nonzero(dealt)))
     if settings.method == "time":
         return latest_rows(keys, dealt, fraction)
     if settings.method in ("group", "duplicates"):

@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from engine import edits
 from engine.arrays import Ints
 from engine.problems import InputError
+from engine.project import Project
 from engine.row_roles import RowRoles
 from engine.tables.cells import parse_cell
 from engine.tables.table import Column
@@ -48,9 +49,7 @@ class RowModel(QAbstractTableModel):
             self.beginResetModel()
         self.project, self.roles = project, RowRoles(project, analysis, self.document.problem is None)
         if other_rows:
-            listed = project.deleted.others(project.table.row_count)
-            staying = np.empty(0, int) if other_data else self.order[np.isin(self.order, listed, kind="table")]
-            self.order = np.concatenate([staying, listed[~np.isin(listed, staying, kind="table")]])
+            self.order = _in_place(self.order[:0] if other_data else self.order, project)
         if other_columns:
             self.names = list(
                 dict.fromkeys([project.inputs[0], project.target, *project.inputs, *project.table.by_name])
@@ -124,3 +123,13 @@ class RowModel(QAbstractTableModel):
             return _SEALED
         column = self.column_at(section)
         return column.text(column.values[row]) if exact else cell_text(column, column.values[row])
+
+
+def _in_place(order: Ints, project: Project) -> Ints:
+    """The project's undeleted rows: those of `order` as they stand, then the rest."""
+    unplaced = np.ones(project.table.row_count, bool)
+    unplaced[project.deleted.array] = False
+    order = order[order < len(unplaced)]
+    staying = order[unplaced[order]]
+    unplaced[staying] = False
+    return np.concatenate([staying, np.flatnonzero(unplaced)])
