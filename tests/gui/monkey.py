@@ -187,6 +187,7 @@ class Monkey:
         rows = bench.data.table.rows
         hidden = {row for at, row in enumerate(rows.order) if rows.data(rows.index(at, 2)) == "sealed"}
         assert hidden == set(() if shown.assessment else split.sealed_rows) - set(document.project.deleted)
+        assert rows.rowCount() == document.project.table.row_count - len(document.project.deleted)
         assert sorted(rows.order) == sorted(
             set(range(document.project.table.row_count)) - set(document.project.deleted)
         )

@@ -1,4 +1,5 @@
 import csv
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -102,7 +103,8 @@ def test_no_table_is_saved_over_the_source_the_project_or_the_predicted_file(use
             window.document.originals.clear()
             window.opener.open(project)
             user.wait()
-    (tmp_path / "link.csv").hardlink_to(project)
+    make_link = os.symlink if os.name == "posix" else os.link  # Windows needs a privilege for the first
+    make_link(project, tmp_path / "link.csv")
     for path in (source, new, tmp_path / "link.csv"):
         user.chosen_file, before = path, path.read_bytes()
         for save in (views.currentWidget().save_button.click, window.menus.export.save_rows):
