@@ -35,7 +35,7 @@ def main() -> int:
     parser.add_argument("--present", action="store_true", help="start in presenter mode")
     options = parser.parse_args(arguments)
 
-    from gui.application import run_window
+    from gui.shell.application import run_window
 
     return run_window(options.file, options.lesson, options.present)
 

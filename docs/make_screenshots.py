@@ -8,11 +8,11 @@ from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine import edits
-from engine.project import synthetic_project
-from engine.synthetic import Synthetic
-from gui.application import prepare
-from gui.window import MainWindow
+from engine.data.synthetic import Synthetic
+from engine.project import edits
+from engine.project.project import synthetic_project
+from gui.shell.application import prepare
+from gui.shell.window import MainWindow
 from tests.benchmarks.live import use_a_display
 from tests.gui.user import User, example
 

@@ -7,16 +7,16 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ..analysis import analyse
-from ..looks import Looks, with_redealing_notice
-from ..problems import InputError
-from ..project import Project, new_project
-from ..results.prediction import predict_table
-from ..settings import MAX_DEGREE, FamilyName, Method, Model, Rule, Validation
-from ..splits.plan import sealed_rows_of
-from ..study import study_key
-from ..tables.reading import read_like, read_table
-from ..wording import capitalised
+from ..analysis.analysis import analyse
+from ..analysis.looks import Looks, with_redealing_notice
+from ..analysis.prediction import predict_table
+from ..analysis.study import study_key
+from ..base.problems import InputError
+from ..base.settings import MAX_DEGREE, FamilyName, Method, Model, Rule, Validation
+from ..base.wording import capitalised
+from ..io.read.reading import read_like, read_table
+from ..project.project import Project, new_project
+from ..project.split import sealed_rows_of
 from .analyze_output import Outcome, as_json, as_text
 from .read_flags import add_read_flags, read_options
 
@@ -87,8 +87,8 @@ def run(options: argparse.Namespace) -> str:
         predicted = predict_table(analysis.model, reading.table)
         predicted = replace(predicted, notices=reading.notices + predicted.notices)
     if options.save:
-        from ..storage.atomic import check_not_source
-        from ..storage.project_file import SUFFIX, save_project
+        from ..io.save.atomic import check_not_source
+        from ..io.save.project_file import SUFFIX, save_project
 
         tables = (path for path in (options.file, options.predict) if path and path.suffix.lower() != SUFFIX)
         check_not_source(options.save, tables)
@@ -99,7 +99,7 @@ def run(options: argparse.Namespace) -> str:
 
 def _load(options: argparse.Namespace) -> tuple[Project, Looks]:
     if options.file.suffix.lower() == ".foldlab":
-        from ..storage.project_file import load_project
+        from ..io.save.project_file import load_project
 
         return load_project(options.file)
     reading = read_table(options.file, read_options(options))

@@ -5,16 +5,16 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ..analysis import Analysis
-from ..equations.equation import equation_of
-from ..equations.styles import render
-from ..looks import looks_notice
-from ..problems import Notice
-from ..results.prediction import TablePredictions
-from ..results.summary import summary_of
-from ..splits.describe import describe_split
-from ..tables.reading import CHOSEN_OPTIONS
-from ..wording import counted, listed, rounded
+from ..analysis.analysis import Analysis
+from ..analysis.equations.equation import equation_of
+from ..analysis.equations.styles import render
+from ..analysis.looks import looks_notice
+from ..analysis.prediction import TablePredictions
+from ..analysis.summary import summary_of
+from ..base.problems import Notice
+from ..base.wording import counted, listed, rounded
+from ..io.read.reading import CHOSEN_OPTIONS
+from ..project.split_words import describe_split
 
 _MOST_TERMS_IN_LINE = 200  # beyond this the table of terms is easier to read
 
@@ -50,8 +50,8 @@ def as_json(outcome: Outcome) -> str:
     study, sweep, summary, test = analysis.study, analysis.study.sweep, summary_of(analysis.model), analysis.assessment
     document = {
         "rows": {
-            "used": study.dataset.used_count,
-            "dropped": study.dataset.dropped,
+            "used": study.usable.used_count,
+            "dropped": study.usable.dropped,
             "test_rows": study.split.test_rows.tolist(),
         },
         "candidates": [
@@ -94,10 +94,10 @@ def _without_nan(value: Any) -> Any:
 
 def as_text(outcome: Outcome) -> str:
     analysis = outcome.analysis
-    dataset = analysis.study.dataset
-    dropped = f" Dropped: {listed(dataset.reasons)}." if dataset.dropped else ""
+    usable = analysis.study.usable
+    dropped = f" Dropped: {listed(usable.reasons)}." if usable.dropped else ""
     sections = [
-        f"{counted(dataset.used_count, 'row')} used.{dropped} {describe_split(analysis.project, analysis.study.split)}",
+        f"{counted(usable.used_count, 'row')} used.{dropped} {describe_split(analysis.project, analysis.study.split)}",
         _candidates(analysis),
         analysis.verdict.text,
         _equation(analysis),

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..lessons.catalogue import list_lessons
-from ..problems import InputError
+from ..base.problems import InputError
+from ..teaching.lessons.catalogue import list_lessons
 from . import analyze, inspect
 
 

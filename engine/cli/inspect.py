@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..tables.options import DECIMAL_WORDS, separator_name
-from ..tables.reading import Reading, read_table
-from ..tables.table import Column, date_text
-from ..wording import counted
+from ..base.wording import counted
+from ..data.table import Column, date_text
+from ..io.read.options import DECIMAL_WORDS, separator_name
+from ..io.read.reading import Reading, read_table
 from .read_flags import add_read_flags, read_options
 
 

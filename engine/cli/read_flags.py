@@ -3,8 +3,8 @@
 import argparse
 from typing import get_args
 
-from ..tables.options import NO_HEADER, SEPARATORS, DateOrder, DecimalMark, ReadOptions
-from ..tables.table import Kind
+from ..data.table import Kind
+from ..io.read.options import NO_HEADER, SEPARATORS, DateOrder, DecimalMark, ReadOptions
 
 DECIMAL_MARKS: dict[str, DecimalMark] = {"point": ".", "comma": ",", ".": ".", ",": ","}
 

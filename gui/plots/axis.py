@@ -10,9 +10,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetricsF
 
-from engine.tables.table import SECONDS_PER_DAY, date_text
+from engine.data.table import SECONDS_PER_DAY, date_text
 
-from ..theme import Theme
+from ..widgets.theme import Theme
 
 Scale = Literal["number", "log", "date", "category"]
 Ticks = list[tuple[float, str]]

@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis import Analysis
-from engine.arrays import Floats
-from engine.results.metrics import METRIC_TITLES, in_metric
-from engine.wording import capitalised, rounded
+from engine.analysis.analysis import Analysis
+from engine.analysis.metrics import METRIC_TITLES, in_metric
+from engine.base.arrays import Floats
+from engine.base.wording import capitalised, rounded
 
-from ..document import Document
-from ..theme import Appearance
+from ..state.document import Document
+from ..widgets.theme import Appearance
 from .frame import Layer
 from .layers import Band, Box, Label
 from .legend import Key

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis import Analysis
-from engine.fitting.curves import predict_each
-from engine.results.prediction import predict
-from engine.wording import capitalised
+from engine.analysis.analysis import Analysis
+from engine.analysis.prediction import predict
+from engine.base.wording import capitalised
+from engine.models.curves import predict_each
 
-from ..theme import pin_role
+from ..widgets.theme import pin_role
 from .frame import Frame, Layer
 from .layers import Band, Box, Lines
 from .legend import Key

@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis import Analysis
-from engine.arrays import Floats
-from engine.project import Project
-from engine.results.prediction import predict
+from engine.analysis.analysis import Analysis
+from engine.analysis.prediction import predict
+from engine.base.arrays import Floats
+from engine.project.project import Project
 
-from ..document import Document
-from ..theme import Appearance
+from ..state.document import Document
+from ..widgets.theme import Appearance
 from .fit_curves import Overlays, backdrop, curve_keys, curves
 from .fit_points import Group, groups_of, sketch_of
 from .frame import Frame, Layer

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from engine.analysis import Analysis
-from engine.arrays import Ints
-from engine.project import Project
+from engine.analysis.analysis import Analysis
+from engine.base.arrays import Ints
+from engine.project.project import Project
 
 from .points import Marker, Points, marker_for
 

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from engine.arrays import Bools, Floats
+from engine.base.arrays import Bools, Floats
 
-from ..theme import Theme
+from ..widgets.theme import Theme
 
 # High-degree curves reach 1e30, where Qt draws false wedges, so pixels are clipped this many views away.
 _REACH = 3

@@ -8,9 +8,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPolygonF
 
-from engine.arrays import Bools, Floats
+from engine.base.arrays import Bools, Floats
 
-from ..theme import Theme
+from ..widgets.theme import Theme
 from .frame import Frame, Layer
 
 

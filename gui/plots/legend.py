@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
-from ..theme import Theme
+from ..widgets.theme import Theme
 from .points import Marker
 
 _SWATCH, _GAP, _LONGEST_TEXT = 22, 14, 300

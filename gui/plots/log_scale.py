@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.base.arrays import Floats
 
 from .frame import Layer
 from .layers import Lines

@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QPointF, QRect, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from engine.arrays import Floats
+from engine.base.arrays import Floats
 
-from ..theme import Appearance, Theme
+from ..widgets.theme import Appearance, Theme
 from .axis import Axis
 from .frame import Frame, Layer
 from .layers import Explanation

@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from engine import edits
-from engine.arrays import Ints
-from engine.project import Project
-from engine.tables.table import SECONDS_PER_DAY
-from engine.wording import rounded
+from engine.base.arrays import Ints
+from engine.base.wording import rounded
+from engine.data.table import SECONDS_PER_DAY
+from engine.project import edits
+from engine.project.project import Project
 
-from ..texts import cell_text
+from ..widgets.texts import cell_text
 from .frame import Frame
 from .layers import Box
 from .points import Marker, Points

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPainterPath, QPixmap, QPolygonF
 
-from engine.arrays import Floats, Ints
+from engine.base.arrays import Floats, Ints
 
-from ..theme import SHAPES, Theme
+from ..widgets.theme import SHAPES, Theme
 from .frame import Frame
 
 MOST_MARKERS = 4000

@@ -7,15 +7,15 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis import Analysis
-from engine.results.metrics import METRIC_TITLES, in_metric
-from engine.splits.describe import method_name
-from engine.study import Study
-from engine.wording import capitalised, counted, rounded
+from engine.analysis.analysis import Analysis
+from engine.analysis.metrics import METRIC_TITLES, in_metric
+from engine.analysis.study import Study
+from engine.base.wording import capitalised, counted, rounded
+from engine.project.split_words import method_name
 
-from ..controls import described
-from ..document import Document
-from ..theme import Appearance
+from ..state.document import Document
+from ..widgets.controls import described
+from ..widgets.theme import Appearance
 
 _MOST_CELLS = 120  # more folds than this are drawn as one bar
 

@@ -8,9 +8,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtTest import QTest
 
-from engine.edits import with_model, with_validation
-from engine.project import synthetic_project
-from engine.synthetic import Synthetic
+from engine.data.synthetic import Synthetic
+from engine.project.edits import with_model, with_validation
+from engine.project.project import synthetic_project
 
 from .figure import Figure, seconds
 from .live import run_until, window_on

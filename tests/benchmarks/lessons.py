@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from engine.analysis import analyse
-from engine.lessons.catalogue import list_lessons
-from engine.lessons.data import project_of
-from engine.lessons.experiments import experiments_of
-from engine.lessons.lesson_file import load_lesson
-from engine.lessons.setups import Run
+from engine.analysis.analysis import analyse
+from engine.teaching.lessons.catalogue import list_lessons
+from engine.teaching.lessons.data import project_of
+from engine.teaching.lessons.experiments import experiments_of
+from engine.teaching.lessons.lesson_file import load_lesson
+from engine.teaching.lessons.setups import Run
 from resources import EXAMPLES, LESSONS
 
 from .figure import Figure, best_seconds

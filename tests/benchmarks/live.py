@@ -30,8 +30,8 @@ def window_on(project):
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
-    from gui.application import prepare
-    from gui.window import MainWindow
+    from gui.shell.application import prepare
+    from gui.shell.window import MainWindow
 
     if QApplication.instance() is None:
         prepare(QApplication([]))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from engine.tables.reading import read_table
+from engine.io.read.reading import read_table
 
 from .figure import Figure, best_seconds
 

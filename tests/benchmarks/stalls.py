@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFileDialog
 
-from engine.project import synthetic_project
-from engine.synthetic import Synthetic
+from engine.data.synthetic import Synthetic
+from engine.project.project import synthetic_project
 
 from .figure import Figure
 from .live import run_until, window_on
@@ -39,7 +39,7 @@ def measure():
         x, y = (column.values for column in Synthetic(rows=ROWS).table().columns)
         np.savetxt(source, np.column_stack([x, y]), "%.9g", ",", header="x,y", comments="")
         yield stall("open a CSV of 1,000,000 rows", window, lambda: window.opener.open(source))
-        assert window.document.analysis.study.dataset.used_count == ROWS
+        assert window.document.analysis.study.usable.used_count == ROWS
         yield stall("shuffle and fit", window, bench.validation.shuffle)
         yield stall("show a fold", window, lambda: window.document.show_fold(3))
         window.document.show_fold(None)

@@ -15,10 +15,11 @@ from sklearn.model_selection import KFold, validation_curve
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
-from engine import cross_validate, edits
-from engine.analysis import Analyst, Request
-from engine.project import synthetic_project
-from engine.synthetic import Synthetic
+from engine import cross_validate
+from engine.analysis.analysis import Analyst, Request
+from engine.data.synthetic import Synthetic
+from engine.project import edits
+from engine.project.project import synthetic_project
 
 from .figure import Figure, best_seconds
 

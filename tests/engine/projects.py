@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine import edits
-from engine.project import new_project
-from engine.settings import Model
-from engine.tables.table import Column, Table
+from engine.base.settings import Model
+from engine.data.table import Column, Table
+from engine.project import edits
+from engine.project.project import new_project
 
 # One of each family, on the inputs of `mixed`.
 MODELS = {

@@ -8,15 +8,15 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from engine import edits
-from engine.analysis import Analyst, Request
+from engine.analysis.analysis import Analyst, Request
+from engine.analysis.diagnostics import normal_quantiles, row_results
+from engine.analysis.prediction import predict, predict_table
+from engine.analysis.resampling import learning_curve, wins_over_shuffles
+from engine.base.problems import InputError
+from engine.base.settings import FamilyName, Method, Metric, Model, Validation
 from engine.cli.analyze_output import Outcome, as_json, as_text
-from engine.problems import InputError
-from engine.project import Pin
-from engine.results.diagnostics import normal_quantiles, row_results
-from engine.results.prediction import predict, predict_table
-from engine.results.resampling import learning_curve, wins_over_shuffles
-from engine.settings import FamilyName, Method, Metric, Model, Validation
+from engine.project import edits
+from engine.project.project import Pin
 from tests.engine.projects import project_of
 
 FEATURES = ["a", "a, a, 2*a", "log(a), 1/b", "exp(a), a^9", "3", "step(a), a*b, sqrt(abs(b))", "tan(a)", "a - a"]

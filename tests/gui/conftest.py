@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from engine.project import synthetic_project
-from engine.synthetic import Synthetic
+from engine.data.synthetic import Synthetic
+from engine.project.project import synthetic_project
 from tests.gui.user import User, example
 
 
@@ -33,7 +33,7 @@ def no_leaked_workers(application):
 @pytest.fixture
 def launch(tmp_path, monkeypatch):
     """Opens windows that share their settings, as successive runs of the program do."""
-    from gui.window import MainWindow
+    from gui.shell.window import MainWindow
 
     users = []
 

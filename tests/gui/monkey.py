@@ -22,8 +22,8 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from engine.analysis import analyse
-from engine.problems import InputError
+from engine.analysis.analysis import analyse
+from engine.base.problems import InputError
 from gui.plots.plot import Plot
 from gui.plots.split_strip import SplitStrip
 from tests.gui.user import LEFT, NO_KEYS

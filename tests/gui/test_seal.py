@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.analysis import analyse
-from engine.edits import with_cells, with_inputs, with_model, with_validation
-from engine.project import new_project
-from engine.tables.table import Table
+from engine.analysis.analysis import analyse
+from engine.data.table import Table
+from engine.project.edits import with_cells, with_inputs, with_model, with_validation
+from engine.project.project import new_project
 from gui.plots.points import Points
 from tests.gui.user import example
 

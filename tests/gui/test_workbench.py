@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.analysis import analyse
-from engine.edits import with_inputs
-from engine.wording import rounded
-from gui.failures import show_failure
+from engine.analysis.analysis import analyse
+from engine.base.wording import rounded
+from engine.project.edits import with_inputs
+from gui.shell.failures import show_failure
 from tests.gui.user import example
 
 

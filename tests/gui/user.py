@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QLabel, QMessageBox
 
-from engine.examples import list_examples
+from engine.io.examples import list_examples
 from resources import EXAMPLES
 
 LEFT = Qt.MouseButton.LeftButton

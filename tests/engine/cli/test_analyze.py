@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from engine.cli.commands import run_command
-from engine.storage.project_file import load_project
+from engine.io.save.project_file import load_project
 from resources import EXAMPLES, LESSONS
 
 AUTO = [str(EXAMPLES / "auto-mpg.csv"), "--y", "mpg"]

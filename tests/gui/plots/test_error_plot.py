@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.edits import with_model
-from engine.project import synthetic_project
-from engine.synthetic import TRUTHS, Synthetic
+from engine.data.synthetic import TRUTHS, Synthetic
+from engine.project.edits import with_model
+from engine.project.project import synthetic_project
 from gui.plots.axis import date_ticks, log_ticks, number_ticks
 from gui.plots.points import Points
 

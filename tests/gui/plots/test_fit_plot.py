@@ -5,8 +5,8 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.project import synthetic_project
-from engine.synthetic import Synthetic
+from engine.data.synthetic import Synthetic
+from engine.project.project import synthetic_project
 from gui.plots.layers import Band, InView, Sticks
 from tests.gui.user import LEFT, NO_KEYS
 

@@ -1,0 +1,1 @@
+"""What can be read from a project: its sweep, verdict, explanations and assessment."""

@@ -1,0 +1,109 @@
+"""A fitted model's equation, in a form and with enough digits to reproduce the fit."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ...base.wording import listed
+from ...data.formulas.syntax import Formula
+from ...data.sample import Variable
+from ...models.coefficients import coefficients_of
+from ...models.terms import Frame, Level
+from ..model import FittedModel
+from .digits import MOST_DIGITS, Printed, Rounder, significant
+from .probes import Probes, probes_of
+
+Form = Literal["auto", "plain", "centred"]
+
+READABLE_DIGITS = 7
+DATE_UNIT = "days since 1970-01-01"
+_CANCELS = f"the terms cancel by more than the {MOST_DIGITS} digits that a computer keeps"
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    target: str
+    variables: tuple[Variable, ...]
+    rounder: Rounder
+    reason: str | None = None  # why it is centred, if that was not asked for
+
+    @property
+    def frame(self) -> Frame:
+        return self.rounder.frame
+
+    @property
+    def form(self) -> Literal["plain", "centred"]:
+        return "centred" if self.frame else "plain"
+
+    @property
+    def digits(self) -> int:
+        return self.rounder.for_reading().digits
+
+    @property
+    def reproduces(self) -> bool:
+        return self.rounder.for_reading().reproduces
+
+    @property
+    def terms(self) -> Printed:
+        return self.rounder.for_reading().terms
+
+    @cached_property
+    def inputs(self) -> list[int]:
+        """Those that appear in it."""
+        factors = (factor for _, term in self.terms for factor in term)
+        return sorted({i for f in factors for i in (f.inputs if isinstance(f, Formula) else [f.input])})
+
+    @property
+    def dates(self) -> list[int]:
+        return [index for index in self.inputs if self.variables[index].kind == "date"]
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        if self.reproduces:
+            return (self.reason,) if self.reason else ()
+        return (f"This equation does not reproduce the fit: {_CANCELS}. Use Predict, or choose a simpler model.",)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = list(self.cautions)
+        if dates := [f"“{self.variables[index].name}”" for index in self.dates]:
+            notes.append(f"{listed(dates)} {'counts' if len(dates) == 1 else 'count'} {DATE_UNIT}.")
+        if any(isinstance(factor, Level) for _, term in self.terms for factor in term):
+            notes.append("A comparison in brackets is 1 where it holds, and otherwise 0.")
+        return tuple(notes)
+
+
+def equation_of(model: FittedModel, form: Form = "auto", refine: bool = True) -> Equation:
+    """Plain powers give way to the centred form when they cannot reproduce the fit, even if they were asked for."""
+    probes = probes_of(model)
+
+    def written(frame: Frame, reason: str | None = None) -> Equation:
+        coefficients = coefficients_of(model.fit, frame, model.sample if refine else None)
+        return Equation(model.target, model.sample.variables, Rounder(coefficients, probes), reason)
+
+    plain = written({})
+    if plain.reproduces and (form == "plain" or (form == "auto" and plain.digits <= READABLE_DIGITS)):
+        return plain
+    scalings = {index: _scaling(probes, index) for index in plain.rounder.powered}
+    # An input of everyday size that is near zero already is left as it is.
+    frame = {index: (centre, scale) for index, (centre, scale) in scalings.items() if centre or not 0.01 < scale < 100}
+    if not frame:
+        return plain
+    if form == "centred":
+        return written(frame)
+    if not plain.reproduces:
+        return written(frame, f"Centred, because plain powers cannot reproduce the fit: {_CANCELS}.")
+    centred = written(frame, f"Centred, because plain powers would need {plain.digits} digits to reproduce the fit.")
+    return centred if centred.digits < plain.digits - 1 else plain
+
+
+def _scaling(probes: Probes, index: int) -> tuple[float, float]:
+    """A round centre among the bulk of the rows, and a power of ten near their reach."""
+    values = np.sort(probes.rows[:, index])
+    first, middle, third = values[[len(values) // 4, len(values) // 2, len(values) * 3 // 4]].tolist()
+    span = float(probes.high[index] - probes.low[index]) or 1.0
+    centre = round(middle, -math.floor(math.log10((third - first or span) / 2)))
+    return significant(centre, MOST_DIGITS) + 0.0, float(f"1e{math.floor(math.log10(span / 2))}")

@@ -1,0 +1,1 @@
+"""Errors, progress, seeds, wording and the declaration of settings."""

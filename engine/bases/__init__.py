@@ -1,1 +1,0 @@
-"""The features h(x) of each model family. Bases know no splits."""

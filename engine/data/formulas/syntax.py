@@ -1,0 +1,88 @@
+"""The tree of a formula, and its value."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Floats
+
+FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
+    "log": np.log,
+    "ln": np.log,
+    "log10": np.log10,
+    "log2": np.log2,
+    "exp": np.exp,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    "sin": np.sin,
+    "cos": np.cos,
+    "tan": np.tan,
+    "tanh": np.tanh,
+    "step": lambda value: np.heaviside(value, 1.0),
+}
+OPERATORS: dict[str, Callable[[Floats, Floats], Floats]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+}
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+
+
+@dataclass(frozen=True)
+class Input:
+    index: int
+
+
+@dataclass(frozen=True)
+class Negation:
+    operand: "Node"
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str
+    argument: "Node"
+
+
+@dataclass(frozen=True)
+class Operation:
+    operator: str
+    left: "Node"
+    right: "Node"
+
+
+Node = Number | Input | Negation | Call | Operation
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str
+    tree: Node
+    inputs: frozenset[int]
+
+    def values(self, x: Floats) -> Floats:
+        """(rows, inputs) -> (rows,), with NaN where the formula is undefined or infinite."""
+        with np.errstate(all="ignore"):
+            values = evaluate(self.tree, {index: x[:, index] for index in self.inputs})
+        return np.where(np.isfinite(values), values, np.full(len(x), np.nan))
+
+
+def evaluate(node: Node, inputs: Mapping[int, Floats]) -> Floats:
+    match node:
+        case Number(value):
+            return np.array(value)
+        case Input(index):
+            return inputs[index]
+        case Negation(operand):
+            return -evaluate(operand, inputs)
+        case Call(function, argument):
+            return FUNCTIONS[function](evaluate(argument, inputs))
+        case Operation(operator, left, right):
+            return OPERATORS[operator](evaluate(left, inputs), evaluate(right, inputs))

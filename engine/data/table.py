@@ -1,0 +1,99 @@
+"""An immutable table of typed columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.problems import InputError
+
+Kind = Literal["number", "date", "category"]
+SECONDS_PER_DAY = 86_400
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Every kind is stored as float64, with NaN for a missing cell and no infinities.
+
+    A date is a count of days since 1970-01-01, and a category an index into `levels`.
+    """
+
+    name: str
+    kind: Kind
+    values: Floats
+    levels: tuple[str, ...] = ()
+
+    def text(self, value: float) -> str:
+        """A value of this column as text that reads back as the same value."""
+        if np.isnan(value):
+            return ""
+        if self.kind == "category":
+            return self.levels[int(value)]
+        if self.kind == "date":
+            return date_text(value, self.has_times)
+        return repr(float(value)).removesuffix(".0")
+
+    @cached_property
+    def has_times(self) -> bool:
+        return self.kind == "date" and bool(np.any(self.values > np.floor(self.values)))
+
+
+def date_text(days: float, with_time: bool = False) -> str:
+    """An ISO date, with the time of day where asked for or where there is one."""
+    milliseconds = round(days * SECONDS_PER_DAY * 1000)
+    moment = np.datetime64(milliseconds, "ms")
+    if milliseconds % 1000:
+        return str(moment)
+    if with_time or milliseconds % (SECONDS_PER_DAY * 1000):
+        return str(moment.astype("datetime64[s]"))
+    return str(moment.astype("datetime64[D]"))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of equal length with distinct names. Edits return a new table that shares untouched columns."""
+
+    columns: tuple[Column, ...]
+
+    @classmethod
+    def of_numbers(cls, columns: Mapping[str, Floats]) -> "Table":
+        return cls(tuple(Column(name, "number", np.asarray(values, float)) for name, values in columns.items()))
+
+    @property
+    def row_count(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def column(self, name: str) -> Column:
+        if name in self.by_name:
+            return self.by_name[name]
+        names = list(self.by_name)
+        close = [other for other in names if other.casefold() == name.casefold()] or get_close_matches(name, names, 1)
+        listed = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
+        remedy = f"Did you mean “{close[0]}”?" if close else f"Choose one of: {listed}."
+        raise InputError(f"There is no column named “{name}”. {remedy}")
+
+    def with_column(self, column: Column) -> "Table":
+        """Replace the column of the same name."""
+        return Table(tuple(column if old.name == column.name else old for old in self.columns))
+
+    def with_cell(self, row: int, name: str, value: float) -> "Table":
+        values = self.column(name).values.copy()
+        values[row] = value
+        return self.with_column(replace(self.column(name), values=values))
+
+    def with_row(self, cells: Mapping[str, float]) -> "Table":
+        """Append a row; columns that `cells` leaves out are missing in it."""
+        return Table(
+            tuple(
+                replace(column, values=np.append(column.values, cells.get(column.name, np.nan)))
+                for column in self.columns
+            )
+        )

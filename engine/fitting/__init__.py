@@ -1,1 +1,0 @@
-"""Least squares and ridge on a design matrix."""

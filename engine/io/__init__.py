@@ -1,0 +1,1 @@
+"""Files: reading tables, saving projects and exporting results."""

@@ -1,0 +1,49 @@
+"""The example data sets that ship with the program."""
+
+import csv
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..data.table import Column, Table
+from ..project.project import Project, new_project
+
+
+@dataclass(frozen=True)
+class Example:
+    """A table to open, with the columns to show first."""
+
+    key: str
+    title: str
+    description: str
+    path: Path
+    x: str
+    y: str
+
+    def project(self) -> Project:
+        """The bundled files are clean, so they skip the full reader, whose imports would slow the launch."""
+        with self.path.open(encoding="utf-8", newline="") as file:
+            columns = tuple(_column(name, cells) for name, *cells in zip(*csv.reader(file), strict=True))
+        return new_project(Table(columns), self.title, self.y, (self.x,))
+
+
+def list_examples(folder: Path) -> tuple[Example, ...]:
+    """The examples that the folder's examples.json describes, in its order."""
+    entries = json.loads((folder / "examples.json").read_text(encoding="utf-8"))
+    return tuple(
+        Example(entry["key"], entry["title"], entry["description"], folder / entry["file"], entry["x"], entry["y"])
+        for entry in entries
+    )
+
+
+def _column(name: str, cells: Sequence[str]) -> Column:
+    with suppress(ValueError):
+        return Column(name, "number", np.array(cells, float))
+    with suppress(ValueError):
+        return Column(name, "date", np.array(cells, "datetime64[D]").astype(float))
+    levels, codes = np.unique(cells, return_inverse=True)
+    return Column(name, "category", codes.astype(float), tuple(levels.tolist()))

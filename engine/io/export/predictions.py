@@ -1,0 +1,25 @@
+"""A table of new rows with their predictions, as CSV."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ...analysis.prediction import TablePredictions
+from ...base.progress import Progress, unreported
+from ...data.table import Column
+from .csv_file import beside, save_csv
+
+
+def write_predictions(
+    path: str | Path, predicted: TablePredictions, target: str, progress: Progress = unreported
+) -> None:
+    """The table's own columns, then the prediction, its 95% prediction interval and whether it extrapolates."""
+    found, own = predicted.predictions, predicted.table.columns
+    extrapolated = np.where(np.isnan(found.values), np.nan, predicted.extrapolated)
+    added = [
+        Column(f"predicted {target}", "number", found.values),
+        Column("95% low", "number", found.low),
+        Column("95% high", "number", found.high),
+        Column("extrapolated", "category", extrapolated, ("no", "yes")),
+    ]
+    save_csv(path, [*own, *beside(own, added)], progress)

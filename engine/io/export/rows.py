@@ -1,0 +1,68 @@
+"""Every row with its role, fold, predictions and residual, as CSV."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ...analysis.analysis import Analysis
+from ...analysis.diagnostics import row_results
+from ...base.arrays import Floats
+from ...base.progress import Progress, portion, unreported
+from ...data.table import Column
+from .csv_file import beside, save_csv
+
+ROLES = ("training", "validation", "test", "excluded", "incomplete")
+
+
+def write_rows(path: str | Path, analysis: Analysis, progress: Progress = unreported) -> None:
+    """Deleted rows are left out. A sealed row has its number and role, and nothing else."""
+    project, split = analysis.project, analysis.study.split
+    count, training = project.table.row_count, split.training_rows
+    results = row_results(analysis.study, analysis.complexity, portion(progress, 0, 0.4))
+    fold, fitted, held_out = np.full((3, count), np.nan)
+    fold[training] = np.where(split.folds.labels >= 0, split.folds.labels + 1.0, np.nan)
+    fitted[training], held_out[training] = results.fitted, results.held_out
+    if test := analysis.assessment:
+        fitted[test.rows] = held_out[test.rows] = test.predictions
+    if analysis.refitted:
+        fitted[analysis.study.usable.used] = analysis.model.fit.predict(analysis.model.sample.x)
+    own = _own_columns(analysis)
+    residual = project.table.column(project.target).values - fitted
+    number, *added = beside(
+        own,
+        [
+            Column("row", "number", np.arange(1.0, count + 1)),
+            Column("role", "category", _roles(analysis), ROLES),
+            Column("fold", "number", fold),
+            Column("prediction", "number", fitted),
+            Column("held-out prediction", "number", held_out),
+            Column("residual", "number", residual),
+        ],
+    )
+    listed = project.deleted.others(count)
+    save_csv(path, [number, *own, *added], portion(progress, 0.4, 1), listed)
+
+
+def is_sealed(analysis: Analysis) -> bool:
+    return analysis.assessment is None and len(analysis.study.split.sealed_rows) > 0
+
+
+def _own_columns(analysis: Analysis) -> list[Column]:
+    columns, split = analysis.project.table.columns, analysis.study.split
+    if not is_sealed(analysis):
+        return list(columns)
+    shown = np.ones(analysis.project.table.row_count, bool)
+    shown[split.sealed_rows] = False
+    return [replace(column, values=np.where(shown, column.values, np.nan)) for column in columns]
+
+
+def _roles(analysis: Analysis) -> Floats:
+    split = analysis.study.split
+    roles = np.full(analysis.project.table.row_count, float(ROLES.index("incomplete")))
+    roles[analysis.project.excluded.array] = ROLES.index("excluded")
+    roles[split.training_rows] = ROLES.index("training")
+    if split.folds.count == 1:
+        roles[split.training_rows[split.folds.held_out(0)]] = ROLES.index("validation")
+    roles[split.test_rows] = ROLES.index("test")
+    return roles

@@ -1,0 +1,111 @@
+"""Turn a grid into a table: find its layout, then type its columns a batch at a time."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...base.arrays import Ints
+from ...base.problems import Notice
+from ...base.progress import Progress, portion
+from ...base.wording import counted
+from ...data.table import Table
+from .column_cells import Batch, Cells, Habit, Typed
+from .columns import type_column
+from .grid import Grid
+from .layout import Layout, distinct_names, find_layout
+from .options import NO_HEADER, ReadOptions
+from .spellings import spell
+
+BATCH_CELLS = 250_000
+MOST_NOTICES_OF_A_KIND = 20
+
+
+def assemble(grid: Grid, options: ReadOptions, progress: Progress) -> tuple[Table, list[Notice], ReadOptions]:
+    """The table, what the user should know about it, and the options as they turned out."""
+    layout = find_layout(grid, options, portion(progress, 0, 0.2))
+    places = _used_columns(grid, layout)
+    names, renamed = distinct_names({place: layout.headings[place] for place in places}, layout.header_row != NO_HEADER)
+    name_at = dict(zip(places, names, strict=True))
+
+    def typed_columns(wanted: list[int], habit: Habit, progress: Progress) -> Iterator[tuple[int, Typed]]:
+        for place, cells in _cells(grid, layout.rows, wanted, name_at, options.missing_marks, progress):
+            yield place, type_column(cells, options.kinds.get(cells.name), options.decimal, options.date_order, habit)
+
+    first_habit = _habit([], options)
+    typed = dict(typed_columns(places, first_habit, portion(progress, 0.2, 0.9)))
+    # Columns that do not show their own decimal mark or date order follow those that do.
+    if (habit := _habit(list(typed.values()), options)) != first_habit:
+        typed.update(
+            typed_columns([place for place in places if typed[place].guessed], habit, portion(progress, 0.9, 1))
+        )
+    columns = list(typed.values())
+    detected = replace(
+        options,
+        header_row=layout.header_row,
+        decimal=options.decimal or next((column.decimal for column in columns if column.decimal), None),
+        date_order=options.date_order or next((column.date_order for column in columns if column.date_order), None),
+        kinds={column.column.name: column.column.kind for column in columns},
+    )
+    notices = [*layout.notices, *renamed, *(notice for column in columns for notice in column.notices)]
+    return Table(tuple(column.column for column in columns)), _abridged(notices), detected
+
+
+def _used_columns(grid: Grid, layout: Layout) -> list[int]:
+    """The columns that have a heading or a cell."""
+    used = np.array([bool(heading) for heading in layout.headings])
+    for batch in _batches(np.flatnonzero(~used).tolist(), len(layout.rows)):
+        filled = (grid.take(layout.rows, np.array(batch)) != "").to_numpy()
+        used[batch] = filled.reshape(len(batch), -1).any(axis=1)
+    return [int(place) for place in np.flatnonzero(used)]
+
+
+def _batches(places: list[int], row_count: int) -> list[list[int]]:
+    size = max(1, BATCH_CELLS // row_count)
+    return [places[start : start + size] for start in range(0, len(places), size)]
+
+
+def _cells(
+    grid: Grid, rows: Ints, places: list[int], names: dict[int, str], marks: tuple[str, ...], progress: Progress
+) -> Iterator[tuple[int, Cells]]:
+    count, numbers = len(rows), rows + 1
+    batches = _batches(places, count)
+    for done, batch in enumerate(batches):
+        step = portion(progress, done / len(batches), (done + 1) / len(batches))
+        step(0)
+        positions = grid.positions(rows, np.array(batch))
+        text = grid.cells.gather(positions)
+        found = spell(text, marks, None if grid.stored is None else grid.stored[positions], portion(step, 0, 0.8))
+        shared = Batch(text)
+        for index, place in enumerate(batch):
+            start = index * count
+            yield place, Cells(names[place], shared, start, numbers, found.part(start, start + count))
+            if index % 100 == 99:
+                step(0.8 + 0.2 * index / len(batch))
+
+
+def _habit(columns: list[Typed], options: ReadOptions) -> Habit:
+    marks = {column.decimal for column in columns if column.decimal and not column.guessed}
+    orders = {column.date_order for column in columns if column.date_order and not column.guessed}
+    european = options.separator == ";" or marks == {","}
+    order = orders.pop() if len(orders) == 1 else "dmy" if european else None
+    # Where commas separate the cells, a quoted "1,2" may be a pair, and does not make thousands of 1.500.
+    if len(marks) == 1 and not (marks == {","} and options.separator == ","):
+        return Habit(marks.pop(), True, order)
+    return Habit("," if european else None, False, order, points_are_decimal=options.separator == "," and not marks)
+
+
+def _abridged(notices: list[Notice]) -> list[Notice]:
+    """A wide table can have the same fault in thousands of columns."""
+    counts = Counter[str]()
+    kept = []
+    for notice in notices:
+        counts[notice.code] += 1
+        if counts[notice.code] <= MOST_NOTICES_OF_A_KIND:
+            kept.append(notice)
+    for code, count in counts.items():
+        if count > MOST_NOTICES_OF_A_KIND:
+            more = counted(count - MOST_NOTICES_OF_A_KIND, "more column")
+            kept.append(Notice(code, f"The warning “{code}” also applies to {more}."))
+    return kept

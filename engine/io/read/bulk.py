@@ -1,0 +1,186 @@
+"""A shortcut for large, clean text files, which parses numbers without first making text of them.
+
+The file's two ends are read the careful way. If they raise no doubt below the header, polars reads the rest with the
+same kinds, and anything that the careful way might treat differently abandons the shortcut. It never changes a result.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, cast
+
+import numpy as np
+import polars as pl
+
+from ...base.arrays import Floats
+from ...base.problems import InputError
+from ...base.progress import Progress
+from ...data.table import Column, Table
+from .columns import are_codes, lookalikes
+from .date_columns import YEAR_9999
+from .dates import ORDERS, read_dates
+from .footers import TOTAL
+from .layout import COMMENT, SUBTOTAL
+from .limits import check_shape
+from .number_columns import likely_missing_mark
+from .options import ALIGNED, SPACES, ReadOptions
+from .spellings import as_tuple, factorised, spell
+from .totals import LABEL_COLUMNS, MENTIONS_TOTAL
+from .worded_numbers import shared_extra
+
+if TYPE_CHECKING:
+    from .reading import Reading
+
+LEAST_BYTES = 1 << 20
+END_BYTES = 1 << 15
+BLOCK_BYTES = 1 << 24
+MOST_COLUMNS = 200
+BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "?", "NULL", "null"]
+ABOUT_THE_TOP = {"skipped-rows", "units-row", "renamed-columns"}
+NEEDS_CARE = '["\r\n\0\x1a\x1e\x1f\ufeff\u200b\xa0]'
+
+
+class _NotClean(Exception):
+    pass
+
+
+def read_clean(path: Path, read_carefully: Callable[[str], "Reading"], progress: Progress) -> "Reading | None":
+    """The reading, or None if the file needs the careful way throughout."""
+    if path.stat().st_size < LEAST_BYTES:
+        return None
+    try:
+        sample, start = _read_ends(path, read_carefully)
+        parts = _read_rows(path, start, sample, progress)
+        columns = []
+        for index, (like, cells) in enumerate(zip(sample.table.columns, parts, strict=True)):
+            progress(0.8 + 0.2 * index / len(parts))
+            if like.kind == "number":
+                columns.append(Column(like.name, "number", _numbers(cells)))
+            elif like.kind == "date":
+                columns.append(Column(like.name, "date", _dates(cells, sample.options)))
+            else:
+                columns.append(_category(like.name, cells, index))
+        _require(_ends_with_data(columns))
+    except (_NotClean, UnicodeDecodeError, pl.exceptions.PolarsError):
+        return None
+    return replace(sample, table=Table(tuple(columns)))
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise _NotClean
+
+
+def _read_ends(path: Path, read_carefully: Callable[[str], "Reading"]) -> tuple["Reading", int]:
+    """The reading of the file's ends, and the byte at which its data starts."""
+    with path.open("rb") as file:
+        head = file.read(END_BYTES) + file.readline(END_BYTES)
+        file.seek(-END_BYTES, 2)
+        tail = file.read().partition(b"\n")[2]
+    _require(head.endswith(b"\n") and head.count(b"\n") > 10)
+    try:
+        sample = read_carefully((head + tail).decode())
+    except InputError as error:
+        raise _NotClean from error
+    found, columns = sample.options, sample.table.columns
+    separator = found.separator or ""
+    codes = {notice.code for notice in sample.notices}
+    _require(codes <= ABOUT_THE_TOP and found.header_row and not found.missing_marks)
+    _require(found.decimal != "," or separator != ",")
+    # Every line below the header and its units must be a row of data, so no notice is about them.
+    lines = (head + tail).splitlines(keepends=True)
+    top = len(lines) - sample.table.row_count
+    _require(top == (found.header_row or 0) + ("units-row" in codes) and top < head.count(b"\n") - 10)
+    _require(separator.isascii() and separator not in ("", SPACES, ALIGNED) and len(columns) <= MOST_COLUMNS)
+    _require(lines[(found.header_row or 0) - 1].count(separator.encode()) == len(columns) - 1)
+    _require(any(column.kind == "number" for column in columns))
+    # A column with nothing in the sample has not shown its kind.
+    _require(not any(np.isnan(column.values).all() for column in columns))
+    return sample, sum(map(len, lines[:top]))
+
+
+def _read_rows(path: Path, start: int, sample: "Reading", progress: Progress) -> list[pl.Series]:
+    columns, separator, size = sample.table.columns, sample.options.separator or ",", path.stat().st_size
+    # Unless the sample has shown the decimal mark, a later 1.200 would be in doubt.
+    number = pl.Float64 if sample.options.decimal else pl.Int64
+    schema = {str(index): number if column.kind == "number" else pl.String for index, column in enumerate(columns)}
+    commas = sample.options.decimal == ","
+    read = partial(pl.read_csv, has_header=False, separator=separator, null_values=BLANKS)
+    frames, rows = [], 0
+    with path.open("rb") as file:
+        file.seek(start)
+        while block := _next_block(file):
+            progress(0.8 * file.tell() / max(size, file.tell()))
+            frame = _with_decimal_commas(read, block, schema) if commas else read(block, schema=schema)
+            if frame.to_series(-1).has_nulls():  # rows that are blank or short end with a null
+                marks = np.count_nonzero(np.frombuffer(block, np.uint8) == ord(separator))
+                _require(marks == frame.height * (frame.width - 1))
+                _require(not any(c.str.contains(separator, literal=True).any() for c in frame if c.dtype == pl.String))
+                _require(not frame.select(pl.all_horizontal(pl.all().is_null()).any()).item())
+            frames.append(frame)
+            rows += frame.height
+            check_shape(rows, frame.width)
+    return pl.concat(frames).get_columns()
+
+
+def _with_decimal_commas(
+    read: Callable[..., pl.DataFrame], block: bytes, schema: Mapping[str, type[pl.DataType]]
+) -> pl.DataFrame:
+    """polars would also take a point as a decimal mark, where here it may group thousands."""
+    if b"." in block:
+        texts = read(block, schema=dict.fromkeys(schema, pl.String))
+        _require(not any(texts[n].str.contains(".", literal=True).any() for n in schema if schema[n] != pl.String))
+    return read(block, schema=schema, decimal_comma=True)
+
+
+def _next_block(file: BinaryIO) -> bytes:
+    """Whole lines. Finding their end first spares a copy of the block."""
+    start = file.tell()
+    file.seek(start + BLOCK_BYTES)
+    length = BLOCK_BYTES + len(file.readline(BLOCK_BYTES))
+    _require(length < 2 * BLOCK_BYTES)
+    file.seek(start)
+    return file.read(length)
+
+
+def _numbers(cells: pl.Series) -> Floats:
+    low, high = cells.min(), cells.max()
+    _require(isinstance(low, int | float) and low > -np.inf and isinstance(high, int | float) and high < 2**53)
+    values = cells.cast(pl.Float64).to_numpy(writable=True)
+    _require(not likely_missing_mark(values, cast(float, low), cast(float, high)))
+    return values
+
+
+def _dates(cells: pl.Series, options: ReadOptions) -> Floats:
+    found = read_dates(cells.fill_null(""))
+    days = found.days[ORDERS.index(options.date_order or "dmy")]
+    _require(np.count_nonzero(np.isnan(days)) == cells.null_count() and not (found.short_year | found.zoned).any())
+    _require(options.date_order or all(np.array_equal(days, other, equal_nan=True) for other in found.days))
+    _require(not (days >= YEAR_9999).any())
+    return np.array(days)
+
+
+def _category(name: str, cells: pl.Series, place: int) -> Column:
+    levels, codes = factorised(cells.drop_nulls())
+    found = spell(levels)
+    _require(not levels.str.contains(rf"{NEEDS_CARE}|^\s|\s$").any() and not (found.missing | found.error).any())
+    _require(place or not levels.str.contains(f"{COMMENT}|{SUBTOTAL}").any())
+    _require(place >= LABEL_COLUMNS or not levels.str.contains(MENTIONS_TOTAL).any())
+    _require(
+        (levels == levels.str.normalize("NFC")).all() and not shared_extra(levels.gather(codes[~found.no_value[codes]]))
+    )
+    texts = as_tuple(levels)
+    _require(not lookalikes(texts) and not (cells.has_nulls() and are_codes(texts)))
+    counts = np.bincount(codes)
+    _require(5 * counts[found.is_value].sum() < counts[~found.no_value].sum())
+    values = np.full(len(cells), np.nan)
+    values[cells.is_not_null().to_numpy()] = codes
+    return Column(name, "category", values, texts)
+
+
+def _ends_with_data(columns: list[Column]) -> bool:
+    """Whether the last row is surely no total, which only the sums of whole columns could tell."""
+    unlabelled = any(np.isnan(column.values[-1]) and not np.isnan(column.values[-5:-1]).any() for column in columns)
+    labels = (column.text(column.values[-1]) for column in columns if column.kind == "category")
+    return not unlabelled and not any(TOTAL.fullmatch(label) for label in labels)

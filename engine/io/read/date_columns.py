@@ -1,0 +1,80 @@
+"""Read a column of dates in one order of day, month and year, and report what is doubtful about it."""
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats
+from ...data.table import SECONDS_PER_DAY, Column, date_text
+from .column_cells import Cells, Habit, Typed, finished
+from .dates import FIRST_SHORT_YEAR, ORDERS, read_dates
+from .options import ORDER_WORDS, DateOrder
+
+SERIAL_OF_1970 = 25_569
+YEAR_9999 = float(np.datetime64("9999-01-01").astype(int))
+SAMPLE = 100_000
+
+
+def with_digit_dates(cells: Cells, asked: bool) -> Floats:
+    """The dates, counting cells such as 20240131 or 202401 and, if asked for, a year alone or a serial number."""
+    digits = cells.text.str.contains("^[12][0-9]{3}(?:[0-9]{2}){0,2}$" if asked else "^(?:18|19|20)(?:[0-9]{2}){2,3}$")
+    days = cells.spellings.days.copy()
+    if digits.any():
+        whole = cells.text.filter(digits).str.replace("^(....)$", "${1}01").str.replace("^(......)$", "${1}01")
+        days[:, digits.to_numpy()] = read_dates(whole).days
+    if asked:
+        serial = is_serial(cells.spellings.point)
+        days[:, serial] = np.round((cells.spellings.point[serial] - SERIAL_OF_1970) * SECONDS_PER_DAY) / SECONDS_PER_DAY
+    return days
+
+
+def is_serial(numbers: Floats) -> Bools:
+    """Whether each could be a spreadsheet's number for a day from 1927 to 2119."""
+    return (numbers >= 10_000) & (numbers < 80_000)
+
+
+def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Habit) -> Typed:
+    found = cells.spellings
+    readable = dict(zip(ORDERS, np.count_nonzero(~np.isnan(days), axis=1), strict=True))
+    by_order = dict(zip(ORDERS, days, strict=True))
+    fitting = [order for order in ORDERS if readable[order] == max(readable.values())]
+    order = chosen or (habit.date_order if habit.date_order in fitting else _likeliest(cells, by_order, fitting))
+    assert order is not None
+    values, notices = by_order[order], []
+    # Year first with a two-digit year is rare: the notice about short years covers it.
+    rivals = [by_order[rival] for rival in fitting if rival not in (order, "ymd")]
+    differing = np.abs(rivals[0] - values) > 0 if rivals and chosen is None else np.zeros(len(values), bool)
+    if differing.any():
+        first = np.argmax(differing)
+        message = (
+            f"{cells.examples(differing, 1)} was read {ORDER_WORDS[order]}, as {date_text(values[first])}, but could "
+            f"mean {date_text(rivals[0][first])}. Set the date order if that is wrong."
+        )
+        notices.append(cells.notice("ambiguous-date", message))
+    if (short := found.short_year & ~np.isnan(values)).any():
+        message = (
+            f"{cells.examples(short, 1)} was read as {date_text(values[np.argmax(short)])}: two-digit years count from "
+            f"{FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}. If that is wrong, set the date order or write full years."
+        )
+        notices.append(cells.notice("two-digit-years", message))
+    if found.zoned.any():
+        message = f"times with an offset, such as {cells.examples(found.zoned, 1)}, were converted to UTC."
+        notices.append(cells.notice("time-zones", message))
+    if (never := (values >= YEAR_9999) & ~found.missing).any():
+        message = f"{cells.examples(never, 1)} was read as a date. If it means “none”, add it as a missing mark."
+        notices.append(cells.notice("possible-missing-mark", message))
+    matters = not all(np.array_equal(values, other, equal_nan=True) for other in days)
+    column = Column(cells.name, "date", finished(cells, values, "date", notices))
+    return Typed(column, tuple(notices), None, order if matters else None, bool(differing.any()))
+
+
+def _likeliest(cells: Cells, days: dict[DateOrder, Floats], fitting: list[DateOrder]) -> DateOrder:
+    """Dots mean day first. Otherwise take the order whose dates are clearly more evenly spaced, or else month first."""
+    if fitting[:2] != ["mdy", "dmy"]:
+        return fitting[0]
+    if cells.spellings.dotted[~np.isnan(days["dmy"])].any():
+        return "dmy"
+
+    def unevenness(values: Floats) -> float:
+        gaps = np.diff(np.unique(np.floor(values[~np.isnan(values)])))
+        return float(gaps.max() / gaps.min()) if len(gaps) else 1.0
+
+    return "dmy" if 2 * unevenness(days["dmy"][:SAMPLE]) < unevenness(days["mdy"][:SAMPLE]) else "mdy"

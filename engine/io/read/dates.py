@@ -1,0 +1,171 @@
+"""Dates and times as people spell them, read in each order of day, month and year."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ...base.arrays import Bools, Floats
+from ...data.table import SECONDS_PER_DAY
+from .options import DateOrder
+
+ORDERS: tuple[DateOrder, ...] = ("mdy", "dmy", "ymd")
+MONTH_NAMES = (
+    "jan january januar janvier janv enero ene",
+    "feb february februar février févr febrero",
+    "mar march märz mär mrz mars marzo",
+    "apr april avril avr abril abr",
+    "may mai mayo",
+    "jun june juni juin junio",
+    "jul july juli juillet juil julio",
+    "aug august août agosto ago",
+    "sep sept september septembre septiembre",
+    "oct october oktober okt octobre octubre",
+    "nov november novembre noviembre",
+    "dec december dezember dez décembre déc diciembre dic",
+)
+MONTHS = {name: float(month) for month, names in enumerate(MONTH_NAMES, 1) for name in names.split()}
+MONTHS |= {f"q{quarter}": 3.0 * quarter - 2 for quarter in range(1, 5)}
+MONTHS |= {f"m{month:02}": float(month) for month in range(1, 13)}
+
+_PART = r"([0-9]{1,4}|q[1-4]|m[01][0-9]|[a-zäéû]{3,10})(?:st|nd|rd|th)?"
+_GAP = r"(?:[-/年月]|[.,]\s*|\s+|\.-)"
+_CLOCK = r"([0-9]{1,2})(?::([0-9]{2})(?::([0-9]{2}(?:[.,][0-9]+)?))?)?\s*(?:([ap])\.?m\.?)?"
+_ZONE = r"\s*(?:z|utc|gmt)?\s*(?:([-+])([0-9]{2}):?([0-9]{2})?)?"
+DATE = rf"^{_PART}{_GAP}{_PART}(?:{_GAP}{_PART}[.日]?(?:(?:t|,?\s+(?:at\s+)?){_CLOCK}{_ZONE})?)?$"
+WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+"
+# Spellings that are first brought into a form that DATE knows.
+REWRITES = (
+    (WEEKDAY, ""),
+    (r"^([0-9]{1,2}) de ([a-z]+) de ", "${1} ${2} "),
+    (r"(utc|gmt)([-+])([0-9](?::[0-9]{2})?)$", "${1}${2}0${3}"),
+    (r"^([0-9]{4})([0-9]{2})([0-9]{2})[t ]([0-9]{2}):?([0-9]{2}):?([0-9]{2})", "${1}-${2}-${3} ${4}:${5}:${6}"),
+    (r"^([0-9]{4})([0-9]{2})([0-9]{2})$", "${1}-${2}-${3}"),
+    (r"^([0-9]{4})(q[1-4]|m[01][0-9])$", "${1}-${2}"),
+    (r"^([0-9]{1,2})([a-z]{3})([0-9]{4}|[0-9]{2})\b", "${1}-${2}-${3}"),
+    (r"^([a-z]{3}\s+[0-9]{1,2}) ([0-9:]{8})(?: utc| gmt)? ([0-9]{4})$", "${1} ${3} ${2}"),
+)
+_OFFSETS = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "cet": 1, "cest": 2}
+ZONES = {f" {name}": f" {hours:+03}" for name, hours in _OFFSETS.items()}
+ISO_FORMATS = {
+    r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$": "%Y-%m-%d",
+    r"^[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?$": "%Y-%m-%d %H:%M:%S%.f",
+    r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?$": "%Y-%m-%dT%H:%M:%S%.f",
+}
+MICROSECONDS_PER_DAY = SECONDS_PER_DAY * 1e6
+# As in C's strptime: 69 is 1969, and 68 is 2068.
+FIRST_SHORT_YEAR = 1969
+
+
+@dataclass(frozen=True, eq=False)
+class Dates:
+    """`days[k, i]` is cell i read in ORDERS[k], or NaN. A cell that shows its own order reads alike in all."""
+
+    days: Floats
+    short_year: Bools
+    zoned: Bools
+
+
+def read_dates(cells: pl.Series) -> Dates:
+    count = len(cells)
+    found = Dates(np.full((len(ORDERS), count), np.nan), np.zeros(count, bool), np.zeros(count, bool))
+    left = np.flatnonzero(cells.str.contains(r"[0-9]{2}").to_numpy())
+    text = cells if len(left) == count else cells.gather(left)
+    for pattern, layout in ISO_FORMATS.items():
+        if (iso := text.str.contains(pattern).to_numpy()).any():
+            moments = text.filter(iso).str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+            found.days[:, left[iso]] = moments.cast(pl.Int64).to_numpy() / MICROSECONDS_PER_DAY
+            left, text = left[~iso], text.filter(~iso)
+    if not len(left):
+        return found
+    text = text.str.to_lowercase()
+    for pattern, replacement in REWRITES:
+        if text.str.contains(pattern).any():
+            text = text.str.replace(pattern, replacement)
+    if text.str.contains(r" [a-z]{2,3}t$").any():
+        text = text.str.replace_many(ZONES)
+    if (matching := text.str.contains(DATE)).any():
+        spelled, places = _from_parts(text.filter(matching)), left[matching.to_numpy()]
+        found.days[:, places] = spelled.days
+        found.short_year[places], found.zoned[places] = spelled.short_year, spelled.zoned
+    return found
+
+
+def read_clocks(cells: pl.Series) -> Floats:
+    """Times of day and durations such as 13:30 or 1:30 pm, in hours."""
+    hours = np.full(len(cells), np.nan)
+    clock = r"(?i)^([0-9]{1,4}):([0-5][0-9])(?::([0-5][0-9](?:[.,][0-9]+)?))?\s*(?:([ap])\.?m\.?)?$"
+    if (matching := cells.str.contains(clock)).any():
+        parts = cells.filter(matching).str.to_lowercase().str.extract_groups(clock).struct.unnest().get_columns()
+        hours[matching.to_numpy()] = _seconds(*parts) / 3600
+    return hours
+
+
+def _from_parts(text: pl.Series) -> Dates:
+    parts = _groups(text)
+    numbers = [part.cast(pl.Float64, strict=False).to_numpy() for part in parts[:3]]
+    named = [part.replace_strict(MONTHS, default=None, return_dtype=pl.Float64).to_numpy() for part in parts[:3]]
+    digits = [part.str.len_bytes().fill_null(0).to_numpy() for part in parts[:3]]
+
+    def spelled(year: int, month: int, day: int | None) -> Floats:
+        short = FIRST_SHORT_YEAR + (numbers[year] - FIRST_SHORT_YEAR) % 100
+        years = np.select([digits[year] == 4, digits[year] == 2], [numbers[year], short], np.nan)
+        months = np.where(digits[month] <= 2, np.fmax(numbers[month], named[month]), named[month])
+        if day is None:
+            # "Jan-24" is how spreadsheets show a month; "10-12" is more likely a range.
+            plausible = (digits[2] == 0) & ((digits[year] == 4) | ~np.isnan(named[month]))
+            plausible &= (years >= 1600) & (years < 2300)  # "1001-01" is a part number
+            return _days(years, months, np.where(plausible, 1.0, np.nan))
+        return _days(years, months, np.where(digits[day] <= 2, numbers[day], np.nan))
+
+    mdy, dmy, ymd = spelled(2, 0, 1), spelled(2, 1, 0), spelled(0, 1, 2)
+    evident = np.select(
+        [digits[2] == 0, (digits[0] == 4) & np.isnan(named[0]), ~np.isnan(named[0])],
+        [np.fmax(spelled(1, 0, None), np.where(digits[0] == 4, spelled(0, 1, None), np.nan)), ymd, mdy],
+        np.nan,
+    )
+    month_named = ~np.isnan(named[1])
+    days = np.stack([np.where(month_named, dmy, mdy), dmy, np.where(month_named & (digits[2] == 4), dmy, ymd)])
+    days = np.where(np.isnan(evident), days, evident)
+    seconds = _seconds(*parts[3:7])
+    offset = (_or_zero(parts[8]) * 3600 + _or_zero(parts[9]) * 60) * np.where(parts[7].eq_missing("-"), -1, 1)
+    clock = np.where(seconds <= SECONDS_PER_DAY, np.round((seconds - offset) * 1e6), np.nan)
+    long_year = np.any([(size == 4) & ~np.isnan(number) for size, number in zip(digits, numbers, strict=True)], axis=0)
+    return Dates((days * MICROSECONDS_PER_DAY + clock) / MICROSECONDS_PER_DAY, ~np.asarray(long_year), offset != 0)
+
+
+def _groups(text: pl.Series) -> list[pl.Series]:
+    """The groups of DATE in each cell. Capturing them is slow, so cells that differ only in digits are cut alike."""
+    shapes = text.str.replace_many(list("23456789"), ["1"] * 8).str.replace_all("0", "1", literal=True)
+    frame = pl.DataFrame({"text": text, "shape": shapes}).with_row_index()
+    if shapes.n_unique() * 1000 > len(text):
+        return text.str.extract_groups(DATE).struct.unnest().get_columns()
+    parts = []
+    for alike in frame.partition_by("shape"):
+        example = re.match(DATE, alike["text"][0])
+        assert example is not None
+        spans = (example.span(group) for group in range(1, example.re.groups + 1))
+        cuts = (pl.col("text").str.slice(a, b - a) if a >= 0 else pl.lit(None, pl.String) for a, b in spans)
+        parts.append(alike.select("index", *(cut.alias(str(group)) for group, cut in enumerate(cuts))))
+    return pl.concat(parts).sort("index").get_columns()[1:]
+
+
+def _or_zero(part: pl.Series) -> Floats:
+    return part.cast(pl.Float64).fill_null(0).to_numpy()
+
+
+def _seconds(hour: pl.Series, minute: pl.Series, second: pl.Series, half: pl.Series) -> Floats:
+    hours, minutes, seconds = _or_zero(hour), _or_zero(minute), _or_zero(second.str.replace(",", ".", literal=True))
+    twelve_hour = half.is_not_null().to_numpy()
+    valid = (minutes < 60) & (seconds < 61) & ~(twelve_hour & (hours > 12))
+    hours = np.where(twelve_hour, hours % 12 + 12 * half.eq_missing("p").to_numpy(), hours)
+    return np.where(valid, hours * 3600 + minutes * 60 + seconds, np.nan)
+
+
+def _days(years: Floats, months: Floats, days: Floats) -> Floats:
+    """Days since 1970, and NaN where there is no such date."""
+    valid = (years >= 1000) & (months >= 1) & (months <= 12) & (days >= 1)
+    month = np.where(valid, (years - 1970) * 12 + months - 1, 0).astype(np.int64)
+    first, following = ((month + step).astype("datetime64[M]").astype("datetime64[D]").astype(float) for step in (0, 1))
+    return np.where(valid & (days <= following - first), first + days - 1, np.nan)

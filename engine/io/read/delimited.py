@@ -1,0 +1,158 @@
+"""Split text into a grid of cells, a piece at a time."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+
+import numpy as np
+import polars as pl
+
+from ...base.problems import InputError
+from .grid import Block, Grid, visible
+from .limits import check_shape
+from .options import ALIGNED, SPACES
+from .separators import MARKS, SAMPLE_LINES, aligned_starts, find_separator, sample_lines, words
+from .text_source import NotTextError
+
+# Control characters that stand for the ends of cells and rows once quotes have been resolved.
+CELL_END, ROW_END = "\x1f", "\x1e"
+OTHER_FORMAT = re.compile(
+    r'\s*(?:(?P<json>(?:\[\s*)?\{\s*"[^"]*"\s*:)|(?P<pdf>%PDF-)|<(?:!doctype|html|table|\?xml)[ >])', re.I
+)
+
+
+def split_text(pieces: Iterable[str], separator: str | None) -> tuple[Grid, str | None]:
+    """The cells, and the separator used (None for a single column)."""
+    if separator not in (None, ALIGNED) and (len(separator or "") != 1 or separator in ('"', "\n", "\r")):
+        raise InputError("The separator must be one character, and not a quote or a line end. Try a comma or a tab.")
+    texts = _whole_lines(pieces)
+    first = next(texts, "")
+    if other := OTHER_FORMAT.match(first):
+        kind = "JSON" if other["json"] else "PDF" if other["pdf"] else "HTML or XML"
+        raise InputError(f"This is {kind}, not a table in plain text. Export it as CSV or xlsx, or paste its cells.")
+    if declared := re.match(r'"?sep=([^"\n])"?\n', first, re.IGNORECASE):  # Excel's way to state the separator
+        separator, first = separator or declared[1], first[declared.end() - 1 :]
+    lines = sample_lines(first)
+    separator = separator or (find_separator(lines) if lines else None)
+    texts = chain([first] if first else [], texts)
+    if separator == SPACES:
+        return Grid.of(_joined(map(_spaced_cells, text[:-1].split("\n"))) for text in texts), separator
+    if separator == ALIGNED:
+        spans = [slice(*span) for span in pairwise([*aligned_starts(lines), None])]
+        return Grid.of(_joined(_aligned_cells(line, spans) for line in t[:-1].split("\n")) for t in texts), separator
+    return Grid.of(_delimited(texts, separator or CELL_END)), separator
+
+
+def split_again(grid: Grid) -> tuple[Grid, str | None] | None:
+    """A spreadsheet that expects another separator puts each row in one cell, and then saves it that way."""
+    if len(grid.lengths) < 2 or grid.filled_counts.max() > 1:
+        return None
+    cells = grid.take(np.arange(len(grid.lengths)), np.array([0]))
+    sample = list(filter(None, cells.head(SAMPLE_LINES)))
+    separator = find_separator(sample) if sample else None
+    if (
+        separator not in tuple(MARKS)
+        or not all(separator in line for line in sample)
+        or not re.search(r"[^\W\d]", sample[0])
+    ):
+        return None
+    rows = ("\n".join(cells.slice(start, 10_000)) + "\n" for start in range(0, len(cells), 10_000))
+    return split_text(rows, separator)
+
+
+def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
+    """Texts that each end with a line feed, whatever line ends the file has."""
+    held: list[str] = []
+    for piece in pieces:
+        if "\0" in piece or CELL_END in piece or ROW_END in piece:
+            raise NotTextError(
+                "The file holds zero bytes or other control characters, so it is damaged or not a table in text. "
+                "Save it as CSV (UTF-8) or as xlsx."
+            )
+        # A last carriage return may be half of a pair.
+        end = max(piece.rfind("\n"), piece.rfind("\r", 0, -1)) + 1
+        if end:
+            yield _tidied("".join([*held, piece[:end]]))
+            held = []
+        held.append(piece[end:])
+        check_shape(1, max(map(held[-1].count, MARKS)))
+        if len(held) > 64:
+            raise InputError("One line of the file is over 64 MB long. Save the table with one row to a line.")
+    if rest := "".join(held).rstrip("\x1a"):  # old programs end a file with Ctrl-Z
+        yield _tidied(rest + "\n")
+
+
+def _tidied(text: str) -> str:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return visible(text)
+
+
+def _spaced_cells(line: str) -> list[str]:
+    """A comment mark stays with the first word, so that "# x y" has as many cells as the rows below it."""
+    line = line.lstrip()
+    return words("#" + line[1:].lstrip() if line.startswith("#") else line)
+
+
+def _aligned_cells(line: str, spans: list[slice]) -> list[str]:
+    """A line that runs across the gaps is split at its own gaps, so that no cell is cut in two."""
+    if any(" " not in line[span.start - 1 : span.start + 1] for span in spans[1:] if span.start < len(line)):
+        return re.split(r" {2,}", line.strip())
+    return [line[span].strip().strip('"') for span in spans]
+
+
+def _delimited(texts: Iterable[str], separator: str) -> Iterator[Block]:
+    unfinished, rows_done = "", 0
+    for text in texts:
+        if unfinished or '"' in text:
+            rows, unfinished = _unquoted(unfinished + text, separator, rows_done)
+            if not rows:
+                continue
+            block = _block(ROW_END.join(rows), CELL_END, ROW_END)
+        else:
+            block = _block(text[:-1], separator, "\n")
+        rows_done += len(block.lengths)
+        yield block
+    if unfinished:
+        raise _open_quote(rows_done + 1)
+
+
+def _unquoted(text: str, separator: str, rows_done: int) -> tuple[list[str], str]:
+    """The complete rows, and the text of a last row whose quoted cell goes on in the next block."""
+    lines = [line + "\n" for line in text.split("\n")]  # ends with one extra, blank line
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows: list[str] = []
+    start = 0
+    try:
+        for row in reader:
+            end = reader.line_num
+            if end == len(lines):
+                break
+            if end > start + 1:
+                # Two stray quotes would swallow the rows between them; the strict reader notices.
+                next(csv.reader(lines[start:end], delimiter=separator, skipinitialspace=True, strict=True))
+            rows.append(CELL_END.join(row))
+            start = end
+    except csv.Error as error:
+        raise _open_quote(rows_done + len(rows) + 1) from error
+    return rows, "".join(lines[start:-1])
+
+
+def _open_quote(row: int) -> InputError:
+    return InputError(
+        f"Row {row} has a quotation mark that is not closed, or a cell of over {csv.field_size_limit():,} characters. "
+        "Correct that row in a text editor."
+    )
+
+
+def _joined(rows: Iterable[list[str]]) -> Block:
+    return _block(ROW_END.join(map(CELL_END.join, rows)), CELL_END, ROW_END)
+
+
+def _block(text: str, cell_end: str, row_end: str) -> Block:
+    rows = pl.Series([text]).str.split(row_end).explode().str.split(cell_end)
+    cells = rows.explode()
+    cells = cells.gather(np.arange(len(cells)))  # a tight copy: splitting reserves twenty times the text's size
+    padded = not text.isascii() or any(space in text for space in {" ", "\t", "\n"} - {cell_end, row_end})
+    return Block(cells.str.strip_chars() if padded else cells, rows.list.len().to_numpy())

@@ -1,0 +1,78 @@
+"""A file's cells as text, before any is given a meaning. Text files and workbooks meet here."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ...base.arrays import Bools, Ints
+from .limits import check_shape
+
+
+def visible(text: str) -> str:
+    """Without the invisible differences that would make two levels or names of one."""
+    return unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\u200b", "").replace("\xa0", " "))
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Some whole rows: their cells end to end, and how many each row has.
+
+    `stored` marks the cells that a workbook holds as numbers, whose spelling is therefore not in doubt.
+    """
+
+    cells: pl.Series
+    lengths: Ints
+    stored: Bools | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """All rows end to end, so that one call handles thousands of columns and ragged rows need no padding.
+
+    `cells` ends with one extra blank, which stands for every cell that a short row lacks.
+    """
+
+    cells: pl.Series
+    lengths: Ints
+    filled_counts: Ints
+    stored: Bools | None
+
+    @classmethod
+    def of(cls, blocks: Iterable[Block]) -> "Grid":
+        cells, lengths, filled, stored = [], [np.zeros(0, np.int64)], [np.zeros(0, np.int64)], []
+        rows = width = 0
+        for block in blocks:
+            rows, width = rows + len(block.lengths), max(width, int(block.lengths.max()))
+            check_shape(rows, width)
+            cells.append(block.cells)
+            lengths.append(block.lengths.astype(np.int64))
+            starts = np.cumsum(lengths[-1]) - lengths[-1]
+            filled.append(np.add.reduceat((block.cells != "").to_numpy(), starts, dtype=np.int64))
+            if block.stored is not None:
+                stored.append(block.stored)
+        return cls(
+            pl.concat([*cells, pl.Series([""])], rechunk=True),
+            np.concatenate(lengths),
+            np.concatenate(filled),
+            np.concatenate([*stored, [False]]) if stored else None,
+        )
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.lengths) - self.lengths
+
+    def row(self, index: int) -> list[str]:
+        return self.cells.slice(int(self.starts[index]), int(self.lengths[index])).to_list()
+
+    def positions(self, rows: Ints, columns: Ints) -> Ints:
+        """Where these cells are in `cells`, column after column."""
+        across = columns[:, None]
+        inside = across < self.lengths[rows]
+        return np.where(inside, self.starts[rows] + across, len(self.cells) - 1).astype(np.uint32).ravel()
+
+    def take(self, rows: Ints, columns: Ints) -> pl.Series:
+        return self.cells.gather(self.positions(rows, columns))

@@ -1,0 +1,160 @@
+"""Tell the header from titles above it, and from a row of units below it."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.problems import Notice
+from .missing import MISSING
+from .options import NO_HEADER
+from .separators import RULE
+from .survey import Survey
+from .wording import quoted
+
+UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[°%$€£¥²³/].{0,8}|[kMGcmµμunphd]?(?:m|g|s|l|L|N|Pa|J|W|Wh|V|A|Hz|K|T|Ω|mol|bar|B)\^?[23]?|-+|1"
+    r"|(?i:sec|seconds?|min|minutes?|h|hrs?|hours?|d|days?|weeks?|months?|yrs?|years?|deg ?[cf]?|c|f|rad|rpm|ppm|ppb"
+    r"|psi|lbs?|ft|in|mi|mph|mpg|hp|db|usd|eur|gbp|counts?|units?|percent|pct|ohms?|volts?|met(?:er|re)s?|[ymd/-]{6,})"
+)
+
+UNITS_LABEL = re.compile(r"\W*(?:unit|einheit)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Top:
+    """`header` and `units` are rows of the grid; `first_data` counts the surveyed rows."""
+
+    header: int | None
+    units: int | None
+    first_data: int
+    notices: tuple[Notice, ...] = ()
+
+
+def find_header(head: Survey, chosen: int | None) -> Top:
+    """With a header row chosen by the user, the survey starts at that row."""
+    if chosen == NO_HEADER:
+        return Top(None, None, 0)
+    first = _first_data(head)
+    header = 0 if chosen else _best_header(head, first)
+    if header is None and first is not None and _is_numbered_header(head, first):
+        header = first
+    if header is None:
+        start = first or 0
+        message = f"Row {head.rows[start] + 1} looks like data, so the columns are numbered. Set the header row if not."
+        return Top(None, None, start, (Notice("no-header", message),))
+    row, notices = int(head.rows[header]), []
+    names = [head.texts(header)[column] for column in np.flatnonzero(head.filled[header] & head.value_columns)[:20]]
+    only_marks = bool(names) and all(re.fullmatch(MISSING, name) for name in names)
+    if not chosen and (only_marks or (head.is_value[header] & head.value_columns).any()):
+        message = (
+            f"Row {row + 1} was read as the header, though it holds values. If it is data, say there is no header."
+        )
+        notices.append(Notice("doubtful-header", message))
+    start, units = header + 1, None
+    if start + 1 < len(head.rows) and _is_units(head, start):
+        units = int(head.rows[start])
+        text = quoted(", ".join(filter(None, head.texts(start))))
+        notices.append(Notice("units-row", f"Row {units + 1} was read as units, not as data: {text}."))
+        start += 1
+    if start + 1 < len(head.rows) and _is_rule(head, start):
+        start += 1
+    return Top(row, units, start, tuple(notices))
+
+
+def _first_data(head: Survey) -> int | None:
+    """The first full row with values where values belong, passing over settings such as "Rate, 100" above a header."""
+    values, words = (np.sum(cells & head.value_columns, axis=1) for cells in (head.is_value, head.is_word))
+    # Notes and sums beside a table fill few of its rows, and do not make a header of a row of values.
+    beside = np.sum(head.is_word & head.value_columns & (2 * head.filled.sum(axis=0) < len(head.rows)), axis=1)
+    words = np.where(values > 1, words - beside, words)
+    wide = 2 * head.filled.sum(axis=1) > head.usual_count
+    is_data = (values > 0) & (words == 0) & wide
+    if not is_data.any():
+        return int(np.argmax(values > 0)) if values.any() else None
+    first = int(np.argmax(is_data))
+    headerlike = (values == 0) & (words > 0) & (head.filled.sum(axis=1) >= head.usual_count)
+    if not headerlike[:first].any():
+        for index in np.flatnonzero(headerlike[:-1] & is_data[1:])[:1]:
+            narrower = head.filled[:index].sum(axis=1).max() < head.filled[index].sum()
+            if (head.follows_blank(int(index)) or narrower) and is_data[index:].sum() > 1:
+                return int(index) + 1
+    return first
+
+
+def _best_header(head: Survey, first_data: int | None) -> int | None:
+    """Of the rows above the data, the one that names most columns; the upper one of two that touch."""
+    counts = head.filled.sum(axis=1)
+    if first_data is None:
+        return int(np.argmax(counts >= head.usual_count))
+    used = head.filled[first_data:].any(axis=0)
+    best, best_score = None, (0.0, False)
+    for index in range(first_data):
+        named = np.count_nonzero(head.filled[index] & used)
+        texts = head.texts(index)
+        touches = index + 1 == first_data and not head.follows_blank(first_data)
+        # A lone cell in the first column is a title, unless the table has only that column.
+        lone = counts[index] == 1 and head.usual_count > 1 and head.filled[index, np.argmax(used)]
+        if lone or _is_rule(head, index) or (2 * named < head.usual_count and not touches):
+            continue
+        # A row whose numbers are all missing is data, once a row above has named their columns.
+        if best is not None and _names_values(head, best) and not _names_values(head, index):
+            continue
+        values = np.count_nonzero(head.is_value[index] & head.value_columns)
+        if values and not head.is_word[index].any():
+            continue
+        score = (named - values / (len(texts) + 1), len(set(filter(None, texts))) == counts[index])
+        if best is not None and score >= best_score and _is_units(head, index, by_name=True) and index == best + 1:
+            continue
+        apart = best is not None and (index > best + 1 or head.follows_blank(index) or _is_prose(head, best))
+        if best is None or score > best_score or (score == best_score and apart):
+            best, best_score = index, score
+    return best
+
+
+def _names_values(head: Survey, index: int) -> bool:
+    """Whether the row has more than blanks and missing marks above the columns of values."""
+    return bool(((head.is_word[index] | head.is_value[index]) & head.value_columns).any())
+
+
+def _is_prose(head: Survey, index: int) -> bool:
+    """A title that happens to hold the separator, judged by being much wordier than the row below."""
+    words, below = (len(" ".join(head.texts(row)).split()) for row in (index, index + 1))
+    return words > below + 1 or any(text.endswith(":") or ": " in text for text in head.texts(index))
+
+
+def _is_rule(head: Survey, index: int) -> bool:
+    texts = list(filter(None, head.texts(index)))
+    return all(RULE.fullmatch(text) for text in texts) and len("".join(texts)) >= 3 * len(texts)
+
+
+def _is_units(head: Survey, index: int, by_name: bool = False) -> bool:
+    """Words where values belong: known units or, unless `by_name`, any words in several such columns."""
+    texts, values = head.texts(index), head.is_value[index] & head.value_columns
+    words = [texts[column] for column in np.flatnonzero(head.is_word[index] & head.value_columns)]
+    # 1 is the unit of a pure number, but only among other units.
+    if (values & (head.numbers[index] != 1)).any() or np.count_nonzero(values) >= len(words):
+        return False
+    # A name beside one remark, as in "Ann, absent, absent", is a row of data.
+    labels = (texts[column] for column in np.flatnonzero(head.is_word[index] & ~head.value_columns))
+    if len(set(words)) == 1 and not UNIT.fullmatch(words[0]) and not all(map(UNITS_LABEL.match, labels)):
+        return False
+    known = sum(UNIT.fullmatch(word) is not None for word in words)
+    if known and 2 * known >= len(words):
+        return True
+    return not by_name and len(words) > 1 and not head.is_value[index].any()
+
+
+def _is_numbered_header(head: Survey, index: int) -> bool:
+    """Headings that are dates, years in order, or 0, 1, 2 as pandas writes them, above values that are not."""
+    numbers = head.numbers[index, head.is_value[index]]
+    below = head.numbers[index + 1 : index + 4, head.is_value[index]]
+    if not below.size or not np.isfinite(numbers).all():
+        return bool(below.size and np.isnan(numbers).all() and np.isfinite(below).any(axis=0).all())
+    if len(numbers) > 2 and np.array_equal(numbers, np.arange(len(numbers))):
+        return bool(np.any(below != np.round(below)))
+    years = np.all((numbers >= 1800) & (numbers <= 2100) & (numbers == np.round(numbers)))
+    ordered = np.all(np.diff(numbers) > 0) or np.all(np.diff(numbers) < 0)
+    # Below a run of years one apart, values near 2000 are no sign of data unless they run so too.
+    run = len(numbers) > 2 and np.all(np.diff(numbers) == 1) and not np.all(np.diff(below) == 1, axis=1).any()
+    return bool(years and ordered and (run or not np.any((below >= 1700) & (below <= 2200))))

@@ -1,0 +1,1 @@
+"""The numerical kernels. They see matrices only."""

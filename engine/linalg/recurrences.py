@@ -1,0 +1,125 @@
+"""Polynomials that are orthonormal on the data: each is the last one multiplied by x, less its share of the others.
+
+Raw powers of a year lose every digit by degree 6; these lose almost none at degree 40. A recurrence is shaped
+(size, size - 1): x · basis[k] = recurrence[:, k] @ basis.
+
+The recurrence has one weakness. Once the polynomials have singled out a value of x that stands apart, the later ones
+are almost 0 there, and the recurrence multiplies any rounding error at that value by orders of magnitude each step.
+So rows that share such a value must be kept exactly alike, and later uses look its polynomials up (`singled_out`).
+"""
+
+import math
+from typing import Protocol
+
+import numpy as np
+
+from ..base.arrays import Bools, Floats, Ints
+from ..base.progress import pulse
+
+# A new direction this much shorter than the vector it came from is rounding error.
+_BREAKDOWN = 1e-14
+# Values far outside the fitting rows are capped here, so that they cannot turn other rows into NaN.
+CEILING = 1e140
+_NO_DRIFT = 1e-13
+
+
+def lanczos(u: Floats, start: Floats | float, size: int, drift: float = 0) -> tuple[Floats, Floats, Floats | None]:
+    """An orthonormal basis of start, u·start, u²·start, ...: (size, rows), or fewer where u determines fewer.
+
+    The three-term recurrence alone is tried first. If its inner products stray by more than `drift`, every step is
+    done again and also orthogonalised against all before it. Returns the basis, its recurrence and, only if it has
+    strayed within `drift`, its Gram matrix.
+    """
+    basis = np.empty((size, len(u)))
+    basis[0] = start
+    basis[0] /= math.sqrt(basis[0] @ basis[0])
+    recurrence = _extend(basis, u, against_all=False)
+    if len(recurrence) == size:
+        gram, strayed = _gram(basis, max(drift, _NO_DRIFT))
+        if strayed <= max(drift, _NO_DRIFT):
+            return basis, recurrence, gram if strayed > _NO_DRIFT else None
+    recurrence = _extend(basis, u, against_all=True)
+    return basis[: len(recurrence)], recurrence, None
+
+
+def _gram(basis: Floats, allowed: float) -> tuple[Floats, float]:
+    """With how far it strays from the identity. It is left unfinished once that is more than allowed.
+
+    Drift builds up from step to step, so two clean vectors vouch for all before them.
+    """
+    gram, drifts = np.eye(len(basis)), [0.0]
+    for last in range(len(basis) - 1, 0, -1):
+        pulse()
+        gram[last, :last] = gram[:last, last] = overlap = basis[:last] @ basis[last]
+        drifts.append(np.abs(overlap).max())
+        if drifts[-1] > allowed or (len(drifts) > 2 and max(drifts[-2:]) <= _NO_DRIFT):
+            break
+    return gram, max(drifts)
+
+
+def _extend(basis: Floats, u: Floats, against_all: bool) -> Floats:
+    """Fill in the basis from its first vector."""
+    shares, negated = np.zeros((len(basis) - 1, len(basis))), np.empty(len(u))
+    length = 0.0
+    for step, share in enumerate(shares):
+        pulse()
+        vector, recent = basis[step + 1], slice(max(step - 1, 0), step + 2)
+        np.multiply(u, basis[step], vector)
+        share[step - 1] = length
+        share[step] = along = vector.dot(basis[step])
+        share[step + 1] = -1  # so that one product also does the subtraction
+        np.dot(share[recent], basis[recent], negated)
+        if against_all:
+            overlap = basis[: step + 1] @ negated
+            negated -= np.dot(overlap, basis[: step + 1], vector)
+            share[: step + 1] -= overlap
+        before, length = math.hypot(length, along), math.sqrt(negated.dot(negated))
+        if length <= _BREAKDOWN * before:
+            return shares[:step, : step + 1].T
+        share[step + 1] = length
+        np.multiply(negated, -1 / length, vector)
+    return shares.T
+
+
+class Entries(Protocol):
+    """Rows, or numbers that stand for them. Vectors are shaped (..., entries)."""
+
+    @property
+    def ones(self) -> Floats: ...
+
+    def times_x(self, vectors: Floats) -> Floats: ...
+
+    def even_out_ties(self, vectors: Floats) -> None: ...
+
+
+def arnoldi(entries: Entries, fitting: Bools, size: int) -> tuple[Floats, Floats, Ints]:
+    """Orthonormalise 1, x, x², ... on several subsets of the same entries at once.
+
+    `fitting` is (subsets, entries). Entries outside a subset take no part in its inner products but follow the
+    same recurrence, so they receive its polynomials' values. Returns the bases (subsets, size, entries), the
+    recurrences (subsets, size, size - 1), and how many columns each subset could determine.
+    """
+    mask, start = fitting[:, None].astype(float), entries.ones
+    basis = np.empty((len(mask), size, len(start)))
+    shares = np.zeros((len(mask), size - 1, size))
+    basis[:, :1] = start / np.sqrt(mask @ start**2)[:, None]
+    for step in range(1, size):
+        pulse()
+        known, vector = basis[:, :step], entries.times_x(basis[:, step - 1 : step])
+        first = (vector * mask) @ known.mT
+        vector -= first @ known
+        entries.even_out_ties(vector)
+        second = (vector * mask) @ known.mT
+        vector -= second @ known
+        length = np.sqrt((vector * mask) @ vector.mT)
+        np.concatenate([first + second, length], axis=2, out=shares[:, step - 1 : step, : step + 1])
+        vector /= np.maximum(length, 1e-100)
+        np.minimum(np.maximum(vector, -CEILING), CEILING, out=basis[:, step : step + 1])
+    sound = np.diagonal(shares, 1, 1, 2) > _BREAKDOWN * np.sqrt(np.vecdot(shares, shares))
+    return basis, shares.mT, 1 + sound.cumprod(axis=1).sum(axis=1)
+
+
+def singled_out(basis: Floats) -> Bools:
+    """The entries of a basis (..., size, entries) at which the recurrence would lose more than about four digits."""
+    with np.errstate(over="ignore"):
+        return np.asarray(basis[..., -1, :] ** 2 < 1e-8 * np.einsum("...ij,...ij->...j", basis, basis))

@@ -1,0 +1,1 @@
+"""Steps, families and the recipes that join them. They know no folds."""

@@ -1,0 +1,56 @@
+"""Indicator columns for a category."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from ..base.arrays import Bools, Floats, Ints
+from ..data.sample import Sample
+from .terms import Expansion, Frame, Level
+
+
+@dataclass(frozen=True, eq=False)
+class Indicators:
+    """A level that the fitting rows lacked gets each indicator's mean: it is predicted as the average category."""
+
+    input: int
+    seen: Ints
+    levels: Ints  # those with a column: all that were seen, or all but the first
+    shares: Floats
+    step: int
+
+    @property
+    def slots(self) -> list[tuple[int, int]]:
+        return [(self.step, self.input)] * len(self.levels)
+
+    def unseen(self, x: Floats) -> Bools:
+        return ~np.isin(x[:, self.input], self.seen)
+
+    def columns(self, x: Floats, count: int) -> Floats:
+        columns = np.asarray(x[:, self.input, None] == self.levels[:count], float)
+        columns[self.unseen(x)] = self.shares[:count]
+        return columns
+
+    def expand(self, frame: Frame, count: int) -> list[Expansion]:
+        return [{(Level(self.input, int(level)),): Decimal(1)} for level in self.levels[:count]]
+
+
+def learn_indicators(sample: Sample, step: int, intercept: bool, every_level: bool = False) -> list[Indicators]:
+    """Each category's first level is its baseline, except in the first category of a model with no intercept."""
+    parts = []
+    for position, index in enumerate(sample.categorical()):
+        counts = np.bincount(sample.x[:, index].astype(int))
+        seen = np.flatnonzero(counts)
+        levels = seen if every_level or (position == 0 and not intercept) else seen[1:]
+        parts.append(Indicators(index, seen, levels, counts[levels] / len(sample), step))
+    return parts
+
+
+def alone_in_category(sample: Sample) -> Bools:
+    """Rows that are the only one of their level."""
+    alone = np.zeros(len(sample), bool)
+    for index in sample.categorical():
+        codes = sample.x[:, index].astype(int)
+        alone |= np.bincount(codes)[codes] == 1
+    return alone

@@ -1,0 +1,1 @@
+"""What the user has chosen, as one frozen value, and every edit to it."""

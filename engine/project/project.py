@@ -1,0 +1,91 @@
+"""Everything the user has chosen or edited, as one frozen value. Results are derived from it, never stored."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..base.problems import Notice
+from ..base.settings import Metric, Model, Rule, Validation
+from ..data.row_set import RowSet
+from ..data.synthetic import Synthetic
+from ..data.table import Table
+
+_NO_ROWS = RowSet()
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the table came from. `identity` outlives edits, so looks at the test rows are counted against it."""
+
+    name: str
+    identity: str
+    notices: tuple[Notice, ...] = ()
+    synthetic: Synthetic | None = None
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A model kept for comparison."""
+
+    inputs: tuple[str, ...]
+    model: Model
+    complexity: int
+
+
+@dataclass(frozen=True)
+class Project:
+    """Rows keep their index for good: deleting or excluding one only marks it.
+
+    `dealt_rows` is how many rows the seed dealt into test set and folds. Later rows were added by hand, and
+    join the training rows, so that adding or removing a row moves no other into or out of the test set.
+    """
+
+    table: Table
+    source: Source
+    target: str
+    inputs: tuple[str, ...]
+    dealt_rows: int
+    excluded: RowSet = _NO_ROWS
+    deleted: RowSet = _NO_ROWS
+    model: Model = field(default_factory=Model)
+    validation: Validation = field(default_factory=Validation)
+    pins: tuple[Pin, ...] = ()
+    complexity: int | None = None  # None follows the rule
+    rule: Rule = "best"
+    metric: Metric = "rmse"
+    along: str | None = None  # the input on the fit plot; None is the first
+
+    @property
+    def plotted_input(self) -> str:
+        return self.along if self.along is not None and self.along in self.inputs else self.inputs[0]
+
+    @property
+    def truth(self) -> Synthetic | None:
+        """The generator, while the model still predicts its y from its x."""
+        return self.source.synthetic if (self.inputs, self.target) == (("x",), "y") else None
+
+
+def new_project(
+    table: Table, name: str, target: str, inputs: tuple[str, ...], notices: tuple[Notice, ...] = ()
+) -> Project:
+    return Project(table, Source(name, table_digest(table), notices), target, inputs, table.row_count)
+
+
+def synthetic_project(synthetic: Synthetic) -> Project:
+    project = new_project(synthetic.table(), f"{synthetic.name} (simulated)", "y", ("x",))
+    return replace(project, source=replace(project.source, synthetic=synthetic))
+
+
+def blank_project() -> Project:
+    """An empty canvas to draw points on. Each is other data, so it has its own identity."""
+    table = Table.of_numbers({"x": np.empty(0), "y": np.empty(0)})
+    return Project(table, Source("Blank canvas", secrets.token_hex(16)), "y", ("x",), 0)
+
+
+def table_digest(table: Table) -> str:
+    digest = hashlib.sha256()
+    for column in table.columns:
+        digest.update(np.ascontiguousarray(column.values).data)
+    return digest.hexdigest()[:32]

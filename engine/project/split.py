@@ -1,0 +1,110 @@
+"""The split that a project's settings ask for."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..base.arrays import Bools, Ints
+from ..base.problems import InputError
+from ..base.progress import pulse
+from ..base.settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST, Validation
+from ..validation.folds import Folds, Split, fold_count, share_of
+from ..validation.grouped import grouped_folds, random_test_groups, row_keys
+from ..validation.shuffled import given_folds, holdout_folds, random_test_rows, steady_folds
+from ..validation.timed import forward_folds, latest_rows
+from .project import Project
+from .usable import UsableRows, usable_rows
+
+
+def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None) -> Split:
+    """`fold_seed` reshuffles the folds and leaves the test rows where they are."""
+    settings = project.validation
+    settings.check()
+    dealt = _dealt(project, usable)
+    keys = _keys(project)
+    is_test = _test_rows(project, dealt, keys)
+    pulse()
+    training = usable.used & ~is_test
+    rows = int(np.count_nonzero(training))
+    if rows < 2:
+        raise InputError("The test set leaves under 2 rows to fit. Lower the test share.", "validation")
+    seed = settings.seed if fold_seed is None else fold_seed
+    if settings.method == "loo":
+        folds = Folds.leave_one_out(rows)
+    elif settings.method == "holdout":
+        held = share_of(settings.validation_fraction, usable.used_count)
+        folds = holdout_folds(dealt & ~is_test, training, held, seed)
+    elif settings.method == "time":
+        folds = forward_folds(keys[training], settings.folds)
+    elif settings.method != "kfold":
+        folds = grouped_folds(keys[training], settings.folds, seed)
+    elif settings.fold_column is not None:
+        folds = given_folds(keys[training])
+    else:
+        folds = steady_folds(dealt & ~is_test, training, fold_count(settings.folds, rows), seed)
+    pulse()
+    sealed = is_test | _incomplete_fellows(project, usable, keys, is_test)
+    excluded = project.excluded.difference(project.deleted).array if project.excluded else project.excluded.array
+    excluded = excluded[usable.complete[excluded] & ~is_test[excluded]]
+    return Split(
+        np.flatnonzero(training), np.flatnonzero(usable.used & is_test), folds, excluded, np.flatnonzero(sealed)
+    )
+
+
+def sealed_rows_of(project: Project) -> Ints:
+    """The rows to hide, even where no folds or model can be made."""
+    try:
+        usable, keys = usable_rows(project), _keys(project)
+    except InputError:  # the shuffled test rows do not depend on the columns
+        share = _share(project.validation, project.dealt_rows)
+        return np.flatnonzero(random_test_rows(project.dealt_rows, project.dealt_rows, share, project.validation.seed))
+    is_test = _test_rows(project, _dealt(project, usable), keys)
+    return np.flatnonzero(is_test | _incomplete_fellows(project, usable, keys, is_test))
+
+
+def share_for_testing(project: Project, usable: UsableRows) -> float:
+    return _share(project.validation, int(np.count_nonzero(_dealt(project, usable))))
+
+
+def _share(settings: Validation, rows: int) -> float:
+    if settings.test_fraction is not None:
+        return settings.test_fraction
+    return DEFAULT_TEST_FRACTION if rows >= MIN_ROWS_FOR_TEST else 0.0
+
+
+def _test_rows(project: Project, dealt: Bools, keys: NDArray[Any]) -> Bools:
+    settings = project.validation
+    fraction = _share(settings, int(np.count_nonzero(dealt)))
+    if settings.method == "time":
+        return latest_rows(keys, dealt, fraction)
+    if settings.method in ("group", "duplicates"):
+        return random_test_groups(keys, dealt, project.dealt_rows, fraction, settings.seed)
+    return random_test_rows(project.dealt_rows, len(dealt), fraction, settings.seed)
+
+
+def _incomplete_fellows(project: Project, usable: UsableRows, keys: NDArray[Any], is_test: Bools) -> Bools:
+    """Rows with a gap that lie in the test period or a test group. With other inputs they would be test rows."""
+    fellows, method = np.zeros(len(keys), bool), project.validation.method
+    gaps = np.flatnonzero(~usable.complete[: project.dealt_rows])
+    if len(gaps) and is_test.any() and method in ("time", "group"):
+        fellows[gaps] = keys[gaps] >= keys[is_test].min() if method == "time" else np.isin(keys[gaps], keys[is_test])
+    return fellows
+
+
+def _dealt(project: Project, usable: UsableRows) -> Bools:
+    dealt = usable.complete.copy()
+    dealt[project.dealt_rows :] = False
+    return dealt
+
+
+def _keys(project: Project) -> NDArray[Any]:
+    """The time, group or fold of each table row; unused by the purely random methods."""
+    settings, table = project.validation, project.table
+    if settings.method == "duplicates":
+        return row_keys(table.column(name).values for name in (project.target, *project.inputs))
+    column = table.column(project.inputs[0] if settings.column is None else settings.column)
+    if settings.method == "time" and column.kind == "category":
+        cause = f"“{column.name}” holds text, which has no order in time."
+        raise InputError(f"{cause} Choose a date or number column as the time column.", "validation")
+    return column.values

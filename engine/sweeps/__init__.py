@@ -1,1 +1,0 @@
-"""Training and validation error at every complexity."""

@@ -1,0 +1,1 @@
+"""Lessons, and the simulations that they show."""

@@ -1,0 +1,59 @@
+"""Steps made from what the user is looking at."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from ...analysis.analysis import Analysis
+from ...project.edits import with_data_of
+from ...project.project import Project
+from .data import Data, Saved
+from .lesson import Lesson, Step
+from .step_settings import settings_of
+
+
+def step_showing(
+    project: Project, analysis: Analysis | None, overlays: Collection[str], earlier: Iterable[Step] = ()
+) -> Step:
+    """The workbench's three views of a project, with the verdict as their caption."""
+    flags = {
+        "training_error": True,
+        "validation_error": True,
+        "true_error": "truth" in overlays,
+        "test": analysis and analysis.assessment,
+        "peek": analysis and analysis.test_curve is not None,
+        "refit": analysis and analysis.refitted,
+    }
+    controls = dict.fromkeys(("degree", "fold", "play"), True)
+    controls |= {"sample": _left_to_chance(project, analysis), "reveal": not flags["test"]}
+    return Step(
+        title=f"{project.target[:50]} against {project.plotted_input[:50]}" if project.inputs else project.target[:50],
+        data=saved(project, earlier),
+        caption="{{verdict}} {{test_verdict}}",
+        views=("fit", "errors", "folds"),
+        show=frozenset({*overlays, *(name for name, on in flags.items() if on)}),
+        controls=tuple(name for name, on in controls.items() if on),
+        settings=settings_of(project),
+        fold=analysis.fold.index if analysis and analysis.fold else None,
+    )
+
+
+def _left_to_chance(project: Project, analysis: Analysis | None) -> bool:
+    """Whether a new sample or a shuffle would change anything."""
+    settings, has_test = project.validation, analysis is None or len(analysis.study.split.test_rows) > 0
+    fixed_folds = settings.method == "loo" or (settings.method == "kfold" and settings.fold_column is not None)
+    return project.truth is not None or (settings.method != "time" and (has_test or not fixed_folds))
+
+
+def tour_of(step: Step) -> Lesson:
+    """What presenter mode shows of the user's own work: all of it, then each plot enlarged."""
+    step = replace(step, controls=tuple(dict.fromkeys((*step.controls, "reveal"))))
+    enlarged = (replace(step, views=views) for views in (("fit", "equation"), ("errors", "folds")))
+    return Lesson(step.data.project.source.name if isinstance(step.data, Saved) else "", (step, *enlarged))
+
+
+def saved(project: Project, earlier: Iterable[Step] = ()) -> Data:
+    """Steps on the same rows share them, so that a file holds each table once."""
+    for data in (step.data for step in earlier):
+        if isinstance(data, Saved) and with_data_of(replace(project, pins=data.project.pins), data.project) == project:
+            return data
+    return Saved(project)

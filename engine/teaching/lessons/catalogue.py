@@ -1,0 +1,40 @@
+"""The lessons in a folder. This module is loaded at launch, so it imports almost nothing."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...base.problems import InputError
+
+SUFFIX = ".lesson"
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    title: str
+    path: Path
+
+
+def list_lessons(folder: Path) -> tuple[Entry, ...]:
+    """Files are called NN-name.lesson, where the number gives the order."""
+    return tuple(
+        Entry(path.stem.partition("-")[2], json.loads(path.read_bytes())["title"], path)
+        for path in sorted(folder.glob(f"*{SUFFIX}"))
+    )
+
+
+def lesson_after(path: Path, folder: Path) -> Entry | None:
+    return next((entry for entry in list_lessons(folder) if entry.path > path), None)
+
+
+def find_lesson(name: str, folder: Path) -> Path:
+    """By its name, its number or its path."""
+    entries = list_lessons(folder)
+    for number, entry in enumerate(entries, 1):
+        if name.casefold() in (entry.name, str(number)):
+            return entry.path
+    if Path(name).suffix:
+        return Path(name)
+    names = ", ".join(entry.name for entry in entries)
+    raise InputError(f"There is no lesson named “{name}”. Give a {SUFFIX} file, or one of: {names}.")

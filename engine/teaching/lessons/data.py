@@ -1,0 +1,102 @@
+"""Where a step's rows come from. Steps that share one of these also share what is done to its rows."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ...base.problems import InputError
+from ...base.settings import MAX_SEED
+from ...data.synthetic import Synthetic
+from ...data.table import Table
+from ...io.examples import list_examples
+from ...project import edits
+from ...project.project import Project, new_project, synthetic_project, table_digest
+from ..simulations.future import simulated_prices
+
+
+@dataclass(frozen=True, eq=False)
+class Generated:
+    source: Synthetic
+    even: bool = False  # x is evenly spaced, not random
+
+
+@dataclass(frozen=True, eq=False)
+class Prices:
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Bundled:
+    """One of the program's examples, or its first rows."""
+
+    key: str
+    rows: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Typed:
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Saved:
+    project: Project
+
+
+Data = Generated | Prices | Bundled | Typed | Saved
+
+
+def project_of(data: Data, examples: Path) -> Project:
+    match data:
+        case Generated(source, even):
+            return _generated(source, even)
+        case Prices(seed):
+            return edits.reshuffled(_pairs(simulated_prices(seed), "Stock price (simulated)"), seed)
+        case Bundled(key, rows):
+            return _example(key, rows, examples)
+        case Typed(x, y):
+            return _pairs(Table.of_numbers({"x": np.array(x), "y": np.array(y)}), "Points")
+        case Saved(project):
+            return project
+
+
+def regenerated(project: Project, data: Data, source: Synthetic) -> Project:
+    return edits.with_data_of(project, _generated(source, isinstance(data, Generated) and data.even))
+
+
+def is_simulated(project: Project, data: Data) -> bool:
+    return project.truth is not None or isinstance(data, Prices)
+
+
+def redrawn(project: Project, data: Data) -> Project:
+    """A new sample where the rows are simulated, and otherwise a new shuffle."""
+    if source := project.truth:
+        return regenerated(project, data, replace(source, seed=(source.seed + 1) % (MAX_SEED + 1)))
+    project = edits.reshuffled(project)
+    if isinstance(data, Prices):
+        return edits.with_data_of(project, _pairs(simulated_prices(project.validation.seed), project.source.name))
+    return project
+
+
+def _generated(source: Synthetic, even: bool) -> Project:
+    project = synthetic_project(source)
+    if not even:
+        return project
+    x, y = (column.values for column in project.table.columns)
+    spaced = np.linspace(source.low, source.high, source.rows)
+    table = Table.of_numbers({"x": spaced, "y": source.true_values(spaced) + y - source.true_values(x)})
+    return replace(project, table=table, source=replace(project.source, identity=table_digest(table)))
+
+
+def _pairs(table: Table, name: str) -> Project:
+    return new_project(table, name, table.columns[1].name, (table.columns[0].name,))
+
+
+def _example(key: str, rows: int | None, folder: Path) -> Project:
+    example = next((example for example in list_examples(folder) if example.key == key), None)
+    if example is None:
+        raise InputError(f"This step needs an example called “{key}”, which is not installed. Update Foldlab.")
+    table = Table(tuple(replace(c, values=c.values[:rows]) for c in example.project().table.columns))
+    return new_project(table, example.title, example.y, (example.x,))

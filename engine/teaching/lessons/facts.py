@@ -1,0 +1,101 @@
+"""The numbers and names that any caption can quote."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...analysis.analysis import Analysis
+from ...base.arrays import Floats
+from ...base.wording import rounded
+from ...project.split_words import method_name
+from .knobs import Knobs
+
+Value = int | float | str
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """What is on show: the analysis, the knobs, and the result so far of the step's experiment."""
+
+    analysis: Analysis
+    knobs: Knobs
+    result: Any = None
+
+
+Facts = Mapping[str, Callable[[Moment], Value]]
+
+
+def _error(analysis: Analysis, errors: Floats | None, at: int | None = None) -> float:
+    """An error that is only rounding is 0."""
+    error = math.nan if errors is None else float(errors[analysis.complexity if at is None else at])
+    return 0.0 if error <= analysis.study.sweep.rounding else error
+
+
+def _lowest(errors: Floats | None) -> Value:
+    return math.nan if errors is None or np.isnan(errors).all() else int(np.nanargmin(errors))
+
+
+def _least(errors: Floats | None) -> float:
+    return math.nan if errors is None else float(np.fmin.reduce(errors))
+
+
+def _test_verdict(analysis: Analysis) -> str:
+    """Nothing while the test rows are sealed."""
+    test = analysis.assessment
+    return f"Its error on the test rows is ±{rounded(math.sqrt(test.mse), 2)}." if test else ""
+
+
+_ERRORS: dict[str, Callable[[Analysis], float]] = {
+    "train": lambda a: _error(a, a.study.sweep.train_mse),
+    "cv": lambda a: _error(a, a.study.sweep.cv_mse),
+    "best": lambda a: _error(a, a.study.sweep.cv_mse, a.study.sweep.best),
+    "one_se": lambda a: _error(a, a.study.sweep.cv_mse, a.study.sweep.one_se),
+    "baseline": lambda a: a.study.baseline_mse,
+    "fold": lambda a: a.fold.mse if a.fold else math.nan,
+    "test": lambda a: a.assessment.mse if a.assessment else math.nan,
+    "peeked": lambda a: _least(a.test_curve),
+    "true": lambda a: _error(a, a.study.true_mse),
+    "true_best": lambda a: _least(a.study.true_mse),
+}
+_OTHERS: dict[str, Callable[[Analysis], Value]] = {
+    "verdict": lambda a: a.verdict.text,
+    "test_verdict": _test_verdict,
+    "x": lambda a: a.project.plotted_input,
+    "y": lambda a: a.project.target,
+    "inputs": lambda a: len(a.project.inputs),
+    "rows": lambda a: a.study.usable.used_count,
+    "training_rows": lambda a: len(a.study.sample),
+    "fitting_rows": lambda a: int(a.study.split.folds.fitting(a.fold.index if a.fold else 0).sum()),
+    "validation_rows": lambda a: int(a.study.split.folds.held_out(a.fold.index if a.fold else 0).sum()),
+    "test_rows": lambda a: len(a.study.split.test_rows),
+    "method": lambda a: method_name(a.project, a.study.split),
+    "folds": lambda a: a.study.split.folds.count,
+    "fold": lambda a: a.fold.index + 1 if a.fold else 0,
+    "model": lambda a: a.model.name,
+    "degree": lambda a: a.complexity,
+    "max_degree": lambda a: a.study.family.candidates - 1,
+    "weights": lambda a: len(a.model.fit.weights),
+    "best": lambda a: a.study.sweep.best,
+    "one_se": lambda a: a.study.sweep.one_se,
+    "peeked": lambda a: _lowest(a.test_curve),
+    "true_best": lambda a: _lowest(a.study.true_mse),
+    "cv_se": lambda a: float(a.study.sweep.cv_se[a.complexity]),
+    "r_squared": lambda a: a.held_out_r_squared,
+    "mean_y": lambda a: float(a.study.sample.y.mean()),
+    "noise": lambda a: a.project.truth.noise if a.project.truth else math.nan,
+    "noise_variance": lambda a: a.project.truth.noise**2 if a.project.truth else math.nan,
+}
+
+
+def _of_analysis(read: Callable[[Analysis], Any], then: Callable[[Any], Value]) -> Callable[[Moment], Value]:
+    return lambda moment: then(read(moment.analysis))
+
+
+COMMON_FACTS: Facts = {
+    **{name: _of_analysis(read, lambda value: value) for name, read in _OTHERS.items()},
+    **{f"{name}_mse": _of_analysis(read, float) for name, read in _ERRORS.items()},
+    **{f"{name}_rmse": _of_analysis(read, math.sqrt) for name, read in _ERRORS.items()},
+}

@@ -1,0 +1,94 @@
+"""From what is on the stage to the arguments of each simulation."""
+
+import math
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...analysis.analysis import Analysis
+from ...analysis.model import typical_values
+from ...analysis.prediction import Predictions, predict
+from ...base.arrays import Floats
+from ...base.problems import InputError
+from ...data.synthetic import Synthetic
+from ..simulations import cost, shaking
+from ..simulations.likelihood import Likelihood, NoisyLine, likelihood, running_estimates
+from .controls import NEW_INPUTS, new_input
+from .knobs import Knobs, knob
+
+
+@dataclass(frozen=True)
+class Run:
+    """A simulation with its arguments. Equal runs give equal results, so one that is under way need not restart."""
+
+    simulation: Callable[..., Iterator[Any]]
+    arguments: tuple[Hashable, ...]
+
+    def __iter__(self) -> Iterator[Any]:
+        return self.simulation(*self.arguments)
+
+
+@dataclass(frozen=True, eq=False)
+class NewRow:
+    inputs: Floats
+    prediction: Predictions
+
+
+def source_of(analysis: Analysis) -> Synthetic:
+    if analysis.project.truth is None:
+        raise InputError("This view draws new samples, so it needs simulated data. Choose a generated sample.")
+    return analysis.project.truth
+
+
+def seed_of(analysis: Analysis) -> int:
+    return (analysis.project.truth or analysis.project.validation).seed
+
+
+def degree_of(analysis: Analysis) -> int:
+    """Simulations fit polynomials of their own, which would misrepresent any other model."""
+    if not analysis.study.family.single_polynomial:
+        raise InputError("This view is for a polynomial in one input, with an offset. Choose that model.")
+    return analysis.complexity
+
+
+def top_degree(analysis: Analysis) -> int:
+    return max(degree_of(analysis), analysis.study.family.candidates - 1)
+
+
+def _pairs(analysis: Analysis) -> tuple[Floats, Floats]:
+    if len(analysis.study.sample) < 3 or np.ptp(analysis.profile.x) == 0 or np.ptp(analysis.study.sample.y) == 0:
+        raise InputError("This view needs at least 3 points, in which x and y both vary. Add or move some.")
+    return analysis.profile.x, analysis.study.sample.y
+
+
+def hand_line(analysis: Analysis, knobs: Knobs) -> Likelihood:
+    line = NoisyLine(*(knob(knobs, name) for name in ("offset", "slope", "sigma")))
+    return likelihood(*_pairs(analysis), None if knob(knobs, "snap") else line)
+
+
+def convergence(analysis: Analysis, _knobs: Knobs) -> tuple[Floats, Floats]:
+    """The estimates after each row, and the values that they tend to."""
+    source = source_of(analysis)
+    x, shares = source.quadrature()
+    slope, offset = np.polyfit(x, source.true_values(x), 1, w=np.sqrt(shares))
+    limits = [offset, slope, math.sqrt(source.true_mse(offset + slope * x))]
+    return running_estimates(*_pairs(analysis)), np.array(limits).round(9)
+
+
+def new_row(analysis: Analysis, knobs: Knobs) -> NewRow:
+    inputs = typical_values(analysis.study.sample)
+    for index, dial in filter(None, (new_input(analysis, knobs, position) for position in range(len(NEW_INPUTS)))):
+        inputs[index] = dial.value
+    return NewRow(inputs, predict(analysis.model, inputs[None]))
+
+
+def shakes(analysis: Analysis, knobs: Knobs) -> shaking.Shaken:
+    (x, y), degree = _pairs(analysis), max(2, degree_of(analysis))
+    return shaking.shaken(x, y, degree, knob(knobs, "shake"), bool(knob(knobs, "sideways")), seed_of(analysis))
+
+
+def timing(analysis: Analysis, knobs: Knobs) -> Run:
+    source = replace(source_of(analysis), rows=int(knob(knobs, "timed_rows")))
+    return Run(cost.timed_validation, (source, degree_of(analysis)))

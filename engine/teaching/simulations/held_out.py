@@ -1,0 +1,45 @@
+"""A model's errors on rows that it did not see: each fold's, and newly drawn ones."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...analysis.study import Study
+from ...base.arrays import Floats
+from ...base.problems import InputError
+from ...data.synthetic import Synthetic
+from ...models.fit import Fit
+from .repeats import draw
+
+
+@dataclass(frozen=True, eq=False)
+class FoldErrors:
+    mse: Floats  # (folds,)
+
+    @property
+    def running_mean(self) -> Floats:
+        return np.cumsum(self.mse) / np.arange(1, len(self.mse) + 1)
+
+
+def fold_errors(study: Study, complexity: int) -> FoldErrors:
+    if reason := study.sweep.unavailable[complexity]:
+        raise InputError(reason)
+    labels = study.split.folds.labels
+    squares = study.sweeper.held_out_residuals(complexity)[labels >= 0] ** 2
+    return FoldErrors(np.bincount(labels[labels >= 0], squares) / np.bincount(labels[labels >= 0]))
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    x: Floats
+    y: Floats
+    predictions: Floats
+
+    @property
+    def mse(self) -> float:
+        return float(np.mean((self.y - self.predictions) ** 2))
+
+
+def new_rows(source: Synthetic, fit: Fit, rows: int = 100) -> NewRows:
+    (x,), (y,) = draw(replace(source, rows=rows), 1, np.random.default_rng(source.seed))
+    return NewRows(x, y, fit.predict(x[:, None]))

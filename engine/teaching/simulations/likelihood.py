@@ -1,0 +1,57 @@
+"""The likelihood of a line with Gaussian noise, and its maximum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.problems import InputError
+
+
+@dataclass(frozen=True)
+class NoisyLine:
+    offset: float
+    slope: float
+    sigma: float
+
+    def at(self, x: Floats) -> Floats:
+        return self.offset + self.slope * x
+
+    def density(self, residuals: Floats) -> Floats:
+        """Relative to the peak."""
+        return np.exp(-0.5 * (residuals / self.sigma) ** 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    x: Floats
+    y: Floats
+    line: NoisyLine
+    best: NoisyLine
+
+    def sse(self, line: NoisyLine) -> float:
+        return float(np.sum((self.y - line.at(self.x)) ** 2))
+
+    def log(self, line: NoisyLine) -> float:
+        return float(self.log_by_sigma(line, np.array(line.sigma)))
+
+    def log_by_sigma(self, line: NoisyLine, sigmas: Floats) -> Floats:
+        return np.asarray(-len(self.y) / 2 * np.log(2 * np.pi * sigmas**2) - self.sse(line) / (2 * sigmas**2))
+
+
+def likelihood(x: Floats, y: Floats, line: NoisyLine | None = None) -> Likelihood:
+    """Without a `line`, that of the maximum."""
+    best = NoisyLine(*running_estimates(x, y)[:, -1].tolist())
+    if not best.sigma > 1e-6 * np.std(y):
+        raise InputError("The points lie on a line, so the likelihood has no maximum. Move one off it.")
+    return Likelihood(x, y, line or best, best)
+
+
+def running_estimates(x: Floats, y: Floats) -> Floats:
+    """The maximum-likelihood offset, slope and σ from the first n rows, for every n: (3, rows). NaN below 3 rows."""
+    u, v, count = x - x.mean(), y - y.mean(), np.arange(1, len(x) + 1)
+    mean_u, mean_v, uu, uv, vv = np.cumsum([u, v, u * u, u * v, v * v], axis=1) / count
+    spread, product = uu - mean_u**2, uv - mean_u * mean_v
+    slope = product / np.where((spread > 1e-12 * uu) & (count >= 3), spread, np.nan)
+    sigma = np.sqrt(np.maximum(vv - mean_v**2 - slope * product, 0))
+    return np.array([y.mean() + mean_v - slope * (x.mean() + mean_u), slope, sigma])

@@ -1,0 +1,1 @@
+"""Splits, and the one loop that scores a recipe on them."""

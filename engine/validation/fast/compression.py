@@ -1,0 +1,87 @@
+"""Many rows of x and y as a few numbers that are exact for every polynomial up to a degree.
+
+In the basis of its own orthonormal polynomials Q, a block of rows becomes: the tridiagonal matrix J that
+multiplies by x, the constant vector √n·e₁, the coordinates Qᵀy, and the leftover sum of squares. Inner products
+of polynomials with each other and with y are unchanged, so least squares on stacked blocks is least squares on
+the rows.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...linalg.recurrences import lanczos
+from ...models.orthogonal import distinct_values
+
+BLOCK_ROWS = 10_000  # so that a block's basis stays in the processor's cache
+# Vectors whose inner products are this near the identity's can be made orthonormal with no loss.
+_DRIFT = 0.01
+
+ToRows = Callable[[Floats, Floats], object]  # writes vectors (any, entries) as values on the rows (any, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    diagonal: Floats
+    coupling: Floats | None  # of each entry with the next, the last being 0; None if each is one value of x
+    ones: Floats
+    y: Floats
+    leftover: float
+    distinct: Floats  # its values of x, or as many as the degree needs
+    to_rows: ToRows | None
+
+
+def plain_block(u: Floats, y: Floats) -> Block:
+    """Rows as they are, one entry each."""
+    return Block(u, None, np.ones(len(u)), y, 0.0, u, lambda vectors, out: np.copyto(out, vectors))
+
+
+def merged_block(u: Floats, y: Floats, distinct: Floats, keep_basis: bool) -> Block:
+    """One entry for each of the distinct values."""
+    position = np.searchsorted(distinct, u)
+    counts = np.bincount(position)
+    means, weights = np.bincount(position, y) / counts, np.sqrt(counts)
+    means += np.bincount(position, y - means[position]) / counts  # a long running sum loses digits
+    leftover = float(np.sum((y - means[position]) ** 2))
+    to_rows = (lambda vectors, out: np.copyto(out, (vectors / weights)[:, position])) if keep_basis else None
+    return Block(distinct, None, weights, weights * means, leftover, distinct, to_rows)
+
+
+def compressed_block(u: Floats, y: Floats, size: int, keep_basis: bool = False) -> Block:
+    """Exact for polynomials with up to `size` coefficients."""
+    if len(u) <= size:
+        return plain_block(u, y)
+    distinct = distinct_values(u, size + 1)
+    if len(distinct) <= size:
+        return merged_block(u, y, distinct, keep_basis)
+    basis, recurrence, gram = lanczos(u, 1.0, size, _DRIFT)
+    inverse = np.eye(len(basis))
+    if gram is not None:  # with gram = L·Lᵀ, the rows of L⁻¹·basis are orthonormal, and L gives their recurrence
+        lower = np.linalg.cholesky(gram)
+        inverse = np.linalg.inv(lower)
+        recurrence = lower.T @ recurrence @ inverse[:-1, :-1].T
+    diagonal, coupling, ones = np.zeros((3, len(basis)))  # no polynomial of the top degree is ever multiplied by x
+    diagonal[:-1], coupling[:-1], ones[0] = recurrence.diagonal(), recurrence.diagonal(-1), np.sqrt(len(u))
+    coordinates, residuals = np.zeros(len(basis)), y
+    for _ in range(2):  # the second round keeps the digits of a nearly exact fit
+        found = inverse @ (basis @ residuals)
+        coordinates, residuals = coordinates + found, residuals - found @ inverse @ basis
+    to_rows = (lambda vectors, out: np.matmul(vectors @ inverse, basis, out)) if keep_basis else None
+    return Block(diagonal, coupling, ones, coordinates, float(residuals @ residuals), distinct, to_rows)
+
+
+def blocks_by_label(labels: Ints, parts: int) -> Iterator[tuple[int, Ints]]:
+    """Row indices in blocks of one label each, taken from one stretch of the table at a time."""
+    stretches = max(1, round(len(labels) / (BLOCK_ROWS * parts)))
+    stretch = -(-len(labels) // stretches)
+    for start in range(0, len(labels), stretch):
+        local = labels[start : start + stretch]
+        order = np.argsort(local, kind="stable") + start
+        first = 0
+        for label, count in enumerate(np.bincount(local + 1).tolist(), -1):
+            pieces = max(round(count / BLOCK_ROWS), min(count, 1))
+            for piece in range(pieces):
+                yield label, order[first + count * piece // pieces : first + count * (piece + 1) // pieces]
+            first += count

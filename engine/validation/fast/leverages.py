@@ -1,0 +1,100 @@
+"""Each row's residual and leverage at every degree of one polynomial, and from those exact leave-one-out."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.progress import Progress, portion, unreported
+from ...linalg.recurrences import arnoldi
+from ...models.orthogonal import distinct_values
+from ..refits import SHORTCUT_FLOOR
+from .compression import BLOCK_ROWS, Block, plain_block
+from .pairs import Pairs
+from .stack import Stack
+from .subsets import SubsetFits, fit_subsets
+
+_PLAIN_ROWS = 500  # fewer rows than this are quicker uncompressed
+
+
+class RowPass:
+    """All rows as a stack whose first entries are the `plain` rows, as they are. Those can be left out one by one.
+
+    By default they are the outliers in x, where leverages near 1 nearly always lie.
+    """
+
+    def __init__(self, pairs: Pairs, progress: Progress = unreported, plain: Ints | None = None) -> None:
+        self.pairs, self.plain = pairs, _plain_rows(pairs) if plain is None else plain
+        self._others = np.ones(len(pairs), bool)
+        self._others[self.plain] = False
+        blocks = [block for _, block in self._blocks(progress, keep_basis=False)]
+        self._stack = Stack(blocks)
+        self._values = distinct_values(np.concatenate([block.distinct for block in blocks]), pairs.size + 1)
+        self.leftover = sum(block.leftover for block in blocks)
+        everything = np.ones((1, len(self._stack.y)), bool)
+        self.whole = fit_subsets(self._stack, everything, ~everything, np.array([len(self._values)]), pairs.size)
+
+    def in_sample(self, progress: Progress) -> Iterator[tuple[Ints, Floats, Floats]]:
+        """Each block's rows, with their residuals and 1 - leverage, shaped (degrees, rows).
+
+        Fresh memory costs more than the arithmetic, so each block overwrites the last, and its basis is built again.
+        """
+        stack, size, rank = self._stack, self.pairs.size, int(self.whole.ranks[0])
+        basis = arnoldi(stack, np.ones((1, len(stack.y)), bool), rank)[0][0]
+        workspace = np.empty((2, size, max(len(self.plain), min(BLOCK_ROWS, len(self.pairs)))))
+        workspace[:, rank:] = np.nan
+        start = 0
+        for rows, block in self._blocks(progress, keep_basis=True):
+            y, (residuals, slack) = self.pairs.scaled(rows)[1], workspace[:, :, : len(rows)]
+            assert block.to_rows is not None
+            block.to_rows(basis[:, start : start + len(block.y)], slack[:rank])
+            start += len(block.y)
+            room = np.ones(len(rows))
+            for column, coordinate, residual in zip(slack[:rank], self.whole.coordinates[0], residuals, strict=False):
+                y = np.subtract(y, np.multiply(column, coordinate, residual), residual)
+                room = np.subtract(room, np.square(column, column), column)
+            yield rows, residuals, slack
+
+    def left_out(self, progress: Progress) -> Iterator[tuple[Ints, Floats]]:
+        """Rows and their leave-one-out errors (degrees, rows): r / (1 - h), or a real refit where that is unsafe."""
+        unsafe_rows = []
+        for rows, residuals, slack in self.in_sample(portion(progress, 0, 0.95)):
+            unsafe = slack[self.whole.ranks[0] - 1] < SHORTCUT_FLOOR  # leverage only grows with the degree
+            if unsafe.any():
+                unsafe_rows.append(rows[unsafe])
+                rows, residuals, slack = rows[~unsafe], residuals[:, ~unsafe], slack[:, ~unsafe]
+            yield rows, np.divide(residuals, slack, out=residuals)
+        if unsafe_rows:
+            rows = np.concatenate(unsafe_rows)
+            yield rows, self.keeping(rows).without_each(rows).held_out_sum.T
+
+    def keeping(self, rows: Ints) -> "RowPass":
+        """A pass in which these rows are plain."""
+        return RowPass(self.pairs, plain=rows) if self._others[rows].any() else self
+
+    def without_each(self, rows: Ints) -> SubsetFits:
+        """One subset for each of these plain rows: all the other rows."""
+        held_out = np.zeros((len(rows), len(self._stack.y)), bool)
+        held_out[:, : len(self.plain)] = rows[:, None] == self.plain
+        limits = np.full(len(rows), len(self._values))
+        if len(self._values) <= self.pairs.size:  # a row that is alone at its x takes a coefficient with it
+            u = self.pairs.scaled(slice(None))[0]
+            limits -= [np.count_nonzero(u == u[row]) == 1 for row in rows]
+        return fit_subsets(self._stack, ~held_out, held_out, limits, self.pairs.size)
+
+    def _blocks(self, progress: Progress, keep_basis: bool) -> Iterator[tuple[Ints, Block]]:
+        if len(self.plain):
+            yield self.plain, plain_block(*self.pairs.scaled(self.plain))
+        total = len(self.pairs)
+        count = -(-total // BLOCK_ROWS) if len(self.plain) < total else 0
+        for index in range(count):
+            progress(index / count)
+            start, end = total * index // count, total * (index + 1) // count
+            yield from self.pairs.blocks(start + np.flatnonzero(self._others[start:end]), keep_basis)
+
+
+def _plain_rows(pairs: Pairs) -> Ints:
+    if len(pairs) <= _PLAIN_ROWS:
+        return np.arange(len(pairs))
+    apart = np.flatnonzero(pairs.outliers.among(pairs.x))
+    return apart if len(apart) <= _PLAIN_ROWS else apart[:0]

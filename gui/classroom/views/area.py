@@ -1,0 +1,124 @@
+"""The views of the current step. Each is made when first needed, and kept for the lesson's later steps."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from engine.teaching.lessons.facts import Moment
+from engine.teaching.lessons.lesson import ERROR_CURVES
+
+from ...plots.error_plot import ErrorPlot
+from ...plots.plot import Plot
+from ...plots.split_strip import SplitStrip
+from ...widgets.theme import Appearance
+from ..player import Player
+from . import bars, fitting, hand_line, marks, matrices, scatters
+from .equation import EquationStrip
+from .marked_fit import MarkedFit
+from .picture import Picture, PicturePlot
+
+_MARKED = {
+    "fit": marks.nothing,
+    "new-rows": marks.new_rows,
+    "prediction": marks.nothing,
+    "shuffled-fold": marks.shuffled_fold,
+}
+_HAND_LINES = {"gaussians": hand_line.gaussians, "squares": hand_line.squares}
+_PICTURES: dict[str, list[Callable[[Moment], Picture]]] = {
+    "likelihood": [fitting.likelihood],
+    "convergence": [fitting.convergence],
+    "terms": [fitting.terms],
+    "shaken": [fitting.shaken_line, fitting.shaken_quadratic, fitting.shaken_model],
+    "many-fits": [fitting.many_fits],
+    "decomposition": [bars.decomposition],
+    "fold-errors": [bars.fold_errors],
+    "budget": [bars.budget],
+    "timing": [bars.timing],
+    "selection": [scatters.selection],
+    "estimates": [scatters.estimates],
+    "leakage": [scatters.leakage],
+    "forecasts": [bars.forecasts],
+    "warnings": [bars.warnings],
+    "correlations": [scatters.correlations],
+    "leaky": [scatters.leaky],
+    "honest": [scatters.honest],
+}
+_TYPESET = {"matrices": matrices.inputs, "normal-equations": matrices.normal_equations, "design": matrices.design}
+_STRIPS = ("folds", "equation")  # these lie under the others
+_SETTLING_MS = 100
+
+
+class ViewArea(QWidget):
+    def __init__(self, player: Player, appearance: Appearance) -> None:
+        super().__init__()
+        self._player, self._appearance = player, appearance
+        self._made: dict[str, list[QWidget]] = {}
+        self.shown: list[QWidget] = []
+        self._column, self._row = QVBoxLayout(self), QHBoxLayout()
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(0)
+        self._column.addLayout(self._row, 1)
+        # A new stage goes through several sizes, and a million points would be drawn at each of them.
+        self.setUpdatesEnabled(False)
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
+        self._settling.timeout.connect(self._settled)
+        self._settling.start()
+
+    @property
+    def busy(self) -> bool:
+        return self._settling.isActive() or any(strip.runner.busy for strip in self.findChildren(EquationStrip))
+
+    def explains(self, problem: str) -> bool:
+        return any(isinstance(view, Plot) and view.message == problem for view in self.shown)
+
+    def rebuild(self) -> None:
+        step = self._player.step
+        for view in self.shown:
+            view.hide()
+            self._row.removeWidget(view)
+            self._column.removeWidget(view)
+        self.shown = []
+        for name in step.views:
+            if name not in self._made:
+                self._made[name] = self._make(name)
+            for view in self._made[name]:
+                view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+                if name in _STRIPS:
+                    self._column.addWidget(view)
+                else:
+                    view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+                    self._row.addWidget(view, 1)
+                if isinstance(view, MarkedFit):
+                    view.enter(step)
+                elif isinstance(view, ErrorPlot):
+                    view.hidden_series = {role for flag, role in ERROR_CURVES.items() if flag not in step.show}
+                    view.redraw()
+                view.show()
+                self.shown.append(view)
+
+    def refresh(self) -> None:
+        for view in self.shown:
+            if isinstance(view, MarkedFit | PicturePlot | matrices.FormulaView | EquationStrip):
+                view.refresh()
+
+    def shut(self) -> None:
+        for strip in self.findChildren(EquationStrip):
+            strip.runner.close()
+
+    def _settled(self) -> None:
+        self.setUpdatesEnabled(True)
+
+    def _make(self, name: str) -> list[QWidget]:
+        player, appearance = self._player, self._appearance
+        if name in _MARKED:
+            return [MarkedFit(player, appearance, _MARKED[name])]
+        if name in _HAND_LINES:
+            return [hand_line.HandLine(player, appearance, _HAND_LINES[name])]
+        if name in _PICTURES:
+            return [PicturePlot(player, appearance, describe) for describe in _PICTURES[name]]
+        if name in _TYPESET:
+            return [matrices.FormulaView(player, appearance, _TYPESET[name])]
+        if name == "equation":
+            return [EquationStrip(player, appearance)]
+        return [ErrorPlot(player.document, appearance) if name == "errors" else SplitStrip(player.document, appearance)]

@@ -1,0 +1,125 @@
+"""Errors and costs as bars."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from engine.base.wording import rounded
+from engine.teaching.lessons.facts import Moment
+from engine.teaching.simulations.bias_variance import Decomposition
+from engine.teaching.simulations.cost import FOLDS, Cost, duration
+from engine.teaching.simulations.future import Forecasts
+from engine.teaching.simulations.held_out import FoldErrors
+
+from ...plots.frame import Frame, Layer
+from ...plots.layers import Box, Label, Lines
+from ...plots.legend import Key
+from ...plots.points import Marker, Points
+from ...widgets.theme import Theme
+from .picture import Picture
+
+Bar = tuple[str, float, str, str]  # its title, length, value in words and colour
+
+
+@dataclass(frozen=True)
+class RowTitle:
+    """Text at the left edge, standing on the line y. It is larger where the rows are few, and always fits."""
+
+    y: float
+    text: str
+    value: str = ""
+
+    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        metrics = QFontMetricsF(theme.font(bold=True))
+        room = 0.45 * frame.height / (frame.top - frame.bottom)
+        size = min(1.25, room / metrics.height(), frame.width / metrics.horizontalAdvance(f"{self.text}  {self.value}"))
+        corner = QPointF(2, frame.down(self.y) - 4 * theme.scale)
+        painter.setPen(theme.colour("text"))
+        for text, bold in ((self.text + "  ", False), (self.value, True)):
+            painter.setFont(theme.font(max(size, 0.5), bold))
+            painter.drawText(corner, text)
+            corner += QPointF(painter.fontMetrics().horizontalAdvance(text), 0)
+
+
+def _bars(title: str, bars: Sequence[Bar], places: int = 0) -> Picture:
+    """Lying bars on a plain scale: how small the small ones are is the point."""
+    longest = max((length for _, length, _, _ in bars if math.isfinite(length)), default=0) or 1.0
+    layers: list[Layer] = []
+    for row, (text, length, value, role) in enumerate(bars):
+        if math.isfinite(length):
+            layers.append(Box(0, max(length, longest / 300), role, 1, -row - 0.88, -row - 0.52))
+        layers.append(RowTitle(-row - 0.52, text, value))
+    return Picture(title, (-0.012 * longest, 1.04 * longest), None, (-max(len(bars), places), 0), layers)
+
+
+def budget(moment: Moment) -> Picture:
+    fits = {f"{FOLDS}-fold": FOLDS, "Leave-one-out": moment.result}
+    bars = [(f"{name}: {count:,} fits", count / 3600, duration(count), "validation") for name, count in fits.items()]
+    return _bars("Hours, at one second a fit", bars)
+
+
+def timing(moment: Moment) -> Picture:
+    cost: Cost = moment.result
+    times = (
+        (f"Leave-one-out: {cost.refits:,} refits", cost.refit_seconds, "validation"),
+        (f"{FOLDS}-fold: {FOLDS} refits", cost.folds_seconds, "training"),
+        ("Leave-one-out by the shortcut: one fit", cost.shortcut_seconds, "truth"),
+    )
+    return _bars("Seconds, timed just now", [(text, time, duration(time), role) for text, time, role in times])
+
+
+def _forecasts(moment: Moment, warned: bool) -> Picture:
+    found: Forecasts = moment.result
+    errors = [("Shuffled folds", found.shuffled, "training")]
+    if warned:
+        errors += [
+            ("Time-ordered folds", found.ordered, "validation"),
+            ("Repeating the last value", found.last_value, "muted"),
+        ]
+    if test := moment.analysis.assessment:
+        errors.append(("The future", test.mse, "test"))
+    return _bars("RMSE", [(text, mse**0.5, rounded(float(f"{mse**0.5:.3g}")), role) for text, mse, role in errors], 3)
+
+
+def forecasts(moment: Moment) -> Picture:
+    return _forecasts(moment, False)
+
+
+def warnings(moment: Moment) -> Picture:
+    return _forecasts(moment, True)
+
+
+def decomposition(moment: Moment) -> Picture:
+    found: Decomposition = moment.result
+    degrees, shown = np.arange(len(found.total), dtype=float), moment.analysis.complexity
+    parts = (("Noise", "muted"), ("Bias²", "pin0"), ("Variance", "pin2"))
+    layers: list[Layer] = [Box(shown - 0.5, shown + 0.5, "model", 0.12)]
+    for degree in range(len(degrees)):
+        edges = np.cumsum([0, found.noise, found.bias_squared[degree], found.variance[degree]])
+        for (_, role), bottom, top in zip(parts, edges, edges[1:], strict=False):
+            layers.append(Box(degree - 0.36, degree + 0.36, role, 0.45 if role == "muted" else 0.9, bottom, top))
+    layers.append(Points(degrees, found.measured, Marker("model", 10, "diamond")))
+    keys = [*(Key(title, role, "square") for title, role in parts), Key("Measured", "model", "diamond")]
+    top = 1.12 * min(found.total.max(), 3 * found.total[0])
+    names = [str(degree) for degree in range(len(degrees))]
+    return Picture("Degree", (-0.5, len(degrees) - 0.5), "MSE", (0, top), layers, keys, "category", names, "degree")
+
+
+def fold_errors(moment: Moment) -> Picture:
+    found: FoldErrors = moment.result
+    count, fold = len(found.mse), moment.analysis.fold
+    done, top = fold.index + 1 if fold else count, 1.2 * float(found.mse.max()) or 1.0
+    layers: list[Layer] = [
+        Box(index - 0.4, index + 0.4, "validation", 1 if fold is None or index == fold.index else 0.4, 0, mse)
+        for index, mse in enumerate(found.mse[:done].tolist())
+    ]
+    x, means = np.arange(done, dtype=float), found.running_mean[:done]
+    layers += [Lines(x, means, "model"), Points(x[-1:], means[-1:], Marker("model", 12, "diamond"))]
+    layers.append(Label(x[-1], means[-1], rounded(means[-1]), bold=True))
+    keys = [Key("Held-out error", "validation", "square"), Key("Average so far", "model", "line")]
+    names = [str(index + 1) for index in range(count)]
+    return Picture("Fold", (-0.6, count - 0.4), "MSE", (0, top), layers, keys, "category", names, "fold")

@@ -1,0 +1,110 @@
+"""Pictures of fitted curves and their parts."""
+
+import numpy as np
+
+from engine.base.wording import rounded
+from engine.teaching.lessons.facts import Moment
+from engine.teaching.lessons.knobs import knob
+from engine.teaching.simulations.bias_variance import Decomposition
+from engine.teaching.simulations.likelihood import Likelihood
+from engine.teaching.simulations.matrices import Matrices
+from engine.teaching.simulations.shaking import Shaken
+
+from ...plots.frame import Layer
+from ...plots.layers import Label, Lines
+from ...plots.legend import Key
+from ...plots.plot import padded, span_of
+from ...plots.points import Marker, Points
+from .picture import Picture
+
+_PART_ROLES = ("muted", "pin0", "pin2", "validation", "test", "pin3", "pin1")
+_THIN = 0.8  # not a hairline, which would vanish on a large screen
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def likelihood(moment: Moment) -> Picture:
+    found: Likelihood = moment.result
+    top, here, widest = found.log(found.best), found.log(found.line), max(3.1, 1.5 * found.best.sigma)
+    sigmas, depth = np.linspace(0.02, 1, 150) * widest, 2.5 * len(found.y)
+    shown = np.array([max(here, top - 0.96 * depth)])
+    marker = Marker("model", 14, "diamond" if shown[0] == here else "down")
+    layers: list[Layer] = [
+        Lines(np.array([0, widest]), np.full(2, top), "truth", dashed=True),
+        Lines(sigmas, found.log_by_sigma(found.line, sigmas), "model"),
+        Points(np.array([found.line.sigma]), shown, marker),
+    ]
+    keys = [Key("Your line, at each σ", "model", "line"), Key("Maximum", "truth", "dashed")]
+    return Picture("σ", (0, widest), "Log-likelihood", (top - depth, top + 0.08 * depth), layers, keys)
+
+
+def convergence(moment: Moment) -> Picture:
+    estimates, limits = moment.result
+    rows = np.log10(np.arange(1, estimates.shape[1] + 1))
+    span = (0.55, max(3.05, float(rows[-1]) + 0.05))
+    layers: list[Layer] = []
+    keys = []
+    for name, role, path, limit in zip(("Offset", "Slope", "σ"), _PART_ROLES[1:], estimates, limits, strict=False):
+        layers += [Lines(np.array(span), np.full(2, limit), "truth", 1.2, dashed=True), Lines(rows, path, role)]
+        layers.append(Points(rows[-1:], path[-1:], Marker(role, 10)))
+        keys.append(Key(name, role, "line"))
+    keys.append(Key("Truth", "truth", "dashed"))
+    return Picture("Rows (log scale)", span, "Estimate", padded(limits.min(), limits.max(), 0.55), layers, keys, "log")
+
+
+def terms(moment: Moment) -> Picture:
+    found: Matrices = moment.result
+    total = found.weighted.sum(axis=0)
+    layers: list[Layer] = []
+    keys = []
+    for index, (label, weight) in enumerate(zip(found.labels, found.weights, strict=True)):
+        role, dashed = _PART_ROLES[index % len(_PART_ROLES)], index >= len(_PART_ROLES)
+        layers.append(Lines(found.grid, found.weighted[index], role, dashed=dashed))
+        base, _, power = label.partition("^")
+        name = base + power.translate(_SUPERSCRIPTS) if power.isdigit() else label.replace("sqrt(x)", "√x")
+        keys.append(Key(rounded(weight, 2) + f" {name}" * (label != "1"), role, "dashed" if dashed else "line"))
+    layers.append(Lines(found.grid, total, "model", 3))
+    spans = span_of(found.grid, 0.02), span_of(np.append(found.weighted, total))
+    x_title = moment.analysis.project.plotted_input
+    return Picture(x_title, spans[0], "Weight × feature", spans[1], layers, [*keys, Key("Sum", "model", "line")])
+
+
+def _shaken(moment: Moment, degree: int) -> Picture:
+    found: Shaken = moment.result
+    latest, project = int(knob(moment.knobs, "shakes")), moment.analysis.project
+    curves, y_span = found.curves[degree], span_of(found.y[0], 0.55)
+    layers: list[Layer] = [
+        Lines(found.grid, curves[1:latest], "validation", _THIN, 0.85),
+        Lines(found.grid, curves[latest], "model"),
+        Points(found.x[latest], found.y[latest], Marker("training", 9)),
+        Label(found.grid.mean(), y_span[0], f"moves by {rounded(found.movement(degree))}", bold=True),
+    ]
+    keys = [Key(f"Degree {degree}", "model", "line")]
+    return Picture(project.plotted_input, span_of(found.grid, 0), project.target, y_span, layers, keys)
+
+
+def shaken_line(moment: Moment) -> Picture:
+    return _shaken(moment, 1)
+
+
+def shaken_quadratic(moment: Moment) -> Picture:
+    return _shaken(moment, 2)
+
+
+def shaken_model(moment: Moment) -> Picture:
+    return _shaken(moment, moment.analysis.complexity)
+
+
+def many_fits(moment: Moment) -> Picture:
+    found: Decomposition = moment.result
+    degree, room = min(moment.analysis.complexity, len(found.average) - 1), 2.5 * found.noise**0.5
+    layers: list[Layer] = [
+        Lines(found.grid, found.curves[degree], "training", _THIN, 0.85),
+        Lines(found.grid, found.average[degree], "model", 4),
+        Lines(found.grid, found.truth, "truth", 2.5, dashed=True),
+    ]
+    keys = [
+        Key(f"{found.curves.shape[1]} fits", "training", "thin"),
+        Key("Average fit", "model", "line"),
+        Key("Truth", "truth", "dashed"),
+    ]
+    return Picture("x", span_of(found.grid, 0), "y", (found.truth.min() - room, found.truth.max() + room), layers, keys)

@@ -1,0 +1,114 @@
+"""A line that is moved by hand, with the Gaussian around it or its squared residuals."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from engine.base.arrays import Floats
+from engine.teaching.lessons.facts import Moment
+from engine.teaching.lessons.knobs import KNOBS
+from engine.teaching.simulations.likelihood import Likelihood, NoisyLine
+
+from ...plots.frame import Frame, Layer
+from ...plots.layers import Band, InView, Lines, Sticks
+from ...plots.legend import Key
+from ...plots.points import Marker, Points
+from ...widgets.theme import Appearance, Theme
+from ..player import Player
+from .marked_fit import MarkedFit, Marks
+
+
+@dataclass(frozen=True, eq=False)
+class Squares:
+    """Each residual as the side of a square, so that the total area is the sum of squares."""
+
+    x: Floats
+    y: Floats
+    fitted: Floats
+
+    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        painter.setPen(theme.pen("validation", 0))
+        painter.setBrush(theme.colour("validation", 0.22))
+        for across, point, line in zip(frame.across(self.x), frame.down(self.y), frame.down(self.fitted), strict=True):
+            painter.drawRect(QRectF(across, line, point - line, point - line).normalized())
+
+
+def _handles(frame: Frame) -> Floats:
+    return np.interp([0.1, 0.9], [0, 1], [frame.left, frame.right])
+
+
+def _line(line: NoisyLine, frame: Frame) -> list[Layer]:
+    ends, handles = np.array([frame.left, frame.right]), _handles(frame)
+    return [Lines(ends, line.at(ends), "model", 2.5), Points(handles, line.at(handles), Marker("model", 14, "diamond"))]
+
+
+def _bells(line: NoisyLine, frame: Frame) -> list[Layer]:
+    ends, width = np.array([frame.left, frame.right]), frame.right - frame.left
+    layers: list[Layer] = [Band(ends, line.at(ends) - line.sigma, line.at(ends) + line.sigma, "validation", 0.14)]
+    residuals = np.linspace(-3, 3, 41) * line.sigma
+    for x in frame.left + width * np.array([[0.2], [0.45], [0.7]]):
+        y = line.at(x) + residuals
+        layers.append(Sticks(x, y[:1], y[-1:], "validation", 0))
+        layers.append(Lines(x + 0.08 * width * line.density(residuals), y, "validation", 1.6))
+    return layers
+
+
+_LINE_KEY = Key("Your line: drag a ◆", "model", "line")
+
+
+def gaussians(moment: Moment) -> Marks:
+    line: NoisyLine = moment.result.line
+    layers = InView(lambda frame: [*_bells(line, frame), *_line(line, frame)])
+    return [layers], [_LINE_KEY, Key("±σ", "validation", "band")]
+
+
+def squares(moment: Moment) -> Marks:
+    found: Likelihood = moment.result
+    layers: list[Layer] = [Squares(found.x, found.y, found.line.at(found.x)), InView(lambda f: _line(found.line, f))]
+    return layers, [_LINE_KEY, Key("Squared residuals", "validation", "band")]
+
+
+class HandLine(MarkedFit):
+    """Dragging one handle pivots the line about the other. The points can still be dragged too."""
+
+    _held: int | None = None
+
+    def __init__(self, player: Player, appearance: Appearance, mark: Callable[[Moment], Marks]) -> None:
+        super().__init__(player, appearance, mark)
+        self.viewport().installEventFilter(_Grip(self))
+
+    def handles(self) -> list[QPointF]:
+        moment, x = self.player.moment, _handles(self.frame)
+        return [self.position_of(*point) for point in zip(x, moment.result.line.at(x), strict=True)] if moment else []
+
+    def grip(self, event: QMouseEvent) -> bool:
+        """Whether the mouse was on a handle."""
+        reach = 14 * self.theme.scale
+        near = [i for i, at in enumerate(self.handles()) if (at - event.position()).manhattanLength() < reach]
+        if event.type() == QEvent.Type.MouseButtonPress and near:
+            self._held = near[0]
+        elif self._held is not None and event.buttons() and self.player.moment:
+            x = _handles(self.frame)
+            y = self.player.moment.result.line.at(x)
+            y[self._held] = self.frame.data(self.pixel_at(event.position()))[1]
+            slope = (y[1] - y[0]) / (x[1] - x[0])
+            wanted = {"slope": slope, "offset": y[0] - slope * x[0]}
+            if all(KNOBS[name].stops[0] <= value <= KNOBS[name].stops[-1] for name, value in wanted.items()):
+                for name, value in wanted.items():
+                    self.player.turn(name, float(value))
+        elif self._held is not None or (near and not event.buttons() and not self.editor.active):
+            self._held = None
+            self.viewport().setCursor(Qt.CursorShape.SizeVerCursor)
+        else:
+            return False
+        return True
+
+
+class _Grip(QObject):
+    """A filter installed after the point editor's, which therefore sees the mouse first."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return isinstance(event, QMouseEvent) and isinstance(plot := self.parent(), HandLine) and plot.grip(event)

@@ -1,0 +1,66 @@
+"""A plot of an experiment's result. A function describes it, and this draws it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtGui import QMouseEvent
+
+from engine.teaching.lessons.facts import Moment
+
+from ...plots.axis import Scale
+from ...plots.frame import Layer
+from ...plots.legend import Key
+from ...plots.plot import Plot, Span
+from ...widgets.theme import Appearance
+from ..player import Player
+
+
+@dataclass(frozen=True)
+class Picture:
+    x_title: str
+    x_span: Span
+    y_title: str | None  # None is no y axis
+    y_span: Span
+    layers: Sequence[Layer]
+    keys: Sequence[Key] = ()
+    x_scale: Scale = "number"
+    x_names: Sequence[str] = ()
+    picks: str | None = None  # the control that a click along x sets
+
+
+def _steadied(picture: Picture, last: Picture | None) -> Picture:
+    """With the last range of y if it still serves, so that the axis does not tremble through a drag."""
+    if last is None:
+        return picture
+    slack = 0.04 * (last.y_span[1] - last.y_span[0])
+    near = all(abs(new - old) <= slack for new, old in zip(picture.y_span, last.y_span, strict=True))
+    return replace(picture, y_span=last.y_span) if near else picture
+
+
+class PicturePlot(Plot):
+    def __init__(self, player: Player, appearance: Appearance, describe: Callable[[Moment], Picture]) -> None:
+        super().__init__(appearance)
+        self._player, self._describe = player, describe
+        self._moment: Moment | None = None
+        self.picture: Picture | None = None
+
+    def refresh(self) -> None:
+        moment = self._player.moment
+        if moment is None:
+            self.picture = None
+            self.explain(self._player.problem)
+        elif moment is not self._moment:
+            self.picture = picture = _steadied(self._describe(moment), self.picture)
+            self.x_axis.describe(picture.x_title, picture.x_scale, picture.x_names)
+            self.y_axis.describe(picture.y_title or "")
+            self.y_axis.setVisible(picture.y_title is not None)
+            self.set_range(picture.x_span, picture.y_span)
+            self.draw(picture.layers, picture.keys)
+            self.setAccessibleName(" against ".join(filter(None, [picture.y_title, picture.x_title])))
+        self._moment = moment
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        name = self.picture and self.picture.picks
+        if name and (dial := self._player.dial(name)):
+            position = round(self.frame.data(self.pixel_at(event.position()))[0])
+            self._player.nudge(name, min(max(position, 0), len(dial.stops) - 1) - dial.position)

@@ -1,0 +1,173 @@
+"""The table of rows: sorting, and a selection that is shared with the plot."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+
+from engine.base.arrays import Ints
+
+from ...state.document import Document
+from ...state.runner import Runner
+from ...widgets.controls import described, quietly
+from ...widgets.layouts import column
+from ...widgets.messages import Message
+from ...widgets.texts import cell_text
+from ...widgets.theme import Appearance
+from .model import RowModel
+
+_MOST_RANGES = 200  # Qt's selection is slow with more, so the model's shading alone shows them
+_SIZED_COLUMNS = 12
+
+
+class RowTable(QWidget):
+    menu_requested = Signal(object)
+
+    def __init__(self, document: Document, appearance: Appearance) -> None:
+        super().__init__()
+        self.document = document
+        self.runner = Runner(self)
+        self.rows = RowModel(document, appearance, self)
+        self._sorted_by: tuple[str | None, bool] | None = None  # a column, or None for the role; and if descending
+        self._syncing = False
+        tip = "Double-click a cell to edit it; right-click to exclude or delete rows. Your file is never changed."
+        self.view = view = described(QTableView(), "Rows", tip)
+        view.setModel(self.rows)
+        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        view.setTabKeyNavigation(False)
+        view.setWordWrap(False)
+        view.setShowGrid(False)
+        view.setMinimumHeight(96)
+        view.setSizePolicy(view.sizePolicy().horizontalPolicy(), view.sizePolicy().Policy.Ignored)
+        side, top = view.verticalHeader(), view.horizontalHeader()
+        side.setMinimumSectionSize(1)
+        side.setDefaultSectionSize(self.fontMetrics().height() + 5)
+        side.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        top.setStretchLastSection(True)
+        top.setTextElideMode(Qt.TextElideMode.ElideRight)
+        top.setSortIndicatorShown(True)
+        top.setSortIndicatorClearable(True)
+        top.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        top.sectionPressed.disconnect()  # a click on a heading sorts, and selects nothing
+        for header in (side, top):
+            # Given the real selection, a header asks every cell of a selected column whether it is selectable.
+            header.setSelectionModel(QItemSelectionModel(self.rows, self))
+        self.problem = Message(appearance)
+        column(view, self.problem, holder=self)
+        top.sortIndicatorChanged.connect(self._sort_chosen)
+        view.selectionModel().selectionChanged.connect(self._selected_here)
+        self.rows.refused.connect(self.problem.say)
+        document.selection_changed.connect(self._show_selection)
+        document.paced.connect(self._refresh)
+        self._refresh()
+
+    def sort_by_current_column(self) -> None:
+        """Ascending, then descending, then in the file's order."""
+        top, section = self.view.horizontalHeader(), max(self.view.currentIndex().column(), 0)
+        again = top.sortIndicatorSection() == section
+        descending = again and top.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
+        order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
+        top.setSortIndicator(-1 if again and not descending else section, order)
+
+    def edit_row(self, row: int) -> None:
+        index = self.rows.index(int(np.argmax(self.rows.order == row)), 1)
+        self.view.setFocus()
+        self.view.setCurrentIndex(index)
+        self.view.edit(index)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_requested.emit(event.globalPos())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.view.state() == QTableView.State.EditingState:  # a new row lengthens the summary above the table
+            self.view.scrollTo(self.view.currentIndex())
+
+    def _refresh(self) -> None:
+        old, names, cursor = self.rows.roles, self.rows.names, self._cursor()
+        if reset := self.rows.refresh():
+            self._restore_cursor(*cursor, follow=old.project.source == self.rows.project.source)
+        if self.rows.names != names or old.project.source != self.rows.project.source:
+            self.problem.clear()
+            self._size_columns()
+            self._sorted_by = None
+            with quietly(top := self.view.horizontalHeader()):
+                top.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            self._sort()
+        elif reset and (self.runner.busy or old.project.deleted != self.rows.project.deleted):
+            self._sort()  # but an added row stays last, where it is being typed
+        elif self._sorted_by and not self.rows.roles.seals_like(old):
+            self._sort()  # a sealed row's place in a sorted column would give its value away
+        if self.document.history.gesture is None:
+            self.view.viewport().update()
+        elif len(self.document.selection) == 1:  # a dragged point; the whole table would cost the drag a frame
+            self.view.viewport().update(self.view.visualRegionForSelection(self.view.selectionModel().selection()))
+
+    def _size_columns(self) -> None:
+        metrics, model = self.fontMetrics(), self.rows
+        self.view.setColumnWidth(0, metrics.horizontalAdvance("● Fold 100") + 6)
+        for section in range(1, min(model.columnCount(), _SIZED_COLUMNS)):
+            shown = model.column_at(section)
+            cells = [cell_text(shown, value) for value in shown.values[:40]]
+            widest = max(map(metrics.horizontalAdvance, [*cells, "sealed", model.names[section - 1]]))
+            self.view.setColumnWidth(section, min(widest + 14, 140))
+
+    def _sort_chosen(self, section: int, order: Qt.SortOrder) -> None:
+        name = self.rows.names[section - 1] if section > 0 else None
+        self._sorted_by = None if section < 0 else (name, order == Qt.SortOrder.DescendingOrder)
+        self._sort(follow=False)
+
+    def _sort(self, follow: bool = True) -> None:
+        """The cursor can `follow` its row, or keep its place."""
+        reorder = partial(self._reorder, follow)
+        self.runner.cancel()
+        if self._sorted_by:
+            work = partial(self.rows.roles.sorted_rows, *self._sorted_by)
+            self.runner.submit(lambda _: work(), reorder, lambda problem: self.problem.say(str(problem)))
+        elif np.any(self.rows.order[1:] < self.rows.order[:-1]):
+            reorder(np.sort(self.rows.order))
+
+    def _reorder(self, follow: bool, order: Ints) -> None:
+        cursor = self._cursor()
+        self.rows.reorder(order)
+        self._restore_cursor(*cursor, follow)
+
+    def _cursor(self) -> tuple[int, int, int]:
+        """Its table row, position and section, each -1 if there is no cursor."""
+        index = self.view.currentIndex()
+        return int(self.rows.order[index.row()]) if index.isValid() else -1, index.row(), index.column()
+
+    def _restore_cursor(self, row: int, position: int, section: int, follow: bool) -> None:
+        if follow and len(found := np.flatnonzero(self.rows.order == row)):
+            position = int(found[0])
+        index = self.rows.index(min(position, self.rows.rowCount() - 1), section)
+        self.view.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+        self._show_selection(scroll=False)
+
+    def _selected_here(self) -> None:
+        if not self._syncing:
+            ranges = self.view.selectionModel().selection().toList()
+            spans = [self.rows.order[span.top() : span.bottom() + 1] for span in ranges]
+            chosen = np.zeros(self.rows.project.table.row_count, bool)
+            chosen[np.concatenate([np.empty(0, int), *spans])] = True
+            self._syncing = True
+            self.document.select(np.flatnonzero(chosen))
+            self._syncing = False
+
+    def _show_selection(self, scroll: bool = True) -> None:
+        self.view.viewport().update()
+        if self._syncing:
+            return
+        selection, last = QItemSelection(), self.rows.columnCount() - 1
+        if len(self.document.selection):
+            chosen = np.isin(self.rows.order, self.document.selection, kind="table")
+            spans = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+            for start, end in spans.tolist() if len(spans) <= _MOST_RANGES else ():
+                selection.select(self.rows.index(start, 0), self.rows.index(end - 1, last))
+            if scroll and len(spans):
+                self.view.scrollTo(self.rows.index(int(spans[0, 0]), max(self.view.columnAt(0), 0)))
+        self._syncing = True
+        self.view.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._syncing = False

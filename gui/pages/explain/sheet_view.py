@@ -1,0 +1,82 @@
+"""A view whose body is a table. Copying, reading and saving run beside its own job."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from engine.base.problems import InputError
+from engine.base.progress import Progress
+from engine.data.table import Column
+
+from ...state.document import Document
+from ...widgets.controls import button
+from ...widgets.layouts import column
+from ...widgets.messages import Message
+from ...widgets.sheet import Sheet, clipboard_text
+from ...widgets.task import Task
+from ...widgets.theme import Appearance
+from .view import View
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class SheetView(View[T]):
+    def __init__(self, document: Document, appearance: Appearance, body: QWidget, *sheets: Sheet) -> None:
+        self.sheets = sheets
+        self.status = Message(appearance, wide=True)  # why the last errand failed
+        super().__init__(document, column(self.status, body))
+        self.errand = Task("Working")
+        self.copy_button = button("Copy", "Copy all of this with every digit, to paste in a spreadsheet.", self._copy)
+        self.footer.addWidget(self.errand)
+        self.footer.addWidget(self.copy_button)
+        for sheet in sheets:
+            sheet.copy_requested.connect(self._copy_cells)
+
+    @property
+    def busy(self) -> bool:
+        return super().busy or self.errand.runner.busy
+
+    def shut_down(self) -> None:
+        super().shut_down()
+        self.errand.runner.close()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:  # rows and columns are measured when a result is presented
+            QTimer.singleShot(0, self, self.refresh)
+
+    def explain(self, reason: str) -> None:
+        self.copy_button.setEnabled(False)
+        for sheet in self.sheets:
+            sheet.explain(reason)
+
+    def run_errand(
+        self,
+        work: Callable[[Progress], R],
+        on_result: Callable[[R], None],
+        on_refusal: Callable[[InputError], None] | None = None,
+    ) -> None:
+        if self.errand.runner.busy:  # a newer job would cancel a save without a word
+            self.report(InputError("Other work is still running. Wait for it or cancel it, then try again."))
+            return
+        self.status.clear()
+        self.errand.start(lambda progress: [work(progress)], on_result, on_refusal or self.report)
+
+    def report(self, problem: InputError) -> None:
+        self.status.say(str(problem), {"Dismiss": self.status.clear})
+
+    def _copy(self) -> None:
+        tables = [sheet.columns for sheet in self.sheets]
+        self.run_errand(partial(_tables_as_text, tables), QGuiApplication.clipboard().setText)
+
+    def _copy_cells(self, columns: Sequence[Column], rows: range) -> None:
+        whole = len(rows) == len(columns[0].values) > 1
+        self.run_errand(partial(clipboard_text, columns, rows, headed=whole), QGuiApplication.clipboard().setText)
+
+
+def _tables_as_text(tables: list[list[Column]], progress: Progress) -> str:
+    return "\n".join(clipboard_text(columns, range(len(columns[0].values)), progress) for columns in tables)

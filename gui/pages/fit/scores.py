@@ -1,0 +1,95 @@
+"""The shown model's errors, and the seal on the test rows."""
+
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.looks import REDEALT, looks_notice
+from engine.analysis.metrics import METRIC_TITLES, in_metric, margin_in_metric
+from engine.base.wording import counted, rounded
+
+from ...state.document import Document
+from ...widgets.controls import Text, button, checkbox, described
+from ...widgets.layouts import column
+from ...widgets.messages import Message
+from ...widgets.theme import GLYPHS, Appearance
+
+_MEANINGS = {
+    "training": "The error on the rows that were fitted. It flatters the model, and only falls with complexity.",
+    "validation": "The error on rows that were held out of the fit, ± one standard error. It chooses the model.",
+    "test": "The error on sealed rows that had no part in fitting or choosing, ± one standard error.",
+}
+
+
+class Scores(QWidget):
+    def __init__(self, document: Document, appearance: Appearance) -> None:
+        super().__init__()
+        self.document, self.appearance = document, appearance
+        self.title = Text(bold=True)
+        self._names = {role: QLabel(f"{GLYPHS[role]} {role.capitalize()}") for role in _MEANINGS}
+        self.values = {role: described(Text(), f"{role} error", tip) for role, tip in _MEANINGS.items()}
+        tip = "Score this model on the sealed test rows. Do it once, when you have chosen: every look is counted."
+        self.reveal_button = button("Reveal", tip, document.reveal)
+        table = QWidget()
+        grid = QGridLayout(table)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(3)
+        grid.setColumnStretch(1, 1)
+        for line, (role, tip) in enumerate(_MEANINGS.items()):
+            grid.addWidget(described(self._names[role], role, tip), line, 0)
+            grid.addWidget(self.values[role], line, 1)
+        grid.addWidget(self.reveal_button, 2, 1)
+        grid.setRowMinimumHeight(2, self.reveal_button.sizeHint().height())
+        self.seal_note = Text(muted=True)
+        self.looks = Message(appearance, "test")
+        tip = "Having assessed it, fit the same model to every row, test rows included, for the best predictions."
+        self.refit = checkbox("Refit on all rows", tip, document.set_refit)
+        column(self.title, table, self.seal_note, self.looks, self.refit, holder=self)
+        appearance.changed.connect(self._restyle)
+        self._restyle()
+
+    def show_analysis(self, analysis: Analysis) -> None:
+        study, metric, at, test = analysis.study, analysis.project.metric, analysis.complexity, analysis.assessment
+        sweep, test_rows = study.sweep, len(study.split.test_rows)
+        self.title.say(f"Error ({METRIC_TITLES[metric]})")
+        self.values["training"].say(rounded(analysis.curves.training[at]))
+        margin = margin_in_metric(sweep.cv_mse[at], sweep.cv_se[at], metric, study.held_out_count)
+        self.values["validation"].say(_with_margin(analysis.curves.validation[at], margin))
+        if test:
+            error = float(in_metric(test.mse * (test.mse > sweep.rounding), metric, test_rows))
+            self.values["test"].say(_with_margin(error, margin_in_metric(test.mse, test.se, metric, test_rows)))
+        else:
+            self.values["test"].say("" if test_rows else "no test rows")
+        self.reveal_button.setVisible(bool(test_rows) and not test)
+        self.reveal_button.setEnabled(self.document.problem is None)
+        self.refit.setVisible(test is not None)
+        self.refit.setChecked(analysis.refitted)
+        looks = self.document.look_count
+        notice = looks_notice(looks)
+        self.looks.say(notice.message if notice else "")
+        self.seal_note.say(_seal_note(analysis, looks))
+
+    def _restyle(self) -> None:
+        for role, label in self._names.items():
+            palette = QPalette()
+            palette.setColor(QPalette.ColorRole.WindowText, self.appearance.theme.colour(role))
+            label.setPalette(palette)
+
+
+def _with_margin(error: float, margin: float) -> str:
+    return rounded(error) + (f" ± {rounded(margin, 2)}" if margin > 1e-6 * error > 0 else "")
+
+
+def _seal_note(analysis: Analysis, looks: int) -> str:
+    rows = len(analysis.study.split.test_rows)
+    if not rows:
+        return "Set a test share above 0% for a final check."
+    if analysis.test_curve is not None:
+        return f"Peeking: every model is being scored on the {counted(rows, 'test row')}."
+    if analysis.assessment:
+        redealt = f" {REDEALT.message}" if REDEALT in analysis.notices else ""
+        return f"From {counted(rows, 'test row')}." + (
+            redealt or " No other model has been scored on them." * (looks == 1)
+        )
+    sealed = f"{counted(rows, 'test row')} {'is' if rows == 1 else 'are'} sealed."
+    return f"{sealed} One model has been scored on this data so far." if looks == 1 else sealed

@@ -1,0 +1,124 @@
+"""How the rows are split."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QLabel
+
+from engine.base.settings import DEFAULT_FOLDS, DEFAULT_TEST_FRACTION, MAX_FOLDS, MAX_SEED
+from engine.project import edits
+from engine.project.project import Project
+from engine.project.split import share_for_testing
+
+from ...state.document import Document
+from ...widgets.controls import Choice, Number, button
+from ...widgets.layouts import row
+from ...widgets.texts import column_title
+from ...widgets.theme import Appearance
+from .section import Section
+
+_GIVEN = "given"  # k-fold, with each row's fold read from a column
+_METHODS = {
+    "kfold": "k-fold",
+    "loo": "Leave-one-out",
+    "holdout": "Hold-out",
+    "time": "In time order",
+    "group": "By group",
+    "duplicates": "Duplicates together",
+    _GIVEN: "Folds from a column",
+}
+# The setting that names each method's column, and its label.
+_COLUMNS = {
+    "time": ("time_column", "Order by"),
+    "group": ("group_column", "Group by"),
+    _GIVEN: ("fold_column", "Folds"),
+}
+
+
+class ValidationPanel(Section):
+    def __init__(self, document: Document, appearance: Appearance) -> None:
+        super().__init__("Validation", "validation", document, appearance)
+        tip = (
+            "k-fold holds out each of k parts in turn, leave-one-out each row, and hold-out a single part. "
+            "Use time order to predict the future, and groups when rows come in related sets."
+        )
+        self.method = Choice("Validation method", tip, self._choose_method, _METHODS)
+        tip = "The number of folds. With few, each fit sees fewer rows, and the error comes out pessimistic."
+        self.folds = Number("Number of folds, k", tip, (2, MAX_FOLDS), lambda k: self._set(folds=int(k)))
+        tip = "The share of all rows that is held out to compare models."
+        self.share = Number("Validation share", tip, (1, 90), lambda n: self._set(validation_fraction=n / 100), 1)
+        tip = "The share of rows that is sealed away, to score the final model once."
+        self.test = Number("Test share", tip, (0, 90), lambda n: self._set(test_fraction=n / 100), 1)
+        for percentage in (self.share, self.test):
+            percentage.setSuffix("%")
+            percentage.setSingleStep(5)
+        self.column_name = QLabel()
+        self.column = Choice(
+            "Column that splits the rows", "The column that decides each row's fold.", self._choose_column
+        )
+        tip = "The same seed always gives the same test rows and folds."
+        self.seed = Number("Shuffle seed", tip, (0, MAX_SEED), lambda seed: self.shuffle(int(seed)))
+        self.shuffle_button = button("Shuffle", "Deal the rows into test set and folds again.", self.shuffle)
+        self._k, self._column = row("k", self.folds), row(self.column_name, self.column)
+        self._seed = row("Seed", self.seed)
+        self.random = True  # whether a shuffle would change anything
+        self.lay_out(
+            row(self.heading, None, self.shuffle_button),
+            row(self.method, self._k, self.share),
+            self._column,
+            row("Test rows", self.test, self._seed),
+            self.problem,
+        )
+
+    def shuffle(self, seed: int | None = None) -> None:
+        self.document.edit(edits.reshuffled(self.document.project, seed), "shuffle")
+
+    def refresh(self) -> None:
+        project, analysis = self.document.project, self.document.analysis
+        settings, method = project.validation, _method(project)
+        self.method.show_value(method)
+        same = analysis if analysis and analysis.project.validation.method == settings.method else None
+        self.folds.show_value(settings.folds or (same.study.split.folds.count if same else DEFAULT_FOLDS))
+        self.share.show_value(100 * settings.validation_fraction)
+        test = share_for_testing(project, analysis.study.usable) if analysis else settings.test_fraction
+        self.test.show_value(100 * (DEFAULT_TEST_FRACTION * (project.dealt_rows > 0) if test is None else test))
+        self.seed.show_value(settings.seed)
+        self._k.setVisible(method not in ("loo", "holdout", _GIVEN))
+        self.share.setVisible(method == "holdout")
+        self._column.setVisible(method in _COLUMNS)
+        if method in _COLUMNS:
+            self.column_name.setText(_COLUMNS[method][1])
+            self.column.offer({column.name: column_title(column) for column in project.table.columns})
+            self.column.show_value(settings.column or project.inputs[0])
+        self.random = method != "time" and (test != 0 or method not in ("loo", _GIVEN))
+        self._seed.setEnabled(self.random)
+        self.shuffle_button.setEnabled(self.random)
+
+    def _set(self, **changes: Any) -> None:
+        self.document.edit(edits.with_validation(self.document.project, **changes), "validation setting")
+
+    def _choose_method(self, method: str) -> None:
+        project = self.document.project
+        changes: dict[str, Any] = {"method": "kfold" if method == _GIVEN else method, "fold_column": None}
+        if method in _COLUMNS:
+            setting = _COLUMNS[method][0]
+            changes[setting] = getattr(project.validation, setting) or _likely_column(project, method)
+        self._set(**changes)
+
+    def _choose_column(self, name: str) -> None:
+        self._set(**{_COLUMNS[_method(self.document.project)][0]: name})
+
+
+def _method(project: Project) -> str:
+    settings = project.validation
+    return _GIVEN if settings.method == "kfold" and settings.fold_column is not None else settings.method
+
+
+def _likely_column(project: Project, method: str) -> str:
+    """A date for time; otherwise a column named for the job, or a category that the model does not use."""
+    if method == "time":
+        return next((column.name for column in project.table.columns if column.kind == "date"), project.inputs[0])
+    word, used = "fold" if method == _GIVEN else "group", {project.target, *project.inputs}
+    return min(
+        project.table.columns,
+        key=lambda c: (c.name == project.target, word not in c.name.casefold(), c.kind != "category", c.name in used),
+    ).name

@@ -1,0 +1,61 @@
+"""Starting the window."""
+
+import gc
+import signal
+import sys
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
+
+from PySide6.QtCore import QSettings, QStandardPaths, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from engine.io.examples import list_examples
+from resources import EXAMPLES, FOLDER
+
+from .failures import show_failure
+from .window import MainWindow
+
+_COLLECT_MS = 1000
+_FULL_COLLECTION_EVERY = 10
+
+
+def run_window(file: Path | None, lesson: str | None, present: bool) -> int:
+    application = QApplication(sys.argv[:1])
+    prepare(application)
+    data = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+    window = MainWindow(list_examples(EXAMPLES)[0].project(), QSettings(), data / "recovery")
+    sys.excepthook = partial(show_failure, window)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal ends it, as a crash would
+    window.show()
+    window.offer_recovery()
+    window.begin(file, lesson, present)
+    return application.exec()
+
+
+def prepare(application: QApplication) -> None:
+    application.setOrganizationName("Foldlab")
+    application.setApplicationName("Foldlab")
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
+    _collect_on_this_thread(application)
+    # Intervals need scipy, which is too slow to import before the first plot, or at the first prediction.
+    QTimer.singleShot(_COLLECT_MS, application, Thread(target=import_module, args=["scipy.special"]).start)
+
+
+def _collect_on_this_thread(application: QApplication) -> None:
+    """Python's collector may run on any thread, and Qt objects freed on a worker crash the program."""
+    gc.freeze()
+    gc.disable()
+    ticks = 0
+
+    def collect() -> None:
+        nonlocal ticks
+        ticks += 1
+        gc.collect(1 if ticks % _FULL_COLLECTION_EVERY else 2)
+
+    timer = QTimer(application)
+    timer.timeout.connect(collect)
+    timer.start(_COLLECT_MS)

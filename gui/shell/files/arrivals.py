@@ -1,0 +1,54 @@
+"""Reading and first fitting what is opened. This runs on a worker, so it touches no Qt object."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.analysis.analysis import Analyst, Request
+from engine.analysis.looks import Looks
+from engine.base.problems import InputError
+from engine.base.progress import Progress, portion
+from engine.io.read.options import AUTOMATIC, ReadOptions
+from engine.io.read.reading import Reading
+from engine.io.save.project_file import load_project
+from engine.project.edits import opened_table
+from engine.project.project import Project
+
+Read = Callable[[ReadOptions, Progress], Reading]
+_READING_SHARE = 0.7
+
+
+@dataclass(frozen=True)
+class Arrival:
+    project: Project
+    looks: Looks | None = None
+    analyst: Analyst | None = None  # it already holds the first sweep
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reading that the user should see first, or a failure that another setting may mend."""
+
+    first: Reading | InputError
+
+
+def read_and_fit(name: str, read: Read, progress: Progress) -> Arrival | Doubt:
+    reading = read(AUTOMATIC, portion(progress, 0, _READING_SHARE))
+    if reading.needs_preview:
+        return Doubt(reading)
+    return fitted(name, reading, portion(progress, _READING_SHARE, 1))
+
+
+def fitted(name: str, reading: Reading, progress: Progress) -> Arrival:
+    """A table that no choice of columns could fit is refused, so that the window keeps what it had."""
+    project, analyst = opened_table(reading.table, name, reading.record), Analyst()
+    try:
+        analyst.analyse(Request(project), progress)
+    except InputError as error:
+        if len(reading.table.columns) <= 2 or reading.table.row_count < 2:
+            raise InputError(f"“{name}” cannot be fitted. {error}") from error
+    return Arrival(project, None, analyst)
+
+
+def saved_project(path: Path, progress: Progress) -> Arrival:
+    return Arrival(*load_project(path, progress))

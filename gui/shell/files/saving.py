@@ -1,0 +1,123 @@
+"""Saving the project, and asking before unsaved work is dropped."""
+
+import html
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from engine.analysis.looks import Looks
+from engine.analysis.study import study_key
+from engine.base.problems import InputError
+from engine.data.synthetic import TRUTHS
+from engine.io.save.project_file import SUFFIX, save_project
+from engine.project.project import Project, table_digest
+
+from ...state.document import Document
+from ...state.runner import Runner
+from ...widgets.controls import finish_typing
+from ...widgets.progress import BUSY
+from .recent import RecentMenu
+
+Button = QMessageBox.StandardButton
+
+
+class Saver(QObject):
+    changed = Signal()  # `path` or `modified` may have
+    reported = Signal(str)
+    refused = Signal(str)
+
+    def __init__(self, document: Document, runner: Runner, recent: RecentMenu, window: QWidget) -> None:
+        super().__init__(window)
+        self._document, self._runner, self._recent, self._window = document, runner, recent, window
+        self.saves = 0
+        self.start_from(document.project, example=True)
+
+    def start_from(
+        self, kept: Project | None, path: Path | None = None, example: bool = False, looks: Looks | None = None
+    ) -> None:
+        """`kept` is what could be had again without saving, or None for the only copy. `looks` are its file's."""
+        self.path, self._kept, self._example = path, kept, example
+        self._looks = looks or self._document.looks
+        self.changed.emit()
+
+    @property
+    def modified(self) -> bool:
+        """Before the first save, only looking at another degree or metric is not yet work."""
+        project, kept, looks = self._document.project, self._kept, self._document.looks
+        if kept is None or looks.at(project) - self._looks.at(project):
+            return True
+        if self.path:
+            return project != kept or looks.was_redealt(project) != self._looks.was_redealt(project)
+        return study_key(project) != study_key(kept)
+
+    def confirm_replacing(self, then: Callable[[], object]) -> None:
+        """As `confirm`, but an example that was only explored goes without a question."""
+        finish_typing()
+        if self._example and self._kept and not _worked_on(self._document.project, self._kept):
+            then()
+        else:
+            self.confirm(then)
+
+    def confirm(self, then: Callable[[], object]) -> None:
+        """Do `then` once the work is saved, or the user has let it go."""
+        finish_typing()
+        if not self.modified:
+            then()
+            return
+        question = f"<qt>Save your work on “{html.escape(self._document.project.source.name)}”?</qt>"
+        choices = Button.Save | Button.Discard | Button.Cancel
+        answer = QMessageBox.question(self._window, "Unsaved work", question, choices, Button.Save)
+        if answer == Button.Save:
+            self.save(then)
+        elif answer == Button.Discard:
+            then()
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if self.path:
+            self._write(self.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        stem = Path(self._document.project.source.name.replace("/", " ").replace("*", " ")).stem
+        start = self.path or self._recent.folder / f"{stem}{SUFFIX}"
+        name, _ = QFileDialog.getSaveFileName(self._window, "Save project", str(start), f"Foldlab projects (*{SUFFIX})")
+        if not name:
+            return
+        # The suffix is added, never swapped, so that no table can be written over.
+        path = Path(name if name.lower().endswith(SUFFIX) else name + SUFFIX)
+        if path != Path(name) and path != self.path and path.exists():
+            self.refused.emit(f"“{path.name}” already exists. Choose it by that name to replace it, or another name.")
+        else:
+            self._write(path, then)
+
+    def _write(self, path: Path, then: Callable[[], object] | None) -> None:
+        if self._runner.busy:
+            self.refused.emit(BUSY)
+            return
+        project, looks = self._document.project, self._document.looks
+        saved = partial(self._saved, path, project, looks, then)
+        self._runner.submit(partial(save_project, path, project, looks), saved, self._refuse)
+
+    def _saved(self, path: Path, project: Project, looks: Looks, then: Callable[[], object] | None, _: None) -> None:
+        self.path, self._kept, self._example, self._looks = path, project, False, looks
+        self.saves += 1
+        self._recent.remember(path)
+        self.changed.emit()
+        self.reported.emit(f"Saved {path.name}.")
+        if then:
+            self.confirm(then)  # there may be edits from while it was being written
+
+    def _refuse(self, problem: InputError) -> None:
+        self.refused.emit(f"{problem} Your work is still here.")
+
+
+def _worked_on(project: Project, example: Project) -> bool:
+    """Whether it holds something that a few clicks would not bring back."""
+    simulated = project.source.synthetic
+    typed = project.model.features != example.model.features or (simulated and simulated.truth not in TRUTHS.values())
+    marked = project.excluded or project.deleted or project.pins
+    return bool(typed or marked) or table_digest(project.table) != project.source.identity

@@ -1,0 +1,155 @@
+"""The menu bar: a keyboard route to everything."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData, QObject
+from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtWidgets import QMenu
+
+from ..pages.data.actions import RowMenu
+from ..widgets.controls import action
+from .exporting.menu import CopyEquationMenu, ExportMenu
+from .files.examples import ExamplesMenu
+from .help import show_about, show_help
+
+if TYPE_CHECKING:
+    from .window import MainWindow
+
+
+class Menus(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._document, self._bench = window, window.document, window.workbench
+        self.examples = ExamplesMenu(window.opener, window)
+        self.export = ExportMenu(window.document, window.plots, window.file_runner, window, self._bench.views)
+        self.copy_equation = CopyEquationMenu(window.document, window, window.file_runner)
+        self.rows = RowMenu(self._bench.data.table, window)
+        self._working = [self._file(), self._edit(), self._data(), self._model(), self._view()]
+        window.menuBar().addMenu(window.classroom.menu)
+        help_menu = self._menu("&Help")
+        action(help_menu, "&Guide and Shortcuts", "How to use Foldlab.", "F1", partial(show_help, window))
+        action(help_menu, "&About Foldlab", "The version, and credits for the data.", "", partial(show_about, window))
+        window.addActions([self.quit, self.dark, window.classroom.present_action])  # these also work in a lesson
+        self._document.paced.connect(self._refresh)
+        self._refresh()
+
+    def set_working(self, working: bool) -> None:
+        """A lesson has its own keys, and must not edit the work behind it."""
+        for menu in self._working:
+            menu.menuAction().setEnabled(working)
+
+    def _menu(self, title: str) -> QMenu:
+        menu = self._window.menuBar().addMenu(title)
+        menu.setToolTipsVisible(True)
+        return menu
+
+    def _file(self) -> QMenu:
+        menu, opener, saver = self._menu("&File"), self._window.opener, self._window.saver
+        action(menu, "&Open…", "Open a table or a saved project.", "Ctrl+O", opener.choose_file)
+        tip = "Open a table, and choose its separator, header row, dates and missing marks."
+        action(menu, "&Import with Options…", tip, "Ctrl+I", partial(opener.choose_file, preview=True))
+        menu.addMenu(self._window.recent)
+        menu.addMenu(self.examples)
+        menu.addSeparator()
+        action(menu, "&Save", "Keep the data, edits and settings in one file.", "Ctrl+S", saver.save)
+        action(menu, "Save &As…", "Save the project under another name.", "Ctrl+Shift+S", saver.save_as)
+        menu.addMenu(self.export)
+        menu.addSeparator()
+        self.quit = action(menu, "&Quit", "Close Foldlab.", "Ctrl+Q", self._window.close)
+        return menu
+
+    def _edit(self) -> QMenu:
+        menu = self._menu("&Edit")
+        self.undo = action(menu, "&Undo", "Take back the last change.", "Ctrl+Z", self._document.undo)
+        self.redo = action(menu, "&Redo", "Make the undone change again.", "Ctrl+Shift+Z; Ctrl+Y", self._document.redo)
+        menu.addSeparator()
+        action(menu, "&Paste as New Table", "Open cells copied from a spreadsheet.", "Ctrl+V", self._paste)
+        menu.addMenu(self.copy_equation)
+        return menu
+
+    def _data(self) -> QMenu:
+        menu, bench = self._menu("&Data"), self._bench
+        self.new_sample = action(
+            menu, "&New Sample", "Draw fresh simulated rows.", "Ctrl+R", bench.data.generator.new_sample
+        )
+        self.shuffle = action(
+            menu, "&Shuffle", "Deal the test rows and folds again.", "Ctrl+L", bench.validation.shuffle
+        )
+        menu.addSeparator()
+        menu.addActions([bench.fit_bar.draw_action, *self.rows.actions()])
+        return menu
+
+    def _model(self) -> QMenu:
+        menu, document, result = self._menu("&Model"), self._document, self._bench.result
+        action(menu, "&Simpler", "Show the next simpler model.", "Ctrl+,", partial(document.step_complexity, -1))
+        action(
+            menu, "More &Complex", "Show the next more complex model.", "Ctrl+.", partial(document.step_complexity, 1)
+        )
+        action(
+            menu, "As &Validation Chooses", "Follow the rule again.", "Ctrl+B", partial(document.show_complexity, None)
+        )
+        menu.addSeparator()
+        action(
+            menu, "&Next Fold", "Show the next fold's rows, fit and error.", "Ctrl+]", partial(document.step_fold, 1)
+        )
+        action(menu, "P&revious Fold", "Show the fold before.", "Ctrl+[", partial(document.step_fold, -1))
+        menu.addSeparator()
+        self.reveal = action(
+            menu, "Reveal the &Test Error", "Score the shown model on the test rows.", "Ctrl+T", document.reveal
+        )
+        self.seal = action(menu, "Seal the Test Rows &Again", "Hide them. The look still counts.", "", document.seal)
+        tip = "For teaching: show every model's test error. Each one counts as a look, so the test rows are spent."
+        self.peek = _switch(action(menu, "Pee&k at the Whole Test Curve", tip), False)
+        self.peek.triggered.connect(document.set_peeking)
+        menu.addSeparator()
+        self.pin = action(menu, "P&in to Compare", "Keep this model, to compare it with others.", "Ctrl+K", result.pin)
+        action(menu, "&Predict", "Predict y for new values.", "Ctrl+P", result.start_predicting)
+        return menu
+
+    def _view(self) -> QMenu:
+        menu, bench, appearance = self._menu("&View"), self._bench, self._window.appearance
+        menu.addMenu(bench.fit_bar.show_menu)
+        menu.addMenu(bench.views.menu)
+        menu.addSeparator()
+        action(menu, "Zoom &In", "Zoom in on the fit.", "Ctrl++; Ctrl+=", partial(bench.fit_plot.zoom, 1.4))
+        action(menu, "Zoom &Out", "Zoom out from the fit.", "Ctrl+-", partial(bench.fit_plot.zoom, 1 / 1.4))
+        pan = menu.addMenu("Pa&n")
+        for way, step in {"Left": (-0.2, 0), "Right": (0.2, 0), "Up": (0, 0.2), "Down": (0, -0.2)}.items():
+            action(pan, f"Pan &{way}", "Move the view of the fit.", f"Alt+{way}", partial(bench.fit_plot.pan, *step))
+        menu.addAction(bench.fit_bar.reset_action)
+        menu.addSeparator()
+        self.dark = _switch(
+            action(menu, "&Dark Theme", "Light text on a dark ground.", "Ctrl+Shift+D"), appearance.theme.dark
+        )
+        self.dark.triggered.connect(lambda dark: appearance.change(dark=dark))
+        appearance.changed.connect(self._refresh)
+        menu.addAction(self._window.classroom.present_action)
+        return menu
+
+    def _paste(self) -> None:
+        self._window.opener.take(QGuiApplication.clipboard().mimeData() or QMimeData())
+
+    def _refresh(self) -> None:
+        document = self._document
+        past, future = document.history.past, document.history.future
+        for entry, word, steps in ((self.undo, "&Undo", past), (self.redo, "&Redo", future)):
+            entry.setEnabled(bool(steps))
+            entry.setText(f"{word} {steps[-1][0]}" if steps else word)
+        analysis = None if document.problem else document.analysis
+        testable = bool(analysis and len(analysis.study.split.test_rows))
+        revealed, peeking = bool(analysis and analysis.assessment), bool(analysis and analysis.test_curve is not None)
+        self.reveal.setEnabled(testable and not revealed)
+        self.seal.setEnabled(revealed or peeking)
+        self.peek.setEnabled(testable)
+        self.peek.setChecked(peeking)
+        self.pin.setEnabled(analysis is not None)
+        self.new_sample.setEnabled(document.project.source.synthetic is not None)
+        self.shuffle.setEnabled(self._bench.validation.random)
+        self.dark.setChecked(self._window.appearance.theme.dark)
+
+
+def _switch(entry: QAction, on: bool) -> QAction:
+    entry.setCheckable(True)
+    entry.setChecked(on)
+    return entry

@@ -1,0 +1,228 @@
+"""The open project, and its analysis, kept up to date off the GUI thread."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from engine.analysis.analysis import Analysis, Analyst, Request
+from engine.analysis.looks import Looks, looks_after, with_redealing_notice
+from engine.base.arrays import Floats, Ints
+from engine.base.problems import InputError
+from engine.base.wording import counted
+from engine.data.row_set import position_in
+from engine.project.project import Project
+
+from .history import History
+from .runner import Runner
+
+_PACE_MS = 120
+
+
+class Document(QObject):
+    """`analysis` is the last good one: it lags `project` while computing, and stays when `problem` is set."""
+
+    loaded = Signal()  # other work has taken the project's place
+    project_changed = Signal()
+    reported = Signal(str)
+    analysed = Signal()  # `analysis` or `problem` changed
+    paced = Signal()  # follows both, but during a drag only a few times a second: for tables and text
+    selection_changed = Signal()
+    probe_changed = Signal()
+
+    def __init__(self, project: Project, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.history = History(project)
+        self.looks = Looks()
+        self.analysis: Analysis | None = None
+        self.problem: InputError | None = None
+        self.selection: Ints = np.empty(0, int)  # table rows, ascending
+        self.probe: Floats | None = None  # typed inputs whose prediction is marked on the plot
+        self.originals: set[Path] = set()  # tables and projects that were opened: no export may replace one
+        self.runner = Runner(self)
+        self._analyst = Analyst()
+        self._request = Request(project)
+        self._pace = QTimer(self, singleShot=True, interval=_PACE_MS)
+        self._pace.timeout.connect(self.paced)
+        self._ask()
+
+    @property
+    def project(self) -> Project:
+        return self.history.project
+
+    @property
+    def current(self) -> Analysis | None:
+        """The analysis, if it is of the project as it now stands."""
+        return self.analysis if self.analysis and self.analysis.project == self.project else None
+
+    @property
+    def sketching(self) -> bool:
+        """A blank canvas that does not yet have two points, which is no mistake of the user's."""
+        project = self.project
+        return project.dealt_rows == 0 and project.table.row_count - len(project.deleted) < 2
+
+    @property
+    def busy(self) -> bool:
+        return self.runner.busy or self._pace.isActive()
+
+    @property
+    def fold(self) -> int | None:
+        return self._request.fold
+
+    @property
+    def look_count(self) -> int:
+        return len(self.looks.at(self.project))
+
+    def load(self, project: Project, looks: Looks | None = None, analyst: Analyst | None = None) -> None:
+        """Start on other work, with an analyst that may already have its study. Earlier looks still count."""
+        self.runner.cancel()
+        self.history = History(project)
+        self.looks = self.looks | (looks or Looks())
+        self.analysis, self.problem = None, None
+        self._analyst, self._request = analyst or Analyst(), Request(project)
+        self.select(np.empty(0, int))
+        self.loaded.emit()
+        self._changed()
+
+    def edit(self, project: Project, text: str, gesture: Hashable | None = None) -> None:
+        """`text` completes "Undo ...". Edits with one `gesture` are one undo step until `end_gesture`."""
+        if project != self.project:
+            self.history.push(project, text, gesture)
+            self._changed()
+
+    def end_gesture(self) -> None:
+        if self.history.gesture is not None:
+            self.history.gesture = None
+            self._announce()
+
+    def undo(self) -> None:
+        if self.history.past:
+            self.history.undo()
+            self._changed()
+
+    def redo(self) -> None:
+        if self.history.future:
+            self.history.redo()
+            self._changed()
+
+    def cancel(self) -> None:
+        """Stop computing, and undo the edits that were waiting for it."""
+        self.runner.cancel()
+        shown = self.analysis
+        if shown is None:
+            self._refused(self._request, InputError("The fit was cancelled. Change any setting to fit again."))
+        elif shown.project != self.project:
+            if any(earlier == shown.project for _, earlier in self.history.past):
+                steps = len(self.history.past)
+                while self.project != shown.project:
+                    self.history.undo()
+                undone = counted(steps - len(self.history.past), "change")
+                self.reported.emit(f"Cancelled, and went back {undone} to the last fit. Redo goes forward again.")
+            else:
+                self.history.push(shown.project, "cancel")
+                self.reported.emit("Cancelled, and went back to the last fit. Undo goes forward again.")
+            self._changed()
+        else:
+            self._request = Request(self.project)
+
+    def show_complexity(self, complexity: int | None, gesture: Hashable | None = None) -> None:
+        """None follows the rule again."""
+        self.edit(replace(self.project, complexity=complexity), "choice of model", gesture)
+
+    def step_complexity(self, step: int) -> None:
+        if self.analysis:
+            shown = (
+                self.analysis.complexity if self.current or self.project.complexity is None else self.project.complexity
+            )
+            self.show_complexity(min(max(shown + step, 0), self.analysis.study.family.candidates - 1))
+
+    def show_fold(self, fold: int | None) -> None:
+        self._ask(fold=fold)
+
+    def step_fold(self, step: int) -> None:
+        """Past either end comes the view of all folds."""
+        if self.analysis:
+            count = self.analysis.study.split.folds.count
+            position = ((count if self.fold is None else self.fold) + step) % (count + 1)
+            self.show_fold(None if position == count else position)
+
+    def reveal(self) -> None:
+        """Assess the shown model. Any change to the model seals the test rows again."""
+        if (analysis := self.current) and len(analysis.study.split.test_rows):
+            self._ask(reveal=analysis.fingerprint)
+
+    def seal(self) -> None:
+        self._ask(reveal=None, refit=False, peek=None)
+
+    def set_peeking(self, peeking: bool) -> None:
+        analysis = self.current
+        possible = peeking and analysis and len(analysis.study.split.test_rows)
+        self._ask(peek=analysis.study.fingerprint(0) if analysis and possible else None)
+
+    def set_refit(self, refit: bool) -> None:
+        self._ask(refit=refit)
+
+    def select(self, rows: Ints) -> None:
+        if not np.array_equal(rows, self.selection):
+            self.selection = rows
+            self.selection_changed.emit()
+
+    def is_selected(self, row: int) -> bool:
+        return position_in(self.selection, row) is not None
+
+    def set_probe(self, inputs: Floats | None) -> None:
+        if inputs is not None or self.probe is not None:
+            self.probe = inputs
+            self.probe_changed.emit()
+
+    def close(self) -> None:
+        self._pace.stop()
+        self.runner.close()
+
+    def _changed(self) -> None:
+        self._ask(project=self.project)
+        rows = self.selection[self.selection < self.project.table.row_count]
+        self.select(rows[~np.isin(rows, self.project.deleted.array, kind="table")] if len(rows) else rows)
+        self.project_changed.emit()
+        self._announce()
+
+    def _ask(self, **changes: Any) -> None:
+        self._request = request = replace(self._request, **changes)
+        work = partial(self._analyst.analyse, request)
+        self.runner.submit(work, partial(self._received, request), partial(self._refused, request))
+
+    def _received(self, request: Request, analysis: Analysis) -> None:
+        self.looks = looks_after(self.looks, self.analysis, analysis)
+        analysis = with_redealing_notice(analysis, self.looks)
+        # What lapsed stays off, so that coming back to a model does not reveal it again unasked.
+        if analysis.assessment is None and self._request.reveal == request.reveal:
+            self._request = replace(self._request, reveal=None, refit=False)
+        if analysis.test_curve is None and self._request.peek == request.peek:
+            self._request = replace(self._request, peek=None)
+        if analysis.fold is None and self._request.fold == request.fold:
+            self._request = replace(self._request, fold=None)
+        self.analysis, self.problem = analysis, None
+        self.analysed.emit()
+        self._announce()
+
+    def _refused(self, request: Request, problem: InputError) -> None:
+        if request.project == self.project:
+            self._request = replace(self._request, reveal=None, refit=False, peek=None)
+            self.problem = problem
+            if self.sketching or (
+                self.analysis and self.analysis.project.source.identity != self.project.source.identity
+            ):
+                self.analysis = None
+            self.analysed.emit()
+            self._announce()
+
+    def _announce(self) -> None:
+        if self.history.gesture is None:
+            self._pace.stop()
+            self.paced.emit()
+        elif not self._pace.isActive():
+            self._pace.start()

@@ -1,0 +1,149 @@
+"""Work off the GUI thread."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+from engine.base.problems import InputError
+from engine.base.progress import Cancelled, Progress
+
+T = TypeVar("T")
+_SHORT_JOB_SECONDS = 0.1
+_REPORT_SECONDS = 0.04
+
+
+@dataclass
+class _Job:
+    work: Callable[[Progress], Iterable[Any]]
+    on_result: Callable[[Any], None]
+    on_refusal: Callable[[InputError], None]
+    started: float = 0.0
+    superseded: bool = False
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+
+class Runner(QObject):
+    """One worker thread, where only the newest job matters.
+
+    A job runs on the worker and must touch plain data only. Its callbacks run on the GUI thread. A job that is
+    superseded may still deliver if it is short, so that a drag keeps drawing; a long one is cancelled. Call
+    `cancel()` before `submit()` where a superseded result must never arrive.
+    """
+
+    busy_changed = Signal(bool)
+    progressed = Signal(float)
+    _posted = Signal(object, str, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._pool = ThreadPoolExecutor(1, thread_name_prefix="foldlab")
+        self._running: _Job | None = None
+        self._waiting: _Job | None = None
+        self._closed = False
+        self.submitted = 0
+        # One long-lived object and one queued signal to its own slot: signals to lambdas from a worker crash Qt.
+        self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return self._running is not None
+
+    def submit(
+        self, work: Callable[[Progress], T], on_result: Callable[[T], None], on_refusal: Callable[[InputError], None]
+    ) -> None:
+        self.stream(lambda progress: [work(progress)], on_result, on_refusal)
+
+    def stream(
+        self,
+        work: Callable[[Progress], Iterable[T]],
+        on_result: Callable[[T], None],
+        on_refusal: Callable[[InputError], None],
+    ) -> None:
+        """Run a job that yields ever better results. Some may be skipped, but never the last."""
+        if self._closed:
+            return
+        self.submitted += 1
+        self._waiting = _Job(work, on_result, on_refusal)
+        if self._running is None:
+            self._start_waiting()
+            self.busy_changed.emit(True)
+        else:
+            self._running.superseded = True
+
+    def cancel(self) -> None:
+        self._waiting = None
+        if self._running is not None:
+            self._running.cancelled.set()
+
+    def close(self) -> None:
+        """Cancel, and wait for the thread to end. The owner must call this before it goes away."""
+        self._closed = True
+        self.cancel()
+        self._pool.shutdown(cancel_futures=True)
+        self._running = None
+
+    def _start_waiting(self) -> None:
+        self._running, self._waiting = self._waiting, None
+        if self._running is not None:
+            self._running.started = time.monotonic()
+            self._pool.submit(self._execute, self._running)
+
+    def _execute(self, job: _Job) -> None:
+        last_report = last_result = job.started
+
+        def progress(share: float | None) -> None:
+            nonlocal last_report
+            now = time.monotonic()
+            if job.superseded and now - job.started > _SHORT_JOB_SECONDS:
+                job.cancelled.set()
+            if job.cancelled.is_set():
+                raise Cancelled
+            if share is not None and now - last_report > _REPORT_SECONDS:
+                last_report = now
+                self._posted.emit(job, "progress", share)
+
+        try:
+            latest: list[Any] = []
+            for result in job.work(progress):
+                if latest:
+                    progress(None)
+                    if time.monotonic() - last_result > _REPORT_SECONDS:
+                        last_result = time.monotonic()
+                        self._posted.emit(job, "partial", iter(latest))
+                latest = [result]
+            self._posted.emit(job, "done", iter(latest))
+        except Exception as error:
+            self._posted.emit(job, "failed", error)
+
+    @Slot(object, str, object)
+    def _receive(self, job: _Job, kind: str, value: Any) -> None:
+        if self._closed:
+            return
+        ended = kind in ("done", "failed")
+        if ended:
+            self._start_waiting()  # first, so that the next job is computed while this one is drawn
+        try:
+            if not job.cancelled.is_set():
+                self._deliver(job, kind, value)
+        finally:
+            if ended and self._running is None:
+                self.busy_changed.emit(False)
+
+    def _deliver(self, job: _Job, kind: str, value: Any) -> None:
+        if kind == "progress":
+            self.progressed.emit(value)
+        elif kind != "failed":
+            for result in value:
+                job.on_result(result)
+        elif isinstance(value, MemoryError):
+            job.on_refusal(InputError("There is not enough memory for this. Use fewer rows or a simpler model."))
+        elif isinstance(value, InputError):
+            job.on_refusal(value)
+        else:
+            sys.excepthook(type(value), value, value.__traceback__)

@@ -1,0 +1,1 @@
+"""Controls, messages and the theme, shared by every page."""

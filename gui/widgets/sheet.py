@@ -1,0 +1,163 @@
+"""A read-only table that formats only the cells in view, and copies as a spreadsheet would."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QFrame, QTableView
+
+from engine.base.problems import InputError
+from engine.base.progress import Progress
+from engine.base.wording import rounded
+from engine.data.table import Column
+from engine.io.export.csv_file import as_text
+
+from .controls import described
+from .texts import cell_text, tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+_FITTED_COLUMNS = 12
+MOST_COPIED_CELLS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A column as it is shown. A copy has every digit."""
+
+    column: Column
+    tip: str = ""
+    digits: int | None = None  # None shows a number as the user wrote it
+
+    def shown(self, row: int) -> str:
+        value = float(self.column.values[row])
+        return cell_text(self.column, value) if self.digits is None else rounded(value, self.digits)
+
+
+def clipboard_text(columns: Sequence[Column], rows: Sequence[int], progress: Progress, headed: bool = True) -> str:
+    """Tab-separated cells for the clipboard."""
+    if len(columns) * len(rows) > MOST_COPIED_CELLS:
+        raise InputError(f"The clipboard takes at most {MOST_COPIED_CELLS:,} cells. Select fewer, or save as CSV.")
+    text = io.StringIO()
+    writer = csv.writer(text, "excel-tab", lineterminator="\n")
+    if headed:
+        writer.writerow(as_text(column.name) for column in columns)
+    for position, row in enumerate(rows):
+        progress(position / len(rows))
+        cells = ((column.text(column.values[row]), column.kind) for column in columns)
+        writer.writerow(as_text(cell) if kind == "category" else cell for cell, kind in cells)
+    return text.getvalue()
+
+
+class _Model(QAbstractTableModel):
+    fields: Sequence[Field] = ()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() or not self.fields else len(self.fields[0].column.values)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.fields)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        field = self.fields[index.column()]
+        if role == Role.DisplayRole:
+            return field.shown(index.row())
+        if role == Role.TextAlignmentRole:
+            return _alignment(field)
+        if role == Role.ToolTipRole:
+            exact = field.column.text(field.column.values[index.row()])
+            return tooltip(exact) if exact else None
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
+        if orientation == Qt.Orientation.Vertical:
+            return section + 1 if role == Role.DisplayRole else None
+        field = self.fields[section]
+        answers: dict[int, Callable[[], object]] = {
+            Role.DisplayRole: lambda: field.column.name,
+            Role.ToolTipRole: lambda: tooltip(f"{field.column.name}: {field.tip}" if field.tip else field.column.name),
+            Role.TextAlignmentRole: lambda: _alignment(field),
+        }
+        return answers[role]() if role in answers else None
+
+
+def _alignment(field: Field) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if field.column.kind == "number" else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class Sheet(QTableView):
+    copy_requested = Signal(object, object)  # the selected columns and rows
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__()
+        described(self, name, tip)
+        self.message = ""
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setAlternatingRowColors(True)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            # A header that shares the selection visits every selected cell each time it is painted.
+            header.setSelectionModel(QItemSelectionModel(self._model, self))
+            header.setResizeContentsPrecision(20)
+        self.horizontalHeader().setMaximumSectionSize(320)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.verticalHeader().hide()
+
+    @property
+    def columns(self) -> list[Column]:
+        return [field.column for field in self._model.fields]
+
+    def show_fields(self, fields: Sequence[Field]) -> None:
+        """While the shape stays the same, so do the selection and the scroll position."""
+        model = self._model
+        same_shape = bool(fields) and (len(fields), len(fields[0].column.values)) == (
+            model.columnCount(),
+            model.rowCount(),
+        )
+        if not same_shape:
+            model.beginResetModel()
+        model.fields, self.message = fields, ""
+        if same_shape:
+            self.horizontalHeader().viewport().update()  # headerDataChanged would measure every heading
+        else:
+            model.endResetModel()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        for column in range(min(len(fields), _FITTED_COLUMNS)):
+            needed = max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column)) + 10
+            self.setColumnWidth(column, max(needed, self.columnWidth(column) * same_shape))
+        self.viewport().update()
+
+    def explain(self, reason: str) -> None:
+        self.show_fields(())
+        self.message = reason
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if (
+            event.matches(QKeySequence.StandardKey.Copy)
+            and not (selection := self.selectionModel().selection()).isEmpty()
+        ):
+            block = selection.first()
+            self.copy_requested.emit(
+                self.columns[block.left() : block.right() + 1], range(block.top(), block.bottom() + 1)
+            )
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.message:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self.palette().color(QPalette.ColorRole.PlaceholderText))
+                area = self.viewport().rect().adjusted(40, 0, -40, 0)
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message)

@@ -1,0 +1,26 @@
+"""Users' names and values as text for a widget, where they must stay text."""
+
+import html
+
+from engine.data.table import Column
+
+
+def tooltip(text: str) -> str:
+    """As rich text, so that it wraps and users' own text is never taken for markup."""
+    return f"<qt>{html.escape(text)}</qt>"
+
+
+def menu_text(text: str) -> str:
+    """Users' text for a menu, button or tab, where & would mark a mnemonic."""
+    return text.replace("&", "&&")
+
+
+def column_title(column: Column) -> str:
+    return column.name + {"number": "", "date": " (date)", "category": " (text)"}[column.kind]
+
+
+def cell_text(column: Column, value: float) -> str:
+    """A value for reading, not for copying: numbers lose their last digits."""
+    if column.kind == "number" and value == value:
+        return f"{value:.{12 if abs(value) >= 1000 else 6}g}"
+    return column.text(value).replace("T", " ") if column.kind == "date" else column.text(value)

@@ -1,0 +1,135 @@
+"""A damaged project gives a result or a refusal: no other exception, and never other numbers."""
+
+import json
+import random
+import tracemalloc
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from engine.analysis.analysis import analyse
+from engine.analysis.looks import Looks
+from engine.base.problems import InputError
+from engine.cli.analyze_output import Outcome, as_text
+from engine.data.synthetic import Synthetic
+from engine.io.save.project_file import load_project, project_bytes, project_from_bytes
+from engine.project.project import synthetic_project
+from tests.engine.io.save.kept import assert_same, entries_of, with_setting, worked_project, zipped
+
+PROJECT = worked_project()
+RAW = project_bytes(PROJECT, Looks().after(PROJECT, ["a-1"]))
+SIMULATED = project_bytes(synthetic_project(Synthetic(rows=30)), Looks())
+WRONG = [..., None, True, -1, 0, 1, 40, 2**31 - 1, 10**30, 0.999, 1e308, np.nan, "", "\ud800", [], {}, [[]]]
+PLAUSIBLE = ["y", "kind", "day", ["y"], ["kind"], ["x", "x"], "date", "category", "number", "1/x", "exp(99*x)"]
+PLAUSIBLE += ["spline", "ridge", "fourier", "features", "time", "group", "loo", "holdout", "duplicates"]
+
+
+def paths_in(value, path=()):
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else list(enumerate(value))[:2]:
+            yield (*path, key)
+            yield from paths_in(item, (*path, key))
+
+
+def settings_of(raw):
+    return list(paths_in(json.loads(entries_of(raw)["project.json"])))
+
+
+def use(raw):
+    """Whether it could be analysed."""
+    with suppress(InputError):
+        as_text(Outcome(analyse(project_from_bytes(raw)[0]), 0, None)).encode()
+        return True
+    return False
+
+
+@pytest.mark.parametrize(
+    ("raw", "paths"),
+    [(RAW, settings_of(RAW)), (SIMULATED, [path for path in settings_of(SIMULATED) if "generator" in path])],
+    ids=["worked", "simulated"],
+)
+def test_any_one_wrong_setting_is_analysed_or_refused(raw, paths):
+    outcomes = {use(with_setting(raw, path, value)) for path in paths for value in WRONG + PLAUSIBLE[:11]}
+    assert outcomes == {True, False}
+
+
+def test_settings_that_load_are_analysed_or_refused_in_any_mix():
+    chance, paths, outcomes = random.Random(0), settings_of(RAW), set()
+    for _ in range(40):
+        raw = RAW
+        for _ in range(60):
+            with suppress(InputError, LookupError, TypeError):  # an earlier change may have removed the path
+                changed = with_setting(raw, chance.choice(paths), chance.choice([None, False, 0, 1, 3, *PLAUSIBLE]))
+                project_from_bytes(changed)
+                raw = changed
+        outcomes.add(use(raw))
+    assert outcomes == {True, False}
+
+
+def test_a_changed_byte_is_refused_or_changes_nothing():
+    chance, refused = random.Random(0), 0
+    directory = range(RAW.index(b"PK\x01\x02"), len(RAW))
+    for position in [*range(70), *directory, *chance.sample(range(len(RAW)), 300)]:
+        for flip in (1, 0xFF):
+            damaged = bytearray(RAW)
+            damaged[position] ^= flip
+            try:
+                assert_same(project_from_bytes(bytes(damaged))[0], PROJECT)
+            except InputError:
+                refused += 1
+    assert refused > 600
+
+
+def test_a_file_that_is_cut_short_is_refused():
+    for length in range(0, len(RAW), 37):
+        with pytest.raises(InputError, match="damaged"):
+            project_from_bytes(RAW[:length])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("project.json", b"[" * 100_000),
+        ("project.json", b"[]"),
+        ("project.json", b"\xff\xfe{"),
+        ("project.json", b'{"format": "foldlab-project", "version": ' + b"9" * 5000 + b"}"),
+        ("values.f64", b"\0" * 8),
+        ("values.f64", np.full(12 * 61, np.inf).tobytes()),
+        ("values.f64", np.full(12 * 61, 0.5).tobytes()),
+        ("levels.jsonl", b"[]\n" * 100),
+        ("levels.jsonl", b'["a"]\n' * 100),
+        ("levels.jsonl", b"[1]\n"),
+        ("marks.u8", b"\x04" * 61),
+        ("marks.u8", None),
+    ],
+    ids=lambda value: str(value)[:16],
+)
+def test_a_wrong_entry_is_refused(name, content):
+    entries = {key: value for key, value in (entries_of(RAW) | {name: content}).items() if value is not None}
+    with pytest.raises(InputError, match=r"damaged.*Open another copy"):
+        project_from_bytes(zipped(entries))
+
+
+@pytest.mark.parametrize("path", [("table", "rows"), ("table", "columns", 7, "levels")])
+def test_a_false_size_is_refused_before_it_takes_memory(path):
+    raw = with_setting(RAW, path, 19_000_000)
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError):
+            project_from_bytes(raw)
+        assert tracemalloc.get_traced_memory()[1] < 5_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_newer_format_is_refused_whatever_else_it_holds():
+    with pytest.raises(InputError, match=r"newer Foldlab, in format 2.*Update Foldlab"):
+        project_from_bytes(zipped({"project.json": '{"format": "foldlab-project", "version": 2}'}))
+
+
+def test_a_missing_file_and_a_folder_are_refused(tmp_path):
+    with pytest.raises(InputError, match="could not be opened"):
+        load_project(tmp_path / "gone.foldlab")
+    with pytest.raises(InputError, match="is not a file"):
+        load_project(tmp_path)

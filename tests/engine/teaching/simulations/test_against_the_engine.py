@@ -1,0 +1,133 @@
+"""The simulations fit thousands of samples at once by their own route, which must agree with the engine's."""
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+from engine import cross_validate
+from engine.analysis.analysis import analyse
+from engine.base.problems import InputError
+from engine.base.settings import Model
+from engine.data.sample import Sample, Variable
+from engine.data.synthetic import Synthetic
+from engine.models.families import family_of
+from engine.project.project import new_project, synthetic_project
+from engine.teaching.lessons.step_settings import with_settings
+from engine.teaching.simulations import repeats
+from engine.teaching.simulations.bias_variance import decomposition
+from engine.teaching.simulations.cost import duration, timed_validation
+from engine.teaching.simulations.estimates import estimates_of, repeated_estimates
+from engine.teaching.simulations.future import forecasts, simulated_prices
+from engine.teaching.simulations.leakage import HONEST, LEAKY, repeated_screening, screened_predictions
+from engine.teaching.simulations.likelihood import NoisyLine, likelihood, running_estimates
+from engine.teaching.simulations.selection import repeated_selection
+from engine.teaching.simulations.shaking import shaken
+from engine.validation.fast.single import sweeper_for
+from engine.validation.folds import Folds
+
+SOURCE = Synthetic(rows=40, low=2, high=5)
+RUNS = {
+    "selection": lambda seed: repeated_selection(Synthetic(rows=100, seed=seed), 10),
+    "estimates": lambda seed: repeated_estimates(Synthetic(seed=seed), 3),
+    "decomposition": lambda seed: decomposition(Synthetic(seed=seed), 10),
+    "screening": lambda seed: repeated_screening(seed, 500),
+}
+
+
+def pairs(source=SOURCE):
+    return [column.values for column in source.table().columns]
+
+
+def test_batched_fits_have_the_engines_training_and_true_errors():
+    x, y = pairs()
+    matrix = repeats.basis(x[None], 2, 5, 10)
+    weights = repeats.nested_weights(matrix, y[None])
+    study = analyse(with_settings(synthetic_project(SOURCE), {"test_fraction": 0})).study
+    assert repeats.errors(matrix, y[None], weights)[0] == pytest.approx(study.sweep.train_mse, rel=1e-9)
+    assert repeats.true_errors(SOURCE, weights)[0] == pytest.approx(study.true_mse, rel=1e-9)
+
+
+def test_batched_estimates_are_the_engines_on_the_same_folds():
+    x, y = pairs()
+    holdout, *others = estimates_of(repeats.basis(x[None], 2, 5, 3), y[None])[:, 0]
+    expected = [cross_validate(x, y, 3, np.arange(40) % k).cv_mse[3] for k in (2, 5, 10, 40)]
+    assert others == pytest.approx(expected, rel=1e-9)
+    assert holdout == pytest.approx(np.mean((np.polynomial.Polynomial.fit(x[8:], y[8:], 3)(x[:8]) - y[:8]) ** 2))
+
+
+def test_honest_screening_is_the_engines_and_leaky_screening_is_not():
+    random = np.random.default_rng(0)
+    x, y, labels = random.standard_normal((60, 300)), random.standard_normal(60), np.arange(60) % 10
+
+    def engine_mse(columns, keep):
+        sample = Sample(tuple(Variable(f"c{n}") for n in range(columns.shape[1])), columns, y)
+        family = family_of(Model(max_complexity=1, keep_top=keep), sample)
+        return sweeper_for(family, sample, Folds(labels, 10)).sweep.cv_mse[1]
+
+    predictions, correlations = screened_predictions(x, y, labels, 8)
+    mse = np.mean((predictions - y) ** 2, axis=1)
+    assert correlations == pytest.approx(np.corrcoef(y, x.T)[0, 1:])
+    assert mse[HONEST] == pytest.approx(engine_mse(x, 8))
+    assert mse[LEAKY] == pytest.approx(engine_mse(x[:, np.argsort(-np.abs(correlations))[:8]], None))
+
+
+def test_the_log_likelihood_is_that_of_the_gaussians():
+    x, y = pairs()
+    line = NoisyLine(0.5, -0.2, 0.7)
+    assert likelihood(x, y, line).log(line) == pytest.approx(norm.logpdf(y, 0.5 - 0.2 * x, 0.7).sum())
+    assert running_estimates(x + 1e6, y)[1, 9] == pytest.approx(np.polyfit(x[:10], y[:10], 1)[0])
+    with pytest.raises(InputError, match="no maximum"):
+        likelihood(x, 1 + 2 * x)
+
+
+@pytest.mark.parametrize("sideways", [False, True])
+def test_a_shake_moves_one_coordinate_and_is_refitted(sideways):
+    x, y = pairs()
+    found = shaken(x, y, 4, 0.02, sideways, 0)
+    assert (np.all(found.x == x), np.all(found.y == y)) == (not sideways, sideways)
+    assert found.curves[4, 7] == pytest.approx(np.polynomial.Polynomial.fit(found.x[7], found.y[7], 4)(found.grid))
+
+
+def test_the_last_value_baseline_repeats_the_day_before_each_fold():
+    table = simulated_prices(0)
+    project = new_project(table, "", "simulated price", ("day",))
+    study = analyse(with_settings(project, {"method": "time", "folds": 4, "test_fraction": 0.2})).study
+    blocks = table.columns[1].values[:200].reshape(5, 40)
+    assert forecasts(study, 1).last_value == pytest.approx(np.mean((blocks[1:] - blocks[:-1, -1:]) ** 2))
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_simulation_is_seeded_and_fills_in(name):
+    def numbers(result):
+        return result.total if name == "decomposition" else result.estimates
+
+    run = RUNS[name](1)
+    first, second = next(run), next(run)
+    assert 0 < first.count < second.count <= 200
+    assert np.array_equal(numbers(first), numbers(next(RUNS[name](1))))
+    assert not np.array_equal(numbers(first), numbers(next(RUNS[name](2))))
+
+
+@pytest.mark.parametrize(
+    ("run", "message"),
+    [
+        (repeated_selection(Synthetic(rows=10), 10), "cannot be fitted to 8 rows"),
+        (repeated_estimates(Synthetic(rows=1001), 3), "up to 1,000 rows"),
+        (decomposition(Synthetic(noise=0), 3), "needs noise"),
+        (repeated_screening(0, 100, 90), "cannot be kept"),
+        (timed_validation(Synthetic(rows=10), 3), "too high"),
+    ],
+)
+def test_an_impossible_simulation_is_refused(run, message):
+    with pytest.raises(InputError, match=message):
+        next(run)
+
+
+def test_durations_read_naturally():
+    assert [duration(s) for s in (0.00031, 0.482, 10, 200, 1e6)] == [
+        "0.3 ms",
+        "482 ms",
+        "10 seconds",
+        "3.3 minutes",
+        "11.6 days",
+    ]

@@ -1,0 +1,114 @@
+"""Making one's own lesson."""
+
+import numpy as np
+from PySide6.QtWidgets import QMessageBox
+
+from engine.data.table import Table
+from engine.project.project import new_project
+from engine.teaching.lessons.lesson_file import load_lesson, save_lesson
+from tests.gui.classroom.audience import assert_whole, said, start
+
+
+def add_step(user, caption=None):
+    user.pick(user.window.classroom.menu, "Add this view")
+    editor = user.window.classroom.editor
+    if caption is not None:
+        user.type(editor.form.caption, caption, finish=False)
+    return editor
+
+
+def test_a_lesson_is_written_reordered_saved_and_played_elsewhere(launch, tmp_path):
+    teacher = launch()
+    teacher.document.show_complexity(1)
+    teacher.wait()
+    editor = add_step(teacher, "Degree {{degree}} of ")
+    teacher.choose(editor.form.facts, "The name of y")
+    teacher.document.show_complexity(4)
+    teacher.document.show_fold(2)
+    teacher.bench.fit_plot.show_overlays(residuals=True)
+    teacher.wait()
+    errors = teacher.analysis.study.sweep.cv_mse
+    add_step(teacher, "Degree {{degree}}, fold {{fold}}.")
+    teacher.click(editor.form.views["errors"])
+    teacher.click(editor.buttons["Up"])
+    teacher.chosen_file = tmp_path / "cars"
+    teacher.click(editor.buttons["Save…"])
+    assert teacher.sees("Saved as cars.lesson", editor) and not editor.unsaved
+    teacher.click(editor.buttons["Close"])
+
+    pupil = launch(new_project(Table.of_numbers({"a": np.arange(5.0), "b": np.arange(5.0)}), "Other", "b", ("a",)))
+    pupil.open(tmp_path / "cars.lesson")
+    stage = pupil.window.classroom.stage
+    assert said(stage) == "Degree 4, fold 3."
+    assert stage.player.step.views == ("fit", "folds") and stage.views.shown[0].overlays.residuals
+    assert np.array_equal(stage.player.document.analysis.study.sweep.cv_mse, errors)
+    pupil.press("PgDown")
+    assert said(stage) == "Degree 1 of mpg"
+    assert_whole(stage)
+
+
+def test_captions_titles_and_column_names_stay_text(launch):
+    x, y = "<h1>a&b", r"<img src=x>\({{rows}}\)"
+    user = launch(new_project(Table.of_numbers({x: np.arange(9.0), y: np.arange(9.0) ** 2}), "<b>data", y, (x,)))
+    editor = add_step(user, "<b>p<0.05</b> costs $5, or $6: {{y}}")
+    user.click(editor.form.views["equation"])
+    user.click(editor.buttons["Preview"])
+    stage = user.window.classroom.stage
+    assert stage.caption.paragraphs[0].text == f"<b>p<0.05</b> costs $5, or $6: {y}"
+    assert stage.header.titles.step == f"{y} against {x}"
+    assert "<img" not in stage.views.shown[-1].text() and "&lt;img" in stage.views.shown[-1].text()
+
+
+def test_a_mistake_in_a_caption_is_pointed_out_and_a_removed_step_comes_back(user):
+    editor = add_step(user, "{{rowz}}")
+    assert user.sees("no fact called “rowz”", editor)
+    user.click(editor.buttons["Remove"])
+    assert not editor.lesson.steps and not editor.buttons["Save…"].isEnabled()
+    user.click(editor.message.buttons["Put it back"])
+    assert editor.lesson.steps[0].caption == "{{rowz}}"
+
+
+def test_unsaved_steps_are_asked_about_and_a_failed_save_keeps_them(user, tmp_path):
+    classroom, answers = user.window.classroom, QMessageBox.StandardButton
+    assert classroom.may_close() and not user.questions
+    editor = add_step(user)
+    user.answer = answers.Cancel
+    assert not user.window.close()
+    user.answer, user.chosen_file = answers.Save, tmp_path / "absent" / "mine.lesson"
+    assert not classroom.may_close() and user.sees("could not be written", editor)
+    user.chosen_file = tmp_path / "mine.lesson"
+    assert classroom.may_close()
+    user.click(editor.buttons["New"])
+    user.click(editor.buttons["Open…"])
+    assert len(editor.lesson.steps) == len(load_lesson(user.chosen_file).steps) == 1
+
+
+def test_a_look_at_the_test_rows_in_a_preview_is_counted(user):
+    editor = add_step(user)
+    user.click(editor.buttons["Preview"])
+    assert not editor.isVisible()
+    user.press("T")
+    assert user.document.look_count == 1 and user.window.isWindowModified()  # at once, in case the user quits here
+    user.press("Esc")
+    assert user.analysis.assessment is None and editor.isVisible()
+
+
+def test_a_saved_lesson_on_the_users_own_rows_counts_its_looks_and_shuffles(user, tmp_path):
+    save_lesson(tmp_path / "mine.lesson", add_step(user).lesson)
+    stage = start(user, tmp_path / "mine.lesson")
+    for keys in ("T", "Down", "T"):
+        user.press(keys)
+    assert user.document.look_count == 2 and user.sees("2 models have been scored", stage)
+    assert not user.document.looks.was_redealt(user.document.project)
+    user.press("N")
+    assert user.document.looks.was_redealt(user.document.project)
+
+
+def test_a_built_in_step_can_be_borrowed_as_it_stands(user):
+    stage = start(user, "overfitting", 4)
+    user.press("N")
+    user.press("Down")
+    caption = said(stage)
+    editor = add_step(user)
+    user.click(editor.buttons["Preview"])
+    assert said(user.window.classroom.stage) == caption

@@ -1,0 +1,183 @@
+"""The built-in lessons, in the real window."""
+
+import numpy as np
+from PySide6.QtCore import QPoint
+
+from engine.project.edits import with_cells
+from engine.teaching.lessons.catalogue import list_lessons
+from resources import LESSONS
+from tests.gui.classroom.audience import assert_whole, said, start
+
+ENTRIES = list_lessons(LESSONS)
+
+
+def walk(user):
+    """To the end of the open lesson, seeing every step at two sizes."""
+    stage = user.window.classroom.stage
+    for index, step in enumerate(stage.player.lesson.steps):
+        assert stage.player.index == index
+        if stage.player.animation.playing:
+            user.press("Space")
+        assert_whole(stage)
+        user.window.resize(*((1024, 768) if user.window.width() == 1280 else (1280, 720)))
+        user.wait()
+        assert_whole(stage)
+        # A simulation is the slow part of a new sample, so only the lesson's first step draws one.
+        if index == 0 and "sample" in step.controls:
+            project = stage.player.document.project
+            user.press("N")
+            assert stage.player.document.project != project
+            assert_whole(stage)
+        user.press("PgDown")
+    assert stage.player.index == index and user.sees("That was the last step", stage)
+
+
+def test_a_clicker_walks_every_step_of_every_lesson_and_the_work_is_untouched(user):
+    before = user.document.project, user.analysis, user.document.look_count
+    user.pick(user.window.classroom.menu, ENTRIES[0].title)
+    for entry in ENTRIES:
+        assert user.window.classroom.stage.player.lesson.title == entry.title
+        walk(user)
+        user.press("PgDown")
+    user.press("Esc")
+    assert user.window.pages.currentIndex() == 0
+    assert (user.document.project, user.analysis, user.document.look_count) == before
+
+
+def test_each_entry_of_the_menu_starts_its_own_lesson(user, monkeypatch):
+    started = []
+    monkeypatch.setattr(user.window.classroom, "play", lambda lesson, **_: started.append(lesson.title))
+    for entry in ENTRIES:
+        user.pick(user.window.classroom.menu, entry.title)
+    assert started == [entry.title for entry in ENTRIES]
+
+
+def test_a_clicker_goes_on_to_the_next_lesson_only_when_asked_twice(user):
+    stage = start(user, "likelihood")
+    for keys in ("F5", "D", "End", "PgDown", "PgUp", "PgDown", "PgDown"):
+        user.press(keys)
+    assert user.window.classroom.stage is stage and user.sees("again for “Least squares as matrices”", stage)
+    user.press("PgDown")
+    stage = user.window.classroom.stage
+    assert stage.player.step.title == "Stack the points" and stage.appearance.theme.dark and user.window.isFullScreen()
+
+
+def test_the_workbenchs_shortcuts_do_nothing_in_a_lesson(student):
+    student.press("Ctrl+.")
+    before = student.document.project, student.analysis
+    start(student, "matrices")
+    for keys in ("Ctrl+R", "Ctrl+L", "Ctrl+,", "Ctrl+K", "Ctrl+T", "Ctrl+]", "Ctrl+B", "Ctrl+Z", "Del"):
+        student.press(keys)
+        assert (student.document.project, student.analysis) == before, keys
+
+
+def test_a_degree_that_cannot_be_fitted_says_so(user):
+    stage = start(user, "overfitting", 2)
+    document = stage.player.document
+    document.edit(with_cells(document.project, 1, {"x": -1.0}), "move point")
+    user.wait()
+    assert user.sees("Degree 7 cannot be fitted", stage) and said(stage).startswith("Degree 6 leaves")
+
+
+def test_keys_change_the_degree_and_the_caption_follows(user):
+    stage = start(user, "overfitting", 2)
+    assert "degree 7 passes through every one" in said(stage)
+    user.press("Down")
+    assert said(stage).startswith("Degree 6 leaves")
+    user.press("Up")
+    user.press("Up")
+    assert stage.player.dial("degree").value == 7
+
+
+def test_folds_play_one_by_one_and_end_on_the_average(user):
+    stage = start(user, "k-fold", 2)
+    player, seen = stage.player, []
+    while player.animation.playing:
+        seen.append(player.document.fold)
+        player.animation.advance()
+        user.wait()
+    assert sorted(set(seen)) == [0, 1, 2, 3, 4]
+    assert "and average" in said(stage)
+    user.press("Left")
+    assert "Fold 5 is held out" in said(stage) and not player.animation.playing
+    user.press("Right")
+    user.press("Space")
+    assert player.animation.playing and player.document.fold == 0
+
+
+def test_a_dragged_point_changes_the_matrices_lasts_across_steps_and_can_be_reset(user):
+    stage = start(user, "matrices")
+    plot, matrices = stage.views.shown
+    before, point = matrices.formula, plot.position_of(3, 6).toPoint()
+    user.drag(plot.viewport(), point, point + QPoint(0, 90))
+    assert matrices.formula != before
+    user.press("PgDown")
+    assert stage.player.moment.result.y[2] < 5
+    user.press("R")
+    assert stage.player.moment.result.y[2] == 6
+    for corner in (plot.rect().bottomRight(), plot.rect().topLeft()):  # a point dragged off the plot stays in view
+        row = stage.player.moment.result
+        user.drag(plot.viewport(), plot.position_of(row.design[2, 1], row.y[2]).toPoint(), corner, steps=1)
+        assert len(plot.groups[0].points.visible(plot.frame)) == 5
+
+
+def test_the_line_is_dragged_by_hand_and_snaps_back(user):
+    stage = start(user, "likelihood", 4)
+    plot, player = stage.views.shown[0], stage.player
+    best, (left, right) = player.moment.result.best, plot.handles()
+    user.drag(plot.viewport(), right.toPoint(), right.toPoint() + QPoint(0, 60))
+    line = player.moment.result.line
+    assert line.slope < best.slope and line.sigma == best.sigma
+    assert (plot.handles()[0] - left).manhattanLength() < 0.01
+    assert "Yours has" in said(stage)
+    user.click(stage.controls.widgets["snap"])
+    assert player.moment.result.line == best
+
+
+def test_sliders_work_by_keyboard_and_never_swallow_the_clicker(user):
+    stage = start(user, "matrices", 5)
+    slider, before = stage.controls.widgets["input1"].slider, stage.player.moment.result.prediction.values[0]
+    for _ in range(8):
+        if not slider.hasFocus():
+            user.press("Tab")
+    user.press("Right")
+    assert "2,600 square feet" in said(stage)
+    assert stage.player.moment.result.prediction.values[0] > before
+    user.press("PgDown")
+    user.press("PgUp")
+    assert stage.player.index == 4
+
+
+def test_test_rows_stay_open_on_a_step_that_is_about_them(user):
+    stage = start(user, "future", 2)
+    before = stage.player.document.analysis.assessment.mse
+    user.press("Up")
+    assert stage.player.document.analysis.assessment.mse != before
+    user.press("PgUp")
+    assert stage.player.document.analysis.assessment is None
+
+
+def test_a_long_simulation_fills_in_and_stops_when_the_step_is_left(user, qtbot):
+    stage = start(user, "leave-one-out", 4)
+    player = stage.player
+    player.turn("timed_rows", 10_000)
+    qtbot.waitUntil(lambda: player.moment.result.rows == 10_000, timeout=30_000)
+    assert player.moment.result.refits < 10_000
+    user.press("PgUp")
+    assert player._found[1].refits < 10_000 and not player.busy
+
+
+def test_a_simulation_is_kept_across_steps_and_drawn_again_for_a_new_sample(user):
+    stage = start(user, "bias-variance", 2)
+    first = stage.player.moment.result
+    user.press("PgDown")
+    assert stage.player.moment.result is first
+    user.press("N")
+    assert not np.array_equal(stage.player.moment.result.variance, first.variance)
+
+
+def test_an_unknown_lesson_and_a_damaged_file_are_explained(user):
+    assert start(user, "calculus") is None
+    assert user.sees("no lesson named “calculus”")
+    user.open(user.write("bad.lesson", "{"))
+    assert user.sees("“bad.lesson” is damaged")

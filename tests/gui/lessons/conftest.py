@@ -1,8 +1,0 @@
-import pytest
-
-
-@pytest.fixture(autouse=True)
-def prompt_captions(monkeypatch):
-    """Otherwise every key press waits out the delays that spare needless drawing."""
-    monkeypatch.setattr("gui.lessons.stage._CAPTION_MS", 1)
-    monkeypatch.setattr("gui.lessons.views.area._SETTLING_MS", 1)

@@ -1,0 +1,169 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+
+from engine.analysis import analysis
+from engine.base.wording import rounded
+from engine.data.table import Table
+from engine.project.edits import with_inputs
+from engine.project.project import new_project
+from tests.gui.user import example
+
+
+def tick(user, name):
+    inputs = user.bench.data.input_list
+    index = inputs.inputs.index(inputs.inputs.names.index(name))
+    inputs.list.scrollTo(index)
+    user.click(inputs.list.viewport(), inputs.list.visualRect(index).center())
+
+
+def test_the_slider_shows_a_degree_with_no_new_sweep_and_auto_goes_back(student, monkeypatch):
+    panel, best = student.bench.model, student.analysis.complexity
+    monkeypatch.setattr(analysis, "study_of", lambda *_: pytest.fail("swept again"))
+    handle = QPoint(round(panel.slider.width() * best / 10), panel.slider.height() // 2)
+    student.drag(panel.slider, handle, QPoint(0, handle.y()))
+    assert student.sees("Degree 0 predicts y") and student.sees("underfits") and not panel.follow.isChecked()
+    assert len(student.document.history.past) == 1
+    student.click(panel.follow)
+    assert student.sees(f"Degree {best} predicts y") and panel.slider.value() == best
+
+
+def test_the_rule_moves_the_choice(student):
+    sweep = student.analysis.study.sweep
+    student.choose(student.bench.model.rule, "One-SE")
+    assert sweep.one_se < sweep.best and student.sees(f"Degree {sweep.one_se} predicts")
+
+
+def test_the_published_leave_one_out_figures_are_reached_by_the_controls(user):
+    user.type(user.bench.validation.test, "0")
+    user.choose(user.bench.validation.method, "Leave-one-out")
+    assert user.sees("Degree 7 predicts mpg") and user.sees("no test rows")
+    assert not user.bench.validation.shuffle_button.isEnabled() and not user.bench.validation.folds.isVisible()
+    assert user.bench.result.scores.values["validation"].text().startswith(rounded(18.83305**0.5))
+
+
+def test_hold_out_takes_its_share(user):
+    user.choose(user.bench.validation.method, "Hold-out")
+    user.type(user.bench.validation.share, "25")
+    assert user.analysis.study.held_out_count == 98
+
+
+def test_more_folds_than_rows_is_explained_beside_k_and_the_result_stays(student):
+    headline = student.bench.result.headline.text()
+    student.type(student.bench.validation.folds, "99")
+    assert student.sees("Use at most 54 folds", student.bench.validation)
+    assert student.bench.result.headline.text() == headline and student.sees("results are from before")
+    student.click(student.bench.result.stale.buttons["Undo the change"])
+    assert not student.sees("at most 54") and student.bench.validation.folds.value() == 10
+
+
+def test_text_as_y_is_explained(user):
+    user.choose(user.bench.data.y_choice, "origin (text)")
+    assert user.sees("holds text, so it cannot be predicted", user.bench.data)
+    assert user.analysis.project.target == "mpg"
+
+
+def test_choosing_y_as_x_swaps_them(user):
+    user.choose(user.bench.data.x_choice, "mpg")
+    assert user.sees("predicts horsepower") and user.bench.data.y_choice.currentText() == "horsepower"
+
+
+def test_the_generator_follows_its_controls(student):
+    generator, first = student.bench.data.generator, student.analysis.study.sample.y
+    student.click(generator.new_button)
+    assert not np.isin(student.analysis.study.sample.y, first).any()
+    student.choose(generator.truth, "Cubic")
+    student.type(generator.noise, "0")
+    student.type(generator.rows, "200")
+    assert student.sees("Degree 3 predicts y exactly") and student.sees("200 rows used")
+
+
+def test_a_typed_truth_is_used_and_its_mistakes_are_pointed_at(student):
+    generator = student.bench.data.generator
+    student.choose(generator.truth, "Your own…")
+    student.type(generator.noise, "0")
+    student.type(generator.formula.line, "x^5 - x")
+    assert student.sees("Degree 5 predicts y exactly")
+    student.type(generator.formula.line, "sine(x)")
+    assert ">sine</b>" in generator.formula.mistake.text()
+    student.type(generator.formula.line, "log(x)")
+    assert student.sees("undefined or too large", generator)
+    student.type(generator.low, "0.5")
+    assert student.document.project.truth.truth == "log(x)" and not student.sees("undefined")
+
+
+def test_own_features_are_fitted_as_they_are_typed(user):
+    options = user.bench.model.options
+    user.click(user.bench.model.more)
+    user.choose(options.family, "Your own features")
+    user.type(options.features.line, "log(x), 1/x", finish=False)
+    assert "log" in user.bench.result.equation.text() and user.bench.model.slider.maximum() == 2
+    user.type(options.features.line, "x, <b>", finish=False)
+    assert "&lt;" in options.features.mistake.text() and options.features.line.text() == "x, <b>"
+    user.type(options.features.line, "log(x - 50)")
+    assert user.sees("“log(x - 50)” is undefined or too large in rows", user.bench.model)
+
+
+@pytest.mark.parametrize(
+    ("family", "slider", "named"),
+    [
+        ("Cubic spline", "Knots", "knot"),
+        ("Fourier (sines and cosines)", "Harmonics", "harmonic"),
+        ("Ridge (penalised)", "Penalty", "Ridge"),
+    ],
+)
+def test_each_family_has_its_own_axis(student, family, slider, named):
+    student.click(student.bench.model.more)
+    student.choose(student.bench.model.options.family, family)
+    assert student.bench.model.slider_name.text() == slider and named in student.bench.result.headline.text()
+
+
+def test_several_inputs_are_ticked_and_a_date_brings_advice(launch):
+    user = launch(example("houses"))
+    user.click(user.bench.data.more_inputs)
+    tick(user, "sale_date")
+    tick(user, "wall")
+    assert user.analysis.project.inputs == ("living_area", "sale_date", "wall")
+    user.choose(user.bench.fit_bar.along, "sale_date (date)")
+    assert user.analysis.profile.variable.name == "sale_date"
+    user.click(user.bench.result.warnings[0].buttons["Split in time order"])
+    assert user.bench.validation.method.currentText() == "In time order" and user.analysis.study.split.folds.forward
+    assert not user.sees("Shuffled folds let")
+
+
+def test_groups_start_from_a_likely_column(user):
+    user.choose(user.bench.validation.method, "By group")
+    user.choose(user.bench.validation.column, "origin (text)")
+    assert "grouped by “origin”" in user.bench.strip.caption
+
+
+def test_ten_thousand_columns_can_be_found_ticked_and_screened(launch):
+    values = np.random.default_rng(0).normal(size=(10_000, 40))
+    table = Table.of_numbers({"y": 3 * values[7777], **{f"c{i}": column for i, column in enumerate(values)}})
+    user = launch(new_project(table, "wide", "y", ("c0",)))
+    inputs = user.bench.data.input_list
+    user.click(user.bench.data.more_inputs)
+    user.type(inputs.filter, "C777")
+    assert len(inputs.inputs.names) == 11
+    inputs.filter.clear()
+    user.click(inputs.all_button)
+    assert user.analysis.study.sweep.unavailable[1] and user.bench.data.x_choice.placeholderText() == "10,000 inputs"
+    user.click(user.bench.model.more)
+    user.type(user.bench.model.options.keep_top, "1")
+    assert user.sees("Degree 1 predicts y exactly") and "c7777" in user.bench.result.equation.text()
+    assert user.bench.fit_bar.along.itemText(0) == "c7777 (kept by screening)"
+
+
+def test_a_pinned_model_stays_on_the_plot(student):
+    best = student.analysis.complexity
+    student.click(student.bench.result.pin_button)
+    student.press("Ctrl+,")
+    assert f"Degree {best} in x" in [key.text for key in student.bench.fit_plot.legend.keys]
+    assert "compare" in student.bench.views.open_keys
+
+
+def test_own_features_start_from_every_numeric_input(launch):
+    user = launch(with_inputs(example("houses"), ["living_area", "wall", "year_built"]))
+    user.click(user.bench.model.more)
+    user.choose(user.bench.model.options.family, "Your own features")
+    assert user.analysis.project.model.features == "living_area, year_built, living_area^2"

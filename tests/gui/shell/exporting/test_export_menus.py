@@ -1,0 +1,227 @@
+import re
+import threading
+from base64 import b64decode
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
+
+from engine.data.synthetic import Synthetic
+from engine.project.project import synthetic_project
+from gui.pages.explain.tabs import ViewTabs
+from gui.plots.fit_plot import FitPlot
+from gui.shell.exporting.menu import CopyEquationMenu, ExportMenu
+from gui.state.document import Document
+from gui.state.runner import Runner
+from gui.widgets.theme import Appearance, Theme
+from tests.engine.io.export.cases import AWKWARD, MODELS, project_of
+
+
+class Desk:
+    """Both menus over real plots, with a file dialog that answers `chosen`."""
+
+    def __init__(self, qtbot, folder):
+        self.qtbot, self.folder, self.chosen, self.reports, self.refusals = qtbot, folder, "", [], []
+        self.document, self.appearance, self.runner = Document(project_of("x")), Appearance(), Runner()
+        self.fit, self.tabs = FitPlot(self.document, self.appearance), ViewTabs(self.document, self.appearance)
+        self.extra = {}
+        self.export = ExportMenu(self.document, self.plots, self.runner, self.tabs, self.tabs)
+        self.equation = CopyEquationMenu(self.document, self.tabs, self.runner)
+        for menu in (self.export, self.equation):
+            menu.reported.connect(self.reports.append)
+            menu.refused.connect(self.refusals.append)
+        self.tabs.show()
+        self.wait()
+
+    def plots(self):
+        return {"Fit": self.fit, **self.tabs.plots(), **self.extra}
+
+    def wait(self):
+        self.qtbot.waitUntil(
+            lambda: not (self.document.runner.busy or self.export.busy or self.tabs.busy), timeout=60000
+        )
+
+    def load(self, project):
+        self.document.load(project)
+        self.wait()
+
+    def pick(self, menu, *texts, name=None):
+        self.chosen = str(self.folder / name) if name else ""
+        for text in texts:
+            menu.aboutToShow.emit()
+            entry = next(a for a in menu.actions() if re.sub("&(.)", r"\1", a.text()).startswith(text))
+            menu = next((sub for sub in menu.findChildren(QMenu) if sub.menuAction() is entry), None)
+        entry.trigger()
+        self.wait()
+        return Path(self.chosen)
+
+
+@pytest.fixture
+def desk(qtbot, tmp_path, monkeypatch):
+    desk = Desk(qtbot, tmp_path)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (desk.chosen, ""))
+    yield desk
+    desk.tabs.shut_down()
+    desk.runner.close()
+    desk.document.close()
+    for widget in (desk.fit, desk.tabs):
+        widget.hide()
+        widget.deleteLater()
+
+
+def pixels(image):
+    """(rows, columns, RGB), averaged down to 200 by 125."""
+    image = image.convertToFormat(QImage.Format.Format_RGB888)
+    step = image.width() // 200
+    return np.array(image.constBits()).reshape(125, step, 200, step, 3).mean(axis=(1, 3))
+
+
+def share_in(role, image, theme):
+    return np.mean(np.abs(pixels(image) - theme.colour(role).getRgb()[:3]).max(axis=2) < 60)
+
+
+@pytest.mark.parametrize(
+    ("project", "dark"),
+    [(MODELS["timestamps"], True), (synthetic_project(Synthetic(rows=100_000)), False)],
+    ids=["dark timestamps", "density"],
+)
+def test_every_scale_and_svg_show_the_same_picture(desk, project, dark):
+    desk.appearance.change(dark=dark)
+    desk.load(project)
+    small, large = (QImage(desk.pick(desk.export, "Plots", "Fit", f"PNG at {n}", name=f"{n}.png")) for n in (1, 4))
+    drawn = QImage(1600, 1000, QImage.Format.Format_RGB32)
+    with QPainter(drawn) as painter:
+        QSvgRenderer(str(desk.pick(desk.export, "Plots", "Fit", "SVG", name="fit.svg"))).render(painter)
+    assert (small.width(), small.height(), large.width(), large.height()) == (800, 500, 3200, 2000)
+    assert large.pixelColor(0, 0) == Theme(dark).colour("background")
+    assert share_in("training", large, Theme(dark)) > 0.002
+    for other in (small, drawn):
+        assert np.mean(np.abs(pixels(other) - pixels(large)).max(axis=2) > 60) < 0.003
+
+
+def test_a_pdf_is_one_page_of_the_pictures_size(desk):
+    content = desk.pick(desk.export, "Plots", "Error", "PDF", name="error.pdf").read_bytes()
+    (box,) = re.findall(rb"/MediaBox \[(.*?)\]", content)
+    assert list(map(float, box.split())) == [0, 0, 600, 375]
+    assert b"/FontFile" in content
+
+
+def test_users_text_stays_text_in_the_menu_and_the_drawing(desk):
+    desk.load(replace(MODELS["awkward"], along='a"b'))
+    desk.extra["R&D <i>"] = desk.fit
+    drawing = ElementTree.parse(desk.pick(desk.export, "Plots", "R&D <i>", "SVG", name="a.svg"))
+    assert {"R&D <i>", *AWKWARD} <= {element.text for element in drawing.iter()}
+
+
+def test_the_fit_plot_goes_to_the_clipboard(desk):
+    desk.pick(desk.export, "Copy Fit Plot")
+    assert share_in("training", QApplication.clipboard().image(), Theme()) > 0.002
+    assert desk.reports == ["Copied the plot “Fit”."]
+
+
+def test_the_report_has_light_plots_from_every_tab_and_the_looks(desk):
+    desk.appearance.change(dark=True)
+    desk.tabs.restore(["residuals", "qq"])
+    desk.document.reveal()
+    desk.wait()
+    page = desk.pick(desk.export, "Report", name="report.html").read_text(encoding="utf-8")
+    images = [QImage.fromData(b64decode(data)) for data in re.findall(r'base64,([^"]*)', page)]
+    assert [image.pixelColor(0, 0).name() for image in images] == ["#ffffff"] * 4
+    assert "Looks at test rows of this data: 1." in page
+    assert desk.tabs.currentIndex() == 0
+
+
+def test_plots_are_not_exported_once_the_model_has_changed_under_them(desk):
+    desk.chosen = str(desk.folder / "report.html")
+    desk.export.save_report()
+    desk.document.show_complexity(1)
+    desk.wait()
+    assert "model changed" in desk.refusals[0]
+    assert not Path(desk.chosen).exists()
+
+
+@pytest.mark.parametrize(
+    ("entry", "name", "said"),
+    [
+        ("Error Table", "out.csv", "Saved “out.csv”."),
+        ("Rows", "out.csv", "Saved “out.csv”, with the sealed test rows left blank."),
+        ("Python", "out.py", "Saved the script, and beside it “out-data.csv”, which it reads."),
+    ],
+)
+def test_a_name_without_its_suffix_gets_it_but_replaces_nothing(desk, entry, name, said):
+    desk.pick(desk.export, entry, name="out")
+    assert desk.reports == [said]
+    (desk.folder / name).write_text("kept")
+    desk.pick(desk.export, entry, name="out")
+    assert "already exists" in desk.refusals[0]
+    assert (desk.folder / name).read_text() == "kept"
+
+
+def test_the_source_is_never_written(desk):
+    source = desk.folder / "mixed.csv"
+    source.write_text("kept")
+    desk.document.originals.add(source)
+    desk.pick(desk.export, "Rows", name="mixed.csv")
+    assert "never changed" in desk.refusals[0]
+    assert source.read_text() == "kept"
+
+
+def test_a_cancelled_dialog_does_nothing_and_a_bad_folder_is_refused(desk):
+    desk.pick(desk.export, "Report")
+    desk.pick(desk.export, "Report", name="nowhere/report.html")
+    assert (desk.reports, len(desk.refusals), list(desk.folder.iterdir())) == ([], 1, [])
+
+
+def test_a_busy_runner_keeps_its_job(desk):
+    release, results = threading.Event(), []
+    desk.runner.submit(lambda _: release.wait(60), results.append, results.append)
+    desk.export.save_rows()
+    release.set()
+    desk.wait()
+    assert (results, desk.reports) == ([True], [])
+    assert "still being read or written" in desk.refusals[0]
+
+
+def test_entries_are_enabled_only_for_a_current_analysis(desk):
+    def enabled():
+        return {a.isEnabled() for menu in (desk.export, desk.equation) for a in menu.actions() if a.text()}
+
+    assert enabled() == {True}
+    desk.document.edit(replace(desk.document.project, target="kind"), "target")
+    assert enabled() == {False}
+    desk.wait()
+    assert enabled() == {False}
+    desk.document.undo()
+    desk.wait()
+    assert enabled() == {True}
+
+
+def test_the_equation_is_copied_in_the_form_that_is_asked_for(desk):
+    desk.load(project_of("year", complexity=2))
+    desk.pick(desk.equation, "In Plain", "Text")
+    assert "year^2" in QApplication.clipboard().text()
+    desk.pick(desk.equation, "In Centred", "Excel")
+    assert "((A2-1990)/10)^2" in QApplication.clipboard().text()
+    assert desk.reports[-1] == "Copied the equation. Put “year” in A2."
+
+
+def test_a_long_equation_is_written_on_the_runner(desk):
+    desk.load(MODELS["ridge"])
+    desk.equation.copy("python")
+    assert desk.runner.busy
+    desk.wait()
+    assert "def predict(year, z, kind):" in QApplication.clipboard().text()
+
+
+def test_the_shortcuts_work_in_the_window(user, qtbot):
+    user.chosen_file = user.folder / "report.html"
+    for keys in ("Ctrl+E", "Ctrl+Shift+C"):
+        with qtbot.waitSignal(user.window.menus.export.reported, timeout=60000):
+            user.press(keys)
+    assert "Predicting mpg from horsepower" in user.chosen_file.read_text(encoding="utf-8")
+    assert QApplication.clipboard().image().width() == 1600

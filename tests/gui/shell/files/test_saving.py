@@ -1,0 +1,178 @@
+import errno
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from engine.io.save.project_file import load_project
+from engine.project.edits import with_model
+
+Button = QMessageBox.StandardButton
+NOISY = "x,y\n" + "".join(f"{i},{i * i + i * 7 % 11}\n" for i in range(40))
+
+KILLED_WHILE_SAVING = """
+import os, sys
+from pathlib import Path
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+from gui.shell.window import MainWindow
+from tests.gui.user import User
+from tests.gui.user import example
+
+folder, application = Path(sys.argv[1]), QApplication([])
+user = User(MainWindow(example("auto-mpg"), QSettings(), folder / "recovery"), folder)
+user.window.saver.path = folder / "work.foldlab"
+user.press("Ctrl+S")
+user.press("Ctrl+L")
+user.press("Ctrl+T")
+user.window.recovery.keep_now()
+user.wait()
+os.fsync = lambda _: os._exit(9)
+user.press("Ctrl+S")
+"""
+
+
+def test_a_project_reopens_to_the_same_numbers_without_its_source(launch):
+    first = launch()
+    source = first.write("source.csv", NOISY)
+    first.open(source)
+    first.document.select(first.analysis.study.split.training_rows[:2])
+    for keys in ("Ctrl+Shift+X", "Ctrl+L", "Ctrl+T", "Ctrl+.", "Ctrl+T", "Ctrl+S"):
+        first.press(keys)  # the dialog's answer is still the source file
+    assert source.read_text() == NOISY and not first.window.isWindowModified()
+    assert first.window.close() and first.questions == []
+    source.unlink()
+    second = launch()
+    second.open(first.folder / "source.csv.foldlab")
+    assert np.array_equal(second.analysis.study.sweep.cv_mse, first.analysis.study.sweep.cv_mse)
+    assert second.sees("2 models have been scored") and second.analysis.assessment is None
+
+
+def test_closing_asks_about_unsaved_work(user):
+    user.press("Ctrl+L")
+    user.answer = Button.Cancel
+    assert not user.window.close()
+    user.answer, user.chosen_file = Button.Save, ""
+    assert not user.window.close()
+    user.chosen_file = user.folder / "kept.foldlab"
+    user.window.close()
+    user.wait()
+    assert not user.window.isVisible() and load_project(user.chosen_file)[0].validation.seed == 1
+    assert len(user.questions) == 3
+
+
+def test_opening_over_edited_rows_asks_first(student):
+    student.document.select(np.array([0]))
+    student.press("Del")
+    student.answer = Button.Cancel
+    student.open(student.write("other.csv", NOISY))
+    assert student.document.project.deleted == {0} and len(student.questions) == 1
+
+
+def test_a_full_disk_keeps_the_old_file_and_the_window(user, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    user.chosen_file = user.folder / "work.foldlab"
+    user.press("Ctrl+S")
+    before = user.chosen_file.read_bytes()
+    user.press("Ctrl+L")
+    monkeypatch.setattr(os, "fsync", full)
+    user.answer = Button.Save
+    user.window.close()
+    user.wait()
+    assert user.window.isVisible() and user.sees("Free some space") and user.chosen_file.read_bytes() == before
+
+
+def test_a_kill_during_a_save_leaves_the_old_file_and_offers_the_work_back(launch, tmp_path):
+    root = Path(__file__).parents[4]
+    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_SAVING, tmp_path], cwd=root, env=environment)
+    assert killed.returncode == 9 and load_project(tmp_path / "work.foldlab")[0].validation.seed == 0
+    user = launch()
+    user.window.offer_recovery()
+    user.click(user.window.recovery_offer.buttons["Recover it"])
+    assert user.analysis.project.validation.seed == 1 and user.document.look_count == 1
+    assert user.window.isWindowModified()
+    user.window.close()
+    assert not list((tmp_path / "recovery").iterdir())
+
+
+def test_a_running_windows_work_is_not_offered_to_another(launch, qtbot):
+    first = launch()
+    first.press("Ctrl+L")
+    qtbot.waitUntil(lambda: bool(list(first.folder.glob("recovery/*/*.foldlab"))))
+    second = launch()
+    second.window.offer_recovery()
+    assert not second.window.recovery_offer.isVisible()
+
+
+def test_reopening_the_open_project_and_saving_first_keeps_the_new_work(user):
+    path = user.chosen_file = user.folder / "work.foldlab"
+    user.press("Ctrl+S")
+    user.press("Ctrl+L")
+    user.answer = Button.Save
+    user.open(path)
+    assert user.analysis.project.validation.seed == 1 and len(user.questions) == 1
+    assert not user.window.isWindowModified()
+
+
+def test_a_look_that_the_file_lacks_is_unsaved_work(user):
+    path = user.chosen_file = user.folder / "work.foldlab"
+    user.press("Ctrl+S")
+    user.press("Ctrl+T")
+    user.open(path)
+    assert user.document.look_count == 1 and user.window.isWindowModified()
+
+
+def test_an_undone_shuffle_is_still_saved_as_a_change_of_test_rows(user):
+    user.chosen_file = user.folder / "work.foldlab"
+    for keys in ("Ctrl+S", "Ctrl+L", "Ctrl+Z"):
+        user.press(keys)
+    assert user.window.isWindowModified()
+    user.press("Ctrl+S")
+    project, looks = load_project(user.chosen_file)
+    assert looks.was_redealt(project) and not user.window.isWindowModified()
+
+
+def test_typed_features_on_an_example_are_not_dropped_unasked(user):
+    user.document.edit(with_model(user.document.project, family="features", features="x, sqrt(x), x^3"), "edit")
+    user.answer = Button.Cancel
+    user.pick(user.window.menus.examples, "House prices")
+    assert user.analysis.project.model.features == "x, sqrt(x), x^3"
+
+
+def test_values_still_being_typed_are_saved(student):
+    student.chosen_file = student.folder / "work.foldlab"
+    student.type(student.bench.validation.seed, "7", finish=False)
+    student.press("Ctrl+S")
+    assert load_project(student.chosen_file)[0].validation.seed == 7
+    student.press("Ctrl+Shift+A")
+    student.type(QApplication.focusWidget(), "0.25", finish=False)
+    student.press("Ctrl+S")
+    assert load_project(student.chosen_file)[0].table.column("x").values[-1] == 0.25
+
+
+def test_closing_asks_about_a_value_still_being_typed(user):
+    user.type(user.bench.validation.seed, "7", finish=False)
+    user.answer = Button.Cancel
+    assert not user.window.close()
+
+
+@pytest.mark.parametrize("name", ["work.foldlab", "rows.csv"])
+@pytest.mark.parametrize("folder", [".", "missing"])
+def test_closing_waits_for_a_write_and_stays_open_if_it_fails(user, name, folder):
+    user.chosen_file = user.folder / folder / name
+    user.window.menus.export.save_rows() if name == "rows.csv" else user.window.saver.save()
+    assert not user.window.close()
+    user.wait()
+    assert user.chosen_file.exists() == user.window.isHidden() == (folder == ".")
+
+
+def test_closing_does_not_wait_for_a_read(user):
+    user.window.opener.open(user.write("other.csv", NOISY))
+    assert user.window.close()
