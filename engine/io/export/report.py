@@ -1,6 +1,7 @@
 """An analysis as one HTML file, for a reader who does not have Foldlab."""
 
-from collections.abc import Iterator, Mapping
+from base64 import b64encode
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,20 +9,20 @@ import numpy as np
 
 from ...analysis.analysis import Analysis
 from ...analysis.equations.digits import MOST_DIGITS
-from ...analysis.equations.equation import equation_of
+from ...analysis.equations.equation import Equation, equation_of
 from ...analysis.equations.styles import notes_for, render
 from ...analysis.looks import looks_notice
 from ...analysis.metrics import METRIC_TITLES, in_metric, margin_in_metric
-from ...analysis.summary import summary_of
+from ...analysis.summary import Summary, summary_of
 from ...base.problems import InputError
 from ...base.progress import Progress, unreported
 from ...base.settings import Model
-from ...base.wording import capitalised, counted, listed, rounded
+from ...base.wording import counted, rounded
 from ...data.table import date_text
 from ...project.split_words import describe_split
 from ..save.atomic import write_text
 from .errors import remarks
-from .page import bullets, figure, folded, page, table, tag
+from .templating import filled
 
 _MOST_LISTED = 200  # columns or coefficients
 
@@ -30,45 +31,37 @@ def write_report(
     path: str | Path, analysis: Analysis, looks: int, plots: Mapping[str, bytes], progress: Progress = unreported
 ) -> None:
     """`plots` are PNG images by title. `looks` counts the models that were scored on this data's test rows."""
-    project = analysis.project
-    sections = [
-        _warnings(analysis, looks),
-        _data(analysis),
-        iter([tag("h2", "Plots"), *map(figure, plots, plots.values())] if plots else []),
-        _errors(analysis),
-        _model(analysis),
-        _test(analysis, looks),
-    ]
-    parts = [tag("p", f"A Foldlab report on {project.source.name}", "muted"), tag("p", analysis.verdict.text, "lead")]
-    for done, section in enumerate(sections, 1):
-        for part in section:
-            parts.append(part)
-            progress(done / len(sections))
-    write_text(path, page(f"Predicting {project.target} from {listed(project.inputs, 4)}", parts))
+    project, model, pins = analysis.project, analysis.model, analysis.pins
+    summary, equation, plain = summary_of(model), equation_of(model), equation_of(model, "plain")
+    usable = plain.form == "plain" and plain.reproduces
+    progress(0.5)
+    page = filled(
+        "report.html",
+        analysis=analysis,
+        looks=looks,
+        most=_MOST_LISTED,
+        notices=list(filter(None, [looks_notice(looks), *analysis.notices, *project.source.notices])),
+        split=describe_split(project, analysis.study.split),
+        columns=_columns(analysis),
+        plots={title: b64encode(png).decode() for title, png in plots.items()},
+        errors=_errors(analysis),
+        pins=[[p.label, *(rounded(np.sqrt(e), 4) for e in (p.train_mse, p.cv_mse)), p.unavailable or ""] for p in pins],
+        better=[pin for pin in pins if pin.cv_mse < model.cv_mse * (1 - 1e-9) - analysis.study.sweep.rounding],
+        settings=_settings(project.model),
+        equation=equation,
+        equation_html=render(equation, "html"),
+        codes=_codes(equation),
+        summary=summary,
+        usable=usable,
+        coefficients=_coefficients(summary, max(6, plain.digits) if usable else MOST_DIGITS),
+        test=_test(analysis),
+    )
+    progress(1)
+    write_text(path, page)
 
 
-def _warnings(analysis: Analysis, looks: int) -> Iterator[str]:
-    if notices := list(filter(None, [looks_notice(looks), *analysis.notices, *analysis.project.source.notices])):
-        yield tag("h2", "Warnings")
-        yield bullets(notice.message for notice in notices)
-
-
-def _data(analysis: Analysis) -> Iterator[str]:
-    project, study = analysis.project, analysis.study
-    usable, sample, split = study.usable, study.sample, study.split
-    yield tag("h2", "Data and split")
-    facts = [f"{counted(usable.used_count, 'row')} used."]
-    if usable.dropped:
-        facts.append(f"Left out: {listed(usable.reasons)}.")
-    if project.deleted:
-        facts.append(f"{counted(len(project.deleted), 'row')} deleted.")
-    if added := project.table.row_count - project.dealt_rows:
-        facts.append(f"{counted(added, 'row')} added by hand.")
-    if truth := project.truth:
-        facts.append(f"Simulated from {truth.truth}, with Gaussian noise of SD {truth.noise:g}.")
-    yield tag("p", " ".join(facts))
-    seed = "" if split.folds.forward else f" The seed of the shuffle is {project.validation.seed}."
-    yield tag("p", describe_split(project, split) + seed)
+def _columns(analysis: Analysis) -> list[list[str]]:
+    project, sample = analysis.project, analysis.study.sample
     rows = [[project.target, "target", *(rounded(float(f(sample.y)), 4) for f in (np.min, np.mean, np.max))]]
     for variable, values in zip(sample.variables[:_MOST_LISTED], sample.x.T, strict=False):
         low, mean, high = float(values.min()), float(values.mean()), float(values.max())
@@ -79,11 +72,11 @@ def _data(analysis: Analysis) -> Iterator[str]:
             rows.append([variable.name, "input, date", *(date_text(np.floor(day)) for day in (low, mean, high))])
         else:
             rows.append([variable.name, "input", *(rounded(value, 4) for value in (low, mean, high))])
-    yield table(["Column", "Role", "Lowest", "Mean", "Highest"], rows, (2, 3, 4))
-    yield tag("p", "Of the training rows." + _more(len(sample.variables), "input"), "muted")
+    return rows
 
 
-def _errors(analysis: Analysis) -> Iterator[str]:
+def _errors(analysis: Analysis) -> list[list[str]]:
+    """The header, then a row for each candidate."""
     study, curves, metric = analysis.study, analysis.curves, analysis.project.metric
     sweep, title, scored = study.sweep, METRIC_TITLES[metric], study.held_out_count
     margins = [margin_in_metric(mse, se, metric, scored) for mse, se in zip(sweep.cv_mse, sweep.cv_se, strict=True)]
@@ -96,39 +89,7 @@ def _errors(analysis: Analysis) -> Iterator[str]:
         [tick, *(rounded(values[at], 2 if name == "± SE" else 4) for name, values in series.items()), remark]
         for at, (tick, remark) in enumerate(zip(study.family.ticks, remarks(analysis), strict=True))
     ]
-    yield tag("h2", "Error by complexity")
-    yield table([study.family.axis, *series, ""], rows, range(len(series) + 1), analysis.complexity)
-    meaning = "The best of these has the lowest validation error. The one-SE choice is the simplest one within one"
-    yield tag("p", f"{meaning} standard error (SE) of it.", "muted")
-    if analysis.pins:
-        pinned = [
-            [pin.label, rounded(np.sqrt(pin.train_mse), 4), rounded(np.sqrt(pin.cv_mse), 4), pin.unavailable or ""]
-            for pin in analysis.pins
-        ]
-        yield table(["Compared on the same folds", "Training RMSE", "Validation RMSE", ""], pinned, (1, 2))
-
-
-def _model(analysis: Analysis) -> Iterator[str]:
-    model, project = analysis.model, analysis.project
-    rules = {"best": "It has the lowest validation error in its family.", "one-se": "It is its family's one-SE choice."}
-    how = rules[project.rule] if project.complexity is None else "It was chosen by hand."
-    if better := [
-        pin for pin in analysis.pins if pin.cv_mse < model.cv_mse * (1 - 1e-9) - analysis.study.sweep.rounding
-    ]:
-        how += f" A pinned model validates better: {min(better, key=lambda pin: pin.cv_mse).label}."
-    rows = f"all {model.fit.rows:,} rows, once assessed" if analysis.refitted else f"{model.fit.rows:,} training rows"
-    yield tag("h2", "Chosen model")
-    yield tag("p", f"{capitalised(model.name)}, fitted to {rows}. {how}")
-    if settings := _settings(project.model):
-        yield tag("p", f"Settings: {'; '.join(settings)}.")
-    equation = equation_of(model)
-    yield f'<p class="equation">{render(equation, "html")}</p>'
-    yield from (tag("p", note, "muted") for note in equation.notes)
-    if len(equation.terms) <= _MOST_LISTED:
-        with suppress(InputError):  # it is too long for Excel
-            yield folded("As an Excel formula", render(equation, "excel"), notes_for(equation, "excel"))
-        yield folded("As Python", render(equation, "python"))
-    yield from _coefficients(analysis)
+    return [[study.family.axis, *series, ""], *rows]
 
 
 def _settings(model: Model) -> list[str]:
@@ -143,47 +104,27 @@ def _settings(model: Model) -> list[str]:
     return [text for text, applies in applying.items() if applies]
 
 
-def _coefficients(analysis: Analysis) -> Iterator[str]:
-    summary, plain = summary_of(analysis.model), equation_of(analysis.model, "plain")
-    usable = plain.form == "plain" and plain.reproduces
-    digits = max(6, plain.digits) if usable else MOST_DIGITS
+def _codes(equation: Equation) -> list[tuple[str, str, tuple[str, ...]]]:
+    if len(equation.terms) > _MOST_LISTED:
+        return []
+    codes = []
+    with suppress(InputError):  # it is too long for Excel
+        codes.append(("As an Excel formula", render(equation, "excel"), notes_for(equation, "excel")))
+    return [*codes, ("As Python", render(equation, "python"), ())]
+
+
+def _coefficients(summary: Summary, digits: int) -> list[list[str]]:
     found = (summary.terms, summary.coefficients, summary.standard_errors, summary.low, summary.high)
-    rows = [
+    return [
         ["intercept" if term == "1" else term, f"{value:.{digits}g}", *map(rounded, spread)]
         for term, value, *spread in zip(*(column[:_MOST_LISTED] for column in found), strict=True)
     ]
-    yield table(["Term", "Coefficient", "SE", "95% from", "to"], rows, (1, 2, 3, 4))
-    caution = "" if usable else " They cancel too finely to predict with: use the equation above."
-    yield tag("p", f"In plain powers of each column's own units.{caution}{_more(len(summary.terms), 'term')}", "muted")
-    measures = {
-        "R²": summary.r_squared,
-        "Held-out R²": analysis.held_out_r_squared,
-        "Residual SD": summary.residual_sd,
-        "Log-likelihood": summary.log_likelihood,
-        "AIC": summary.aic,
-        "BIC": summary.bic,
-    }
-    yield table(list(measures), [[rounded(value, 4) for value in measures.values()]], range(len(measures)))
 
 
-def _test(analysis: Analysis, looks: int) -> Iterator[str]:
-    rows, metric = len(analysis.study.split.test_rows), analysis.project.metric
-    yield tag("h2", "Test error")
-    if test := analysis.assessment:
-        mse = analysis.study.sweep.without_rounding(test.mse)
-        error, margin = float(in_metric(mse, metric, rows)), margin_in_metric(mse, test.se, metric, rows)
-        spread = f" ± {rounded(margin, 2)} (one SE)" if mse and np.isfinite(margin) else ""
-        yield tag("p", f"Test {METRIC_TITLES[metric]} {rounded(error, 4)}{spread}, on {counted(rows, 'row')}.", "lead")
-    elif analysis.test_curve is not None:
-        yield tag("p", "Every candidate was scored on the test rows, so they no longer give a clean estimate.")
-    elif rows:
-        yield tag("p", f"Sealed. This report holds nothing from the {counted(rows, 'test row')}.")
-    else:
-        yield tag(
-            "p", "No test rows were set aside. Having chosen the model, the validation error flatters it a little."
-        )
-    yield tag("p", f"Looks at test rows of this data: {looks:,}. Each model that is scored on them is one look.")
-
-
-def _more(count: int, noun: str) -> str:
-    return f" Not listed: {counted(count - _MOST_LISTED, f'more {noun}')}." if count > _MOST_LISTED else ""
+def _test(analysis: Analysis) -> str:
+    if (test := analysis.assessment) is None:
+        return ""
+    rows, metric, mse = len(test.rows), analysis.project.metric, analysis.study.sweep.without_rounding(test.mse)
+    error, margin = float(in_metric(mse, metric, rows)), margin_in_metric(mse, test.se, metric, rows)
+    spread = f" ± {rounded(margin, 2)} (one SE)" if mse and np.isfinite(margin) else ""
+    return f"Test {METRIC_TITLES[metric]} {rounded(error, 4)}{spread}"
