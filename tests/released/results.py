@@ -1,0 +1,93 @@
+"""The release's results beside this checkout's.
+
+`corrected.json` lists what differs on purpose: under each reason, the cases and their new values. To add to it:
+
+    python -m tests.released.results "The reason." "part of a case's name" ...
+"""
+
+import json
+import lzma
+import math
+import os
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from engine.analysis.analysis import analyse
+from engine.io.save.project_file import load_project
+from engine.teaching.lessons.facts import COMMON_FACTS
+from engine.teaching.lessons.lesson_file import load_lesson
+from resources import EXAMPLES
+from tests.engine.teaching.lessons.stage import moment_of
+from tests.released import cases, observe
+
+HERE = Path(__file__).resolve().parent
+RELEASED = json.loads(lzma.decompress((HERE / "results.json.xz").read_bytes()))
+CORRECTED = json.loads((HERE / "corrected.json").read_bytes())
+GONE = "no such key"
+
+
+def lay_out(folder):
+    cases.write_tables(folder, EXAMPLES)
+    shutil.copytree(HERE / "version-1", folder, dirs_exist_ok=True)
+
+
+def _found(case):
+    kind, name = case.split(" ", 1)
+    if kind == "library":
+        return observe.library_call(*cases.LIBRARY_CALLS[name])
+    if kind == "project":
+        return observe.project_file(Path(name), load_project, analyse)
+    if kind == "lesson":
+        return observe.lesson_file(Path(name), load_lesson, moment_of, COMMON_FACTS)
+    return observe.command(case)
+
+
+def expected(case):
+    record = dict(RELEASED[case])
+    for corrections in CORRECTED.values():
+        record |= corrections.get(case, {})
+    return record
+
+
+def differences(case):
+    """The values that are not as expected, when run in the current folder. New keys and warning codes are allowed."""
+    wanted, found = expected(case), observe.stored(_found(case))
+    if wanted.get("status", 0) == found.get("status", 0) == 0 and "warnings" in wanted:
+        found["warnings"] = [code for code in found["warnings"] if code in _CODES or code in wanted["warnings"]]
+    keys = wanted if wanted.get("status") == found.get("status") else wanted | found
+    return {key: found.get(key, GONE) for key in keys if not _same(found.get(key, GONE), wanted.get(key, GONE))}
+
+
+_CODES = {code for record in RELEASED.values() for code in record.get("warnings", ())}
+
+
+def _same(found, wanted):
+    if isinstance(found, list) and isinstance(wanted, list):
+        return len(found) == len(wanted) and all(map(_same, found, wanted))
+    if isinstance(found, float) and isinstance(wanted, float):
+        return math.isclose(found, wanted, rel_tol=5e-9, abs_tol=1e-20)
+    return found == wanted and isinstance(found, bool) == isinstance(wanted, bool)
+
+
+def _correct(reason, *parts):
+    for case in RELEASED:
+        if any(part in case for part in parts) and (changed := differences(case)):
+            CORRECTED.setdefault(reason, {}).setdefault(case, {}).update(changed)
+            print(f"{case}: {', '.join(changed)}")
+    sections = (
+        f" {json.dumps(reason)}: {{\n"
+        + ",\n".join(f"  {json.dumps(case)}: {json.dumps(values)}" for case, values in corrections.items())
+        + "\n }"
+        for reason, corrections in CORRECTED.items()
+    )
+    (HERE / "corrected.json").write_text("{\n" + ",\n".join(sections) + "\n}\n")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        lay_out(Path(scratch))
+        _correct(*sys.argv[1:])
+        os.chdir(HERE)
