@@ -77,7 +77,8 @@ class Study:
 
 def study_key(project: Project) -> Project:
     """Two projects with equal keys have the same study."""
-    return replace(project, complexity=None, rule="best", metric="mse", along=None)
+    unplotted = replace(project, along=None, colour_by=None, log_x=False, log_y=False)
+    return replace(unplotted, complexity=None, rule="best", metric="mse")
 
 
 def study_of(project: Project, progress: Progress = unreported) -> Study:

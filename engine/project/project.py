@@ -56,6 +56,9 @@ class Project:
     rule: Rule = "best"
     metric: Metric = "rmse"
     along: str | None = None  # the input on the fit plot; None is the first
+    colour_by: str | None = None  # the category that colours the fit plot; "" is none, and None leaves it to the plot
+    log_x: bool = False  # of the fit plot's axes only: the model is the same
+    log_y: bool = False
 
     @property
     def plotted_input(self) -> str:

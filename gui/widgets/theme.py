@@ -25,6 +25,13 @@ _COLOURS = {
     "pin1": ("#8a5a2b", "#d9b38c"),
     "pin2": ("#0f8b9e", "#6fe0ee"),
     "pin3": ("#737a00", "#d6de5a"),
+    "level0": ("#0072b2", "#56b4e9"),
+    "level1": ("#e69f00", "#e69f00"),
+    "level2": ("#009e73", "#1fc598"),
+    "level3": ("#cc79a7", "#e597c2"),
+    "level4": ("#56b4e9", "#f0e442"),
+    "level5": ("#b84400", "#e2601a"),
+    "level6": ("#332288", "#6f7bf0"),
 }
 SHAPES = {"training": "circle", "validation": "triangle", "test": "square"}
 GLYPHS = {"training": "●", "validation": "▲", "test": "■"}
