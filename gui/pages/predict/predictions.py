@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtWidgets import QFileDialog
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.assessment import without_sealed_targets
 from engine.analysis.prediction import TablePredictions, predict_table
+from engine.analysis.sealed_copies import without_sealed_targets
 from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.base.wording import counted
