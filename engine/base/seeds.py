@@ -14,6 +14,7 @@ class Stream(IntEnum):
     SYNTHETIC_NOISE = 4
     LEARNING_CURVE = 5
     ADDED_ROWS = 20
+    EXPLANATION = 30
 
 
 def generator(seed: int, stream: Stream) -> np.random.RandomState:

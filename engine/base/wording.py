@@ -1,7 +1,10 @@
 """Numbers and lists as they read in a sentence."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
+
+_RIGHT_TO_LEFT = frozenset({"R", "AL", "AN", "RLE", "RLO", "RLI"})
 
 
 def rounded(value: float, digits: int = 3) -> str:
@@ -34,3 +37,14 @@ def listed(items: Sequence[object], most: int = 5, total: int = 0, joiner: str =
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, this leaves the rest of the text alone."""
     return text[:1].upper() + text[1:]
+
+
+def isolated(text: str) -> str:
+    """Users' text for the middle of a line. Right-to-left letters would drag the numbers and signs beside them."""
+    if text.isascii() or not any(unicodedata.bidirectional(letter) in _RIGHT_TO_LEFT for letter in text):
+        return text
+    return f"\u200e\u2068{text}\u2069\u200e"  # the outer marks also keep a line that starts with it left to right
+
+
+def quoted(name: str) -> str:
+    return f"“{isolated(name)}”"
