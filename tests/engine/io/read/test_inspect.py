@@ -49,7 +49,7 @@ def test_bad_flags_exit_2(tmp_path, flag):
 
 def test_launching_and_typing_a_number_load_no_heavy_library(pytestconfig):
     script = (
-        "import sys, numpy, engine.cli.inspect, engine.tables.cells as cells;"
+        "import sys, numpy, engine.cli.inspect, engine.io.read.cells as cells;"
         "cells.parse_cell(cells.Column('x', 'number', numpy.zeros(0)), '1.5');"
         "print({'polars', 'python_calamine', 'charset_normalizer'} & set(sys.modules))"
     )
