@@ -26,7 +26,7 @@ def until_fitted():
     (window,) = [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
     while window.busy:
         QApplication.processEvents()
-    print(window.workbench.result.headline.text(), window.banner.text())
+    print(window.pages.fit.result.headline.text(), window.banner.text())
     return 0 if window.document.current and not window.banner.text() and window.close() else 1
 
 QApplication.exec = staticmethod(until_fitted)

@@ -27,8 +27,6 @@ def houses(user):
     project = edits.with_inputs(example("houses"), ["living_area", "year_built", "wall"])
     user.document.load(replace(edits.with_model(project, max_complexity=6), rule="one-se"))
     user.bench.fit_bar.overlays["prediction_band"].setChecked(True)
-    user.bench.result.predict.setChecked(True)
-    user.bench.views.open_view("coefficients")
 
 
 def main():

@@ -5,3 +5,4 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 EXAMPLES = FOLDER / "examples"
 LESSONS = FOLDER / "lessons"
+ICONS = FOLDER / "icons"

@@ -36,13 +36,13 @@ class Classroom(QObject):
     def __init__(
         self,
         window: QMainWindow,
-        pages: QStackedWidget,
+        screens: QStackedWidget,
         document: Document,
         appearance: Appearance,
         settings: QSettings,
     ) -> None:
         super().__init__(window)
-        self._window, self._pages, self._document = window, pages, document
+        self._window, self._screens, self._document = window, screens, document
         self._appearance, self._settings = appearance, settings
         self.overlays: Callable[[], Overlays] = Overlays
         self.stage: Stage | None = None
@@ -128,7 +128,7 @@ class Classroom(QObject):
         """Back to the workbench."""
         self._reader.cancel()
         self._stop_presenting()
-        self._pages.setCurrentIndex(0)
+        self._screens.setCurrentIndex(0)
         self._clear()
 
     def add_step(self) -> None:
@@ -142,7 +142,8 @@ class Classroom(QObject):
     def close(self) -> None:
         self._reader.close()
         if self._editor is not None:
-            self._editor.shut()
+            self._editor.runner.close()
+            self._editor.close()
         self.leave()
 
     def _action(self, text: str, tip: str, slot: Callable[[], None]) -> QAction:
@@ -168,13 +169,13 @@ class Classroom(QObject):
         self.stage.escaped.connect(self._escape)
         self.stage.present_requested.connect(self.present)
         self.stage.set_presenting(self.presenting)
-        self._pages.setCurrentIndex(self._pages.addWidget(self.stage))
+        self._screens.setCurrentIndex(self._screens.addWidget(self.stage))
         self.stage.setFocus()
 
     def _clear(self) -> None:
         if self.stage is not None:
-            self.stage.shut()
-            self._pages.removeWidget(self.stage)
+            self.stage.close()
+            self._screens.removeWidget(self.stage)
             self.stage.deleteLater()
         self.stage, self._previewing = None, False
 

@@ -39,7 +39,7 @@ class LessonEditor(QDialog):
         self.setWindowTitle("My lesson[*]")
         self.lesson = self._saved = _UNTITLED
         self._path: Path | None = None
-        self._runner = Runner(self)
+        self.runner = Runner(self)
         self.title = described(QLineEdit(maxLength=MAX_TITLE), "Lesson title", "Shown above every step.")
         self.title.textEdited.connect(lambda text: self._change(replace(self.lesson, title=text)))
         self.steps = described(QListWidget(), "Steps", "The steps, in the order that they are shown.")
@@ -77,7 +77,7 @@ class LessonEditor(QDialog):
 
     @property
     def busy(self) -> bool:
-        return self._runner.busy
+        return self.runner.busy
 
     @property
     def unsaved(self) -> bool:
@@ -99,7 +99,7 @@ class LessonEditor(QDialog):
         if path := self._ask_path():
             lesson = self.lesson
             self.status.say("Saving…")
-            self._runner.submit(lambda _: save_lesson(path, lesson), lambda _: self._kept(path, lesson), self._refused)
+            self.runner.submit(lambda _: save_lesson(path, lesson), lambda _: self._kept(path, lesson), self._refused)
 
     def may_discard(self) -> bool:
         """Asks about unsaved steps. Saving from here waits, since what follows may be the end of the program."""
@@ -115,10 +115,6 @@ class LessonEditor(QDialog):
             except InputError as error:
                 self._refused(error)
         return answer == answers.Discard or not self.unsaved
-
-    def shut(self) -> None:
-        self._runner.close()
-        self.hide()
 
     def _ask_path(self) -> Path | None:
         suggested = str(self._path or f"lesson{SUFFIX}")
@@ -145,7 +141,7 @@ class LessonEditor(QDialog):
 
     def _open(self) -> None:
         if self.may_discard() and (name := QFileDialog.getOpenFileName(self, "Edit a lesson", "", FILE_FILTER)[0]):
-            self._runner.submit(lambda _: load_lesson(Path(name)), partial(self._opened, Path(name)), self._refused)
+            self.runner.submit(lambda _: load_lesson(Path(name)), partial(self._opened, Path(name)), self._refused)
 
     def _opened(self, path: Path | None, lesson: Lesson) -> None:
         self._path, self._saved = path, lesson

@@ -68,10 +68,11 @@ class Stage(QWidget):
     def set_presenting(self, presenting: bool) -> None:
         self.header.full_screen.setVisible(not presenting)
 
-    def shut(self) -> None:
+    def close(self) -> bool:
         self._pace.stop()
         self.player.close()
-        self.views.shut()
+        self.views.close()
+        return super().close()
 
     def toggle_help(self) -> None:
         self.help.show_in(self.appearance.theme) if self.help.isHidden() else self.help.hide()

@@ -12,19 +12,21 @@ from ..widgets.controls import action
 from .exporting.menu import CopyEquationMenu, ExportMenu
 from .files.examples import ExamplesMenu
 from .help import show_about, show_help
+from .pages import PAGES
 
 if TYPE_CHECKING:
+    from ..pages.data.table import RowTable
     from .window import MainWindow
 
 
 class Menus(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
-        self._window, self._document, self._bench = window, window.document, window.workbench
+        self._window, self._document, self._bench = window, window.document, window.pages.fit
         self.examples = ExamplesMenu(window.opener, window)
-        self.export = ExportMenu(window.document, window.plots, window.file_runner, window, self._bench.views)
+        self.export = ExportMenu(window.document, window.pages.plots, window.file_runner, window)
         self.copy_equation = CopyEquationMenu(window.document, window, window.file_runner)
-        self.rows = RowMenu(self._bench.data.table, window)
+        self.rows = RowMenu(window.document, self._show_table, window)
         self._working = [self._file(), self._edit(), self._data(), self._model(), self._view()]
         window.menuBar().addMenu(window.classroom.menu)
         help_menu = self._menu("&Help")
@@ -104,13 +106,16 @@ class Menus(QObject):
         self.peek.triggered.connect(document.set_peeking)
         menu.addSeparator()
         self.pin = action(menu, "P&in to Compare", "Keep this model, to compare it with others.", "Ctrl+K", result.pin)
-        action(menu, "&Predict", "Predict y for new values.", "Ctrl+P", result.start_predicting)
+        action(menu, "&Predict", "Predict y for new values.", "Ctrl+P", self._window.pages.start_predicting)
         return menu
 
     def _view(self) -> QMenu:
         menu, bench, appearance = self._menu("&View"), self._bench, self._window.appearance
+        pages = menu.addMenu("&Go to Page")
+        pages.setToolTipsVisible(True)
+        for number, (name, tip) in enumerate(PAGES.items(), 1):
+            action(pages, f"&{name.capitalize()}", tip, f"Ctrl+{number}", partial(self._window.pages.turn_to, name))
         menu.addMenu(bench.fit_bar.show_menu)
-        menu.addMenu(bench.views.menu)
         menu.addSeparator()
         action(menu, "Zoom &In", "Zoom in on the fit.", "Ctrl++; Ctrl+=", partial(bench.fit_plot.zoom, 1.4))
         action(menu, "Zoom &Out", "Zoom out from the fit.", "Ctrl+-", partial(bench.fit_plot.zoom, 1 / 1.4))
@@ -126,6 +131,10 @@ class Menus(QObject):
         appearance.changed.connect(self._refresh)
         menu.addAction(self._window.classroom.present_action)
         return menu
+
+    def _show_table(self) -> "RowTable":
+        self._window.pages.turn_to("data")
+        return self._window.pages.data.table
 
     def _paste(self) -> None:
         self._window.opener.take(QGuiApplication.clipboard().mimeData() or QMimeData())

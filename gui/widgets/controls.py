@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPalette, QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QSize, QStringListModel, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QListView,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QTableView,
@@ -21,7 +22,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from .icons import icon
 from .texts import tooltip
+from .theme import TypeSize, sized
 
 W = TypeVar("W", bound=QWidget)
 
@@ -76,6 +79,29 @@ class Text(QLabel):
     def say(self, text: str) -> None:
         self.setText(text)
         self.setVisible(bool(text))
+
+
+class Line(QLabel):
+    """One line of plain text, shortened in the middle where it does not fit."""
+
+    def __init__(self, text: str = "", muted: bool = False) -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setForegroundRole(QPalette.ColorRole.PlaceholderText if muted else QPalette.ColorRole.WindowText)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(1, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+def heading(text: str = "", size: TypeSize = "heading") -> Text:
+    """A card's "heading", an answer's "lead", or a page's "title"."""
+    label = Text(text)
+    label.setFont(sized(size))
+    return label
 
 
 class Choice(QComboBox):
@@ -154,10 +180,38 @@ class Number(QDoubleSpinBox):
             event.ignore()
 
 
-def button(text: str, tip: str, on_click: Callable[[], object] | None = None) -> QPushButton:
+def button(text: str, tip: str, on_click: Callable[[], object] | None = None, icon_name: str = "") -> QPushButton:
     widget = described(QPushButton(text, autoDefault=True), text.rstrip("…"), tip)
+    if icon_name:
+        widget.setIcon(icon(icon_name))
     if on_click:
         widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def primary_button(text: str, tip: str, on_click: Callable[[], object] | None = None) -> QPushButton:
+    """In the accent colour: a page's main action."""
+    widget = button(text, tip, on_click)
+    widget.setProperty("primary", True)
+    return widget
+
+
+def menu_button(text: str, tip: str, menu: QMenu | None = None, icon_name: str = "") -> QPushButton:
+    widget = button(text, tip, None, icon_name)
+    widget.setStyleSheet("QPushButton { padding-right: 18px }")
+    if menu:
+        widget.setMenu(menu)
+    return widget
+
+
+def tool_button(default: QAction, icon_name: str) -> QToolButton:
+    """An action as an icon alone."""
+    default.setIcon(icon(icon_name))
+    default.setIconVisibleInMenu(False)
+    widget = QToolButton(autoRaise=True)
+    widget.setDefaultAction(default)
+    widget.setIconSize(QSize(18, 18))
+    widget.setAccessibleName(default.iconText())
     return widget
 
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QRect
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 
 from .controls import Text, button
-from .theme import Appearance
+from .layouts import column
+from .theme import GAP, PAD, RADIUS, TIGHT, WIDE, Appearance
 
 Remedies = Mapping[str, Callable[[], object]]
+_FLOATING_LINES = 52  # its width, in line heights
 
 
 class Message(QWidget):
@@ -22,7 +24,7 @@ class Message(QWidget):
         self.label = Text()
         self.buttons: dict[str, QPushButton] = {}
         self._layout = QBoxLayout(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom, self)
-        self._layout.setContentsMargins(10, 5, 6, 5)
+        self._layout.setContentsMargins(GAP, TIGHT + 2, GAP, TIGHT + 2)
         self._layout.addWidget(self.label, 1)
         self.hide()
 
@@ -51,5 +53,33 @@ class Message(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self._appearance.theme
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.colour(self._role, 0.12))
-            painter.fillRect(QRect(0, 0, 3, self.height()), theme.colour(self._role))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.pen(self._role, 0, 0.4))
+            for ground in (theme.colour("background"), theme.colour(self._role, 0.1)):
+                painter.setBrush(ground)
+                painter.drawRoundedRect(self.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5), RADIUS - 2, RADIUS - 2)
+
+
+class Floating(QWidget):
+    """Holds messages over the foot of another widget, so that nothing moves when one appears."""
+
+    def __init__(self, over: QWidget, *messages: Message) -> None:
+        super().__init__(over)
+        self._over, self._messages = over, messages
+        column(*messages, holder=self)
+        for watched in (over, *messages):
+            watched.installEventFilter(self)
+        self._place()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kinds = QEvent.Type
+        if event.type() in (kinds.Resize, kinds.ShowToParent, kinds.HideToParent, kinds.LayoutRequest):
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        self.setVisible(not all(message.isHidden() for message in self._messages))
+        width = min(self._over.width() - 2 * PAD, _FLOATING_LINES * self.fontMetrics().height())
+        height = self.heightForWidth(width)
+        self.setGeometry((self._over.width() - width) // 2, self._over.height() - height - WIDE, width, height)
+        self.raise_()

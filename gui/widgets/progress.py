@@ -20,7 +20,7 @@ class ProgressStrip(QWidget):
         super().__init__()
         self._runner = runner
         self.bar = described(QProgressBar(textVisible=False), text, "How much of the work is done.")
-        self.bar.setFixedSize(140, 12)
+        self.bar.setFixedSize(120, 6)
         self.cancel_button = button("Cancel", "Stop, and keep what was there before.", cancel or runner.cancel)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -1,11 +1,14 @@
 """Colours and sizes. Each role has one colour-blind-safe colour and one marker shape everywhere."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from string import Template
+from typing import Any, Literal
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPalette, QPen
 from PySide6.QtWidgets import QApplication
+
+from resources import FOLDER, ICONS
 
 # (light, dark). The hues are Okabe and Ito's, adjusted to be readable as text on each background.
 _COLOURS = {
@@ -16,10 +19,16 @@ _COLOURS = {
     "model": ("#1a1d23", "#f4f5f7"),
     "text": ("#1a1d23", "#eceef1"),
     "muted": ("#5d6672", "#a3abb7"),
+    "faint": ("#98a1ad", "#6f7885"),
+    "accent": ("#0b6fb4", "#62b6f0"),
+    "fill": ("#0b6fb4", "#2a84c6"),  # the accent, under white
+    "tint": ("#e3f0fa", "#1c3245"),  # the accent, under text
+    "hover": ("#eceff3", "#2e343d"),
+    "edge": ("#e1e4e9", "#2d323b"),
     "line": ("#cdd2d9", "#434a55"),
     "background": ("#ffffff", "#16191e"),
-    "panel": ("#f3f4f6", "#22262d"),
-    "button": ("#fbfbfc", "#333943"),
+    "panel": ("#f3f4f6", "#0f1115"),
+    "button": ("#fbfbfc", "#242931"),
     "problem": ("#b3261e", "#ff9088"),
     "pin0": ("#6a4bc4", "#b39dff"),
     "pin1": ("#8a5a2b", "#d9b38c"),
@@ -36,6 +45,12 @@ _COLOURS = {
 SHAPES = {"training": "circle", "validation": "triangle", "test": "square"}
 GLYPHS = {"training": "●", "validation": "▲", "test": "■"}
 _FONT_PIXELS = 13
+# The spacing scale: within a control, between controls and between cards, inside a card, and around a gallery.
+TIGHT, GAP, PAD, WIDE = 4, 8, 12, 24
+RADIUS = 8
+# The type scale, as multiples of the system's font.
+TypeSize = Literal["heading", "lead", "title"]
+_TYPE_SCALE = {"heading": 1.08, "lead": 1.34, "title": 1.67}
 
 
 @dataclass(frozen=True)
@@ -68,13 +83,17 @@ class Theme:
             ("background", (roles.Base, roles.HighlightedText, roles.ToolTipBase)),
             ("panel", (roles.AlternateBase,)),
             ("muted", (roles.PlaceholderText,)),
-            ("training", (roles.Highlight, roles.Link, roles.Accent)),
+            ("accent", (roles.Highlight, roles.Link, roles.Accent)),
         ):
             for target in targets:
                 palette.setColor(target, self.colour(name))
         for target in texts:
             palette.setColor(QPalette.ColorGroup.Disabled, target, self.colour("muted", 0.7))
         return palette
+
+    def style_sheet(self) -> str:
+        colours = {role: pair[self.dark] for role, pair in _COLOURS.items()}
+        return Template((FOLDER / "style.qss").read_text(encoding="utf-8")).substitute(colours, icons=ICONS.as_posix())
 
     def apply(self) -> None:
         """To the whole program."""
@@ -99,6 +118,14 @@ class Appearance(QObject):
         if (theme := replace(self.theme, **changes)) != self.theme:
             self.theme = theme
             self.changed.emit()
+
+
+def sized(size: TypeSize) -> QFont:
+    """The system's font in bold, at a step of the type scale."""
+    font = QFont()
+    font.setPointSizeF(font.pointSizeF() * _TYPE_SCALE[size])
+    font.setBold(True)
+    return font
 
 
 def pin_role(index: int) -> str:

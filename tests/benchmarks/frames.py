@@ -94,7 +94,7 @@ def drag_frames(window):
 
 
 def slider_frames(window):
-    painted, slider, study = Painted(plots_of(window)), window.workbench.model.slider, window.document.analysis.study
+    painted, slider, study = Painted(plots_of(window)), window.pages.fit.model.slider, window.document.analysis.study
     slider.setSliderDown(True)
     degrees = [(slider.value() + 1 + step) % 16 for step in range(FRAMES)]
     times = [painted.frame_after(lambda degree=degree: slider.setValue(degree)) for degree in degrees]

@@ -35,7 +35,7 @@ def entry(menu, text):
 
 def measure():
     with window_on(synthetic_project(Synthetic())) as (window, folder):
-        bench, export, source = window.workbench, window.menus.export, folder / "large.csv"
+        bench, export, source = window.pages.fit, window.menus.export, folder / "large.csv"
         x, y = (column.values for column in Synthetic(rows=ROWS).table().columns)
         np.savetxt(source, np.column_stack([x, y]), "%.9g", ",", header="x,y", comments="")
         yield stall("open a CSV of 1,000,000 rows", window, lambda: window.opener.open(source))
@@ -46,7 +46,7 @@ def measure():
         yield stall("reveal the test error", window, window.document.reveal)
         yield stall("zoom", window, lambda: bench.fit_plot.zoom(1.4))
         yield stall(
-            "sort the table", window, lambda: bench.data.table.view.sortByColumn(2, Qt.SortOrder.AscendingOrder)
+            "sort the table", window, lambda: window.pages.data.table.view.sortByColumn(2, Qt.SortOrder.AscendingOrder)
         )
         for work, name, act in (
             ("save", "large.foldlab", window.saver.save),

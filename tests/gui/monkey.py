@@ -184,7 +184,7 @@ class Monkey:
         drawn = np.concatenate([group.rows for group in bench.fit_plot.groups if group.title != "Excluded"])
         split = fresh.study.split
         assert set(drawn) == {*split.training_rows, *(split.test_rows if shown.assessment else ())}
-        rows = bench.data.table.rows
+        rows = self.window.pages.data.table.rows
         hidden = {row for at, row in enumerate(rows.order) if rows.data(rows.index(at, 2)) == "sealed"}
         assert hidden == set(() if shown.assessment else split.sealed_rows) - set(document.project.deleted)
         assert rows.rowCount() == document.project.table.row_count - len(document.project.deleted)

@@ -18,7 +18,7 @@ def drawn_targets(user):
 
 
 def table_text(user, row):
-    rows = user.bench.data.table.rows
+    rows = user.window.pages.data.table.rows
     return rows.data(rows.index(int(np.argmax(rows.order == row)), 2))
 
 
@@ -68,7 +68,7 @@ def test_reopening_the_example_keeps_its_count(user):
 
 def test_peeking_is_labelled_and_counts_every_model(student):
     student.pick(student.window.menus.peek.parent(), "Peek")
-    assert any("peeking" in key.text for key in student.bench.views.error_plot.legend.keys)
+    assert any("peeking" in key.text for key in student.bench.error_plot.legend.keys)
     assert student.sees("11 models have been scored")
 
 

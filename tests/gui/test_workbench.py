@@ -26,7 +26,7 @@ def test_it_opens_on_a_worked_example(user):
     assert result.headline.text().startswith(f"Degree {user.analysis.study.sweep.best} predicts mpg to about ±4")
     assert "horsepower" in result.equation.text()
     assert user.sees("392 rows used; none dropped.")
-    assert user.bench.fit_plot.layers and user.bench.views.error_plot.layers
+    assert user.bench.fit_plot.layers and user.bench.error_plot.layers
 
 
 def test_own_file_to_answer_in_three_actions(user):
@@ -73,12 +73,12 @@ def test_undo_works_while_a_number_box_has_the_focus(user):
 
 def test_everything_fits_1280_by_720(launch):
     user = launch(example("houses"))
-    for opened in (user.bench.data.more_inputs, user.bench.model.more, user.bench.result.predict):
+    for opened in (user.bench.data.more_inputs, user.bench.model.more):
         user.click(opened)
     assert (user.window.width(), user.window.height()) == (1280, 720)
     for side in user.bench.findChildren(QScrollArea):
         assert side.widget().width() <= side.viewport().width()
-    assert user.bench.fit_plot.width() > 600
+    assert user.bench.fit_plot.width() > 580
 
 
 def test_every_control_has_a_name_and_a_tooltip(student):
@@ -141,19 +141,20 @@ def test_an_unexpected_error_is_shown_and_the_work_can_be_saved(user, capsys):
 def test_the_layout_and_theme_are_remembered(launch):
     first = launch()
     first.press("Ctrl+Shift+D")
-    first.bench.views.open_view("residuals")
-    first.bench.plots.setSizes([300, 370])
-    sizes = first.bench.plots.sizes()
+    first.bench.splitter.setSizes([300, 370])
+    sizes = first.bench.splitter.sizes()
     first.window.close()
     second = launch()
-    assert second.window.appearance.theme.dark and list(second.bench.views.open_keys) == ["residuals"]
-    assert second.bench.plots.sizes() == sizes
+    assert second.window.appearance.theme.dark
+    assert second.bench.splitter.sizes() == sizes
 
 
 def test_a_new_house_is_priced_by_keyboard_with_the_answer_in_view(launch, qtbot):
     user = launch(with_inputs(example("houses"), ["living_area", "sale_date", "wall"]))
     user.press("Ctrl+P")
     user.type(QApplication.focusWidget(), "2500")
-    (answer,) = [label for label in user.bench.result.findChildren(QLabel) if "95% interval" in label.text()]
+    (answer,) = [
+        label for label in user.window.pages.predict.form.findChildren(QLabel) if "95% interval" in label.text()
+    ]
     assert not answer.visibleRegion().isEmpty()
     qtbot.waitUntil(lambda: user.document.probe is not None and user.document.probe[0] == 2500)

@@ -21,7 +21,7 @@ def example(key):
 class User:
     def __init__(self, window, folder):
         self.window, self.folder = window, folder
-        self.document, self.bench = window.document, window.workbench
+        self.document, self.bench = window.document, window.pages.fit
         self.questions, self.answer = [], QMessageBox.StandardButton.Discard
         self.chosen_file = ""
         window.show()
@@ -31,6 +31,11 @@ class User:
     @property
     def analysis(self):
         return self.document.analysis
+
+    def go(self, name):
+        """Click a page on the rail, and return it."""
+        self.click(self.window.rail.buttons[name])
+        return getattr(self.window.pages, name)
 
     def wait(self):
         deadline, quiet = time.monotonic() + 120, 0
@@ -87,7 +92,7 @@ class User:
 
     def open(self, path):
         self.chosen_file = path
-        self.click(self.bench.data.open_button)
+        self.press("Ctrl+O")
 
     def point(self, row):
         """Where a table row lies on the fit plot."""

@@ -102,9 +102,10 @@ class ViewArea(QWidget):
             if isinstance(view, MarkedFit | PicturePlot | matrices.FormulaView | EquationStrip):
                 view.refresh()
 
-    def shut(self) -> None:
+    def close(self) -> bool:
         for strip in self.findChildren(EquationStrip):
             strip.runner.close()
+        return super().close()
 
     def _settled(self) -> None:
         self.setUpdatesEnabled(True)

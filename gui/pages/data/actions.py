@@ -1,19 +1,25 @@
 """What can be done to rows, from the menus, the table and the plot alike."""
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.project import edits
 
+from ...state.document import Document
 from ...widgets.controls import action
-from .table import RowTable
+
+if TYPE_CHECKING:
+    from .table import RowTable
 
 
 class RowMenu(QMenu):
-    def __init__(self, table: RowTable, parent: QWidget) -> None:
+    def __init__(self, document: Document, show_table: Callable[[], "RowTable"], parent: QWidget) -> None:
         super().__init__(parent, toolTipsVisible=True)
-        self.table, self.document = table, table.document
+        self.document, self._show_table = document, show_table
         self.add = action(self, "&Add a Row", "Type in a new training row.", "Ctrl+Shift+A", self._add)
         tip = "Leave the selected rows out of the fit, but keep them in the table."
         self.exclude = action(self, "E&xclude Rows", tip, "Ctrl+Shift+X", lambda: self._exclude(True))
@@ -22,7 +28,7 @@ class RowMenu(QMenu):
         tip = "Remove the selected rows. Undo restores them."
         self.delete = action(self, "&Delete Rows", tip, "Del; Backspace", self._delete)
         tip = "Sort the table by the column that its cursor is in: up, down, then as it was."
-        self.sort = action(self, "S&ort by This Column", tip, "Ctrl+Shift+O", table.sort_by_current_column)
+        self.sort = action(self, "S&ort by This Column", tip, "Ctrl+Shift+O", self._sort)
         self.document.selection_changed.connect(self._refresh)
         self.document.paced.connect(self._refresh)
         self._refresh()
@@ -36,9 +42,13 @@ class RowMenu(QMenu):
         self.delete.setEnabled(selected)
         self.restore.setEnabled(bool(self.document.project.excluded))
 
+    def _sort(self) -> None:
+        self._show_table().sort_by_current_column()
+
     def _add(self) -> None:
+        table = self._show_table()
         self.document.edit(edits.with_added_row(self.document.project, {}), "add row")
-        self.table.edit_row(self.document.project.table.row_count - 1)
+        table.edit_row(self.document.project.table.row_count - 1)
 
     def _exclude(self, excluded: bool) -> None:
         project = self.document.project

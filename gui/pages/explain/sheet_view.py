@@ -41,9 +41,9 @@ class SheetView(View[T]):
     def busy(self) -> bool:
         return super().busy or self.errand.runner.busy
 
-    def shut_down(self) -> None:
-        super().shut_down()
+    def close(self) -> bool:
         self.errand.runner.close()
+        return super().close()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:  # rows and columns are measured when a result is presented

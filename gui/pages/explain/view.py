@@ -75,17 +75,18 @@ class View(QWidget, Generic[T]):
     def busy(self) -> bool:
         return self.task.runner.busy
 
-    def shut_down(self) -> None:
+    def close(self) -> bool:
         self.task.runner.close()
+        return super().close()
 
-    def refresh(self) -> None:
+    def refresh(self, *, even_if_hidden: bool = False) -> None:
         analysis, problem = self.document.analysis, self.document.problem
         if problem or analysis is None:
             self._forget(f"There is no fitted model to show. {problem}" if problem else "Fitting…")
         elif (subject := self.subject(analysis)) == self._asked:
             if self._shown and self._shown[0] == subject:
                 self.present(self._shown[1], analysis)
-        elif not self.isVisible():
+        elif not (self.isVisible() or even_if_hidden):
             self._forget("This view is worked out when its tab is shown.")
         else:
             self._asked = subject

@@ -1,17 +1,14 @@
-"""Where the data comes from, which columns are used, and the rows."""
-
-from PySide6.QtCore import Qt
+"""Where the data comes from, and which columns are used."""
 
 from engine.base.wording import counted, listed
 from engine.data.table import Table
 from engine.project import edits
 
 from ...state.document import Document
-from ...widgets.controls import Choice, Disclosure, Text, button
+from ...widgets.controls import Choice, Disclosure, Text, button, menu_button
 from ...widgets.layouts import row
 from ...widgets.texts import column_title
 from ...widgets.theme import Appearance
-from ..data.table import RowTable
 from .generator import GeneratorBox
 from .input_list import InputList
 from .section import Section
@@ -24,11 +21,12 @@ class DataPanel(Section):
 
     def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__("Data", "data", document, appearance)
-        self.heading.setWordWrap(False)
         self.open_button = button(
             "Open…", "Open a CSV file, a workbook or a saved project. You can also drop one here."
         )
-        self.examples_button = button("Examples", "Real data, simulated data with a known truth, or a blank canvas.")
+        self.examples_button = menu_button(
+            "Examples", "Real data, simulated data with a known truth, or a blank canvas."
+        )
         self.generator = GeneratorBox(document, appearance)
         self.x_choice = Choice("Input x", "The column to predict from.", self._choose_x)
         self.y_choice = Choice("Target y", "The column to predict. It must hold numbers.", self._choose_y)
@@ -39,7 +37,6 @@ class DataPanel(Section):
         self.notes = Text()
         tip = "What was guessed or skipped when the file was read."
         self.show_notes = Disclosure("Notes on reading the file", "Notes on reading the file", tip, self.notes)
-        self.table = RowTable(document, appearance)
         self._offered: object = None
         self.lay_out(
             self.heading,
@@ -52,15 +49,10 @@ class DataPanel(Section):
             self.count,
             self.show_notes,
             self.notes,
-            self.table,
         )
-        self.body.setStretchFactor(self.table, 1)
 
     def refresh(self) -> None:
         project = self.document.project
-        self.heading.setText(
-            self.fontMetrics().elidedText(f"Data: {project.source.name}", Qt.TextElideMode.ElideMiddle, 235)
-        )
         roles = project.source.identity, project.source.name, project.inputs, project.target
         if roles != self._offered:
             self._offered = roles

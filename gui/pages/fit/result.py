@@ -14,11 +14,10 @@ from engine.analysis.model import FittedModel
 from engine.project import edits
 
 from ...state.document import Document
-from ...widgets.controls import Disclosure, Text, button
+from ...widgets.controls import Text, button, menu_button
 from ...widgets.layouts import column, row
 from ...widgets.messages import Message
-from ...widgets.theme import Appearance, Theme
-from ..predict.form import PredictForm
+from ...widgets.theme import PAD, Appearance, Theme
 from .scores import Scores
 
 _MOST_TERMS = 45
@@ -41,23 +40,21 @@ class ResultPanel(QWidget):
         self.equation, self.equation_notes = Text(), Text(muted=True)
         self.equation.setTextFormat(Qt.TextFormat.RichText)
         self.equation.setAccessibleName("Equation")
-        self.copy_button = button("Copy", "Copy the equation as text, or for Excel, Python or LaTeX.")
+        self.copy_button = menu_button("Copy", "Copy the equation as text, or for Excel, Python or LaTeX.")
         self.warnings = [Message(appearance, "validation") for _ in range(_MOST_WARNINGS)]
-        self.form = PredictForm(document)
-        self.predict = Disclosure("Predict", "Predict", "Predict y for new values, with a 95% interval.", self.form)
         self.pin_button = button(
             "Pin to compare", "Keep this model, to compare it with others on the same folds.", self.pin
         )
         self._answer = column(
             column(self.headline, self.details),
             self.scores,
-            column(row(self.pin_button, None, self.predict), self.form),
+            row(self.pin_button, None),
             *self.warnings,
             column(row(Text("Equation", bold=True), None, self.copy_button), self.equation, self.equation_notes),
             spacing=12,
         )
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(10, 8, 10, 8)
+        layout.setContentsMargins(PAD, PAD, PAD, PAD)
         layout.addWidget(self.stale)
         layout.addWidget(self.invitation)
         layout.addWidget(self._answer)
@@ -69,10 +66,6 @@ class ResultPanel(QWidget):
         if analysis := self.document.current:
             self.document.edit(edits.with_pin(analysis.project, analysis.complexity), "pin")
             self.pinned.emit()
-
-    def start_predicting(self) -> None:
-        self.predict.setChecked(True)
-        self.form.focus_first_field()
 
     def refresh(self) -> None:
         document, analysis = self.document, self.document.analysis
@@ -97,7 +90,7 @@ class ResultPanel(QWidget):
     def _show_equation(self, model: FittedModel) -> None:
         self._written, terms = model, len(model.fit.weights)
         if terms > _MOST_TERMS:
-            self.equation.say(html.escape(f"It has {terms:,} terms. Copy it, or see Coefficients under More views."))
+            self.equation.say(html.escape(f"It has {terms:,} terms. Copy it, or see Coefficients on the Explain page."))
             self.equation_notes.say("")
         else:
             equation = equation_of(model, refine=False)

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...state.document import Document
-from ...widgets.controls import Text
+from ...widgets.controls import heading
 from ...widgets.messages import Message
 from ...widgets.theme import Appearance
 
@@ -17,7 +17,7 @@ class Section(QWidget):
     def __init__(self, title: str, topic: str, document: Document, appearance: Appearance) -> None:
         super().__init__()
         self.document, self.topic = document, topic
-        self.heading = Text(title, bold=True)
+        self.heading = heading(title)
         self.problem = Message(appearance)
         self.body = QVBoxLayout(self)
         self.body.setContentsMargins(0, 0, 0, 0)

@@ -22,7 +22,7 @@ _PAUSE_MS = 250
 
 
 class PredictForm(QWidget):
-    """It works only while visible. The owner must call `shut_down`."""
+    """It works only while visible. The owner must call `close`."""
 
     table_requested = Signal()
 
@@ -70,9 +70,10 @@ class PredictForm(QWidget):
         if not self._wants_focus:
             self._focus()
 
-    def shut_down(self) -> None:
+    def close(self) -> bool:
         self._typing.stop()
         self.runner.close()
+        return super().close()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()

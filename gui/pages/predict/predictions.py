@@ -63,10 +63,10 @@ class PredictionsView(SheetView[TablePredictions]):
             self.run_errand(partial(read, AUTOMATIC), arrived, arrived)
         return bool(name)
 
-    def shut_down(self) -> None:
+    def close(self) -> bool:
         if self.dialog:
             self.dialog.reject()
-        super().shut_down()
+        return super().close()
 
     def subject(self, analysis: Analysis) -> Hashable:
         return analysis.study, analysis.complexity, analysis.refitted, is_sealed(analysis), self._rows

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, QTimer
 from ...plots.plot import Plot
 
 if TYPE_CHECKING:
-    from ...pages.explain.tabs import ViewTabs
     from .figure import Figure
 
 Plots = Callable[[], Mapping[str, Plot]]
@@ -18,9 +17,9 @@ _TURN_MS = 10
 class Gatherer(QObject):
     """Plots are drawn on the GUI thread, so it takes one a turn. A view behind another tab is worked out first."""
 
-    def __init__(self, plots: Plots, tabs: "ViewTabs | None", parent: QObject) -> None:
+    def __init__(self, plots: Plots, parent: QObject) -> None:
         super().__init__(parent)
-        self._plots, self._tabs = plots, tabs
+        self._plots = plots
         self._steps: Iterator[bool] = iter(())
         self._timer = QTimer(self, interval=_TURN_MS)
         self._timer.timeout.connect(self._step)
@@ -39,19 +38,18 @@ class Gatherer(QObject):
             self._timer.stop()
 
     def _recording(self, titles: Sequence[str], light: bool, then: Callable[[list["Figure"]], None]) -> Iterator[bool]:
+        from ...pages.explain.view import View
         from .figure import figure_of
 
-        tabs, figures = self._tabs, []
+        figures = []
         for title in titles:
             yield True
             if (plot := self._plots().get(title)) is None:
                 continue
-            if tabs and tabs.indexOf(plot.parentWidget() or plot) > 0:
-                front = tabs.currentIndex()
-                tabs.bring_up(plot)
-                while tabs.busy:
+            if isinstance(view := plot.parentWidget(), View):
+                view.refresh(even_if_hidden=True)
+                while view.busy:
                     yield True
-                tabs.setCurrentIndex(front)
             if plot.layers:
                 figures.append(figure_of(title, plot, light))
         self._timer.stop()

@@ -25,7 +25,6 @@ from .equation_menu import CopyEquationMenu
 from .gathering import Gatherer, Plots
 
 if TYPE_CHECKING:
-    from ...pages.explain.tabs import ViewTabs
     from .figure import Figure
 
 __all__ = ["CopyEquationMenu", "ExportMenu"]
@@ -37,18 +36,10 @@ class ExportMenu(QMenu):
     reported = Signal(str)
     refused = Signal(str)
 
-    def __init__(
-        self,
-        document: Document,
-        plots: Plots,
-        runner: Runner,
-        parent: QWidget | None = None,
-        tabs: "ViewTabs | None" = None,
-    ) -> None:
-        """Given `tabs`, a plot that lies behind another tab is worked out for the export."""
+    def __init__(self, document: Document, plots: Plots, runner: Runner, parent: QWidget | None = None) -> None:
         super().__init__("&Export", parent, toolTipsVisible=True)
         self._document, self._plots, self._runner = document, plots, runner
-        self._gatherer = Gatherer(plots, tabs, self)
+        self._gatherer = Gatherer(plots, self)
         self._destinations = Destinations(document)
         tip = "One web page with the data, split, plots, chosen model, test error and warnings."
         action(self, "&Report…", tip, "Ctrl+E", self.save_report)

@@ -40,7 +40,7 @@ def test_a_clicker_walks_every_step_of_every_lesson_and_the_work_is_untouched(us
         walk(user)
         user.press("PgDown")
     user.press("Esc")
-    assert user.window.pages.currentIndex() == 0
+    assert user.window.screens.currentIndex() == 0
     assert (user.document.project, user.analysis, user.document.look_count) == before
 
 

@@ -17,21 +17,21 @@ def shapes(plot):
 
 
 def test_clicking_a_degree_shows_it(student):
-    plot = student.bench.views.error_plot
+    plot = student.bench.error_plot
     student.click(plot.viewport(), plot.position_of(9, plot.frame.top - 0.05).toPoint())
     assert student.sees("Degree 9 predicts y") and student.bench.model.slider.value() == 9
 
 
 def test_huge_errors_become_arrows_and_leave_the_rest_readable(launch):
     user = launch(replace(with_model(synthetic_project(Synthetic(rows=40)), max_complexity=40), metric="mse"))
-    plot = user.bench.views.error_plot
+    plot = user.bench.error_plot
     assert np.nanmax(user.analysis.curves.validation) > 1e15
     assert plot.frame.top - plot.frame.bottom < 6 and "up" in shapes(plot)
 
 
 def test_zero_errors_become_arrows(launch):
     user = launch(synthetic_project(Synthetic(TRUTHS["Cubic"], noise=0)))
-    plot = user.bench.views.error_plot
+    plot = user.bench.error_plot
     assert np.isfinite([plot.frame.bottom, plot.frame.top]).all() and "down" in shapes(plot)
 
 

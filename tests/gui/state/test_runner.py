@@ -55,7 +55,7 @@ def endless(_project, progress):
 
 
 def test_a_long_fit_shows_progress_and_cancel_takes_the_edit_back(user, qtbot, monkeypatch):
-    before, strip = user.document.project, user.window.fitting
+    before, strip = user.document.project, user.window.top_bar.fitting
     monkeypatch.setattr(analysis, "study_of", endless)
     user.bench.validation.shuffle_button.click()
     assert not strip.isVisible()
@@ -63,7 +63,7 @@ def test_a_long_fit_shows_progress_and_cancel_takes_the_edit_back(user, qtbot, m
     user.click(strip.cancel_button)
     assert user.document.project == before == user.analysis.project
     assert not strip.isVisible() and user.bench.validation.seed.value() == 0
-    assert "went back 1 change" in user.window.statusBar().currentMessage()
+    assert "went back 1 change" in user.window.top_bar.status.text()
 
 
 def test_closing_mid_computation_ends_the_worker(user, monkeypatch):

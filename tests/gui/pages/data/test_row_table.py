@@ -8,26 +8,26 @@ from tests.gui.user import LEFT, NO_KEYS
 
 
 def cell(user, position, section):
-    table = user.bench.data.table
+    table = user.go("data").table
     index = table.rows.index(position, section)
     table.view.scrollTo(index)
     return table.view.visualRect(index).center()
 
 
 def texts(user, section):
-    rows = user.bench.data.table.rows
+    rows = user.go("data").table.rows
     return [rows.data(rows.index(position, section)) for position in range(rows.rowCount())]
 
 
 def edit(user, position, section, text):
-    viewport = user.bench.data.table.view.viewport()
+    viewport = user.go("data").table.view.viewport()
     user.click(viewport, cell(user, position, section))
     QTest.mouseDClick(viewport, LEFT, NO_KEYS, cell(user, position, section))
     user.type(QApplication.focusWidget(), text)
 
 
 def click_heading(user, section):
-    top = user.bench.data.table.view.horizontalHeader()
+    top = user.go("data").table.view.horizontalHeader()
     user.click(top.viewport(), QPoint(top.sectionViewportPosition(section) + 20, 8))
 
 
@@ -47,7 +47,7 @@ def test_an_edited_cell_is_refitted_and_a_bad_one_is_refused(student):
     edit(student, row, 2, "twelve")
     assert student.sees("“twelve” is not a number") and texts(student, 2)[row] == "12.5"
     edit(student, row, 2, "NA")
-    assert student.sees("1 dropped: 1 with no value for “y”") and texts(student, 0)[row] == "Dropped"
+    assert texts(student, 0)[row] == "Dropped" and student.sees("1 dropped: 1 with no value for “y”", student.go("fit"))
 
 
 def test_sorting_goes_up_down_and_back_and_never_places_a_sealed_row(student):
@@ -56,7 +56,7 @@ def test_sorting_goes_up_down_and_back_and_never_places_a_sealed_row(student):
         click_heading(student, 2)
         shown = texts(student, 2)
         assert shown[-6:] == ["sealed"] * 6 and np.all(sign * np.diff(np.array(shown[:-6], float)) >= 0)
-    student.click(student.bench.validation.shuffle_button)
+    student.press("Ctrl+L")
     assert texts(student, 2)[-6:] == ["sealed"] * 6
     student.press("Ctrl+Z")
     click_heading(student, 2)
@@ -71,9 +71,10 @@ def test_an_edit_in_a_sorted_table_reaches_the_right_row(student):
 
 
 def test_selection_is_linked_both_ways(student):
-    table, plot, row = student.bench.data.table, student.bench.fit_plot, training_row(student)
+    table, plot, row = student.go("data").table, student.bench.fit_plot, training_row(student)
     student.click(table.view.viewport(), cell(student, row, 1))
     assert list(plot.layers[-1].y) == [student.analysis.study.sample.y[0]]
+    student.go("fit")
     corners = plot.position_of(0, plot.frame.top - 0.02).toPoint(), plot.position_of(1.02, -1).toPoint()
     student.drag(plot.viewport(), *corners, Qt.KeyboardModifier.ShiftModifier)
     right = student.analysis.study.split.training_rows[student.analysis.profile.x > 0]
@@ -82,9 +83,11 @@ def test_selection_is_linked_both_ways(student):
 
 def test_rows_are_excluded_and_brought_back(student):
     row, before = training_row(student), student.analysis.study.sweep.cv_mse
-    student.click(student.bench.data.table.view.viewport(), cell(student, row, 1))
+    student.click(student.go("data").table.view.viewport(), cell(student, row, 1))
     student.press("Ctrl+Shift+X")
-    assert student.sees("1 excluded by you") and student.bench.fit_plot.groups[-1].title == "Excluded"
+    assert (
+        student.sees("1 excluded by you", student.go("fit")) and student.bench.fit_plot.groups[-1].title == "Excluded"
+    )
     student.press("Ctrl+Shift+B")
     assert np.array_equal(student.analysis.study.sweep.cv_mse, before)
 
@@ -98,11 +101,11 @@ def test_a_row_is_typed_in_by_keyboard(student, sorted_first):
     student.press("Right")
     student.press("F2")
     student.type(QApplication.focusWidget(), "2")
-    assert student.sees("61 rows used") and student.analysis.study.sample.y[-1] == 2
+    assert student.sees("61 rows used", student.go("fit")) and student.analysis.study.sample.y[-1] == 2
 
 
 def test_the_cursor_stays_on_its_row_when_the_table_sorts_itself_again(student):
-    table = student.bench.data.table
+    table = student.go("data").table
     click_heading(student, 2)
     edit(student, 0, 2, "7")
     row = table.rows.order[0]
@@ -115,7 +118,7 @@ def test_a_deleted_row_comes_back_to_its_place(student, clicks):
     for _ in range(clicks):
         click_heading(student, 2)
     before = texts(student, 2)
-    student.click(student.bench.data.table.view.viewport(), cell(student, 3, 1))
+    student.click(student.go("data").table.view.viewport(), cell(student, 3, 1))
     student.press("Backspace")
     assert texts(student, 2) == before[:3] + before[4:]
     student.press("Ctrl+Z")
@@ -123,7 +126,7 @@ def test_a_deleted_row_comes_back_to_its_place(student, clicks):
 
 
 def test_the_row_being_typed_stays_in_view_when_the_table_shrinks(user):
-    view = user.bench.data.table.view
+    view = user.go("data").table.view
     user.press("Ctrl+Shift+A")
     user.window.resize(1280, 660)
     user.wait()

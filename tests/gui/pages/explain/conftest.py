@@ -4,20 +4,20 @@ from PySide6.QtCore import Qt
 
 from engine.data.table import Table
 from engine.project.project import new_project
-from gui.pages.explain.tabs import ViewTabs
+from gui.pages.explain.page import ExplainPage
 from gui.state.document import Document
 from gui.widgets.theme import Appearance
 
 
 class Bench:
-    """The tabs on a document of their own, driven as a user would."""
+    """A page on a document of their own, driven as a user would."""
 
-    def __init__(self, qtbot, project):
+    def __init__(self, qtbot, project, page):
         self.qtbot = qtbot
         self.document = Document(project)
-        self.tabs = ViewTabs(self.document, Appearance())
+        self.tabs = page(self.document, Appearance())
         qtbot.addWidget(self.tabs)
-        self.tabs.resize(900, 300)
+        self.tabs.resize(900, 400)
         self.tabs.show()
         self.settle()
 
@@ -25,10 +25,10 @@ class Bench:
         self.qtbot.waitUntil(lambda: not (self.document.runner.busy or self.tabs.busy), timeout=30_000)
 
     def open(self, key):
-        self.tabs.open_view(key)
+        view = self.tabs.open_view(key)
         self.settle()
         self.tabs.grab()  # so that a fault in painting fails the test
-        return self.tabs.currentWidget()
+        return view
 
     def edit(self, project):
         self.document.edit(project, "test")
@@ -59,8 +59,13 @@ def parabola():
 
 
 @pytest.fixture
-def bench(qtbot, parabola):
-    made = Bench(qtbot, parabola)
+def page():
+    return ExplainPage
+
+
+@pytest.fixture
+def bench(qtbot, parabola, page):
+    made = Bench(qtbot, parabola, page)
     yield made
-    made.tabs.shut_down()
+    made.tabs.close()
     made.document.close()

@@ -8,7 +8,7 @@ import pytest
 from engine.data.table import Column, Table
 from engine.project.edits import with_model, with_validation
 from engine.project.project import new_project
-from gui.pages.explain.tabs import VIEWS
+from gui.pages.explain.page import VIEWS
 from gui.pages.explain.view import PlotView
 
 
@@ -37,7 +37,6 @@ PROJECTS = {
 REASONS = {
     "coefficients": "has no coefficients",
     "learning": "This model",
-    "predictions": "Open a file",
     "qq": "has no residuals",
     "residuals": "has no residuals",
     "shuffles": "not random",

@@ -92,8 +92,7 @@ def test_shuffles_fill_in_as_they_finish(qtbot, bench, monkeypatch):
             yield shuffles.Wins(np.eye(11, dtype=int)[2] * done, np.eye(11, dtype=int)[1] * done, done)
 
     monkeypatch.setattr(shuffles, "wins_over_shuffles", unending)
-    bench.tabs.open_view("shuffles")
-    view = bench.tabs.currentWidget()
+    view = bench.tabs.open_view("shuffles")
     qtbot.waitUntil(lambda: view.hint.text().startswith("Degree 2 is best in"))
     assert view.busy
 

@@ -8,7 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
+from gui.pages.predict.page import PredictPage
 from gui.widgets import sheet
+
+
+@pytest.fixture
+def page():
+    return PredictPage
 
 
 @pytest.fixture
@@ -19,9 +25,8 @@ def predict(bench, parabola, tmp_path, monkeypatch):
         path = tmp_path / "new.csv"
         path.write_text(text, encoding="utf-8")
         monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
-        bench.tabs.predict_file()
-        bench.settle()
-        return bench.tabs.currentWidget()
+        bench.click(bench.tabs.form.table_button)
+        return bench.tabs.predictions
 
     return predicted
 
@@ -61,12 +66,6 @@ def test_a_refused_or_abandoned_file_leaves_the_last_one(qtbot, bench, predict):
     assert (view.dialog, bench.cells(view.table)["x"]) == (None, ["4", "5"])
 
 
-def test_choosing_no_file_opens_no_tab(bench, monkeypatch):
-    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: ("", ""))
-    bench.tabs.predict_file()
-    assert bench.tabs.count() == 1
-
-
 def test_saving_writes_a_new_file_and_never_the_one_that_was_read(bench, predict, tmp_path, monkeypatch):
     view = predict("x\n4\n20\n")
     (tmp_path / "link.csv").hardlink_to(tmp_path / "new.csv")
@@ -94,8 +93,8 @@ def test_no_table_is_saved_over_the_source_the_project_or_the_predicted_file(use
     source, new, project = tmp_path / "source.csv", tmp_path / "new.csv", tmp_path / "work.foldlab"
     for path in (source, new):
         path.write_text("x,y\n" + "".join(f"{x},{x % 7}\n" for x in range(20)))
-    window, views = user.window, user.window.workbench.views
-    for chosen, act in ((source, window.opener.choose_file), (project, window.saver.save), (new, views.predict_file)):
+    window, view = user.window, user.go("predict").predictions
+    for chosen, act in ((source, window.opener.choose_file), (project, window.saver.save), (new, view.ask)):
         user.chosen_file = chosen
         act()
         user.wait()
@@ -107,14 +106,14 @@ def test_no_table_is_saved_over_the_source_the_project_or_the_predicted_file(use
     make_link(project, tmp_path / "link.csv")
     for path in (source, new, tmp_path / "link.csv"):
         user.chosen_file, before = path, path.read_bytes()
-        for save in (views.currentWidget().save_button.click, window.menus.export.save_rows):
+        for save in (view.save_button.click, window.menus.export.save_rows):
             save()
             user.wait()
         assert path.read_bytes() == before
-        assert all(path.name in said.text() for said in (views.currentWidget().status, window.banner))
+        assert all(path.name in said.text() for said in (view.status, window.banner))
     window.opener.open(source)
     user.wait()
-    assert views.currentWidget() is views.error_plot
+    assert window.pages.current == "fit"
 
 
 def test_sealed_targets_are_neither_shown_nor_saved_until_revealed(bench, parabola, predict, tmp_path, monkeypatch):

@@ -3,12 +3,12 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QTabBar
+from PySide6.QtWidgets import QAbstractButton
 
 from engine.analysis.resampling import learning_curve
 from engine.project.edits import with_cells
 from gui.pages.explain import learning
-from gui.pages.explain.tabs import VIEWS
+from gui.pages.explain.page import VIEWS
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -29,42 +29,22 @@ def gate(monkeypatch):
     return gate
 
 
-def test_the_menu_opens_a_view_and_its_cross_closes_it(qtbot, bench):
-    tabs, bar = bench.tabs, bench.tabs.tabBar()
-    assert (tabs.count(), tabs.views) == (1, {})
-    assert not any(bar.tabButton(0, side) for side in QTabBar.ButtonPosition)
-    tabs.menu.popup(tabs.pos())
-    action = next(action for action in tabs.menu.actions() if action.text() == "Normal Q-Q")
-    qtbot.mouseClick(tabs.menu, LEFT, pos=tabs.menu.actionGeometry(action).center())
-    assert (tabs.tabText(tabs.currentIndex()), list(tabs.plots())) == ("Q-Q", ["Error", "Normal Q-Q"])
-    bench.click(next(filter(None, (bar.tabButton(1, side) for side in QTabBar.ButtonPosition))))
-    assert (tabs.open_keys, tabs.currentWidget()) == ([], tabs.error_plot)
-
-
-def test_the_metric_is_an_undoable_edit(qtbot, bench):
-    qtbot.keyClick(bench.tabs.metric_choice, Qt.Key.Key_Down)
-    assert bench.document.project.metric == "sse"
-    bench.document.undo()
-    assert bench.tabs.metric_choice.currentText() == "RMSE"
-
-
-def test_restored_views_wait_until_they_are_shown(bench, gate):
-    bench.tabs.restore(["learning", "from the future", "qq"])
-    assert (bench.tabs.open_keys, bench.tabs.busy, gate.threads) == (["learning", "qq"], False, [])
+def test_a_view_is_built_when_its_tab_is_clicked_and_works_off_the_gui_thread(qtbot, bench, gate):
+    page = bench.tabs
+    assert (list(page.views), gate.threads) == (["residuals"], [])
     gate.set()
-    plot = bench.tabs.plots()["Learning curve"]
-    bench.tabs.bring_up(plot)
+    qtbot.mouseClick(page.tabs, LEFT, pos=page.tabs.tabRect(list(VIEWS).index("learning")).center())
     bench.settle()
-    assert plot.layers
+    assert page.plots()["Learning curve"].layers
     assert gate.threads[0] is not threading.main_thread()
 
 
 def test_a_hidden_view_drops_its_result_instead_of_computing(bench, parabola, gate):
     gate.set()
     view = bench.open("learning")
-    bench.tabs.setCurrentIndex(0)
+    bench.tabs.open_view("residuals")
     bench.open("learning")
-    bench.tabs.setCurrentIndex(0)
+    bench.tabs.open_view("residuals")
     bench.edit(replace(parabola, complexity=1))
     assert (len(gate.threads), view.plot.layers) == (1, ())
 
@@ -87,7 +67,7 @@ def test_slow_work_hides_the_old_result_and_can_be_cancelled_and_restarted(qtbot
 def test_leaving_a_tab_stops_its_work(qtbot, bench, gate):
     bench.tabs.open_view("learning")
     qtbot.waitUntil(lambda: bool(gate.threads))
-    bench.tabs.setCurrentIndex(0)
+    bench.tabs.open_view("residuals")
     bench.settle()
     gate.set()
     assert bench.open("learning").plot.layers
@@ -111,13 +91,3 @@ def test_each_view_says_why_nothing_is_fitted_and_names_its_controls(bench, para
     bench.edit(replace(parabola, inputs=()))
     said = view.hint.text() if key == "compare" else (getattr(view, "plot", None) or view.table).message
     assert "No input is chosen" in said
-
-
-def test_the_error_tab_stays_in_sight_with_every_view_open(user):
-    views = user.window.workbench.views
-    for key in VIEWS:
-        views.open_view(key)
-        user.wait()
-        bar = views.tabBar()
-        assert bar.tabRect(0).left() >= 0
-        assert bar.tabRect(bar.count() - 1).right() <= bar.width()

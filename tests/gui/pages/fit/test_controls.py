@@ -159,7 +159,7 @@ def test_a_pinned_model_stays_on_the_plot(student):
     student.click(student.bench.result.pin_button)
     student.press("Ctrl+,")
     assert f"Degree {best} in x" in [key.text for key in student.bench.fit_plot.legend.keys]
-    assert "compare" in student.bench.views.open_keys
+    assert student.window.pages.explain.views["compare"].isVisible()
 
 
 def test_own_features_start_from_every_numeric_input(launch):
@@ -167,3 +167,10 @@ def test_own_features_start_from_every_numeric_input(launch):
     user.click(user.bench.model.more)
     user.choose(user.bench.model.options.family, "Your own features")
     assert user.analysis.project.model.features == "living_area, year_built, living_area^2"
+
+
+def test_the_metric_is_an_undoable_edit(user):
+    user.choose(user.bench.metric_choice, "SSE")
+    assert user.document.project.metric == "sse"
+    user.click(user.window.top_bar.undo_button)
+    assert user.bench.metric_choice.currentText() == "RMSE"

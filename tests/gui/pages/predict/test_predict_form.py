@@ -28,7 +28,7 @@ def form(qtbot):
     form.show()
     settle(qtbot, form)
     yield form
-    form.shut_down()
+    form.close()
     document.close()
 
 
@@ -158,7 +158,7 @@ def test_the_first_field_takes_the_focus_once_it_is_built(qtbot):
     form.table_button.setFocus()
     form.focus_first_field()
     assert form.focusWidget() is line
-    form.shut_down()
+    form.close()
     document.close()
 
 

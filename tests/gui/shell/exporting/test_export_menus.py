@@ -13,7 +13,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from engine.data.synthetic import Synthetic
 from engine.project.project import synthetic_project
-from gui.pages.explain.tabs import ViewTabs
+from gui.pages.explain.page import ExplainPage
+from gui.plots.error_plot import ErrorPlot
 from gui.plots.fit_plot import FitPlot
 from gui.shell.exporting.menu import CopyEquationMenu, ExportMenu
 from gui.state.document import Document
@@ -28,18 +29,19 @@ class Desk:
     def __init__(self, qtbot, folder):
         self.qtbot, self.folder, self.chosen, self.reports, self.refusals = qtbot, folder, "", [], []
         self.document, self.appearance, self.runner = Document(project_of("x")), Appearance(), Runner()
-        self.fit, self.tabs = FitPlot(self.document, self.appearance), ViewTabs(self.document, self.appearance)
-        self.extra = {}
-        self.export = ExportMenu(self.document, self.plots, self.runner, self.tabs, self.tabs)
+        self.fit, self.tabs = FitPlot(self.document, self.appearance), ExplainPage(self.document, self.appearance)
+        self.error, self.extra = ErrorPlot(self.document, self.appearance), {}
+        self.export = ExportMenu(self.document, self.plots, self.runner, self.tabs)
         self.equation = CopyEquationMenu(self.document, self.tabs, self.runner)
         for menu in (self.export, self.equation):
             menu.reported.connect(self.reports.append)
             menu.refused.connect(self.refusals.append)
+        self.tabs.resize(640, 480)
         self.tabs.show()
         self.wait()
 
     def plots(self):
-        return {"Fit": self.fit, **self.tabs.plots(), **self.extra}
+        return {"Fit": self.fit, "Error": self.error, **self.tabs.plots(), **self.extra}
 
     def wait(self):
         self.qtbot.waitUntil(
@@ -66,10 +68,10 @@ def desk(qtbot, tmp_path, monkeypatch):
     desk = Desk(qtbot, tmp_path)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (desk.chosen, ""))
     yield desk
-    desk.tabs.shut_down()
+    desk.tabs.close()
     desk.runner.close()
     desk.document.close()
-    for widget in (desk.fit, desk.tabs):
+    for widget in (desk.fit, desk.error, desk.tabs):
         widget.hide()
         widget.deleteLater()
 
@@ -126,14 +128,17 @@ def test_the_fit_plot_goes_to_the_clipboard(desk):
 
 def test_the_report_has_light_plots_from_every_tab_and_the_looks(desk):
     desk.appearance.change(dark=True)
-    desk.tabs.restore(["residuals", "qq"])
+    for key in ("qq", "coefficients"):
+        desk.tabs.open_view(key)
+    desk.document.step_complexity(1)
+    desk.wait()
     desk.document.reveal()
     desk.wait()
     page = desk.pick(desk.export, "Report", name="report.html").read_text(encoding="utf-8")
     images = [QImage.fromData(b64decode(data)) for data in re.findall(r'base64,([^"]*)', page)]
     assert [image.pixelColor(0, 0).name() for image in images] == ["#ffffff"] * 4
     assert "Looks at test rows of this data: 1." in page
-    assert desk.tabs.currentIndex() == 0
+    assert desk.tabs.views["coefficients"].isVisible()
 
 
 def test_plots_are_not_exported_once_the_model_has_changed_under_them(desk):

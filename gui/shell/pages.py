@@ -1,0 +1,110 @@
+"""The pages, each built and wired on first use so that the launch stays short."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from ..pages.fit.page import FitPage
+from ..pages.page import Page
+from ..plots.plot import Plot
+from ..widgets.controls import finish_typing
+
+if TYPE_CHECKING:
+    from ..pages.data.page import DataPage
+    from ..pages.explain.page import ExplainPage
+    from ..pages.learn.page import LearnPage
+    from ..pages.predict.page import PredictPage
+    from ..pages.start.page import StartPage
+    from .window import MainWindow
+
+P = TypeVar("P", bound=Page)
+
+# Each page's name, which is also its icon's, and the question that it answers.
+PAGES = {
+    "start": "Open your own table, or try an example.",
+    "data": "Is my table right? See, correct and filter its rows.",
+    "fit": "Which model, and how good is it?",
+    "explain": "Why does the model say this, and can I trust it?",
+    "predict": "What about this case? Predict one, or a whole table.",
+    "learn": "How does this work? Short lessons, and your own.",
+}
+
+
+class Pages(QStackedWidget):
+    turned = Signal(str)
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__()
+        self._window, self._shared = window, (window.document, window.appearance)
+        self.built: list[Page] = []
+        self.current = "fit"
+        self.fit = self._adopt(FitPage(*self._shared))
+        self.fit.result.pinned.connect(self._compare)
+
+    @cached_property
+    def start(self) -> "StartPage":
+        from ..pages.start.page import StartPage
+
+        return self._adopt(StartPage(*self._shared, self._window.opener, self._window.recent))
+
+    @cached_property
+    def data(self) -> "DataPage":
+        from ..pages.data.page import DataPage
+
+        page = DataPage(*self._shared)
+        page.table.menu_requested.connect(self._window.menus.rows.offer)
+        return self._adopt(page)
+
+    @cached_property
+    def explain(self) -> "ExplainPage":
+        from ..pages.explain.page import ExplainPage
+
+        return self._adopt(ExplainPage(*self._shared))
+
+    @cached_property
+    def predict(self) -> "PredictPage":
+        from ..pages.predict.page import PredictPage
+
+        return self._adopt(PredictPage(*self._shared))
+
+    @cached_property
+    def learn(self) -> "LearnPage":
+        from ..pages.learn.page import LearnPage
+
+        return self._adopt(LearnPage(*self._shared, self._window.classroom))
+
+    @property
+    def busy(self) -> bool:
+        return any(page.busy for page in self.built)
+
+    def turn_to(self, name: str) -> None:
+        finish_typing()
+        self.current = name
+        self.setCurrentWidget(getattr(self, name))
+        self.turned.emit(name)
+
+    def plots(self) -> dict[str, Plot]:
+        return {title: plot for page in self.built for title, plot in page.plots().items()}
+
+    def start_predicting(self) -> None:
+        self.turn_to("predict")
+        self.predict.start_predicting()
+
+    def close(self) -> bool:
+        for page in self.built:
+            page.close()
+        return super().close()
+
+    def _compare(self) -> None:
+        self.explain.open_view("compare")
+        self.turn_to("explain")
+
+    def _adopt(self, page: P) -> P:
+        self.built.append(page)
+        self.addWidget(page)
+        page.reported.connect(self._window.report)
+        page.refused.connect(self._window.refuse)
+        page.page_requested.connect(self.turn_to)
+        return page
