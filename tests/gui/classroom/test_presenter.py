@@ -107,4 +107,4 @@ def test_launch_loads_no_lesson_machinery():
         "import sys, gui.classroom.classroom; print(sorted(m for m in sys.modules if 'lessons.' in m or 'simul' in m))"
     )
     loaded = subprocess.run([sys.executable, "-c", code], cwd=FOLDER.parent, capture_output=True, text=True).stdout
-    assert loaded.strip() == "['engine.teaching.lessons.catalogue', 'gui.classroom.classroom']"
+    assert loaded.strip() == "['engine.teaching.lessons.catalogue']"

@@ -102,6 +102,7 @@ def test_no_table_is_saved_over_the_source_the_project_or_the_predicted_file(use
             window.document.originals.clear()
             window.opener.open(project)
             user.wait()
+    user.go("predict")
     make_link = os.symlink if os.name == "posix" else os.link  # Windows needs a privilege for the first
     make_link(project, tmp_path / "link.csv")
     for path in (source, new, tmp_path / "link.csv"):

@@ -61,7 +61,7 @@ def test_a_dropped_file_opens(user):
     QApplication.sendEvent(target, QDragEnterEvent(QPointF(place), Qt.DropAction.CopyAction, contents, LEFT, NO_KEYS))
     QApplication.sendEvent(target, QDropEvent(QPointF(place), Qt.DropAction.CopyAction, contents, LEFT, NO_KEYS))
     user.wait()
-    assert user.sees("Data: dropped.csv")
+    assert user.sees("dropped.csv  ▸")
 
 
 def test_pasted_cells_open_and_count_as_unsaved(user):
@@ -93,4 +93,4 @@ def test_recent_files_outlast_the_window(launch):
     second.window.recent.aboutToShow.emit()
     assert second.window.recent.actions()[0].text().endswith("R&&D.csv")
     second.pick(second.window.recent, "RD.csv")
-    assert second.sees("Data: R&D.csv")
+    assert second.sees("R&D.csv  ▸")
