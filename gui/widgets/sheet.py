@@ -1,19 +1,24 @@
 """A read-only table that formats only the cells in view, and copies as a spreadsheet would."""
 
-import csv
-import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QFrame, QTableView
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QStringListModel,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from engine.base.problems import InputError
-from engine.base.progress import Progress
 from engine.base.wording import rounded
 from engine.data.table import Column
-from engine.io.export.csv_file import as_text
+from engine.io.export.clipboard import Block, Copied
 
 from .controls import described
 from .texts import cell_text, tooltip
@@ -22,7 +27,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _FITTED_COLUMNS = 12
-MOST_COPIED_CELLS = 1_000_000
+_CELL_MARGINS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,19 +43,41 @@ class Field:
         return cell_text(self.column, value) if self.digits is None else rounded(value, self.digits)
 
 
-def clipboard_text(columns: Sequence[Column], rows: Sequence[int], progress: Progress, headed: bool = True) -> str:
-    """Tab-separated cells for the clipboard."""
-    if len(columns) * len(rows) > MOST_COPIED_CELLS:
-        raise InputError(f"The clipboard takes at most {MOST_COPIED_CELLS:,} cells. Select fewer, or save as CSV.")
-    text = io.StringIO()
-    writer = csv.writer(text, "excel-tab", lineterminator="\n")
-    if headed:
-        writer.writerow(as_text(column.name) for column in columns)
-    for position, row in enumerate(rows):
-        progress(position / len(rows))
-        cells = ((column.text(column.values[row]), column.kind) for column in columns)
-        writer.writerow(as_text(cell) if kind == "category" else cell for cell, kind in cells)
-    return text.getvalue()
+def put_on_clipboard(tables: Copied) -> None:
+    # Qt has to make this object. It outlives Python, and one that Python had made would crash at exit.
+    maker = QStringListModel([""])
+    content = maker.mimeData([maker.index(0)])
+    content.clear()
+    content.setText(tables.text)
+    if tables.html:
+        content.setHtml(tables.html)
+    QGuiApplication.clipboard().setMimeData(content)
+
+
+class WholeNumbers(QStyledItemDelegate):
+    """A right-aligned cell is cut by neither its column nor the edge of the view: 14300 is not 143000."""
+
+    def __init__(self, table: QTableView) -> None:
+        super().__init__(table)
+        self._viewport = table.viewport()
+        table.horizontalScrollBar().valueChanged.connect(self._repaint)  # scrolling would only shift the old picture
+
+    def fitted(self, option: QStyleOptionViewItem, index: Index) -> QStyleOptionViewItem:
+        """The cell as it is painted: in the part of it that can be seen, and as ### if that is too narrow."""
+        cell = QStyleOptionViewItem(option)
+        self.initStyleOption(cell, index)
+        if cell.text and cell.displayAlignment & Qt.AlignmentFlag.AlignRight:
+            cell.rect &= QRect(0, cell.rect.top(), self._viewport.width(), cell.rect.height())
+            if cell.fontMetrics.horizontalAdvance(cell.text) + _CELL_MARGINS > cell.rect.width():
+                cell.text, cell.textElideMode = "###", Qt.TextElideMode.ElideNone
+        return cell
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        style = self._viewport.style()
+        style.drawControl(QStyle.ControlElement.CE_ItemViewItem, self.fitted(option, index), painter, option.widget)
+
+    def _repaint(self) -> None:
+        self._viewport.update()
 
 
 class _Model(QAbstractTableModel):
@@ -91,7 +118,7 @@ def _alignment(field: Field) -> Qt.AlignmentFlag:
 
 
 class Sheet(QTableView):
-    copy_requested = Signal(object, object)  # the selected columns and rows
+    copy_requested = Signal(Block)
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
@@ -99,6 +126,7 @@ class Sheet(QTableView):
         self.message = ""
         self._model = _Model(self)
         self.setModel(self._model)
+        self.setItemDelegate(WholeNumbers(self))
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAlternatingRowColors(True)
         self.setWordWrap(False)
@@ -113,9 +141,12 @@ class Sheet(QTableView):
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.verticalHeader().hide()
 
-    @property
-    def columns(self) -> list[Column]:
-        return [field.column for field in self._model.fields]
+    def block(self, columns: slice = slice(None), rows: range | None = None) -> Block:
+        """Cells to copy, by default all. Whole columns come with their headings."""
+        fields, every = self._model.fields[columns], range(self._model.rowCount())
+        digits = {field.column.name: field.digits for field in fields if field.digits}
+        headed = rows is None or len(rows) == len(every) > 1
+        return Block([field.column for field in fields], every if rows is None else rows, headed, digits)
 
     def show_fields(self, fields: Sequence[Field]) -> None:
         """While the shape stays the same, so do the selection and the scroll position."""
@@ -148,9 +179,8 @@ class Sheet(QTableView):
             and not (selection := self.selectionModel().selection()).isEmpty()
         ):
             block = selection.first()
-            self.copy_requested.emit(
-                self.columns[block.left() : block.right() + 1], range(block.top(), block.bottom() + 1)
-            )
+            columns, rows = slice(block.left(), block.right() + 1), range(block.top(), block.bottom() + 1)
+            self.copy_requested.emit(self.block(columns, rows))
         else:
             super().keyPressEvent(event)
 

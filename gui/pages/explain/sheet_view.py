@@ -1,22 +1,21 @@
 """A view whose body is a table. Copying, reading and saving run beside its own job."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from engine.base.problems import InputError
 from engine.base.progress import Progress
-from engine.data.table import Column
+from engine.io.export.clipboard import Block, copied
 
 from ...state.document import Document
 from ...widgets.controls import button
 from ...widgets.layouts import column
 from ...widgets.messages import Message
-from ...widgets.sheet import Sheet, clipboard_text
+from ...widgets.sheet import Sheet, put_on_clipboard
 from ...widgets.task import Task
 from ...widgets.theme import Appearance
 from .view import View
@@ -31,7 +30,7 @@ class SheetView(View[T]):
         self.status = Message(appearance, wide=True)  # why the last errand failed
         super().__init__(document, column(self.status, body))
         self.errand = Task("Working")
-        self.copy_button = button("Copy", "Copy all of this with every digit, to paste in a spreadsheet.", self._copy)
+        self.copy_button = button("Copy", "Copy all of this, to paste in Word or Excel as a table.", self._copy)
         self.footer.addWidget(self.errand)
         self.footer.addWidget(self.copy_button)
         for sheet in sheets:
@@ -70,13 +69,7 @@ class SheetView(View[T]):
         self.status.say(str(problem), {"Dismiss": self.status.clear})
 
     def _copy(self) -> None:
-        tables = [sheet.columns for sheet in self.sheets]
-        self.run_errand(partial(_tables_as_text, tables), QGuiApplication.clipboard().setText)
+        self.run_errand(partial(copied, [sheet.block() for sheet in self.sheets]), put_on_clipboard)
 
-    def _copy_cells(self, columns: Sequence[Column], rows: range) -> None:
-        whole = len(rows) == len(columns[0].values) > 1
-        self.run_errand(partial(clipboard_text, columns, rows, headed=whole), QGuiApplication.clipboard().setText)
-
-
-def _tables_as_text(tables: list[list[Column]], progress: Progress) -> str:
-    return "\n".join(clipboard_text(columns, range(len(columns[0].values)), progress) for columns in tables)
+    def _copy_cells(self, block: Block) -> None:
+        self.run_errand(partial(copied, [block]), put_on_clipboard)

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
+from engine.io.export import clipboard
 from gui.pages.predict.page import PredictPage
-from gui.widgets import sheet
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_copying_gives_all_rows_up_to_a_limit(bench, predict, monkeypatch):
     view = predict("x\n4\n20\n")
     bench.click(view.copy_button)
     assert QGuiApplication.clipboard().text().splitlines()[2].endswith("\tyes\t20")
-    monkeypatch.setattr(sheet, "MOST_COPIED_CELLS", 9)
+    monkeypatch.setattr(clipboard, "MOST_COPIED_CELLS", 9)
     bench.click(view.copy_button)
     assert "at most 9 cells" in view.status.text()
 
