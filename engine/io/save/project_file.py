@@ -1,13 +1,10 @@
 """The .foldlab file: a zip archive of JSON settings and raw columns, described in docs/project-format.md."""
 
-import json
 import zlib
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
-
-import numpy as np
 
 from ...analysis.looks import Looks
 from ...base.problems import InputError
@@ -15,13 +12,12 @@ from ...base.progress import Progress, unreported
 from ...project.project import Project
 from ..read.limits import MAX_BYTES, MAX_CELLS
 from .atomic import atomic_write
-from .fields import Damaged, Field
 from .manifest import read_settings, settings_json
 from .table_entries import LEVELS, MARKS, VALUES, new_entry, read_marks, read_table, table_json, write_table
+from .typed_json import Damaged, Header, json_bytes, parsed
 
 SUFFIX = ".foldlab"
-FORMAT = "foldlab-project"
-VERSION = 1
+HEADER = Header("foldlab-project", 1)
 MANIFEST = "project.json"
 # The most that each entry may unpack to: room for any table that can be opened.
 UNPACKED_LIMITS = {MANIFEST: 64 * 1024**2, VALUES: 8 * MAX_CELLS, LEVELS: MAX_BYTES, MARKS: MAX_CELLS}
@@ -58,16 +54,14 @@ def project_from_bytes(raw: bytes) -> tuple[Project, Looks]:
 
 
 def _write(file: BinaryIO, project: Project, looks: Looks, progress: Progress) -> None:
-    manifest = {"format": FORMAT, "version": VERSION, **settings_json(project, looks)}
-    manifest["table"] = table_json(project.table)
-    text = json.dumps(manifest, indent=1, default=np.generic.item)
+    text = json_bytes({**vars(HEADER), **settings_json(project, looks), "table": table_json(project.table)})
     try:  # never write what could not be read back
-        read_settings(Field(json.loads(text)), project.table, project.excluded, project.deleted)
+        read_settings(parsed(text), project.table, project.excluded, project.deleted)
     except Damaged as error:
         raise InputError(f"The project cannot be saved: {error}. Change that setting, and save again.") from error
     with ZipFile(file, "w") as archive:
         with new_entry(archive, MANIFEST) as entry:
-            entry.write(text.encode())
+            entry.write(text)
         write_table(archive, project, progress)
         for name in UNPACKED_LIMITS:
             _check_entry(archive, name)
@@ -79,7 +73,7 @@ def _read(file: BinaryIO, name: str, progress: Progress) -> tuple[Project, Looks
             root = _manifest(archive, name)
             for entry in UNPACKED_LIMITS:
                 _check_entry(archive, entry)
-            table = read_table(archive, root["table"], progress)
+            table = read_table(archive, root.get("table"), progress)
             return read_settings(root, table, *read_marks(archive, table.row_count))
     except InputError:
         raise
@@ -89,14 +83,11 @@ def _read(file: BinaryIO, name: str, progress: Progress) -> tuple[Project, Looks
         raise InputError(f"{cause} Open another copy of it, or the original table.") from error
 
 
-def _manifest(archive: ZipFile, name: str) -> Field:
+def _manifest(archive: ZipFile, name: str) -> Any:
     _check_entry(archive, MANIFEST)
     with archive.open(MANIFEST) as entry:
-        root = Field(json.loads(entry.read(UNPACKED_LIMITS[MANIFEST])))
-    root["format"].among([FORMAT], f"“{FORMAT}”")
-    if (version := root["version"].whole(1)) > VERSION:
-        cause = f"{name} was saved by a newer Foldlab, in format {version}, and this one reads up to format {VERSION}."
-        raise InputError(f"{cause} Update Foldlab to open it.")
+        root = parsed(entry.read(UNPACKED_LIMITS[MANIFEST]))
+    HEADER.version_of(root, name)
     return root
 
 

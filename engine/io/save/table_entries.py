@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator
 from itertools import accumulate, groupby, islice
 from operator import itemgetter
-from typing import IO, get_args
+from typing import IO, Annotated, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
+from msgspec import Meta, Struct
 
 from ...base.problems import InputError
 from ...base.progress import Progress
@@ -15,8 +16,7 @@ from ...data.row_set import RowSet
 from ...data.table import Column, Kind, Table
 from ...project.project import Project
 from ..read.limits import check_shape
-from .fields import Damaged, Field, well_formed
-from .manifest import Json
+from .typed_json import Count, Damaged, checked, parsed, require
 
 VALUES, LEVELS, MARKS = "values.f64", "levels.jsonl", "marks.u8"
 _EXCLUDED, _DELETED = 1, 2
@@ -25,11 +25,22 @@ _LINE_CHARACTERS = 100_000
 _LONGEST_LINE = 32 * 1024**2
 _UNUSED_LEVELS = 1_000_000  # edits leave levels that no cell has
 _FURTHEST_DAY = 1e8  # about 270,000 years
+_Line = Annotated[list[str], Meta(min_length=1)]
 
 
-def table_json(table: Table) -> Json:
-    columns = [{"name": column.name, "kind": column.kind, "levels": len(column.levels)} for column in table.columns]
-    return {"rows": table.row_count, "columns": columns}
+class _Column(Struct):
+    name: str
+    kind: Kind
+    levels: Count
+
+
+class _Table(Struct):
+    rows: Count
+    columns: list[_Column]
+
+
+def table_json(table: Table) -> _Table:
+    return _Table(table.row_count, [_Column(c.name, c.kind, len(c.levels)) for c in table.columns])
 
 
 def new_entry(archive: ZipFile, name: str) -> IO[bytes]:
@@ -59,12 +70,13 @@ def write_table(archive: ZipFile, project: Project, progress: Progress) -> None:
         entry.write(marks.tobytes())
 
 
-def read_table(archive: ZipFile, field: Field, progress: Progress) -> Table:
-    rows, described = field["rows"].whole(), field["columns"].items()
+def read_table(archive: ZipFile, entry: Any, progress: Progress) -> Table:
+    shape = checked(entry, _Table, "table")
+    rows, described = shape.rows, shape.columns
     check_shape(rows, len(described))
     _require_size(archive, VALUES, 8 * rows * len(described))
-    levels_in_all = sum(item["levels"].whole() for item in described)
-    field["columns"].require(levels_in_all <= rows * len(described) + _UNUSED_LEVELS, "within the limit on levels")
+    levels_in_all = sum(item.levels for item in described)
+    require(levels_in_all <= rows * len(described) + _UNUSED_LEVELS, "table.columns", "within the limit on levels")
     columns = []
     with archive.open(VALUES) as numbers, archive.open(LEVELS) as lines:
         levels = _levels(lines)
@@ -74,15 +86,14 @@ def read_table(archive: ZipFile, field: Field, progress: Progress) -> Table:
                 progress((position + start / rows) / len(described))
                 block = values[start : start + _BLOCK]
                 block[:] = np.frombuffer(numbers.read(block.nbytes), "<f8", len(block))
-            name, kind, count = item["name"].text(), item["kind"].among(get_args(Kind)), item["levels"].whole()
-            column = Column(name, kind, values, tuple(islice(levels, count)))
-            if len(column.levels) != count or not _holds_its_kind(column):
-                raise Damaged(f"the values of “{name}” do not suit a {kind} column")
+            column = Column(item.name, item.kind, values, tuple(islice(levels, item.levels)))
+            if len(column.levels) != item.levels or not _holds_its_kind(column):
+                raise Damaged(f"the values of “{item.name}” do not suit a {item.kind} column")
             columns.append(column)
         if next(levels, None) is not None:
             raise Damaged(f"“{LEVELS}” has levels that belong to no column")
     table = Table(tuple(columns))
-    field["columns"].require(len(table.by_name) == len(columns) > 0, "a list of differently named columns")
+    require(len(table.by_name) == len(columns) > 0, "table.columns", "a list of differently named columns")
     return table
 
 
@@ -112,10 +123,7 @@ def _lines(column: Column) -> Iterator[bytes]:
 
 def _levels(lines: IO[bytes]) -> Iterator[str]:
     while line := lines.readline(_LONGEST_LINE):
-        levels = json.loads(line)
-        if not (levels and isinstance(levels, list) and all(isinstance(level, str) for level in levels)):
-            raise Damaged(f"“{LEVELS}” has a line that is not a list of texts")
-        yield from map(well_formed, levels)
+        yield from checked(parsed(line), _Line, LEVELS)
 
 
 def _holds_its_kind(column: Column) -> bool:

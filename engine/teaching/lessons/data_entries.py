@@ -1,37 +1,55 @@
 """The entries under “data” in a lesson file."""
 
 import base64
+from dataclasses import asdict
 from io import BytesIO
-from typing import Any
+from typing import Annotated, Any
 from zipfile import BadZipFile, ZipFile
+
+from msgspec import Meta
 
 from ...analysis.looks import Looks
 from ...base.problems import InputError
 from ...data.synthetic import Synthetic
-from ...io.save.fields import Damaged, Field
 from ...io.save.project_file import project_bytes, project_from_bytes
+from ...io.save.typed_json import Count, Damaged, checked, list_of, object_of, require
 from .data import Bundled, Data, Generated, Prices, Saved, Typed
 from .experiments import MOST_ROWS
-from .readers import Readers, list_of, members_of, number_from, text_up_to
-from .step_settings import SETTINGS, Settings
+from .step_settings import Settings, SettingsEntry
 
 MAX_UNPACKED_BYTES = 256 * 1024**2
-_LONGEST_TEXT = 1_000
 _ZIP_ENTRY, _MOST_ZIP_ENTRIES = b"PK\x01\x02", 100
+_PLAIN_KINDS: dict[str, type[Data]] = {"prices": Prices, "example": Bundled, "points": Typed}
+
+Number = Annotated[float, Meta(ge=-1e50, le=1e50)]
+_Text = Annotated[str, Meta(max_length=1_000)]
+_Rows = Annotated[int, Meta(ge=2, le=MOST_ROWS)]
+_SAMPLE = {"truth": _Text, "rows": _Rows, "noise": Annotated[float, Meta(ge=0, le=1e50)], "seed": Count}
+_Entry = object_of(
+    {
+        "sample": object_of(_SAMPLE | {"low": Number, "high": Number, "even": bool}, required=_SAMPLE),
+        "prices": object_of({"seed": Count}),
+        "example": object_of({"key": _Text, "rows": _Rows | None}, required=["key"]),
+        "points": object_of(dict.fromkeys("xy", list_of(Number, 2, MOST_ROWS)), required=["x", "y"]),
+        "project": str,
+        "settings": SettingsEntry,
+    }
+)
 
 
-def read_data(entries: Field) -> dict[str, tuple[Data, Settings]]:
+def read_data(found: dict[str, Any]) -> dict[str, tuple[Data, Settings]]:
     """Packed tables are all measured before any is unpacked."""
-    packed = [_packed(entries[name]["project"]) for name in entries.names() if "project" in entries[name].names()]
+    entries = {name: checked(entry, _Entry, f"data.{name}") for name, entry in found.items()}
+    packed = [_packed(entry["project"]) for entry in entries.values() if "project" in entry]
     if sum(map(_unpacked_size, packed)) > MAX_UNPACKED_BYTES:
         limit = f"the limit of {MAX_UNPACKED_BYTES // 1024**2} MB"
         raise InputError(f"The lesson's tables unpack to more than {limit}. Use smaller tables.")
-    return {name: _data(entries[name]) for name in entries.names()}
+    return {name: _data_and_settings(entry, f"data.{name}") for name, entry in entries.items()}
 
 
-def _packed(field: Field) -> bytes:
+def _packed(text: str) -> bytes:
     try:
-        return base64.b64decode(field.text(), validate=True)
+        return base64.b64decode(text, validate=True)
     except ValueError as error:
         raise Damaged("a project in it is not base64") from error
 
@@ -46,50 +64,22 @@ def _unpacked_size(raw: bytes) -> int:
         raise Damaged("a project in it cannot be unpacked") from error
 
 
-def _data(field: Field) -> tuple[Data, Settings]:
-    members = members_of(
-        field,
-        {
-            "sample": _sample,
-            "prices": lambda f: Prices(**members_of(f, {"seed": Field.whole})),
-            "example": lambda f: Bundled(**members_of(f, {"key": text_up_to(_LONGEST_TEXT), "rows": _rows}, ["key"])),
-            "points": _points,
-            "project": lambda f: Saved(project_from_bytes(_packed(f))[0]),
-            "settings": lambda f: members_of(f, SETTINGS),
-        },
-    )
-    settings = members.pop("settings", {})
-    field.require(len(members) == 1, "exactly one of sample, prices, example, points and project")
-    return members.popitem()[1], settings
-
-
-def _rows(field: Field) -> int:
-    return field.whole(2, MOST_ROWS)
-
-
-def _sample(field: Field) -> Generated:
-    readers: Readers = {"truth": text_up_to(_LONGEST_TEXT), "rows": _rows, "noise": number_from(0), "seed": Field.whole}
-    members = members_of(field, {**readers, "low": number_from(), "high": number_from(), "even": Field.flag}, readers)
-    even = members.pop("even", False)
-    return Generated(Synthetic(**members), even)
-
-
-def _points(field: Field) -> Typed:
-    points = Typed(**members_of(field, dict.fromkeys("xy", list_of(number_from(), 2, MOST_ROWS)), "xy"))
-    field.require(len(points.x) == len(points.y), "as many x as y")
-    return points
+def _data_and_settings(entry: dict[str, Any], path: str) -> tuple[Data, Settings]:
+    settings = entry.pop("settings", {})
+    require(len(entry) == 1, path, "exactly one of sample, prices, example, points and project")
+    kind, members = entry.popitem()
+    if kind == "project":
+        return Saved(project_from_bytes(_packed(members))[0]), settings
+    if kind == "sample":
+        return Generated(even=members.pop("even", False), source=Synthetic(**members)), settings
+    require(kind != "points" or len(members["x"]) == len(members["y"]), f"{path}.points", "as many x as y")
+    return _PLAIN_KINDS[kind](**members), settings
 
 
 def data_json(data: Data) -> dict[str, Any]:
     match data:
         case Generated(source, even):
-            names = ("truth", "rows", "noise", "seed", "low", "high")
-            return {"sample": {name: getattr(source, name) for name in names} | {"even": even}}
-        case Prices(seed):
-            return {"prices": {"seed": seed}}
-        case Bundled(key, rows):
-            return {"example": {"key": key} | ({} if rows is None else {"rows": rows})}
-        case Typed(x, y):
-            return {"points": {"x": x, "y": y}}
+            return {"sample": asdict(source) | {"even": even}}
         case Saved(project):
             return {"project": base64.b64encode(project_bytes(project, Looks())).decode()}
+    return {name: data for name, kind in _PLAIN_KINDS.items() if isinstance(data, kind)}

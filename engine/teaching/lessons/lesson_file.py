@@ -2,27 +2,47 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
 
 from ...base.problems import InputError
 from ...io.save.atomic import atomic_write
-from ...io.save.fields import Damaged, Field
+from ...io.save.typed_json import Count, Damaged, Header, checked, json_bytes, list_of, object_of, parsed, require
 from .controls import ACTIONS, CONTROLS, NEW_INPUTS
 from .data import Data
-from .data_entries import data_json, read_data
+from .data_entries import Number, data_json, read_data
 from .experiments import VIEWS, experiments_of
 from .knobs import KNOBS
 from .lesson import SHOWABLE, Lesson, Step
-from .readers import Readers, list_of, members_of, names_among, number_from, text_up_to, without_repeats
-from .step_settings import SETTINGS, Settings
+from .step_settings import Settings, SettingsEntry
 
-FORMAT = "foldlab-lesson"
-VERSION = 1
+HEADER = Header("foldlab-lesson", 1)
 MAX_BYTES = 64 * 1024**2
 MAX_VALUES = 200_000  # in the JSON, so that parsing it is quick
 MAX_STEPS = 200
 MAX_TITLE, MAX_TEXT = 120, 1_000
 MAX_VIEWS, MAX_CONTROLS = 4, 6
+
+_Title, _Text = (Annotated[str, Meta(max_length=most)] for most in (MAX_TITLE, MAX_TEXT))
+_KNOBS = {name: Annotated[float, Meta(ge=min(knob.stops), le=max(knob.stops))] for name, knob in KNOBS.items()}
+_STEP = {
+    "title": _Title,
+    "data": str,
+    **dict.fromkeys(("caption", "question", "formula"), _Text),
+    "views": list_of(Literal[*VIEWS], 1, MAX_VIEWS),
+    "show": list_of(Literal[*SHOWABLE], 0, len(SHOWABLE)),
+    "controls": list_of(Literal[*CONTROLS, *ACTIONS], 0, MAX_CONTROLS),
+    "settings": SettingsEntry,
+    "knobs": object_of(_KNOBS | dict.fromkeys(NEW_INPUTS, Number)),
+    "fold": Count | None,
+    "play": Literal[*CONTROLS] | None,
+}
+_Steps = list_of(object_of(_STEP, required=("title", "data")), 1, MAX_STEPS)
+_LESSON = {"format": str, "version": int, "title": _Title, "steps": _Steps, "data": dict[str, Any]}
+_Lesson = object_of(_LESSON, required=_LESSON)
 
 
 def load_lesson(path: Path) -> Lesson:
@@ -50,12 +70,9 @@ def lesson_from_bytes(raw: bytes, name: str = "The lesson") -> Lesson:
         limits = f"{MAX_BYTES // 1024**2} MB and {MAX_VALUES:,} values"
         raise InputError(f"{name} is larger than the limit of {limits}. Use fewer steps or smaller tables.")
     try:
-        root = Field(json.loads(raw, object_pairs_hook=without_repeats))
-        root["format"].among([FORMAT], f"“{FORMAT}”")
-        if (version := root["version"].whole(1)) > VERSION:
-            cause = f"{name} was saved by a newer Foldlab, in format {version}, and this one reads format {VERSION}."
-            raise InputError(f"{cause} Update Foldlab to open it.")
-        return _lesson(root)
+        root = parsed(raw)
+        HEADER.version_of(root, name)
+        return _lesson(checked(root, _Lesson))
     except InputError:
         raise
     except (Damaged, ValueError, RecursionError) as error:
@@ -66,44 +83,24 @@ def lesson_from_bytes(raw: bytes, name: str = "The lesson") -> Lesson:
         raise InputError(f"{cause} Correct it, or open another copy.") from error
 
 
-def _lesson(root: Field) -> Lesson:
-    members_of(root, dict.fromkeys(("format", "version", "title", "data", "steps"), lambda field: field))
-    entries = root["data"]
-    entries.require(len(entries.names()) <= MAX_STEPS, f"an object of up to {MAX_STEPS} entries")
-    data = read_data(entries)
-    return Lesson(
-        text_up_to(MAX_TITLE)(root["title"]), list_of(lambda step: _step(step, data), 1, MAX_STEPS)(root["steps"])
-    )
+def _lesson(root: dict[str, Any]) -> Lesson:
+    require(len(root["data"]) <= MAX_STEPS, "data", f"an object of up to {MAX_STEPS} entries")
+    data = read_data(root["data"])
+    return Lesson(root["title"], tuple(_step(step, data, f"steps[{n}]") for n, step in enumerate(root["steps"])))
 
 
-_KNOBS: Readers = {name: number_from(min(knob.stops), max(knob.stops)) for name, knob in KNOBS.items()}
-_STEP: Readers = {
-    "title": text_up_to(MAX_TITLE),
-    **dict.fromkeys(("caption", "question", "formula"), text_up_to(MAX_TEXT)),
-    "views": names_among(VIEWS, 1, MAX_VIEWS),
-    "show": lambda field: frozenset(names_among(SHOWABLE, 0, len(SHOWABLE))(field)),
-    "controls": names_among((*CONTROLS, *ACTIONS), 0, MAX_CONTROLS),
-    "settings": lambda field: members_of(field, SETTINGS),
-    "knobs": lambda field: members_of(field, {**_KNOBS, **dict.fromkeys(NEW_INPUTS, number_from())}),
-    "fold": lambda field: field.optional(Field.whole),
-    "play": lambda field: field.optional(lambda name: name.among(CONTROLS, "a control's name")),
-}
-
-
-def _step(field: Field, data: Mapping[str, tuple[Data, Settings]]) -> Step:
-    members = members_of(field, {**_STEP, "data": lambda f: f.among(data, "a name under “data”")}, ["title", "data"])
-    source, settings = data[members["data"]]
-    members.update(data=source, settings={**settings, **members.get("settings", {})})
-    step = Step(**members)
-    field.require(len(experiments_of(step.views)) <= 1, "a step whose views share one experiment")
-    return step
+def _step(entry: dict[str, Any], data: Mapping[str, tuple[Data, Settings]], path: str) -> Step:
+    require(entry["data"] in data, f"{path}.data", "a name under “data”")
+    source, settings = data[entry["data"]]
+    entry.update(data=source, settings={**settings, **entry.get("settings", {})})
+    step = Step(**entry)
+    require(len(experiments_of(step.views)) <= 1, path, "a step whose views share one experiment")
+    views, controls = tuple(dict.fromkeys(step.views)), tuple(dict.fromkeys(step.controls))
+    return replace(step, views=views, controls=controls, show=frozenset(step.show))
 
 
 def lesson_bytes(lesson: Lesson) -> bytes:
     names = {data: f"data{n}" for n, data in enumerate(dict.fromkeys(step.data for step in lesson.steps), 1)}
-    steps = [
-        {name: getattr(step, name) for name in _STEP} | {"show": sorted(step.show), "data": names[step.data]}
-        for step in lesson.steps
-    ]
-    root = {"format": FORMAT, "version": VERSION, "title": lesson.title, "steps": steps}
-    return json.dumps(root | {"data": {name: data_json(data) for data, name in names.items()}}, indent=1).encode()
+    steps = [vars(step) | {"show": sorted(step.show), "data": names[step.data]} for step in lesson.steps]
+    data = {name: data_json(data) for data, name in names.items()}
+    return json_bytes({**vars(HEADER), "title": lesson.title, "steps": steps, "data": data})

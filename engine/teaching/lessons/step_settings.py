@@ -1,67 +1,29 @@
 """The settings that a step lays over its data. Those that it leaves out keep their defaults."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Annotated, Any, get_type_hints
 
-from ...base.settings import MAX_DEGREE, FamilyName, Method, Metric, Rule
-from ...io.save.fields import Field
+from msgspec import Meta
+
+from ...base.settings import MAX_DEGREE, Model, Validation
+from ...io.save.typed_json import Count, object_of
 from ...project.project import Project
 
 Settings = Mapping[str, Any]
-Reader = Callable[[Field], Any]
 
-
-def _optional(read: Reader) -> Reader:
-    return lambda field: field.optional(read)
-
-
-def _among(choices: Any) -> Reader:
-    return lambda field: field.among(get_args(choices))
-
-
-def _degree(field: Field) -> int:
-    return field.whole(0, MAX_DEGREE)
-
-
-def _share(field: Field) -> float:
-    return field.number(0, 1)
-
-
-_PROJECT: dict[str, Reader] = {
-    "target": Field.text,
-    "inputs": lambda field: tuple(item.text() for item in field.items()),
-    "complexity": _optional(Field.whole),
-    "rule": _among(Rule),
-    "metric": _among(Metric),
-    "along": _optional(Field.text),
+_PROJECT = {
+    name: get_type_hints(Project)[name]
+    for name in ("target", "inputs", "rule", "metric", "along", "colour_by", "log_x", "log_y")
 }
-_MODEL: dict[str, Reader] = {
-    "family": _among(FamilyName),
-    "max_complexity": _degree,
-    "intercept": Field.flag,
-    "interactions": Field.flag,
-    "features": Field.text,
-    "keep_top": _optional(Field.whole),
-    "ridge_degree": _degree,
-    "trend_degree": _degree,
-    "period": _optional(Field.number),
-}
-_VALIDATION: dict[str, Reader] = {
-    "method": _among(Method),
-    "folds": _optional(Field.whole),
-    "test_fraction": _optional(_share),
-    "validation_fraction": _share,
-    "seed": Field.whole,
-    "fold_column": _optional(Field.text),
-    "group_column": _optional(Field.text),
-    "time_column": _optional(Field.text),
-}
-SETTINGS = _PROJECT | _MODEL | _VALIDATION
+_PROJECT["complexity"] = Count | None
+_MODEL = get_type_hints(Model) | {"max_complexity": Annotated[int, Meta(ge=0, le=MAX_DEGREE)]}
+_VALIDATION = get_type_hints(Validation)
+SettingsEntry = object_of(_PROJECT | _MODEL | _VALIDATION)
 
 
 def with_settings(project: Project, settings: Settings) -> Project:
-    def part(names: Mapping[str, Reader]) -> dict[str, Any]:
+    def part(names: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in settings.items() if name in names}
 
     model, validation = replace(project.model, **part(_MODEL)), replace(project.validation, **part(_VALIDATION))
