@@ -35,7 +35,7 @@ def main():
     for scene in (workbench, houses):
         with tempfile.TemporaryDirectory() as name:
             settings = QSettings(f"{name}/settings", QSettings.Format.IniFormat)
-            window = MainWindow(example("auto-mpg"), settings, Path(name))
+            window = MainWindow(example("auto-mpg"), settings, Path(name) / "recovery")
             window.resize(1280, 720)
             user = User(window, Path(name))
             scene(user)

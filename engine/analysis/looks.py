@@ -1,59 +1,135 @@
-"""What has been seen of the test rows. This is kept outside the project, so that undo cannot erase it."""
+"""What has been seen of the test rows. This is kept outside the project, so that undo cannot erase it.
 
+A look is a test error that was seen, and is named by that error. However one comes to the same model on the same
+rows, the error is the same, so it tells nothing new and is not counted again.
+"""
+
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..base.arrays import Ints
 from ..base.problems import Notice
 from ..project.project import Project
 from .analysis import Analysis
+from .old_looks import counted_by_version_1
 
 REDEALT = Notice(
     "test-redealt",
     "The test rows were changed after the data had been seen. That is harmless unless it swayed your choice of model.",
 )
+RESEALED = Notice(
+    "test-resealed", "Test rows were shown among the training rows and then sealed again. That counts as one look."
+)
+_RESEALING = "resealed"  # the name of that look
+_MOST_WITNESSES = 64
+
+
+@dataclass(frozen=True, order=True)
+class Opening:
+    """Sealed rows that a change of the split brought into view: how many, and a few of them as witnesses."""
+
+    count: int
+    witnesses: tuple[int, ...]
+
+    @classmethod
+    def of(cls, rows: Ints) -> "Opening":
+        return cls(len(rows), tuple(rows[:: -(-len(rows) // _MOST_WITNESSES)].tolist()))
+
+    def undone_by(self, sealed: Ints) -> bool:
+        """Whether most of them are sealed again, or most of the sealed rows are among them."""
+        if not (len(sealed) and self.witnesses):
+            return False
+        nearest = sealed.take(sealed.searchsorted(self.witnesses), mode="clip")
+        return bool(self.count * np.mean(nearest == self.witnesses) > min(self.count, len(sealed)) / 2)
 
 
 @dataclass(frozen=True)
 class Looks:
-    seen: frozenset[tuple[str, str]] = frozenset()  # (the data's identity, a model's fingerprint)
-    redealt: frozenset[str] = frozenset()  # the identities of data whose test rows have not always been the same
+    """Each entry begins with the identity of the data that it is about."""
+
+    seen: frozenset[tuple[str, str]] = frozenset()  # the names of looks
+    redealt: frozenset[str] = frozenset()  # data whose test rows have not always been the same
+    opened: frozenset[tuple[str, Opening]] = frozenset()
 
     def __or__(self, other: "Looks") -> "Looks":
-        return Looks(self.seen | other.seen, self.redealt | other.redealt)
+        return Looks(self.seen | other.seen, self.redealt | other.redealt, self.opened | other.opened)
 
-    def after(self, project: Project, fingerprints: Iterable[str]) -> "Looks":
-        return self | Looks(frozenset((project.source.identity, fingerprint) for fingerprint in fingerprints))
+    def after(self, project: Project, names: Iterable[str]) -> "Looks":
+        return self | Looks(frozenset((project.source.identity, name) for name in names))
 
-    def after_redealing(self, project: Project) -> "Looks":
-        return replace(self, redealt=self.redealt | {project.source.identity})
+    def after_redealing(self, project: Project, openings: Iterable[Opening] = ()) -> "Looks":
+        identity = project.source.identity
+        return self | Looks(redealt=frozenset([identity]), opened=frozenset((identity, each) for each in openings))
 
     def at(self, project: Project) -> frozenset[str]:
-        """The models looked at on this project's data, under any shuffle."""
-        return frozenset(fingerprint for identity, fingerprint in self.seen if identity == project.source.identity)
+        """The looks at this project's data, under any shuffle and for any target."""
+        return frozenset(name for identity, name in self.seen if identity == project.source.identity)
 
     def was_redealt(self, project: Project) -> bool:
         return project.source.identity in self.redealt
 
+    def openings(self, project: Project) -> frozenset[Opening]:
+        return frozenset(opening for identity, opening in self.opened if identity == project.source.identity)
 
-def looks_after(looks: Looks, before: Analysis | None, shown: Analysis) -> Looks:
-    """Once `shown` has taken the place of `before` on the screen."""
-    project, study = shown.project, shown.study
-    if shown.assessment:
-        looks = looks.after(project, [shown.fingerprint])
-    if shown.test_curve is not None:
-        looks = looks.after(project, map(study.fingerprint, np.flatnonzero(~np.isnan(shown.test_curve)).tolist()))
-    if before is None or before.study is study or before.project.source.identity != project.source.identity:
+    def after_scoring(self, analysis: Analysis) -> "Looks":
+        """With each test error that the analysis shows."""
+        project, study, curve = analysis.project, analysis.study, analysis.test_curve
+        errors = {} if curve is None else {at: mse for at, mse in enumerate(curve.tolist()) if not np.isnan(mse)}
+        if analysis.assessment:
+            errors[analysis.complexity] = analysis.assessment.mse
+        if not errors:
+            return self
+        counted = counted_by_version_1(self.at(project), study)
+        return self.after(
+            project, (_name(mse * (mse > study.sweep.rounding)) for at, mse in errors.items() if at not in counted)
+        )
+
+    def after_dealing(self, before: "Deal | None", deal: "Deal") -> "Looks":
+        """Once `deal` has taken the place of `before` on the screen.
+
+        A new draw of test rows is only disclosed, since all training rows are always on show. Going back to rows that
+        were opened is a look: they would pass for the untouched ones that they were.
+        """
+        project, looks = deal.project, self
+        if before and before.sealed is not deal.sealed and before.project.source.identity == project.source.identity:
+            rows = min(before.project.table.row_count, project.table.row_count)  # appended rows were never shown
+            earlier, later = (sealed[: sealed.searchsorted(rows)] for sealed in (before.sealed, deal.sealed))
+            if not np.array_equal(earlier, later):
+                opened = earlier[~np.isin(earlier, later, kind="table")]
+                looks = looks.after_redealing(project, [Opening.of(opened)] if len(opened) else [])
+        if any(opening.undone_by(deal.sealed) for opening in looks.openings(project)):
+            looks = looks.after(project, [_RESEALING])
         return looks
-    same_rows = np.array_equal(before.study.split.sealed_rows, study.split.sealed_rows)
-    return looks if same_rows else looks.after_redealing(project)
+
+    def disclosed(self, analysis: Analysis) -> Analysis:
+        """With a notice of how its test rows fall short of untouched ones."""
+        notices = []
+        if analysis.assessment and self.was_redealt(analysis.project):
+            notices.append(REDEALT)
+        if len(analysis.study.split.test_rows) and (analysis.project.source.identity, _RESEALING) in self.seen:
+            notices.append(RESEALED)
+        missing = [notice for notice in notices if notice not in analysis.notices]
+        return replace(analysis, notices=(*analysis.notices, *missing)) if missing else analysis
 
 
-def with_redealing_notice(analysis: Analysis, looks: Looks) -> Analysis:
-    if analysis.assessment and looks.was_redealt(analysis.project):
-        return replace(analysis, notices=(*analysis.notices, REDEALT))
-    return analysis
+@dataclass(frozen=True, eq=False)
+class Deal:
+    """Which of a project's rows are hidden."""
+
+    project: Project
+    sealed: Ints
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> "Deal":
+        return cls(analysis.project, analysis.study.split.sealed_rows)
+
+
+def _name(mse: float) -> str:
+    """Nine digits tell models apart on a million rows, and leave room for rounding between two routes to one model."""
+    return hashlib.sha256(f"{mse:.8e}".encode()).hexdigest()[:16]
 
 
 def looks_notice(count: int) -> Notice | None:

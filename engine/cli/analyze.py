@@ -8,7 +8,7 @@ from typing import Any, get_args
 import numpy as np
 
 from ..analysis.analysis import analyse
-from ..analysis.looks import Looks, with_redealing_notice
+from ..analysis.looks import Deal, Looks
 from ..analysis.prediction import predict_table
 from ..analysis.study import study_key
 from ..base.problems import InputError
@@ -79,8 +79,8 @@ def run(options: argparse.Namespace) -> str:
         raise InputError(f"{capitalised(names[options.degree])} cannot be fitted. {sweep.unavailable[options.degree]}")
     if options.assess:
         analysis = analysis.assessed(options.refit)
-        looks = looks.after(project, [analysis.fingerprint])
-        analysis = with_redealing_notice(analysis, looks)
+        looks = looks.after_dealing(None, Deal.of(analysis)).after_scoring(analysis)
+        analysis = looks.disclosed(analysis)
     predicted = None
     if options.predict:
         reading = read_like(options.predict, [project.table.column(name) for name in project.inputs])

@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
 
-from engine.analysis.looks import looks_after
 from engine.base.problems import InputError
 from engine.teaching.lessons.catalogue import SUFFIX, Entry, find_lesson, lesson_after, list_lessons
 from resources import LESSONS
@@ -181,10 +180,9 @@ class Classroom(QObject):
 
     def _count_looks(self) -> None:
         """A lesson may run on the same rows as the user's work, so what it shows of test rows counts there too."""
-        document, shown = self._document, self.stage and self.stage.player.document.analysis
-        if shown and (looks := looks_after(document.looks, document.analysis, shown)) != document.looks:
-            document.looks = looks
-            document.paced.emit()
+        if self.stage:
+            lesson = self.stage.player.document
+            self._document.add_looks(lesson.looks, lesson.analysis)
 
     def _follow_appearance(self) -> None:
         if self.stage is not None:

@@ -15,6 +15,7 @@ from ..state.runner import Runner
 from ..widgets.layouts import column, row
 from ..widgets.messages import Floating, Message, Remedies
 from ..widgets.theme import Appearance, Theme
+from .files.look_keeper import LookKeeper
 from .files.opening import Opener
 from .files.recent import RecentMenu
 from .files.recovery import Recovery, Shelf
@@ -44,6 +45,7 @@ class MainWindow(QMainWindow):
         self.saver = Saver(self.document, self.file_runner, self.recent, self)
         self.opener = Opener(self.document, self.file_runner, self.saver, self.recent, self)
         self.recovery = Recovery(self.document, self.saver, recovery_folder, self)
+        self.look_keeper = LookKeeper(self.document, self.saver, recovery_folder.with_name("looks.jsonl"), self)
         self.screens = QStackedWidget()  # the workspace, or a lesson's stage in its place
         self.screens.addWidget(self.workspace)
         self.setCentralWidget(self.screens)
@@ -64,7 +66,7 @@ class MainWindow(QMainWindow):
     @property
     def busy(self) -> bool:
         parts = self.document, self.file_runner, self.recovery.runner, self.pages, self.classroom, self.menus.export
-        return any(part.busy for part in parts) or self._closing.isActive()
+        return any(part.busy for part in parts) or self.look_keeper.runner.busy or self._closing.isActive()
 
     def begin(self, file: Path | None, lesson: str | None, present: bool) -> None:
         """Do what the command line asked. A file is read in the background, so presenting it waits for that."""
@@ -106,6 +108,7 @@ class MainWindow(QMainWindow):
             source.reported.connect(self.report)
         for refuser in (self.saver, self.opener, self.recovery, self.classroom, menus.export, menus.copy_equation):
             refuser.refused.connect(self.refuse)
+        self.look_keeper.refused.connect(self.refuse)
         self.document.paced.connect(self._retitle)
         self.saver.changed.connect(self._retitle)
         self.saver.changed.connect(self._protect_project)
@@ -198,6 +201,6 @@ class MainWindow(QMainWindow):
         self._leaving = True
         self.classroom.leave()
         self._store_layout()
-        for part in (self.classroom, self.document, self.file_runner, self.recovery, self.pages):
+        for part in (self.classroom, self.document, self.file_runner, self.recovery, self.look_keeper, self.pages):
             part.close()
         self.close()

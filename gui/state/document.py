@@ -10,12 +10,13 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis.analysis import Analysis, Analyst, Request
-from engine.analysis.looks import Looks, looks_after, with_redealing_notice
+from engine.analysis.looks import Deal, Looks
 from engine.base.arrays import Floats, Ints
 from engine.base.problems import InputError
 from engine.base.wording import counted
 from engine.data.row_set import position_in
 from engine.project.project import Project
+from engine.project.split import sealed_rows_of
 
 from .history import History
 from .runner import Runner
@@ -45,6 +46,7 @@ class Document(QObject):
         self.originals: set[Path] = set()  # tables and projects that were opened: no export may replace one
         self.runner = Runner(self)
         self._analyst = Analyst()
+        self._deal: Deal | None = None  # the one on the screen
         self._request = Request(project)
         self._pace = QTimer(self, singleShot=True, interval=_PACE_MS)
         self._pace.timeout.connect(self.paced)
@@ -82,11 +84,25 @@ class Document(QObject):
         self.runner.cancel()
         self.history = History(project)
         self.looks = self.looks | (looks or Looks())
-        self.analysis, self.problem = None, None
+        self.analysis, self.problem, self._deal = None, None, None
         self._analyst, self._request = analyst or Analyst(), Request(project)
         self.select(np.empty(0, int))
         self.loaded.emit()
         self._changed()
+
+    def add_looks(self, looks: Looks, elsewhere: Analysis | None = None) -> None:
+        """Count looks that were taken earlier, or those at an analysis that is shown in place of this one."""
+        looks |= self.looks
+        if elsewhere:
+            looks = looks.after_dealing(self._deal, Deal.of(elsewhere))
+        if self._deal:
+            looks = looks.after_dealing(None, self._deal)
+        if looks != self.looks:
+            self.looks = looks
+            if self.analysis and (disclosed := looks.disclosed(self.analysis)) is not self.analysis:
+                self.analysis = disclosed
+                self.analysed.emit()
+            self._announce()
 
     def edit(self, project: Project, text: str, gesture: Hashable | None = None) -> None:
         """`text` completes "Undo ...". Edits with one `gesture` are one undo step until `end_gesture`."""
@@ -196,8 +212,9 @@ class Document(QObject):
         self.runner.submit(work, partial(self._received, request), partial(self._refused, request))
 
     def _received(self, request: Request, analysis: Analysis) -> None:
-        self.looks = looks_after(self.looks, self.analysis, analysis)
-        analysis = with_redealing_notice(analysis, self.looks)
+        self._show_deal(Deal.of(analysis))
+        self.looks = self.looks.after_scoring(analysis)
+        analysis = self.looks.disclosed(analysis)
         # What lapsed stays off, so that coming back to a model does not reveal it again unasked.
         if analysis.assessment is None and self._request.reveal == request.reveal:
             self._request = replace(self._request, reveal=None, refit=False)
@@ -217,8 +234,13 @@ class Document(QObject):
                 self.analysis and self.analysis.project.source.identity != self.project.source.identity
             ):
                 self.analysis = None
+            if self.analysis is None:  # the table still shows its rows
+                self._show_deal(Deal(self.project, sealed_rows_of(self.project)))
             self.analysed.emit()
             self._announce()
+
+    def _show_deal(self, deal: Deal) -> None:
+        self.looks, self._deal = self.looks.after_dealing(self._deal, deal), deal
 
     def _announce(self) -> None:
         if self.history.gesture is None:

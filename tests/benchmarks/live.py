@@ -37,7 +37,9 @@ def window_on(project):
         prepare(QApplication([]))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        window = MainWindow(project, QSettings(str(folder / "settings"), QSettings.Format.IniFormat), folder)
+        window = MainWindow(
+            project, QSettings(str(folder / "settings"), QSettings.Format.IniFormat), folder / "recovery"
+        )
         window.resize(1280, 720)
         window.show()
         QTest.qWaitForWindowExposed(window)

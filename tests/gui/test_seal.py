@@ -114,9 +114,12 @@ def test_a_gap_in_another_input_does_not_open_a_test_row(launch, split):
 
 def test_test_rows_that_were_once_trained_on_are_not_called_fresh(student):
     student.type(student.bench.validation.test, "0")
+    assert student.document.look_count == 0
     student.press("Ctrl+Z")
+    assert student.document.look_count == 1 and student.sees("shown among the training rows and then sealed again")
     student.press("Ctrl+T")
     assert student.sees("test rows were changed after") and not student.sees("No other model")
+    assert student.sees(WARNING)
 
 
 def test_a_drawn_canvas_can_have_test_rows_and_the_next_canvas_starts_afresh(user):

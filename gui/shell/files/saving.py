@@ -43,6 +43,16 @@ class Saver(QObject):
         self._looks = looks or self._document.looks
         self.changed.emit()
 
+    def recalled(self, looks: Looks) -> None:
+        """Looks from the ledger are not work to be saved, until there is a project file that lacks them."""
+        if self.path is None:
+            self._looks |= looks
+
+    @property
+    def on_example(self) -> bool:
+        identity = self._document.project.source.identity
+        return bool(self._example and self._kept and self._kept.source.identity == identity)
+
     @property
     def modified(self) -> bool:
         """Before the first save, only looking at another degree or metric is not yet work."""

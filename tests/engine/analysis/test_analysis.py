@@ -91,7 +91,7 @@ def test_looks_are_counted_per_model_and_outlive_edits_and_shuffles():
     project = replace(curve(test_fraction=0.2), complexity=3)
     looks = Looks()
     for shown in (project, edits.with_validation(project, folds=5), edits.reshuffled(project)):
-        looks = looks.after(shown, [analyse(shown).fingerprint])
+        looks = looks.after_scoring(analyse(shown).assessed())
     assert len(looks.at(with_values(project, "y", 0, 9))) == 2
     assert not looks.at(curve(seed=1))
     assert looks_notice(1) is None

@@ -126,7 +126,7 @@ def test_version_1_still_opens_to_its_numbers():
     assert [pin.cv_mse for pin in analysis.pins] == pytest.approx([9.365977012, 9.021286705], rel=1e-8)
     assert analysis.assessment.mse == pytest.approx(6.6008423, rel=1e-8)
     # Looking at the same model again, in any later version, is not a new look.
-    assert len(looks.at(project)) == len(looks.after(project, [analysis.fingerprint]).at(project)) == 2
+    assert len(looks.at(project)) == len(looks.after_scoring(analysis).at(project)) == 2
 
 
 @pytest.fixture
