@@ -6,3 +6,4 @@ FOLDER = Path(__file__).parent
 EXAMPLES = FOLDER / "examples"
 LESSONS = FOLDER / "lessons"
 ICONS = FOLDER / "icons"
+COVERS = FOLDER / "covers"

@@ -2,14 +2,16 @@
 
 import csv
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 
 from ..data.table import Column, Table
+from ..project.edits import with_inputs, with_model, with_validation
 from ..project.project import Project, new_project
 
 
@@ -23,6 +25,14 @@ class Example:
     path: Path
     x: str
     y: str
+    job: Literal["curve", "table", "forecast"] = "curve"
+    other_inputs: Sequence[str] = field(default=(), compare=False)
+    model: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    def worked(self) -> Project:
+        """Set up for its job. A forecast is validated in time order."""
+        project = with_model(with_inputs(self.project(), [self.x, *self.other_inputs]), **self.model)
+        return with_validation(project, method="time", time_column=self.x) if self.job == "forecast" else project
 
     def project(self) -> Project:
         """The bundled files are clean, so they skip the full reader, whose imports would slow the launch."""
@@ -34,10 +44,7 @@ class Example:
 def list_examples(folder: Path) -> tuple[Example, ...]:
     """The examples that the folder's examples.json describes, in its order."""
     entries = json.loads((folder / "examples.json").read_text(encoding="utf-8"))
-    return tuple(
-        Example(entry["key"], entry["title"], entry["description"], folder / entry["file"], entry["x"], entry["y"])
-        for entry in entries
-    )
+    return tuple(Example(path=folder / entry.pop("file"), **entry) for entry in entries)
 
 
 def _column(name: str, cells: Sequence[str]) -> Column:

@@ -58,9 +58,9 @@ class Classroom(QObject):
             self.menu.addAction(self._action(text, tip, partial(self.start, entry.name)))
         self.menu.addSeparator()
         for text, tip, slot in (
-            ("&Open a lesson file…", "Play a lesson that someone saved.", self._open),
+            ("&Open a lesson file…", "Play a lesson that someone saved.", self.open),
             ("&Add this view as a step", "Keep the data, model and plots as a step of your own lesson.", self.add_step),
-            ("&Edit my lesson…", "Write captions, reorder steps, and save one file for students.", self._edit),
+            ("&Edit my lesson…", "Write captions, reorder steps, and save one file for students.", self.edit),
         ):
             self.menu.addAction(self._action(text, tip, slot))
 
@@ -93,6 +93,7 @@ class Classroom(QObject):
             path = find_lesson(str(name_or_path), LESSONS)
             if path.parent == LESSONS:
                 self.play(load_lesson(path), sequel=lesson_after(path, LESSONS))
+                self._follow_progress(next(entry.name for entry in list_lessons(LESSONS) if entry.path == path))
             else:
                 self._reader.submit(lambda _: load_lesson(path), self.play, self._refuse)
         except InputError as error:
@@ -133,7 +134,11 @@ class Classroom(QObject):
     def add_step(self) -> None:
         lesson_player = self.stage.player if self.stage and not self.stage.player.borrowed else None
         self.editor.add(lesson_player.snapshot() if lesson_player else self._step_on_workbench())
-        self._edit()
+        self.edit()
+
+    def progress(self, name: str) -> float:
+        """The share of a built-in lesson that has been reached, in this run or an earlier one."""
+        return float(str(self._settings.value(f"progress/{name}", 0.0, float)))
 
     def may_close(self) -> bool:
         return self._editor is None or self._editor.may_discard()
@@ -178,6 +183,17 @@ class Classroom(QObject):
             self.stage.deleteLater()
         self.stage, self._previewing = None, False
 
+    def _follow_progress(self, name: str) -> None:
+        assert self.stage is not None
+        player = self.stage.player
+
+        def keep() -> None:
+            reached = (player.index + 1) / len(player.lesson.steps)
+            self._settings.setValue(f"progress/{name}", max(reached, self.progress(name)))
+
+        player.stepped.connect(keep)
+        keep()
+
     def _count_looks(self) -> None:
         """A lesson may run on the same rows as the user's work, so what it shows of test rows counts there too."""
         if self.stage:
@@ -197,7 +213,7 @@ class Classroom(QObject):
             previewing = self._previewing
             self.leave()
             if previewing:
-                self._edit()
+                self.edit()
 
     def _stop_presenting(self) -> None:
         if self._windowed is not None:
@@ -211,11 +227,11 @@ class Classroom(QObject):
         self.editor.hide()  # it would cover the stage
         self._window.activateWindow()
 
-    def _open(self) -> None:
+    def open(self) -> None:
         if path := QFileDialog.getOpenFileName(self._window, "Open a lesson", "", FILE_FILTER)[0]:
             self.start(path)
 
-    def _edit(self) -> None:
+    def edit(self) -> None:
         self.editor.show()
         self.editor.raise_()
         self.editor.activateWindow()

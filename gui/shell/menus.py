@@ -3,8 +3,8 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, QObject
-from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from ..pages.data.actions import RowMenu
@@ -66,7 +66,8 @@ class Menus(QObject):
         self.undo = action(menu, "&Undo", "Take back the last change.", "Ctrl+Z", self._document.undo)
         self.redo = action(menu, "&Redo", "Make the undone change again.", "Ctrl+Shift+Z; Ctrl+Y", self._document.redo)
         menu.addSeparator()
-        action(menu, "&Paste as New Table", "Open cells copied from a spreadsheet.", "Ctrl+V", self._paste)
+        tip = "Open cells copied from a spreadsheet."
+        action(menu, "&Paste as New Table", tip, "Ctrl+V", self._window.opener.paste)
         menu.addMenu(self.copy_equation)
         return menu
 
@@ -135,9 +136,6 @@ class Menus(QObject):
     def _show_table(self) -> "RowTable":
         self._window.pages.turn_to("data")
         return self._window.pages.data.table
-
-    def _paste(self) -> None:
-        self._window.opener.take(QGuiApplication.clipboard().mimeData() or QMimeData())
 
     def _refresh(self) -> None:
         document = self._document

@@ -91,9 +91,12 @@ class Theme:
             palette.setColor(QPalette.ColorGroup.Disabled, target, self.colour("muted", 0.7))
         return palette
 
+    def coloured(self, text: str, **others: str) -> str:
+        """With each $role replaced by its colour."""
+        return Template(text).substitute({role: pair[self.dark] for role, pair in _COLOURS.items()}, **others)
+
     def style_sheet(self) -> str:
-        colours = {role: pair[self.dark] for role, pair in _COLOURS.items()}
-        return Template((FOLDER / "style.qss").read_text(encoding="utf-8")).substitute(colours, icons=ICONS.as_posix())
+        return self.coloured((FOLDER / "style.qss").read_text(encoding="utf-8"), icons=ICONS.as_posix())
 
     def apply(self) -> None:
         """To the whole program."""

@@ -1,19 +1,60 @@
 """The Start page: what do I want to do?"""
 
-from ...shell.files.examples import ExamplesMenu
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+
 from ...shell.files.opening import Opener
 from ...shell.files.recent import RecentMenu
 from ...state.document import Document
-from ...widgets.controls import heading, menu_button, primary_button
-from ...widgets.layouts import column, row
-from ...widgets.theme import WIDE, Appearance
+from ...widgets.controls import Text, button, heading, primary_button
+from ...widgets.icons import icon
+from ...widgets.layouts import Card, Scrolling, column, row
+from ...widgets.texts import menu_text
+from ...widgets.theme import GAP, PAD, TIGHT, WIDE, Appearance
 from ..page import Page
+from .gallery import Gallery
+
+_SIDE_LINES = 19  # the left side's width, in line heights
 
 
 class StartPage(Page):
     def __init__(self, document: Document, appearance: Appearance, opener: Opener, recent: RecentMenu) -> None:
         super().__init__(document, appearance)
-        self.open_button = primary_button("Open…", "Open a CSV file, a workbook or a project.", opener.choose_file)
-        examples = menu_button("Examples", "Real or simulated data.", ExamplesMenu(opener, self))
-        ways = row(self.open_button, menu_button("Recent", "Files that you used last.", recent), examples, None)
-        column(heading("Start", "title"), ways, None, holder=self, margin=WIDE)
+        self._opener, self._recent = opener, recent
+        self._width = _SIDE_LINES * self.fontMetrics().height()
+        self.open_button = primary_button("Open a file…", "A table, a workbook or a saved project.", opener.choose_file)
+        self.paste_button = button("Paste cells", "Open cells that you copied in a spreadsheet.", opener.paste, "paste")
+        picture = QLabel(pixmap=icon("open").pixmap(2 * WIDE))
+        words = heading("Drop a table here"), Text("CSV, Excel or a Foldlab project. It is never changed.", muted=True)
+        for label in (picture, *words):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        own = Card(picture, *words, self.open_button, self.paste_button, margin=WIDE)
+        own.setProperty("dropZone", True)
+        self.recent_buttons: list[QPushButton] = []
+        self._none_yet = Text("Files that you open or save appear here.", muted=True)
+        self._recent_list = column(self._none_yet, spacing=0)
+        side = column(heading("Your data", "lead"), own, Card(heading("Recent work"), self._recent_list, None))
+        side.setFixedWidth(self._width)
+        self.gallery = Gallery(appearance, opener.open_example)
+        column(Scrolling(row(side, self.gallery, margin=WIDE - TIGHT, spacing=WIDE)), holder=self)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        for old in self.recent_buttons:
+            old.hide()
+            old.deleteLater()
+        self.recent_buttons = []
+        layout = self._recent_list.layout()
+        assert layout is not None
+        before: QWidget = self.paste_button
+        for path in self._recent.paths:
+            room = self._width - 2 * PAD - WIDE - 2 * GAP
+            name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, room)
+            entry = button(menu_text(name), str(path), partial(self._opener.open, path), "file")
+            entry.setFlat(True)
+            layout.addWidget(entry)
+            self.setTabOrder(before, before := entry)
+            self.recent_buttons.append(entry)
+        self._none_yet.setVisible(not self.recent_buttons)

@@ -19,7 +19,7 @@ class ExamplesMenu(QMenu):
         super().__init__("E&xamples", parent, toolTipsVisible=True)
         for example in list_examples(EXAMPLES):
             action(
-                self, menu_text(example.title), example.description, "", partial(opener.open_example, example.project)
+                self, menu_text(example.title), example.description, "", partial(opener.open_example, example.worked)
             )
         self.addSeparator()
         for name, truth in TRUTHS.items():

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.base.problems import InputError
@@ -61,6 +62,9 @@ class Opener(QObject):
             self._read(_PASTED, partial(read_text, contents.text()), None)
         else:
             self.refused.emit("There are no cells to paste. Copy a block of cells in a spreadsheet first.", None)
+
+    def paste(self) -> None:
+        self.take(QGuiApplication.clipboard().mimeData() or QMimeData())
 
     def open_example(self, make: Callable[[], Project]) -> None:
         if self._runner.busy:
