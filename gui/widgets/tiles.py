@@ -66,7 +66,8 @@ class Tile(QAbstractButton):
             painter.setBrush(theme.colour("background"))
             painter.drawRoundedRect(whole.adjusted(0.5, 0.5, -0.5, -0.5), RADIUS, RADIUS)
             inner = whole.width() - 2 * PAD
-            painter.fillRect(QRectF(PAD, whole.bottom() - GAP, inner * self.progress, 3), theme.colour("accent"))
+            for share, role in ((self.progress > 0, "edge"), (self.progress, "accent")):
+                painter.fillRect(QRectF(PAD, whole.bottom() - GAP, inner * share, 3), theme.colour(role))
             if self._picture:
                 area = QRectF(PAD, GAP, inner, self.title.y() - 2 * GAP)
                 painter.setClipRect(area)

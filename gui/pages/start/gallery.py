@@ -17,8 +17,9 @@ from engine.io.examples import list_examples
 from engine.project.project import Project, blank_project, synthetic_project
 from resources import EXAMPLES
 
-from ...plots.frame import Frame, span_of
+from ...plots.frame import Frame
 from ...plots.layers import Lines
+from ...plots.plot import span_of
 from ...plots.points import Marker, Points
 from ...state.runner import Runner
 from ...widgets.controls import Text, heading

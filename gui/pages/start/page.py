@@ -28,7 +28,7 @@ class StartPage(Page):
         self.open_button = primary_button("Open a file…", "A table, a workbook or a saved project.", opener.choose_file)
         self.paste_button = button("Paste cells", "Open cells that you copied in a spreadsheet.", opener.paste, "paste")
         picture = QLabel(pixmap=icon("open").pixmap(2 * WIDE))
-        words = heading("Drop a table here"), Text("CSV, Excel or a Foldlab project. It is never changed.", muted=True)
+        words = heading("Drop a table here"), Text("CSV, Excel or a Foldlab project", muted=True)
         for label in (picture, *words):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         own = Card(picture, *words, self.open_button, self.paste_button, margin=WIDE)
@@ -36,7 +36,8 @@ class StartPage(Page):
         self.recent_buttons: list[QPushButton] = []
         self._none_yet = Text("Files that you open or save appear here.", muted=True)
         self._recent_list = column(self._none_yet, spacing=0)
-        side = column(heading("Your data", "lead"), own, Card(heading("Recent work"), self._recent_list, None))
+        titles = column(heading("Your data", "lead"), Text("Nothing leaves this computer.", muted=True), spacing=0)
+        side = column(titles, own, Card(heading("Recent work"), self._recent_list, None))
         side.setFixedWidth(self._width)
         self.gallery = Gallery(appearance, opener.open_example)
         column(Scrolling(row(side, self.gallery, margin=WIDE - TIGHT, spacing=WIDE)), holder=self)
