@@ -81,6 +81,20 @@ def test_rows_that_were_opened_in_discarded_work_are_not_fresh_next_time(launch)
     assert open_table(launch()).sees("sealed again")
 
 
+def test_rows_that_were_opened_in_a_saved_project_are_not_fresh_on_another_computer(launch, tmp_path):
+    first = open_table(launch())
+    change(first, with_validation, test_fraction=0)
+    first.chosen_file = tmp_path / "open.foldlab"
+    first.press("Ctrl+S")
+    assert first.window.close()
+    (tmp_path / "looks.jsonl").unlink()
+    second = launch()
+    second.window.opener.open(tmp_path / "open.foldlab")
+    second.wait()
+    change(second, with_validation, test_fraction=0.1)
+    assert second.document.look_count == 1
+
+
 def test_rows_that_are_opened_while_there_is_no_model_count_too(launch):
     user = launch(with_model(synthetic_project(Synthetic()), family="features", features="log(x - 50)"))
     change(user, with_validation, test_fraction=0)

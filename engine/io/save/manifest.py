@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct, to_builtins
 
-from ...analysis.looks import Looks
+from ...analysis.looks import Looks, Opening
 from ...base.problems import InputError
 from ...data.row_set import RowSet
 from ...data.synthetic import MAX_ROWS
@@ -28,10 +28,11 @@ _Settings = object_of(
 class _Seal(Struct):
     looks: list[str]
     redealt: bool
+    opened: tuple[Opening, ...] = ()
 
 
 def settings_json(project: Project, looks: Looks) -> dict[str, Any]:
-    seal = _Seal(sorted(looks.at(project)), looks.was_redealt(project))
+    seal = _Seal(sorted(looks.at(project)), looks.was_redealt(project), tuple(sorted(looks.openings(project))))
     root = {**{name: getattr(project, name) for name in _FIELDS}, **to_builtins(seal)}
     root["source"] = {"generator" if name == "synthetic" else name: item for name, item in vars(project.source).items()}
     return root
@@ -45,7 +46,7 @@ def read_settings(root: dict[str, Any], table: Table, excluded: RowSet, deleted:
     _check(project)
     seal = checked(root, _Seal)
     looks = Looks().after(project, seal.looks)
-    return project, looks.after_redealing(project) if seal.redealt else looks
+    return project, looks.after_redealing(project, seal.opened) if seal.redealt else looks
 
 
 def _check(project: Project) -> None:

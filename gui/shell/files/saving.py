@@ -60,7 +60,8 @@ class Saver(QObject):
         if kept is None or looks.at(project) - self._looks.at(project):
             return True
         if self.path:
-            return project != kept or looks.was_redealt(project) != self._looks.was_redealt(project)
+            dealings = {(each.was_redealt(project), each.openings(project)) for each in (looks, self._looks)}
+            return project != kept or len(dealings) > 1
         return study_key(project) != study_key(kept)
 
     def confirm_replacing(self, then: Callable[[], object]) -> None:
