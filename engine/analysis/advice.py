@@ -1,20 +1,23 @@
 """Signs that the chosen split would flatter the model, or that a setting does not do what it seems to."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.problems import Notice
 from ..base.progress import pulse
-from ..base.settings import Model, Validation
+from ..base.settings import changed
 from ..base.wording import counted, listed
 from ..data.sample import Sample
-from ..models.features import formulas_of
+from ..models.features import Features
+from ..models.recipe import Recipe
 from ..project.project import Project
 from ..project.split import share_for_testing
 from ..project.usable import UsableRows
 from ..validation.folds import Folds, Split
 from ..validation.grouped import row_keys
+from ..validation.settings import Validation
 
 # Real tables have a few identical rows by chance, too few to move an error.
 _NOTABLE_DUPLICATES = 0.01
@@ -36,14 +39,14 @@ def split_advice(project: Project, split: Split) -> tuple[Advice, ...]:
             f"“{dates[0]}” is a date. Shuffled folds let the model see rows from just before and after each one "
             "it predicts, which flatters it if you mean to predict the future."
         )
-        remedy = replace(settings, method="time", time_column=dates[0])
+        remedy = changed(settings, method="time", time_column=dates[0])
         advice.append(Advice(Notice("shuffled-dates", message), "Split in time order", remedy))
     if settings.method in ("kfold", "loo", "holdout") and (copies := _duplicates(project, split)):
         message = (
             f"The table has {counted(copies, 'duplicate row')}. A held-out row whose twin was fitted is too easy "
             "to predict, which flatters complex models. Keep the copies together, or remove them."
         )
-        remedy = replace(settings, method="duplicates", folds=None)
+        remedy = changed(settings, method="duplicates", folds=None)
         advice.append(Advice(Notice("duplicate-rows", message), "Keep duplicates together", remedy))
     return tuple(advice)
 
@@ -86,10 +89,19 @@ def uneven_test_share(project: Project, usable: UsableRows, split: Split) -> lis
     return [Notice("uneven-test-share", f"{cause}, because {together} stay together. {remedy}")]
 
 
-def unused_inputs(model: Model, sample: Sample) -> list[Notice]:
-    if model.family != "features":
+def filled_gaps(recipe: Recipe, sample: Sample) -> list[Notice]:
+    if not (recipe.fill_gaps and sample.gappy):
         return []
-    named = {index for formula in formulas_of(model.features, sample.variables) for index in formula.inputs}
+    rows = counted(int(np.isnan(sample.x[:, sample.gappy]).any(axis=1).sum()), "training row")
+    named = listed([f"“{sample.variables[index].name}”" for index in sample.gappy], 3)
+    how = "Each fold fills a number with its median and marks it as missing; a category gets a level for it."
+    return [Notice("filled-gaps", f"Gaps in {named} are filled, which keeps {rows}. {how}")]
+
+
+def unused_inputs(recipe: Recipe, sample: Sample) -> list[Notice]:
+    if not isinstance(recipe.family, Features):
+        return []
+    named = {index for formula in recipe.family.formulas(sample.variables) for index in formula.inputs}
     unused = [f"“{sample.variables[index].name}”" for index in sample.numeric() if index not in named]
     if not unused:
         return []
@@ -101,21 +113,28 @@ def unused_inputs(model: Model, sample: Sample) -> list[Notice]:
 
 
 def unseen_levels(sample: Sample, folds: Folds) -> list[Notice]:
-    notices = []
+    unseen_by_input = {}
     for index in sample.categorical():
         pulse()
-        variable, codes = sample.variables[index], sample.x[:, index].astype(int)
+        variable, present = sample.variables[index], ~np.isnan(sample.x[:, index])
         first, last = np.full(len(variable.levels), folds.count), np.full(len(variable.levels), -1)
-        labels = folds.labels.astype(int)  # `at` is slow between different types
+        codes, labels = sample.x[present, index].astype(int), folds.labels[present].astype(int)  # `at` needs one type
         np.minimum.at(first, codes, labels)
         np.maximum.at(last, codes, labels)
         unseen = (first >= 0) & (first < folds.count) & (folds.forward | (first == last))
-        if unseen.any():
-            notices.append(unseen_notice(variable.name, [variable.levels[code] for code in np.flatnonzero(unseen)]))
-    return notices
+        unseen_by_input[variable.name] = [variable.levels[code] for code in np.flatnonzero(unseen)]
+    return unseen_notices(unseen_by_input)
 
 
-def unseen_notice(name: str, levels: list[str]) -> Notice:
-    named = listed([f"“{level}”" for level in levels], joiner="or")
-    cause = f"Rows whose “{name}” is {named} had to be predicted with no such row among those fitted."
-    return Notice("unseen-category", f"{cause} They are predicted as the average category.")
+def unseen_notices(levels_by_input: Mapping[str, list[str]], where: str = "") -> list[Notice]:
+    """At most one, however many inputs have levels that were predicted without having been fitted."""
+    found = {f"“{name}”": levels for name, levels in levels_by_input.items() if levels}
+    if not found:
+        return []
+    if len(found) == 1:
+        ((name, levels),) = found.items()
+        which = f"whose {name} is {listed([f'“{level}”' for level in levels], joiner='or')}"
+    else:
+        which = f"with a rare level of {listed(list(found), 3, joiner='or')}"
+    cause = f"{where or 'Rows'} {which} had to be predicted with no such row among those fitted."
+    return [Notice("unseen-category", f"{cause} They are predicted as the average category.")]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..base.problems import InputError, Notice
+from ..base.problems import InputError, Notice, merged
 from ..base.progress import Progress, portion, pulse, pulsing, unreported
 from ..base.wording import capitalised
 from ..data.sample import Sample
@@ -15,7 +15,7 @@ from ..project.project import Project
 from .assessment import Assessment, assess, peek, refit_on_all_rows
 from .comparison import PinnedResult, score_pin
 from .metrics import ErrorCurves, error_curves
-from .model import FittedModel, typical_values
+from .model import FittedModel
 from .profile import Profile
 from .study import Study, study_key, study_of
 from .verdict import Verdict, verdict_on
@@ -86,7 +86,7 @@ class Analysis:
         pinned = [name for pin in project.pins for name in pin.inputs]
         names = tuple(dict.fromkeys(filter(None, [*project.inputs, *pinned, project.validation.column])))
         sample = Sample.of_table(project.table, names, project.target, self.study.split.training_rows)
-        return dict(zip(names, typical_values(sample).tolist(), strict=True))
+        return dict(zip(names, sample.typical.tolist(), strict=True))
 
     def assessed(self, refit: bool = False) -> "Analysis":
         """With the test error revealed. The caller counts the look."""
@@ -94,7 +94,7 @@ class Analysis:
             return self
         assessment = assess(self.study, self.model)
         model = refit_on_all_rows(self.study, self.model, self.complexity) if refit else self.model
-        notices = tuple(dict.fromkeys(self.notices + assessment.notices))
+        notices = merged(self.notices + assessment.notices)
         return replace(self, assessment=assessment, model=model, refitted=refit, notices=notices)
 
 
@@ -123,11 +123,9 @@ class Analyst:
             )
         pulse()
         assert self._profile is not None
-        complexity, fit, notices = _shown(study, project)
-        name, cv_mse = study.family.names[complexity], float(study.sweep.cv_mse[complexity])
-        model = FittedModel(name, project.target, fit, study.sample, cv_mse)
+        complexity, model, notices = _shown(study, project)
         notices = (*notices, *study.notices, *model.collinear_notices())
-        fold_fits, fold = study.sweeper.fold_fits(complexity, _FAINT_FOLDS), _fold(study, complexity, request.fold)
+        fold_fits, fold = study.evaluation.fold_fits(complexity, _FAINT_FOLDS), _fold(study, complexity, request.fold)
         analysis = Analysis(
             project, study, complexity, model, self._profile, fold_fits, self._pins, self._pin_profiles, notices, fold
         )
@@ -154,27 +152,27 @@ def analyse(project: Project, progress: Progress = unreported) -> Analysis:
     return Analyst().analyse(Request(project), progress)
 
 
-def _shown(study: Study, project: Project) -> tuple[int, Fit, tuple[Notice, ...]]:
+def _shown(study: Study, project: Project) -> tuple[int, FittedModel, tuple[Notice, ...]]:
     """The complexity that was asked for or, if it cannot be fitted, the nearest simpler one that can."""
     if project.complexity is not None and project.complexity < 0:
         raise InputError(f"The complexity is {project.complexity}. Choose 0 or more.", "model")
-    sweep, names = study.sweep, study.family.names
+    sweep, names = study.sweep, study.axis.names
     chosen = sweep.best if project.rule == "best" else sweep.one_se
     wanted = chosen if project.complexity is None else min(project.complexity, len(names) - 1)
     fitted = np.flatnonzero(np.isfinite(sweep.train_mse[: wanted + 1]))
     complexity = int(fitted[-1]) if len(fitted) else chosen
-    fit = study.sweeper.fit(complexity)
-    assert fit is not None
+    model = FittedModel.of(study.evaluation, complexity, project.target)
+    assert model is not None
     if complexity == wanted:
-        return complexity, fit, ()
+        return complexity, model, ()
     message = f"{capitalised(names[wanted])} cannot be fitted, so {names[complexity]} is shown."
-    return complexity, fit, (Notice("cannot-fit", f"{message} {sweep.unavailable[wanted]}"),)
+    return complexity, model, (Notice("cannot-fit", f"{message} {sweep.unavailable[wanted]}"),)
 
 
 def _fold(study: Study, complexity: int, index: int | None) -> FoldResult | None:
-    folds, sweeper = study.split.folds, study.sweeper
+    folds, evaluation = study.split.folds, study.evaluation
     if index is None or not 0 <= index < folds.count:
         return None
     return FoldResult(
-        index, sweeper.fit(complexity, index), sweeper.fold_mse(complexity, index), int(folds.sizes[index])
+        index, evaluation.fit(complexity, index), evaluation.fold_mse(complexity, index), int(folds.sizes[index])
     )

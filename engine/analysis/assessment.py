@@ -7,15 +7,12 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.problems import InputError, Notice
 from ..base.progress import batches
-from ..data.sample import Sample
+from ..data.sample import Sample, check_sample
 from ..data.table import Column, Table
-from ..models.families import family_of
-from ..models.features import check_domain
-from ..project.usable import check_sample
+from ..project.split import sample_of
 from ..validation.grouped import row_keys
-from ..validation.stages import solve_stage
 from ..validation.sweep import Tally
-from .advice import unseen_notice
+from .advice import unseen_notices
 from .model import FittedModel
 from .prediction import TablePredictions, input_columns
 from .study import Study
@@ -37,11 +34,11 @@ def assess(study: Study, model: FittedModel) -> Assessment:
     tally = Tally(1)
     with np.errstate(over="ignore"):
         tally.add((sample.y - predictions)[None] ** 2)
-    notices = []
+    unseen = {}
     for index in sample.categorical():
-        variable = sample.variables[index]
-        if len(unseen := np.setdiff1d(sample.x[:, index], model.sample.x[:, index])):
-            notices.append(unseen_notice(variable.name, [variable.levels[int(code)] for code in unseen]))
+        variable, codes = sample.variables[index], np.setdiff1d(sample.present(index), model.sample.present(index))
+        unseen[variable.name] = [variable.levels[int(code)] for code in codes]
+    notices = unseen_notices(unseen, "Test rows")
     mse, se = float(tally.mean[0]), float(tally.standard_error[0])
     return Assessment(study.split.test_rows, sample, predictions, mse, se, tuple(notices))
 
@@ -49,23 +46,22 @@ def assess(study: Study, model: FittedModel) -> Assessment:
 def peek(study: Study) -> Floats:
     """The test MSE of every candidate. Choosing by it spoils the test set: it is for teaching that."""
     sample = _test_sample(study)
-    tally = Tally(study.family.candidates)
+    tally = Tally(len(study.axis))
     with np.errstate(over="ignore"):
-        for rows in batches(len(sample), study.family.candidates):
-            tally.add((sample.y[rows] - study.sweeper.predict_all(sample.x[rows])) ** 2)
+        for rows in batches(len(sample), len(study.axis)):
+            tally.add((sample.y[rows] - study.evaluation.predict_all(sample.x[rows])) ** 2)
     return tally.mean
 
 
 def refit_on_all_rows(study: Study, model: FittedModel, complexity: int) -> FittedModel:
-    project = study.project
-    sample = Sample.of_table(project.table, project.inputs, project.target, np.flatnonzero(study.usable.used))
+    project, rows = study.project, np.flatnonzero(study.usable.used)
+    sample = sample_of(project, rows)
     check_sample(sample, project.target)
-    family = family_of(project.model.up_to(complexity), sample)
-    stage, candidate = family.locate(complexity)
-    solution = solve_stage(family, stage, sample)
-    if np.isnan(solution.sse[candidate]):
+    project.recipe.check(sample, project.target, rows)
+    fits = project.recipe.up_to(complexity).fit(sample)
+    if fits.reasons[complexity]:
         raise InputError("With the test rows' categories the model has too many terms. Use a simpler one.", "model")
-    return replace(model, fit=solution.fit(candidate), sample=sample)
+    return replace(model, fit=fits.predictor(complexity), sample=sample, prepared=fits.preparation.sample(sample))
 
 
 def without_sealed_targets(study: Study, predicted: TablePredictions) -> TablePredictions:
@@ -104,5 +100,5 @@ def _test_sample(study: Study) -> Sample:
     if not len(rows):
         raise InputError("There are no test rows to assess on. Set a test fraction above 0.", "validation")
     sample = Sample.of_table(project.table, project.inputs, project.target, rows)
-    check_domain(project.model, sample, rows)
+    project.recipe.family.check(sample, rows)
     return sample

@@ -1,5 +1,6 @@
 """Pinned models, scored on the same rows and folds as the shown one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,13 +8,10 @@ import numpy as np
 from ..base.problems import InputError
 from ..base.progress import Progress
 from ..base.wording import capitalised, listed
-from ..data.sample import Sample
-from ..models.families import family_of
-from ..models.features import check_domain, formulas_of
+from ..data.sample import check_sample
 from ..project.project import Pin
-from ..project.usable import check_sample
-from ..validation.fast.single import sweeper_for
-from ..validation.sweep import Sweep
+from ..project.split import sample_of
+from ..validation.evaluate import Evaluation, evaluate
 from .model import FittedModel
 from .study import Study
 
@@ -36,50 +34,34 @@ def score_pin(study: Study, pin: Pin, progress: Progress) -> PinnedResult:
     """A pin that cannot be scored marks only its own result."""
     project, rows = study.project, study.split.training_rows
     try:
-        sample = Sample.of_table(project.table, pin.inputs, project.target, rows)
+        sample = sample_of(project, rows, pin.inputs)
         check_sample(sample, project.target)
-        check_domain(pin.model, sample, rows)
-        family = family_of(pin.model.up_to(pin.complexity), sample)
-        if pin.complexity >= family.candidates:
+        pin.recipe.check(sample, project.target, rows)
+        recipe = pin.recipe.up_to(pin.complexity)
+        if pin.complexity >= len(recipe.axis(sample.variables)):
             raise InputError("Its family has no such complexity. Unpin it.")
-        sweeper = sweeper_for(family, sample, study.split.folds, progress)
+        evaluation = evaluate(recipe, sample, study.split.folds, progress)
     except InputError as error:
-        return PinnedResult(pin, _label(pin, pin.model.family), unavailable=str(error))
-    at, name = pin.complexity, family.names[pin.complexity]
-    fit = sweeper.fit(at)
-    model = FittedModel(name, project.target, fit, sample, sweeper.sweep.cv_mse[at]) if fit else None
-    return _result(pin, name, model, sweeper.sweep)
+        return PinnedResult(pin, _named(pin.recipe.family.title, pin.inputs), unavailable=str(error))
+    return _result(pin, FittedModel.of(evaluation, pin.complexity, project.target), evaluation)
 
 
 def shown_result(study: Study, model: FittedModel, at: int) -> PinnedResult:
     """The study's own candidate `at`, in the same form as the pins."""
-    return _result(Pin(study.project.inputs, study.project.model, at), model.name, model, study.sweep)
+    return _result(Pin(study.project.inputs, study.project.recipe, at), model, study.evaluation)
 
 
-def _result(pin: Pin, name: str, model: FittedModel | None, sweep: Sweep) -> PinnedResult:
-    at = pin.complexity
+def _result(pin: Pin, model: FittedModel | None, evaluation: Evaluation) -> PinnedResult:
+    """Its label names only the inputs and settings that shape the model."""
+    at, sweep = pin.complexity, evaluation.sweep
+    inputs = [pin.inputs[index] for index in model.inputs] if model else pin.inputs
+    name = _named(evaluation.axis.names[at], () if at == 0 and pin.recipe.family.starts_at_mean else inputs)
+    label = ", ".join([name, *pin.recipe.details(at, evaluation.sample.variables)])
     train_mse, cv_mse = (sweep.without_rounding(mse[at]) for mse in (sweep.train_mse, sweep.cv_mse))
     errors = train_mse, cv_mse, sweep.cv_se[at], sweep.unavailable[at], sweep.cv_sse[at] * (cv_mse != 0)
-    return PinnedResult(pin, _label(pin, name, model), model, *errors)
+    return PinnedResult(pin, label, model, *errors)
 
 
-def _label(pin: Pin, name: str, fitted: FittedModel | None = None) -> str:
-    """It names only the inputs and formulas that the model uses."""
-    model, inputs = pin.model, [pin.inputs[index] for index in fitted.inputs] if fitted else pin.inputs
-    if pin.complexity == 0 and model.family in ("polynomial", "features"):
-        inputs = []
-    formulas = model.features
-    if fitted and model.family == "features":
-        used = formulas_of(model.features, fitted.sample.variables)[: pin.complexity]
-        formulas = ", ".join(formula.text for formula in used)
-    notes = {
-        f"degree {model.ridge_degree}": model.family == "ridge",
-        f"from {formulas}": model.family == "features" and formulas,
-        f"trend degree {model.trend_degree}": model.family == "fourier",
-        "interactions": model.interactions and model.family in ("polynomial", "ridge"),
-        "no intercept": not model.intercept,
-        f"top {model.keep_top} of {len(pin.inputs):,}": model.keep_top is not None and model.family != "features",
-    }
+def _named(name: str, inputs: Sequence[str]) -> str:
     name = capitalised(name.removeprefix("the ").removeprefix("model with "))
-    name += f" in {listed(inputs, _MOST_NAMED)}" if inputs else ""
-    return ", ".join([name, *(note for note, applies in notes.items() if applies)])
+    return f"{name} in {listed(inputs, _MOST_NAMED)}" if inputs else name

@@ -22,8 +22,8 @@ class RowResults:
 
 
 def row_results(study: Study, complexity: int, progress: Progress = unreported) -> RowResults:
-    residuals = study.sweeper.residuals(complexity, portion(progress, 0, 0.5))
-    held_out = study.sweeper.held_out_residuals(complexity, portion(progress, 0.5, 1))
+    residuals = study.evaluation.residuals(complexity, portion(progress, 0, 0.5))
+    held_out = study.evaluation.held_out_residuals(complexity, portion(progress, 0.5, 1))
     y = study.sample.y
     return RowResults(y - residuals, residuals, np.where(np.isfinite(held_out), y - held_out, np.nan))
 

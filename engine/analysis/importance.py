@@ -12,8 +12,7 @@ from ..base.progress import Progress, portion, pulsing, unreported
 from ..base.seeds import Stream, generator
 from ..base.wording import listed, quoted
 from ..data.sample import Sample
-from ..models.families import family_of
-from ..validation.fast.single import sweeper_for
+from ..validation.evaluate import evaluate
 from ..validation.folds import Folds
 from ..validation.shuffled import shuffled_folds
 from .encoding import Encoding, leading_inputs, some_rows
@@ -58,7 +57,7 @@ class Importance:
 
 def importance_of(study: Study, complexity: int, progress: Progress = unreported) -> Importance:
     """Each fold's own model predicts that fold's held-out rows, so an input that only fits noise gains nothing."""
-    sample, whole = study.sample, study.sweeper.fit(complexity)
+    sample, whole = study.sample, study.evaluation.fit(complexity)
     if whole is None or study.sweep.unavailable[complexity]:
         raise InputError("This model cannot be scored on held-out rows, so neither can its inputs. Try a simpler one.")
     measured = leading_inputs(whole.predict, sample, MOST_MEASURED)
@@ -82,15 +81,14 @@ def importance_of(study: Study, complexity: int, progress: Progress = unreported
 
 def _fold_models(study: Study, complexity: int, progress: Progress) -> tuple[Folds, Iterator[Predict]]:
     """Very many folds are merged into ten, which parts no group."""
-    sweeper, folds = study.sweeper, study.split.folds
+    evaluation, folds = study.evaluation, study.split.folds
     if folds.count > _MOST_FOLDS and not folds.forward:
         dealt = shuffled_folds(folds.count, 10, study.project.validation.seed).labels
         folds = Folds(dealt[folds.labels], 10)
-        family = family_of(study.project.model.up_to(complexity), study.sample)
-        sweeper = sweeper_for(family, study.sample, folds, progress)
+        evaluation = evaluate(study.project.recipe.up_to(complexity), study.sample, folds, progress)
 
     def model(fold: int) -> Predict:
-        if (fit := sweeper.fit(complexity, fold)) is None:
+        if (fit := evaluation.fit(complexity, fold)) is None:
             raise InputError("This model needs nearly every row, so its inputs cannot be tested. Try a simpler one.")
         return fit.predict
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.settings import Metric
+from ..project.project import Metric
 from .study import Study
 
 METRIC_TITLES: dict[Metric, str] = {"mse": "MSE", "rmse": "RMSE", "sse": "SSE"}

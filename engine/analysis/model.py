@@ -6,44 +6,93 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Floats
-from ..base.problems import Notice
-from ..base.progress import batches
-from ..base.wording import listed
+from ..base.problems import InputError, Notice
+from ..base.wording import capitalised, listed
 from ..data.sample import Sample
 from ..models.coefficients import Coefficients, coefficients_of
-from ..models.features import Features
+from ..models.features import FormulaColumns
 from ..models.fit import Fit
+from ..models.linear import LinearFit
+from ..models.steps import GIVEN, MISSING
 from ..models.terms import EXACT, term_label
+from ..validation.evaluate import Evaluation
 from ..validation.sweep import rounding_floor
 
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
+    """Its terms, coefficients, SSE and SDs are those of `prepared`: on the fitted scale, where y has one."""
+
     name: str  # as in a sentence: "degree 2"
     target: str
     fit: Fit
-    sample: Sample  # the rows it was fitted to
+    sample: Sample  # the rows it was fitted to, as they are in the table
+    prepared: Sample  # the same rows as its family saw them
     cv_mse: float
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, complexity: int, target: str) -> "FittedModel | None":
+        if (fit := evaluation.fit(complexity)) is None:
+            return None
+        name, cv_mse = evaluation.axis.names[complexity], float(evaluation.sweep.cv_mse[complexity])
+        return cls(name, target, fit, evaluation.sample, evaluation.prepared, cv_mse)
+
+    @property
+    def has_terms(self) -> bool:
+        """Without them it has no equation and no coefficients."""
+        return self.fit.linear is not None
+
+    @property
+    def linear(self) -> LinearFit:
+        if self.fit.linear is None:
+            raise InputError(f"{capitalised(self.name)} has no equation. Use Predict, or export the script.", "model")
+        return self.fit.linear
+
+    @property
+    def term_count(self) -> int:
+        return self.linear.size if self.has_terms else 0
+
+    @property
+    def rows(self) -> int:
+        return len(self.sample)
+
+    @property
+    def parameters(self) -> float:
+        """Under a penalty, the effective number. NaN if it cannot be told."""
+        return self.fit.estimated.parameters if self.fit.estimated else np.nan
+
+    @property
+    def penalty(self) -> float | None:
+        return self.linear.estimate.penalty if self.has_terms else None
+
+    @property
+    def is_least_squares(self) -> bool:
+        """Only then do Student's standard errors hold."""
+        return self.fit.estimated is not None and not self.fit.estimated.is_penalised
 
     @property
     def degrees_of_freedom(self) -> float:
-        return self.fit.rows - (self.fit.parameters if self.fit.penalty is None else 1)
+        return self.rows - (self.parameters if self.is_least_squares else 1)
 
     @cached_property
     def sse(self) -> float:
         """0 for a fit that is exact but for rounding."""
-        return self.fit.sse * (self.fit.sse > self.fit.rows * rounding_floor(self.sample.y))
+        rows = self.prepared
+        if self.has_terms:
+            sse = self.linear.estimate.sse
+        else:
+            sse = float(rows.weighed((rows.y - self.fit.predictor.predict(rows.x)) ** 2).sum())
+        return sse * (sse > rows.total_weight * rounding_floor(rows.y))
 
     @property
     def residual_sd(self) -> float:
-        spare = self.fit.rows - self.fit.parameters
+        spare = self.rows - (self.parameters if self.fit.estimated else 1)
         return float(np.sqrt(self.sse / spare)) if spare > 0 else np.nan
 
     @property
     def noise_sd(self) -> float:
-        """What intervals are scaled by. Ridge is biased on purpose, so it uses its validation error instead."""
-        return self.residual_sd if self.fit.penalty is None else float(np.sqrt(self.cv_mse))
+        """What intervals are scaled by. A model that is biased on purpose uses its validation error, where it can."""
+        return self.residual_sd if self.is_least_squares or self.fit.preparation.scale else float(np.sqrt(self.cv_mse))
 
     @cached_property
     def t_95(self) -> float:
@@ -54,41 +103,45 @@ class FittedModel:
     @cached_property
     def coefficients(self) -> Coefficients:
         """In plain powers of the user's own units, to as many digits as can be had."""
-        return coefficients_of(self.fit, refine_on=self.sample)
+        if not self.has_terms:
+            return Coefficients({}, (), np.empty(0), np.empty(0))
+        return coefficients_of(self.linear, refine_on=self.prepared)
+
+    @cached_property
+    def prepared_inputs(self) -> list[int]:
+        """The variables of `prepared` that it reads: all, but for numbers that none of its formulas names."""
+        if self.has_terms:
+            design = self.linear.design
+            for part, count in zip(design.parts, design.layout.needed(self.term_count), strict=True):
+                if isinstance(part, FormulaColumns):
+                    named = {index for formula in part.formulas[:count] for index in formula.inputs}
+                    return sorted([*named, *self.prepared.categorical()])
+        return list(range(len(self.prepared.variables)))
+
+    @cached_property
+    def inputs(self) -> list[int]:
+        """The variables of `sample` that it reads."""
+        names = {self.prepared.variables[index].name for index in self.prepared_inputs}
+        return [index for index, variable in enumerate(self.sample.variables) if variable.name in names]
 
     @property
     def numeric_inputs(self) -> list[int]:
-        """The numbers and dates that it reads: all, but for those screened out or named by none of its formulas."""
-        design = self.fit.design
-        for part, count in zip(design.parts, design.layout.needed(len(self.fit.weights)), strict=True):
-            if isinstance(part, Features):
-                return sorted({index for formula in part.formulas[:count] for index in formula.inputs})
-        return self.sample.numeric() if design.screened_to is None else list(design.screened_to)
-
-    @property
-    def inputs(self) -> list[int]:
-        """With the categories."""
-        return sorted(self.numeric_inputs + self.sample.categorical())
+        return [index for index in self.inputs if self.sample.variables[index].kind != "category"]
 
     def collinear_notices(self) -> list[Notice]:
-        if not self.fit.left_out:
+        """Indicators of gaps often repeat each other, as when inputs are missing together. That is no news."""
+        if not (self.has_terms and self.linear.estimate.left_out):
             return []
         with localcontext(EXACT):
-            expansions = self.fit.design.expand({}, len(self.fit.weights))
-        labels = [term_label(next(reversed(expansion)), self.sample.variables) for expansion in expansions]
+            expansions = self.linear.design.expand({}, self.term_count)
+        labels = [term_label(next(reversed(expansion)), self.prepared.variables) for expansion in expansions]
         causes = []
-        for column, sources in self.fit.left_out.items():
+        for column, sources in self.linear.estimate.left_out.items():
             named = [f"“{labels[source]}”" for source in sources if labels[source] != "1"]
-            causes.append(f"“{labels[column]}” " + (f"follows from {listed(named, 3)}" if named else "is constant"))
-        more = f"; and {len(causes) - 3:,} more" if len(causes) > 3 else ""
-        return [Notice("collinear-columns", f"Left out as collinear: {'; '.join(causes[:3])}{more}.")]
-
-
-def typical_values(sample: Sample) -> Floats:
-    """The median of each number or date, and the commonest level of each category."""
-    values = np.empty(len(sample.variables))
-    for columns in batches(len(values), len(sample)):
-        values[columns] = np.median(sample.x[:, columns], axis=0)
-    for index in sample.categorical():
-        values[index] = np.bincount(sample.x[:, index].astype(int)).argmax()
-    return values
+            if MISSING not in labels[column] and GIVEN not in labels[column]:
+                causes.append(f"“{labels[column]}” " + (f"follows from {listed(named, 3)}" if named else "is constant"))
+        shown = 3 if len(causes) <= 3 else 1
+        more = f"; and {len(causes) - shown:,} more" if len(causes) > shown else ""
+        return [Notice("collinear-columns", f"Left out as collinear: {'; '.join(causes[:shown])}{more}.")] * bool(
+            causes
+        )

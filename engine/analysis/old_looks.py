@@ -10,6 +10,7 @@ from collections.abc import Set
 import numpy as np
 
 from ..data.sample import Sample
+from ..project.edits import model_settings
 from .study import Study
 
 _SETTINGS = ("intercept", "interactions", "features", "keep_top", "ridge_degree", "trend_degree", "period")
@@ -18,12 +19,12 @@ _SETTINGS = ("intercept", "interactions", "features", "keep_top", "ridge_degree"
 def counted_by_version_1(names: Set[str], study: Study) -> set[int]:
     """The complexities of this study that are among the looks."""
     old = [name.partition("-") for name in names if "-" in name]
-    digest = _digest(study) if old else None
+    digest = _digest(study) if old and study.project.recipe.scale is None else None
     return {int(complexity) for start, _, complexity in old if start == digest and complexity.isdecimal()}
 
 
 def _digest(study: Study) -> str:
-    project, settings = study.project, vars(study.project.model)
+    project, settings = study.project, model_settings(study.project)
     listed = ", ".join(f"{name}={settings[name]!r}" for name in _SETTINGS)
     model = f"Model(family={settings['family']!r}, max_complexity=0, {listed})"
     digest = hashlib.sha256(f"({project.target!r}, {project.inputs!r}, {model})".encode())

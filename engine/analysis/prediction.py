@@ -9,7 +9,7 @@ from ..base.problems import InputError, Notice
 from ..base.wording import counted
 from ..data.sample import Sample, Variable
 from ..data.table import Column, Table
-from .advice import unseen_notice
+from .advice import unseen_notices
 from .model import FittedModel
 
 
@@ -18,26 +18,31 @@ class Predictions:
     """NaN where an input is missing or a feature is undefined."""
 
     values: Floats
-    fit_margin: Floats  # half the confidence interval, for the mean of y
-    margin: Floats  # half the prediction interval, for one new y
+    low: Floats  # of the prediction interval, for one new y
+    high: Floats
+    fit_low: Floats  # of the confidence interval, for the mean of y
+    fit_high: Floats
 
     @property
-    def low(self) -> Floats:
-        return self.values - self.margin
-
-    @property
-    def high(self) -> Floats:
-        return self.values + self.margin
+    def margin(self) -> Floats:
+        """Half the prediction interval's width."""
+        return (self.high - self.low) / 2
 
 
 def predict(model: FittedModel, x: Floats) -> Predictions:
-    """`x` is (rows, inputs)."""
-    values, leverage = model.fit.predict(x), model.fit.leverage(x)
-    needed = x[:, model.inputs]
-    values = np.where(np.isfinite(values) & ~np.isnan(needed).any(axis=1), values, np.nan)
-    leverage = np.where(np.isfinite(leverage) & ~np.isnan(values), leverage, np.nan)
-    scale = model.t_95 * model.noise_sd
-    return Predictions(values, scale * np.sqrt(leverage), scale * np.sqrt(1 + leverage))
+    """`x` is (rows, inputs). Limits are found on the fitted scale, and transformed back."""
+    fit, scale, x = model.fit, model.fit.preparation.scale, model.fit.preparation.inputs(x)
+    fitted = fit.predictor.predict(x)
+    leverage = fit.estimated.leverage(x) if fit.estimated else np.full(len(x), np.nan)
+    with np.errstate(all="ignore"):
+        defined = np.isfinite(fit.restored(fitted)) & ~np.isnan(x[:, model.prepared_inputs]).any(axis=1)
+        fitted, leverage = np.where(defined, fitted, np.nan), np.where(np.isfinite(leverage), leverage, np.nan)
+        unit = model.t_95 * model.noise_sd
+        margin, fit_margin = unit * np.sqrt(1 + leverage if fit.estimated else 1), unit * np.sqrt(leverage)
+        limits, band = (np.array([fitted - half, fitted + half]) for half in (margin, fit_margin))
+        if scale:
+            limits, band = scale.back(limits), scale.mean(scale.forward(scale.back(band)), np.array(fit.spread))
+    return Predictions(fit.restored(fitted), *limits, *band)
 
 
 def extrapolated(model: FittedModel, x: Floats) -> Bools:
@@ -58,18 +63,18 @@ class TablePredictions:
 def predict_table(model: FittedModel, table: Table) -> TablePredictions:
     """One prediction for each row of a table that has the model's input columns."""
     x = np.empty((table.row_count, len(model.sample.variables)))
-    notices = []
+    unseen = {}
     for index, (variable, column) in enumerate(input_columns(model.sample, table)):
         x[:, index] = column.values
         if variable.kind == "category":
-            fitted = np.unique(model.sample.x[:, index]).astype(int)
+            fitted = np.unique(model.sample.present(index)).astype(int)
             known = {variable.levels[code].casefold(): code for code in fitted}
             known |= {variable.levels[code]: code for code in fitted}
             codes = np.array([known.get(level, known.get(level.casefold(), -1)) for level in column.levels])
             present = ~np.isnan(column.values)
             x[present, index] = codes[column.values[present].astype(int)]
-            if unseen := np.unique(column.values[x[:, index] == -1]).tolist():
-                notices.append(unseen_notice(variable.name, [column.text(code) for code in unseen]))
+            unseen[variable.name] = [column.text(code) for code in np.unique(column.values[x[:, index] == -1])]
+    notices = unseen_notices(unseen, "New rows")
     predictions = predict(model, x)
     if failed := int(np.isnan(predictions.values).sum()):
         cause = f"There is no prediction for {counted(failed, 'row')}: an input is missing or a feature is undefined."

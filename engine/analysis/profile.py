@@ -6,7 +6,6 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..data.sample import Sample, Variable
-from .model import typical_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +24,9 @@ class Profile:
         if name not in names:
             return None
         along = names.index(name)
-        typical = typical_values(sample) if len(names) > 1 else np.zeros(1)
+        typical = sample.typical if len(names) > 1 else np.zeros(1)
         x = sample.x[:, along]
-        return cls(sample.variables, along, typical, x, float(x.min()), float(x.max()))
+        return cls(sample.variables, along, typical, x, *sample.extremes[:, along].tolist())
 
     @property
     def variable(self) -> Variable:

@@ -9,12 +9,11 @@ from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
 from ..base.progress import Progress, portion, pulsing, unreported
 from ..base.seeds import Stream, generator
-from ..models.families import family_of
 from ..project.split import split_of
-from ..validation.fast.single import sweeper_for
+from ..validation.evaluate import evaluate
 from ..validation.folds import Folds
 from ..validation.shuffled import shuffled_folds
-from ..validation.stages import solve_stage
+from .model import FittedModel
 from .study import Study
 
 SHUFFLES = 100
@@ -37,11 +36,11 @@ def wins_over_shuffles(study: Study, shuffles: int = SHUFFLES, progress: Progres
     if folds.is_leave_one_out or folds.forward or (project.validation.method == "kfold" and project.validation.column):
         cause = "These folds are not random, so every shuffle gives the same answer."
         raise InputError(f"{cause} Choose shuffled k-fold or hold-out to see it vary.", "validation")
-    wins = np.zeros((2, study.family.candidates), int)
+    wins = np.zeros((2, len(study.axis)), int)
     for index in range(shuffles):
         with pulsing(portion(progress, index / shuffles, (index + 1) / shuffles)) as report:
             folds = split_of(project, study.usable, project.validation.seed + index).folds
-            sweep = sweeper_for(study.family, study.sample, folds, report).sweep
+            sweep = evaluate(project.recipe, study.sample, folds, report).sweep
         wins[[0, 1], [sweep.best, sweep.one_se]] += 1
         yield Wins(wins[0].copy(), wins[1].copy(), index + 1)
 
@@ -64,12 +63,11 @@ def learning_curve(study: Study, complexity: int, progress: Progress = unreporte
     elif folds.count > _CURVE_FOLDS and not folds.forward:
         folds = Folds(folds.labels % _CURVE_FOLDS, _CURVE_FOLDS)
     chosen = range(folds.count)[-1 if folds.forward else 0 :]
-    family = family_of(study.project.model.up_to(complexity), sample)
-    stage, candidate = family.locate(complexity)
+    recipe = study.project.recipe.up_to(complexity)
     random = generator(seed, Stream.LEARNING_CURVE)
     most = min(int(np.count_nonzero(folds.fitting(fold))) for fold in chosen)
-    fit = study.sweeper.fit(complexity)
-    fewest = min(most, 2 + (int(fit.parameters) if fit and fit.penalty is None else 2))
+    model = FittedModel.of(study.evaluation, complexity, study.project.target)
+    fewest = min(most, 2 + (int(model.parameters) if model and model.is_least_squares else 2))
     sizes = np.unique(np.geomspace(fewest, most, _CURVE_POINTS).round().astype(int))
     errors = np.empty((len(chosen), len(sizes), 2))
     with pulsing(progress) as report, np.errstate(over="ignore"):
@@ -77,7 +75,8 @@ def learning_curve(study: Study, complexity: int, progress: Progress = unreporte
             order, held = random.permutation(np.flatnonzero(folds.fitting(fold))), sample.take(folds.held_out(fold))
             for index, size in enumerate(sizes):
                 report((position + size / most) / len(chosen))
-                solution = solve_stage(family, stage, sample.take(order[:size]))
-                held_out_mse = np.mean((held.y - solution.predict_all(held.x)[candidate]) ** 2)
-                errors[position, index] = solution.sse[candidate] / size, held_out_mse
+                fitting = sample.take(order[:size])
+                fits = recipe.fit(fitting)
+                training = fits.sse(fitting)[complexity] / fitting.total_weight
+                errors[position, index] = training, held.mean((held.y - fits.predict_all(held.x)[complexity]) ** 2)
         return LearningCurve(sizes, *errors.mean(axis=0).T)

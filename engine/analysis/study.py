@@ -9,20 +9,18 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.problems import Notice
 from ..base.progress import Progress, pulse, unreported
-from ..base.settings import Model
 from ..base.wording import listed
-from ..data.sample import Sample
-from ..models.families import family_of
-from ..models.family import Family
-from ..models.features import check_domain
+from ..data.sample import Sample, check_sample
+from ..models.family import Axis
+from ..models.polynomial import Polynomial
+from ..models.recipe import Recipe
 from ..project.project import Project
-from ..project.split import split_of
-from ..project.usable import UsableRows, check_sample, usable_rows
-from ..validation.fast.single import sweeper_for
+from ..project.split import sample_of, split_of
+from ..project.usable import UsableRows, usable_rows
+from ..validation.evaluate import Evaluation, evaluate
 from ..validation.folds import Split
-from ..validation.refits import Sweeper
 from ..validation.sweep import Sweep
-from .advice import Advice, split_advice, uneven_test_share, unseen_levels, unused_inputs
+from .advice import Advice, filled_gaps, split_advice, uneven_test_share, unseen_levels, unused_inputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +30,7 @@ class Study:
     project: Project
     usable: UsableRows
     split: Split
-    sweeper: Sweeper
+    evaluation: Evaluation
     baseline_mse: float  # the validation error of predicting the mean
     true_mse: Floats | None
     notices: tuple[Notice, ...]
@@ -40,15 +38,15 @@ class Study:
 
     @property
     def sweep(self) -> Sweep:
-        return self.sweeper.sweep
+        return self.evaluation.sweep
 
     @property
-    def family(self) -> Family:
-        return self.sweeper.family
+    def axis(self) -> Axis:
+        return self.evaluation.axis
 
     @property
     def sample(self) -> Sample:
-        return self.sweeper.sample
+        return self.evaluation.sample
 
     @cached_property
     def held_out_count(self) -> int:
@@ -57,14 +55,14 @@ class Study:
     @cached_property
     def held_out_spread(self) -> float:
         """The total sum of squares of the rows that are scored."""
-        return float(np.var(self.sample.y[self.split.folds.labels >= 0]) * self.held_out_count)
+        scored, sample = self.split.folds.labels >= 0, self.sample
+        y, weights = sample.y[scored], None if sample.weights is None else sample.weights[scored]
+        return float(sample.weighed((y - np.average(y, 0, weights)) ** 2, np.flatnonzero(scored)).sum())
 
     @cached_property
     def _digest(self) -> str:
         project = self.project
-        digest = hashlib.sha256(
-            repr((project.target, project.inputs, replace(project.model, max_complexity=0))).encode()
-        )
+        digest = hashlib.sha256(repr((project.target, project.inputs, project.recipe.up_to(0))).encode())
         test = Sample.of_table(project.table, project.inputs, project.target, self.split.test_rows)
         for array in (self.sample.x.T, self.sample.y, test.x.T, test.y):
             digest.update(np.ascontiguousarray(array).data)
@@ -84,26 +82,31 @@ def study_key(project: Project) -> Project:
 def study_of(project: Project, progress: Progress = unreported) -> Study:
     usable = usable_rows(project)
     split = split_of(project, usable)
-    sample = Sample.of_table(project.table, project.inputs, project.target, split.training_rows)
+    sample = sample_of(project, split.training_rows)
     pulse()
     constant = check_sample(sample, project.target)
-    check_domain(project.model, sample, split.training_rows)
-    sweeper = sweeper_for(family_of(project.model, sample), sample, split.folds, progress)
+    project.recipe.check(sample, project.target, split.training_rows)
+    evaluation = evaluate(project.recipe, sample, split.folds, progress)
     advice = split_advice(project, split)
     pulse()
-    notices = [*(item.notice for item in advice), *unseen_levels(sample, split.folds)]
-    notices += uneven_test_share(project, usable, split) + unused_inputs(project.model, sample)
+    notices = [
+        *(item.notice for item in advice),
+        *filled_gaps(project.recipe, sample),
+        *unseen_levels(sample, split.folds),
+    ]
+    notices += uneven_test_share(project, usable, split) + unused_inputs(project.recipe, sample)
     if constant:
         named = listed([f"“{name}”" for name in constant])
         notices.append(Notice("constant-column", f"Left out for being the same in every training row: {named}."))
     true_mse = None
     if truth := project.truth:
-        true_mse = truth.true_mse(sweeper.predict_all(truth.quadrature()[0][:, None]))
-    return Study(project, usable, split, sweeper, _baseline(project.model, sweeper), true_mse, tuple(notices), advice)
+        true_mse = truth.true_mse(evaluation.predict_all(truth.quadrature()[0][:, None]))
+    return Study(project, usable, split, evaluation, _baseline(evaluation), true_mse, tuple(notices), advice)
 
 
-def _baseline(model: Model, sweeper: Sweeper) -> float:
-    if not (model.intercept and model.family in ("polynomial", "features")):  # else candidate 0 is the mean
-        sample = Sample.of_pairs(sweeper.sample.y, sweeper.sample.y)
-        sweeper = sweeper_for(family_of(Model(max_complexity=0), sample), sample, sweeper.folds)
-    return float(sweeper.sweep.cv_mse[0])
+def _baseline(evaluation: Evaluation) -> float:
+    if not evaluation.recipe.family.starts_at_mean:
+        y = evaluation.sample.y
+        sample = replace(Sample.of_pairs(y, y), weights=evaluation.sample.weights)
+        evaluation = evaluate(Recipe(Polynomial(0)), sample, evaluation.folds)
+    return float(evaluation.sweep.cv_mse[0])

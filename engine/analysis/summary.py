@@ -28,24 +28,27 @@ class Summary:
 
 
 def summary_of(model: FittedModel) -> Summary:
-    fit, y, coefficients = model.fit, model.sample.y, model.coefficients
-    spread = float(np.sum((y - y.mean() * fit.design.has_intercept) ** 2))
-    exact = model.sse == 0 or fit.parameters >= fit.rows
-    log_likelihood = np.nan if exact else -fit.rows / 2 * (np.log(2 * np.pi * fit.sse / fit.rows) + 1)
+    rows, coefficients, parameters = model.prepared, model.coefficients, model.parameters
+    centred = not model.has_terms or model.linear.design.has_intercept
+    spread = float(rows.weighed((rows.y - rows.mean(rows.y) * centred) ** 2).sum())
+    log_likelihood = np.nan
+    if model.sse and not parameters >= len(rows):
+        log_likelihood = -len(rows) / 2 * (np.log(2 * np.pi * model.sse / len(rows)) + 1)
+        log_likelihood += 0 if rows.weights is None else np.log(rows.weights).sum() / 2
     with np.errstate(over="ignore", invalid="ignore"):
         errors = coefficients.unit_errors * model.residual_sd
         low, high = coefficients.values - model.t_95 * errors, coefficients.values + model.t_95 * errors
     return Summary(
-        terms=tuple(term_label(term, model.sample.variables) for term in coefficients.terms),
+        terms=tuple(term_label(term, rows.variables) for term in coefficients.terms),
         coefficients=coefficients.values,
         standard_errors=errors,
         low=low,
         high=high,
         sse=model.sse,
-        sigma=float(np.sqrt(model.sse / fit.rows)),
+        sigma=float(np.sqrt(model.sse / len(rows))),
         residual_sd=model.residual_sd,
-        r_squared=1 - fit.sse / spread if spread and (np.ptp(y) or not fit.design.has_intercept) else np.nan,
+        r_squared=1 - model.sse / spread if spread and (np.ptp(rows.y) or not centred) else np.nan,
         log_likelihood=log_likelihood,
-        aic=2 * fit.parameters - 2 * log_likelihood,
-        bic=np.log(fit.rows) * fit.parameters - 2 * log_likelihood,
+        aic=2 * parameters - 2 * log_likelihood,
+        bic=np.log(len(rows)) * parameters - 2 * log_likelihood,
     )

@@ -24,15 +24,14 @@ class Verdict:
 
 def verdict_on(study: Study, complexity: int) -> Verdict:
     sweep, target = study.sweep, study.project.target
-    name, best = capitalised(study.family.names[complexity]), study.family.names[sweep.best]
+    name, best = capitalised(study.axis.names[complexity]), study.axis.names[sweep.best]
     if reason := sweep.unavailable[complexity]:
         return Verdict("unscored", f"{name} cannot be scored.", (reason, f"Validation picks {best}."))
     mse = float(sweep.cv_mse[complexity])
     exact = mse <= sweep.rounding
     accuracy = "exactly" if exact else f"to about ±{_typical(mse)}"
     standing, sentence = _standing(study, complexity)
-    model = study.project.model
-    is_mean = complexity == 0 and model.intercept and model.family in ("polynomial", "features") and not exact
+    is_mean = complexity == 0 and study.project.recipe.family.starts_at_mean and not exact
     comparison = "It ignores the inputs, and always predicts the mean." if is_mean else _against_the_mean(study, mse)
     return Verdict(standing, f"{name} predicts {target} {accuracy}.", (comparison, sentence))
 
@@ -61,10 +60,14 @@ def _nothing_gained(study: Study) -> str | None:
     if study.baseline_mse <= sweep.rounding or sweep.cv_mse[sweep.best] <= study.baseline_mse * (1 - _LEAST_GAIN) ** 2:
         return None
     if sweep.best == 0 and all(sweep.unavailable[1:]):
-        sentence = f"{capitalised(study.family.names[1])} cannot be scored. {sweep.unavailable[1]}"
+        sentence = f"{capitalised(study.axis.names[1])} cannot be scored. {sweep.unavailable[1]}"
     else:
         helps = "The input does" if len(study.project.inputs) == 1 else "The inputs do"
-        remedy = "other inputs, another family or more rows" if study.project.model.intercept else "an intercept"
+        remedy = (
+            "other inputs, another family or more rows"
+            if getattr(study.project.recipe.family, "intercept", True)
+            else "an intercept"
+        )
         sentence = f"{helps} not help: no model tried does clearly better than the mean. Try {remedy}."
     if usable.dropped > usable.used_count:
         sentence += f" Only {counted(usable.used_count, 'row')} can be used. Left out: {listed(usable.reasons, 3)}."
@@ -72,7 +75,7 @@ def _nothing_gained(study: Study) -> str | None:
 
 
 def _standing(study: Study, complexity: int) -> tuple[Standing, str]:
-    sweep, names = study.sweep, study.family.names
+    sweep, names = study.sweep, study.axis.names
     best, best_mse = sweep.best, float(sweep.cv_mse[sweep.best])
     if complexity == best:
         if len(names) > 1 and (sentence := _nothing_gained(study)):

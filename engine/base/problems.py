@@ -1,5 +1,7 @@
 """How the engine tells the user that something is wrong, or worth knowing."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -20,3 +22,11 @@ class Notice:
 
     code: str
     message: str
+
+
+def merged(notices: Iterable[Notice]) -> tuple[Notice, ...]:
+    """One for each code. A sentence that several share, usually the remedy, is said once, where it stood last."""
+    sentences: dict[str, list[str]] = {}
+    for notice in notices:
+        sentences.setdefault(notice.code, []).extend(re.split(r"(?<=\.) (?=[A-Z“])", notice.message))
+    return tuple(Notice(code, " ".join(reversed(dict.fromkeys(reversed(own))))) for code, own in sentences.items())

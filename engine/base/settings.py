@@ -1,92 +1,95 @@
-"""The choices that define a model and its validation."""
+"""A setting is declared once, as an annotated field. Its flag, form field, file entry and check all come from that.
 
-from dataclasses import dataclass, replace
-from typing import Literal, get_args
+    folds: Annotated[int, Setting("Number of folds", "Each is held out in turn.", low=2)] = 10
+
+Ranges are checked when a setting is used, not when it is read, so that unfinished work can be saved.
+"""
+
+import math
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Annotated, Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
+
+from msgspec import Struct, structs
 
 from .problems import InputError
 
-FamilyName = Literal["polynomial", "features", "spline", "fourier", "ridge"]
-Method = Literal["kfold", "loo", "holdout", "time", "group", "duplicates"]
-Rule = Literal["best", "one-se"]
-Metric = Literal["mse", "rmse", "sse"]
-
 MAX_DEGREE = 40
-MAX_FOLDS = 500
 MAX_SEED = 2**31 - 1
-DEFAULT_FOLDS = 10
-DEFAULT_TEST_FRACTION = 0.1
-MIN_ROWS_FOR_TEST = 30
+
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Model:
-    family: FamilyName = "polynomial"
-    max_complexity: int = 10  # the highest degree, or the most knots or harmonics
-    intercept: bool = True
-    interactions: bool = False
-    features: str = ""
-    keep_top: int | None = None
-    ridge_degree: int = 10
-    trend_degree: int = 1  # of the polynomial under Fourier terms
-    period: float | None = None  # of Fourier terms; None is a year for long runs of dates, else the span of x
-
-    def up_to(self, complexity: int) -> "Model":
-        """The same family, with no candidates beyond this one where that saves work."""
-        return replace(self, max_complexity=min(complexity, MAX_DEGREE))
-
-    def check(self) -> None:
-        _require(
-            self.family in get_args(FamilyName), f"“{self.family}” is not a model family. Use polynomial.", "model"
-        )
-        for name, value, lowest in (
-            ("highest degree", self.max_complexity, 0),
-            ("ridge degree", self.ridge_degree, 1),
-            ("trend degree", self.trend_degree, 0),
-        ):
-            message = f"The {name} is {value}. Choose one from {lowest} to {MAX_DEGREE}."
-            _require(lowest <= value <= MAX_DEGREE, message, "model")
-        _require(self.keep_top is None or self.keep_top >= 1, "Screening must keep an input. Keep 1 or more.", "model")
-        in_range = self.period is None or 1e-50 < self.period < 1e50
-        _require(in_range, f"The period is {self.period}. Give a positive length in the units of x.", "model")
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """A frozen group of declared settings."""
 
 
-@dataclass(frozen=True)
-class Validation:
-    method: Method = "kfold"
-    folds: int | None = None  # None is 10, or as many as the rows allow
-    test_fraction: float | None = None  # None is 10%, or no test rows in a small table
-    validation_fraction: float = 0.1
-    seed: int = 0
-    fold_column: str | None = None
-    group_column: str | None = None
-    time_column: str | None = None  # None orders by the first input
+@dataclass(frozen=True, eq=False)
+class Setting:
+    label: str
+    help: str
+    low: float = -math.inf
+    high: float = math.inf
+    excluded: tuple[float, ...] = ()  # those of the two limits that are themselves not allowed
+    choices: Mapping[str, str] = field(default_factory=dict)  # each value, with its title
+    holds: Literal["column", "formulas", "share", ""] = ""
+    unset: str = ""  # what None means, in a word
+    several_inputs: bool = False  # it does nothing with a single input
+    flag: str = ""  # by default, its name
+    # `declared` takes these from the field.
+    kind: type = str
+    optional: bool = False
+    default: Any = None
 
-    @property
-    def column(self) -> str | None:
-        """The column that this method reads, if any."""
-        return {"kfold": self.fold_column, "group": self.group_column, "time": self.time_column}.get(self.method)
-
-    def check(self) -> None:
-        for holds, message in (
-            (self.method in get_args(Method), f"“{self.method}” is not a validation method. Use kfold."),
-            (self.folds is None or self.folds >= 2, f"Cross-validation cannot use {self.folds} folds. Use 2 or more."),
-            (
-                self.test_fraction is None or 0 <= self.test_fraction < 1,
-                f"The test fraction is {self.test_fraction}. Give a share from 0 to under 1, such as 0.1.",
-            ),
-            (
-                0 < self.validation_fraction < 1,
-                f"The validation fraction is {self.validation_fraction}. Give a share between 0 and 1, such as 0.1.",
-            ),
-            (0 <= self.seed <= MAX_SEED, f"The seed is {self.seed}. Give a whole number from 0 to {MAX_SEED}."),
-            (
-                self.method != "group" or self.group_column is not None,
-                "A grouped split needs a group column. Choose the column that says which rows belong together.",
-            ),
-        ):
-            _require(holds, message, "validation")
+    def mistake_in(self, value: Any) -> str | None:
+        """The cause and the remedy, if the value is not allowed."""
+        if value is None and self.optional:
+            return None
+        cause = f"The {self.label.lower()} is {value}."
+        if self.choices:
+            return None if value in self.choices else f"{cause} Choose one of: {', '.join(self.choices)}."
+        if self.kind not in (int, float):
+            allowed = value in (True, False) if self.kind is bool else isinstance(value, self.kind)
+            return None if allowed else f"{cause} Set it again."
+        if isinstance(value, (int, self.kind)) and self.low <= value <= self.high and value not in self.excluded:
+            return None
+        start = f"{'above' if self.low in self.excluded else 'from'} {self.low:.10g}"
+        if self.high < math.inf:
+            span = f"{start} to {'under ' * (self.high in self.excluded)}{self.high:.10g}"
+        else:
+            span = start if self.low in self.excluded else f"of {self.low:.10g} or more"
+        return f"{cause} Give a {'whole ' * (self.kind is int)}number {span}."
 
 
-def _require(holds: bool, message: str, topic: str) -> None:
-    if not holds:
-        raise InputError(message, topic)
+def declared(owner: type) -> dict[str, Setting]:
+    """The settings of a struct or a dataclass, by name and in order."""
+    return _declared(cast(Hashable, owner))
+
+
+@cache
+def _declared(owner: type) -> dict[str, Setting]:
+    defaults = {f.name: f.default for f in structs.fields(owner)} if issubclass(owner, Struct) else vars(owner)
+    found = {}
+    for name, hint in get_type_hints(owner, include_extras=True).items():
+        if get_origin(hint) is Annotated and isinstance(setting := get_args(hint)[1], Setting):
+            whole = get_args(hint)[0]
+            optional = type(None) in get_args(whole)
+            kind = str if setting.choices else get_args(whole)[0] if optional else whole
+            flag = setting.flag or "--" + name.replace("_", "-")
+            found[name] = replace(setting, flag=flag, kind=kind, optional=optional, default=defaults[name])
+    return found
+
+
+def values_of(settings: object) -> dict[str, Any]:
+    return {name: getattr(settings, name) for name in declared(type(settings))}
+
+
+def changed(settings: T, **changes: Any) -> T:
+    return cast(T, structs.replace(cast(Struct, settings), **changes))
+
+
+def check(settings: object, topic: str) -> None:
+    for name, setting in declared(type(settings)).items():
+        if mistake := setting.mistake_in(getattr(settings, name)):
+            raise InputError(mistake, topic)

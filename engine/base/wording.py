@@ -4,6 +4,8 @@ import math
 import unicodedata
 from collections.abc import Sequence
 
+from .arrays import Ints
+
 _RIGHT_TO_LEFT = frozenset({"R", "AL", "AN", "RLE", "RLO", "RLI"})
 
 
@@ -32,6 +34,11 @@ def listed(items: Sequence[object], most: int = 5, total: int = 0, joiner: str =
     if more := max(total, len(items)) - len(words):
         words.append(f"{more:,} more")
     return f" {joiner} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def numbered_rows(rows: Ints) -> str:
+    """Rows of a table, counted from 1 as people do: "rows 2 and 4"."""
+    return f"row{'s' * (len(rows) > 1)} {listed((rows[:5] + 1).tolist(), total=len(rows))}"
 
 
 def capitalised(text: str) -> str:

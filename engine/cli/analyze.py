@@ -3,7 +3,6 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
 
 import numpy as np
 
@@ -12,13 +11,18 @@ from ..analysis.looks import Deal, Looks
 from ..analysis.prediction import predict_table
 from ..analysis.study import study_key
 from ..base.problems import InputError
-from ..base.settings import MAX_DEGREE, FamilyName, Method, Model, Rule, Validation
+from ..base.settings import MAX_DEGREE, changed, declared
 from ..base.wording import capitalised
 from ..io.read.reading import read_like, read_table
+from ..models.recipe import Recipe
+from ..models.registry import FAMILY_HELP, families, family_settings
+from ..project.edits import model_settings, with_model
 from ..project.project import Project, new_project
 from ..project.split import sealed_rows_of
+from ..validation.settings import COLUMN_SETTINGS, Validation
 from .analyze_output import Outcome, as_json, as_text
 from .read_flags import add_read_flags, read_options
+from .setting_flags import add_flags, given_flags, with_implied
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,28 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     inputs.add_argument("--x", metavar="COL", nargs="+", action="extend", help="the inputs")
     inputs.add_argument("--all-x", action="store_true", help="use every column that has no other role")
 
-    model = parser.add_argument_group("model").add_argument
-    model("--family", choices=get_args(FamilyName), help="(polynomial)")
-    model("--max-degree", dest="max_complexity", type=int, metavar="P", help="highest degree, knots or harmonics (10)")
-    model("--degree", type=int, metavar="D", help="report this complexity, not the chosen one")
-    model("--rule", choices=get_args(Rule), help="choose the best, or the simplest within one SE of it (best)")
-    model("--no-intercept", dest="intercept", action="store_false", default=None, help="fit through the origin")
-    model("--interactions", action="store_true", default=None, help="add products of inputs")
-    model("--features", metavar="LIST", help='your own features in place of powers, such as "log(x),x^2"')
-    model("--keep-top", type=int, metavar="M", help="keep the M inputs most correlated with y, inside each fold")
-    model("--ridge-degree", type=int, metavar="P", help="the degree that ridge penalises (10)")
-    model("--trend-degree", type=int, metavar="P", help="the polynomial under Fourier terms (1)")
-    model("--period", type=float, metavar="T", help="of Fourier terms, in units of x (days for dates)")
-
-    split = parser.add_argument_group("validation").add_argument
-    split("--method", choices=get_args(Method), help="(kfold)")
-    split("--folds", type=int, metavar="K", help="(10)")
-    split("--fold-column", metavar="COL", help="gives each row's fold")
-    split("--group-column", metavar="COL", help="rows with the same value stay together")
-    split("--time-column", metavar="COL", help="orders the rows (the first input)")
-    split("--test-fraction", type=float, metavar="F", help="(0.1; none under 30 rows)")
-    split("--validation-fraction", type=float, metavar="F", help="for hold-out (0.1)")
-    split("--seed", type=int, metavar="S", help="(0)")
+    model = parser.add_argument_group("model")
+    model.add_argument("--family", choices=families(), help=f"{FAMILY_HELP} (polynomial)")
+    model.add_argument("--degree", type=int, metavar="D", help="Report this complexity, not the chosen one.")
+    add_flags(model, declared(Project) | family_settings() | declared(Recipe))
+    add_flags(parser.add_argument_group("validation"), declared(Validation))
 
     output = parser.add_argument_group("results").add_argument
     output("--assess", action="store_true", help="reveal the test error")
@@ -73,7 +60,7 @@ def run(options: argparse.Namespace) -> str:
     if may_be_redealt and not np.array_equal(sealed_rows_of(loaded), analysis.study.split.sealed_rows):
         looks = looks.after_redealing(project)
     if options.degree is not None and analysis.complexity != options.degree:
-        names, sweep = analysis.study.family.names, analysis.study.sweep
+        names, sweep = analysis.study.axis.names, analysis.study.sweep
         if options.degree >= len(names):
             raise InputError(f"--degree is {options.degree}, but this family stops at {len(names) - 1}. Lower it.")
         raise InputError(f"{capitalised(names[options.degree])} cannot be fitted. {sweep.unavailable[options.degree]}")
@@ -111,59 +98,49 @@ def _load(options: argparse.Namespace) -> tuple[Project, Looks]:
 
 def _with_flags(project: Project, options: argparse.Namespace) -> Project:
     validation = _validation(project.validation, options)
-    model = _model(project.model, options)
     target = project.target if options.y is None else options.y
     inputs = tuple(options.x or project.inputs)
     if options.all_x:
         taken = {target, validation.column}
         inputs = tuple(column.name for column in project.table.columns if column.name not in taken)
-    same_sweep = (target, inputs, model, options.rule) == (project.target, project.inputs, project.model, None)
+    modelled, choices = _with_model(project, options), given_flags(options, declared(Project))
+    same_sweep = (target, inputs, modelled) == (project.target, project.inputs, project) and "rule" not in choices
     return replace(
-        project,
+        modelled,
         target=target,
         inputs=inputs,
-        model=model,
         validation=validation,
         complexity=project.complexity if options.degree is None and same_sweep else options.degree,
-        rule=options.rule or project.rule,
         pins=project.pins if target == project.target else (),
+        **choices,
     )
 
 
-def _given(settings: Model | Validation, options: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in vars(settings) if getattr(options, name) is not None}
-
-
-def _model(model: Model, options: argparse.Namespace) -> Model:
-    given = _given(model, options)
-    implied = {"features": "features", "ridge_degree": "ridge", "period": "fourier", "trend_degree": "fourier"}
-    model = replace(model, **_with_implied(given, "family", implied))
-    for flag, families in (
-        ("interactions", ("polynomial", "ridge")),
-        ("keep_top", set(get_args(FamilyName)) - {"features"}),
-    ):
-        if flag in given and model.family not in families:
-            raise InputError(f"--{flag.replace('_', '-')} does not apply to the {model.family} family. Leave it out.")
-    model.check()
+def _with_model(project: Project, options: argparse.Namespace) -> Project:
+    settings = family_settings() | declared(Recipe)
+    given = given_flags(options, settings) | ({"family": options.family} if options.family else {})
+    # A flag that polynomials lack selects the first family that has it, unless the one that is named has it too.
+    named = families()[given.get("family", "polynomial")]
+    owners = {name: tag for tag, family in reversed(families().items()) for name in declared(family)}
+    implied = {name: tag for name, tag in owners.items() if tag != "polynomial" and name not in declared(named)}
+    given = with_implied(given, "family", implied)
+    family = with_model(project, **given).recipe.family
+    for name in given.keys() - {"family"}:
+        if mistake := settings[name].mistake_in(given[name]):
+            raise InputError(mistake)
+        foreign = not family.screens if name == "keep_top" else name in owners and not hasattr(family, name)
+        if foreign and name != "max_complexity":
+            raise InputError(f"{settings[name].flag} does not apply to the {family.tag()} family. Leave it out.")
     if options.degree is not None:
         if not 0 <= options.degree <= MAX_DEGREE:
             raise InputError(f"--degree is {options.degree}. Choose one from 0 to {MAX_DEGREE}.")
-        model = replace(model, max_complexity=max(model.max_complexity, options.degree))
-    return model
+        given["max_complexity"] = max((model_settings(project) | given)["max_complexity"], options.degree)
+    return with_model(project, **given)
 
 
 def _validation(validation: Validation, options: argparse.Namespace) -> Validation:
-    implied = {"fold_column": "kfold", "group_column": "group", "time_column": "time"}
-    given = _with_implied(_given(validation, options), "method", implied)
+    implied = {name: method for method, name in COLUMN_SETTINGS.items()}
+    given = with_implied(given_flags(options, declared(Validation)), "method", implied)
     if "folds" in given and "fold_column" not in given:
         given["fold_column"] = None
-    return replace(validation, **given)
-
-
-def _with_implied(given: dict[str, Any], choice: str, implied: dict[str, str]) -> dict[str, Any]:
-    """A flag that belongs to one method or family selects it, and is refused beside another."""
-    for flag, value in implied.items():
-        if flag in given and given.setdefault(choice, value) != value:
-            cause = f"--{flag.replace('_', '-')} belongs to --{choice} {value}, not {given[choice]}."
-            raise InputError(f"{cause} Leave one of them out.")
-    return given
+    return changed(validation, **given)

@@ -11,9 +11,9 @@ from ..analysis.equations.styles import render
 from ..analysis.looks import looks_notice
 from ..analysis.prediction import TablePredictions
 from ..analysis.summary import summary_of
-from ..base.problems import Notice
+from ..base.problems import Notice, merged
 from ..base.wording import counted, listed, rounded
-from ..io.read.reading import CHOSEN_OPTIONS
+from ..io.read.outcome import CHOSEN_OPTIONS
 from ..project.split_words import describe_split
 
 _MOST_TERMS_IN_LINE = 200  # beyond this the table of terms is easier to read
@@ -28,12 +28,13 @@ class Outcome:
     @property
     def notices(self) -> list[Notice]:
         reused = looks_notice(self.looks)
-        return [
+        notices = [
             *(notice for notice in self.analysis.project.source.notices if notice.code != CHOSEN_OPTIONS),
             *self.analysis.notices,
             *(self.predicted.notices if self.predicted else ()),
             *([reused] if reused else []),
         ]
+        return list(merged(notices))
 
     def prediction_rows(self) -> list[dict[str, Any]]:
         if self.predicted is None:
@@ -64,15 +65,16 @@ def as_json(outcome: Outcome) -> str:
                 "cv_sse": sweep.cv_sse[complexity],
                 "unavailable": sweep.unavailable[complexity],
             }
-            for complexity, name in enumerate(study.family.names)
+            for complexity, name in enumerate(study.axis.names)
         ],
         "best": sweep.best,
         "one_se": sweep.one_se,
         "verdict": analysis.verdict.text,
         "model": {
             "complexity": analysis.complexity,
-            "penalty": analysis.model.fit.penalty,
+            "penalty": analysis.model.penalty,
             "refitted": analysis.refitted,
+            "scale": analysis.project.recipe.scale,
             "held_out_r_squared": analysis.held_out_r_squared,
             **{name: value.tolist() if hasattr(value, "tolist") else value for name, value in vars(summary).items()},
         },
@@ -110,9 +112,9 @@ def as_text(outcome: Outcome) -> str:
 
 
 def _candidates(analysis: Analysis) -> str:
-    sweep, family = analysis.study.sweep, analysis.study.family
-    rows = [[family.axis, "Training MSE", "Validation MSE", "SE", ""]]
-    for at, tick in enumerate(family.ticks):
+    sweep, axis = analysis.study.sweep, analysis.study.axis
+    rows = [[axis.title, "Training MSE", "Validation MSE", "SE", ""]]
+    for at, tick in enumerate(axis.ticks):
         marks = [mark for mark, chosen in (("best", sweep.best), ("one-SE choice", sweep.one_se)) if chosen == at]
         errors = [rounded(values[at], 6) for values in (sweep.train_mse, sweep.cv_mse)]
         rows.append([tick, *errors, rounded(sweep.cv_se[at]), sweep.unavailable[at] or ", ".join(marks)])
@@ -120,10 +122,10 @@ def _candidates(analysis: Analysis) -> str:
 
 
 def _equation(analysis: Analysis) -> str:
-    if len(analysis.model.fit.weights) > _MOST_TERMS_IN_LINE:
+    if not analysis.model.has_terms or analysis.model.term_count > _MOST_TERMS_IN_LINE:
         return ""
     equation = equation_of(analysis.model)
-    return "\n".join([render(equation, "text"), *equation.cautions])
+    return "\n".join([render(equation, "text"), *equation.cautions, *filter(None, [equation.scale_note])])
 
 
 def _model(analysis: Analysis) -> str:
@@ -137,6 +139,8 @@ def _model(analysis: Analysis) -> str:
     )
     dated = any(variable.kind == "date" for variable in analysis.model.sample.variables)
     notes = ["Dates count days since 1970-01-01."] * dated + ["Refitted to all rows."] * analysis.refitted
+    if scale := analysis.project.recipe.y_scale:
+        notes.append(f"The coefficients and measures are for the {scale.noun} of y, all but the held-out R².")
     return "\n".join([_aligned(rows), measures, *notes])
 
 

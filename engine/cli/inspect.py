@@ -11,7 +11,8 @@ import numpy as np
 from ..base.wording import counted
 from ..data.table import Column, date_text
 from ..io.read.options import DECIMAL_WORDS, separator_name
-from ..io.read.reading import Reading, read_table
+from ..io.read.outcome import Reading
+from ..io.read.reading import read_table
 from .read_flags import add_read_flags, read_options
 
 

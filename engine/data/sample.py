@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..base.arrays import Bools, Floats, Ints
+from ..base.problems import InputError
 from ..base.progress import batches, pulse
+from ..base.wording import listed
 from .table import Column, Kind, Table
+
+# Standard errors take fourth powers of y, which must stay inside double precision.
+LARGEST_VALUE = 1e50
 
 
 @dataclass(frozen=True)
@@ -16,6 +23,8 @@ class Variable:
     name: str
     kind: Kind = "number"
     levels: tuple[str, ...] = ()
+    fill: float | None = None  # what stands in its gaps, where the fitting rows had some: a median, or a level
+    marks_gaps: bool = False  # a category that only says whether the number of the same name was missing
 
     @classmethod
     def of(cls, column: Column) -> "Variable":
@@ -24,9 +33,14 @@ class Variable:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """An input is NaN in a gap. `groups` and `times` are for a family that validates inside the rows it is given."""
+
     variables: tuple[Variable, ...]
     x: Floats  # (rows, variables)
     y: Floats  # (rows,)
+    weights: Floats | None = None  # positive, and proportional to 1 / variance; None counts every row alike
+    groups: NDArray[Any] | None = None  # rows with the same value must stay together
+    times: Floats | None = None  # later rows must never be used to predict earlier ones
 
     def __len__(self) -> int:
         return len(self.y)
@@ -49,15 +63,53 @@ class Sample:
         x = np.empty((len(self.variables), len(indices)))
         for columns in batches(len(x), len(indices)):
             x[columns] = self.x.T[columns].take(indices, axis=1)
-        return Sample(self.variables, x.T, self.y[indices])
+        others = (None if values is None else values[indices] for values in (self.weights, self.groups, self.times))
+        return Sample(self.variables, x.T, self.y[indices], *others)
+
+    def without(self, row: int) -> "Sample":
+        return self.take(np.arange(len(self)) != row)
 
     @cached_property
     def extremes(self) -> Floats:
         """(2, variables): the lowest values, then the highest."""
         extremes = np.empty((2, len(self.variables)))
         for columns in batches(len(self.variables), len(self)):
-            extremes[:, columns] = self.x[:, columns].min(axis=0), self.x[:, columns].max(axis=0)
+            extremes[:, columns] = np.fmin.reduce(self.x[:, columns]), np.fmax.reduce(self.x[:, columns])
         return extremes
+
+    @cached_property
+    def gappy(self) -> list[int]:
+        """Which inputs have gaps."""
+        return [int(index) for index in np.flatnonzero(np.isnan(self.x.min(axis=0)))]
+
+    @cached_property
+    def typical(self) -> Floats:
+        """The median of each number or date, and the commonest level of each category. An empty input gets 0."""
+        values = np.empty(len(self.variables))
+        for columns in batches(len(values), len(self)):
+            values[columns] = np.median(self.x[:, columns], axis=0)
+        for index in self.gappy:
+            present = self.present(index)
+            values[index] = np.median(present) if len(present) else 0
+        for index in self.categorical():
+            values[index] = np.bincount(self.present(index).astype(int), minlength=1).argmax()
+        return values
+
+    def present(self, index: int) -> Floats:
+        """An input's values, without its gaps."""
+        values = self.x[:, index]
+        return values[~np.isnan(values)] if index in self.gappy else values
+
+    @cached_property
+    def total_weight(self) -> float:
+        return len(self) if self.weights is None else float(self.weights.sum())
+
+    def weighed(self, values: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        """Values (..., rows), each times its row's weight."""
+        return values if self.weights is None else values * self.weights[rows]
+
+    def mean(self, values: Floats) -> float:
+        return float(self.weighed(values).sum() / self.total_weight)
 
     def numeric(self) -> list[int]:
         """Which inputs are numbers or dates."""
@@ -65,3 +117,20 @@ class Sample:
 
     def categorical(self) -> list[int]:
         return [index for index, variable in enumerate(self.variables) if variable.kind == "category"]
+
+
+def check_sample(sample: Sample, target: str) -> list[str]:
+    """Refuse values that cannot be fitted. Returns the names of the inputs that never vary."""
+    names = [*(variable.name for variable in sample.variables), target]
+    low, high = np.column_stack([sample.extremes, [sample.y.min(), sample.y.max()]])
+    sizes = np.maximum(-low, high)
+    for index in np.flatnonzero((sizes > LARGEST_VALUE) | ((sizes > 0) & (sizes < 1 / LARGEST_VALUE))):
+        cause = f"“{names[index]}” has values of size {sizes[index]:.0e}, outside the 1e-50 to 1e50 that can be fitted."
+        raise InputError(f"{cause} Change its units, or mark such values as missing.")
+    level = np.flatnonzero(~(low < high)[:-1])
+    constant = [names[index] for index in level if np.isnan(low[index]) or index not in sample.gappy]
+    if len(constant) == len(sample.variables):
+        named = listed([f"“{name}”" for name in constant])
+        cause = f"{named} {'is' if len(constant) == 1 else 'are'} constant: every row to be fitted has the same value."
+        raise InputError(f"{cause} Choose an x that varies.")
+    return constant

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..data.table import Column, Table
-from ..project.edits import with_inputs, with_model, with_validation
+from ..project.edits import with_inputs, with_model, with_validation, with_window_defaults
 from ..project.project import Project, new_project
 
 
@@ -38,7 +38,7 @@ class Example:
         """The bundled files are clean, so they skip the full reader, whose imports would slow the launch."""
         with self.path.open(encoding="utf-8", newline="") as file:
             columns = tuple(_column(name, cells) for name, *cells in zip(*csv.reader(file), strict=True))
-        return new_project(Table(columns), self.title, self.y, (self.x,))
+        return with_window_defaults(new_project(Table(columns), self.title, self.y, (self.x,)))
 
 
 def list_examples(folder: Path) -> tuple[Example, ...]:

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats, Ints
+from ..base.arrays import Floats, Ints
 from ..data.sample import Sample
 from .terms import Expansion, Frame, Level
 
@@ -24,12 +24,9 @@ class Indicators:
     def slots(self) -> list[tuple[int, int]]:
         return [(self.step, self.input)] * len(self.levels)
 
-    def unseen(self, x: Floats) -> Bools:
-        return ~np.isin(x[:, self.input], self.seen)
-
     def columns(self, x: Floats, count: int) -> Floats:
         columns = np.asarray(x[:, self.input, None] == self.levels[:count], float)
-        columns[self.unseen(x)] = self.shares[:count]
+        columns[~np.isin(x[:, self.input], self.seen)] = self.shares[:count]
         return columns
 
     def expand(self, frame: Frame, count: int) -> list[Expansion]:
@@ -40,17 +37,8 @@ def learn_indicators(sample: Sample, step: int, intercept: bool, every_level: bo
     """Each category's first level is its baseline, except in the first category of a model with no intercept."""
     parts = []
     for position, index in enumerate(sample.categorical()):
-        counts = np.bincount(sample.x[:, index].astype(int))
+        counts = np.bincount(sample.x[:, index].astype(int), sample.weights)
         seen = np.flatnonzero(counts)
         levels = seen if every_level or (position == 0 and not intercept) else seen[1:]
-        parts.append(Indicators(index, seen, levels, counts[levels] / len(sample), step))
+        parts.append(Indicators(index, seen, levels, counts[levels] / sample.total_weight, step))
     return parts
-
-
-def alone_in_category(sample: Sample) -> Bools:
-    """Rows that are the only one of their level."""
-    alone = np.zeros(len(sample), bool)
-    for index in sample.categorical():
-        codes = sample.x[:, index].astype(int)
-        alone |= np.bincount(codes)[codes] == 1
-    return alone

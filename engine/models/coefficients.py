@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..base.arrays import Floats
 from ..data.sample import Sample
-from .fit import Fit
+from .linear import LinearFit
 from .terms import EXACT, Expansion, Frame, Power, Term, exact, factor_values
 
 # Refinement does rows × terms operations in decimal, so larger problems go without its last few digits.
@@ -25,41 +25,43 @@ class Coefficients:
     unit_errors: Floats  # standard errors, in units of σ
 
 
-def coefficients_of(fit: Fit, frame: Frame | None = None, refine_on: Sample | None = None) -> Coefficients:
+def coefficients_of(fit: LinearFit, frame: Frame | None = None, refine_on: Sample | None = None) -> Coefficients:
     """Expand the fitted columns into plain terms, or into powers centred and scaled by `frame`.
 
-    Given the fitting rows, one step of iterative refinement recovers the digits that rounding the weights cost:
+    Given the fitting rows, one step of iterative refinement recovers the digits that rounding the estimate cost:
     with T mapping orthonormal coordinates to coefficients, the correction is T·Tᵀ·Xᵀr, with Xᵀr in decimal.
     """
-    frame = frame or {}
+    frame, estimate = frame or {}, fit.estimate
     with localcontext(EXACT), np.errstate(over="ignore", invalid="ignore"):
-        expansions = fit.design.expand(frame, len(fit.weights))
-        for column in fit.left_out:
+        expansions = fit.design.expand(frame, fit.size)
+        for column in estimate.left_out:
             expansions[column] = {}
         terms = tuple(dict.fromkeys(term for expansion in expansions for term in expansion))
-        values = _combine(expansions, fit.weights)
-        if refine_on and fit.penalty is None and 0 < len(refine_on) * len(terms) <= _REFINED_CELLS:
+        values = _combine(expansions, estimate.coefficients)
+        if refine_on and estimate.penalty is None and 0 < len(refine_on) * len(terms) <= _REFINED_CELLS:
             gradient = _gradient(terms, values, refine_on, frame)
             along = np.array([float(sum(a * gradient[t] for t, a in e.items())) for e in expansions])
-            step = along @ fit.root
+            step = along @ estimate.root
             # A large step means that 80 digits were too few for this expansion, not that the fit is off.
             if np.linalg.norm(step) <= 1e-6 * np.linalg.norm(refine_on.y):
-                correction = _combine(expansions, fit.root @ step)
+                correction = _combine(expansions, estimate.root @ step)
                 values = {term: values[term] + correction[term] for term in terms}
-        errors = _unit_errors(terms, expansions, fit.root) if fit.penalty is None else np.full(len(terms), np.nan)
+        errors = (
+            _unit_errors(terms, expansions, estimate.root) if estimate.penalty is None else np.full(len(terms), np.nan)
+        )
         return Coefficients(frame, terms, np.array([float(values[term]) for term in terms]), errors)
 
 
-def _combine(expansions: list[Expansion], weights: Floats) -> Expansion:
+def _combine(expansions: list[Expansion], shares: Floats) -> Expansion:
     total: Expansion = defaultdict(Decimal)
-    for expansion, weight in zip(expansions, map(Decimal, weights.tolist()), strict=True):
+    for expansion, share in zip(expansions, map(Decimal, shares.tolist()), strict=True):
         for term, coefficient in expansion.items():
-            total[term] += weight * coefficient
+            total[term] += share * coefficient
     return total
 
 
 def _gradient(terms: tuple[Term, ...], values: Expansion, sample: Sample, frame: Frame) -> Expansion:
-    """Xᵀ(y - Xw) for the plain terms."""
+    """XᵀW(y - Xb) for the plain terms."""
     powers: dict[int, list[NDArray[Any]]] = {}
     columns = []
     for term in terms:
@@ -78,6 +80,8 @@ def _gradient(terms: tuple[Term, ...], values: Expansion, sample: Sample, frame:
         columns.append(column)
     matrix = np.array(columns)
     residuals = _decimals(sample.y) - np.array([values[term] for term in terms]) @ matrix
+    if sample.weights is not None:
+        residuals = residuals * _decimals(sample.weights)
     return dict(zip(terms, matrix @ residuals, strict=True))
 
 

@@ -7,9 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats
+from ..base.arrays import Floats
 from ..base.progress import batches, pulse
-from .categories import Indicators
 from .layout import Layout, Product, Slot, layout_of
 from .terms import Expansion, Frame
 
@@ -32,7 +31,6 @@ class Part(Protocol):
 class Design:
     parts: tuple[Part, ...]
     layout: Layout
-    screened_to: tuple[int, ...] | None = None  # the numeric inputs that screening kept
     independent_to: int = 0  # complexities 1 to this add only columns that exact arithmetic would tell apart
 
     @property
@@ -77,14 +75,6 @@ class Design:
                 expansion = {s + t: a * b for s, a in expansion.items() for t, b in pool[factor].items()}
             expansions.append(expansion)
         return expansions
-
-    def unseen(self, x: Floats) -> Bools:
-        """Rows with a category level that the fitting rows lacked."""
-        unseen = np.zeros(len(x), bool)
-        for part in self.parts:
-            if isinstance(part, Indicators):
-                unseen |= part.unseen(x)
-        return unseen
 
 
 def assemble(parts: Sequence[Part], top: int, intercept: bool, interactions: bool = False) -> Design:

@@ -1,100 +1,146 @@
-"""What a model family tells the rest of the engine."""
+"""What a model family is: its own settings, and a way to fit every complexity to some rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Protocol, Self, cast, runtime_checkable
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..base.problems import InputError
 from ..base.progress import batches
-from ..data.sample import Sample
-from .categories import learn_indicators
-from .design import Design, Part, assemble
-from .orthogonal import learn_powers
+from ..base.settings import MAX_DEGREE, Setting, changed, declared
+from ..data.sample import Sample, Variable
 
-MAX_CELLS = 150_000_000  # 1.2 GB; fitting holds about four copies
-MAX_TERMS = 2_000
+UNDETERMINED = "These rows cannot determine it."  # `evaluate` words this reason, since it knows which rows they were
 
-Learned = tuple[Design, Floats]  # a design, and its matrix on the rows it was learned from
-
-
-@dataclass(frozen=True)
-class Stage:
-    """Candidates that share one design. Nested families have a single stage.
-
-    `learn(sample, inputs)` builds the design from fitting rows alone, using those numeric inputs.
-    `signature(sample, inputs)` labels the rows, alike where leaving either out would learn the same functions;
-    without one, no single row changes them. Leave-one-out needs one fit a label.
-    """
-
-    candidates: int
-    learn: Callable[[Sample, list[int]], Learned]
-    signature: Callable[[Sample, list[int]], Ints] | None = None
-    penalties: tuple[float, ...] | None = None
+# Settings that several families share. One name has one meaning, so a value carries over when the family changes.
+_HIGHEST = Setting(
+    "Highest to try", "The highest degree, or the most knots or harmonics.", flag="--max-degree", low=0, high=MAX_DEGREE
+)
+Highest = Annotated[int, _HIGHEST]
+Intercept = Annotated[bool, Setting("Intercept", "Without the constant term, a polynomial passes through zero.")]
+_PRODUCTS = "Add products of inputs, so that the effect of one can depend on another."
+Interactions = Annotated[bool, Setting("Interactions", _PRODUCTS, several_inputs=True)]
 
 
 @dataclass(frozen=True)
-class Family:
-    axis: str  # the title of the complexity axis
+class Axis:
+    """A family's candidates, simplest first."""
+
+    title: str
     ticks: tuple[str, ...]  # each complexity, on that axis
     names: tuple[str, ...]  # each complexity, in a sentence
-    stages: tuple[Stage, ...]
-    keep_top: int | None = None
-    single_polynomial: bool = False  # one numeric input with an intercept, which has a faster sweep
-    # For splines: every stage's design at once. All are cubic between their knots, and otherwise have the same columns.
-    piecewise: Callable[[Sample, list[int]], list[Design]] | None = None
 
-    @property
-    def candidates(self) -> int:
+    @classmethod
+    def counting(cls, title: str, names: Sequence[str]) -> "Axis":
+        return cls(title, tuple(map(str, range(len(names)))), tuple(names))
+
+    def __len__(self) -> int:
         return len(self.names)
 
-    def locate(self, complexity: int) -> tuple[int, int]:
-        """The stage of a complexity, and its position there."""
-        return (0, complexity) if len(self.stages) == 1 else (complexity, 0)
+
+class Predictor(Protocol):
+    """A fitted model. One that is a `LinearFit` also has terms, an equation and a covariance."""
+
+    def predict(self, x: Floats) -> Floats:
+        """(rows, inputs) -> (rows,)."""
 
 
-def check_size(rows: int, terms: int, remedy: str, most_terms: int = MAX_TERMS) -> None:
-    if terms > most_terms or rows * terms > MAX_CELLS:
-        size = f"{terms:,} terms on {rows:,} rows" if terms < 10**15 else "astronomically many terms"
-        limit = f"the limit is {most_terms:,} terms and {MAX_CELLS:,} cells"
-        raise InputError(f"This model is too large for memory: it has {size}, and {limit}. {remedy}", "model")
+@runtime_checkable
+class Estimated(Predictor, Protocol):
+    """A predictor that knows how sure it is, which gives it classical intervals."""
+
+    @property
+    def parameters(self) -> float:
+        """How many it fitted; under a penalty, the effective number."""
+
+    @property
+    def is_penalised(self) -> bool:
+        """Then it is biased on purpose, and Student's standard errors do not hold."""
+
+    def leverage(self, x: Floats) -> Floats:
+        """The variance of each prediction, in units of σ²."""
 
 
-def level_count(sample: Sample) -> int:
-    """At most how many indicator columns the categories need."""
-    counts = {sample.variables[index].name: len(np.unique(sample.x[:, index])) for index in sample.categorical()}
-    for name, count in counts.items():
-        if count > MAX_TERMS:
-            cause = f"This model is too large for memory: “{name}” has {count:,} levels, and each needs a term."
-            raise InputError(f"{cause} The limit is {MAX_TERMS:,} terms. Untick it.", "model")
-    return sum(counts.values())
+class Path:
+    """For each complexity, a predictor or the reason that there is none. A subclass can share work between them."""
+
+    cells = 0  # roughly how many numbers it holds
+    distinct = np.inf  # on these rows, the candidates from here on only repeat the one before
+
+    def __init__(self, fits: Sequence[Predictor | str]) -> None:
+        self._fits = fits
+        self.reasons = tuple(fit if isinstance(fit, str) else None for fit in fits)
+
+    def predictor(self, complexity: int) -> Predictor:
+        """Only for a complexity that has no reason."""
+        return cast(Predictor, self._fits[complexity])
+
+    def predict_all(self, x: Floats) -> Floats:
+        """(rows, inputs) -> (candidates, rows), with NaN where there is no prediction."""
+        return np.array([np.full(len(x), np.nan) if isinstance(fit, str) else fit.predict(x) for fit in self._fits])
+
+    def sse(self, fitted: Sample) -> Floats:
+        """Each candidate's weighted sum of squared errors, on the rows that it was fitted to."""
+        total = np.zeros(len(self.reasons))
+        with np.errstate(over="ignore"):
+            for rows in batches(len(fitted), len(total)):
+                total += fitted.weighed((fitted.y[rows] - self.predict_all(fitted.x[rows])) ** 2, rows).sum(axis=1)
+        return total
 
 
-def curved_input(sample: Sample, inputs: Sequence[int], family: str) -> int:
-    if not inputs:
-        raise InputError(f"{family} need a number or date as x. Choose one, or use a polynomial.", "model")
-    return inputs[0]
+class Family:
+    """Declare one as `class Name(Family, Settings, frozen=True, tag="name")`, with its settings as fields.
 
+    It is not itself a struct, so that a file's family is looked up in the registry when the file is read.
+    """
 
-def with_straight_lines(
-    sample: Sample, curved: Sequence[Part], others: Sequence[int], top: int, intercept: bool
-) -> Learned:
-    """A curve along one input, with every other input as a straight line or indicators from the start."""
-    design = assemble([*curved, *straight_parts(sample, others, intercept)], top, intercept)
-    return design, design.matrix(sample.x)
+    __slots__ = ()
 
+    title: ClassVar[str]  # in the window's list
+    knob: ClassVar[str]  # its complexity, in a word
+    # A Jinja template of Python source that defines `estimator(complexity)`: the same model in scikit-learn.
+    script: ClassVar[str]
+    screens: ClassVar[bool] = True  # whether some of its inputs may be taken away
+    smooth: ClassVar[bool] = True  # whether a few points are enough to draw it
 
-def straight_parts(sample: Sample, inputs: Sequence[int], intercept: bool) -> list[Part]:
-    lines = [learn_powers(sample.x, index, 1, intercept, step=0) for index in inputs]
-    return [*lines, *learn_indicators(sample, 0, intercept)]
+    @classmethod
+    def tag(cls) -> str:
+        return str(cast(Any, cls).__struct_config__.tag)
 
+    def axis(self, variables: Sequence[Variable]) -> Axis:
+        raise NotImplementedError
 
-def extreme_rows(values: Floats) -> Ints:
-    """A signature for what is learned from ranges: a row that alone holds a column's extreme has its own label."""
-    holders = np.zeros(len(values), bool)
-    for columns in batches(values.shape[1], len(values)):
-        some = values[:, columns]
-        for extreme in (some == some.min(axis=0), some == some.max(axis=0)):
-            holders |= extreme[:, extreme.sum(axis=0) == 1].any(axis=1)
-    return np.where(holders, np.arange(len(values)), -1)
+    def fit_path(self, sample: Sample) -> Path:
+        """Everything is learned from these rows, which have no gaps. A model that is too large raises InputError."""
+        raise NotImplementedError
+
+    def check(self, sample: Sample, table_rows: Ints) -> None:
+        """Refuse rows that it cannot take, naming them."""
+
+    @property
+    def starts_at_mean(self) -> bool:
+        """Whether complexity 0 ignores the inputs."""
+        return False
+
+    def up_to(self, complexity: int) -> Self:
+        """With no candidates beyond this one, where that saves work."""
+        has_highest = "max_complexity" in declared(type(self))
+        return changed(self, max_complexity=min(complexity, MAX_DEGREE)) if has_highest else self
+
+    def suited_to(self, variables: Sequence[Variable]) -> Self:
+        """With settings that make a good start on these inputs, for someone who has just chosen it."""
+        return self
+
+    def details(self, complexity: int, variables: Sequence[Variable]) -> list[str]:
+        """A few words for each setting that shapes this candidate."""
+        words = []
+        for name, setting in declared(type(self)).items():
+            value, label = getattr(self, name), setting.label.lower()
+            if name == "max_complexity" or value is None or (setting.several_inputs and len(variables) < 2):
+                continue
+            if setting.kind is not bool:
+                words.append(f"{label} {value}")
+            elif value != setting.default:
+                words.append(label if value else f"no {label}")
+        return words

@@ -1,62 +1,97 @@
-"""One fitted model, and a set of them that share a design."""
+"""A recipe fitted to some rows. It takes the inputs as they are in the table, and predicts y in its own units."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
 from ..base.arrays import Floats
 from ..base.progress import batches
-from .design import Design
+from ..data.sample import Sample
+from .family import Estimated, Path, Predictor
+from .linear import LinearFit
+from .orthogonal import OrthogonalPowers, side_by_side
+from .scales import Scale
+from .steps import Transform, transformed
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """What a recipe does to rows before its family sees them."""
+
+    scale: Scale | None = None
+    transforms: tuple[Transform, ...] = ()
+
+    def inputs(self, x: Floats) -> Floats:
+        for transform in self.transforms:
+            x = transform.apply(x)
+        return x
+
+    def sample(self, sample: Sample) -> Sample:
+        for transform in self.transforms:
+            sample = transformed(sample, transform)
+        return replace(sample, y=self.scale.forward(sample.y)) if self.scale else sample
+
+    def restored(self, fitted: Floats, spread: Floats) -> Floats:
+        """From the fitted scale to the mean of y."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.scale.mean(fitted, spread) if self.scale else fitted
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    design: Design
-    weights: Floats  # (columns,), on the design's leading columns
-    find_root: Callable[[], Floats]  # put off, because for a wide model it is large and seldom needed
-    sse: float
-    rows: int
-    parameters: float  # for ridge, the effective number
-    # Columns that are combinations of earlier ones, with those columns. Their weight is 0.
-    left_out: dict[int, list[int]] = field(default_factory=dict)
-    penalty: float | None = None
+    """One candidate."""
 
-    @cached_property
-    def root(self) -> Floats:
-        """(columns, rank): the weights' covariance is σ² · root · rootᵀ."""
-        return self.find_root()
+    preparation: Preparation
+    predictor: Predictor  # of the prepared inputs, on the fitted scale
+    spread: float = 0.0  # of its residuals on that scale; see `Scale`
 
     def predict(self, x: Floats) -> Floats:
-        """(rows, inputs) -> (rows,)."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            return np.concatenate([matrix @ self.weights for matrix in self._matrices(x)])
+        return self.restored(self.predictor.predict(self.preparation.inputs(x)))
 
-    def leverage(self, x: Floats) -> Floats:
-        """The variance of each prediction, in units of σ²."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            return np.concatenate([((matrix @ self.root) ** 2).sum(axis=1) for matrix in self._matrices(x)])
-
-    def _matrices(self, x: Floats) -> Iterator[Floats]:
-        return (self.design.matrix(x[rows], len(self.weights)) for rows in batches(len(x), len(self.weights)))
-
-
-class Solution(Protocol):
-    """Every candidate of one stage, fitted to the same rows."""
+    def restored(self, fitted: Floats) -> Floats:
+        return self.preparation.restored(fitted, np.array(self.spread))
 
     @property
-    def design(self) -> Design: ...
+    def linear(self) -> LinearFit | None:
+        return self.predictor if isinstance(self.predictor, LinearFit) else None
 
-    @property
-    def sse(self) -> Floats:
-        """(candidates,), with NaN where these rows cannot determine the candidate."""
+    @cached_property
+    def estimated(self) -> Estimated | None:
+        return self.linear or (self.predictor if isinstance(self.predictor, Estimated) else None)
 
-    def fit(self, candidate: int) -> Fit: ...
+
+class Fits(Path):
+    """Every candidate. The prepared rows that `path` was fitted to are needed only where y has a scale."""
+
+    def __init__(self, preparation: Preparation, path: Path, prepared: Sample | None = None) -> None:
+        self.preparation, self.path = preparation, path
+        self.reasons, self.cells, self.distinct = path.reasons, path.cells, path.distinct
+        self._spreads = np.zeros(len(path.reasons))
+        if scale := preparation.scale:
+            assert prepared is not None
+            with np.errstate(over="ignore", invalid="ignore"):
+                for rows in batches(len(prepared), len(path.reasons)):
+                    spreads = scale.spread(prepared.y[rows] - path.predict_all(prepared.x[rows]))
+                    self._spreads += prepared.weighed(spreads, rows).sum(axis=1) / prepared.total_weight
+
+    def predictor(self, complexity: int) -> Fit:
+        return Fit(self.preparation, self.path.predictor(complexity), float(self._spreads[complexity]))
 
     def predict_all(self, x: Floats) -> Floats:
-        """(rows, inputs) -> (candidates, rows), with NaN where a prediction is not determined."""
+        return self.preparation.restored(self.path.predict_all(self.preparation.inputs(x)), self._spreads[:, None])
 
-    def in_sample(self, matrix: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """Residuals and leverages of fitting rows, each (candidates, rows)."""
+    def sse(self, fitted: Sample) -> Floats:
+        return super().sse(fitted) if self.preparation.scale else self.path.sse(self.preparation.sample(fitted))
+
+
+def predict_each(fits: Sequence[Fit], x: Floats) -> Floats:
+    """(rows, inputs) -> (fits, rows), as a plot of the folds needs on every frame."""
+    lines = [fit.linear for fit in fits if fit.linear and not fit.preparation.transforms]
+    alone = [line.design.parts[0] for line in lines if len(line.design.parts) == 1 and line.design.has_intercept]
+    powers = [part for part in alone if isinstance(part, OrthogonalPowers)]
+    if len(powers) < len(fits) or len({line.size for line in lines}) != 1:
+        return np.array([fit.predict(x) for fit in fits]).reshape(len(fits), len(x))
+    fitted = side_by_side(powers, np.array([line.estimate.coefficients for line in lines]), x)
+    return fits[0].preparation.restored(fitted, np.array([[fit.spread] for fit in fits]))

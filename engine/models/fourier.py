@@ -1,19 +1,49 @@
 """Sines and cosines along the first numeric input, over a polynomial trend."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Annotated, ClassVar
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
-from ..base.settings import Model
+from ..base.arrays import Floats
+from ..base.settings import MAX_DEGREE, Setting, Settings
 from ..base.wording import counted
-from ..data.sample import Sample
-from .family import Family, Learned, Stage, check_size, curved_input, extreme_rows, level_count, with_straight_lines
+from ..data.sample import Sample, Variable
+from .design import Design, assemble
+from .family import Axis, Highest, Intercept
+from .linear import LinearFamily, beside_a_curve
 from .orthogonal import distinct_values, learn_powers
 from .terms import Expansion, Frame, Wave
 
 DAYS_PER_YEAR = 365.2425
+
+_TREND = Setting("Trend degree", "The degree of the polynomial trend under the waves.", low=0, high=MAX_DEGREE)
+_PERIOD = Setting(
+    "Period",
+    "The length of one cycle in x, or in days for a date. Auto is a year for dates, else the span of x.",
+    unset="auto",
+    low=1e-50,
+    high=1e50,
+)
+_SCRIPT = """
+def terms(X, fitted, complexity):
+    name = X.select_dtypes("number").columns[0]
+    x, seen = X[name], fitted[name]
+{% if family.period %}
+    period = {{ family.period }}
+{% else %}
+    period = 365.2425 if name in DATES and np.ptp(seen) >= 365.2425 else np.ptp(seen) or 1
+{% endif %}
+    angle = 2 * np.pi * (x % period) / period
+    waves = [wave(n * angle) for n in range(1, complexity + 1) for wave in (np.sin, np.cos)]
+    return powers(x, seen, {{ family.trend_degree }}) + beside(X, fitted, [name]) + waves
+
+
+def estimator(complexity):
+    return least_squares(complexity)
+"""
 
 
 @dataclass(frozen=True)
@@ -38,30 +68,31 @@ class Waves:
         return [{(wave,): Decimal(1)} for wave in waves]
 
 
-def fourier_family(model: Model, sample: Sample) -> Family:
-    inputs = sample.numeric()
-    curved_input(sample, inputs, "Fourier terms")
-    lines = min(len(inputs), model.keep_top or len(inputs))
-    terms = 2 * model.max_complexity + model.trend_degree + lines + level_count(sample)
-    check_size(len(sample), terms, "Use fewer harmonics, inputs or categories.")
-    counts = range(model.max_complexity + 1)
+class Fourier(LinearFamily, Settings, frozen=True, tag="fourier"):
+    max_complexity: Highest = 10
+    trend_degree: Annotated[int, _TREND] = 1
+    period: Annotated[float | None, _PERIOD] = None
+    intercept: Intercept = True
 
-    def learn(rows: Sample, kept: list[int]) -> Learned:
-        index = kept[0]
-        span = float(np.ptp(rows.x[:, index]))
-        yearly = rows.variables[index].kind == "date" and span >= DAYS_PER_YEAR
-        period = model.period or (DAYS_PER_YEAR if yearly else span or 1.0)
-        trend = learn_powers(rows.x, index, model.trend_degree, model.intercept, step=0)
-        waves = Waves(index, counts[-1], period)
-        design, matrix = with_straight_lines(rows, [trend, waves], kept[1:], counts[-1], model.intercept)
+    title: ClassVar[str] = "Fourier (sines and cosines)"
+    knob: ClassVar[str] = "Harmonics"
+    script: ClassVar[str] = _SCRIPT
+    smooth: ClassVar[bool] = False
+
+    def axis(self, variables: Sequence[Variable]) -> Axis:
+        names = [f"the model with {counted(count, 'harmonic')}" for count in range(self.max_complexity + 1)]
+        return Axis.counting("Number of harmonics", names)
+
+    def design(self, sample: Sample) -> Design:
+        harmonics = self.max_complexity
+        index, straight = beside_a_curve(sample, self.intercept, 2 * harmonics + self.trend_degree, "harmonics")
+        x = sample.x[:, index]
+        span = float(np.ptp(x))
+        yearly = sample.variables[index].kind == "date" and span >= DAYS_PER_YEAR
+        period = self.period or (DAYS_PER_YEAR if yearly else span or 1.0)
+        trend = learn_powers(sample.x, index, self.trend_degree, self.intercept, step=0)
+        design = assemble([trend, Waves(index, harmonics, period), *straight], harmonics, self.intercept)
         # Past one period, phases that differ only by rounding are one: monthly rows have twelve.
-        phases = rows.x[:, index] if span <= period else np.round(rows.x[:, index] % period / period, 8) % 1
+        phases = x if span <= period else np.round(x % period / period, 8) % 1
         spare = len(distinct_values(phases, design.sizes[-1] + 2)) - design.sizes[0] - 2
-        return replace(design, independent_to=min(max(spare // 2, 0), counts[-1])), matrix
-
-    def signature(rows: Sample, kept: list[int]) -> Ints:
-        return extreme_rows(rows.x[:, kept[:1]])
-
-    names = tuple(f"the model with {counted(count, 'harmonic')}" for count in counts)
-    stages = (Stage(len(counts), learn, signature),)
-    return Family("Number of harmonics", tuple(map(str, counts)), names, stages, model.keep_top)
+        return replace(design, independent_to=min(max(spare // 2, 0), harmonics))

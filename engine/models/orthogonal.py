@@ -1,5 +1,6 @@
 """Powers of one input, as polynomials that are orthonormal on the fitting rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -98,6 +99,22 @@ class OrthogonalPowers:
                     latest[power] -= overlap * coefficient
             polynomials.append([coefficient / length for coefficient in latest])
         return [powers_of(self.input, polynomial) for polynomial in polynomials[self._skipped :]]
+
+
+def side_by_side(parts: Sequence[OrthogonalPowers], coefficients: Floats, x: Floats) -> Floats:
+    """Polynomials of one degree with an intercept, their recurrences run together: (parts, size) -> (parts, rows)."""
+    size = coefficients.shape[1]
+    shares = np.array([part.recurrence[:size, : size - 1].T for part in parts])
+    basis = np.ones((len(parts), size, len(x)))
+    with np.errstate(over="ignore", invalid="ignore"):
+        u = np.array([(x[:, part.input] - part.centre) / part.scale for part in parts])
+        for step in range(1, size):
+            vector = u * basis[:, step - 1] - (shares[:, step - 1 : step, :step] @ basis[:, :step])[:, 0]
+            np.divide(vector, shares[:, step - 1, step, None], basis[:, step])
+        for part, own, values in zip(parts, u, basis, strict=True):
+            if part.anchors:
+                part.anchors.correct(own, values)
+        return (coefficients[:, None] @ basis)[:, 0]
 
 
 def possible_degree(x: Floats, degree: int, intercept: bool) -> int:

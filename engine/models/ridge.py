@@ -1,92 +1,121 @@
-"""Ridge regression at every penalty from one SVD. It minimises SSE + λ‖w‖², and never shrinks the intercept."""
+"""Ridge: powers of a fixed degree, with the penalty as the complexity axis.
 
+Inputs are scaled to -1..1 by their range on the fitting rows. Unlike a standard deviation, a range depends on
+only two rows, so leave-one-out stays exact with a handful of refits.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from decimal import Decimal
+from functools import cached_property
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.progress import batches
-from ..linalg.triangle import triangle_of
-from .design import Design
-from .fit import Fit
+from ..base.settings import MAX_DEGREE, Setting, Settings, changed
+from ..data.sample import Sample, Variable
+from ..linalg.ridge import solve_ridge
+from .categories import learn_indicators
+from .design import Design, assemble
+from .family import Axis, Interactions, Intercept
+from .layout import count_terms
+from .linear import LinearFamily, LinearPath, check_size
+from .terms import Expansion, Frame, in_frame, powers_of, times_line
 
-_CELLS_AT_ONCE = 300_000
+# Strongest first, so that complexity rises to the right as in every other family.
+PENALTIES = tuple(float(f"{lead}e{power}") for power in range(5, -8, -1) for lead in (3, 1))[1:]
+MAX_RIDGE_TERMS = 250_000
+MAX_RIDGE_RANK = 3_000
+_MANY_INPUTS = 20
+
+_DEGREE = Setting(
+    "Ridge degree", "Ridge keeps this degree, and validation chooses the penalty.", low=1, high=MAX_DEGREE
+)
+_SCRIPT = """
+from sklearn.linear_model import Ridge
+
+{{ constant("PENALTIES", family.penalties | list) }}
+
+
+def scaled(x, seen, degree):
+    # Powers of x, scaled to -1..1 on the fitting rows.
+    centre = {{ "(seen.min() + seen.max()) / 2" if family.intercept else "0" }}
+    u = (x - centre) / ((seen - centre).abs().max() or 1)
+    return [u**power for power in range(1, degree + 1)]
+
+
+def terms(X, fitted, complexity):
+    return by_degree(X, fitted, {{ family.ridge_degree }}, scaled, every_level=True)
+
+
+def estimator(complexity):
+    return make_pipeline(Terms(complexity), Ridge(PENALTIES[complexity], solver="svd", fit_intercept=INTERCEPT))
+"""
 
 
 @dataclass(frozen=True, eq=False)
-class RidgeSolution:
-    design: Design
-    penalties: Floats
-    means: Floats  # of the columns; zeros without an intercept
-    directions: Floats  # (rank, columns)
-    singular: Floats
-    coordinates: Floats  # y - offset along the left singular vectors
-    offset: float
-    sse: Floats
-    rows: int
+class ScaledPowers:
+    """Every input to the power 1, then every input to the power 2, and so on."""
+
+    inputs: list[int]
+    centres: Floats
+    scales: Floats
+    degree: int
 
     @cached_property
-    def _gains(self) -> Floats:
-        """(candidates, rank): s / (s² + λ)."""
-        return self.singular / (self.singular**2 + self.penalties[:, None])
+    def slots(self) -> list[tuple[int, int]]:
+        return [(degree, index) for degree in range(1, self.degree + 1) for index in self.inputs]
 
-    def fit(self, candidate: int) -> Fit:
-        gains = self._gains[candidate]
-        weights = (gains * self.coordinates) @ self.directions
-        if self.design.has_intercept:
-            weights[0] = self.offset - self.means @ weights
-        parameters = float(gains @ self.singular) + self.design.has_intercept
-        root, sse, penalty = partial(self._root, gains), float(self.sse[candidate]), float(self.penalties[candidate])
-        return Fit(self.design, weights, root, sse, self.rows, parameters, penalty=penalty)
+    def columns(self, x: Floats, count: int) -> Floats:
+        u = (x[:, self.inputs] - self.centres) / self.scales
+        powers = np.empty((self.degree, *u.T.shape))
+        powers[0] = u.T
+        for degree in range(1, self.degree):
+            np.multiply(powers[degree - 1], powers[0], out=powers[degree])
+        return powers.reshape(len(self.slots), len(x))[:count].T
 
-    def predict_all(self, x: Floats) -> Floats:
-        with np.errstate(over="ignore", invalid="ignore"):
-            scores = [self._scores(self.design.matrix(x[rows])) for rows in batches(len(x), len(self.means))]
-            return self.offset + (self._gains * self.coordinates) @ np.hstack(scores)
-
-    def in_sample(self, matrix: Floats, y: Floats) -> tuple[Floats, Floats]:
-        scores = self._scores(matrix)
-        leverages = (self._gains / self.singular) @ scores**2 + self.design.has_intercept / self.rows
-        return y - self.offset - (self._gains * self.coordinates) @ scores, leverages
-
-    def _scores(self, matrix: Floats) -> Floats:
-        return self.directions @ (matrix - self.means).T
-
-    def _root(self, gains: Floats) -> Floats:
-        root = self.directions.T * gains
-        if not self.design.has_intercept:
-            return root
-        root[0] = -self.means @ root
-        return np.column_stack([np.eye(len(root), 1) / np.sqrt(self.rows), root])
+    def expand(self, frame: Frame, count: int) -> list[Expansion]:
+        scalings = zip(self.inputs, self.centres.tolist(), self.scales.tolist(), strict=True)
+        lines = [in_frame(index, centre, scale, frame) for index, centre, scale in scalings]
+        latest = [[Decimal(1)] for _ in self.inputs]
+        expansions: list[Expansion] = []
+        for _ in range(self.degree):
+            latest = [times_line(polynomial, *line) for polynomial, line in zip(latest, lines, strict=True)]
+            expansions += map(powers_of, self.inputs, latest)
+        return expansions[:count]
 
 
-def solve_ridge(design: Design, matrix: Floats, y: Floats, penalties: tuple[float, ...]) -> RidgeSolution:
-    means = matrix.mean(axis=0) * design.has_intercept
-    offset = float(y.mean()) * design.has_intercept
-    centred, target = np.empty_like(matrix), y - offset
-    for columns in batches(len(means), len(y)):
-        np.subtract(matrix[:, columns], means[columns], out=centred[:, columns])
-    if centred.size > _CELLS_AT_ONCE and len(y) > len(means):  # R has the same singular values and directions
-        triangle = triangle_of(centred, target)
-        centred, target = triangle[:, :-1], triangle[:, -1]
-    left, singular, directions = _decomposed(centred)
-    directions[:, : int(design.has_intercept)] = 0
-    coordinates = target @ left
-    grid = np.array(penalties)
-    unfitted = grid[:, None] / (singular**2 + grid[:, None]) * coordinates
-    sse = np.sum((target - left @ coordinates) ** 2) + np.sum(unfitted**2, axis=1)
-    return RidgeSolution(design, grid, means, directions, singular, coordinates, offset, sse, len(y))
+class Ridge(LinearFamily, Settings, frozen=True, tag="ridge"):
+    ridge_degree: Annotated[int, _DEGREE] = 10
+    intercept: Intercept = True
+    interactions: Interactions = False
 
+    title: ClassVar[str] = "Ridge (penalised)"
+    knob: ClassVar[str] = "Penalty"
+    script: ClassVar[str] = _SCRIPT
+    penalties: ClassVar[tuple[float, ...]] = PENALTIES
 
-def _decomposed(matrix: Floats) -> tuple[Floats, Floats, Floats]:
-    """The SVD, without the directions that are only rounding. A large, wide matrix is taken in blocks of columns."""
-    in_blocks = matrix.size > _CELLS_AT_ONCE and matrix.shape[1] > 2 * len(matrix)
-    left, singular, directions = np.linalg.svd(triangle_of(matrix.T).T if in_blocks else matrix, full_matrices=False)
-    rank = np.count_nonzero(singular > 1e-14 * singular.max(initial=0))
-    left, singular, directions = left[:, :rank], singular[:rank], directions[:rank]
-    if in_blocks:
-        directions = np.empty((rank, matrix.shape[1]), order="F")
-        for columns in batches(matrix.shape[1], len(matrix)):
-            directions[:, columns] = (left / singular).T @ matrix[:, columns]
-    return left, singular, directions
+    def axis(self, variables: Sequence[Variable]) -> Axis:
+        ticks = tuple(f"{penalty:g}".replace("e-0", "e-") for penalty in PENALTIES)
+        return Axis("Penalty λ", ticks, tuple(f"ridge with penalty {tick}" for tick in ticks))
+
+    def design(self, sample: Sample) -> Design:
+        degree, inputs = self.ridge_degree, sample.numeric()
+        indicators = learn_indicators(sample, 1, self.intercept, every_level=True)
+        widths = [[1] * degree] * len(inputs) + [[len(part.levels)] for part in indicators]
+        terms = count_terms(widths, degree, self.interactions)[-1]
+        most = MAX_RIDGE_TERMS if len(sample) <= MAX_RIDGE_RANK else MAX_RIDGE_RANK
+        check_size(len(sample), terms, "Lower the ridge degree, or use fewer inputs.", most)
+        low, high = sample.extremes[:, inputs]
+        centres = (low + high) / 2 if self.intercept else np.zeros(len(inputs))
+        reach = np.maximum(high - centres, centres - low)
+        powers = ScaledPowers(inputs, centres, np.where(reach > 0, reach, 1.0), degree)
+        return assemble([powers, *indicators], degree, self.intercept, self.interactions)
+
+    def solve(self, design: Design, matrix: Floats, sample: Sample) -> LinearPath:
+        solution = solve_ridge(matrix, sample.y, sample.weights, self.intercept, np.array(PENALTIES))
+        return LinearPath(design, solution, len(sample))
+
+    def suited_to(self, variables: Sequence[Variable]) -> Self:
+        return changed(self, ridge_degree=1) if len(variables) > _MANY_INPUTS else self

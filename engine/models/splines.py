@@ -1,21 +1,37 @@
 """Cubic splines along the first numeric input, with knots at quantiles of its distinct values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property, partial
-from typing import Any
+from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
-from ..base.progress import pulse
-from ..base.settings import Model
+from ..base.arrays import Floats
+from ..base.settings import Settings
 from ..base.wording import counted
-from ..data.sample import Sample
+from ..data.sample import Sample, Variable
 from .design import Design, assemble
-from .family import Family, Learned, Stage, check_size, curved_input, level_count, straight_parts
+from .family import Axis, Family, Highest, Intercept
+from .linear import LinearPath, StagedPath, beside_a_curve, least_squares
 from .terms import Expansion, Frame, Hinge, in_frame, powers_of, times_line
+
+_SCRIPT = """
+from sklearn.preprocessing import SplineTransformer
+
+
+def terms(X, fitted, complexity):
+    name = X.select_dtypes("number").columns[0]
+    knots = np.quantile(fitted[name].unique(), np.linspace(0, 1, complexity + 2))[:, None]
+    splines = SplineTransformer(knots=knots, extrapolation="continue", include_bias=False).fit(knots)
+    curve = splines.transform(X[[name]].to_numpy()){{ "" if family.intercept else " - splines.transform([[0.0]])" }}
+    return list(curve.T) + beside(X, fitted, [name])
+
+
+def estimator(complexity):
+    return least_squares(complexity)
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,49 +91,34 @@ class BSplines:
         return BSpline.construct_fast(knots, np.eye(len(self.knots) + 4, len(self.knots) + 3, -1), 3)
 
 
-def spline_family(model: Model, sample: Sample) -> Family:
-    inputs = sample.numeric()
-    curved_input(sample, inputs, "Splines")
-    terms = model.max_complexity + 3 + min(len(inputs), model.keep_top or len(inputs)) + level_count(sample)
-    check_size(len(sample), terms, "Use fewer knots, inputs or categories.")
-    counts = range(model.max_complexity + 1)
-    stages = tuple(Stage(1, partial(_learn, count, model.intercept), partial(_signature, count)) for count in counts)
-    names = tuple(f"the spline with {counted(count, 'knot')}" for count in counts)
-    piecewise = partial(_designs, counts, model.intercept)
-    return Family("Number of knots", tuple(map(str, counts)), names, stages, model.keep_top, piecewise=piecewise)
+class Spline(Family, Settings, frozen=True, tag="spline"):
+    max_complexity: Highest = 10
+    intercept: Intercept = True
 
+    title: ClassVar[str] = "Cubic spline"
+    knob: ClassVar[str] = "Knots"
+    script: ClassVar[str] = _SCRIPT
 
-def _learn(knots: int, intercept: bool, sample: Sample, inputs: list[int]) -> Learned:
-    (design,) = _designs([knots], intercept, sample, inputs)
-    return design, design.matrix(sample.x)
+    def axis(self, variables: Sequence[Variable]) -> Axis:
+        names = [f"the spline with {counted(count, 'knot')}" for count in range(self.max_complexity + 1)]
+        return Axis.counting("Number of knots", names)
 
+    def fit_path(self, sample: Sample) -> StagedPath:
+        return StagedPath([self.solve(design, design.matrix(sample.x), sample) for design in self.designs(sample)])
 
-def _designs(counts: Sequence[int], intercept: bool, sample: Sample, inputs: list[int]) -> list[Design]:
-    """For each number of knots. With too few values of x, a design determines nothing."""
-    distinct, straight = np.unique(sample.x[:, inputs[0]]), straight_parts(sample, inputs[1:], intercept)
-    designs = []
-    for knots in counts:
-        if len(distinct) < knots + 4:
-            designs.append(assemble([], -1, intercept=False))
-            continue
-        below, part = np.divmod((len(distinct) - 1) * np.arange(1, knots + 1), knots + 1)
-        placed = distinct[below] + (distinct[below + 1] - distinct[below]) * (part / (knots + 1))
-        splines = BSplines(inputs[0], float(distinct[0]), float(distinct[-1]), placed, intercept)
-        designs.append(assemble([splines, *straight], 0, intercept))
-    return designs
+    def solve(self, design: Design, matrix: Floats, sample: Sample) -> LinearPath:
+        return least_squares(design, matrix, sample, 1)
 
-
-def _signature(knots: int, sample: Sample, inputs: list[int]) -> Ints:
-    """A knot lies between two order statistics, so it depends only on which side of each the missing value was.
-
-    Each end has a label of its own: B-splines learned without a far end are useless as a basis on all rows.
-    """
-    order = np.argsort(sample.x[:, inputs[0]])
-    pulse()
-    _, counts = np.unique(sample.x[order, inputs[0]], return_counts=True)
-    below = (len(counts) - 2) * np.arange(1, knots + 1) // (knots + 1)
-    sides = np.searchsorted(np.unique([below, below + 1]), np.arange(len(counts)))
-    sides[[0, -1]] = -2, -3
-    labels = np.empty(len(sample), int)
-    labels[order] = np.repeat(np.where(counts > 1, -1, sides), counts)
-    return labels
+    def designs(self, sample: Sample, counts: Iterable[int] | None = None) -> list[Design]:
+        """For each number of knots. With too few values of x, a design determines nothing."""
+        index, straight = beside_a_curve(sample, self.intercept, self.max_complexity + 3, "knots")
+        distinct, designs = np.unique(sample.x[:, index]), []
+        for knots in range(self.max_complexity + 1) if counts is None else counts:
+            if len(distinct) < knots + 4:
+                designs.append(assemble([], -1, intercept=False))
+                continue
+            below, part = np.divmod((len(distinct) - 1) * np.arange(1, knots + 1), knots + 1)
+            placed = distinct[below] + (distinct[below + 1] - distinct[below]) * (part / (knots + 1))
+            splines = BSplines(index, float(distinct[0]), float(distinct[-1]), placed, self.intercept)
+            designs.append(assemble([splines, *straight], 0, self.intercept))
+        return designs

@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..base.problems import InputError, Notice
-from ..base.settings import MAX_SEED
+from ..base.settings import MAX_SEED, changed
+from ..data.sample import Variable
 from ..data.table import Column, Table
+from ..models.recipe import Recipe, flat_settings, recipe_of
+from ..models.registry import family_settings
 from .project import Pin, Project, new_project
 
 
@@ -24,7 +27,7 @@ def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = ()) -> P
     first = min(
         others[:200], key=lambda c: (c.name.casefold() != "x", not _varies(c), c.kind == "category", _counts(c))
     )
-    return new_project(table, name, target.name, (first.name,), notices)
+    return with_window_defaults(new_project(table, name, target.name, (first.name,), notices))
 
 
 def _varies(column: Column) -> bool:
@@ -37,17 +40,49 @@ def _counts(column: Column) -> bool:
     return len(column.values) > 2 and column.values[0] in (0, 1) and bool(np.all(np.diff(column.values[:1000]) == 1))
 
 
+def with_window_defaults(project: Project) -> Project:
+    """The window starts from the more cautious rule. The command line and lessons keep the released one."""
+    return replace(project, rule="one-se")
+
+
+def model_settings(project: Project) -> dict[str, Any]:
+    """The recipe's flat settings, with those of every other family."""
+    defaults = {name: setting.default for name, setting in family_settings().items()}
+    return defaults | dict(project.remembered) | flat_settings(project.recipe)
+
+
 def with_model(project: Project, **changes: Any) -> Project:
-    model = replace(project.model, **changes)
-    complexity = project.complexity if model.family == project.model.family else None
-    if complexity is not None and "max_complexity" in changes:
-        complexity = min(complexity, model.max_complexity)
-    return replace(project, model=model, complexity=complexity)
+    """Change flat settings. One that the family lacks is remembered for a family that has it."""
+    settings = dict(project.remembered) | flat_settings(project.recipe) | changes
+    recipe = recipe_of(settings)
+    others = {name: setting for name, setting in family_settings().items() if not hasattr(recipe.family, name)}
+    remembered = tuple(
+        (name, settings[name]) for name, s in others.items() if settings.get(name, s.default) != s.default
+    )
+    complexity = project.complexity if type(recipe.family) is type(project.recipe.family) else None
+    if complexity is not None and "max_complexity" in changes and "max_complexity" not in others:
+        complexity = min(complexity, changes["max_complexity"])
+    return replace(project, recipe=recipe, remembered=remembered, complexity=complexity)
+
+
+def with_family(project: Project, name: str) -> Project:
+    """Another family, started on settings that suit the inputs."""
+    project = with_model(project, family=name)
+    family = project.recipe.family.suited_to([Variable.of(project.table.column(own)) for own in project.inputs])
+    return replace(project, recipe=changed(project.recipe, family=family))
+
+
+def with_candidate(project: Project, inputs: tuple[str, ...], recipe: Recipe, complexity: int) -> Project:
+    """Show a model from elsewhere, such as a pin, among at least as many candidates as before."""
+    settings = flat_settings(recipe)
+    if "max_complexity" in settings:
+        settings["max_complexity"] = max(settings["max_complexity"], model_settings(project)["max_complexity"])
+    return replace(with_model(project, **settings), inputs=inputs, complexity=complexity)
 
 
 def with_validation(project: Project, **changes: Any) -> Project:
     """A new test share is a share of every row, those added by hand included."""
-    validation = replace(project.validation, **changes)
+    validation = changed(project.validation, **changes)
     same_share = validation.test_fraction == project.validation.test_fraction
     return replace(
         project, validation=validation, dealt_rows=project.dealt_rows if same_share else project.table.row_count
@@ -69,14 +104,17 @@ def with_target(project: Project, name: str) -> Project:
 
 
 def with_inputs(project: Project, names: Iterable[str]) -> Project:
+    """Gaps are filled from the second input on. A row that lacks its only input has nothing to be predicted from."""
     inputs = tuple(names)
+    if (len(inputs) > 1) != (len(project.inputs) > 1):
+        project = with_model(project, fill_gaps=len(inputs) > 1)
     if inputs == (project.target,) and project.inputs and project.table.column(project.inputs[0]).kind == "number":
         return replace(with_target(project, project.inputs[0]), inputs=inputs)
     return replace(project, inputs=inputs, complexity=None)
 
 
 def with_pin(project: Project, complexity: int) -> Project:
-    pin = Pin(project.inputs, project.model.up_to(complexity), complexity)
+    pin = Pin(project.inputs, project.recipe.up_to(complexity), complexity)
     return project if pin in project.pins else replace(project, pins=(*project.pins, pin))
 
 

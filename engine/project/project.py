@@ -3,16 +3,27 @@
 import hashlib
 import secrets
 from dataclasses import dataclass, field, replace
+from typing import Annotated, Literal
 
 import numpy as np
 
 from ..base.problems import Notice
-from ..base.settings import Metric, Model, Rule, Validation
+from ..base.settings import Setting
 from ..data.row_set import RowSet
 from ..data.synthetic import Synthetic
 from ..data.table import Table
+from ..models.recipe import Recipe
+from ..validation.settings import Validation
+
+Rule = Literal["best", "one-se"]
+Metric = Literal["mse", "rmse", "sse"]
 
 _NO_ROWS = RowSet()
+_RULE = Setting(
+    "Rule for choosing",
+    "Best has the lowest validation error. One-SE is the simplest model within one standard error of it.",
+    choices={"best": "Best", "one-se": "One-SE"},
+)
 
 
 @dataclass(frozen=True)
@@ -30,7 +41,7 @@ class Pin:
     """A model kept for comparison."""
 
     inputs: tuple[str, ...]
-    model: Model
+    recipe: Recipe
     complexity: int
 
 
@@ -49,11 +60,13 @@ class Project:
     dealt_rows: int
     excluded: RowSet = _NO_ROWS
     deleted: RowSet = _NO_ROWS
-    model: Model = field(default_factory=Model)
+    recipe: Recipe = field(default_factory=Recipe)
+    # Other families' settings that are not at their defaults, by name, so that coming back to a family loses nothing.
+    remembered: tuple[tuple[str, bool | int | float | str | None], ...] = ()
     validation: Validation = field(default_factory=Validation)
     pins: tuple[Pin, ...] = ()
     complexity: int | None = None  # None follows the rule
-    rule: Rule = "best"
+    rule: Annotated[Rule, _RULE] = "best"
     metric: Metric = "rmse"
     along: str | None = None  # the input on the fit plot; None is the first
     colour_by: str | None = None  # the category that colours the fit plot; "" is none, and None leaves it to the plot

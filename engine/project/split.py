@@ -1,5 +1,6 @@
 """The split that a project's settings ask for."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ from numpy.typing import NDArray
 from ..base.arrays import Bools, Ints
 from ..base.problems import InputError
 from ..base.progress import pulse
-from ..base.settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST, Validation
+from ..base.settings import check
+from ..data.sample import Sample
 from ..validation.folds import Folds, Split, fold_count, share_of
 from ..validation.grouped import grouped_folds, random_test_groups, row_keys
+from ..validation.settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST, Validation
 from ..validation.shuffled import given_folds, holdout_folds, random_test_rows, steady_folds
 from ..validation.timed import forward_folds, latest_rows
 from .project import Project
@@ -20,7 +23,10 @@ from .usable import UsableRows, usable_rows
 def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None) -> Split:
     """`fold_seed` reshuffles the folds and leaves the test rows where they are."""
     settings = project.validation
-    settings.check()
+    check(settings, "validation")
+    if settings.method == "group" and settings.group_column is None:
+        remedy = "Choose the column that says which rows belong together."
+        raise InputError(f"A grouped split needs a group column. {remedy}", "validation")
     dealt = _dealt(project, usable)
     keys = _keys(project)
     is_test = _test_rows(project, dealt, keys)
@@ -50,6 +56,17 @@ def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None)
     return Split(
         np.flatnonzero(training), np.flatnonzero(usable.used & is_test), folds, excluded, np.flatnonzero(sealed)
     )
+
+
+def sample_of(project: Project, rows: Ints, inputs: tuple[str, ...] | None = None) -> Sample:
+    """These rows of the table, with the groups or times that any validation inside them must respect."""
+    sample, method = (
+        Sample.of_table(project.table, inputs or project.inputs, project.target, rows),
+        project.validation.method,
+    )
+    if method in ("group", "duplicates"):
+        return replace(sample, groups=_keys(project)[rows])
+    return replace(sample, times=_keys(project)[rows]) if method == "time" else sample
 
 
 def sealed_rows_of(project: Project) -> Ints:

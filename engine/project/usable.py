@@ -8,11 +8,7 @@ from ..base.arrays import Bools
 from ..base.problems import InputError
 from ..base.progress import pulse
 from ..base.wording import counted, listed
-from ..data.sample import Sample
 from .project import Project
-
-# Standard errors take fourth powers of y, which must stay inside double precision.
-LARGEST_VALUE = 1e50
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +28,9 @@ def usable_rows(project: Project) -> UsableRows:
     table = project.table
     listed_rows = np.ones(table.row_count, bool)
     listed_rows[project.deleted.array] = listed_rows[project.excluded.array] = False
-    # Pinned models are compared on the same rows, so their inputs count too.
-    pinned = [name for pin in project.pins for name in pin.inputs]
-    splitting = [] if project.validation.column is None else [project.validation.column]
     complete = np.ones(table.row_count, bool)
     reasons = []
-    for name in dict.fromkeys([project.target, *project.inputs, *pinned, *splitting]):
+    for name in _required_columns(project):
         pulse()
         missing = np.isnan(table.column(name).values)
         newly = np.count_nonzero(missing & complete & listed_rows)
@@ -58,6 +51,18 @@ def usable_rows(project: Project) -> UsableRows:
 _MORE_ROWS = "A fit needs at least 2: add rows, or choose other columns."
 
 
+def _required_columns(project: Project) -> list[str]:
+    """Those in which a row must have a value. Pinned models are compared on the same rows, so their inputs count."""
+    names, validation = [project.target], project.validation
+    for inputs, recipe in [(project.inputs, project.recipe), *((pin.inputs, pin.recipe) for pin in project.pins)]:
+        for name in inputs:
+            project.table.column(name)  # refuses a name that the table lacks
+        names += () if recipe.fill_gaps else inputs
+    if validation.column is not None or validation.method == "time":
+        names.append(validation.column or project.inputs[0])
+    return list(dict.fromkeys(names))
+
+
 def _check_roles(project: Project) -> None:
     if project.table.column(project.target).kind != "number":
         holds = "text" if project.table.column(project.target).kind == "category" else "dates"
@@ -68,19 +73,3 @@ def _check_roles(project: Project) -> None:
         raise InputError(f"“{project.target}” is both x and y. Choose two different columns.")
     if repeats := len(project.inputs) - len(set(project.inputs)):
         raise InputError(f"The inputs repeat {counted(repeats, 'column')}. Name each column once.")
-
-
-def check_sample(sample: Sample, target: str) -> list[str]:
-    """Refuse values that cannot be fitted. Returns the names of the inputs that never vary."""
-    names = [*(variable.name for variable in sample.variables), target]
-    low, high = np.column_stack([sample.extremes, [sample.y.min(), sample.y.max()]])
-    sizes = np.maximum(-low, high)
-    for index in np.flatnonzero((sizes > LARGEST_VALUE) | ((sizes > 0) & (sizes < 1 / LARGEST_VALUE))):
-        cause = f"“{names[index]}” has values of size {sizes[index]:.0e}, outside the 1e-50 to 1e50 that can be fitted."
-        raise InputError(f"{cause} Change its units, or mark such values as missing.")
-    constant = [names[index] for index in np.flatnonzero(low[:-1] == high[:-1])]
-    if len(constant) == len(sample.variables):
-        named = listed([f"“{name}”" for name in constant])
-        cause = f"{named} {'is' if len(constant) == 1 else 'are'} constant: every row to be fitted has the same value."
-        raise InputError(f"{cause} Choose an x that varies.")
-    return constant

@@ -8,8 +8,8 @@ import numpy as np
 from ..base.arrays import Bools, Ints
 from ..base.problems import InputError
 from ..base.progress import batches
-from ..base.settings import DEFAULT_FOLDS, MAX_FOLDS
 from ..base.wording import counted
+from .settings import DEFAULT_FOLDS, MAX_FOLDS
 
 NEVER_HELD_OUT = -1
 

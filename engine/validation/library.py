@@ -7,12 +7,13 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats
 from ..base.problems import InputError
-from ..base.settings import Model, Validation
-from ..data.sample import Sample
-from ..models.families import family_of
-from ..project.usable import check_sample
-from .fast.single import sweeper_for
+from ..base.settings import check
+from ..data.sample import Sample, check_sample
+from ..models.polynomial import Polynomial
+from ..models.recipe import Recipe
+from .evaluate import evaluate
 from .folds import Folds, fold_count
+from .settings import Validation
 from .shuffled import given_folds, shuffled_folds
 from .sweep import Sweep
 
@@ -36,8 +37,8 @@ def cross_validate(
         raise InputError("A fit needs at least 2 rows. Give more data.")
     sample = Sample.of_pairs(inputs, target)
     check_sample(sample, "y")
-    family = family_of(Model(max_complexity=_whole("max_degree", max_degree)), sample)
-    return sweeper_for(family, sample, _folds(folds, len(sample), _whole("seed", seed))).sweep
+    recipe = Recipe(Polynomial(_whole("max_degree", max_degree)))
+    return evaluate(recipe, sample, _folds(folds, len(sample), _whole("seed", seed))).sweep
 
 
 def _numbers(name: str, values: ArrayLike) -> Floats:
@@ -70,7 +71,7 @@ def _folds(folds: int | str | ArrayLike | None, rows: int, seed: int) -> Folds:
         return Folds.leave_one_out(rows)
     if folds is None or isinstance(folds, int | np.integer):
         settings = Validation(folds=None if folds is None else int(folds), seed=seed)
-        settings.check()
+        check(settings, "validation")
         return shuffled_folds(rows, fold_count(settings.folds, rows), seed)
     refusal = InputError(f'folds is not a count, "loo", or a label for each of the {rows:,} rows. Give one of those.')
     try:

@@ -6,11 +6,6 @@ from ..base.wording import counted
 from ..data.sample import Sample
 from .folds import Folds
 
-IMPRECISE = (
-    "Its terms are so nearly alike on these rows that rounding would decide its error. Use a simpler model, exclude "
-    "any far outlier, or drop a term that nearly repeats another. For Fourier terms, set the period."
-)
-
 
 def unavailable_reason(train_mse: float, cv_mse: float, several_inputs: bool) -> str:
     others = ", more data, ridge or screening" if several_inputs else " or more data"
@@ -26,7 +21,7 @@ def crowding(sample: Sample, folds: Folds, keep_top: int | None) -> str | None:
     """The cause, if straight lines alone need more terms than a fold has rows, or a category is nearly an ID."""
     rows = int(np.count_nonzero(folds.fitting(0))) if folds.forward else len(sample) - int(folds.sizes.max())
     numeric = min(len(sample.numeric()), keep_top or len(sample.variables))
-    levels = {sample.variables[index].name: len(np.unique(sample.x[:, index])) for index in sample.categorical()}
+    levels = {sample.variables[index].name: len(np.unique(sample.present(index))) for index in sample.categorical()}
     crowded = len(sample.variables) > 1 and numeric + sum(levels.values()) - len(levels) >= rows
     widest = max(levels, key=levels.__getitem__, default=None)
     if widest is not None and levels[widest] > (numeric if crowded else len(sample) / 2):

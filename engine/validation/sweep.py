@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,19 +48,18 @@ class Tally:
     """Running mean and standard error of squared errors, for every candidate at once."""
 
     def __init__(self, candidates: int) -> None:
-        self.count = 0
-        self.total = np.zeros(candidates)
-        self._norm = np.zeros(candidates)
+        self.count, self.total, self._norm = np.zeros((3, candidates))
 
-    def add(self, errors: Floats) -> None:
-        """Add errors shaped (candidates, any)."""
+    def add(self, squares: Floats, first: int = 0) -> None:
+        """Add those of the candidates from `first` on, shaped (candidates, any)."""
+        these = slice(first, first + len(squares))
         with np.errstate(over="ignore", invalid="ignore"):
-            norm = np.sqrt(np.vecdot(errors, errors))
+            norm = np.sqrt(np.vecdot(squares, squares))
             if np.isinf(norm).any():
-                norm = np.hypot.reduce(errors, axis=1)
-            self.count += errors.shape[1]
-            self.total += errors.sum(axis=1)
-            self._norm = np.hypot(self._norm, norm)
+                norm = np.hypot.reduce(squares, axis=1)
+            self.count[these] += squares.shape[1]
+            self.total[these] += squares.sum(axis=1)
+            self._norm[these] = np.hypot(self._norm[these], norm)
 
     @property
     def mean(self) -> Floats:
@@ -69,26 +68,7 @@ class Tally:
     @property
     def standard_error(self) -> Floats:
         """The sample SD over √count."""
-        if self.count < 2:
-            return np.full(len(self.total), np.nan)
         with np.errstate(invalid="ignore"):
             ratio = self._norm / np.where(self.total == 0, 1, self.mean)
             excess = ratio**2 / self.count - 1  # equal errors leave only rounding, which the root would magnify
             return np.asarray(self.mean * np.sqrt(np.where(excess < 1e-13, 0, excess) / (self.count - 1)))
-
-
-Scores = tuple[Floats, Floats, Floats]  # validation MSE, its standard error, and SSE
-
-
-def row_scores(tally: Tally) -> Scores:
-    """For leave-one-out and hold-out, whose standard error is that of the single rows' squared errors."""
-    return tally.mean, tally.standard_error, tally.total
-
-
-def fold_scores(fold_sse: Floats, sizes: Ints) -> Scores:
-    """The plain mean of the fold MSEs, from `fold_sse` shaped (folds, candidates)."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        mse = fold_sse / sizes[:, None]
-        mean = mse.mean(axis=0)
-        spread = np.hypot.reduce(mse - mean, axis=0) / np.sqrt(len(mse) * (len(mse) - 1))
-        return mean, np.where(spread < 1e-12 * mean, 0, spread), fold_sse.sum(axis=0)

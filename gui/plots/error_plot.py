@@ -40,18 +40,18 @@ class ErrorPlot(Plot):
         if analysis is None:
             self.explain("Errors appear here once a model can be fitted." if self.document.problem else "")
             return
-        family, curves, metric = analysis.study.family, analysis.curves, analysis.project.metric
+        axis, curves, metric = analysis.study.axis, analysis.curves, analysis.project.metric
         series = self._series(analysis)
         test = analysis.assessment if analysis.test_curve is None else None
         test_error = in_metric(np.array([test.mse]), metric, len(test.rows)) if test else np.empty(0)
         band = np.array([curves.low, curves.high])[:, analysis.study.sweep.best]
         scale = LogScale.around(curves.validation, [*series.values(), test_error, band[band > 0]], metric != "rmse")
         self._scale = scale = scale.steadied(self._scale)
-        self.x_axis.describe(family.axis, "category", family.ticks)
+        self.x_axis.describe(axis.title, "category", axis.ticks)
         self.y_axis.describe(f"{METRIC_TITLES[metric]} (log scale)", "log")
-        self.set_range((-0.5, family.candidates - 0.5), scale.span)
+        self.set_range((-0.5, len(axis) - 0.5), scale.span)
 
-        x, shown = np.arange(family.candidates, dtype=float), analysis.complexity
+        x, shown = np.arange(len(axis), dtype=float), analysis.complexity
         layers: list[Layer] = [Box(shown - 0.5, shown + 0.5, "model", 0.08)]
         keys = [Key(_TITLES[role], role, "dashed" if role == "truth" else "marker") for role in series]
         if "validation" in series:
@@ -95,7 +95,7 @@ class ErrorPlot(Plot):
     def _pointed_at(self, event: QMouseEvent) -> int | None:
         analysis = self.document.analysis
         complexity = round(self.frame.data(self.pixel_at(event.position()))[0])
-        return complexity if analysis and 0 <= complexity < analysis.study.family.candidates else None
+        return complexity if analysis and 0 <= complexity < len(analysis.study.axis) else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -116,7 +116,7 @@ class ErrorPlot(Plot):
     def _reading(self, complexity: int) -> str:
         analysis = self.document.analysis
         assert analysis is not None
-        lines = [capitalised(analysis.study.family.names[complexity])]
+        lines = [capitalised(analysis.study.axis.names[complexity])]
         for role, errors in self._series(analysis).items():
             if not np.isnan(errors[complexity]):
                 lines.append(f"{_TITLES[role]}: {rounded(errors[complexity], 4)}")

@@ -7,7 +7,7 @@ import numpy as np
 from engine.analysis.analysis import Analysis
 from engine.analysis.prediction import predict
 from engine.base.wording import capitalised
-from engine.models.curves import predict_each
+from engine.models.fit import predict_each
 
 from ..widgets.theme import pin_role
 from .frame import Frame, Layer
@@ -43,7 +43,7 @@ def backdrop(analysis: Analysis, overlays: Overlays, frame: Frame) -> list[Layer
         if overlays.prediction_band:
             layers.append(Band(grid, found.low, found.high, "training", 0.14))
         if overlays.confidence_band:
-            layers.append(Band(grid, found.values - found.fit_margin, found.values + found.fit_margin, "model", 0.16))
+            layers.append(Band(grid, found.fit_low, found.fit_high, "model", 0.16))
     return layers
 
 
@@ -67,9 +67,9 @@ def curves(analysis: Analysis, overlays: Overlays, frame: Frame) -> list[Layer]:
 
 def _spacing(analysis: Analysis) -> float:
     """Pixels between a curve's points: fine for waves and steps, coarse where each point is costly."""
-    if len(analysis.model.fit.weights) > 500:
+    if analysis.model.term_count > 500:
         return 16
-    return 1 if analysis.project.model.family in ("fourier", "features") or analysis.profile.variable.levels else 5
+    return 1 if not analysis.project.recipe.family.smooth or analysis.profile.variable.levels else 5
 
 
 def curve_keys(analysis: Analysis, overlays: Overlays) -> list[Key]:

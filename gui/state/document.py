@@ -154,7 +154,7 @@ class Document(QObject):
             shown = (
                 self.analysis.complexity if self.current or self.project.complexity is None else self.project.complexity
             )
-            self.show_complexity(min(max(shown + step, 0), self.analysis.study.family.candidates - 1))
+            self.show_complexity(min(max(shown + step, 0), len(self.analysis.study.axis) - 1))
 
     def show_fold(self, fold: int | None) -> None:
         self._ask(fold=fold)

@@ -2,23 +2,32 @@
 
 import numpy as np
 
-from engine.base.settings import Model
 from engine.data.table import Column, Table
+from engine.models.recipe import flat_settings, recipe_of
 from engine.project import edits
 from engine.project.project import new_project
 
+
+def recipe(**settings):
+    return recipe_of(settings)
+
+
+def edited(original, **settings):
+    return recipe_of(flat_settings(original) | settings)
+
+
 # One of each family, on the inputs of `mixed`.
 MODELS = {
-    "polynomial": Model(max_complexity=3),
-    "interactions": Model(max_complexity=2, interactions=True),
-    "no intercept": Model(max_complexity=3, intercept=False),
-    "screening": Model(max_complexity=2, keep_top=1),
-    "features": Model(family="features", features="log(a), b^2, a*c"),
-    "spline": Model(family="spline", max_complexity=3),
-    "screened spline": Model(family="spline", max_complexity=2, keep_top=2),
-    "fourier": Model(family="fourier", max_complexity=2),
-    "ridge": Model(family="ridge", ridge_degree=2),
-    "screened ridge": Model(family="ridge", ridge_degree=2, keep_top=2, interactions=True, intercept=False),
+    "polynomial": recipe(max_complexity=3),
+    "interactions": recipe(max_complexity=2, interactions=True),
+    "no intercept": recipe(max_complexity=3, intercept=False),
+    "screening": recipe(max_complexity=2, keep_top=1),
+    "features": recipe(family="features", features="log(a), b^2, a*c"),
+    "spline": recipe(family="spline", max_complexity=3),
+    "screened spline": recipe(family="spline", max_complexity=2, keep_top=2),
+    "fourier": recipe(family="fourier", max_complexity=2),
+    "ridge": recipe(family="ridge", ridge_degree=2),
+    "screened ridge": recipe(family="ridge", ridge_degree=2, keep_top=2, interactions=True, intercept=False),
 }
 SPLITS = {
     "kfold": {},

@@ -13,11 +13,12 @@ from engine.analysis.diagnostics import normal_quantiles, row_results
 from engine.analysis.prediction import predict, predict_table
 from engine.analysis.resampling import learning_curve, wins_over_shuffles
 from engine.base.problems import InputError
-from engine.base.settings import FamilyName, Method, Metric, Model, Validation
 from engine.cli.analyze_output import Outcome, as_json, as_text
+from engine.models.registry import families
 from engine.project import edits
-from engine.project.project import Pin
-from tests.engine.projects import project_of
+from engine.project.project import Metric, Pin
+from engine.validation.settings import Method, Validation
+from tests.engine.projects import project_of, recipe
 
 FEATURES = ["a", "a, a, 2*a", "log(a), 1/b", "exp(a), a^9", "3", "step(a), a*b, sqrt(abs(b))", "tan(a)", "a - a"]
 
@@ -46,14 +47,16 @@ def numbers(random, rows):
 
 
 def random_model(random):
-    return Model(
-        family=pick(random, "polynomial", *get_args(FamilyName)),
+    return recipe(
+        family=pick(random, "polynomial", *families()),
         max_complexity=pick(random, 0, 1, 3, 3, 6, 6, 40 if random.random() < 0.2 else 12),
         intercept=random.random() < 0.75,
         interactions=random.random() < 0.25,
         features=pick(random, *FEATURES),
         keep_top=pick(random, None, None, 1, 2),
         ridge_degree=pick(random, 1, 3, 9),
+        scale=pick(random, None, None, None, "log", "sqrt"),
+        fill_gaps=random.random() < 0.4,
         trend_degree=pick(random, 0, 1, 4),
         period=pick(random, None, None, 1.0, 1e-40, 1e40),
     )
@@ -77,7 +80,7 @@ def random_project(random):
     )
     project = replace(
         project_of(inputs, **columns),
-        model=random_model(random),
+        recipe=random_model(random),
         validation=validation,
         complexity=pick(random, None, None, 0, 1, 2, 5, 40),
         metric=pick(random, *get_args(Metric)),
@@ -101,7 +104,7 @@ def exercise(seed):
     study, complexity = analysis.study, analysis.complexity
     assert study.sweep.unavailable[study.sweep.best] is None
     assert study.sweep.one_se <= study.sweep.best
-    assert len(analysis.curves.validation) == study.family.candidates
+    assert len(analysis.curves.validation) == len(study.axis)
     assert "nan" not in analysis.verdict.text
     assert set(project.inputs) <= set(analysis.typical_row())
     grid = analysis.profile.inputs(np.array([analysis.profile.low, 0, analysis.profile.high, -1e300, 1e30]))

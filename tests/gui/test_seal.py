@@ -86,7 +86,7 @@ def test_refit_on_all_rows_is_offered_only_after_assessment(student):
     student.press("Ctrl+T")
     before = student.bench.result.scores.values["test"].text(), student.bench.result.equation.text()
     student.click(refit)
-    assert student.analysis.model.fit.rows == 60
+    assert student.analysis.model.rows == 60
     assert student.bench.result.scores.values["test"].text() == before[0]
     assert student.bench.result.equation.text() != before[1]
 

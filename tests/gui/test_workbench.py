@@ -23,7 +23,7 @@ from tests.gui.user import example
 
 def test_it_opens_on_a_worked_example(user):
     result = user.bench.result
-    assert result.headline.text().startswith(f"Degree {user.analysis.study.sweep.best} predicts mpg to about ±4")
+    assert result.headline.text().startswith(f"Degree {user.analysis.study.sweep.one_se} predicts mpg to about ±4")
     assert "horsepower" in result.equation.text()
     assert user.sees("392 rows used; none dropped.")
     assert user.bench.fit_plot.layers and user.bench.error_plot.layers

@@ -37,7 +37,13 @@ class Excel(Notation):
         self.cells = {index: f"{_column_letters(position)}2" for position, index in enumerate(equation.inputs)}
 
     def whole(self) -> str:
-        formula = "=" + "".join(self.summands(self.equation.rounder.for_code().terms))
+        total, spread = (
+            "".join(self.summands(self.equation.rounder.for_code().terms)),
+            self.number(self.equation.spread),
+        )
+        formula = (
+            "=" + {None: total, "log": f"{spread}*EXP({total})", "sqrt": f"{spread}+({total})^2"}[self.equation.scale]
+        )
         if len(formula) > EXCEL_CHARACTERS:
             cause = f"This formula has {len(formula):,} characters, and Excel takes {EXCEL_CHARACTERS:,}."
             raise InputError(f"{cause} Copy it as Python, or choose a simpler model.", "model")
@@ -51,7 +57,11 @@ class Excel(Notation):
 
     def input(self, index: int) -> str:
         # DATE() is right in both of Excel's date systems, where a fixed serial number is not.
-        return f"({self.cells[index]}-DATE(1970,1,1))" if index in self.equation.dates else self.cells[index]
+        value = f"({self.cells[index]}-DATE(1970,1,1))" if index in self.equation.dates else self.cells[index]
+        return value if (fill := self.fill(index)) is None else f"IF({self.gap(index)},{self.number(fill)},{value})"
+
+    def gap(self, index: int) -> str:
+        return f"ISBLANK({self.cells[index]})"
 
     def alias(self, index: int) -> str:
         return f"({self.centred(index)})"
@@ -91,7 +101,13 @@ class Python(Notation):
     def whole(self) -> str:
         equation = self.equation
         lines = [f"def predict({', '.join(self.arguments.values())}):", f"# Predicts {equation.target!r}."]
-        lines += [f"# {' '.join(filter(str.isprintable, note.split()))}" for note in equation.notes]
+        lines += [
+            f"# {' '.join(filter(str.isprintable, note.split()))}"
+            for note in equation.notes
+            if note != equation.scale_note
+        ]
+        if any(equation.variables[index].fill is not None for index in equation.inputs):
+            lines.append('# A missing number is nan, and a missing category is "".')
         for index, argument in self.arguments.items():
             variable = equation.variables[index]
             kind = "str" if variable.kind == "category" else "float"
@@ -100,14 +116,23 @@ class Python(Notation):
             lines.append(f"{argument} = {read}{remark}")
         lines += [f"{alias} = {self.centred(index)}" for index, alias in self.aliases.items()]
         terms = [term.strip() for term in self.summands(equation.rounder.for_code().terms)]
+        spread = self.number(equation.spread)
+        before, after = {None: ("", ""), "log": (f"{spread} * np.exp(", ")"), "sqrt": ("", f"**2 + {spread}")}[
+            equation.scale
+        ]
         if len(terms) <= _TERMS_ADDED_IN_LINE:
-            lines += ["return (", *(f"    {term}" for term in terms), ")"]
+            lines += [f"return {before}(", *(f"    {term}" for term in terms), f"){after}"]
         else:
-            lines += ["return sum([", *(f"    {term}," for term in terms), "])"]
+            lines += [f"return {before}sum([", *(f"    {term}," for term in terms), f"]){after}"]
         return "import numpy as np\n\n\n" + _DAYS * bool(equation.dates) + "\n    ".join(lines) + "\n"
 
     def input(self, index: int) -> str:
-        return self.arguments[index]
+        argument, fill = self.arguments[index], self.fill(index)
+        return argument if fill is None else f"np.nan_to_num({argument}, nan={self.number(fill)})"
+
+    def gap(self, index: int) -> str:
+        is_text = self.equation.variables[index].kind == "category"
+        return self.indicator(self.arguments[index], "") if is_text else f"np.isnan({self.arguments[index]})"
 
     def power(self, base: str, exponent: str) -> str:
         return f"{base}**{exponent}"

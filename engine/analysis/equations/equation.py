@@ -11,6 +11,7 @@ from ...base.wording import listed
 from ...data.formulas.syntax import Formula
 from ...data.sample import Variable
 from ...models.coefficients import coefficients_of
+from ...models.scales import ScaleName
 from ...models.terms import Frame, Level
 from ..model import FittedModel
 from .digits import MOST_DIGITS, Printed, Rounder, significant
@@ -28,6 +29,8 @@ class Equation:
     target: str
     variables: tuple[Variable, ...]
     rounder: Rounder
+    scale: ScaleName | None  # the terms add up to this function of the target
+    spread: float  # what then turns them into the target's mean; see `Scale`
     reason: str | None = None  # why it is centred, if that was not asked for
 
     @property
@@ -52,9 +55,14 @@ class Equation:
 
     @cached_property
     def inputs(self) -> list[int]:
-        """Those that appear in it."""
+        """Those that appear in it, themselves or through their gaps."""
         factors = (factor for _, term in self.terms for factor in term)
-        return sorted({i for f in factors for i in (f.inputs if isinstance(f, Formula) else [f.input])})
+        return sorted({self.source(i) for f in factors for i in (f.inputs if isinstance(f, Formula) else [f.input])})
+
+    def source(self, index: int) -> int:
+        """The input itself, for the variable that marks its gaps."""
+        own = self.variables[index]
+        return [variable.name for variable in self.variables].index(own.name) if own.marks_gaps else index
 
     @property
     def dates(self) -> list[int]:
@@ -67,8 +75,13 @@ class Equation:
         return (f"This equation does not reproduce the fit: {_CANCELS}. Use Predict, or choose a simpler model.",)
 
     @property
+    def scale_note(self) -> str | None:
+        steps = "take exp of this and multiply by" if self.scale == "log" else "square this and add"
+        return self.scale and f"For the mean of “{self.target}” itself, {steps} {self.spread:.{self.digits}g}."
+
+    @property
     def notes(self) -> tuple[str, ...]:
-        notes = list(self.cautions)
+        notes = [*self.cautions, *filter(None, [self.scale_note])]
         if dates := [f"“{self.variables[index].name}”" for index in self.dates]:
             notes.append(f"{listed(dates)} {'counts' if len(dates) == 1 else 'count'} {DATE_UNIT}.")
         if any(isinstance(factor, Level) for _, term in self.terms for factor in term):
@@ -78,11 +91,12 @@ class Equation:
 
 def equation_of(model: FittedModel, form: Form = "auto", refine: bool = True) -> Equation:
     """Plain powers give way to the centred form when they cannot reproduce the fit, even if they were asked for."""
-    probes = probes_of(model)
+    probes, scale = probes_of(model), model.fit.preparation.scale
 
     def written(frame: Frame, reason: str | None = None) -> Equation:
-        coefficients = coefficients_of(model.fit, frame, model.sample if refine else None)
-        return Equation(model.target, model.sample.variables, Rounder(coefficients, probes), reason)
+        coefficients = coefficients_of(model.linear, frame, model.prepared if refine else None)
+        rounder, variables = Rounder(coefficients, probes), model.prepared.variables
+        return Equation(model.target, variables, rounder, scale.name if scale else None, model.fit.spread, reason)
 
     plain = written({})
     if plain.reproduces and (form == "plain" or (form == "auto" and plain.digits <= READABLE_DIGITS)):

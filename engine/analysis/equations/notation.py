@@ -25,8 +25,12 @@ class Notation:
         self.aliases = {index: "u" if len(centred) == 1 and "u" not in taken else next(free) for index in centred}
 
     def whole(self) -> str:
-        equation = f"{self.name(self.equation.target)} = {''.join(self.summands(self.equation.terms))}"
+        equation = f"{self.left_side()} = {''.join(self.summands(self.equation.terms))}"
         return "\nwhere ".join(filter(None, [equation, ", ".join(self.definitions())]))
+
+    def left_side(self) -> str:
+        target, scale = self.name(self.equation.target), self.equation.scale
+        return self.call(scale, target) if scale else target
 
     def summands(self, terms: Printed) -> list[str]:
         """Each term with the sign that joins it to the one before."""
@@ -38,7 +42,18 @@ class Notation:
 
     def definitions(self) -> list[str]:
         centred = [f"{self.alias(index)} = {self.centred(index)}" for index in self.aliases]
-        return centred + [self.input(index) + self.words(f" is in {DATE_UNIT}") for index in self.equation.dates]
+        dates = [self.input(index) + self.words(f" is in {DATE_UNIT}") for index in self.equation.dates]
+        filled = [
+            f"{self.input(index)} = {self.number(fill)}{self.words(' if missing')}"
+            for index in self.equation.inputs
+            if (fill := self.fill(index)) is not None
+        ]
+        return centred + dates + filled
+
+    def fill(self, index: int) -> float | None:
+        """What a number takes in a gap, where the fitting rows had some."""
+        variable = self.equation.variables[index]
+        return None if variable.kind == "category" else variable.fill
 
     def term(self, size: float, term: Term) -> str:
         return self.times.join([self.number(size), *map(self.factor, term)])
@@ -49,7 +64,11 @@ class Notation:
                 base = self.alias(index) if index in self.aliases else self.input(index)
                 return base if exponent == 1 else self.power(base, str(exponent))
             case Level(index, level):
-                return self.indicator(self.input(index), self.equation.variables[index].levels[level])
+                variable = self.equation.variables[index]
+                if variable.marks_gaps or level == variable.fill:
+                    gap = self.gap(self.equation.source(index))
+                    return gap if level == variable.fill else f"(1{self.minus}{gap})"
+                return self.indicator(self.input(index), variable.levels[level])
             case Hinge(index, knot):
                 return self.power(self.call("max", f"{self.shifted(index, knot)}, 0"), "3")
             case Wave():
@@ -117,6 +136,10 @@ class Notation:
 
     def call(self, function: str, argument: str) -> str:
         return f"{function}({argument})"
+
+    def gap(self, index: int) -> str:
+        """1 where the input is missing."""
+        return f"({self.input(index)}{self.words(' is missing')})"
 
     def indicator(self, name: str, level: str) -> str:
         quoted = level.replace('"', '""')

@@ -1,21 +1,16 @@
 """The points at which a printed equation must agree with the fit. They come from the fitting rows alone."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ...base.arrays import Floats
-from ...data.sample import Sample
 from ...models.categories import Indicators
 from ..model import FittedModel
 
 BEYOND = 0.25  # how far past each end of an input the equation must hold, as a share of its range
 _ROWS = 100
 _STEPS = np.concatenate([np.linspace(0, 1, 41), [-BEYOND, -BEYOND / 4, 1 + BEYOND / 4, 1 + BEYOND]])
-
-# The only work that grows with the rows, so it is done once for a sample.
-_ranges: WeakKeyDictionary[Sample, tuple[Floats, Floats]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,20 +25,18 @@ class Probes:
 
 
 def probes_of(model: FittedModel) -> Probes:
-    sample = model.sample
-    if sample not in _ranges:
-        _ranges[sample] = sample.x.min(axis=0), sample.x.max(axis=0)
-    low, high = _ranges[sample]
+    sample = model.prepared
+    low, high = sample.extremes
     picked = np.linspace(0, len(sample) - 1, min(len(sample), _ROWS)).astype(int)
     rows, numeric = sample.x[picked], sample.numeric()
     steps = rows[np.arange(len(_STEPS)) % len(rows)]
     steps[:, numeric] = low[numeric] + _STEPS[:, None] * (high - low)[numeric]
     x = np.vstack([rows, steps, _every_level(model, rows)])
-    fitted = model.fit.predict(x)
+    fitted = model.linear.predict(x)
     among_rows = fitted[: len(rows)]
     size = float(np.abs(among_rows).max())
     spread = float(np.ptp(among_rows) or np.ptp(sample.y[picked]) or size)
-    noise = np.sqrt(model.fit.sse / model.fit.rows)
+    noise = np.sqrt(model.linear.estimate.sse / sample.total_weight)
     allowed = np.full(len(x), max(float(np.clip(noise / 100, 1e-6 * spread, 1e-4 * spread)), 1e-14 * size, 1e-300))
     # Where the curve shoots far past the data, its leading digits are enough.
     allowed[len(rows) :] += 1e-4 * np.maximum(np.abs(fitted[len(rows) :] - among_rows.mean()) - spread, 0)
@@ -53,7 +46,7 @@ def probes_of(model: FittedModel) -> Probes:
 
 def _every_level(model: FittedModel, rows: Floats) -> Floats:
     """Rare levels too, so that no indicator goes unchecked."""
-    parts = [part for part in model.fit.design.parts if isinstance(part, Indicators)]
+    parts = [part for part in model.linear.design.parts if isinstance(part, Indicators)]
     count = max((len(part.seen) for part in parts), default=0)
     x = rows[np.arange(count) % len(rows)]
     for part in parts:

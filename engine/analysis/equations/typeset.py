@@ -25,7 +25,7 @@ class Latex(Notation):
     times, pi = r" \cdot ", r"\pi"
 
     def whole(self) -> str:
-        target, terms = self.name(self.equation.target), self.summands(self.equation.terms)
+        target, terms = self.left_side(), self.summands(self.equation.terms)
         lines = terms[:1]
         for term in terms[1:]:
             if len(re.sub(r"\\[a-z]+|[{}^]", "", target + lines[-1] + term)) > _LATEX_LINE:
@@ -74,7 +74,7 @@ class Html(Notation):
     def whole(self) -> str:
         terms = self.equation.terms
         first, *rest = self.summands(terms[:MOST_SHOWN])
-        pieces = [f"{self.name(self.equation.target)}\u00a0=", first, *(term.lstrip("\u00a0") for term in rest)]
+        pieces = [f"{self.left_side()}\u00a0=", first, *(term.lstrip("\u00a0") for term in rest)]
         if len(terms) > MOST_SHOWN:
             pieces.append(self.words(f"… {counted(len(terms) - MOST_SHOWN, 'more term')}"))
         definitions = [_kept_together(definition) for definition in self.definitions()]

@@ -20,8 +20,8 @@ def write_errors(path: str | Path, analysis: Analysis, progress: Progress = unre
     training = numbers("training MSE", sweep.train_mse, [pin.train_mse for pin in pins])
     validation = numbers("validation MSE", sweep.cv_mse, [pin.cv_mse for pin in pins])
     columns = [
-        numbers("complexity", np.arange(study.family.candidates, dtype=float), [pin.pin.complexity for pin in pins]),
-        text_column("model", [*study.family.names, *(pin.label for pin in pins)]),
+        numbers("complexity", np.arange(len(study.axis), dtype=float), [pin.pin.complexity for pin in pins]),
+        text_column("model", [*study.axis.names, *(pin.label for pin in pins)]),
         training,
         validation,
         numbers("SE of validation MSE", sweep.cv_se, [pin.cv_se for pin in pins]),
@@ -42,7 +42,7 @@ def _revealed_errors(analysis: Analysis) -> Floats | None:
     """The test MSE of each candidate that has been looked at, with NaN for the rest. None while sealed."""
     if analysis.test_curve is not None or analysis.assessment is None:
         return analysis.test_curve
-    return np.where(np.arange(analysis.study.family.candidates) == analysis.complexity, analysis.assessment.mse, np.nan)
+    return np.where(np.arange(len(analysis.study.axis)) == analysis.complexity, analysis.assessment.mse, np.nan)
 
 
 def remarks(analysis: Analysis) -> list[str]:

@@ -16,7 +16,6 @@ from ...analysis.metrics import METRIC_TITLES, in_metric, margin_in_metric
 from ...analysis.summary import Summary, summary_of
 from ...base.problems import InputError
 from ...base.progress import Progress, unreported
-from ...base.settings import Model
 from ...base.wording import counted, rounded
 from ...data.table import date_text
 from ...project.split_words import describe_split
@@ -47,7 +46,7 @@ def write_report(
         errors=_errors(analysis),
         pins=[[p.label, *(rounded(np.sqrt(e), 4) for e in (p.train_mse, p.cv_mse)), p.unavailable or ""] for p in pins],
         better=[pin for pin in pins if pin.cv_mse < model.cv_mse * (1 - 1e-9) - analysis.study.sweep.rounding],
-        settings=_settings(project.model),
+        settings=project.recipe.details(analysis.complexity, analysis.study.sample.variables),
         equation=equation,
         equation_html=render(equation, "html"),
         codes=_codes(equation),
@@ -87,21 +86,9 @@ def _errors(analysis: Analysis) -> list[list[str]]:
         series[f"Test {title}"] = in_metric(test * (test > sweep.rounding), metric, len(study.split.test_rows))
     rows = [
         [tick, *(rounded(values[at], 2 if name == "± SE" else 4) for name, values in series.items()), remark]
-        for at, (tick, remark) in enumerate(zip(study.family.ticks, remarks(analysis), strict=True))
+        for at, (tick, remark) in enumerate(zip(study.axis.ticks, remarks(analysis), strict=True))
     ]
-    return [[study.family.axis, *series, ""], *rows]
-
-
-def _settings(model: Model) -> list[str]:
-    applying = {
-        f"powers up to degree {model.ridge_degree}": model.family == "ridge",
-        f"features taken in order from {model.features}": model.family == "features",
-        f"a trend of degree {model.trend_degree}": model.family == "fourier",
-        "products of inputs": model.interactions and model.family in ("polynomial", "ridge"),
-        "no intercept": not model.intercept,
-        f"the top {model.keep_top} inputs, screened inside each fold": model.keep_top and model.family != "features",
-    }
-    return [text for text, applies in applying.items() if applies]
+    return [[study.axis.title, *series, ""], *rows]
 
 
 def _codes(equation: Equation) -> list[tuple[str, str, tuple[str, ...]]]:

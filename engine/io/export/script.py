@@ -1,69 +1,27 @@
-"""A Python script that repeats the analysis with scikit-learn, and beside it the rows and folds that it reads."""
+"""A Python script that repeats the analysis with scikit-learn, and beside it the rows and folds that it reads.
 
+The script shares no code with the engine, so it checks it. Each family brings its own part, as `Family.script`.
+"""
+
+import ast
+import math
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from pprint import pformat
 
 import numpy as np
 
 from ...analysis.analysis import Analysis
+from ...base.arrays import Ints
 from ...base.progress import Progress, unreported
+from ...data.formulas.syntax import Call, Input, Negation, Node, Number, Operation
 from ...data.table import Column
-from ...project.project import Project
+from ...models.steps import Screen
 from ...project.split_words import method_name
-from ...validation.folds import Folds
 from ..save.atomic import atomic_write
-from .csv_file import beside, write_csv
-from .script_terms import constant, penalties, term_functions
-
-_HEAD = '''"""Repeats a Foldlab analysis on the same folds. It needs pandas and scikit-learn 1.7 or later."""
-
-from pathlib import Path
-
-import numpy as np
-import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.linear_model import {regressor}
-from sklearn.metrics import mean_squared_error
-from sklearn.model_selection import {splitter}cross_val_score
-from sklearn.pipeline import make_pipeline
-'''
-_TERMS = """class Terms(TransformerMixin, BaseEstimator):
-    def __init__(self, complexity):
-        self.complexity = complexity
-
-    def fit(self, X, y):
-        self.fitted_, self.numbers_ = X, NUMBERS{screening}
-        return self
-
-    def transform(self, X):
-        columns = terms(X, self.fitted_, self.numbers_, self.complexity)
-        return np.column_stack(columns or [np.zeros(len(X))])"""
-_SCREENING = """
-        if len(NUMBERS) > {keep}:  # keep those most correlated with y, on the fitting rows alone
-            strength = (X[NUMBERS].sub(X[NUMBERS].mean()).mul(y - y.mean(), axis=0).sum() / X[NUMBERS].std()).abs()
-            self.numbers_ = sorted(strength.fillna(0).nlargest({keep}).index, key=NUMBERS.index)"""
-_SWEEP = """names = [{role!r}, {fold!r}, TARGET, *NUMBERS, *CATEGORIES]
-kinds = dict.fromkeys([TARGET, *NUMBERS], float) | dict.fromkeys(CATEGORIES, str)
-data = pd.read_csv(DATA, header=0, names=names, dtype=kinds, keep_default_na=False)
-training = data[data[{role!r}] == "training"]
-X, y, fold = training[NUMBERS + CATEGORIES], training[TARGET], training[{fold!r}].to_numpy()
-folds = {folds}
-
-print("complexity      training MSE    validation MSE        in Foldlab")
-errors = {{}}
-for complexity, expected in FOLDLAB_MSE.items():
-    scores = cross_val_score(model(complexity), X, y, cv=folds, scoring="neg_mean_squared_error", error_score="raise")
-    errors[complexity] = -scores.mean()
-    training_error = mean_squared_error(y, model(complexity).fit(X, y).predict(X))
-    print(f"{{complexity:10}}{{training_error:18.10g}}{{errors[complexity]:18.10g}}{{expected:18.10g}}")
-print("Lowest validation error at complexity", min(errors, key=errors.get))
-
-chosen = model(CHOSEN).fit(X, y)"""
-_TEST = """test = data[data[{role!r}] == "test"]
-test_error = mean_squared_error(test[TARGET], chosen.predict(test[X.columns]))
-print(f"Test MSE at complexity {{CHOSEN}}: {{test_error:.10g}} (in Foldlab: {mse:.10g})")"""
-_REFIT = "chosen = model(CHOSEN).fit(data[X.columns], data[TARGET])  # once assessed, fitted again to all rows"
+from .csv_file import as_text, beside, write_csv
+from .templating import environment
 
 
 def write_script(path: str | Path, analysis: Analysis, progress: Progress = unreported) -> Path:
@@ -75,15 +33,15 @@ def write_script(path: str | Path, analysis: Analysis, progress: Progress = unre
     columns, split = _data(analysis), analysis.study.split
     rows = np.flatnonzero(analysis.study.usable.used) if analysis.assessment else split.training_rows
     with atomic_write(path) as script, atomic_write(data_path) as data:
-        script.write(_source(analysis, data_path.name, columns[0].name, columns[1].name).encode())
+        script.write(_source(analysis, data_path.name, columns, rows).encode())
         write_csv(data, columns, progress, rows)
     return data_path
 
 
 def _data(analysis: Analysis) -> list[Column]:
-    """Role, fold, target, numbers and categories. Dates are day counts, as the model sees them."""
+    """Role, fold, target and inputs. Dates are day counts, as the model sees them."""
     project, split = analysis.project, analysis.study.split
-    inputs = sorted(map(project.table.column, project.inputs), key=lambda column: column.kind == "category")
+    inputs = map(project.table.column, project.inputs)
     own = [
         replace(c, kind="number") if c.kind == "date" else c for c in (project.table.column(project.target), *inputs)
     ]
@@ -95,70 +53,56 @@ def _data(analysis: Analysis) -> list[Column]:
     ]
 
 
-def _source(analysis: Analysis, data_name: str, role: str, fold: str) -> str:
-    study, model = analysis.study, analysis.project.model
-    splitter, folds = _folds(study.split.folds)
-    head = _HEAD.format(regressor="Ridge" if model.family == "ridge" else "LinearRegression", splitter=splitter)
-    if preprocessing := {"spline": "SplineTransformer", "features": "StandardScaler"}.get(model.family):
-        head += f"from sklearn.preprocessing import {preprocessing}\n"
-    screens = model.keep_top is not None and model.family != "features"
-    steps = [_SWEEP.format(role=role, fold=fold, folds=folds)]
-    if analysis.assessment:
-        steps += [_TEST.format(role=role, mse=analysis.assessment.mse), *[_REFIT] * analysis.refitted]
-    elif len(study.split.test_rows):
-        steps.append("# The test rows were sealed, so the data file does not have them.")
-    sections = [
-        head + "\n" + "\n".join(_constants(analysis, data_name)),
-        *term_functions(model, study.sample),
-        _TERMS.format(screening=_SCREENING.format(keep=model.keep_top) if screens else ""),
-        _pipeline(analysis.project),
-        "\n".join(steps),
-    ]
-    return "\n\n\n".join(sections) + "\n"
+def _source(analysis: Analysis, data_name: str, columns: list[Column], rows: Ints) -> str:
+    project, study, family = analysis.project, analysis.study, analysis.project.recipe.family
+    templates = environment()
+    templates.filters.update(
+        repr=repr, code=lambda formula: ast.unparse(ast.parse(_code(formula.tree, project.inputs)))
+    )
+    templates.globals.update(constant=_constant, family=family, variables=study.sample.variables)
+    lines = templates.from_string(family.script).render().splitlines()
+    return templates.get_template("script.py.jinja").render(
+        analysis=analysis,
+        recipe=project.recipe,
+        imports=[line for line in lines if line.startswith("from ")],
+        estimator="\n".join(line for line in lines if not line.startswith("from ")).strip(),
+        intercept=getattr(family, "intercept", True),
+        interactions=getattr(family, "interactions", False),
+        screens=any(isinstance(step, Screen) for step in project.recipe.steps),
+        source=project.source.name,
+        method=method_name(project, study.split),
+        folds=study.split.folds,
+        data_name=data_name,
+        role=columns[0].name,
+        fold=columns[1].name,
+        target=project.target,
+        levels={column.name: _levels(column, rows) for column in columns[3:] if column.kind == "category"},
+        scored=[f"{at}: {mse:.10g}," for at, mse in enumerate(study.sweep.cv_mse.tolist()) if mse == mse],
+    )
 
 
-def _constants(analysis: Analysis, data_name: str) -> list[str]:
-    study, project = analysis.study, analysis.project
-
-    def named(*kinds: str) -> list[str]:
-        return [variable.name for variable in study.sample.variables if variable.kind in kinds]
-
-    scored = [(at, float(f"{mse:.10g}")) for at, mse in enumerate(study.sweep.cv_mse.tolist()) if mse == mse]
-    return [
-        f"# From {project.source.name!r}, validated by {method_name(project, study.split)!r}.",
-        f"DATA = Path(__file__).with_name({data_name!r})",
-        constant("TARGET", project.target),
-        constant("NUMBERS", named("number", "date")),
-        constant("CATEGORIES", named("category")),
-        *([constant("DATES", named("date"), "as days since 1970-01-01")] if named("date") else []),
-        *([penalties()] if project.model.family == "ridge" else []),
-        constant("CHOSEN", analysis.complexity, analysis.model.name),
-        "# Foldlab's validation error at each complexity that it could score.",
-        "FOLDLAB_MSE = {",
-        *("    " + " ".join(f"{at}: {mse}," for at, mse in scored[i : i + 5]) for i in range(0, len(scored), 5)),
-        "}",
-    ]
+def _levels(column: Column, rows: Ints) -> list[str]:
+    """As the data file spells them, and only those that it holds."""
+    return [as_text(column.text(code)) for code in np.unique(column.values[rows]) if code == code]
 
 
-def _folds(folds: Folds) -> tuple[str, str]:
-    """What to import, and the folds."""
-    if folds.forward:
-        pairs = "[(np.flatnonzero(fold < k), np.flatnonzero(fold == k)) for k in range(1, fold.max() + 1)]"
-        return "", f"{pairs}  # earlier rows fit"
-    if folds.is_leave_one_out:
-        return "LeaveOneOut, ", "LeaveOneOut()  # one fit for each row, which is slow on thousands of rows"
-    return "PredefinedSplit, ", "PredefinedSplit(fold - 1)" + "  # fold 0 is never held out" * (folds.count == 1)
+def _constant(name: str, value: object) -> str:
+    text = pformat(value, width=110 - len(name), compact=True, sort_dicts=False)
+    return f"{name} = " + text.replace("\n", "\n" + " " * (len(name) + 3))
 
 
-def _pipeline(project: Project) -> str:
-    model = project.model
-    origin = "" if model.intercept else ", fit_intercept=False"
-    if model.family == "ridge":
-        body = f'return make_pipeline(Terms(complexity), Ridge(PENALTIES[complexity], solver="svd"{origin}))'
-    else:
-        scaler = f"StandardScaler({'' if model.intercept else 'with_mean=False'}), " * (model.family == "features")
-        body = (
-            "# With its default tolerance, LinearRegression silently drops the highest powers.\n"
-            f"    return make_pipeline(Terms(complexity), {scaler}LinearRegression(tol=1e-13{origin}))"
-        )
-    return f"def model(complexity):\n    {body}"
+def _code(node: Node, names: tuple[str, ...]) -> str:
+    """With every bracket. Python itself drops those that it does not need."""
+    match node:
+        case Number(value):
+            return "np.pi" if value == math.pi else repr(value).removesuffix(".0")
+        case Input(index):
+            return f"X[{names[index]!r}]"
+        case Negation(operand):
+            return f"(-{_code(operand, names)})"
+        case Call("step", argument):
+            return f"np.heaviside({_code(argument, names)}, 1)"
+        case Call(function, argument):
+            return f"np.{function.replace('ln', 'log')}({_code(argument, names)})"
+        case Operation(operator, left, right):
+            return f"({_code(left, names)} {operator.replace('^', '**')} {_code(right, names)})"

@@ -1,19 +1,27 @@
 """Filling in the files under templates/. In HTML, every value is escaped unless the template marks it safe."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...base.wording import capitalised, counted, listed, rounded
 
-
-def filled(template: str, /, **values: object) -> str:
+if TYPE_CHECKING:
     import jinja2
 
-    environment = jinja2.Environment(
+
+def filled(template: str, /, **values: object) -> str:
+    return environment().get_template(template).render(values)
+
+
+def environment() -> "jinja2.Environment":
+    import jinja2
+
+    found = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=jinja2.select_autoescape(),
+        autoescape=jinja2.select_autoescape(default_for_string=False),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(capitalised=capitalised, counted=counted, listed=listed, rounded=rounded)
-    return environment.get_template(template).render(values)
+    found.filters.update(capitalised=capitalised, counted=counted, listed=listed, rounded=rounded)
+    return found

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import BinaryIO, cast
 
 import numpy as np
 import polars as pl
@@ -25,12 +25,10 @@ from .layout import COMMENT, SUBTOTAL
 from .limits import check_shape
 from .number_columns import likely_missing_mark
 from .options import ALIGNED, SPACES, ReadOptions
+from .outcome import Reading
 from .spellings import as_tuple, factorised, spell
 from .totals import LABEL_COLUMNS, MENTIONS_TOTAL
 from .worded_numbers import shared_extra
-
-if TYPE_CHECKING:
-    from .reading import Reading
 
 LEAST_BYTES = 1 << 20
 END_BYTES = 1 << 15
@@ -45,7 +43,7 @@ class _NotClean(Exception):
     pass
 
 
-def read_clean(path: Path, read_carefully: Callable[[str], "Reading"], progress: Progress) -> "Reading | None":
+def read_clean(path: Path, read_carefully: Callable[[str], Reading], progress: Progress) -> Reading | None:
     """The reading, or None if the file needs the careful way throughout."""
     if path.stat().st_size < LEAST_BYTES:
         return None
@@ -72,7 +70,7 @@ def _require(condition: object) -> None:
         raise _NotClean
 
 
-def _read_ends(path: Path, read_carefully: Callable[[str], "Reading"]) -> tuple["Reading", int]:
+def _read_ends(path: Path, read_carefully: Callable[[str], Reading]) -> tuple[Reading, int]:
     """The reading of the file's ends, and the byte at which its data starts."""
     with path.open("rb") as file:
         head = file.read(END_BYTES) + file.readline(END_BYTES)
@@ -100,7 +98,7 @@ def _read_ends(path: Path, read_carefully: Callable[[str], "Reading"]) -> tuple[
     return sample, sum(map(len, lines[:top]))
 
 
-def _read_rows(path: Path, start: int, sample: "Reading", progress: Progress) -> list[pl.Series]:
+def _read_rows(path: Path, start: int, sample: Reading, progress: Progress) -> list[pl.Series]:
     columns, separator, size = sample.table.columns, sample.options.separator or ",", path.stat().st_size
     # Unless the sample has shown the decimal mark, a later 1.200 would be in doubt.
     number = pl.Float64 if sample.options.decimal else pl.Int64

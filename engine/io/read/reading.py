@@ -1,47 +1,20 @@
 """Read a table from a file or from pasted text. polars and calamine load only when a read starts."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ...base.problems import InputError, Notice
 from ...base.progress import Progress, portion, unreported
-from ...data.table import Column, Table
+from ...data.table import Column
 from .limits import check_bytes
 from .options import AUTOMATIC, ReadOptions
+from .outcome import Reading
 from .wording import quoted
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 SPLITTING_SHARE = 0.5
-
-CHOSEN_OPTIONS = "chosen-options"  # a record, not a warning
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """`options` are those that were used, whether set or detected; one that played no part stays None.
-
-    `chosen` are those that the user set.
-    """
-
-    table: Table
-    notices: tuple[Notice, ...]
-    sheets: tuple[str, ...]
-    options: ReadOptions
-    chosen: ReadOptions = AUTOMATIC
-
-    @property
-    def record(self) -> tuple[Notice, ...]:
-        """What a project keeps about the reading: the user's choices, then the notices."""
-        chosen = self.chosen if len(self.sheets) > 1 else replace(self.chosen, sheet=None)
-        choices = "; ".join(chosen.in_words())
-        stated = [Notice(CHOSEN_OPTIONS, f"The table was read with these choices: {choices}.")] if choices else []
-        return (*stated, *self.notices)
-
-    @property
-    def needs_preview(self) -> bool:
-        return bool(self.notices)
 
 
 class SheetError(InputError):

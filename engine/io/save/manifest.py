@@ -4,20 +4,32 @@ Settings that the analysis would refuse, such as a mistyped feature, load as the
 """
 
 from dataclasses import MISSING, fields, replace
-from typing import Any
+from typing import Any, TypedDict
 
 from msgspec import Struct, to_builtins
 
 from ...analysis.looks import Looks, Opening
 from ...base.problems import InputError
+from ...base.settings import declared
 from ...data.row_set import RowSet
 from ...data.synthetic import MAX_ROWS
 from ...data.table import Table
+from ...models.registry import family_settings
 from ...project.project import Project
-from .typed_json import Damaged, checked, object_of, require
+from ...validation.settings import Validation
+from .typed_json import Damaged, checked, object_of, require, types_of
+
+
+class Rows(TypedDict):
+    """The fields that the archive's other entries hold."""
+
+    table: Table
+    excluded: RowSet
+    deleted: RowSet
+
 
 _MOST_PINS = 500
-_FIELDS = {each.name: each for each in fields(Project) if each.name not in ("table", "excluded", "deleted")}
+_FIELDS = {each.name: each for each in fields(Project) if each.name not in Rows.__annotations__}
 # A key that a file lacks takes its field's default, so a new field needs no migration.
 _Settings = object_of(
     {name: each.type for name, each in _FIELDS.items()},
@@ -33,16 +45,11 @@ class _Seal(Struct):
 
 def settings_json(project: Project, looks: Looks) -> dict[str, Any]:
     seal = _Seal(sorted(looks.at(project)), looks.was_redealt(project), tuple(sorted(looks.openings(project))))
-    root = {**{name: getattr(project, name) for name in _FIELDS}, **to_builtins(seal)}
-    root["source"] = {"generator" if name == "synthetic" else name: item for name, item in vars(project.source).items()}
-    return root
+    return {**{name: getattr(project, name) for name in _FIELDS}, **to_builtins(seal)}
 
 
-def read_settings(root: dict[str, Any], table: Table, excluded: RowSet, deleted: RowSet) -> tuple[Project, Looks]:
-    source = checked(root.get("source"), dict[str, Any], "source")
-    root = root | {"source": source | {"synthetic": source.get("generator")}}
-    settings = checked({name: root[name] for name in _FIELDS if name in root}, _Settings)
-    project = Project(table=table, excluded=excluded, deleted=deleted, **settings)
+def read_settings(root: dict[str, Any], rows: Rows) -> tuple[Project, Looks]:
+    project = Project(**rows, **checked({name: root[name] for name in _FIELDS if name in root}, _Settings))
     _check(project)
     seal = checked(root, _Seal)
     looks = Looks().after(project, seal.looks)
@@ -55,8 +62,9 @@ def _check(project: Project) -> None:
     require(0 <= project.dealt_rows <= rows, "dealt_rows", f"a whole number from 0 to {rows}")
     require((project.complexity or 0) >= 0, "complexity", "0 or more")
     require(len(project.pins) <= _MOST_PINS, "pins", f"a list of at most {_MOST_PINS} models")
+    checked(dict(project.remembered), object_of(types_of(family_settings())), "remembered")
     columns = [("target", project.target), ("along", project.along), *(("inputs", name) for name in project.inputs)]
-    roles = ("fold_column", "group_column", "time_column")
+    roles = [name for name, setting in declared(Validation).items() if setting.holds == "column"]
     columns += [(f"validation.{role}", getattr(project.validation, role)) for role in roles]
     for index, pin in enumerate(project.pins):
         require(len(set(pin.inputs)) == len(pin.inputs) > 0, f"pins[{index}].inputs", "a list of different columns")

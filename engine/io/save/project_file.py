@@ -3,7 +3,7 @@
 import zlib
 from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from ...analysis.looks import Looks
@@ -12,12 +12,13 @@ from ...base.progress import Progress, unreported
 from ...project.project import Project
 from ..read.limits import MAX_BYTES, MAX_CELLS
 from .atomic import atomic_write
-from .manifest import read_settings, settings_json
+from .manifest import Rows, read_settings, settings_json
 from .table_entries import LEVELS, MARKS, VALUES, new_entry, read_marks, read_table, table_json, write_table
 from .typed_json import Damaged, Header, json_bytes, parsed
+from .version_1 import read_version_1
 
 SUFFIX = ".foldlab"
-HEADER = Header("foldlab-project", 1)
+HEADER = Header("foldlab-project", 2)
 MANIFEST = "project.json"
 # The most that each entry may unpack to: room for any table that can be opened.
 UNPACKED_LIMITS = {MANIFEST: 64 * 1024**2, VALUES: 8 * MAX_CELLS, LEVELS: MAX_BYTES, MARKS: MAX_CELLS}
@@ -56,7 +57,7 @@ def project_from_bytes(raw: bytes) -> tuple[Project, Looks]:
 def _write(file: BinaryIO, project: Project, looks: Looks, progress: Progress) -> None:
     text = json_bytes({**vars(HEADER), **settings_json(project, looks), "table": table_json(project.table)})
     try:  # never write what could not be read back
-        read_settings(parsed(text), project.table, project.excluded, project.deleted)
+        read_settings(parsed(text), Rows(table=project.table, excluded=project.excluded, deleted=project.deleted))
     except Damaged as error:
         raise InputError(f"The project cannot be saved: {error}. Change that setting, and save again.") from error
     with ZipFile(file, "w") as archive:
@@ -70,25 +71,21 @@ def _write(file: BinaryIO, project: Project, looks: Looks, progress: Progress) -
 def _read(file: BinaryIO, name: str, progress: Progress) -> tuple[Project, Looks]:
     try:
         with ZipFile(file) as archive:
-            root = _manifest(archive, name)
+            _check_entry(archive, MANIFEST)
+            with archive.open(MANIFEST) as manifest:
+                root = parsed(manifest.read(UNPACKED_LIMITS[MANIFEST]))
+            read = read_version_1 if HEADER.version_of(root, name) == 1 else read_settings
             for entry in UNPACKED_LIMITS:
                 _check_entry(archive, entry)
             table = read_table(archive, root.get("table"), progress)
-            return read_settings(root, table, *read_marks(archive, table.row_count))
+            excluded, deleted = read_marks(archive, table.row_count)
+            return read(root, Rows(table=table, excluded=excluded, deleted=deleted))
     except InputError:
         raise
     except (Damaged, *_UNREADABLE) as error:
         detail = error if isinstance(error, Damaged) else "it cannot be unpacked"
         cause = f"{name} is damaged, or is not a Foldlab project: {detail}."
         raise InputError(f"{cause} Open another copy of it, or the original table.") from error
-
-
-def _manifest(archive: ZipFile, name: str) -> Any:
-    _check_entry(archive, MANIFEST)
-    with archive.open(MANIFEST) as entry:
-        root = parsed(entry.read(UNPACKED_LIMITS[MANIFEST]))
-    HEADER.version_of(root, name)
-    return root
 
 
 def _check_entry(archive: ZipFile, name: str) -> None:

@@ -1,10 +1,13 @@
 """JSON that anyone may have written, read as typed values. msgspec checks it; this says what is wrong, and where."""
 
 import json
+import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any
+from functools import reduce
+from operator import or_
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -12,13 +15,16 @@ from msgspec import Meta, inspect
 from msgspec.structs import asdict
 
 from ...base.problems import InputError
+from ...base.settings import Setting
+from ...models.registry import FAMILIES
 
 Count = Annotated[int, Meta(ge=0)]
 
+_HERE = "$"  # stands for a path that only the caller knows
 _PLAIN: dict[Any, str] = {inspect.StrType: "text", inspect.BoolType: "true or false", inspect.NoneType: "null"}
 
 
-class Damaged(Exception):
+class Damaged(ValueError):
     """Says which part of a file is not as its format requires."""
 
 
@@ -66,16 +72,34 @@ class Header:
 def checked(value: Any, kind: Any, path: str = "") -> Any:
     """`path` is where the value lies in its file."""
     try:
-        return _as_dicts(msgspec.convert(value, kind))
+        return _as_dicts(msgspec.convert(value, kind, dec_hook=_family))
     except msgspec.ValidationError as error:
         problem, _, inside = str(error).partition(" - at `$")
         inside = inside.removesuffix("`")
+        if isinstance(error.__cause__, Damaged):
+            raise Damaged(str(error.__cause__).replace(_HERE, (path + inside).lstrip("."), 1)) from error
         fault = f"is not {' or '.join(dict.fromkeys(map(_described, _types_at(kind, inside)))) or 'a known choice'}"
         if field := re.fullmatch(r"Object (missing required|contains unknown) field `(.*)`", problem, re.DOTALL):
             names = (f.encode_name for found in _types_at(kind, inside) for f in getattr(found, "fields", ()))
             fault = "is missing" if field[1] == "missing required" else f"is not one of {', '.join(names)}"
             inside += f".{field[2]}"
         raise Damaged(f"“{(path + inside).lstrip('.') or 'the top level'}” {fault}") from error
+
+
+def _family(_kind: type, entry: Any) -> Any:
+    """The one type that msgspec does not know: it is whichever registered family the entry names."""
+    return checked(entry, reduce(or_, FAMILIES), _HERE)
+
+
+def types_of(settings: Mapping[str, Setting]) -> dict[str, Any]:
+    """For settings that stand outside their struct. One that is only too low may be unfinished work, and passes."""
+    types: dict[str, Any] = {}
+    for name, setting in settings.items():
+        kind: Any = Literal[*setting.choices] if setting.choices else setting.kind
+        if kind is int and setting.high < math.inf:
+            kind = Annotated[int, Meta(ge=min(setting.low, 0), le=setting.high)]
+        types[name] = kind | None if setting.optional else kind
+    return types
 
 
 def object_of(types: Mapping[str, Any], required: Collection[str] = ()) -> Any:
@@ -118,7 +142,7 @@ def _described(kind: Any) -> str:
         case inspect.LiteralType(values=values):
             return f"one of {', '.join(map(str, values))}"
         case inspect.IntType(ge=low, le=high) | inspect.FloatType(ge=low, le=high):
-            limits = "" if low is None else f" from {low:g}" + ("" if high is None else f" to {high:g}")
+            limits = "" if low is None else f" from {low:.10g}" + ("" if high is None else f" to {high:.10g}")
             return ("a whole number" if isinstance(kind, inspect.IntType) else "a number") + limits
         case inspect.StrType(max_length=int(most)):
             return f"text of up to {most:,} characters"

@@ -116,11 +116,11 @@ def _source_control(name: str, title: str, tip: str, stops: Sequence[float], kin
 
 
 def _degree(scene: Scene, analysis: Analysis) -> Dial:
-    family, asked = analysis.study.family, scene.project.complexity
+    axis, asked = analysis.study.axis, scene.project.complexity
     # While the analysis lags, the dial is where it was put; afterwards, at the model that could be shown.
     shown = analysis.complexity if asked is None or analysis.project == scene.project else asked
-    shown = min(shown, family.candidates - 1)
-    return Dial(family.axis, range(family.candidates), shown, family.ticks[shown], family.ticks)
+    shown = min(shown, len(axis) - 1)
+    return Dial(axis.title, range(len(axis)), shown, axis.ticks[shown], axis.ticks)
 
 
 def _fold(scene: Scene, analysis: Analysis) -> Dial:
@@ -146,7 +146,7 @@ CONTROLS: dict[str, Control] = {
     ),
     "intercept": Control(
         "Without an offset, the line must pass through the origin.",
-        lambda scene, _: Dial("Offset", (0, 1), scene.project.model.intercept, ""),
+        lambda scene, _: Dial("Offset", (0, 1), edits.model_settings(scene.project)["intercept"], ""),
         _edit(lambda project, value: edits.with_model(project, intercept=bool(value))),
         switch=True,
     ),

@@ -15,7 +15,7 @@ from ...io.save.project_file import project_bytes, project_from_bytes
 from ...io.save.typed_json import Count, Damaged, checked, list_of, object_of, require
 from .data import Bundled, Data, Generated, Prices, Saved, Typed
 from .experiments import MOST_ROWS
-from .step_settings import Settings, SettingsEntry
+from .step_settings import Settings, read_settings
 
 MAX_UNPACKED_BYTES = 256 * 1024**2
 _ZIP_ENTRY, _MOST_ZIP_ENTRIES = b"PK\x01\x02", 100
@@ -32,7 +32,7 @@ _Entry = object_of(
         "example": object_of({"key": _Text, "rows": _Rows | None}, required=["key"]),
         "points": object_of(dict.fromkeys("xy", list_of(Number, 2, MOST_ROWS)), required=["x", "y"]),
         "project": str,
-        "settings": SettingsEntry,
+        "settings": Any,
     }
 )
 
@@ -65,7 +65,7 @@ def _unpacked_size(raw: bytes) -> int:
 
 
 def _data_and_settings(entry: dict[str, Any], path: str) -> tuple[Data, Settings]:
-    settings = entry.pop("settings", {})
+    settings = read_settings(entry.pop("settings", {}), f"{path}.settings")
     require(len(entry) == 1, path, "exactly one of sample, prices, example, points and project")
     kind, members = entry.popitem()
     if kind == "project":

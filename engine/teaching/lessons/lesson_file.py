@@ -17,9 +17,9 @@ from .data_entries import Number, data_json, read_data
 from .experiments import VIEWS, experiments_of
 from .knobs import KNOBS
 from .lesson import SHOWABLE, Lesson, Step
-from .step_settings import Settings, SettingsEntry
+from .step_settings import Settings, read_settings
 
-HEADER = Header("foldlab-lesson", 1)
+HEADER = Header("foldlab-lesson", 2)
 MAX_BYTES = 64 * 1024**2
 MAX_VALUES = 200_000  # in the JSON, so that parsing it is quick
 MAX_STEPS = 200
@@ -35,7 +35,7 @@ _STEP = {
     "views": list_of(Literal[*VIEWS], 1, MAX_VIEWS),
     "show": list_of(Literal[*SHOWABLE], 0, len(SHOWABLE)),
     "controls": list_of(Literal[*CONTROLS, *ACTIONS], 0, MAX_CONTROLS),
-    "settings": SettingsEntry,
+    "settings": Any,
     "knobs": object_of(_KNOBS | dict.fromkeys(NEW_INPUTS, Number)),
     "fold": Count | None,
     "play": Literal[*CONTROLS] | None,
@@ -71,7 +71,7 @@ def lesson_from_bytes(raw: bytes, name: str = "The lesson") -> Lesson:
         raise InputError(f"{name} is larger than the limit of {limits}. Use fewer steps or smaller tables.")
     try:
         root = parsed(raw)
-        HEADER.version_of(root, name)
+        HEADER.version_of(root, name)  # version 1 differs only in having fewer settings, and version 1 projects
         return _lesson(checked(root, _Lesson))
     except InputError:
         raise
@@ -92,7 +92,7 @@ def _lesson(root: dict[str, Any]) -> Lesson:
 def _step(entry: dict[str, Any], data: Mapping[str, tuple[Data, Settings]], path: str) -> Step:
     require(entry["data"] in data, f"{path}.data", "a name under “data”")
     source, settings = data[entry["data"]]
-    entry.update(data=source, settings={**settings, **entry.get("settings", {})})
+    entry.update(data=source, settings={**settings, **read_settings(entry.get("settings", {}), f"{path}.settings")})
     step = Step(**entry)
     require(len(experiments_of(step.views)) <= 1, path, "a step whose views share one experiment")
     views, controls = tuple(dict.fromkeys(step.views)), tuple(dict.fromkeys(step.controls))

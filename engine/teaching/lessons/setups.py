@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ...analysis.analysis import Analysis
-from ...analysis.model import typical_values
 from ...analysis.prediction import Predictions, predict
 from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...data.synthetic import Synthetic
+from ...models.polynomial import Polynomial
 from ..simulations import cost, shaking
 from ..simulations.likelihood import Likelihood, NoisyLine, likelihood, running_estimates
 from .controls import NEW_INPUTS, new_input
@@ -48,13 +48,15 @@ def seed_of(analysis: Analysis) -> int:
 
 def degree_of(analysis: Analysis) -> int:
     """Simulations fit polynomials of their own, which would misrepresent any other model."""
-    if not analysis.study.family.single_polynomial:
+    recipe, variables = analysis.project.recipe, analysis.study.sample.variables
+    is_curve = isinstance(recipe.family, Polynomial) and recipe.family.intercept and recipe.scale is None
+    if not (is_curve and len(variables) == 1 and variables[0].kind != "category" and not analysis.study.sample.gappy):
         raise InputError("This view is for a polynomial in one input, with an offset. Choose that model.")
     return analysis.complexity
 
 
 def top_degree(analysis: Analysis) -> int:
-    return max(degree_of(analysis), analysis.study.family.candidates - 1)
+    return max(degree_of(analysis), len(analysis.study.axis) - 1)
 
 
 def _pairs(analysis: Analysis) -> tuple[Floats, Floats]:
@@ -78,7 +80,7 @@ def convergence(analysis: Analysis, _knobs: Knobs) -> tuple[Floats, Floats]:
 
 
 def new_row(analysis: Analysis, knobs: Knobs) -> NewRow:
-    inputs = typical_values(analysis.study.sample)
+    inputs = analysis.study.sample.typical.copy()
     for index, dial in filter(None, (new_input(analysis, knobs, position) for position in range(len(NEW_INPUTS)))):
         inputs[index] = dial.value
     return NewRow(inputs, predict(analysis.model, inputs[None]))

@@ -1,35 +1,37 @@
 """The settings that a step lays over its data. Those that it leaves out keep their defaults."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
-from typing import Annotated, Any, get_type_hints
+from typing import Any, Literal, get_type_hints
 
-from msgspec import Meta
-
-from ...base.settings import MAX_DEGREE, Model, Validation
-from ...io.save.typed_json import Count, object_of
+from ...base.settings import changed, declared, values_of
+from ...io.save.typed_json import Count, checked, object_of, types_of
+from ...models.recipe import Recipe
+from ...models.registry import families, family_settings
+from ...project.edits import model_settings, with_model
 from ...project.project import Project
+from ...validation.settings import Validation
 
 Settings = Mapping[str, Any]
 
-_PROJECT = {
-    name: get_type_hints(Project)[name]
-    for name in ("target", "inputs", "rule", "metric", "along", "colour_by", "log_x", "log_y")
-}
-_PROJECT["complexity"] = Count | None
-_MODEL = get_type_hints(Model) | {"max_complexity": Annotated[int, Meta(ge=0, le=MAX_DEGREE)]}
-_VALIDATION = get_type_hints(Validation)
-SettingsEntry = object_of(_PROJECT | _MODEL | _VALIDATION)
+_SHOWN = ("target", "inputs", "complexity", "rule", "metric", "along", "colour_by", "log_x", "log_y")
+_PROJECT = {name: get_type_hints(Project)[name] for name in _SHOWN} | {"complexity": Count | None}
+
+
+def read_settings(entry: Any, path: str) -> Settings:
+    """Side by side, as flags are, so that a step names only what it changes."""
+    types = types_of(family_settings() | declared(Recipe) | declared(Validation))
+    return dict(checked(entry, object_of({**_PROJECT, "family": Literal[*families()], **types}), path))
 
 
 def with_settings(project: Project, settings: Settings) -> Project:
-    def part(names: Mapping[str, Any]) -> dict[str, Any]:
+    def among(names: Container[str]) -> dict[str, Any]:
         return {name: value for name, value in settings.items() if name in names}
 
-    model, validation = replace(project.model, **part(_MODEL)), replace(project.validation, **part(_VALIDATION))
-    return replace(project, model=model, validation=validation, **part(_PROJECT))
+    validation = changed(project.validation, **among(declared(Validation)))
+    fitted = with_model(project, **among(model_settings(project)))
+    return replace(project, recipe=fitted.recipe, remembered=fitted.remembered, validation=validation, **among(_SHOWN))
 
 
 def settings_of(project: Project) -> Settings:
-    owners = ((project, _PROJECT), (project.model, _MODEL), (project.validation, _VALIDATION))
-    return {name: getattr(owner, name) for owner, names in owners for name in names}
+    return {name: getattr(project, name) for name in _SHOWN} | model_settings(project) | values_of(project.validation)

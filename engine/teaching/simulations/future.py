@@ -7,9 +7,9 @@ import numpy as np
 from ...analysis.study import Study
 from ...base.arrays import Bools
 from ...base.problems import InputError
-from ...base.settings import DEFAULT_FOLDS
 from ...data.table import Table
-from ...validation.fast.single import sweeper_for
+from ...validation.evaluate import evaluate
+from ...validation.settings import DEFAULT_FOLDS
 from ...validation.shuffled import shuffled_folds
 
 DAYS, DAYS_BEFORE_CHANGE = 250, 200
@@ -38,7 +38,7 @@ def forecasts(study: Study, complexity: int) -> Forecasts:
     if not folds.forward:
         raise InputError("This view needs folds in time order. Choose that validation method.")
     shuffled = shuffled_folds(len(y), min(DEFAULT_FOLDS, len(y)), project.validation.seed)
-    sweep = sweeper_for(study.family, study.sample, shuffled).sweep
+    sweep = evaluate(project.recipe, study.sample, shuffled).sweep
     times = project.table.column(project.validation.column or project.inputs[0]).values[study.split.training_rows]
     last = [y[np.where(folds.fitting(fold), times, -np.inf).argmax()] for fold in range(folds.count)]
     last_value = float(np.mean([np.mean((y[folds.held_out(fold)] - value) ** 2) for fold, value in enumerate(last)]))

@@ -25,7 +25,7 @@ def fold_errors(study: Study, complexity: int) -> FoldErrors:
     if reason := study.sweep.unavailable[complexity]:
         raise InputError(reason)
     labels = study.split.folds.labels
-    squares = study.sweeper.held_out_residuals(complexity)[labels >= 0] ** 2
+    squares = study.evaluation.held_out_residuals(complexity)[labels >= 0] ** 2
     return FoldErrors(np.bincount(labels[labels >= 0], squares) / np.bincount(labels[labels >= 0]))
 
 

@@ -33,13 +33,13 @@ class Matrices:
 
 def matrices_of(model: FittedModel, centred: bool = False) -> Matrices:
     """Centring needs an offset to absorb the shift, so without one it is not done."""
-    sample = model.sample
-    if len(sample.variables) > 1 or sample.categorical() or len(model.fit.weights) > MOST_TERMS:
+    sample = model.prepared
+    if len(sample.variables) > 1 or sample.categorical() or model.term_count > MOST_TERMS:
         raise InputError(
             f"The matrices are shown for one number input and up to {MOST_TERMS} terms. Simplify the model."
         )
-    frame: Frame = {0: (float(sample.x.mean()), 1.0)} if centred and model.fit.design.has_intercept else {}
-    coefficients = coefficients_of(model.fit, frame)
+    frame: Frame = {0: (float(sample.x.mean()), 1.0)} if centred and model.linear.design.has_intercept else {}
+    coefficients = coefficients_of(model.linear, frame)
     if not coefficients.terms:
         raise InputError("This model has no terms. Raise the degree, or add the offset.")
     grid = np.linspace(sample.x.min(), sample.x.max(), 100)

@@ -8,10 +8,9 @@ from ...base.arrays import Floats, Ints
 from ...base.progress import Progress, portion, unreported
 from ...linalg.recurrences import arnoldi
 from ...models.orthogonal import distinct_values
-from ..refits import SHORTCUT_FLOOR
-from .compression import BLOCK_ROWS, Block, plain_block
+from .compression import BLOCK_ROWS, Block, Stack, plain_block
+from .left_out import SHORTCUT_FLOOR
 from .pairs import Pairs
-from .stack import Stack
 from .subsets import SubsetFits, fit_subsets
 
 _PLAIN_ROWS = 500  # fewer rows than this are quicker uncompressed

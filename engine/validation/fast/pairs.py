@@ -5,14 +5,61 @@ from functools import cached_property
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Bools, Floats, Ints
+from ...base.progress import batches
 from ...data.sample import Sample
+from ...linalg.nested import NestedSolution
 from ...models.design import assemble
-from ...models.nested import NestedSolution
+from ...models.linear import LinearPath
 from ...models.orthogonal import OrthogonalPowers, unit_range
 from .compression import Block, compressed_block, merged_block, plain_block
-from .outliers import Outliers
 from .subsets import SubsetFits
+
+_PROBE_ROWS = 2000
+_STEPS_A_DEGREE = 10  # polynomials cannot single out a value that has neighbours within this fraction of their waves
+
+
+class Outliers:
+    """Values of x that stand apart, so that polynomials of a high degree might single them out.
+
+    They are the `size` lowest and highest distinct values, and up to `size` lone ones between them.
+    """
+
+    def __init__(self, x: Floats, size: int) -> None:
+        values = _telling_values(x, size)
+        self._low, self._high, self._lone = np.inf, np.inf, values[:0]
+        if len(values) > 2 * size + 2:
+            inner = values[size - 1 : len(values) - size + 1]
+            gaps = np.diff(inner)
+            nearest = np.minimum(gaps[:-1], gaps[1:])
+            lone = np.flatnonzero(nearest > (inner[-1] - inner[0]) / (_STEPS_A_DEGREE * size))
+            self._low, self._high, self._lone = inner[0], inner[-1], inner[1 + lone[np.argsort(-nearest[lone])[:size]]]
+
+    def among(self, x: Floats) -> Bools:
+        found = (x <= self._low) | (x >= self._high)
+        for value in self._lone:
+            found |= x == value
+        return found
+
+
+def _telling_values(x: Floats, size: int) -> Floats:
+    """Distinct values that include every outlier: those of a probe, and all that lie beyond it or in its gaps.
+
+    This spares sorting every row, which would take a quarter of a sweep's time.
+    """
+    probe = np.unique(x[:: max(1, len(x) // _PROBE_ROWS)])
+    if len(probe) <= 2 * size + 2:
+        return np.unique(np.concatenate([np.unique(x[rows]) for rows in batches(len(x), 1)]))
+    low, high, count = probe[size], probe[-size - 1], 2 * _STEPS_A_DEGREE * size
+
+    def bins(values: Floats) -> Ints:
+        return np.asarray((values.clip(low, high) - low) / (high - low) * count, int)
+
+    unprobed = np.ones(count + 1, bool)
+    unprobed[bins(probe)] = False
+    unprobed[[0, -1]] = True
+    found = (np.unique(x[rows][unprobed[bins(x[rows])]]) for rows in batches(len(x), 8))
+    return np.unique(np.concatenate([probe, *found]))
 
 
 class Pairs:
@@ -53,11 +100,12 @@ class Pairs:
     def outliers(self) -> Outliers:
         return Outliers(self.x, self.size)
 
-    def solution(self, fits: SubsetFits, subset: int, leftover: float, rows: int) -> NestedSolution:
+    def path(self, fits: SubsetFits, subset: int, leftover: float, rows: int) -> LinearPath:
         """One subset's fits in the units of the rows, given the leftover and row count of its blocks."""
         rank, anchors = int(fits.ranks[subset]), fits.anchors[subset]
         anchors = anchors and replace(anchors, basis=anchors.basis * rows**0.5)
         powers = OrthogonalPowers(0, self._centre, self._scale, fits.recurrences[subset, :rank, : rank - 1], anchors)
         design, root = assemble([powers], rank - 1, intercept=True), np.eye(rank) * rows**-0.5
         coordinates, sse = fits.coordinates[subset, :rank], fits.sse[subset] + leftover
-        return NestedSolution(design, root, coordinates, self._offset, np.arange(1, rank + 1), sse, rows)
+        solution = NestedSolution(root, coordinates, self._offset, design.sizes, np.arange(1, rank + 1), sse)
+        return LinearPath(design, solution, rows)

@@ -8,7 +8,7 @@ from ...base.arrays import Bools, Floats, Ints
 from ...base.progress import Progress, unreported
 from ...linalg.recurrences import CEILING, arnoldi, singled_out
 from ...models.orthogonal import Anchors
-from .stack import Stack
+from .compression import Stack
 
 _CELLS_AT_ONCE = 250_000
 

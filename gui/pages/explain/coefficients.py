@@ -78,11 +78,11 @@ class CoefficientsView(SheetView[Summary]):
         self.measures.hide()
 
     def _caveat(self, summary: Summary, analysis: Analysis) -> str:
-        if analysis.model.fit.penalty is not None:
+        if analysis.model.penalty is not None:
             return "Ridge shrinks its coefficients on purpose, so they have no standard errors."
         if np.isnan(summary.residual_sd):
             return "With as many terms as rows, nothing is left to estimate standard errors from."
-        if analysis.project.model.keep_top is not None:
+        if analysis.project.recipe.keep_top is not None:
             return "These inputs were screened on the same rows, so the intervals are too sure."
         if any(variable.kind == "date" for variable in analysis.model.sample.variables):
             return "A date counts as days since 1970-01-01. An interval that spans 0 may mean no effect."

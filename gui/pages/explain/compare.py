@@ -11,7 +11,7 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import PinnedResult, shown_result
 from engine.analysis.metrics import METRIC_TITLES, in_metric, margin_in_metric
 from engine.base.wording import rounded
-from engine.project.edits import with_pin
+from engine.project.edits import with_candidate, with_pin
 from engine.project.project import Pin, Project
 
 from ...state.document import Document
@@ -106,7 +106,7 @@ class CompareView(QWidget):
         metric, study = self.document.project.metric, analysis.study
         rows = study.held_out_count
         return [
-            f"{round(result.model.fit.parameters, 1):,g}" if result.model else "–",
+            f"{round(result.model.parameters, 1):,g}" if result.model else "–",
             rounded(float(in_metric(result.train_mse, metric, len(study.sample))), 4),
             rounded(result.cv_sse if metric == "sse" else float(in_metric(result.cv_mse, metric, rows)), 4),
             rounded(margin_in_metric(result.cv_mse, result.cv_se, metric, rows), 2),
@@ -140,11 +140,8 @@ class CompareView(QWidget):
 
     def _show_pin(self) -> None:
         if pin := self._selected():
-            project = self.document.project
-            model = replace(pin.model, max_complexity=max(pin.model.max_complexity, project.model.max_complexity))
-            self.document.edit(
-                replace(project, inputs=pin.inputs, model=model, complexity=pin.complexity), "choice of model"
-            )
+            shown = with_candidate(self.document.project, pin.inputs, pin.recipe, pin.complexity)
+            self.document.edit(shown, "choice of model")
 
     def _unpin(self) -> None:
         if pin := self._selected():

@@ -65,7 +65,7 @@ def _residuals(analysis: Analysis, progress: Progress) -> Floats:
     sweep = analysis.study.sweep
     if sweep.train_mse[analysis.complexity] <= sweep.rounding:
         raise InputError("This model passes through every training row, so it has no residuals. Try a simpler one.")
-    return analysis.study.sweeper.residuals(analysis.complexity, progress)
+    return analysis.study.evaluation.residuals(analysis.complexity, progress)
 
 
 def _line(across: Span, up: Span) -> Lines:

@@ -10,7 +10,7 @@ from engine.analysis.metrics import METRIC_TITLES, in_metric
 from engine.analysis.resampling import LearningCurve, learning_curve
 from engine.base.problems import InputError
 from engine.base.progress import Progress
-from engine.base.settings import Metric
+from engine.project.project import Metric
 
 from ...plots.frame import Layer
 from ...plots.legend import Key

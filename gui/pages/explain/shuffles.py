@@ -28,20 +28,18 @@ class ShufflesView(PlotView[Wins]):
         return partial(wins_over_shuffles, analysis.study, SHUFFLES)
 
     def present(self, result: Wins, analysis: Analysis) -> None:
-        family, shown = analysis.study.family, analysis.complexity
+        axis, shown = analysis.study.axis, analysis.complexity
         layers: list[Layer] = [Box(shown - 0.5, shown + 0.5, "model", 0.08)]
         for wins, offset, role in ((result.best, -_BAR, "validation"), (result.one_se, 0, "muted")):
             for complexity in np.flatnonzero(wins).tolist():
                 left, count = complexity + offset, int(wins[complexity])
                 layers.append(Box(left, left + _BAR, role, bottom=0, top=count))
-                if family.candidates <= _MOST_LABELLED or count == wins.max():
+                if len(axis) <= _MOST_LABELLED or count == wins.max():
                     layers.append(Label(left + _BAR / 2, count, str(count), lift=0.6))
-        self.plot.x_axis.describe(family.axis, "category", family.ticks)
+        self.plot.x_axis.describe(axis.title, "category", axis.ticks)
         self.plot.y_axis.describe("Shuffles won")
-        self.plot.set_range((-0.5, family.candidates - 0.5), (0, 1.2 * SHUFFLES))
+        self.plot.set_range((-0.5, len(axis) - 0.5), (0, 1.2 * SHUFFLES))
         self.plot.draw(layers, [Key("Best", "validation", "square"), Key("One-SE choice", "muted", "square")])
         winner = int(result.best.argmax())
         tally = f"is best in {result.best[winner]} of {counted(result.shuffles, 'shuffle')}"
-        self.hint.setText(
-            f"{capitalised(family.names[winner])} {tally}. " + self.reading * (result.shuffles == SHUFFLES)
-        )
+        self.hint.setText(f"{capitalised(axis.names[winner])} {tally}. " + self.reading * (result.shuffles == SHUFFLES))

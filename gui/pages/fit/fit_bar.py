@@ -61,7 +61,7 @@ class FitBar(QWidget):
 
     def _refresh(self) -> None:
         project, analysis = self.document.project, self.document.current
-        screened_to = analysis.model.fit.design.screened_to if analysis else None
+        screened_to = analysis.model.numeric_inputs if analysis and project.recipe.keep_top else None
         kept = [project.inputs[index] for index in screened_to or ()]
         if (project.inputs, kept) != self._offered:
             self._offered = project.inputs, kept

@@ -5,24 +5,19 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSlider
 
-from engine.base.settings import MAX_DEGREE, FamilyName, Rule
+from engine.base.settings import declared
+from engine.models.recipe import Recipe
+from engine.models.registry import family_settings
 from engine.project import edits
+from engine.project.project import Project, Rule
 
 from ...state.document import Document
-from ...widgets.controls import Choice, Disclosure, Number, checkbox, described, quietly
+from ...widgets.controls import Disclosure, checkbox, described, quietly
 from ...widgets.layouts import row
+from ...widgets.settings_form import choice_for, number_for
 from ...widgets.theme import Appearance
 from .model_options import ModelOptions
 from .section import Section
-
-_COMPLEXITY: dict[FamilyName, str] = {
-    "polynomial": "Degree",
-    "features": "Features",
-    "spline": "Knots",
-    "fourier": "Harmonics",
-    "ridge": "Penalty",
-}
-_RULES = {"best": "Best", "one-se": "One-SE"}
 
 
 class ModelPanel(Section):
@@ -37,10 +32,9 @@ class ModelPanel(Section):
         self.slider.sliderReleased.connect(document.end_gesture)
         tip = "Show the model that validation chooses. Moving the slider turns this off."
         self.follow = checkbox("Auto", tip, self._follow_rule)
-        tip = "Best has the lowest validation error. One-SE is the simplest model within one standard error of it."
-        self.rule = Choice("Rule for choosing", tip, self._choose_rule, _RULES)
-        tip = "The highest degree, or the most knots or harmonics, to try."
-        self.highest = Number("Highest to try", tip, (0, MAX_DEGREE), self._set_highest)
+        self.rule = choice_for(declared(Project)["rule"], self._choose_rule)
+        self.scale = choice_for(declared(Recipe)["scale"], self._choose_scale)
+        self.highest = number_for(family_settings()["max_complexity"], self._set_highest)
         self._highest_row = row("Try up to", self.highest)
         self.options = ModelOptions(document, appearance)
         tip = "Your own features, splines, Fourier terms, ridge, interactions and screening."
@@ -52,15 +46,17 @@ class ModelPanel(Section):
             self.options,
             row(self.slider_name, self.slider, self.value, self.follow),
             row("Choose", self.rule, self._highest_row),
+            row("Fit y", self.scale),
             self.problem,
         )
 
     def refresh(self) -> None:
         project = self.document.project
-        self.slider_name.setText(_COMPLEXITY[project.model.family])
+        self.slider_name.setText(project.recipe.family.knob)
         self.rule.show_value(project.rule)
-        self.highest.show_value(project.model.max_complexity)
-        self._highest_row.setVisible(project.model.family not in ("features", "ridge"))
+        self.scale.show_value(project.recipe.scale)
+        self.highest.show_value(edits.model_settings(project)["max_complexity"])
+        self._highest_row.setVisible(hasattr(project.recipe.family, "max_complexity"))
         self.options.refresh()
         if self._usual and not self.options.usual:  # settings that are in force are never hidden unasked
             self.more.setChecked(True)
@@ -72,11 +68,11 @@ class ModelPanel(Section):
         self.follow.setChecked(self.document.project.complexity is None)
         self.slider.setEnabled(analysis is not None)
         if analysis:
-            family, wanted = analysis.study.family, self.document.project.complexity
+            axis, wanted = analysis.study.axis, self.document.project.complexity
             with quietly(self.slider):
-                self.slider.setMaximum(family.candidates - 1)
+                self.slider.setMaximum(len(axis) - 1)
                 self.slider.setValue(analysis.complexity if wanted is None else wanted)
-            self.value.setText(family.ticks[self.slider.value()])
+            self.value.setText(axis.ticks[self.slider.value()])
         else:
             self.value.clear()
 
@@ -89,5 +85,8 @@ class ModelPanel(Section):
     def _choose_rule(self, rule: Rule) -> None:
         self.document.edit(replace(self.document.project, rule=rule, complexity=None), "choice of rule")
 
-    def _set_highest(self, highest: float) -> None:
-        self.document.edit(edits.with_model(self.document.project, max_complexity=int(highest)), "range of models")
+    def _choose_scale(self, scale: str | None) -> None:
+        self.document.edit(edits.with_model(self.document.project, scale=scale), "scale of y")
+
+    def _set_highest(self, highest: int) -> None:
+        self.document.edit(edits.with_model(self.document.project, max_complexity=highest), "range of models")

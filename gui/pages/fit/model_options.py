@@ -1,103 +1,67 @@
-"""The model's family and its rarer settings."""
+"""The model's family and its rarer settings. Every control comes from the setting's declaration."""
 
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from engine.base.settings import MAX_DEGREE, FamilyName
-from engine.data.formulas.parser import parse_formulas, spelled
+from engine.base.settings import Setting, declared
+from engine.data.sample import Variable
+from engine.models.recipe import Recipe, flat_settings
+from engine.models.registry import FAMILY_HELP, families, family_settings
 from engine.project import edits
 from engine.project.project import Project
 
 from ...state.document import Document
-from ...widgets.controls import Choice, Number, checkbox
+from ...widgets.controls import Choice
 from ...widgets.formula_edit import FormulaEdit
-from ...widgets.layouts import column, row
+from ...widgets.layouts import column
+from ...widgets.settings_form import SettingsForm
 from ...widgets.theme import Appearance
 
-_FAMILIES = {
-    "polynomial": "Polynomial",
-    "features": "Your own features",
-    "spline": "Cubic spline",
-    "fourier": "Fourier (sines and cosines)",
-    "ridge": "Ridge (penalised)",
-}
-_MANY_INPUTS = 20  # past this, ridge starts with straight lines
+_ELSEWHERE = ("max_complexity", "scale")  # these are always in sight
 
 
 class ModelOptions(QWidget):
     def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__()
         self.document = document
-        tip = (
-            "Splines bend locally, Fourier terms repeat, and ridge tames a flexible model with a penalty. "
-            "Validation chooses how complex each should be."
-        )
-        self.family = Choice("Model family", tip, self._choose_family, _FAMILIES)
-        tip = (
-            "A list such as log(x), x^2, sin(x). The model with 2 features uses the first two. "
-            "x is the first input; name any other, in [brackets] if need be."
-        )
-        self.features = FormulaEdit("Features", tip, self._type_features, appearance)
-        self.features.line.editingFinished.connect(document.end_gesture)
-        tip = "Ridge keeps this degree, and validation chooses the penalty."
-        self.ridge_degree = Number("Ridge degree", tip, (1, MAX_DEGREE), lambda n: self._set(ridge_degree=int(n)))
-        tip = "The degree of the polynomial trend under the waves."
-        self.trend = Number("Trend degree", tip, (0, MAX_DEGREE), lambda n: self._set(trend_degree=int(n)))
-        tip = "The length of one cycle in x, or in days for a date. Auto is a year for dates, else the span of x."
-        self.period = Number("Period", tip, (0, 1e12), lambda length: self._set(period=length or None), 6)
-        self.period.setSpecialValueText("auto")
-        tip = "Without it there is no constant term, and a polynomial passes through zero."
-        self.intercept = checkbox("Intercept", tip, lambda on: self._set(intercept=on))
-        tip = "Add products of inputs, so that the effect of one can depend on another."
-        self.interactions = checkbox("Interactions", tip, lambda on: self._set(interactions=on))
-        tip = "Keep only this many inputs: those most correlated with y. Each fold chooses its own, so nothing leaks."
-        self.keep_top = Number("Inputs to keep", tip, (0, 20_000), lambda n: self._set(keep_top=int(n) or None))
-        self.keep_top.setSpecialValueText("all")
-        self._ridge, self._waves = row("At degree", self.ridge_degree), row("Trend", self.trend, "Period", self.period)
-        self._screening = row("Screen: inputs to keep", self.keep_top)
-        switches = row(self.intercept, self.interactions, None)
-        column(self.family, self.features, self._ridge, self._waves, switches, self._screening, holder=self)
+        titles = {name: family.title for name, family in families().items()}
+        self.family = Choice("Model family", FAMILY_HELP, self._choose_family, titles)
+        self.form = SettingsForm(self._set, appearance)
+        settings = sorted((family_settings() | declared(Recipe)).items(), key=lambda item: item[1].kind is bool)
+        self.form.offer({name: setting for name, setting in settings if name not in _ELSEWHERE})
+        for control in self.form.controls.values():
+            if isinstance(control, FormulaEdit):
+                control.line.editingFinished.connect(document.end_gesture)
+        column(self.family, self.form, holder=self)
 
     @property
     def usual(self) -> bool:
-        model = self.document.project.model
-        return model.family == "polynomial" and model.intercept and not model.interactions and not model.keep_top
+        recipe = self.document.project.recipe
+        return recipe.family.up_to(0) == Recipe().family.up_to(0) and not recipe.keep_top
 
     def refresh(self) -> None:
-        model, several = self.document.project.model, len(self.document.project.inputs) > 1
-        self.family.show_value(model.family)
-        self.features.show_value(model.features)
-        self.ridge_degree.show_value(model.ridge_degree)
-        self.trend.show_value(model.trend_degree)
-        self.period.show_value(model.period or 0)
-        self.intercept.setChecked(model.intercept)
-        self.interactions.setChecked(model.interactions)
-        self.keep_top.show_value(model.keep_top or 0)
-        self.features.setVisible(model.family == "features")
-        self._ridge.setVisible(model.family == "ridge")
-        self._waves.setVisible(model.family == "fourier")
-        self.interactions.setVisible(several and model.family in ("polynomial", "ridge"))
-        self._screening.setVisible(several and model.family != "features")
-
-    def _set(self, **changes: Any) -> None:
-        self.document.edit(edits.with_model(self.document.project, **changes), "model setting")
-
-    def _choose_family(self, family: FamilyName) -> None:
         project = self.document.project
-        changes: dict[str, Any] = {"family": family}
-        if family == "features" and not project.model.features:
-            changes["features"] = _first_features(project)
-        if family == "ridge" and len(project.inputs) > _MANY_INPUTS:
-            changes["ridge_degree"] = 1
-        self._set(**changes)
+        self.family.show_value(project.recipe.family.tag())
+        settings = declared(type(project.recipe.family)) | declared(Recipe)
+        shown = [name for name, setting in settings.items() if _applies(name, setting, project)]
+        self.form.show_values(flat_settings(project.recipe), shown)
 
-    def _type_features(self, text: str) -> None:
-        parse_formulas(text, self.document.project.inputs)  # raises at a mistake
-        self.document.edit(edits.with_model(self.document.project, features=text), "features", gesture="features")
+    def _choose_family(self, family: str) -> None:
+        self.document.edit(edits.with_family(self.document.project, family), "choice of family")
+
+    def _set(self, name: str, value: Any) -> None:
+        project, typed = (
+            edits.with_model(self.document.project, **{name: value}),
+            isinstance(self.form.controls[name], FormulaEdit),
+        )
+        if typed:  # raises at a mistake
+            project.recipe.axis([Variable.of(project.table.column(own)) for own in project.inputs])
+        self.document.edit(project, name if typed else "model setting", gesture=name if typed else None)
 
 
-def _first_features(project: Project) -> str:
-    """Every numeric input, so that none has to be typed out."""
-    names = [spelled(name) for name in project.inputs[:_MANY_INPUTS] if project.table.column(name).kind != "category"]
-    return "x, x^2" if len(project.inputs) == 1 or not names else ", ".join([*names, f"{names[0]}^2"])
+def _applies(name: str, setting: Setting, project: Project) -> bool:
+    if name == "keep_top" and not project.recipe.family.screens:
+        return False
+    in_force = flat_settings(project.recipe)[name] != setting.default
+    return len(project.inputs) > 1 or not setting.several_inputs or in_force

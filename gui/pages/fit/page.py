@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QWidget
 
 from engine.analysis.metrics import METRIC_TITLES
-from engine.base.settings import Metric
+from engine.project.project import Metric
 
 from ...plots.error_plot import ErrorPlot
 from ...plots.fit_plot import FitPlot

@@ -11,6 +11,7 @@ from engine.analysis.equations.equation import DATE_UNIT, equation_of
 from engine.analysis.equations.styles import render
 from engine.analysis.looks import REDEALT
 from engine.analysis.model import FittedModel
+from engine.base.settings import values_of
 from engine.project import edits
 
 from ...state.document import Document
@@ -88,8 +89,11 @@ class ResultPanel(QWidget):
                 self._show_equation(analysis.model)
 
     def _show_equation(self, model: FittedModel) -> None:
-        self._written, terms = model, len(model.fit.weights)
-        if terms > _MOST_TERMS:
+        self._written, terms = model, model.term_count
+        if not model.has_terms:
+            self.equation.say("It has none. Use Predict, or export the script.")
+            self.equation_notes.say("")
+        elif terms > _MOST_TERMS:
             self.equation.say(html.escape(f"It has {terms:,} terms. Copy it, or see Coefficients on the Explain page."))
             self.equation_notes.say("")
         else:
@@ -100,7 +104,7 @@ class ResultPanel(QWidget):
 
     def _show_warnings(self, analysis: Analysis) -> None:
         remedies = {
-            advice.notice: {advice.action: partial(self._follow, vars(advice.validation))}
+            advice.notice: {advice.action: partial(self._follow, values_of(advice.validation))}
             for advice in analysis.study.advice
         }
         notices = [notice for notice in analysis.notices if notice != REDEALT]  # that one stands beside the score

@@ -4,28 +4,23 @@ from typing import Any
 
 from PySide6.QtWidgets import QLabel
 
-from engine.base.settings import DEFAULT_FOLDS, DEFAULT_TEST_FRACTION, MAX_FOLDS, MAX_SEED
+from engine.base.settings import declared
 from engine.project import edits
 from engine.project.project import Project
 from engine.project.split import share_for_testing
+from engine.validation.settings import DEFAULT_FOLDS, DEFAULT_TEST_FRACTION, MAX_FOLDS, Validation
 
 from ...state.document import Document
-from ...widgets.controls import Choice, Number, button
+from ...widgets.controls import Choice, button
 from ...widgets.layouts import row
+from ...widgets.settings_form import number_for
 from ...widgets.texts import column_title
 from ...widgets.theme import Appearance
 from .section import Section
 
 _GIVEN = "given"  # k-fold, with each row's fold read from a column
-_METHODS = {
-    "kfold": "k-fold",
-    "loo": "Leave-one-out",
-    "holdout": "Hold-out",
-    "time": "In time order",
-    "group": "By group",
-    "duplicates": "Duplicates together",
-    _GIVEN: "Folds from a column",
-}
+_SETTINGS = declared(Validation)
+_METHODS = {**_SETTINGS["method"].choices, _GIVEN: "Folds from a column"}
 # The setting that names each method's column, and its label.
 _COLUMNS = {
     "time": ("time_column", "Order by"),
@@ -37,26 +32,15 @@ _COLUMNS = {
 class ValidationPanel(Section):
     def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__("Validation", "validation", document, appearance)
-        tip = (
-            "k-fold holds out each of k parts in turn, leave-one-out each row, and hold-out a single part. "
-            "Use time order to predict the future, and groups when rows come in related sets."
-        )
-        self.method = Choice("Validation method", tip, self._choose_method, _METHODS)
-        tip = "The number of folds. With few, each fit sees fewer rows, and the error comes out pessimistic."
-        self.folds = Number("Number of folds, k", tip, (2, MAX_FOLDS), lambda k: self._set(folds=int(k)))
-        tip = "The share of all rows that is held out to compare models."
-        self.share = Number("Validation share", tip, (1, 90), lambda n: self._set(validation_fraction=n / 100), 1)
-        tip = "The share of rows that is sealed away, to score the final model once."
-        self.test = Number("Test share", tip, (0, 90), lambda n: self._set(test_fraction=n / 100), 1)
-        for percentage in (self.share, self.test):
-            percentage.setSuffix("%")
-            percentage.setSingleStep(5)
+        self.method = Choice(_SETTINGS["method"].label, _SETTINGS["method"].help, self._choose_method, _METHODS)
+        self.folds = number_for(_SETTINGS["folds"], lambda k: self._set(folds=k), MAX_FOLDS)
+        self.share = number_for(_SETTINGS["validation_fraction"], lambda share: self._set(validation_fraction=share))
+        self.test = number_for(_SETTINGS["test_fraction"], lambda share: self._set(test_fraction=share))
         self.column_name = QLabel()
         self.column = Choice(
             "Column that splits the rows", "The column that decides each row's fold.", self._choose_column
         )
-        tip = "The same seed always gives the same test rows and folds."
-        self.seed = Number("Shuffle seed", tip, (0, MAX_SEED), lambda seed: self.shuffle(int(seed)))
+        self.seed = number_for(_SETTINGS["seed"], self.shuffle)
         self.shuffle_button = button("Shuffle", "Deal the rows into test set and folds again.", self.shuffle)
         self._k, self._column = row("k", self.folds), row(self.column_name, self.column)
         self._seed = row("Seed", self.seed)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.model import typical_values
 from engine.analysis.prediction import predict
 from engine.base.arrays import Floats
 from engine.base.problems import InputError
@@ -102,11 +101,11 @@ def digits_for(value: float, margin: float) -> int:
 
 def _inputs_of(analysis: Analysis) -> tuple[Input, ...]:
     sample = analysis.model.sample
-    summaries = np.column_stack([typical_values(sample), sample.x.min(axis=0), sample.x.max(axis=0)]).tolist()
+    summaries = np.column_stack([sample.typical, *np.nan_to_num(sample.extremes)]).tolist()
     inputs = []
     for index, (typical, low, high) in enumerate(summaries):
         column = analysis.project.table.column(sample.variables[index].name)
-        levels = tuple(column.levels[int(code)] for code in np.unique(sample.x[:, index])) if column.levels else ()
+        levels = tuple(column.levels[int(code)] for code in np.unique(sample.present(index))) if column.levels else ()
         if column.kind == "date":
             steps = 86_400 if column.has_times else 1
             typical = round(typical * steps) / steps

@@ -17,7 +17,8 @@ from engine.data.table import Column, Table
 from engine.io.export.predictions import write_predictions
 from engine.io.export.rows import is_sealed
 from engine.io.read.options import AUTOMATIC
-from engine.io.read.reading import Reading, SheetError, read_like
+from engine.io.read.outcome import Reading
+from engine.io.read.reading import SheetError, read_like
 
 from ...shell.exporting.destinations import Destinations
 from ...shell.importing import ImportDialog

@@ -50,7 +50,7 @@ class CopyEquationMenu(QMenu):
         analysis = self._document.current
         if analysis is None:
             self.refused.emit(NO_MODEL)
-        elif self._runner is None or len(analysis.model.fit.weights) <= _MOST_TERMS_AT_ONCE:
+        elif self._runner is None or analysis.model.term_count <= _MOST_TERMS_AT_ONCE:
             try:
                 self._copied(_written(analysis.model, style, form))
             except InputError as error:

@@ -9,7 +9,7 @@ from engine.analysis.looks import Looks
 from engine.base.problems import InputError
 from engine.base.progress import Progress, portion
 from engine.io.read.options import AUTOMATIC, ReadOptions
-from engine.io.read.reading import Reading
+from engine.io.read.outcome import Reading
 from engine.io.save.project_file import load_project
 from engine.project.edits import opened_table
 from engine.project.project import Project

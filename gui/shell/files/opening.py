@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.io.read.options import AUTOMATIC
-from engine.io.read.reading import Reading, SheetError, read_table, read_text
+from engine.io.read.outcome import Reading
+from engine.io.read.reading import SheetError, read_table, read_text
 from engine.io.save.project_file import SUFFIX
+from engine.project.edits import with_window_defaults
 from engine.project.project import Project
 
 from ...state.document import Document
@@ -70,7 +72,7 @@ class Opener(QObject):
         if self._runner.busy:
             self.refused.emit(BUSY, None)
         else:
-            self._replace(Arrival(project := make()), None, project, example=True)
+            self._replace(Arrival(project := with_window_defaults(make())), None, project, example=True)
 
     def recover(self, path: Path, then: Callable[[], object]) -> None:
         self._submit(partial(saved_project, path), lambda arrival: self._replace(arrival, None, None, then=then))

@@ -13,6 +13,7 @@ from engine.analysis.study import study_key
 from engine.base.problems import InputError
 from engine.data.synthetic import TRUTHS
 from engine.io.save.project_file import SUFFIX, save_project
+from engine.project.edits import model_settings
 from engine.project.project import Project, table_digest
 
 from ...state.document import Document
@@ -129,6 +130,8 @@ class Saver(QObject):
 def _worked_on(project: Project, example: Project) -> bool:
     """Whether it holds something that a few clicks would not bring back."""
     simulated = project.source.synthetic
-    typed = project.model.features != example.model.features or (simulated and simulated.truth not in TRUTHS.values())
+    typed = model_settings(project)["features"] != model_settings(example)["features"] or (
+        simulated and simulated.truth not in TRUTHS.values()
+    )
     marked = project.excluded or project.deleted or project.pins
     return bool(typed or marked) or table_digest(project.table) != project.source.identity

@@ -19,7 +19,8 @@ from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.base.wording import counted
 from engine.io.read.options import ReadOptions
-from engine.io.read.reading import Reading, SheetError
+from engine.io.read.outcome import Reading
+from engine.io.read.reading import SheetError
 from gui.state.runner import Runner
 
 from .options_form import OptionsForm

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidg
 from engine.data.table import Kind
 from engine.io.read.limits import MAX_ROWS
 from engine.io.read.options import ALIGNED, NO_HEADER, SPACES, ReadOptions
-from engine.io.read.reading import Reading
+from engine.io.read.outcome import Reading
 
 W = TypeVar("W", bound=QWidget)
 CHOSEN_ROW = "row"

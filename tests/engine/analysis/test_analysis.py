@@ -9,13 +9,12 @@ from engine.analysis.analysis import Analyst, Request, analyse
 from engine.analysis.looks import Looks, looks_notice
 from engine.analysis.metrics import margin_in_metric
 from engine.base.problems import InputError
-from engine.base.settings import Model
 from engine.data.synthetic import TRUTHS, Synthetic
 from engine.io.read.reading import read_table
 from engine.project import edits
 from engine.project.project import Pin, new_project, synthetic_project
 from resources import EXAMPLES
-from tests.engine.projects import MODELS, SPLITS, curve, mixed, project_of, values, with_values
+from tests.engine.projects import MODELS, SPLITS, curve, mixed, project_of, recipe, values, with_values
 
 
 def test_auto_mpg_gives_the_values_in_an_introduction_to_statistical_learning():
@@ -29,7 +28,7 @@ def test_auto_mpg_gives_the_values_in_an_introduction_to_statistical_learning():
 @settings(max_examples=4)
 @given(seed=st.integers(0, 1000), split=st.sampled_from(list(SPLITS)))
 def test_changing_the_test_rows_changes_nothing_that_is_shown(name, seed, split):
-    project = replace(mixed(seed=seed, test_fraction=0.2), model=MODELS[name])
+    project = replace(mixed(seed=seed, test_fraction=0.2), recipe=MODELS[name])
     project = edits.with_validation(project, seed=seed, **SPLITS[split])
     before = analyse(project)
     rows = before.study.split.test_rows
@@ -38,7 +37,7 @@ def test_changing_the_test_rows_changes_nothing_that_is_shown(name, seed, split)
     after = analyse(edits.with_new_level(project, rows[0], "kind", "new"))
     np.testing.assert_array_equal(after.study.split.test_rows, rows)
     np.testing.assert_array_equal(after.study.sweep.cv_mse, before.study.sweep.cv_mse)
-    np.testing.assert_array_equal(after.model.fit.weights, before.model.fit.weights)
+    np.testing.assert_array_equal(after.model.linear.estimate.coefficients, before.model.linear.estimate.coefficients)
     assert (after.verdict, after.notices) == (before.verdict, before.notices)
     assert (after.profile.low, after.typical_row()) == (before.profile.low, before.typical_row())
 
@@ -104,8 +103,8 @@ def test_another_complexity_or_fold_reads_no_rows():
     expected = analyse(replace(project, complexity=5))
     first.study.sample.x[:] = first.study.sample.y[:] = np.nan
     later = analyst.analyse(Request(replace(project, complexity=5, metric="sse", rule="one-se"), fold=3))
-    np.testing.assert_array_equal(later.model.fit.weights, expected.model.fit.weights)
-    assert (later.fold.mse, later.fold.rows) == (expected.study.sweeper.fold_mse(5, 3), 200)
+    np.testing.assert_array_equal(later.model.linear.estimate.coefficients, expected.model.linear.estimate.coefficients)
+    assert (later.fold.mse, later.fold.rows) == (expected.study.evaluation.fold_mse(5, 3), 200)
     assert len(later.fold_fits) == 10
 
 
@@ -124,7 +123,7 @@ def test_a_complexity_that_cannot_be_fitted_falls_back_and_says_so():
 
 def test_pins_are_scored_on_the_same_folds_and_fail_alone():
     project = mixed(inputs=("a",))
-    pins = (Pin(("b", "kind"), Model(), 1), Pin(("b",), Model(family="features", features="log(b)"), 1))
+    pins = (Pin(("b", "kind"), recipe(), 1), Pin(("b",), recipe(family="features", features="log(b)"), 1))
     good, bad = analyse(replace(project, pins=pins)).pins
     assert good.cv_mse == pytest.approx(analyse(replace(project, inputs=("b", "kind"))).study.sweep.cv_mse[1])
     assert good.label == "Degree 1 in b and kind"

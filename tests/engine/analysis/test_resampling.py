@@ -32,7 +32,7 @@ def test_folds_that_are_not_random_are_not_shuffled(settings):
 
 @pytest.mark.parametrize("name", ["polynomial", "screening", "spline", "ridge"])
 def test_the_learning_curve_ends_at_the_validation_error(name):
-    study = study_of(replace(mixed(60), model=MODELS[name]))
+    study = study_of(replace(mixed(60), recipe=MODELS[name]))
     found = learning_curve(study, 2)
     assert found.rows[-1] == 54
     assert found.cv_mse[-1] == pytest.approx(study.sweep.cv_mse[2])

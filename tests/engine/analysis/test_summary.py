@@ -16,7 +16,7 @@ from tests.engine.projects import MODELS, curve, mixed, project_of, table_of, va
 
 
 def plain_columns(model, x):
-    terms = model.coefficients.terms
+    terms, x = model.coefficients.terms, model.fit.preparation.inputs(x)
     return np.array([np.prod([np.ones(len(x)), *(factor_values(f, x, {}) for f in term)], axis=0) for term in terms]).T
 
 
@@ -26,10 +26,10 @@ def model_of(project, complexity, **settings):
 
 @pytest.mark.parametrize("name", [*(name for name in MODELS if "ridge" not in name), "one input", "through the origin"])
 def test_the_summary_and_the_intervals(name):
-    project = replace(mixed(80), model=MODELS[name]) if name in MODELS else mixed(80, inputs=("a",))
+    project = replace(mixed(80), recipe=MODELS[name]) if name in MODELS else mixed(80, inputs=("a",))
     model = model_of(project, 2, **({"intercept": False} if name == "through the origin" else {}))
     columns, summary = plain_columns(model, model.sample.x), summary_of(model)
-    theirs = sm.OLS(model.sample.y, columns, hasconst=model.fit.design.has_intercept).fit()
+    theirs = sm.OLS(model.sample.y, columns, hasconst=model.linear.design.has_intercept).fit()
     ours = [summary.coefficients, summary.standard_errors, summary.low, summary.high]
     np.testing.assert_allclose(ours, [theirs.params, theirs.bse, *theirs.conf_int().T], rtol=1e-7)
     ours = [summary.sse, summary.residual_sd**2, summary.sigma**2, summary.r_squared, summary.log_likelihood]
@@ -39,13 +39,13 @@ def test_the_summary_and_the_intervals(name):
     np.testing.assert_allclose([summary.aic, summary.bic], [theirs.aic, theirs.bic], rtol=1e-9)
     new = analyse(replace(project, table=mixed(seed=1).table)).study.sample.x
     found, frame = predict(model, new), theirs.get_prediction(plain_columns(model, new)).summary_frame()
-    ours = [found.values, found.values + found.fit_margin, found.low, found.high]
+    ours = [found.values, found.fit_high, found.low, found.high]
     np.testing.assert_allclose(ours, frame[["mean", "mean_ci_upper", "obs_ci_lower", "obs_ci_upper"]].T, rtol=1e-7)
 
 
 @pytest.mark.parametrize("name", ["ridge", "screened ridge"])
 def test_ridge_coefficients_give_its_predictions_and_claim_no_standard_errors(name):
-    model = model_of(replace(mixed(), model=MODELS[name]), 12)
+    model = model_of(replace(mixed(), recipe=MODELS[name]), 12)
     summary, x = summary_of(model), model.sample.x
     np.testing.assert_allclose(plain_columns(model, x) @ summary.coefficients, model.fit.predict(x), atol=1e-12)
     assert np.isnan(summary.standard_errors).all()
@@ -65,7 +65,7 @@ def test_plain_powers_of_a_year_keep_thirteen_digits():
 
 def test_held_out_r_squared_pools_the_residuals():
     analysis = analyse(curve(63))
-    residuals, y = analysis.study.sweeper.held_out_residuals(analysis.complexity), analysis.study.sample.y
+    residuals, y = analysis.study.evaluation.held_out_residuals(analysis.complexity), analysis.study.sample.y
     assert analysis.held_out_r_squared == pytest.approx(1 - np.mean(residuals**2) / y.var())
 
 

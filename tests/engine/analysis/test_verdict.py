@@ -57,7 +57,7 @@ def test_special_cases(found, words):
 @pytest.mark.parametrize("name", MODELS)
 def test_every_family_is_held_to_the_same_mean(name):
     expected = analyse(mixed()).study.sweep.cv_mse[0]
-    assert analyse(replace(mixed(), model=MODELS[name])).study.baseline_mse == pytest.approx(expected)
+    assert analyse(replace(mixed(), recipe=MODELS[name])).study.baseline_mse == pytest.approx(expected)
 
 
 def test_numbers_and_lists_in_a_sentence():
@@ -88,14 +88,14 @@ def test_a_pin_is_labelled_with_what_it_uses():
     project = edits.with_pin(edits.with_model(project, family="polynomial", keep_top=1), 1)
     labels = [pin.label for pin in analyse(edits.with_pin(project, 0)).pins]
     assert labels[0] == "1 feature in a and kind, from log(a)"
-    assert labels[1:] == ["Degree 1 in a and kind, top 1 of 4", "Degree 0, top 1 of 4"]
+    assert labels[1:] == ["Degree 1 in a and kind, top 1 of 4 inputs", "Degree 0, top 1 of 4 inputs"]
 
 
 @pytest.mark.parametrize("method", ["kfold", "loo", "holdout"])
 def test_rounding_is_not_shown_as_an_error(method):
     for y in (0.1 * X + 0.7, np.where(X % 2, 0.7, -0.7)):
         project = edits.with_model(project_of(x=X + 7, y=y), max_complexity=1, intercept=y[1] != 0.7)
-        at = int(project.model.intercept)
+        at = int(project.recipe.family.intercept)
         analysis = analyse(edits.with_pin(edits.with_validation(project, method=method), at))
         assert analysis.study.sweep.cv_se[at] == 0
         assert not at or (analysis.pins[0].train_mse, analysis.pins[0].cv_mse, analysis.model.residual_sd) == (0, 0, 0)

@@ -7,10 +7,9 @@ from engine.analysis.analysis import Analyst, Request, analyse
 from engine.analysis.diagnostics import row_results
 from engine.analysis.resampling import learning_curve, wins_over_shuffles
 from engine.base.progress import Cancelled, batches, pulse, pulsing
-from engine.base.settings import Model
 from engine.project import edits
 from engine.project.project import Pin
-from tests.engine.projects import MODELS, curve, mixed
+from tests.engine.projects import MODELS, curve, mixed, recipe
 
 
 def test_a_pulse_repeats_the_last_report_until_the_job_ends():
@@ -29,10 +28,10 @@ def test_batches_cover_everything_once(count, width):
 
 @pytest.mark.parametrize("method", ["kfold", "loo", "holdout"])
 @pytest.mark.parametrize(
-    "project", [curve(900), *(replace(mixed(), model=MODELS[name]) for name in ("spline", "ridge"))]
+    "project", [curve(900), *(replace(mixed(), recipe=MODELS[name]) for name in ("spline", "ridge"))]
 )
 def test_progress_only_moves_forward(project, method):
-    project = edits.with_validation(replace(project, pins=(Pin(project.inputs, Model(), 1),)), method=method)
+    project = edits.with_validation(replace(project, pins=(Pin(project.inputs, recipe(), 1),)), method=method)
     study = analyse(project).study
     jobs = [lambda report: analyse(project, report), lambda report: row_results(study, 2, report)]
     jobs.append(lambda report: learning_curve(study, 2, report))
@@ -45,7 +44,7 @@ def test_progress_only_moves_forward(project, method):
 
 
 def test_a_job_cancelled_at_any_report_leaves_the_analyst_sound():
-    old, new = curve(), replace(curve(seed=1), pins=(Pin(("x",), Model(), 1),), model=Model(max_complexity=3))
+    old, new = curve(), replace(curve(seed=1), pins=(Pin(("x",), recipe(), 1),), recipe=recipe(max_complexity=3))
     reports = []
     expected = analyse(new, reports.append)
     for count in range(len(reports)):

@@ -16,7 +16,7 @@ from engine.analysis.analysis import analyse
 from engine.analysis.study import study_of
 from engine.analysis.summary import summary_of
 from engine.base.problems import InputError
-from engine.models.penalised import PENALTIES
+from engine.models.ridge import PENALTIES
 from engine.project import edits
 from tests.engine.projects import curve, mixed, project_of, values
 
@@ -56,7 +56,7 @@ def test_ridge_whether_tall_or_wide(rows, columns, degree):
         model = make_pipeline(MinMaxScaler((-1, 1)), powers(degree), Ridge(PENALTIES[candidate], solver="svd"))
         assert study.sweep.cv_mse[candidate] == pytest.approx(their_mse(study, model), rel=1e-8)
     fitted = model.fit(study.sample.x, study.sample.y).predict(study.sample.x)
-    np.testing.assert_allclose(study.sweeper.fit(18).predict(study.sample.x), fitted, atol=1e-8)
+    np.testing.assert_allclose(study.evaluation.fit(18).predict(study.sample.x), fitted, atol=1e-8)
     assert study.sweep.train_mse[18] == pytest.approx(np.mean((study.sample.y - fitted) ** 2), rel=1e-5)
 
 

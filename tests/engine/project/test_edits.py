@@ -5,11 +5,11 @@ import pytest
 
 from engine.analysis.analysis import analyse
 from engine.base.problems import InputError
-from engine.base.settings import MAX_SEED, Model
+from engine.base.settings import MAX_SEED
 from engine.data.synthetic import Synthetic
 from engine.project import edits
 from engine.project.project import Pin, blank_project, synthetic_project
-from tests.engine.projects import curve, mixed, table_of, values
+from tests.engine.projects import curve, mixed, recipe, table_of, values
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_a_table_with_no_possible_roles_is_refused(columns, cause):
 
 
 def test_choosing_the_other_role_swaps_x_and_y_and_drops_what_no_longer_applies():
-    project = replace(curve(), complexity=3, pins=(Pin(("x",), Model(), 1),))
+    project = replace(curve(), complexity=3, pins=(Pin(("x",), recipe(), 1),))
     for swapped in (edits.with_target(project, "x"), edits.with_inputs(project, ["y"])):
         assert (swapped.target, swapped.inputs, swapped.pins, swapped.complexity) == ("x", ("y",), (), None)
     assert edits.with_target(mixed(), "b").inputs == ("a", "c", "kind")
@@ -72,6 +72,6 @@ def test_drawn_points_join_the_test_draw_at_the_next_shuffle():
 def test_a_new_sample_keeps_the_settings_and_more_rows_extend_it():
     project = edits.with_model(synthetic_project(Synthetic()), max_complexity=4)
     longer = edits.with_data_of(project, synthetic_project(Synthetic(rows=90)))
-    assert longer.model == project.model
+    assert longer.recipe == project.recipe
     np.testing.assert_array_equal(values(longer, "y")[:60], values(project, "y"))
     assert edits.with_target(project, "x").truth is None

@@ -5,12 +5,11 @@ import pytest
 from mpmath import mp
 
 from engine import cross_validate
-from engine.base.settings import Model
 from engine.data.sample import Sample
-from engine.models.families import family_of
-from engine.validation.fast.single import SingleSweeper
-from engine.validation.refits import Sweeper
+from engine.validation.evaluate import evaluate
+from engine.validation.fast.registry import ACCELERATORS
 from engine.validation.shuffled import given_folds
+from tests.engine.projects import recipe
 
 
 def exact_errors(x, y, degree, labels):
@@ -81,9 +80,9 @@ def test_nine_digits(name):
     labels = np.arange(len(x)) % count
     training, by_fold = exact_errors(x.tolist(), y.tolist(), degree, labels.tolist())
     sample = Sample.of_pairs(x, y)
-    for kind in (SingleSweeper, Sweeper):
-        sweeper = kind(family_of(Model(max_complexity=degree), sample), sample, given_folds(labels))
-        sweep, fitted = sweeper.sweep, sweeper.fit(degree).predict(sample.x)
+    for accelerators in (ACCELERATORS, []):
+        evaluation = evaluate(recipe(max_complexity=degree), sample, given_folds(labels), accelerators=accelerators)
+        sweep, fitted = evaluation.sweep, evaluation.fit(degree).predict(sample.x)
         assert np.mean((y - fitted) ** 2) == pytest.approx(training[-1], rel=1e-9)
         np.testing.assert_allclose(sweep.train_mse, training, rtol=1e-9)
         np.testing.assert_allclose(sweep.cv_mse, by_fold.mean(axis=0), rtol=1e-9)

@@ -9,13 +9,11 @@ from hypothesis import strategies as st
 
 from engine import cross_validate
 from engine.analysis.study import study_of
-from engine.models.curves import predict_each
+from engine.models.fit import predict_each
 from engine.project import edits
-from engine.validation import refits
-from engine.validation.fast import compression, leverages, single
-from engine.validation.fast.outliers import Outliers
-from engine.validation.stages import solve_stage
-from tests.engine.projects import MODELS, SPLITS, mixed, project_of, values, with_values
+from engine.validation.fast import compression, leverages, one_input, shared_basis
+from engine.validation.fast.pairs import Outliers
+from tests.engine.projects import MODELS, SPLITS, edited, mixed, project_of, values, with_values
 
 seeds = st.integers(0, 10_000)
 SPREADS = {
@@ -32,14 +30,13 @@ SPREADS = {
 
 def plain_errors(study, fold):
     """Held-out errors (candidates, rows), learning everything again from the fold's fitting rows."""
-    sample, folds, family = study.sample, study.split.folds, study.family
+    sample, folds = study.sample, study.split.folds
     fitting, held = sample.take(folds.fitting(fold)), sample.take(folds.held_out(fold))
-    stages = range(len(family.stages))
-    return held.y - np.vstack([solve_stage(family, stage, fitting).predict_all(held.x) for stage in stages])
+    return held.y - study.project.recipe.fit(fitting).predict_all(held.x)
 
 
 def assert_equals_plain_refits(study, rtol=1e-8):
-    folds, sweep, sweeper = study.split.folds, study.sweep, study.sweeper
+    folds, sweep, evaluation = study.split.folds, study.sweep, study.evaluation
     errors = [plain_errors(study, fold) for fold in range(folds.count)]
     by_fold = np.array([np.mean(fold**2, axis=1) for fold in errors])
     spread = by_fold if folds.count > 1 else errors[0].T ** 2
@@ -50,10 +47,10 @@ def assert_equals_plain_refits(study, rtol=1e-8):
     shown, last = sweep.best, folds.count - 1
     held = study.sample.take(folds.held_out(last))
     close = {"rtol": 1e-6, "atol": 1e-6 * np.sqrt(sweep.cv_mse[shown]) + 1e-11}
-    np.testing.assert_allclose(sweeper.held_out_residuals(shown)[folds.held_out(last)], errors[last][shown], **close)
-    np.testing.assert_allclose(held.y - sweeper.fit(shown, last).predict(held.x), errors[last][shown], **close)
-    np.testing.assert_allclose(np.sqrt(sweeper.fold_mse(shown, last)), np.sqrt(by_fold[last, shown]), **close)
-    np.testing.assert_allclose(np.mean(sweeper.residuals(shown) ** 2), sweep.train_mse[shown], rtol=100 * rtol)
+    np.testing.assert_allclose(evaluation.held_out_residuals(shown)[folds.held_out(last)], errors[last][shown], **close)
+    np.testing.assert_allclose(held.y - evaluation.fit(shown, last).predict(held.x), errors[last][shown], **close)
+    np.testing.assert_allclose(np.sqrt(evaluation.fold_mse(shown, last)), np.sqrt(by_fold[last, shown]), **close)
+    np.testing.assert_allclose(np.mean(evaluation.residuals(shown) ** 2), sweep.train_mse[shown], rtol=100 * rtol)
 
 
 @pytest.mark.parametrize("spread", SPREADS)
@@ -70,7 +67,7 @@ def test_one_pass_over_one_input(spread, seed, rows, split, exact):
         patch.setattr(compression, "BLOCK_ROWS", 40)
         patch.setattr(leverages, "BLOCK_ROWS", 40)
         patch.setattr(leverages, "_PLAIN_ROWS", 30)
-        patch.setattr(single, "_PLAIN_ROWS_A_FOLD", 3)
+        patch.setattr(one_input, "_PLAIN_ROWS_A_FOLD", 3)
         assert_equals_plain_refits(study_of(project), rtol=1e-5 if exact else 1e-8)
 
 
@@ -78,7 +75,7 @@ def test_one_pass_over_one_input(spread, seed, rows, split, exact):
 @settings(max_examples=3)
 @given(seed=seeds, rare_level=st.booleans())
 def test_leave_one_out_in_every_family(name, seed, rare_level):
-    project = replace(mixed(36, seed), model=MODELS[name])
+    project = replace(mixed(36, seed), recipe=MODELS[name])
     project = edits.with_new_level(project, 0, "kind", "rare") if rare_level else project
     assert_equals_plain_refits(study_of(edits.with_validation(project, method="loo")))
 
@@ -86,7 +83,7 @@ def test_leave_one_out_in_every_family(name, seed, rare_level):
 @pytest.mark.parametrize("split", SPLITS)
 @pytest.mark.parametrize("name", ["polynomial", "spline", "ridge"])
 def test_folds_are_scored_as_defined(name, split):
-    assert_equals_plain_refits(study_of(edits.with_validation(replace(mixed(), model=MODELS[name]), **SPLITS[split])))
+    assert_equals_plain_refits(study_of(edits.with_validation(replace(mixed(), recipe=MODELS[name]), **SPLITS[split])))
 
 
 @given(seed=seeds, spread=st.sampled_from(list(SPREADS)), rows=st.integers(3, 900))
@@ -115,14 +112,14 @@ def test_shifting_or_scaling_x_changes_nothing(seed, shift, scale, loo):
 @settings(max_examples=5)
 @given(seed=seeds, split=st.sampled_from(["kfold", "loo", "holdout", "time", "group"]), fold=st.integers(0, 50))
 def test_a_folds_held_out_y_changes_none_of_its_predictions(name, seed, split, fold):
-    project = replace(mixed(seed=seed), model=MODELS[name]) if name in MODELS else mixed(seed=seed, inputs=("a",))
+    project = replace(mixed(seed=seed), recipe=MODELS[name]) if name in MODELS else mixed(seed=seed, inputs=("a",))
     project = edits.with_validation(edits.with_model(project, max_complexity=2), **SPLITS[split])
     before = study_of(project)
     held = np.flatnonzero(before.split.folds.held_out(fold % before.split.folds.count))
     # Large, and in step with the input that screening would otherwise drop.
     after = study_of(with_values(project, "y", held, 100 * values(project, "c")[held]))
-    for complexity in (1, before.family.candidates - 1):
-        old, new = ((s.sample.y - s.sweeper.held_out_residuals(complexity))[held] for s in (before, after))
+    for complexity in (1, len(before.axis) - 1):
+        old, new = ((s.sample.y - s.evaluation.held_out_residuals(complexity))[held] for s in (before, after))
         np.testing.assert_allclose(new, old, rtol=1e-7, atol=1e-7)
 
 
@@ -152,10 +149,10 @@ def test_the_one_se_choice_is_the_simplest_within_one_se_of_the_best():
 
 @pytest.mark.parametrize("name", [*MODELS, "one input", "tied far points"])
 def test_curves_drawn_together_equal_those_drawn_alone(name):
-    project = replace(mixed(), model=MODELS[name]) if name in MODELS else mixed(inputs=("a",))
+    project = replace(mixed(), recipe=MODELS[name]) if name in MODELS else mixed(inputs=("a",))
     study = study_of(with_values(project, "a", slice(5), 999) if name == "tied far points" else project)
-    for complexity in (0, study.family.candidates - 1):
-        fits, x = study.sweeper.fold_fits(complexity, 10), study.sample.x
+    for complexity in (0, len(study.axis) - 1):
+        fits, x = study.evaluation.fold_fits(complexity, 10), study.sample.x
         assert len(fits) == 10
         np.testing.assert_allclose(predict_each(fits, x), [fit.predict(x) for fit in fits], rtol=1e-7)
 
@@ -173,10 +170,10 @@ def test_probing_finds_the_outliers_that_sorting_would(seed, spread, size):
 @pytest.mark.parametrize("far", [-1e5, 1e5])
 @pytest.mark.parametrize("name", MODELS)
 def test_leave_one_out_with_a_far_first_row_is_exact_for_the_other_rows(name, far):
-    project = replace(mixed(36, inputs=("b", "a", "c", "kind")), model=MODELS[name])
+    project = replace(mixed(36, inputs=("b", "a", "c", "kind")), recipe=MODELS[name])
     study = study_of(edits.with_validation(with_values(project, "b", 0, far), method="loo"))
     expected = [plain_errors(study, row)[-1, 0] for row in range(1, 36)]
-    np.testing.assert_allclose(study.sweeper.held_out_residuals(study.family.candidates - 1)[1:], expected, rtol=1e-5)
+    np.testing.assert_allclose(study.evaluation.held_out_residuals(len(study.axis) - 1)[1:], expected, rtol=1e-5)
 
 
 @pytest.mark.parametrize("spread", SPREADS)
@@ -184,11 +181,11 @@ def test_leave_one_out_with_a_far_first_row_is_exact_for_the_other_rows(name, fa
 @settings(max_examples=2)
 @given(seed=seeds, split=st.sampled_from(["kfold", "holdout", "time", "group"]), intercept=st.booleans())
 def test_one_pass_over_many_rows(name, spread, seed, split, intercept):
-    project = replace(mixed(900, seed), model=replace(MODELS[name], intercept=intercept))
+    project = replace(mixed(900, seed), recipe=edited(MODELS[name], intercept=intercept))
     project = with_values(project, "a", slice(None), 2 + SPREADS[spread](np.random.default_rng(seed), 900))
     project = edits.with_new_level(project, 0, "kind", "rare") if seed % 3 == 0 else project
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(refits, "_MANY_ROWS", 0)
+        patch.setattr(shared_basis, "MANY_ROWS", 0)
         assert_equals_plain_refits(study_of(edits.with_validation(project, **SPLITS[split])), rtol=1e-7)
 
 
@@ -196,14 +193,14 @@ def test_one_pass_over_many_rows(name, spread, seed, split, intercept):
 @settings(max_examples=4)
 @given(seed=seeds, split=st.sampled_from(["kfold", "holdout", "group"]), intercept=st.booleans())
 def test_spline_folds_solved_side_by_side(spread, seed, split, intercept):
-    project = replace(mixed(60, seed, inputs=("a", "b")), model=replace(MODELS["spline"], intercept=intercept))
+    project = replace(mixed(60, seed, inputs=("a", "b")), recipe=edited(MODELS["spline"], intercept=intercept))
     project = with_values(project, "a", slice(None), 2 + SPREADS[spread](np.random.default_rng(seed), 60))
     assert_equals_plain_refits(study_of(edits.with_validation(project, **SPLITS[split])), rtol=1e-7)
 
 
 @pytest.mark.parametrize("name", ["spline", "fourier", "polynomial", "ridge"])
 def test_leave_one_out_where_single_rows_make_inputs_vary(name):
-    project = replace(mixed(36, inputs=("a", "b", "c")), model=MODELS[name])
+    project = replace(mixed(36, inputs=("a", "b", "c")), recipe=MODELS[name])
     for row, column in enumerate("bc"):
         project = with_values(project, column, slice(None), np.eye(36)[row])
     assert_equals_plain_refits(study_of(edits.with_validation(project, method="loo")))

@@ -44,12 +44,11 @@ def test_a_clicker_walks_every_step_of_every_lesson_and_the_work_is_untouched(us
     assert (user.document.project, user.analysis, user.document.look_count) == before
 
 
-def test_each_entry_of_the_menu_starts_its_own_lesson(user, monkeypatch):
-    started = []
-    monkeypatch.setattr(user.window.classroom, "play", lambda lesson, **_: started.append(lesson.title))
+def test_each_entry_of_the_menu_starts_its_own_lesson(user):
+    classroom = user.window.classroom
     for entry in ENTRIES:
-        user.pick(user.window.classroom.menu, entry.title)
-    assert started == [entry.title for entry in ENTRIES]
+        user.pick(classroom.menu, entry.title)
+        assert classroom.stage.player.lesson.title == entry.title
 
 
 def test_a_clicker_goes_on_to_the_next_lesson_only_when_asked_twice(user):

@@ -91,7 +91,7 @@ def test_sticks_and_bands_come_on_request(student):
     for text in ("Residual", "Confidence", "Prediction"):
         student.pick(menu, text)
     (sticks,) = [layer for layer in layers(plot) if isinstance(layer, Sticks)]
-    assert np.sum((sticks.start - sticks.end) ** 2) == pytest.approx(student.analysis.model.fit.sse)
+    assert np.sum((sticks.start - sticks.end) ** 2) == pytest.approx(student.analysis.model.sse)
     outer, inner = (layer for layer in layers(plot) if isinstance(layer, Band))
     assert np.all((outer.low < inner.low) & (inner.high < outer.high))
 

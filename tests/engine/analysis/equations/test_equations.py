@@ -14,9 +14,9 @@ from engine.analysis.analysis import analyse
 from engine.analysis.equations.equation import equation_of
 from engine.analysis.equations.styles import notes_for, render
 from engine.base.problems import InputError
-from engine.base.settings import Validation
 from engine.data.formulas.parser import parse_formulas
 from engine.data.table import Column, Table
+from engine.validation.settings import Validation
 from tests.engine.analysis.equations import spreadsheet
 from tests.engine.io.export.cases import MODELS, mixed_table, project_of
 
@@ -91,17 +91,17 @@ def with_plain_levels(project):
 @pytest.mark.parametrize("case", MODELS)
 def test_code_reproduces_the_fit(case, form):
     model = analyse(MODELS[case]).model
-    equation, x = equation_of(model, form), model.sample.x
+    equation, x, fitted = equation_of(model, form), model.prepared.x, model.fit.predict(model.sample.x)
     assert equation.reproduces
     for read in (by_python, by_excel):
-        np.testing.assert_allclose(read(equation, x), model.fit.predict(x), rtol=0, atol=2e-4 * np.ptp(model.sample.y))
+        np.testing.assert_allclose(read(equation, x), fitted, rtol=0, atol=2e-4 * np.ptp(model.sample.y))
 
 
 @pytest.mark.parametrize("style", ["text", "html", "latex"])
 @pytest.mark.parametrize("case", [case for case in MODELS if case != "awkward"])
 def test_what_is_read_reproduces_the_fit(case, style):
     model = analyse(with_plain_levels(MODELS[case])).model
-    read, fitted = by_eye(equation_of(model, refine=False), model.sample.x, style), model.fit.predict(model.sample.x)
+    read, fitted = by_eye(equation_of(model, refine=False), model.prepared.x, style), model.fit.predict(model.sample.x)
     np.testing.assert_allclose(read, fitted, rtol=0, atol=2e-4 * np.ptp(model.sample.y))
 
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.base.settings import Model, Validation
 from engine.data.table import Column, Table
 from engine.project.project import new_project
+from engine.validation.settings import Validation
+from tests.engine.projects import recipe
 
 AWKWARD = ("p<0.05", "<b>x</b>", "R&D", "=1+1", 'a"b')
 
@@ -36,8 +37,8 @@ def mixed_table(rows=60):
 
 def project_of(*inputs, complexity=None, validation=None, table=None, target="y", **model):
     project = new_project(table or mixed_table(), "mixed.csv", target, inputs)
-    model = Model(**{"max_complexity": 3 if complexity is None else complexity} | model)
-    return replace(project, model=model, complexity=complexity, validation=validation or Validation(folds=3))
+    model = recipe(**{"max_complexity": 3 if complexity is None else complexity} | model)
+    return replace(project, recipe=model, complexity=complexity, validation=validation or Validation(folds=3))
 
 
 def awkward_project():

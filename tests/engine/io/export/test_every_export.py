@@ -5,12 +5,12 @@ import pytest
 
 from engine.analysis.analysis import analyse
 from engine.base.progress import Cancelled, unreported
-from engine.base.settings import Validation
 from engine.io.export.errors import write_errors
 from engine.io.export.report import write_report
 from engine.io.export.rows import write_rows
 from engine.io.export.script import write_script
 from engine.project.edits import with_cells, with_excluded
+from engine.validation.settings import Validation
 from tests.engine.io.export.cases import project_of
 
 EXPORTS = {

@@ -7,14 +7,14 @@ import pytest
 
 from engine.analysis.analysis import Analyst, Request, analyse
 from engine.base.problems import Notice
-from engine.base.settings import Model, Validation
 from engine.data.row_set import RowSet
 from engine.data.synthetic import Synthetic
 from engine.io.export.report import write_report
 from engine.project import edits
 from engine.project.project import Pin, synthetic_project
+from engine.validation.settings import Validation
 from tests.engine.io.export.cases import AWKWARD, MODELS, project_of
-from tests.engine.projects import curve
+from tests.engine.projects import curve, recipe
 
 STRUCTURE = {"html", "head", "meta", "title", "style", "body", "h1", "h2", "p", "ul", "li", "table", "tr", "th", "td"}
 CONTENT = {"span", "sup", "sub", "br", "details", "summary", "pre", "figure", "figcaption", "img"}
@@ -64,7 +64,7 @@ def test_the_coefficients_as_printed_reproduce_the_fit(report):
 
 
 def test_it_tells_of_the_split_the_warnings_and_the_looks(report):
-    project = replace(project_of("day"), excluded=RowSet({0}), pins=(Pin(("x",), Model(), 1),))
+    project = replace(project_of("day"), excluded=RowSet({0}), pins=(Pin(("x",), recipe(), 1),))
     project = replace(project, source=replace(project.source, notices=(Notice("ambiguous-date", "Day came first."),)))
     text = report(analyse(project), looks=3).text
     for expected in ("1 excluded by you", "3 shuffled folds", "Day came first.", "“day” is a date", "Degree 1 in x"):

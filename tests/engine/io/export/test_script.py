@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from engine.analysis.analysis import analyse
-from engine.base.settings import Validation
 from engine.io.export.script import write_script
 from engine.project.edits import with_added_row, with_cells, with_deleted, with_excluded
+from engine.validation.settings import Validation
 from tests.engine.io.export.cases import MODELS, mixed_table, project_of
 
 SPLITS = {

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from engine.analysis.analysis import Analyst, Request, analyse
 from engine.analysis.prediction import predict_table
-from engine.base.settings import Model, Validation
 from engine.data.table import Column, Table
 from engine.io.export.csv_file import as_text, save_csv, text_column
 from engine.io.export.errors import write_errors
@@ -18,7 +17,9 @@ from engine.io.export.rows import write_rows
 from engine.io.read.reading import read_table
 from engine.project.edits import with_cells, with_deleted, with_excluded
 from engine.project.project import Pin
+from engine.validation.settings import Validation
 from tests.engine.io.export.cases import AWKWARD, MODELS, mixed_table, project_of
+from tests.engine.projects import recipe
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +67,9 @@ def test_each_kind_of_row_has_its_role(path):
 
 
 def test_the_error_table_has_every_candidate_and_pin(path):
-    analysis = analyse(replace(project_of("x"), pins=(Pin(("x",), Model(), 2), Pin(("x",), Model("features"), 1))))
+    analysis = analyse(
+        replace(project_of("x"), pins=(Pin(("x",), recipe(), 2), Pin(("x",), recipe(family="features"), 1)))
+    )
     write_errors(path, analysis)
     errors, sweep = pd.read_csv(path), analysis.study.sweep
     np.testing.assert_allclose(errors["validation MSE"], [*sweep.cv_mse, sweep.cv_mse[2], np.nan])

@@ -8,10 +8,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 
 from engine.base.problems import Notice
-from engine.base.settings import Model, Validation
 from engine.project.edits import with_added_row, with_cells, with_deleted, with_excluded
 from engine.project.project import Pin
+from engine.validation.settings import Validation
 from tests.engine.io.export.cases import project_of
+from tests.engine.projects import recipe
 
 
 def worked_project():
@@ -20,7 +21,10 @@ def worked_project():
     return replace(
         with_deleted(with_excluded(project, [1, 2]), [2, 3]),
         source=replace(project.source, notices=(Notice("ambiguous-date", "Días “first”."),)),
-        pins=(Pin(("day",), Model("fourier", period=1256.5), 1), Pin(("x",), Model("features", features="sin(x)"), 1)),
+        pins=(
+            Pin(("day",), recipe(family="fourier", period=1256.5), 1),
+            Pin(("x",), recipe(family="features", features="sin(x)"), 1),
+        ),
         rule="one-se",
         metric="mse",
         along="kind",

@@ -2,8 +2,10 @@
 
 import json
 import random
+import re
 import tracemalloc
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,6 +22,7 @@ from tests.engine.io.save.kept import assert_same, entries_of, with_setting, wor
 PROJECT = worked_project()
 RAW = project_bytes(PROJECT, Looks().after(PROJECT, ["a-1"]))
 SIMULATED = project_bytes(synthetic_project(Synthetic(rows=30)), Looks())
+VERSION_1 = Path(__file__).with_name("version-1.foldlab").read_bytes()
 WRONG = [..., None, True, -1, 0, 1, 40, 2**31 - 1, 10**30, 0.999, 1e308, np.nan, "", "\ud800", [], {}, [[]]]
 PLAUSIBLE = ["y", "kind", "day", ["y"], ["kind"], ["x", "x"], "date", "category", "number", "1/x", "exp(99*x)"]
 PLAUSIBLE += ["spline", "ridge", "fourier", "features", "time", "group", "loo", "holdout", "duplicates"]
@@ -46,7 +49,7 @@ def use(raw):
 
 @pytest.mark.parametrize(
     ("raw", "paths"),
-    [(RAW, settings_of(RAW)), (SIMULATED, [path for path in settings_of(SIMULATED) if "generator" in path])],
+    [(RAW, settings_of(RAW)), (SIMULATED, [path for path in settings_of(SIMULATED) if "synthetic" in path])],
     ids=["worked", "simulated"],
 )
 def test_any_one_wrong_setting_is_analysed_or_refused(raw, paths):
@@ -64,6 +67,43 @@ def test_settings_that_load_are_analysed_or_refused_in_any_mix():
                 project_from_bytes(changed)
                 raw = changed
         outcomes.add(use(raw))
+    assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("raw", "path", "value", "fault"),
+    [
+        (RAW, ["target"], ..., "“target” is missing"),
+        (RAW, ["target"], "gone", "“target” is not a column's name"),
+        (RAW, ["rule"], "worst", "“rule” is not one of best, one-se"),
+        (RAW, ["complexity"], 10**30, "“complexity” is not a whole number or null"),
+        (RAW, ["validation", "time_column"], "gone", "“validation.time_column” is not a column's name"),
+        (RAW, ["validation", "test_fraction"], np.nan, "“validation.test_fraction” is not a number or null"),
+        (RAW, ["recipe", "family"], [], "“recipe.family” is not an object"),
+        (RAW, ["recipe", "family", "type"], "cubic", "“recipe.family.type” is not a known choice"),
+        (RAW, ["recipe", "family", "type"], ..., "“recipe.family.type” is missing"),
+        (RAW, ["pins", 0, "recipe", "family", "period"], "1", "“pins[0].recipe.family.period” is not a number"),
+        (RAW, ["remembered"], [["ridge_degree", "3"]], "“remembered.ridge_degree” is not a whole number from 0 to 40"),
+        (RAW, ["remembered"], [["colour", 3]], "“remembered.colour” is not one of max_complexity"),
+        (RAW, ["table", "columns", 1, "kind"], 1, "“table.columns[1].kind” is not one of category, date, number"),
+        (VERSION_1, ["model", "family"], "cubic", "“model.family” is not one of features, fourier"),
+        (VERSION_1, ["pins", 1, "model", "period"], ..., "“pins[1].model.period” is missing"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_refusal_names_the_part_at_fault(raw, path, value, fault):
+    with pytest.raises(InputError, match=re.escape(fault)):
+        project_from_bytes(with_setting(raw, path, value))
+
+
+def test_a_wrong_value_in_version_1_is_opened_or_refused():
+    outcomes = set()
+    for path in settings_of(VERSION_1):
+        for value in (..., None, -1, "", [], {}):
+            try:
+                outcomes.add(bool(project_from_bytes(with_setting(VERSION_1, path, value))))
+            except InputError as error:
+                outcomes.add("cannot be unpacked" if "unpacked" in str(error) else False)
     assert outcomes == {True, False}
 
 
@@ -124,8 +164,8 @@ def test_a_false_size_is_refused_before_it_takes_memory(path):
 
 
 def test_a_newer_format_is_refused_whatever_else_it_holds():
-    with pytest.raises(InputError, match=r"newer Foldlab, in format 2.*Update Foldlab"):
-        project_from_bytes(zipped({"project.json": '{"format": "foldlab-project", "version": 2}'}))
+    with pytest.raises(InputError, match=r"newer Foldlab, in format 3.*Update Foldlab"):
+        project_from_bytes(zipped({"project.json": '{"format": "foldlab-project", "version": 3}'}))
 
 
 def test_a_missing_file_and_a_folder_are_refused(tmp_path):

@@ -11,24 +11,37 @@ from hypothesis import strategies as st
 from engine.analysis.analysis import analyse
 from engine.analysis.looks import Looks
 from engine.base.problems import InputError
-from engine.base.settings import MAX_SEED, FamilyName, Method, Model, Validation
+from engine.base.settings import MAX_SEED, declared
 from engine.cli.commands import run_command
 from engine.data.row_set import RowSet
 from engine.data.synthetic import Synthetic
 from engine.data.table import Column, Table
 from engine.io.save.project_file import load_project, project_bytes, project_from_bytes
+from engine.models.recipe import Recipe
+from engine.models.registry import FAMILIES
 from engine.project.project import Pin, Project, blank_project, new_project, synthetic_project
+from engine.validation.settings import Method, Validation
 from tests.engine.io.export.cases import MODELS
 from tests.engine.io.save.kept import assert_same, entries_of, worked_project
+from tests.engine.projects import recipe
 
 VERSION_1 = Path(__file__).with_name("version-1.foldlab")  # kept for good: never write it again
 DEGREES, COUNTS = st.integers(0, 40), st.none() | st.integers(0, 99)
 NUMBERS = st.floats(allow_infinity=False, allow_nan=False)
-ANY_MODEL = st.builds(
-    Model,
-    *(st.sampled_from(get_args(FamilyName)), DEGREES, st.booleans(), st.booleans(), st.text(), COUNTS),
-    *(DEGREES, DEGREES, st.none() | NUMBERS),
-)
+
+
+def any_value(setting):
+    """In range or not, since unfinished work can be saved."""
+    kinds = {int: DEGREES, float: NUMBERS, bool: st.booleans(), str: st.text()}
+    values = st.sampled_from(list(setting.choices)) if setting.choices else kinds[setting.kind]
+    return st.none() | values if setting.optional else values
+
+
+def any_settings(owner, **others):
+    return st.builds(owner, **{name: any_value(setting) for name, setting in declared(owner).items()}, **others)
+
+
+ANY_RECIPE = any_settings(Recipe, family=st.one_of(*map(any_settings, FAMILIES)))
 
 
 @st.composite
@@ -49,11 +62,11 @@ def projects(draw):
         dealt_rows=draw(st.integers(0, rows)),
         excluded=RowSet(draw(marked)),
         deleted=RowSet(draw(marked)),
-        model=draw(ANY_MODEL),
+        recipe=draw(ANY_RECIPE),
         validation=draw(
             st.builds(Validation, method, COUNTS, st.none() | share, share, st.integers(0, MAX_SEED), *roles)
         ),
-        pins=tuple(draw(st.lists(st.builds(Pin, st.tuples(name), ANY_MODEL, DEGREES), max_size=2))),
+        pins=tuple(draw(st.lists(st.builds(Pin, st.tuples(name), ANY_RECIPE, DEGREES), max_size=2))),
         complexity=draw(COUNTS),
         along=draw(st.none() | name),
     )
@@ -73,12 +86,12 @@ def test_every_setting_has_a_place_in_the_file():
     manifest = json.loads(entries_of(project_bytes(synthetic_project(Synthetic()), Looks()))["project.json"])
     places = {
         Project: [*manifest, "excluded", "deleted"],
-        Model: manifest["model"],
-        Validation: manifest["validation"],
-        Synthetic: manifest["source"]["generator"],
+        Synthetic: manifest["source"]["synthetic"],
     }
     for settings, saved in places.items():
         assert {field.name for field in fields(settings)} <= set(saved)
+    assert set(manifest["recipe"]) == {"family", *declared(Recipe)}
+    assert set(manifest["validation"]) == set(declared(Validation))
 
 
 @pytest.mark.parametrize(
@@ -109,8 +122,8 @@ def test_looks_at_other_data_are_not_saved():
 
 
 def test_what_could_not_be_read_back_is_not_saved():
-    with pytest.raises(InputError, match=r"cannot be saved: “model\.keep_top”"):
-        project_bytes(replace(blank_project(), model=Model(keep_top=10**12)), Looks())
+    with pytest.raises(InputError, match=r"cannot be saved: “recipe\.keep_top”"):
+        project_bytes(replace(blank_project(), recipe=recipe(keep_top=10**12)), Looks())
 
 
 def test_version_1_still_opens_to_its_numbers():

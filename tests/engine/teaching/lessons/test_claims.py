@@ -174,4 +174,4 @@ def test_the_recipe_keeps_the_test_rows_sealed_until_it_assesses():
         assert all(facts.analysis.assessment is None for facts in (split, scored, chosen))
         assert chosen.one_se == chosen.degree == assessed.degree == final.degree
         assert assessed.test_rmse < assessed.baseline_rmse
-        assert (assessed.analysis.model.fit.rows, final.analysis.model.fit.rows) == (1350, 1500)
+        assert (assessed.analysis.model.rows, final.analysis.model.rows) == (1350, 1500)

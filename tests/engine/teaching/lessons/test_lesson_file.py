@@ -90,7 +90,7 @@ def test_a_lesson_that_could_not_be_read_back_leaves_the_old_file(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda root: root.update(version=2), "newer Foldlab"),
+        (lambda root: root.update(version=3), "newer Foldlab"),
         (lambda root: root.update(format="foldlab-project"), "not a Foldlab lesson"),
         (lambda root: root.update(steps=[]), "1 to 200 items"),
         (lambda root: root.update(steps=root["steps"] * 100), "1 to 200 items"),

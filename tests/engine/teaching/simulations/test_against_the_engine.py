@@ -7,10 +7,8 @@ from scipy.stats import norm
 from engine import cross_validate
 from engine.analysis.analysis import analyse
 from engine.base.problems import InputError
-from engine.base.settings import Model
 from engine.data.sample import Sample, Variable
 from engine.data.synthetic import Synthetic
-from engine.models.families import family_of
 from engine.project.project import new_project, synthetic_project
 from engine.teaching.lessons.step_settings import with_settings
 from engine.teaching.simulations import repeats
@@ -22,8 +20,9 @@ from engine.teaching.simulations.leakage import HONEST, LEAKY, repeated_screenin
 from engine.teaching.simulations.likelihood import NoisyLine, likelihood, running_estimates
 from engine.teaching.simulations.selection import repeated_selection
 from engine.teaching.simulations.shaking import shaken
-from engine.validation.fast.single import sweeper_for
+from engine.validation.evaluate import evaluate
 from engine.validation.folds import Folds
+from tests.engine.projects import recipe
 
 SOURCE = Synthetic(rows=40, low=2, high=5)
 RUNS = {
@@ -61,8 +60,7 @@ def test_honest_screening_is_the_engines_and_leaky_screening_is_not():
 
     def engine_mse(columns, keep):
         sample = Sample(tuple(Variable(f"c{n}") for n in range(columns.shape[1])), columns, y)
-        family = family_of(Model(max_complexity=1, keep_top=keep), sample)
-        return sweeper_for(family, sample, Folds(labels, 10)).sweep.cv_mse[1]
+        return evaluate(recipe(max_complexity=1, keep_top=keep), sample, Folds(labels, 10)).sweep.cv_mse[1]
 
     predictions, correlations = screened_predictions(x, y, labels, 8)
     mse = np.mean((predictions - y) ** 2, axis=1)

@@ -30,13 +30,15 @@ def test_the_slider_shows_a_degree_with_no_new_sweep_and_auto_goes_back(student,
 
 def test_the_rule_moves_the_choice(student):
     sweep = student.analysis.study.sweep
-    student.choose(student.bench.model.rule, "One-SE")
     assert sweep.one_se < sweep.best and student.sees(f"Degree {sweep.one_se} predicts")
+    student.choose(student.bench.model.rule, "Best")
+    assert student.sees(f"Degree {sweep.best} predicts")
 
 
 def test_the_published_leave_one_out_figures_are_reached_by_the_controls(user):
     user.type(user.bench.validation.test, "0")
     user.choose(user.bench.validation.method, "Leave-one-out")
+    user.choose(user.bench.model.rule, "Best")
     assert user.sees("Degree 7 predicts mpg") and user.sees("no test rows")
     assert not user.bench.validation.shuffle_button.isEnabled() and not user.bench.validation.folds.isVisible()
     assert user.bench.result.scores.values["validation"].text().startswith(rounded(18.83305**0.5))
@@ -96,11 +98,14 @@ def test_own_features_are_fitted_as_they_are_typed(user):
     options = user.bench.model.options
     user.click(user.bench.model.more)
     user.choose(options.family, "Your own features")
-    user.type(options.features.line, "log(x), 1/x", finish=False)
+    user.type(options.form.controls["features"].line, "log(x), 1/x", finish=False)
     assert "log" in user.bench.result.equation.text() and user.bench.model.slider.maximum() == 2
-    user.type(options.features.line, "x, <b>", finish=False)
-    assert "&lt;" in options.features.mistake.text() and options.features.line.text() == "x, <b>"
-    user.type(options.features.line, "log(x - 50)")
+    user.type(options.form.controls["features"].line, "x, <b>", finish=False)
+    assert (
+        "&lt;" in options.form.controls["features"].mistake.text()
+        and options.form.controls["features"].line.text() == "x, <b>"
+    )
+    user.type(options.form.controls["features"].line, "log(x - 50)")
     assert user.sees("“log(x - 50)” is undefined or too large in rows", user.bench.model)
 
 
@@ -149,7 +154,7 @@ def test_ten_thousand_columns_can_be_found_ticked_and_screened(launch):
     user.click(inputs.all_button)
     assert user.analysis.study.sweep.unavailable[1] and user.bench.data.x_choice.placeholderText() == "10,000 inputs"
     user.click(user.bench.model.more)
-    user.type(user.bench.model.options.keep_top, "1")
+    user.type(user.bench.model.options.form.controls["keep_top"], "1")
     assert user.sees("Degree 1 predicts y exactly") and "c7777" in user.bench.result.equation.text()
     assert user.bench.fit_bar.along.itemText(0) == "c7777 (kept by screening)"
 
@@ -166,7 +171,7 @@ def test_own_features_start_from_every_numeric_input(launch):
     user = launch(with_inputs(example("houses"), ["living_area", "wall", "year_built"]))
     user.click(user.bench.model.more)
     user.choose(user.bench.model.options.family, "Your own features")
-    assert user.analysis.project.model.features == "living_area, year_built, living_area^2"
+    assert user.analysis.project.recipe.family.features == "living_area, year_built, living_area^2"
 
 
 def test_the_metric_is_an_undoable_edit(user):

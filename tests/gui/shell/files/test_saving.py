@@ -143,7 +143,7 @@ def test_typed_features_on_an_example_are_not_dropped_unasked(user):
     user.document.edit(with_model(user.document.project, family="features", features="x, sqrt(x), x^3"), "edit")
     user.answer = Button.Cancel
     user.pick(user.window.menus.examples, "House prices")
-    assert user.analysis.project.model.features == "x, sqrt(x), x^3"
+    assert user.analysis.project.recipe.family.features == "x, sqrt(x), x^3"
 
 
 def test_values_still_being_typed_are_saved(student):

@@ -1,4 +1,4 @@
-"""The sweep over degrees of one numeric input: every degree and fold from one pass over the rows."""
+"""A polynomial in one numeric input: every degree and fold from one pass over the rows."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -6,46 +6,71 @@ from functools import cached_property
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.progress import Progress, portion, pulsing, unreported
+from ...base.progress import Progress, portion
 from ...data.sample import Sample
-from ...models.family import Family
-from ...models.fit import Solution
+from ...models.fit import Fits
+from ...models.polynomial import Polynomial
+from ...models.recipe import Recipe
 from ..folds import NEVER_HELD_OUT, Folds
-from ..refits import Sweeper
-from ..sweep import Scores, fold_scores
-from .compression import blocks_by_label, plain_block
+from ..refits import Fold, Misses
+from .complete import OnCompleteRows, is_complete
+from .compression import Stack, blocks_by_label, plain_block
 from .leverages import RowPass
 from .pairs import Pairs
-from .stack import Stack
 from .subsets import fit_subsets
 
 _PLAIN_ROWS_A_FOLD = 50  # with about ten folds or more, fewer rows than this are quicker uncompressed
 
 
-class SingleSweeper(Sweeper):
-    """Gives the same numbers as `Sweeper`, without a refit for each fold."""
+class OneInput(OnCompleteRows):
+    """The pass gives the errors as well as the fits, unless y has a scale: errors then need the rows again."""
 
-    def residuals(self, complexity: int, progress: Progress = unreported) -> Floats:
+    @staticmethod
+    def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
+        is_curve = type(recipe.family) is Polynomial and recipe.family.intercept
+        lone_number = len(sample.variables) == 1 and sample.variables[0].kind != "category"
+        return (
+            is_curve and lone_number and not (recipe.scale and folds.is_leave_one_out) and is_complete(recipe, sample)
+        )
+
+    def start(self, progress: Progress) -> Progress:
+        if self.folds.is_leave_one_out:
+            self._pass = RowPass(self._pairs, portion(progress, 0, 0.3))
+            whole = self._pairs.path(self._pass.whole, 0, self._pass.leftover, len(self.sample))
+            self.keep(None, self.fits_of(None, whole))
+            return portion(progress, 0.3, 1)
+        share = 0.8 if self.recipe.scale or self.folds.count == 1 else 1
+        self._fold_sse = self._fit_folds(portion(progress, 0, share))
+        return portion(progress, share, 1)
+
+    def fit_each(self, folds: Sequence[Fold]) -> Iterator[Fits]:
+        if not self.folds.is_leave_one_out:
+            return super().fit_each(folds)
+        rows = np.array(folds)
+        row_pass = self._pass.keeping(rows)
+        fitted, count = row_pass.without_each(rows), len(self.sample) - 1
+        paths = (self._pairs.path(fitted, at, row_pass.leftover, count) for at in range(len(rows)))
+        return map(self.fits_of, folds, paths)
+
+    def misses(self, progress: Progress, complexity: int | None = None) -> Iterator[Misses]:
+        if not self.folds.is_leave_one_out:
+            return super().misses(progress)
+        return (Misses(rows, errors) for rows, errors in self._pass.left_out(progress))
+
+    def fold_sse(self, progress: Progress) -> Floats:
+        return super().fold_sse(progress) if self.recipe.scale else self._fold_sse
+
+    def residuals(self, complexity: int, progress: Progress) -> Floats:
+        if self.recipe.scale:
+            return super().residuals(complexity, progress)
         residuals = np.empty(len(self.sample))
-        with pulsing(progress) as report:
-            for rows, errors, _ in RowPass(self._pairs, portion(report, 0, 0.3)).in_sample(portion(report, 0.3, 1)):
-                residuals[rows] = errors[complexity]
+        for rows, errors, _ in RowPass(self._pairs, portion(progress, 0, 0.3)).in_sample(portion(progress, 0.3, 1)):
+            residuals[rows] = errors[complexity]
         return residuals
 
     @cached_property
     def _pairs(self) -> Pairs:
-        return Pairs(self.sample, self.family.candidates)
-
-    def _validate(self, progress: Progress) -> Scores:
-        if self.folds.is_leave_one_out:
-            self._pass = RowPass(self._pairs, portion(progress, 0, 0.3))
-            self._solutions[None, 0] = self._pairs.solution(self._pass.whole, 0, self._pass.leftover, len(self.sample))
-            return self._score_rows(0, portion(progress, 0.3, 1))[0]
-        self._fold_sse = self._fit_folds(progress)
-        if self.folds.count > 1:
-            return fold_scores(self._fold_sse, self.folds.sizes)
-        (sse,), (_, se, _) = self._fold_sse, self._score_rows(0, unreported)[0]
-        return sse / self.folds.sizes[0], se, sse
+        return Pairs(self.scaled, len(self.axis))
 
     def _fit_folds(self, progress: Progress) -> Floats:
         """Solve every fold and the whole. Returns the held-out SSE, shaped (folds, degrees)."""
@@ -73,19 +98,10 @@ class SingleSweeper(Sweeper):
         fitted = fit_subsets(Stack(blocks), *masks, limits, pairs.size, portion(progress, share, 1))
         parts = fits(np.arange(NEVER_HELD_OUT, folds.count), subsets)
         sizes = np.concatenate([[len(pairs) - folds.sizes.sum()], folds.sizes])
-        for fold, (leftover, rows) in enumerate(zip(parts @ leftovers, (parts @ sizes).tolist(), strict=True)):
-            self._solutions[fold if fold < folds.count else None, 0] = pairs.solution(fitted, fold, leftover, rows)
+        for at, (leftover, rows) in enumerate(zip(parts @ leftovers, (parts @ sizes).tolist(), strict=True)):
+            fold = at if at < folds.count else None
+            self.keep(fold, self.fits_of(fold, pairs.path(fitted, at, leftover, rows)))
         return fitted.held_out_sse[:-1] + leftovers[1:, None]
-
-    def _left_out(self, stage: int, progress: Progress) -> Iterator[tuple[Ints, Floats]]:
-        return self._pass.left_out(progress)
-
-    def _solve(self, folds: Sequence[int | None], stage: int) -> Iterator[Solution]:
-        """Only leave-one-out folds are not known already."""
-        rows = np.array(folds)
-        row_pass = self._pass.keeping(rows)
-        fitted = row_pass.without_each(rows)
-        return (self._pairs.solution(fitted, at, row_pass.leftover, len(self.sample) - 1) for at in range(len(rows)))
 
 
 def _distinct_counts(values: Floats, labels: Ints, folds: Folds) -> Ints:
@@ -97,7 +113,3 @@ def _distinct_counts(values: Floats, labels: Ints, folds: Folds) -> Ints:
     if folds.forward:
         return np.bincount(lowest + 1, minlength=folds.count + 1).cumsum()
     return len(lowest) - np.bincount(lowest[lowest == highest] + 1, minlength=folds.count + 2)[1:]
-
-
-def sweeper_for(family: Family, sample: Sample, folds: Folds, progress: Progress = unreported) -> Sweeper:
-    return (SingleSweeper if family.single_polynomial else Sweeper)(family, sample, folds, progress)

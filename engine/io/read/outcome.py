@@ -1,0 +1,35 @@
+"""A table that has been read, with what was decided and noticed on the way."""
+
+from dataclasses import dataclass, replace
+
+from ...base.problems import Notice
+from ...data.table import Table
+from .options import AUTOMATIC, ReadOptions
+
+CHOSEN_OPTIONS = "chosen-options"  # a record, not a warning
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """`options` are those that were used, whether set or detected; one that played no part stays None.
+
+    `chosen` are those that the user set.
+    """
+
+    table: Table
+    notices: tuple[Notice, ...]
+    sheets: tuple[str, ...]
+    options: ReadOptions
+    chosen: ReadOptions = AUTOMATIC
+
+    @property
+    def record(self) -> tuple[Notice, ...]:
+        """What a project keeps about the reading: the user's choices, then the notices."""
+        chosen = self.chosen if len(self.sheets) > 1 else replace(self.chosen, sheet=None)
+        choices = "; ".join(chosen.in_words())
+        stated = [Notice(CHOSEN_OPTIONS, f"The table was read with these choices: {choices}.")] if choices else []
+        return (*stated, *self.notices)
+
+    @property
+    def needs_preview(self) -> bool:
+        return bool(self.notices)

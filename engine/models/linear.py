@@ -1,0 +1,158 @@
+"""Families that are linear in their coefficients: they learn a design from the rows, and solve it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.problems import InputError
+from ..base.progress import batches
+from ..data.sample import Sample
+from ..linalg.nested import NestedSolution, solve_nested
+from ..linalg.solution import Estimate, Solution
+from ..linalg.triangle import triangle_of
+from .categories import Indicators, learn_indicators
+from .design import Design, Part
+from .family import UNDETERMINED, Family, Path
+from .orthogonal import learn_powers
+
+MAX_CELLS = 150_000_000  # 1.2 GB; fitting holds about four copies
+MAX_TERMS = 2_000
+IMPRECISE = (
+    "Its terms are so nearly alike on these rows that rounding would decide its error. Use a simpler model, exclude "
+    "any far outlier, or drop a term that nearly repeats another. For Fourier terms, set the period."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class LinearFit:
+    design: Design
+    estimate: Estimate
+
+    @property
+    def size(self) -> int:
+        """How many of the design's columns it uses."""
+        return len(self.estimate.coefficients)
+
+    @property
+    def parameters(self) -> float:
+        return self.estimate.parameters
+
+    @property
+    def is_penalised(self) -> bool:
+        return self.estimate.penalty is not None
+
+    def predict(self, x: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.concatenate([matrix @ self.estimate.coefficients for matrix in self._matrices(x)])
+
+    def leverage(self, x: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.concatenate([((matrix @ self.estimate.root) ** 2).sum(axis=1) for matrix in self._matrices(x)])
+
+    def _matrices(self, x: Floats) -> Iterator[Floats]:
+        return (self.design.matrix(x[rows], self.size) for rows in batches(len(x), self.size))
+
+
+class LinearPath(Path):
+    """Candidates that share one design and one solution."""
+
+    def __init__(self, design: Design, solution: Solution, rows: int) -> None:
+        self.design, self.solution, width = design, solution, len(design.products)
+        nested = isinstance(solution, NestedSolution)
+        reason = IMPRECISE if isinstance(solution, NestedSolution) and solution.imprecise else UNDETERMINED
+        self.reasons = tuple([None if sse == sse else reason for sse in solution.sse.tolist()])
+        self.cells = width * min(width, rows)
+        if nested and len(set(design.sizes)) < len(design.sizes):
+            self.distinct = 1 + [a == b for a, b in pairwise(design.sizes)].index(True)
+
+    def predictor(self, complexity: int) -> LinearFit:
+        return LinearFit(self.design, self.solution.estimate(complexity))
+
+    def predict_all(self, x: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            some_rows = batches(len(x), len(self.design.products))
+            return np.hstack([self.solution.predict(self.design.matrix(x[rows])) for rows in some_rows])
+
+    def sse(self, fitted: Sample) -> Floats:
+        return self.solution.sse
+
+
+class StagedPath(Path):
+    """Candidates that have a design each."""
+
+    def __init__(self, stages: Sequence[LinearPath]) -> None:
+        self.stages, self.cells = stages, sum(stage.cells for stage in stages)
+        self.reasons = tuple(stage.reasons[0] for stage in stages)
+
+    def predictor(self, complexity: int) -> LinearFit:
+        return self.stages[complexity].predictor(0)
+
+    def predict_all(self, x: Floats) -> Floats:
+        return np.vstack([stage.predict_all(x) for stage in self.stages])
+
+    def sse(self, fitted: Sample) -> Floats:
+        return np.concatenate([stage.sse(fitted) for stage in self.stages])
+
+
+class LinearFamily(Family):
+    """Give `design`. Each complexity then uses more of its columns, by least squares, unless `solve` says otherwise."""
+
+    __slots__ = ()
+
+    def design(self, sample: Sample) -> Design:
+        raise NotImplementedError
+
+    def solve(self, design: Design, matrix: Floats, sample: Sample) -> LinearPath:
+        return least_squares(design, matrix, sample, len(self.axis(sample.variables)))
+
+    def fit_path(self, sample: Sample) -> LinearPath:
+        design = self.design(sample)
+        return self.solve(design, design.matrix(sample.x), sample)
+
+
+def least_squares(design: Design, matrix: Floats, sample: Sample, candidates: int) -> LinearPath:
+    offset = sample.mean(sample.y) if design.has_intercept else 0.0
+    triangle = triangle_of(matrix, sample.y - offset, sample.weights)
+    return from_triangle(design, triangle, offset, len(sample), candidates, sample.total_weight)
+
+
+def from_triangle(
+    design: Design, triangle: Floats, offset: float, rows: int, candidates: int, total_weight: float | None = None
+) -> LinearPath:
+    """From the R of the design's columns and y - offset. A candidate needs a row for each of its columns."""
+    sizes = [size for size in design.sizes if size <= rows]
+    solution = solve_nested(triangle, offset, sizes, candidates, total_weight or rows, design.independent_to)
+    return LinearPath(design, solution, rows)
+
+
+def check_size(rows: int, terms: int, remedy: str, most_terms: int = MAX_TERMS) -> None:
+    if terms > most_terms or rows * terms > MAX_CELLS:
+        size = f"{terms:,} terms on {rows:,} rows" if terms < 10**15 else "astronomically many terms"
+        limit = f"the limit is {most_terms:,} terms and {MAX_CELLS:,} cells"
+        raise InputError(f"This model is too large for memory: it has {size}, and {limit}. {remedy}", "model")
+
+
+def checked_indicators(sample: Sample, step: int, intercept: bool, other_terms: int, fewer: str) -> list[Indicators]:
+    """The categories' columns, if they leave room for the other terms. `fewer` names what makes those."""
+    parts = learn_indicators(sample, step, intercept)
+    for part in parts:
+        if len(part.seen) > MAX_TERMS:
+            name = sample.variables[part.input].name
+            cause = (
+                f"This model is too large for memory: “{name}” has {len(part.seen):,} levels, and each needs a term."
+            )
+            raise InputError(f"{cause} The limit is {MAX_TERMS:,} terms. Untick it.", "model")
+    terms = other_terms + sum(len(part.seen) for part in parts)
+    check_size(len(sample), terms, f"Use fewer {fewer}, inputs or categories.")
+    return parts
+
+
+def beside_a_curve(sample: Sample, intercept: bool, terms: int, fewer: str) -> tuple[int, list[Part]]:
+    """For a curve of so many terms along the first numeric input: that input, and the others as lines or indicators."""
+    if not (numeric := sample.numeric()):
+        raise InputError(f"Models with {fewer} need a number or date as x. Choose one, or use a polynomial.", "model")
+    indicators = checked_indicators(sample, 0, intercept, terms + len(numeric), fewer)
+    return numeric[0], [*(learn_powers(sample.x, index, 1, intercept, step=0) for index in numeric[1:]), *indicators]

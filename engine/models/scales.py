@@ -1,0 +1,40 @@
+"""Fitting y on another scale, and predicting its mean in its own units again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..base.arrays import Bools, Floats
+
+ScaleName = Literal["log", "sqrt"]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """With f the fit on this scale and r its residuals, the mean of y is `mean(f, average(spread(r)))`."""
+
+    name: ScaleName
+    noun: str
+    needs: str  # what every y must be
+    allows: Callable[[Floats], Bools]
+    forward: Callable[[Floats], Floats]
+    back: Callable[[Floats], Floats]  # of a limit, or any other quantile
+    spread: Callable[[Floats], Floats]
+    mean: Callable[[Floats, Floats], Floats]
+
+
+SCALES: dict[ScaleName, Scale] = {
+    "log": Scale("log", "logarithm", "above 0", lambda y: y > 0, np.log, np.exp, np.exp, lambda f, c: np.exp(f) * c),
+    "sqrt": Scale(
+        "sqrt",
+        "square root",
+        "0 or more",
+        lambda y: y >= 0,
+        np.sqrt,
+        lambda f: f.clip(0) ** 2,
+        np.square,
+        lambda f, c: f**2 + c,
+    ),
+}

@@ -1,0 +1,127 @@
+"""The one place where a recipe is scored on folds."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.problems import InputError
+from ..base.progress import Progress, pulsing, unreported
+from ..data.sample import Sample
+from ..models.fit import Fit
+from ..models.recipe import Recipe
+from .fast.registry import ACCELERATORS
+from .folds import Folds
+from .reasons import crowding, unavailable_reason
+from .refits import Accelerator, Fold, Refits
+from .sweep import Sweep, Tally, rounding_floor
+
+MOST_REFITS = 10_000
+_SAMPLE_REFIT_CELLS = 5_000  # beyond this, leave-one-out curves all lie under the main one
+
+
+def evaluate(
+    recipe: Recipe,
+    sample: Sample,
+    folds: Folds,
+    progress: Progress = unreported,
+    accelerators: Sequence[type[Accelerator]] = ACCELERATORS,
+) -> "Evaluation":
+    """With no accelerators it is the plain loop, whatever the recipe."""
+    way = next((fast for fast in accelerators if fast.accepts(recipe, sample, folds)), Refits)
+    if way is Refits and folds.count > MOST_REFITS:
+        cause = f"Leave-one-out would fit this model {folds.count:,} times, and the limit is {MOST_REFITS:,}."
+        raise InputError(f"{cause} Use k-fold.", "validation")
+    return Evaluation(way(recipe, sample, folds), progress)
+
+
+class Evaluation:
+    """Every candidate's errors in y's own units, and the fits behind them."""
+
+    def __init__(self, refits: Refits, progress: Progress) -> None:
+        self.recipe, self.sample, self.folds, self.axis = refits.recipe, refits.sample, refits.folds, refits.axis
+        self._refits = refits
+        with np.errstate(over="ignore", invalid="ignore"):
+            mse, se, sse = self._validation_errors(refits.start(progress))
+            whole = refits.fits(None)
+            distinct = np.arange(len(self.axis)) < whole.distinct
+            train_mse = np.where(distinct, whole.sse(self.sample) / self.sample.total_weight, np.nan)
+        scored = np.isfinite(mse) & np.isfinite(sse) & np.isfinite(train_mse)
+        crowded = None if scored[:2].all() else crowding(self.sample, self.folds, self.recipe.keep_top)
+        several = len(self.sample.variables) > 1
+        reasons = tuple(
+            None if ok else crowded or refits.reasons.get(at) or unavailable_reason(train_mse[at], mse[at], several)
+            for at, ok in enumerate(scored)
+        )
+        if not scored.any():
+            raise InputError(f"No model of this family can be scored. {reasons[0]}", "model")
+        mse, se, sse = np.where(scored, [mse, se, sse], np.nan)
+        rounding = rounding_floor(self.sample.y)
+        self.sweep = Sweep(train_mse, mse, np.where(mse <= rounding, 0, se), sse, reasons, rounding)
+
+    @cached_property
+    def prepared(self) -> Sample:
+        """All the rows, as the family saw them."""
+        return self._refits.fits(None).preparation.sample(self.sample)
+
+    def fit(self, complexity: int, fold: Fold = None) -> Fit | None:
+        """The model fitted to a fold's fitting rows, or to all rows. None if they cannot determine it."""
+        fits = self._refits.fits(fold)
+        return (
+            None
+            if fits.reasons[complexity] or np.isnan(self.sweep.train_mse[complexity])
+            else fits.predictor(complexity)
+        )
+
+    def fold_fits(self, complexity: int, most: int) -> tuple[Fit, ...]:
+        """The fits of up to `most` folds, evenly spread: those that are known already, or quick to find."""
+        refits, count = self._refits, self.folds.count
+        chosen = range(count) if count <= most else np.linspace(0, count - 1, most).round().astype(int).tolist()
+        if self.folds.is_leave_one_out:
+            if self.sample.x.size > _SAMPLE_REFIT_CELLS:
+                return ()
+            if missing := [fold for fold in chosen if fold not in refits.kept]:
+                for fold, fits in zip(missing, refits.fit_each(missing), strict=True):
+                    refits.keep(fold, fits)
+        return tuple(fit for fold in chosen if fold in refits.kept and (fit := self.fit(complexity, fold)))
+
+    def fold_mse(self, complexity: int, fold: int) -> float:
+        if not self.folds.is_leave_one_out:
+            return float(self._fold_mse[fold, complexity])
+        with np.errstate(over="ignore"):
+            return float(next(self._refits.misses_in(fold)).errors[complexity, 0] ** 2)
+
+    def predict_all(self, x: Floats) -> Floats:
+        """Predictions of every candidate fitted to all rows: (rows, inputs) -> (candidates, rows)."""
+        return self._refits.fits(None).predict_all(x)
+
+    def residuals(self, complexity: int, progress: Progress = unreported) -> Floats:
+        with pulsing(progress) as report:
+            return self._refits.residuals(complexity, report)
+
+    def held_out_residuals(self, complexity: int, progress: Progress = unreported) -> Floats:
+        """Each row's error when it was held out; NaN for a row that never was."""
+        residuals = np.full(len(self.sample), np.nan)
+        with pulsing(progress) as report:
+            for rows, errors, first in self._refits.misses(report, complexity):
+                if first <= complexity < first + len(errors):
+                    residuals[rows] = errors[complexity - first]
+        return residuals
+
+    def _validation_errors(self, progress: Progress) -> tuple[Floats, Floats, Floats]:
+        """The MSE, its standard error, and the SSE."""
+        sample, folds = self.sample, self.folds
+        weights = folds.sizes if sample.weights is None else np.bincount(folds.labels + 1, sample.weights)[1:]
+        if 1 < folds.count < len(sample):  # the plain mean of the fold MSEs
+            fold_sse = self._refits.fold_sse(progress)
+            self._fold_mse = fold_sse / weights[:, None]
+            mean = self._fold_mse.mean(axis=0)
+            spread = np.hypot.reduce(self._fold_mse - mean, axis=0) / np.sqrt(folds.count * (folds.count - 1))
+            return mean, np.where(spread < 1e-12 * mean, 0, spread), fold_sse.sum(axis=0)
+        tally = Tally(len(self.axis))  # leave-one-out and hold-out take their standard error from single rows
+        for rows, errors, first in self._refits.misses(progress):
+            tally.add(sample.weighed(np.square(errors, out=errors), rows), first)
+        mean_weight = weights.sum() / folds.sizes.sum()
+        self._fold_mse = tally.mean[None] / mean_weight
+        return self._fold_mse[0], tally.standard_error / mean_weight, tally.total

@@ -1,0 +1,31 @@
+"""The ground that shortcuts share when every fold sees the same inputs: rows that no step would change."""
+
+from functools import cached_property
+
+from ...data.sample import Sample
+from ...models.family import Path
+from ...models.fit import Fits, Preparation
+from ...models.recipe import Recipe
+from ...models.steps import FillGaps, Screen
+from ..refits import Accelerator, Fold
+
+
+def is_complete(recipe: Recipe, sample: Sample) -> bool:
+    """Whether the rows are unweighted, and reach the family as they are, whichever are held out."""
+    idle = (type(step) in (FillGaps, Screen) and step.is_idle(sample) for step in recipe.steps)
+    return sample.weights is None and all(idle)
+
+
+class OnCompleteRows(Accelerator):
+    @cached_property
+    def scaled(self) -> Sample:
+        """With y on the scale that is fitted."""
+        return Preparation(self.recipe.y_scale).sample(self.sample)
+
+    def fits_of(self, fold: Fold, path: Path) -> Fits:
+        """Only the fit to all rows meets new rows, so it alone learns the steps."""
+        if fold is None:
+            preparation, prepared = self.recipe.prepare(self.sample)
+            return Fits(preparation, path, prepared)
+        scale = self.recipe.y_scale
+        return Fits(Preparation(scale), path, self.scaled.take(self.folds.fitting(fold)) if scale else None)
