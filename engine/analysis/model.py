@@ -130,7 +130,7 @@ class FittedModel:
 
     def collinear_notices(self) -> list[Notice]:
         """Indicators of gaps often repeat each other, as when inputs are missing together. That is no news."""
-        if not (self.has_terms and self.linear.estimate.left_out):
+        if not (self.has_terms and self.is_least_squares and self.linear.estimate.left_out):
             return []
         with localcontext(EXACT):
             expansions = self.linear.design.expand({}, self.term_count)

@@ -14,7 +14,7 @@ class Estimate:
     find_root: Callable[[], Floats]  # put off, because for a wide model it is large and seldom needed
     sse: float
     parameters: float  # under a penalty, the effective number
-    # Columns that are combinations of earlier ones, with those columns. Their coefficient is 0.
+    # Columns whose coefficient is 0: a penalty removed them, or they are combinations of the earlier ones listed.
     left_out: dict[int, list[int]] = field(default_factory=dict)
     penalty: float | None = None
 

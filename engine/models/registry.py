@@ -8,6 +8,7 @@ from ..base.settings import Setting, declared
 from .family import Family
 from .features import Features
 from .fourier import Fourier
+from .lasso import Lasso
 from .polynomial import Polynomial
 from .ridge import Ridge
 from .splines import Spline
@@ -18,6 +19,7 @@ FAMILIES: list[type[Family]] = [
     Spline,
     Fourier,
     Ridge,
+    Lasso,
 ]
 FAMILY_HELP = "The kind of model. Validation chooses how complex it should be."
 

@@ -1,0 +1,81 @@
+"""The lasso: a penalty that sets weak terms to exactly zero, as the complexity axis.
+
+The terms and y are standardised on the fitting rows, so a penalty is a correlation: at 1 nothing is kept, and a term
+enters once the penalty falls to its correlation with y, less what the others explain.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, ClassVar
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.settings import MAX_DEGREE, Setting, Settings
+from ..data.sample import Sample, Variable
+from ..linalg.lasso import MOST_IN_USE, solve_lasso
+from .categories import learn_indicators
+from .design import Design
+from .family import Axis, Interactions
+from .linear import LinearFamily, LinearPath
+from .scaled_powers import SCALED_SCRIPT, penalised_design
+
+PENALTIES = tuple(float(f"{10 ** (-step / 10):.2g}") for step in range(41))
+
+_DEGREE = Setting(
+    "Lasso degree", "The lasso chooses among the powers of each input up to this one.", low=1, high=MAX_DEGREE
+)
+_CROWDED = f"It would keep more than {MOST_IN_USE:,} terms. Use a stronger penalty, or ridge."
+_SCRIPT = """
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.linear_model import Lasso
+from sklearn.preprocessing import StandardScaler
+
+{{ constant("PENALTIES", family.penalties | list) }}
+
+
+SCALED
+
+
+def terms(X, fitted, complexity):
+    return by_degree(X, fitted, {{ family.lasso_degree }}, scaled, every_level=True)
+
+
+def estimator(complexity):
+    lasso = Lasso(PENALTIES[complexity], precompute=True, tol=1e-10, max_iter=1_000_000)
+    standardised = TransformedTargetRegressor(lasso, transformer=StandardScaler(), check_inverse=False)
+    return make_pipeline(Terms(complexity), StandardScaler(), standardised)
+""".replace("SCALED", SCALED_SCRIPT)
+
+
+class Lasso(LinearFamily, Settings, frozen=True, tag="lasso"):
+    lasso_degree: Annotated[int, _DEGREE] = 1
+    interactions: Interactions = False
+
+    title: ClassVar[str] = "Lasso (picks inputs)"
+    knob: ClassVar[str] = "Penalty"
+    script: ClassVar[str] = _SCRIPT
+    penalties: ClassVar[tuple[float, ...]] = PENALTIES
+
+    @property
+    def starts_at_mean(self) -> bool:
+        return True
+
+    def axis(self, variables: Sequence[Variable]) -> Axis:
+        ticks = tuple(f"{penalty:g}" for penalty in PENALTIES)
+        return Axis("Penalty λ", ticks, tuple(f"lasso with penalty {tick}" for tick in ticks))
+
+    def design(self, sample: Sample) -> Design:
+        # Every level can be picked, so the order of levels plays no part. Of two, one says it all.
+        indicators = [
+            replace(part, levels=part.levels[1:], shares=part.shares[1:])
+            if len(part.levels) == 2 and not self.interactions
+            else part
+            for part in learn_indicators(sample, 1, intercept=True, every_level=True)
+        ]
+        return penalised_design(sample, self.tag(), self.lasso_degree, indicators, True, self.interactions)
+
+    def solve(self, design: Design, matrix: Floats, sample: Sample) -> LinearPath:
+        path = LinearPath(design, solve_lasso(matrix, sample.y, sample.weights, np.array(PENALTIES)), len(sample))
+        path.reasons = tuple(reason and _CROWDED for reason in path.reasons)
+        return path
