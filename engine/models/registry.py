@@ -1,9 +1,5 @@
 """Every family. Listing one here puts it in the window, the command line, saved files and the contract test."""
 
-from typing import Any
-
-import msgspec
-
 from ..base.settings import Setting, declared
 from .family import Family
 from .features import Features
@@ -34,11 +30,3 @@ def family_settings() -> dict[str, Setting]:
     for family in FAMILIES:
         found |= {name: setting for name, setting in declared(family).items() if name not in found}
     return found
-
-
-def decode_family(kind: type, entry: Any) -> Family:
-    """The `dec_hook` with which msgspec reads anything that holds a `Family`."""
-    tag = entry.get("type") if isinstance(entry, dict) else None
-    if kind is not Family or not isinstance(tag, str) or tag not in families():
-        raise ValueError(f"Expected a family, with a `type` among {', '.join(families())}")
-    return msgspec.convert(entry, families()[tag])

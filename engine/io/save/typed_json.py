@@ -16,7 +16,7 @@ from msgspec.structs import asdict
 
 from ...base.problems import InputError
 from ...base.settings import Setting
-from ...models.registry import FAMILIES
+from ...models.registry import families
 
 Count = Annotated[int, Meta(ge=0)]
 
@@ -88,7 +88,7 @@ def checked(value: Any, kind: Any, path: str = "") -> Any:
 
 def _family(_kind: type, entry: Any) -> Any:
     """The one type that msgspec does not know: it is whichever registered family the entry names."""
-    return checked(entry, reduce(or_, FAMILIES), _HERE)
+    return checked(entry, reduce(or_, families().values()), _HERE)
 
 
 def types_of(settings: Mapping[str, Setting]) -> dict[str, Any]:

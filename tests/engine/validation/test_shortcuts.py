@@ -13,7 +13,7 @@ from engine.models.fit import predict_each
 from engine.project import edits
 from engine.validation.fast import compression, leverages, one_input, shared_basis
 from engine.validation.fast.pairs import Outliers
-from tests.engine.projects import MODELS, SPLITS, edited, mixed, project_of, values, with_values
+from tests.engine.projects import MODELS, SPLITS, edited, mixed, project_of, with_values
 
 seeds = st.integers(0, 10_000)
 SPREADS = {
@@ -106,21 +106,6 @@ def test_shifting_or_scaling_x_changes_nothing(seed, shift, scale, loo):
     for moved in (cross_validate(x + shift, y, 10, folds), cross_validate(x * scale, y, 10, folds)):
         np.testing.assert_allclose(moved.cv_mse, plain.cv_mse, rtol=1e-9)
         assert (moved.best, moved.one_se) == (plain.best, plain.one_se)
-
-
-@pytest.mark.parametrize("name", [*MODELS, "one input"])
-@settings(max_examples=5)
-@given(seed=seeds, split=st.sampled_from(["kfold", "loo", "holdout", "time", "group"]), fold=st.integers(0, 50))
-def test_a_folds_held_out_y_changes_none_of_its_predictions(name, seed, split, fold):
-    project = replace(mixed(seed=seed), recipe=MODELS[name]) if name in MODELS else mixed(seed=seed, inputs=("a",))
-    project = edits.with_validation(edits.with_model(project, max_complexity=2), **SPLITS[split])
-    before = study_of(project)
-    held = np.flatnonzero(before.split.folds.held_out(fold % before.split.folds.count))
-    # Large, and in step with the input that screening would otherwise drop.
-    after = study_of(with_values(project, "y", held, 100 * values(project, "c")[held]))
-    for complexity in (1, len(before.axis) - 1):
-        old, new = ((s.sample.y - s.evaluation.held_out_residuals(complexity))[held] for s in (before, after))
-        np.testing.assert_allclose(new, old, rtol=1e-7, atol=1e-7)
 
 
 def test_a_degree_that_some_fold_cannot_determine_is_never_chosen():

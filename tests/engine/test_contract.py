@@ -1,0 +1,85 @@
+"""Walks the registries, so that a family or an accelerator is covered by being listed."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from engine.base.settings import Settings
+from engine.models import registry
+from engine.models.family import Path
+from engine.validation.fast import shared_basis
+from engine.validation.fast.registry import ACCELERATORS
+from engine.validation.refits import Accelerator
+from tests.engine import contract
+from tests.engine.neighbours import Nearest, Neighbours
+
+projects_of = cache(contract.projects_of)
+every_family = pytest.mark.parametrize("family", registry.families())
+
+
+@every_family
+def test_held_out_y_moves_no_prediction(family):
+    for project in projects_of(family):
+        contract.check_held_out_y_moves_no_prediction(project)
+
+
+@pytest.mark.parametrize("accelerator", ACCELERATORS)
+def test_each_accelerator_equals_the_plain_loop(accelerator, monkeypatch):
+    monkeypatch.setattr(shared_basis, "MANY_ROWS", 0)
+    projects = [project for family in registry.families() for project in projects_of(family)]
+    assert sum(contract.check_equals_the_plain_loop(accelerator, project) for project in projects)
+
+
+@every_family
+def test_weights_count_and_their_unit_does_not(family):
+    for project in projects_of(family):
+        contract.check_weights_count_and_their_unit_does_not(project)
+
+
+@every_family
+def test_the_recipe_survives_a_file(family, tmp_path):
+    contract.check_it_survives_a_file(projects_of(family)[-1], tmp_path)
+
+
+@every_family
+def test_the_script_and_the_equation_reproduce_the_predictions(family, tmp_path):
+    projects = projects_of(family)
+    for project in (projects[0], projects[-1]):
+        contract.check_the_script_reproduces_the_predictions(project, tmp_path)
+    for project in projects:
+        contract.check_the_equation_reproduces_the_predictions(project)
+
+
+def test_it_fails_a_family_that_peeks_at_held_out_y(monkeypatch):
+    class Peeking(Neighbours, Settings, frozen=True, tag="peeking"):
+        def check(self, sample, table_rows):
+            seen[:] = [sample]  # every training row passes through here
+
+        def fit_path(self, sample):
+            return Path([Nearest(seen[0], count) for count in self.counts])
+
+    seen = []
+    monkeypatch.setattr(registry, "FAMILIES", [*registry.FAMILIES, Peeking])
+    with pytest.raises(AssertionError, match="held-out y moved a prediction"):
+        contract.check_held_out_y_moves_no_prediction(contract.project_in("one input", "peeking"))
+
+
+@pytest.mark.parametrize("situation", ["one input", "one input, left out"])
+@pytest.mark.parametrize("error", [0, 1e-6])
+def test_it_fails_an_accelerator_that_is_off_by_one_part_in_a_million(situation, error):
+    class Hasty(Accelerator):
+        @staticmethod
+        def accepts(recipe, sample, folds):
+            return True
+
+        def misses(self, progress, complexity=None):
+            for each in super().misses(progress, complexity):
+                yield each._replace(errors=each.errors * np.sqrt(1 + error))
+
+    project = contract.project_in(situation, "polynomial")
+    if error:
+        with pytest.raises(AssertionError, match="differs from the plain loop"):
+            contract.check_equals_the_plain_loop(Hasty, project)
+    else:
+        assert contract.check_equals_the_plain_loop(Hasty, project)
