@@ -13,7 +13,8 @@ from ..analysis.study import study_key
 from ..base.problems import InputError
 from ..base.settings import MAX_DEGREE, changed, declared
 from ..base.wording import capitalised
-from ..io.read.reading import read_like, read_table
+from ..io.read.later_files import read_to_predict
+from ..io.read.reading import read_table
 from ..models.recipe import Recipe
 from ..models.registry import FAMILY_HELP, families, family_settings
 from ..project.edits import model_settings, with_model
@@ -21,6 +22,7 @@ from ..project.project import Project, new_project
 from ..project.split import sealed_rows_of
 from ..validation.settings import COLUMN_SETTINGS, Validation
 from .analyze_output import Outcome, as_json, as_text
+from .data_flags import add_data_flags, tied_to_target, with_data_flags
 from .read_flags import add_read_flags, read_options
 from .setting_flags import add_flags, given_flags, with_implied
 
@@ -45,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output("--refit", action="store_true", help="after --assess, fit the model again to all rows")
     output("--predict", type=Path, metavar="FILE", help="predict this table's rows, with 95%% intervals")
     output("--save", type=Path, metavar="FILE.foldlab", help="write the project")
+    add_data_flags(parser)
     add_read_flags(parser)
 
 
@@ -54,7 +57,7 @@ def run(options: argparse.Namespace) -> str:
     if options.save and options.save.suffix.lower() != ".foldlab":  # so that a slip cannot overwrite a table
         raise InputError(f"A project's name must end in .foldlab. Give --save {options.save.stem}.foldlab instead.")
     loaded, looks = _load(options)
-    project = _with_flags(loaded, options)
+    project = _with_flags(with_data_flags(loaded, options), options)
     analysis = analyse(project)
     may_be_redealt = options.file.suffix.lower() == ".foldlab" and study_key(project) != study_key(loaded)
     if may_be_redealt and not np.array_equal(sealed_rows_of(loaded), analysis.study.split.sealed_rows):
@@ -70,7 +73,7 @@ def run(options: argparse.Namespace) -> str:
         analysis = looks.disclosed(analysis)
     predicted = None
     if options.predict:
-        reading = read_like(options.predict, [project.table.column(name) for name in project.inputs])
+        reading = read_to_predict(project, options.predict)
         predicted = predict_table(analysis.model, reading.table)
         predicted = replace(predicted, notices=reading.notices + predicted.notices)
     if options.save:
@@ -101,7 +104,7 @@ def _with_flags(project: Project, options: argparse.Namespace) -> Project:
     target = project.target if options.y is None else options.y
     inputs = tuple(options.x or project.inputs)
     if options.all_x:
-        taken = {target, validation.column}
+        taken = {*tied_to_target(project, target), validation.column}
         inputs = tuple(column.name for column in project.table.columns if column.name not in taken)
     modelled, choices = _with_model(project, options), given_flags(options, declared(Project))
     same_sweep = (target, inputs, modelled) == (project.target, project.inputs, project) and "rule" not in choices

@@ -12,7 +12,7 @@ from ..base.arrays import Bools, Floats, Ints
 from ..base.problems import InputError
 from ..base.progress import batches, pulse
 from ..base.wording import listed
-from .table import Column, Kind, Table
+from .table import Column, Kind, Table, titled
 
 # Standard errors take fourth powers of y, which must stay inside double precision.
 LARGEST_VALUE = 1e50
@@ -23,12 +23,17 @@ class Variable:
     name: str
     kind: Kind = "number"
     levels: tuple[str, ...] = ()
+    unit: str = ""
     fill: float | None = None  # what stands in its gaps, where the fitting rows had some: a median, or a level
     marks_gaps: bool = False  # a category that only says whether the number of the same name was missing
 
+    @property
+    def title(self) -> str:
+        return titled(self.name, self.unit)
+
     @classmethod
     def of(cls, column: Column) -> "Variable":
-        return cls(column.name, column.kind, column.levels)
+        return cls(column.name, column.kind, column.levels, column.unit)
 
 
 @dataclass(frozen=True, eq=False)

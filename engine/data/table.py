@@ -8,11 +8,13 @@ from typing import Literal
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
 
 Kind = Literal["number", "date", "category"]
 SECONDS_PER_DAY = 86_400
+FURTHEST_DAY = 1e8  # about 270,000 years
+MAX_CONVERTED_LEVELS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,14 @@ class Column:
     kind: Kind
     values: Floats
     levels: tuple[str, ...] = ()
+    unit: str = ""
+    formula: str = ""  # of a computed column, in the names of the columns before it
+    heading: str = ""  # its name in the file, if it has been renamed
+    read_kind: Kind | None = None  # its kind in the file, if that has been changed
+
+    @property
+    def title(self) -> str:
+        return titled(self.name, self.unit)
 
     def text(self, value: float) -> str:
         """A value of this column as text that reads back as the same value."""
@@ -37,9 +47,43 @@ class Column:
             return date_text(value, self.has_times)
         return repr(float(value)).removesuffix(".0")
 
+    def value(self, text: str) -> float:
+        """The inverse of `text`."""
+        if not text:
+            return np.nan
+        if self.kind == "date":
+            return float(np.datetime64(text, "ms").astype(float) / (SECONDS_PER_DAY * 1000))
+        return float(self.levels.index(text) if self.kind == "category" else text)
+
+    def as_category(self) -> "Column":
+        """A level for each different number or date."""
+        if self.kind == "category":
+            return self
+        present = ~np.isnan(self.values)
+        distinct, codes = np.unique(self.values[present] + 0.0, return_inverse=True)
+        if len(distinct) > MAX_CONVERTED_LEVELS:
+            cause = f"“{self.name}” has {len(distinct):,} different values, too many for a category."
+            raise InputError(f"{cause} Keep it as a {self.kind}.")
+        values = np.full(len(present), np.nan)
+        values[present] = codes
+        return replace(self, kind="category", values=values, levels=tuple(map(self.text, distinct)))
+
+    def with_levels(self, first: tuple[str, ...]) -> "Column":
+        """The same cells, coded so that these levels come first."""
+        if self.kind != "category" or self.levels == first:
+            return self
+        codes = {level: code for code, level in enumerate(dict.fromkeys(first + self.levels))}
+        recoded = np.array([*(codes[level] for level in self.levels), np.nan])
+        return replace(self, values=recoded[np.nan_to_num(self.values, nan=-1).astype(int)], levels=tuple(codes))
+
     @cached_property
     def has_times(self) -> bool:
         return self.kind == "date" and bool(np.any(self.values > np.floor(self.values)))
+
+
+def titled(name: str, unit: str) -> str:
+    """For an axis or a heading: "mass (g)"."""
+    return f"{name} ({unit})" if unit else name
 
 
 def date_text(days: float, with_time: bool = False) -> str:
@@ -71,6 +115,22 @@ class Table:
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
+    @cached_property
+    def computed(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.formula)
+
+    def find(self, name: str) -> Column | None:
+        """The column of that name or, failing that, the only one that differs from it in letter case alone."""
+        alike = self._by_folded_name.get(name.casefold(), [])
+        return alike[0] if len(alike) == 1 else self.by_name.get(name)
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[Column]]:
+        alike: dict[str, list[Column]] = {}
+        for column in self.columns:
+            alike.setdefault(column.name.casefold(), []).append(column)
+        return alike
+
     def column(self, name: str) -> Column:
         if name in self.by_name:
             return self.by_name[name]
@@ -79,6 +139,9 @@ class Table:
         listed = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
         remedy = f"Did you mean “{close[0]}”?" if close else f"Choose one of: {listed}."
         raise InputError(f"There is no column named “{name}”. {remedy}")
+
+    def take(self, rows: Ints) -> "Table":
+        return Table(tuple(replace(column, values=column.values[rows]) for column in self.columns))
 
     def with_column(self, column: Column) -> "Table":
         """Replace the column of the same name."""

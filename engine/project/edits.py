@@ -12,6 +12,10 @@ from ..data.sample import Variable
 from ..data.table import Column, Table
 from ..models.recipe import Recipe, flat_settings, recipe_of
 from ..models.registry import family_settings
+from ..data.computed import recomputed
+from ..data.row_set import RowSet
+from ..data.table import Column, Table
+from .changes import NO_ROWS, CellEdit, Exclusion
 from .project import Pin, Project, new_project
 
 
@@ -120,15 +124,32 @@ def with_pin(project: Project, complexity: int) -> Project:
 
 def with_data_of(project: Project, other: Project) -> Project:
     """The same settings on another sample with the same columns."""
-    rows = {name: getattr(other, name) for name in ("table", "source", "dealt_rows", "excluded", "deleted")}
-    return replace(project, **rows)
+    rows = {name: getattr(other, name) for name in ("source", "dealt_rows", "excluded", "deleted", "changes")}
+    if other.table.by_name.keys() == project.table.by_name.keys() and not project.table.computed:
+        return replace(project, table=other.table, **rows)
+    fresh = {column.heading or column.name: column.values for column in other.table.columns}
+    columns = (replace(own, values=fresh.get(own.heading or own.name, own.values)) for own in project.table.columns)
+    return replace(project, table=recomputed(Table(tuple(columns))), **rows)
 
 
 def with_cells(project: Project, row: int, cells: Mapping[str, float]) -> Project:
-    table = project.table
+    """The first value of each cell is kept on record. A computed cell follows its formula, whatever is given."""
+    table, changes = project.table, project.changes
+    records = {(cell.row, cell.column): cell for cell in changes.cells}
     for name, value in cells.items():
+        column = table.column(name)
+        if column.formula:
+            continue
         table = table.with_cell(row, name, value)
-    return replace(project, table=table)
+        for index in np.atleast_1d(row).tolist():
+            cell = records.setdefault((index, name), CellEdit(index, name, column.text(column.values[index])))
+            if index in changes.added or cell.was == column.text(table.column(name).values[index]):
+                del records[index, name]
+    return replace(project, table=recomputed(table, cells), changes=replace(changes, cells=tuple(records.values())))
+
+
+def with_cell_restored(project: Project, cell: CellEdit) -> Project:
+    return with_cells(project, cell.row, {cell.column: project.table.column(cell.column).value(cell.was)})
 
 
 def with_new_level(project: Project, row: int, name: str, level: str) -> Project:
@@ -138,12 +159,27 @@ def with_new_level(project: Project, row: int, name: str, level: str) -> Project
 
 
 def with_added_row(project: Project, cells: Mapping[str, float]) -> Project:
-    return replace(project, table=project.table.with_row(cells))
+    changes = replace(project.changes, added=project.changes.added.union([project.table.row_count]))
+    return replace(project, table=recomputed(project.table.with_row(cells)), changes=changes)
 
 
 def with_deleted(project: Project, rows: Iterable[int]) -> Project:
     return replace(project, deleted=project.deleted.union(rows))
 
 
-def with_excluded(project: Project, rows: Iterable[int], excluded: bool = True) -> Project:
-    return replace(project, excluded=project.excluded.union(rows) if excluded else project.excluded.difference(rows))
+def with_undeleted(project: Project, rows: Iterable[int]) -> Project:
+    return replace(project, deleted=project.deleted.difference(rows))
+
+
+def with_excluded(project: Project, rows: Iterable[int], excluded: bool = True, reason: str = "") -> Project:
+    """A row has one reason: the last that was given."""
+    chosen, reason = RowSet(rows), " ".join(reason.split())
+    by_reason = {old.reason: old.rows.difference(chosen) for old in project.changes.exclusions}
+    if excluded and reason:
+        by_reason[reason] = by_reason.get(reason, NO_ROWS).union(chosen)
+    exclusions = tuple(Exclusion(*entry) for entry in by_reason.items() if entry[1])
+    return replace(
+        project,
+        excluded=project.excluded.union(chosen) if excluded else project.excluded.difference(chosen),
+        changes=replace(project.changes, exclusions=exclusions),
+    )

@@ -14,11 +14,11 @@ from ..data.synthetic import Synthetic
 from ..data.table import Table
 from ..models.recipe import Recipe
 from ..validation.settings import Validation
+from .changes import NO_ROWS, Changes
 
 Rule = Literal["best", "one-se"]
 Metric = Literal["mse", "rmse", "sse"]
 
-_NO_ROWS = RowSet()
 _RULE = Setting(
     "Rule for choosing",
     "Best has the lowest validation error. One-SE is the simplest model within one standard error of it.",
@@ -58,8 +58,10 @@ class Project:
     target: str
     inputs: tuple[str, ...]
     dealt_rows: int
-    excluded: RowSet = _NO_ROWS
-    deleted: RowSet = _NO_ROWS
+    excluded: RowSet = NO_ROWS
+    deleted: RowSet = NO_ROWS
+    filter: str = ""  # rows that do not meet this condition are in no set
+    changes: Changes = field(default_factory=Changes)
     recipe: Recipe = field(default_factory=Recipe)
     # Other families' settings that are not at their defaults, by name, so that coming back to a family loses nothing.
     remembered: tuple[tuple[str, bool | int | float | str | None], ...] = ()

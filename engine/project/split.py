@@ -16,6 +16,7 @@ from ..validation.grouped import grouped_folds, random_test_groups, row_keys
 from ..validation.settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST, Validation
 from ..validation.shuffled import given_folds, holdout_folds, random_test_rows, steady_folds
 from ..validation.timed import forward_folds, latest_rows
+from .changes import NO_ROWS
 from .project import Project
 from .usable import UsableRows, usable_rows
 
@@ -52,7 +53,7 @@ def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None)
     pulse()
     sealed = is_test | _incomplete_fellows(project, usable, keys, is_test)
     excluded = project.excluded.difference(project.deleted).array if project.excluded else project.excluded.array
-    excluded = excluded[usable.complete[excluded] & ~is_test[excluded]]
+    excluded = excluded[usable.complete[excluded] & usable.inside[excluded] & ~is_test[excluded]]
     return Split(
         np.flatnonzero(training), np.flatnonzero(usable.used & is_test), folds, excluded, np.flatnonzero(sealed)
     )
@@ -72,7 +73,8 @@ def sample_of(project: Project, rows: Ints, inputs: tuple[str, ...] | None = Non
 def sealed_rows_of(project: Project) -> Ints:
     """The rows to hide, even where no folds or model can be made."""
     try:
-        usable, keys = usable_rows(project), _keys(project)
+        # Neither the filter nor an exclusion moves a test row, even where it leaves no rows to fit.
+        usable, keys = usable_rows(replace(project, filter="", excluded=NO_ROWS, deleted=NO_ROWS)), _keys(project)
     except InputError:  # the shuffled test rows do not depend on the columns
         share = _share(project.validation, project.dealt_rows)
         return np.flatnonzero(random_test_rows(project.dealt_rows, project.dealt_rows, share, project.validation.seed))

@@ -8,13 +8,17 @@ from ..base.arrays import Bools
 from ..base.problems import InputError
 from ..base.progress import pulse
 from ..base.wording import counted, listed
+from ..data.computed import computed_from
+from ..data.formulas.rows import rows_meeting
+from ..data.sample import Sample
 from .project import Project
 
 
 @dataclass(frozen=True, eq=False)
 class UsableRows:
     complete: Bools  # per table row: it has every value that is needed
-    used: Bools  # complete, and neither excluded nor deleted
+    inside: Bools  # it meets the filter
+    used: Bools  # complete and inside, and neither excluded nor deleted
     dropped: int
     reasons: tuple[str, ...]
 
@@ -28,8 +32,12 @@ def usable_rows(project: Project) -> UsableRows:
     table = project.table
     listed_rows = np.ones(table.row_count, bool)
     listed_rows[project.deleted.array] = listed_rows[project.excluded.array] = False
+    excluded = table.row_count - len(project.deleted) - int(np.count_nonzero(listed_rows))
+    inside = rows_meeting(project.filter, table) if project.filter else np.ones(table.row_count, bool)
+    left_out = {"excluded by you": excluded, "outside the filter": np.count_nonzero(listed_rows & ~inside)}
+    listed_rows &= inside
     complete = np.ones(table.row_count, bool)
-    reasons = []
+    reasons = [f"{count:,} {why}" for why, count in left_out.items() if count]
     for name in _required_columns(project):
         pulse()
         missing = np.isnan(table.column(name).values)
@@ -37,18 +45,16 @@ def usable_rows(project: Project) -> UsableRows:
         if newly:
             reasons.append(f"{newly:,} with no value for “{name}”")
         complete &= ~missing
-    if excluded := table.row_count - len(project.deleted) - int(np.count_nonzero(listed_rows)):
-        reasons.insert(0, f"{excluded:,} excluded by you")
     used = complete & listed_rows
     count = int(np.count_nonzero(used))
-    usable = UsableRows(complete, used, table.row_count - len(project.deleted) - count, tuple(reasons))
+    usable = UsableRows(complete, inside, used, table.row_count - len(project.deleted) - count, tuple(reasons))
     if count < 2:
         why = f" ({listed(reasons)})" if reasons else ""
-        raise InputError(f"There {'is only 1 usable row' if count else 'are no usable rows'}{why}. {_MORE_ROWS}")
+        remedy = (
+            f"A fit needs at least 2: {'add rows' if inside.all() else 'widen the filter'}, or choose other columns."
+        )
+        raise InputError(f"There {'is only 1 usable row' if count else 'are no usable rows'}{why}. {remedy}")
     return usable
-
-
-_MORE_ROWS = "A fit needs at least 2: add rows, or choose other columns."
 
 
 def _required_columns(project: Project) -> list[str]:
@@ -73,3 +79,8 @@ def _check_roles(project: Project) -> None:
         raise InputError(f"“{project.target}” is both x and y. Choose two different columns.")
     if repeats := len(project.inputs) - len(set(project.inputs)):
         raise InputError(f"The inputs repeat {counted(repeats, 'column')}. Name each column once.")
+    inputs = {*project.inputs, *(name for pin in project.pins for name in pin.inputs)}
+    for name in computed_from(project.table, project.target):
+        if name in inputs:
+            cause = f"“{name}” is computed from y, “{project.target}”, so as an input it would give the answer away."
+            raise InputError(f"{cause} Leave it out of the inputs, or change its formula.")

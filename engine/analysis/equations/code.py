@@ -140,7 +140,7 @@ class Python(Notation):
     def call(self, function: str, argument: str) -> str:
         if function == "step":
             return f"np.heaviside({argument}, 1)"
-        return "np." + {"ln": "log", "max": "maximum"}.get(function, function) + f"({argument})"
+        return "np." + {"ln": "log", "max": "maximum", "atan": "arctan"}.get(function, function) + f"({argument})"
 
     def indicator(self, name: str, level: str) -> str:
         return f"({name} == {level!r})"

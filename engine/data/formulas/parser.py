@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,11 +16,14 @@ MAX_CHARACTERS = 4000
 MAX_TOKENS = 120  # in one formula; this also bounds the depth of its tree
 MAX_NESTING = 20
 
-_CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
-_SPELLINGS = {"**": "^", "−": "-", "×": "*", "·": "*", "÷": "/", ";": ","}
+CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
+SPELLINGS = {"**": "^", "−": "-", "×": "*", "·": "*", "÷": "/", ";": ","}
 _SUPERSCRIPTS = {"²": 2.0, "³": 3.0}
-_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-_WORD_END = r"(?![^\W²³])"
+NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+WORD_END = r"(?![^\W²³])"
+WORD = r"[^\W\d²³][^\W²³]*"
+BRACKETED = r"\[(?:[^\]]|\]\])*\]"
+SYMBOL = r"\*\*|[-+*/^(),;−×·÷²³√]"
 
 
 class FormulaError(InputError):
@@ -31,7 +35,7 @@ class FormulaError(InputError):
 
 
 @dataclass(frozen=True)
-class _Token:
+class Token:
     kind: str
     text: str
     start: int
@@ -42,7 +46,7 @@ def parse_formulas(text: str, names: Sequence[str]) -> tuple[Formula, ...]:
     """Parse a comma-separated list. `x` is the first input unless an input has that name."""
     if len(text) > MAX_CHARACTERS:
         raise FormulaError(f"The formulas are over {MAX_CHARACTERS:,} characters long. Shorten them.", 0, len(text))
-    parser = _Parser(text, names)
+    parser = Parser(text, names, _tokens(text, names))
     formulas = []
     while parser.next.kind != "end":
         if not parser.take(","):
@@ -59,30 +63,41 @@ def spelled(name: str) -> str:
     return name if name.isidentifier() and name != "pi" else f"[{name.replace(']', ']]')}]"
 
 
-def _tokens(text: str, names: Sequence[str]) -> Iterator[_Token]:
+def with_input_renamed(text: str, names: Sequence[str], old: str, new: str) -> str:
+    """A list of formulas, even an unfinished one, after the input `old` has been renamed."""
+    tokens = list(_tokens(text, names))
+    for token, following in reversed(list(pairwise(tokens))):
+        name = token.text[1:-1].replace("]]", "]") if token.kind == "quoted" else token.text
+        meant = name == old or (name not in (*names, *CONSTANTS) and name.casefold() == old.casefold())
+        if meant and token.kind in ("word", "quoted") and following.text != "(":
+            text = text[: token.start] + spelled(new) + text[token.end :]
+    return text
+
+
+def _tokens(text: str, names: Sequence[str]) -> Iterator[Token]:
     # Names with spaces or dots, such as "living area", need no brackets. The longest is tried first.
     spaced = sorted((name for name in names if name in text and re.fullmatch(r"[^\W\d][\w .]*", name)), key=len)
-    known = "".join(re.escape(name) + _WORD_END + "|" for name in reversed(spaced))
+    known = "".join(re.escape(name) + WORD_END + "|" for name in reversed(spaced))
     pattern = (
-        rf"(?P<number>{_NUMBER})|(?P<quoted>\[(?:[^\]]|\]\])*\])|(?P<word>{known}[^\W\d²³][^\W²³]*)"
-        r"|(?P<symbol>\*\*|[-+*/^(),;−×·÷²³√])|(?P<stray>\S\w*)"
+        rf"(?P<number>{NUMBER})|(?P<quoted>{BRACKETED})|(?P<word>{known}{WORD})|(?P<symbol>{SYMBOL})|(?P<stray>\S\w*)"
     )
     for found in re.finditer(pattern, text):
-        yield _Token(str(found.lastgroup), _SPELLINGS.get(found[0], found[0]), *found.span())
-    yield _Token("end", "", len(text), len(text))
+        yield Token(str(found.lastgroup), SPELLINGS.get(found[0], found[0]), *found.span())
+    yield Token("end", "", len(text), len(text))
 
 
-class _Parser:
+class Parser:
     """Recursive descent: sum, then product, then sign, then power, then atom."""
 
-    def __init__(self, text: str, names: Sequence[str]) -> None:
-        self.text, self.names = text, list(names)
-        self.tokens = list(_tokens(text, names))
+    most_tokens = MAX_TOKENS
+
+    def __init__(self, text: str, names: Sequence[str], tokens: Iterable[Token]) -> None:
+        self.text, self.names, self.tokens = text, list(names), list(tokens)
         self.position = self.first = self.depth = 0
         self.inputs: set[int] = set()
 
     @property
-    def next(self) -> _Token:
+    def next(self) -> Token:
         return self.tokens[self.position]
 
     def take(self, *symbols: str) -> str | None:
@@ -90,13 +105,13 @@ class _Parser:
             return None
         return self.advance().text
 
-    def advance(self) -> _Token:
-        if self.position - self.first >= MAX_TOKENS:
-            raise self.mistake("This formula is too long. Split it into several features.")
+    def advance(self) -> Token:
+        if self.position - self.first >= self.most_tokens:
+            raise self.mistake("This formula is too long. Split it into several.")
         self.position += 1
         return self.tokens[self.position - 1]
 
-    def mistake(self, message: str, token: _Token | None = None) -> FormulaError:
+    def mistake(self, message: str, token: Token | None = None) -> FormulaError:
         token = token or self.next
         return FormulaError(message, token.start, token.end)
 
@@ -159,19 +174,22 @@ class _Parser:
             return self.named(token)
         raise self.mistake(f"“{token.text}” does not belong here. Put a number, an input or a function.", token)
 
-    def closed(self, opening: _Token) -> Node:
+    def closed(self, opening: Token) -> Node:
         node = self.sum()
+        self.close(opening)
+        return node
+
+    def close(self, opening: Token) -> None:
         if not self.take(")"):
             if self.next.kind == "stray":
                 raise self.mistake(f"“{self.next.text}” does not belong here. Remove it.")
             raise self.mistake("This bracket is never closed. Add “)”.", opening)
-        return node
 
-    def named(self, token: _Token) -> Node:
+    def named(self, token: Token) -> Node:
         name = token.text[1:-1].replace("]]", "]") if token.kind == "quoted" else token.text
         matches = [index for index, other in enumerate(self.names) if other == name]
-        if not matches and name in _CONSTANTS:
-            return Number(_CONSTANTS[name])
+        if not matches and name in CONSTANTS:
+            return Number(CONSTANTS[name])
         matches = matches or [index for index, other in enumerate(self.names) if other.casefold() == name.casefold()]
         if not matches and name in ("x", "X") and self.names:
             matches = [0]
@@ -184,7 +202,7 @@ class _Parser:
         remedy = f"Add that column to the inputs, or use one of: {choices}. Put an unusual name in [brackets]."
         raise self.mistake(f"“{name}” is not an input. {remedy}", token)
 
-    def finite(self, node: Node, start: _Token) -> Node:
+    def finite(self, node: Node, start: Token) -> Node:
         """Refuse a constant, such as 9^9^9 or log(0), that is no usable number."""
         try:
             with np.errstate(all="ignore"):

@@ -18,6 +18,7 @@ FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "sin": np.sin,
     "cos": np.cos,
     "tan": np.tan,
+    "atan": np.arctan,
     "tanh": np.tanh,
     "step": lambda value: np.heaviside(value, 1.0),
 }

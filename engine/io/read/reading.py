@@ -27,7 +27,7 @@ class SheetError(InputError):
 
 def read_table(path: Path, options: ReadOptions = AUTOMATIC, progress: Progress = unreported) -> Reading:
     """Read a text file or a workbook, whichever its content shows it to be."""
-    return _as_chosen(_read_file(path, options, progress), options)
+    return _as_chosen(read_file(path, options, progress), options)
 
 
 def read_text(text: str, options: ReadOptions = AUTOMATIC, progress: Progress = unreported) -> Reading:
@@ -43,7 +43,7 @@ def read_like(
 ) -> Reading:
     """Read a table of rows to predict. It must have these columns, in any letter case; they get the same kinds."""
     kinds = {column.name: column.kind for column in columns}
-    reading = _read_file(path, replace(options, kinds={**options.kinds, **kinds}), progress)
+    reading = read_file(path, replace(options, kinds={**options.kinds, **kinds}), progress)
     present = reading.table.by_name
     folded = {name.casefold(): name for name in present}
     spelled = {name if name in present else folded.get(name.casefold(), name): kind for name, kind in kinds.items()}
@@ -54,11 +54,11 @@ def read_like(
             message = f"{quoted(path.name)} lacks a column that the model needs. {error}"
             raise SheetError(message, reading.sheets) from error
     if any(present[name].kind != kind for name, kind in spelled.items()):
-        return _read_file(path, replace(options, kinds={**options.kinds, **spelled}), progress)
+        return read_file(path, replace(options, kinds={**options.kinds, **spelled}), progress)
     return reading
 
 
-def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
+def read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{quoted(path.name)} is not a file. Choose a CSV file or a workbook.")

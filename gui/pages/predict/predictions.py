@@ -16,9 +16,10 @@ from engine.base.wording import counted
 from engine.data.table import Column, Table
 from engine.io.export.predictions import write_predictions
 from engine.io.export.rows import is_sealed
+from engine.io.read.later_files import read_to_predict, with_model_columns
 from engine.io.read.options import AUTOMATIC
 from engine.io.read.outcome import Reading
-from engine.io.read.reading import SheetError, read_like
+from engine.io.read.reading import SheetError
 
 from ...shell.exporting.destinations import Destinations
 from ...shell.importing import ImportDialog
@@ -59,7 +60,7 @@ class PredictionsView(SheetView[TablePredictions]):
         name, _ = QFileDialog.getOpenFileName(self.window(), "Predict a table", str(self._path.parent), _TABLES)
         if name:
             project, path = self.document.project, Path(name)
-            read = partial(read_like, path, [project.table.column(name) for name in project.inputs])
+            read = partial(read_to_predict, project, path)
             arrived = partial(self._read, path, read)
             self.run_errand(partial(read, AUTOMATIC), arrived, arrived)
         return bool(name)
@@ -143,7 +144,7 @@ def _predicted(analysis: Analysis, rows: Table | None, progress: Progress) -> It
     if rows is None:
         raise InputError("Open a file of rows to predict. It needs a column for each of the model's inputs.")
     try:
-        predicted = predict_table(analysis.model, rows)
+        predicted = predict_table(analysis.model, with_model_columns(analysis.project, rows)[0])
     except InputError as error:
         raise InputError(f"The model's inputs no longer match this file, so open it again. {error}") from error
     yield without_sealed_targets(analysis.study, predicted) if is_sealed(analysis) else predicted

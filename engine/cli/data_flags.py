@@ -1,0 +1,58 @@
+"""The flags that filter rows and compute columns."""
+
+import argparse
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..base.problems import InputError
+from ..data.computed import computed_from, reads, stored_sources
+from ..data.formulas.parser import BRACKETED, FormulaError
+from ..project import columns
+from ..project.project import Project
+
+_DEFINITION = re.compile(rf"""\s*({BRACKETED}|"[^"]*"|'[^']*'|“[^”]*”|`[^`]*`|[^=<>!]*?)\s*=(?!=)(.*)""", re.DOTALL)
+_CONTEXT = 40  # characters shown on each side of a mistake
+
+
+def add_data_flags(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument_group("preparing the table").add_argument
+    where = "use only the rows that meet it, such as 'species = \"Adelie\" and mass > 3000'; repeatable"
+    flag("--where", action="append", metavar="CONDITION", help=where)
+    add = 'a computed column, such as "shape = length / depth"; repeatable'
+    flag("--add", action="append", default=[], metavar="NAME=FORMULA", help=add)
+
+
+def with_data_flags(project: Project, options: argparse.Namespace) -> Project:
+    for definition in options.add:
+        if not (found := _DEFINITION.fullmatch(definition)):
+            raise InputError(f'--add “{definition}” names no column. Write it as in "shape = length / depth".')
+        name, formula = found[1], found[2].strip()
+        is_quoted = len(name) > 1 and name[0] in "[\"'“`" and name[-1] in "]\"'”`"
+        with _pointed("--add", formula):
+            project = columns.with_computed(project, name[1:-1].replace("]]", "]") if is_quoted else name, formula)
+    conditions = [condition for condition in options.where or () if condition.strip()]
+    for condition in conditions:
+        with _pointed("--where", condition):
+            columns.with_filter(project, condition)
+    joined = " and ".join(f"({condition})" if len(conditions) > 1 else condition for condition in conditions)
+    return project if options.where is None else columns.with_filter(project, joined)
+
+
+def tied_to_target(project: Project, target: str) -> set[str]:
+    """What --all-x leaves out: the columns computed from y, and all that comes from y's one source."""
+    table = project.table
+    sources = stored_sources(table, [target]) if reads(table, target) else []
+    root = sources[0] if len(sources) == 1 else target
+    return {root, *computed_from(table, root)}
+
+
+@contextmanager
+def _pointed(flag: str, text: str) -> Iterator[None]:
+    try:
+        yield
+    except FormulaError as error:
+        first = max(0, error.start - _CONTEXT)
+        shown = re.sub(r"\s", " ", text[first : min(error.end, error.start + _CONTEXT) + _CONTEXT])
+        marks = " " * (error.start - first) + "^" * min(max(error.end - error.start, 1), _CONTEXT)
+        raise InputError(f"{flag}: {error}\n  {shown}\n  {marks}") from None

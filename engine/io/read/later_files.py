@@ -1,0 +1,140 @@
+"""A later file in a project's terms: with the project's names, units, kinds and computed columns.
+
+The file may name its columns as the first one did or as the project does, in any order and letter case.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...base.problems import InputError, Notice
+from ...base.progress import Progress, unreported
+from ...data.computed import computed_like, reads, stored_sources
+from ...data.table import Column, Kind, Table
+from ...project.arrivals import Arrival
+from ...project.project import Project
+from ...project.stacking import stacked_table
+from .kinds import as_kind
+from .options import AUTOMATIC, ReadOptions
+from .reading import Reading, SheetError, read_file
+from .wording import quoted
+
+
+def read_to_predict(
+    project: Project, path: Path, options: ReadOptions = AUTOMATIC, progress: Progress = unreported
+) -> Reading:
+    """Its table has each of the model's inputs, and y if the file allows, under the project's names."""
+    needed = dict.fromkeys([*stored_sources(project.table, project.inputs), *project.inputs])
+    reading = _read_with_kinds(path, list(map(project.table.column, needed)), options, progress)
+    try:
+        table, said = with_model_columns(project, reading.table)
+    except InputError as error:
+        raise SheetError(f"{quoted(path.name)} lacks a column that the model needs. {error}", reading.sheets) from error
+    return replace(reading, table=table, notices=(*reading.notices, *(Notice("changed-kind", text) for text in said)))
+
+
+def with_model_columns(project: Project, table: Table) -> tuple[Table, list[str]]:
+    """It can be applied again to its own result, once the project has changed. Other columns are left as they are."""
+    ours, roles = project.table, (*project.inputs, project.target)
+    wanted = {source for name in roles for source in (name, *reads(ours, name))}
+    pairs = _pairs([column for column in ours.columns if column.name in wanted], table)
+    ready: dict[str, Column] = {}
+    said: list[str] = []
+    for own in (column for column in ours.columns if column.name in wanted):
+        if own.formula and reads(ours, own.name) <= ready.keys():
+            ready[own.name] = computed_like(own, Table((*ready.values(),) or table.columns[:1]))
+        elif own.name in pairs:
+            try:
+                ready[own.name] = _like(own, pairs[own.name], said)
+            except InputError:
+                if own.name in stored_sources(ours, project.inputs):  # a file to predict may hold anything for y
+                    raise
+    for name in project.inputs:
+        if name not in ready:
+            lacking = next(ours.column(source) for source in stored_sources(ours, [name]) if source not in ready)
+            table.column(lacking.heading or lacking.name)  # raises, with a remedy
+            raise InputError(f"No column stands for {quoted(lacking.name)}. Name one so.")
+    in_place = {column.name: ready.pop(name) for name, column in pairs.items() if name in ready}
+    taken = {column.name for column in (*in_place.values(), *ready.values())}
+    kept = (
+        in_place.get(column.name, column)
+        for column in table.columns
+        if column.name in in_place or column.name not in taken
+    )
+    return Table((*kept, *ready.values())), said
+
+
+def read_for_project(
+    project: Project, path: Path, options: ReadOptions = AUTOMATIC, progress: Progress = unreported
+) -> Reading:
+    """A file to replace the project's data or to extend it. Codes that were text stay text, leading zeros and all."""
+    texts = [column for column in project.table.columns if (column.read_kind or column.kind) == "category"]
+    reading = _read_with_kinds(path, [column for column in texts if not column.formula], options, progress)
+    return replace(reading, chosen=options)
+
+
+def arrival_of(project: Project, reading: Reading, name: str) -> Arrival:
+    table, stacking, said = reading.table, project.changes.stacking, list[str]()
+    if stacking and (found := [column for column in map(table.find, stacking.headings) if column]):
+        levels = [
+            level for heading, level in zip(stacking.headings, stacking.levels, strict=True) if table.find(heading)
+        ]
+        said += [
+            f"{quoted(name)} has no {quoted(lacking)} to stack."
+            for lacking in stacking.headings
+            if not table.find(lacking)
+        ]
+        replicates = [_like(Column(column.name, "number", column.values), column, said) for column in found]
+        table = stacked_table(table, replicates, replace(stacking, levels=tuple(levels)))
+    stored = [column for column in project.table.columns if not column.formula]
+    pairs, matched = _pairs(stored, table), []
+    for own in (column for column in stored if column.name in pairs):
+        try:
+            matched.append(_like(own, pairs[own.name], said))
+        except InputError:
+            said.append(f"{quoted(own.name)} is a {pairs[own.name].kind} in {quoted(name)}, not a {own.kind}.")
+    paired = {column.name for column in pairs.values()}
+    others = (
+        column for column in table.columns if column.name not in paired and column.name not in project.table.by_name
+    )
+    return Arrival(name, tuple(matched), tuple(others), reading.record, tuple(said))
+
+
+def _read_with_kinds(path: Path, columns: Sequence[Column], options: ReadOptions, progress: Progress) -> Reading:
+    def read(kinds: Iterable[tuple[str, Kind]]) -> Reading:
+        return read_file(path, replace(options, kinds={**dict(kinds), **options.kinds}), progress)
+
+    def kind_under(name: str, own: Column) -> Kind:
+        return own.kind if own.heading and name == own.name else own.read_kind or own.kind
+
+    reading = read((own.heading or own.name, own.read_kind or own.kind) for own in columns)
+    pairs = _pairs(columns, reading.table)
+    found = [(pairs[own.name], kind_under(pairs[own.name].name, own)) for own in columns if own.name in pairs]
+    if all(theirs.kind == kind or theirs.name in options.kinds for theirs, kind in found):
+        return reading
+    return read((theirs.name, kind) for theirs, kind in found)  # under the file's own spelling of each name
+
+
+def _pairs(columns: Sequence[Column], table: Table) -> dict[str, Column]:
+    """The table's column for each of these that it has. Names may have been swapped, so one naming leads."""
+    by_heading = Table(tuple(replace(column, name=column.heading or column.name) for column in table.columns))
+    real = dict(zip(map(id, by_heading.columns), table.columns, strict=True))
+    headed = {own.name: real[id(found)] for own in columns if (found := by_heading.find(own.heading or own.name))}
+    named = {own.name: found for own in columns if (found := table.find(own.name))}
+    pairs: dict[str, Column] = {}
+    claimed = set()
+    for naming in sorted([headed, named], key=len, reverse=True):
+        # Exact spellings first, in case the project has both "t" and "T".
+        for name, column in sorted(naming.items(), key=lambda pair: pair[0] != pair[1].name):
+            if name not in pairs and column.name not in claimed:
+                pairs[name] = column
+                claimed.add(column.name)
+    return pairs
+
+
+def _like(own: Column, theirs: Column, said: list[str]) -> Column:
+    if theirs.kind == "date" and own.kind == "number" and own.read_kind != "date":
+        raise InputError(f"{quoted(theirs.name)} holds dates, not numbers. Write it as in the original table.")
+    column, sentences = as_kind(theirs, own.kind)
+    said += sentences
+    return replace(own, values=column.values, levels=column.levels)

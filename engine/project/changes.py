@@ -1,0 +1,57 @@
+"""What has been done to the rows since they were read, so that none of it goes unsaid."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..data.row_set import RowSet
+
+NO_ROWS = RowSet()
+
+
+@dataclass(frozen=True)
+class CellEdit:
+    """A retyped or dragged cell. The table holds its new value."""
+
+    row: int
+    column: str
+    was: str  # as text, which outlives a change of kind
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    reason: str
+    rows: RowSet
+
+
+@dataclass(frozen=True)
+class Stacking:
+    """Columns side by side in the file became one, under the name `values`, beside a category named `label`."""
+
+    headings: tuple[str, ...]
+    levels: tuple[str, ...]  # the label of each
+    label: str
+    values: str
+
+
+@dataclass(frozen=True)
+class Changes:
+    cells: tuple[CellEdit, ...] = ()
+    added: RowSet = NO_ROWS  # by hand
+    exclusions: tuple[Exclusion, ...] = ()  # of the excluded rows, those with a reason
+    stacking: Stacking | None = None
+    records: tuple[str, ...] = ()  # a sentence for each thing that leaves no other trace, such as appending a file
+
+    def reason_for(self, row: int) -> str:
+        return next((exclusion.reason for exclusion in self.exclusions if row in exclusion.rows), "")
+
+    def edit_of(self, row: int, column: str) -> CellEdit | None:
+        return self._by_cell.get((row, column))
+
+    def rows_by_hand(self, columns: Collection[str]) -> RowSet:
+        """The rows that were added, or edited in one of these columns."""
+        return self.added.union(cell.row for cell in self.cells if cell.column in columns)
+
+    @cached_property
+    def _by_cell(self) -> dict[tuple[int, str], CellEdit]:
+        return {(cell.row, cell.column): cell for cell in self.cells}

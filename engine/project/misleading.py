@@ -1,0 +1,100 @@
+"""Columns that would mislead as inputs: a row number, an ID, a near copy of y."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..base.progress import batches, pulse
+from ..data.computed import computed_from, reads
+from ..data.table import Column
+from .project import Project
+
+_ROWS_READ = 400  # spread over the table
+_FEWEST_ROWS = 10
+_FEWEST_RANKED = 30  # with fewer, an honest input can put the rows in y's order by chance
+_COPY_CORRELATION, _COPY_RANK_CORRELATION = 0.995, 0.999
+_ID_NAME = re.compile(
+    r"(?:.*[\W_]|[pu]|uu)?(?:id|identifier)|.*(?-i:[a-z]I[dD])|id[\W_].*"
+    r"|(?:row|obs|record|serial|case)[\W_]?(?:names?|n|no|num|number)?|index|no\.?|#",
+    re.IGNORECASE,
+)
+_MEASURE_NAME = re.compile(
+    r"[xt]|.*(?:time|year|month|week|day|hour|min|sec|period|quarter|age|dose|step|trial|cycle).*", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Flag:
+    label: str  # two or three words, for a badge
+    message: str  # the cause, then a remedy
+
+
+def misleading_inputs(project: Project, sealed: Ints, names: Iterable[str] | None = None) -> dict[str, Flag]:
+    """Of these columns, or of all. No value of a `sealed` row is read."""
+    table, target = project.table, project.target
+    columns = [
+        column for column in map(table.column, table.by_name if names is None else names) if column.name != target
+    ]
+    rows = project.deleted.union(project.changes.added).union(sealed[sealed < table.row_count]).others(table.row_count)
+    rows = rows[:: -(-len(rows) // _ROWS_READ) or 1]
+    flags: dict[str, Flag] = {}
+    if len(rows) >= _FEWEST_ROWS and project.source.synthetic is None:
+        for some in batches(len(columns), len(rows)):
+            pulse()
+            flags.update(_by_values(project, columns[some], rows))
+    for name in computed_from(table, target):
+        flags[name] = Flag("uses y", f"“{name}” is computed from y, so it cannot be an input. Change its formula.")
+    sources = [name for name in reads(table, target) if not table.column(name).formula]
+    for name in sources * (len(sources) == 1):
+        flags[name] = Flag("source of y", f"y is computed from “{name}” alone, so it gives y away. Leave it out.")
+    return {column.name: flags[column.name] for column in columns if column.name in flags}
+
+
+def _by_values(project: Project, columns: list[Column], rows: Ints) -> Iterator[tuple[str, Flag]]:
+    x = np.array([column.values[rows] for column in columns]).reshape(-1, len(rows))
+    y = project.table.column(project.target).values[rows]
+    # In a table of x and y alone, x is what the user means to fit, however it looks.
+    has_choice = len(project.table.columns) - len(project.table.computed) > 2
+    offsets = x - rows // (len(project.changes.stacking.levels) if project.changes.stacking else 1)
+    counts_rows = np.all(offsets == offsets[:, :1], axis=1) & np.isin(offsets[:, 0], (0, 1))
+    strengths = np.abs(_correlations(x, y))
+    for column, values, is_count, strength in zip(columns, x, counts_rows, strengths, strict=True):
+        name, is_number = column.name, column.kind == "number"
+        named_id = is_number and _ID_NAME.fullmatch(name)
+        if is_number and is_count and (named_id or (has_choice and not _MEASURE_NAME.fullmatch(name))):
+            cause = f"“{name}” only numbers the rows, so a model would learn how the file was sorted."
+            yield name, Flag("row number", f"{cause} Leave it out, unless that order means something.")
+        elif (named_id and np.all(np.nan_to_num(values) % 1 == 0)) or _names_each_row(column, values):
+            cause = f"“{name}” looks like an ID, which names a row and says nothing about a new one."
+            yield name, Flag("ID", f"{cause} Leave it out, or use it to group the folds.")
+        elif is_number and has_choice and strength > 0.5 and (strength > _COPY_CORRELATION or _same_order(values, y)):
+            cause = f"“{name}” is almost a copy of “{project.target}”, so the fit will look nearly perfect."
+            yield name, Flag("copy of y", f"{cause} Leave it out, unless it is known before y is.")
+
+
+def _names_each_row(column: Column, values: Floats) -> bool:
+    if len(column.levels) < _FEWEST_ROWS or len(column.levels) < len(column.values) / 4:
+        return False
+    present = values[~np.isnan(values)]
+    return len(np.unique(present)) >= max(0.95 * len(present), _FEWEST_ROWS)
+
+
+def _same_order(x: Floats, y: Floats) -> bool:
+    """As for y in other units, or its logarithm."""
+    both = ~np.isnan(x + y)
+    ranks = [np.searchsorted(np.sort(side), side).astype(float) for side in (x[both], y[both])]
+    enough = len(np.unique(ranks[1])) >= _FEWEST_RANKED
+    return enough and bool(abs(_correlations(ranks[0][None], ranks[1])[0]) > _COPY_RANK_CORRELATION)
+
+
+def _correlations(x: Floats, y: Floats) -> Floats:
+    """Of each row of x with y, where both have values; NaN where too few do."""
+    with np.errstate(all="ignore"):
+        both = ~np.isnan(x + y)
+        count = both.sum(axis=1, keepdims=True)
+        a, b = (np.where(both, side - np.where(both, side, 0).sum(axis=1, keepdims=True) / count, 0) for side in (x, y))
+        found = (a * b).sum(axis=1) / np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
+    return np.where(count[:, 0] >= _FEWEST_ROWS, found, np.nan)

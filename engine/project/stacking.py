@@ -1,0 +1,91 @@
+"""Wide to long: columns typed side by side, such as replicates, become one column and a label."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..base.problems import InputError
+from ..base.wording import counted
+from ..data.computed import computed_from, recomputed
+from ..data.row_set import RowSet
+from ..data.table import Column, Table
+from .changes import CellEdit, Exclusion, Stacking
+from .columns import check_new_name, filter_columns, on_columns
+from .project import Project, table_digest
+
+MAX_STACKED_CELLS = 200_000_000
+
+
+def with_stacked(project: Project, names: Sequence[str], values: str, label: str) -> Project:
+    """Each row becomes one for each of the columns, and keeps its marks. The stacked column becomes y."""
+    table, changes, count = project.table, project.changes, len(names)
+    values, label = " ".join(values.split()), " ".join(label.split())
+    _check(project, names, values, label)
+    columns = [table.column(name) for name in names]
+    stacking = Stacking(tuple(column.heading or column.name for column in columns), tuple(names), label, values)
+    long = recomputed(stacked_table(table, columns, stacking))
+
+    def spread(rows: RowSet) -> RowSet:
+        return RowSet((rows.array[:, None] * count + np.arange(count)).ravel())
+
+    cells: list[CellEdit] = []
+    for cell in changes.cells:
+        if cell.column in names:
+            cells.append(CellEdit(cell.row * count + names.index(cell.column), values, cell.was))
+        else:
+            cells += [replace(cell, row=cell.row * count + place) for place in range(count)]
+    exclusions = tuple(Exclusion(exclusion.reason, spread(exclusion.rows)) for exclusion in changes.exclusions)
+    stacked = replace(
+        project,
+        source=replace(project.source, identity=table_digest(long), synthetic=None),
+        target=values,
+        dealt_rows=project.dealt_rows * count,
+        excluded=spread(project.excluded),
+        deleted=spread(project.deleted),
+        changes=replace(
+            changes, cells=tuple(cells), added=spread(changes.added), exclusions=exclusions, stacking=stacking
+        ),
+        pins=(),
+        complexity=None,
+    )
+    return on_columns(stacked, long)
+
+
+def stacked_table(table: Table, columns: Sequence[Column], stacking: Stacking) -> Table:
+    count, gone = len(columns), {column.name for column in columns}
+    kept = [column for column in table.columns if column.name not in {*gone, stacking.label, stacking.values}]
+    if table.row_count * count * (len(kept) + 2) > MAX_STACKED_CELLS:
+        raise InputError(f"Stacked, the table would have over {MAX_STACKED_CELLS:,} cells. Stack fewer columns.")
+    repeated = [replace(column, values=np.repeat(column.values, count)) for column in kept]
+    units = {column.unit for column in columns}
+    made = (
+        Column(stacking.label, "category", np.tile(np.arange(count, dtype=float), table.row_count), stacking.levels),
+        Column(
+            stacking.values,
+            "number",
+            np.column_stack([column.values for column in columns]).ravel(),
+            unit=units.pop() if len(units) == 1 else "",
+        ),
+    )
+    return Table(tuple(sorted([*repeated, *made], key=lambda column: bool(column.formula))))
+
+
+def _check(project: Project, names: Sequence[str], values: str, label: str) -> None:
+    table = project.table
+    if project.changes.stacking:
+        raise InputError("This table has already been stacked. Undo that to stack other columns.")
+    if len(set(names)) < 2:
+        raise InputError(f"Stacking needs at least two columns, not {counted(len(set(names)), 'column')}. Tick more.")
+    filtered = filter_columns(project)
+    read = {name for name in names if name in filtered or (table.computed and computed_from(table, name))}
+    for column in map(table.column, names):
+        if column.kind != "number" or column.formula:
+            raise InputError(f"“{column.name}” is not a column of numbers from the file. Leave it unticked.")
+        if column.name in read:
+            raise InputError(f"The filter or a computed column reads “{column.name}”. Remove that first.")
+    others = Table(tuple(column for column in table.columns if column.name not in set(names)))
+    for name in (values, label):
+        check_new_name(others, name)
+    if values == label:
+        raise InputError("The two new columns have the same name. Change one.")
