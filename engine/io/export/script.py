@@ -15,7 +15,7 @@ import numpy as np
 from ...analysis.analysis import Analysis
 from ...base.arrays import Ints
 from ...base.progress import Progress, unreported
-from ...data.formulas.syntax import Call, Input, Negation, Node, Number, Operation
+from ...data.formulas.syntax import FUNCTIONS, Call, Input, Negation, Node, Number, Operation
 from ...data.table import Column
 from ...models.steps import Screen
 from ...project.split_words import method_name
@@ -103,6 +103,6 @@ def _code(node: Node, names: tuple[str, ...]) -> str:
         case Call("step", argument):
             return f"np.heaviside({_code(argument, names)}, 1)"
         case Call(function, argument):
-            return f"np.{function.replace('ln', 'log')}({_code(argument, names)})"
+            return f"np.{FUNCTIONS[function].__name__}({_code(argument, names)})"
         case Operation(operator, left, right):
             return f"({_code(left, names)} {operator.replace('^', '**')} {_code(right, names)})"

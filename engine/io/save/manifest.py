@@ -6,15 +6,18 @@ Settings that the analysis would refuse, such as a mistyped feature, load as the
 from dataclasses import MISSING, fields, replace
 from typing import Any, TypedDict
 
+import numpy as np
 from msgspec import Struct, to_builtins
 
 from ...analysis.looks import Looks, Opening
 from ...base.problems import InputError
 from ...base.settings import declared
+from ...data.computed import recomputed
 from ...data.row_set import RowSet
 from ...data.synthetic import MAX_ROWS
 from ...data.table import Table
 from ...models.registry import family_settings
+from ...project.columns import MAX_COMPUTED, filter_columns
 from ...project.project import Project
 from ...validation.settings import Validation
 from .typed_json import Damaged, checked, object_of, require, types_of
@@ -70,11 +73,29 @@ def _check(project: Project) -> None:
         require(len(set(pin.inputs)) == len(pin.inputs) > 0, f"pins[{index}].inputs", "a list of different columns")
         require(pin.complexity >= 0, f"pins[{index}].complexity", "0 or more")
         columns += [(f"pins[{index}].inputs", name) for name in pin.inputs]
+    columns += [("changes.cells", cell.column) for cell in project.changes.cells]
     for path, name in columns:
         require(name is None or name in project.table.by_name, path, "a column's name")
+    _check_preparation(project)
     if synthetic := project.source.synthetic:
         require(2 <= synthetic.rows <= MAX_ROWS, "source.synthetic.rows", f"a whole number from 2 to {MAX_ROWS}")
         try:
             replace(synthetic, rows=2).table()
         except InputError as error:
             raise Damaged("“source.synthetic” cannot make a sample") from error
+
+
+def _check_preparation(project: Project) -> None:
+    table, changes = project.table, project.changes
+    marked = [changes.added, *(exclusion.rows for exclusion in changes.exclusions)]
+    rows = [*(cell.row for cell in changes.cells), *(each.array[-1] for each in marked if each)]
+    require(all(0 <= row < table.row_count for row in rows), "changes", "about rows of the table")
+    if stacking := changes.stacking:
+        require(len(stacking.headings) == len(stacking.levels) > 1, "changes.stacking", "a level for each heading")
+    require(len(table.computed) <= MAX_COMPUTED, "table.columns", "within the limit on computed columns")
+    try:
+        filter_columns(project)
+        kinds = [column.kind for column in recomputed(table.take(np.arange(0))).computed] if table.computed else []
+    except InputError as error:
+        raise Damaged("its filter or a computed column cannot be worked out") from error
+    require(kinds == [column.kind for column in table.computed], "table.columns", "of the kinds that its formulas give")

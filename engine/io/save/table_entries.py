@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from ...base.problems import InputError
 from ...base.progress import Progress
 from ...data.row_set import RowSet
-from ...data.table import Column, Kind, Table
+from ...data.table import FURTHEST_DAY, Column, Kind, Table
 from ...project.project import Project
 from ..read.limits import check_shape
 from .typed_json import Count, Damaged, checked, parsed, require
@@ -24,14 +24,17 @@ _BLOCK = 250_000
 _LINE_CHARACTERS = 100_000
 _LONGEST_LINE = 32 * 1024**2
 _UNUSED_LEVELS = 1_000_000  # edits leave levels that no cell has
-_FURTHEST_DAY = 1e8  # about 270,000 years
 _Line = Annotated[list[str], Meta(min_length=1)]
 
 
-class _Column(Struct):
+class _Column(Struct, omit_defaults=True):
     name: str
     kind: Kind
     levels: Count
+    unit: str = ""
+    formula: str = ""
+    heading: str = ""
+    read_kind: Kind | None = None
 
 
 class _Table(Struct):
@@ -40,7 +43,8 @@ class _Table(Struct):
 
 
 def table_json(table: Table) -> _Table:
-    return _Table(table.row_count, [_Column(c.name, c.kind, len(c.levels)) for c in table.columns])
+    columns = [_Column(c.name, c.kind, len(c.levels), c.unit, c.formula, c.heading, c.read_kind) for c in table.columns]
+    return _Table(table.row_count, columns)
 
 
 def new_entry(archive: ZipFile, name: str) -> IO[bytes]:
@@ -86,7 +90,8 @@ def read_table(archive: ZipFile, entry: Any, progress: Progress) -> Table:
                 progress((position + start / rows) / len(described))
                 block = values[start : start + _BLOCK]
                 block[:] = np.frombuffer(numbers.read(block.nbytes), "<f8", len(block))
-            column = Column(item.name, item.kind, values, tuple(islice(levels, item.levels)))
+            own = tuple(islice(levels, item.levels))
+            column = Column(item.name, item.kind, values, own, item.unit, item.formula, item.heading, item.read_kind)
             if len(column.levels) != item.levels or not _holds_its_kind(column):
                 raise Damaged(f"the values of “{item.name}” do not suit a {item.kind} column")
             columns.append(column)
@@ -132,4 +137,4 @@ def _holds_its_kind(column: Column) -> bool:
     present = column.values[~missing]
     if column.kind == "category":
         return bool(np.all((present >= 0) & (present < len(column.levels)) & (present == np.floor(present))))
-    return not column.levels and bool(np.all(np.abs(present) < (_FURTHEST_DAY if column.kind == "date" else np.inf)))
+    return not column.levels and bool(np.all(np.abs(present) < (FURTHEST_DAY if column.kind == "date" else np.inf)))

@@ -16,7 +16,9 @@ from msgspec.structs import asdict
 
 from ...base.problems import InputError
 from ...base.settings import Setting
+from ...data.row_set import RowSet
 from ...models.registry import families
+from ..read.limits import MAX_ROWS
 
 Count = Annotated[int, Meta(ge=0)]
 
@@ -34,7 +36,11 @@ def require(holds: object, path: str, what: str) -> None:
 
 
 def json_bytes(value: Any) -> bytes:
-    return json.dumps(msgspec.to_builtins(value, enc_hook=np.generic.item), indent=1).encode()
+    return json.dumps(msgspec.to_builtins(value, enc_hook=_plain), indent=1).encode()
+
+
+def _plain(value: RowSet | np.generic) -> Any:
+    return value.array.tolist() if isinstance(value, RowSet) else value.item()
 
 
 def parsed(raw: bytes) -> Any:
@@ -72,7 +78,7 @@ class Header:
 def checked(value: Any, kind: Any, path: str = "") -> Any:
     """`path` is where the value lies in its file."""
     try:
-        return _as_dicts(msgspec.convert(value, kind, dec_hook=_family))
+        return _as_dicts(msgspec.convert(value, kind, dec_hook=_own_type))
     except msgspec.ValidationError as error:
         problem, _, inside = str(error).partition(" - at `$")
         inside = inside.removesuffix("`")
@@ -86,8 +92,10 @@ def checked(value: Any, kind: Any, path: str = "") -> Any:
         raise Damaged(f"“{(path + inside).lstrip('.') or 'the top level'}” {fault}") from error
 
 
-def _family(_kind: type, entry: Any) -> Any:
-    """The one type that msgspec does not know: it is whichever registered family the entry names."""
+def _own_type(kind: type, entry: Any) -> Any:
+    """The two types that msgspec does not know: rows, and whichever registered family the entry names."""
+    if kind is RowSet:
+        return RowSet(msgspec.convert(entry, list[Annotated[int, Meta(ge=0, le=MAX_ROWS)]]))
     return checked(entry, reduce(or_, families().values()), _HERE)
 
 
@@ -146,6 +154,8 @@ def _described(kind: Any) -> str:
             return ("a whole number" if isinstance(kind, inspect.IntType) else "a number") + limits
         case inspect.StrType(max_length=int(most)):
             return f"text of up to {most:,} characters"
+        case inspect.CustomType(cls=cls) if cls is RowSet:
+            return "a list of rows"
         case inspect.CollectionType(min_length=fewest, max_length=most):
             return "a list" if most is None else f"a list of {fewest or 0} to {most:,} items"
     return _PLAIN.get(type(kind), "an object")
