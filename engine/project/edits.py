@@ -8,13 +8,12 @@ import numpy as np
 
 from ..base.problems import InputError, Notice
 from ..base.settings import MAX_SEED, changed
+from ..data.computed import recomputed
+from ..data.row_set import RowSet
 from ..data.sample import Variable
 from ..data.table import Column, Table
 from ..models.recipe import Recipe, flat_settings, recipe_of
 from ..models.registry import family_settings
-from ..data.computed import recomputed
-from ..data.row_set import RowSet
-from ..data.table import Column, Table
 from .changes import NO_ROWS, CellEdit, Exclusion
 from .project import Pin, Project, new_project
 

@@ -10,7 +10,6 @@ from ..base.progress import pulse
 from ..base.wording import counted, listed
 from ..data.computed import computed_from
 from ..data.formulas.rows import rows_meeting
-from ..data.sample import Sample
 from .project import Project
 
 

@@ -16,7 +16,8 @@ from ...project.project import Project
 from ...project.stacking import stacked_table
 from .kinds import as_kind
 from .options import AUTOMATIC, ReadOptions
-from .reading import Reading, SheetError, read_file
+from .outcome import Reading
+from .reading import SheetError, read_file
 from .wording import quoted
 
 
