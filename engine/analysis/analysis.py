@@ -64,7 +64,7 @@ class Analysis:
 
     @cached_property
     def verdict(self) -> Verdict:
-        return verdict_on(self.study, self.complexity)
+        return verdict_on(self.study, self.complexity, self.model)
 
     @cached_property
     def curves(self) -> ErrorCurves:

@@ -4,11 +4,18 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from ..base.wording import capitalised, counted, listed, rounded
+import numpy as np
+
+from ..base.wording import capitalised, counted, isolated, listed, quoted, rounded
+from ..data.table import date_text
+from ..project.project import Project
+from .model import FittedModel
+from .stray_curve import MOST_INPUTS, Stray, stray_of
 from .study import Study
 
 Standing = Literal["best", "good", "underfits", "overfits", "unscored"]
 _LEAST_GAIN = 0.005  # in RMSE; less would be shown as 0%
+_CURRENCY_SIGNS = ("$", "£", "€", "¥", "₹")
 
 
 @dataclass(frozen=True)
@@ -16,42 +23,62 @@ class Verdict:
     standing: Standing
     headline: str
     details: tuple[str, ...]
+    term: str = ""  # what a statistician calls the headline's figure
 
     @property
     def text(self) -> str:
-        return " ".join([self.headline, *self.details])
+        return " ".join([self.headline, *self.details, self.term]).strip()
 
 
-def verdict_on(study: Study, complexity: int) -> Verdict:
-    sweep, target = study.sweep, study.project.target
+def verdict_on(study: Study, complexity: int, model: FittedModel) -> Verdict:
+    """The headline needs no statistics course. The proper term comes last."""
+    sweep, target = study.sweep, isolated(study.project.target)
     name, best = capitalised(study.axis.names[complexity]), study.axis.names[sweep.best]
     if reason := sweep.unavailable[complexity]:
         return Verdict("unscored", f"{name} cannot be scored.", (reason, f"Validation picks {best}."))
     mse = float(sweep.cv_mse[complexity])
     exact = mse <= sweep.rounding
-    accuracy = "exactly" if exact else f"to about ±{_typical(mse)}"
-    standing, sentence = _standing(study, complexity)
+    standing, sentence = _standing(study, complexity, model)
     is_mean = complexity == 0 and study.project.recipe.family.starts_at_mean and not exact
-    comparison = "It ignores the inputs, and always predicts the mean." if is_mean else _against_the_mean(study, mse)
-    return Verdict(standing, f"{name} predicts {target} {accuracy}.", (comparison, sentence))
+    comparison = "It ignores the inputs, and always guesses the mean." if is_mean else _against_the_mean(study, mse)
+    if exact:
+        return Verdict(standing, f"{name} predicts {target} exactly.", (comparison, sentence))
+    headline = f"Predictions of {target} are typically off by {typical_error(study.project, mse)}."
+    return Verdict(standing, headline, (comparison, sentence), "The proper term is validation RMSE.")
 
 
-def _typical(mse: float) -> str:
-    """Two significant digits, also for prices."""
-    return rounded(float(f"{math.sqrt(mse):.2g}"), 2)
+def change_since(before: Study, was: int, after: Study, now: int) -> str:
+    """How the error moved with a change of model. Errors on other rows or folds do not compare, and get no words."""
+    old, new = float(before.sweep.cv_mse[was]), float(after.sweep.cv_mse[now])
+    comparable = (
+        (before.project.inputs, before.project.recipe.up_to(0)) != (after.project.inputs, after.project.recipe.up_to(0))
+        and all(np.array_equal(getattr(before.sample, part), getattr(after.sample, part)) for part in ("y", "weights"))
+        and np.array_equal(before.split.folds.labels, after.split.folds.labels)
+    )
+    if not (comparable and old > before.sweep.rounding and new > after.sweep.rounding):
+        return ""
+    earlier = typical_error(after.project, old)
+    if earlier == typical_error(after.project, new):
+        return "About the same as before the last change."
+    return f"{'Down' if new < old else 'Up'} from {earlier} before the last change."
+
+
+def typical_error(project: Project, mse: float) -> str:
+    """The RMSE in y's unit, to two significant digits, also for prices."""
+    size, unit = rounded(float(f"{math.sqrt(mse):.2g}"), 2), project.table.column(project.target).unit
+    return f"{unit}{size}" if unit in _CURRENCY_SIGNS else f"{size} {isolated(unit)}".rstrip()
 
 
 def _against_the_mean(study: Study, mse: float) -> str:
     baseline = study.baseline_mse
     if baseline <= study.sweep.rounding:
-        return f"“{study.project.target}” is the same in every row, so there is nothing to explain."
+        return f"{quoted(study.project.target)} is the same in every row, so there is nothing to explain."
     gain = 1 - math.sqrt(mse / baseline)
+    guessing = f"guessing the mean ({typical_error(study.project, baseline)})"
     if gain >= _LEAST_GAIN:
         share = f"{gain:.0%}" if gain < 0.995 else "over 99%"
-        return f"That is {share} less error than always predicting the mean (±{_typical(baseline)})."
-    return (
-        f"That is {'worse' if gain <= -_LEAST_GAIN else 'no better'} than predicting the mean (±{_typical(baseline)})."
-    )
+        return f"That is {share} less error than {guessing}."
+    return f"That is {'worse' if gain <= -_LEAST_GAIN else 'no better'} than {guessing}."
 
 
 def _nothing_gained(study: Study) -> str | None:
@@ -74,26 +101,43 @@ def _nothing_gained(study: Study) -> str | None:
     return sentence
 
 
-def _standing(study: Study, complexity: int) -> tuple[Standing, str]:
+def _standing(study: Study, complexity: int, model: FittedModel) -> tuple[Standing, str]:
     sweep, names = study.sweep, study.axis.names
-    best, best_mse = sweep.best, float(sweep.cv_mse[sweep.best])
-    if complexity == best:
-        if len(names) > 1 and (sentence := _nothing_gained(study)):
-            return "best", sentence
-        if sweep.one_se < best:
-            return "best", f"It validates best, though {names[sweep.one_se]} is simpler and about as good."
-        if 0 < best == len(names) - 1 and best_mse > sweep.rounding:
-            return "best", "It validates best, but is the most complex one tried: a more complex one may do better."
-        if len(names) == 1:
-            return "best", "Only it was tried."
-        return "best", "It validates best: it neither underfits nor overfits."
+    best, best_mse, name = sweep.best, float(sweep.cv_mse[sweep.best]), capitalised(names[complexity])
     margin = 0.0 if math.isnan(sweep.cv_se[best]) else sweep.cv_se[best]
-    if sweep.cv_mse[complexity] <= best_mse + margin + sweep.rounding:
-        simpler = "simpler than" if complexity < best else "more complex than it need be, compared with"
-        return "good", f"It is {simpler} the best, {names[best]}, and about as good."
-    better = f"{capitalised(names[best])} " + (
-        "is exact." if best_mse <= sweep.rounding else f"gets ±{_typical(best_mse)}."
-    )
+    if sweep.cv_mse[complexity] > best_mse + margin + sweep.rounding:
+        better = capitalised(names[best]) + (
+            " is exact." if best_mse <= sweep.rounding else f" is off by {typical_error(study.project, best_mse)}."
+        )
+        if complexity < best:
+            return "underfits", f"{name} underfits: it is too simple to follow the pattern. {better}"
+        return "overfits", f"{name} overfits: it follows noise in the training rows. {better}"
+    standing: Standing = "best" if complexity == best else "good"
+    if complexity <= best and len(names) > 1 and (sentence := _nothing_gained(study)):
+        return standing, sentence
+    if best_mse > sweep.rounding and (stray := stray_of(model)):
+        return standing, f"{name} validates {'best' if complexity == best else 'well'}, but {_straying(stray)}"
     if complexity < best:
-        return "underfits", f"It underfits: it is too simple to follow the pattern. {better}"
-    return "overfits", f"It overfits: it follows noise in the training rows. {better}"
+        return standing, f"{name} is simpler than the best, {names[best]}, and about as good."
+    if complexity > best:
+        return standing, f"{name} is more complex than the best, {names[best]}, and gains nothing by it."
+    return standing, _about_the_best(study, name)
+
+
+def _about_the_best(study: Study, name: str) -> str:
+    sweep, names = study.sweep, study.axis.names
+    if sweep.one_se < sweep.best:
+        return f"{name} validates best, though {names[sweep.one_se]} is simpler and about as good."
+    if 0 < sweep.best == len(names) - 1 and sweep.cv_mse[sweep.best] > sweep.rounding:
+        return f"{name} validates best, but is the most complex one tried: a more complex one may do better."
+    if len(names) == 1:
+        return f"Only {names[0]} was tried."
+    curves_checked = len(study.sample.variables) <= MOST_INPUTS
+    return f"{name} validates best" + (": it neither underfits nor overfits." if curves_checked else ".")
+
+
+def _straying(stray: Stray) -> str:
+    variable = stray.variable
+    place = date_text(round(stray.at)) if variable.kind == "date" else rounded(stray.at).replace(",", "")
+    does = "runs wild" if stray.wild else "turns"
+    return f"it {does} near {isolated(variable.name)} = {place}, where few or no rows can check it."

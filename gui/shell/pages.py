@@ -42,6 +42,7 @@ class Pages(QStackedWidget):
         self.current = "fit"
         self.fit = self._adopt(FitPage(*self._shared))
         self.fit.result.pinned.connect(self._compare)
+        self.fit.data.filter_button.clicked.connect(self._filter)
 
     @cached_property
     def start(self) -> "StartPage":
@@ -96,6 +97,9 @@ class Pages(QStackedWidget):
         for page in self.built:
             page.close()
         return super().close()
+
+    def _filter(self) -> None:
+        self.turn_to("data")
 
     def _compare(self) -> None:
         self.explain.open_view("compare")

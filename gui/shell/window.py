@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from engine.project.project import Project
@@ -29,6 +29,10 @@ _CLOSING_MS = 50
 _FIRST_SIZE, _FRAME = QSize(1360, 820), QSize(0, 32)
 
 
+def _system_is_dark() -> bool:
+    return QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+
+
 class MainWindow(QMainWindow):
     def __init__(self, project: Project, settings: QSettings, recovery_folder: Path) -> None:
         super().__init__()
@@ -37,7 +41,7 @@ class MainWindow(QMainWindow):
         self._closing = QTimer(self, singleShot=True, interval=_CLOSING_MS)
         self._closing.timeout.connect(self._close_if_written)
         self.document = Document(project, self)
-        self.appearance = Appearance(Theme(dark=bool(settings.value("dark", False, bool))), self)
+        self.appearance = Appearance(Theme(dark=bool(settings.value("dark", _system_is_dark(), bool))), self)
         self.workspace = QWidget()
         self._restyle()
         self.file_runner = Runner(self)
@@ -118,6 +122,7 @@ class MainWindow(QMainWindow):
         self.classroom.overlays = lambda: bench.fit_plot.overlays
         self.screens.currentChanged.connect(self._screen_changed)
         self.appearance.changed.connect(self._restyle)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         bench.data.open_button.clicked.connect(lambda: self.opener.choose_file())
         bench.data.examples_button.setMenu(menus.examples)
         bench.result.copy_button.setMenu(menus.copy_equation)
@@ -149,6 +154,9 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Foldlab")
         self.setWindowModified(self.saver.modified)
 
+    def _follow_system(self) -> None:
+        self.appearance.change(dark=_system_is_dark())
+
     def _restyle(self) -> None:
         self.appearance.theme.apply()
         self.workspace.setStyleSheet(self.appearance.theme.style_sheet())
@@ -165,7 +173,10 @@ class MainWindow(QMainWindow):
     def _store_layout(self) -> None:
         self.settings.setValue("layout/window", self.saveGeometry())
         self.settings.setValue("layout/fit", self.pages.fit.splitter.saveState())
-        self.settings.setValue("dark", self.appearance.theme.dark)
+        if self.appearance.theme.dark == _system_is_dark():  # go on following the system
+            self.settings.remove("dark")
+        else:
+            self.settings.setValue("dark", self.appearance.theme.dark)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):

@@ -101,6 +101,7 @@ def heading(text: str = "", size: TypeSize = "heading") -> Text:
     """A card's "heading", an answer's "lead", or a page's "title"."""
     label = Text(text)
     label.setFont(sized(size))
+    label.setWordWrap(size != "heading" or not text)  # a fixed heading shares its row with controls
     return label
 
 

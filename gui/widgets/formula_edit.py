@@ -40,6 +40,11 @@ class FormulaEdit(QWidget):
                 self.line.setText(text)
                 self.mistake.clear()
 
+    def forget(self) -> None:
+        """Drop a half-typed formula, once the box is no longer offered."""
+        self._shown = None
+        self.mistake.clear()
+
     def _typed(self, text: str) -> None:
         try:
             self._apply(text)

@@ -4,7 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from .controls import Choice
-from .theme import GAP, PAD
+from .theme import GAP, PAD, TIGHT
+
+_LABEL_LINES = 4  # the width of a field's label, in line heights
 
 
 def row(*items: QWidget | str | None, holder: QWidget | None = None, margin: int = 0, spacing: int = GAP) -> QWidget:
@@ -25,6 +27,20 @@ def row(*items: QWidget | str | None, holder: QWidget | None = None, margin: int
             )
             layout.addWidget(item, (3 if isinstance(item, Choice) else 2) * stretchy)
     return holder
+
+
+def field(name: str | QLabel, *items: QWidget | str | None) -> QWidget:
+    """A row whose label is as wide as its neighbours', so that their controls line up."""
+    label = QLabel(name) if isinstance(name, str) else name
+    label.setMinimumWidth(_LABEL_LINES * label.fontMetrics().height())
+    return row(label, *items, spacing=TIGHT)
+
+
+def keep_place(widget: QWidget) -> None:
+    """It keeps its room while hidden, so that showing it moves nothing."""
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
 
 
 def column(*widgets: QWidget | None, holder: QWidget | None = None, margin: int = 0, spacing: int = GAP) -> QWidget:
@@ -58,3 +74,11 @@ class Scrolling(QScrollArea):
         content.setAutoFillBackground(False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+
+class Slot(Scrolling):
+    """A place of so many lines for text that varies, which scrolls instead of pushing what follows."""
+
+    def __init__(self, lines: int, *widgets: QWidget) -> None:
+        super().__init__(column(*widgets, None, spacing=TIGHT))
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + TIGHT)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 
@@ -25,6 +25,7 @@ class Message(QWidget):
         self.buttons: dict[str, QPushButton] = {}
         self._layout = QBoxLayout(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom, self)
         self._layout.setContentsMargins(GAP, TIGHT + 2, GAP, TIGHT + 2)
+        self._layout.setSpacing(GAP if wide else TIGHT)
         self._layout.addWidget(self.label, 1)
         self.hide()
 
@@ -47,7 +48,7 @@ class Message(QWidget):
 
     def _add_button(self, name: str) -> QPushButton:
         widget = button(name, name, lambda: self._remedies[name]())
-        self._layout.addWidget(widget)
+        self._layout.addWidget(widget, 0, Qt.AlignmentFlag.AlignLeft)
         return widget
 
     def paintEvent(self, event: QPaintEvent) -> None:

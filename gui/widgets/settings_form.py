@@ -6,11 +6,13 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from engine.base.settings import Setting
+from engine.data.table import Column
 
 from .controls import Choice, Number, checkbox
 from .formula_edit import FormulaEdit
-from .layouts import row
-from .theme import TIGHT, Appearance
+from .layouts import field
+from .texts import column_title
+from .theme import GAP, Appearance
 
 Control = QCheckBox | Choice | Number | FormulaEdit
 _LARGEST_TYPED = 1e12
@@ -44,33 +46,48 @@ def choice_for(setting: Setting, on_change: Callable[[Any], None]) -> Choice:
 class SettingsForm(QWidget):
     """A line for each setting that is shown. `on_change` hears a name and a value, and may refuse typed formulas."""
 
-    def __init__(self, on_change: Callable[[str, Any], None], appearance: Appearance) -> None:
+    def __init__(
+        self, on_change: Callable[[str, Any], None], appearance: Appearance, labels: Mapping[str, str] | None = None
+    ) -> None:
+        """`labels` are shorter ones, for a form in a narrow place."""
         super().__init__()
+        self._labels = labels or {}
         self._on_change, self._appearance = on_change, appearance
         self.controls: dict[str, Control] = {}
+        self._settings: dict[str, Setting] = {}
         self._lines: dict[str, QWidget] = {}
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.setSpacing(TIGHT)
+        self._layout.setSpacing(GAP)
 
     def offer(self, settings: Mapping[str, Setting]) -> None:
         """Every setting that may come to be shown, in order."""
+        self._settings |= settings
         for name, setting in settings.items():
             if name not in self.controls:
                 self.controls[name] = control = self._control(name, setting)
-                self._lines[name] = row(setting.label, control) if isinstance(control, Choice | Number) else control
+                label = self._labels.get(name, setting.label)
+                self._lines[name] = control if isinstance(control, QCheckBox) else field(label, control)
                 self._layout.addWidget(self._lines[name])
 
-    def show_values(self, values: Mapping[str, Any], shown: Sequence[str]) -> None:
+    def show_values(self, values: Mapping[str, Any], shown: Sequence[str], columns: Sequence[Column] = ()) -> None:
+        """`columns` are offered to each setting that names one."""
         for name, control in self.controls.items():
             self._lines[name].setVisible(name in shown)
+            setting = self._settings[name]
             if name not in shown:
-                continue
-            if isinstance(control, QCheckBox):
+                if isinstance(control, FormulaEdit):
+                    control.forget()
+            elif isinstance(control, FormulaEdit):
+                control.show_value(values[name] or "")
+            elif isinstance(control, QCheckBox):
                 control.setChecked(values[name])
             elif isinstance(control, Number):
-                control.show_value(values[name] or 0)
+                control.show_value((values[name] or 0) * (100 if setting.holds == "share" else 1))
             else:
+                if setting.holds == "column":
+                    unset = {None: setting.unset or "none"} if setting.optional else {}
+                    control.offer({**unset, **{column.name: column_title(column) for column in columns}})
                 control.show_value(values[name])
 
     def _control(self, name: str, setting: Setting) -> Control:
@@ -79,7 +96,7 @@ class SettingsForm(QWidget):
 
         if setting.kind is bool:
             return checkbox(setting.label, setting.help, changed)
-        if setting.choices:
+        if setting.choices or setting.holds == "column":
             return choice_for(setting, changed)
         if setting.kind is str:
             return FormulaEdit(setting.label, setting.help, changed, self._appearance)

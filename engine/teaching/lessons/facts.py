@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ...analysis.analysis import Analysis
+from ...analysis.verdict import typical_error
 from ...base.arrays import Floats
-from ...base.wording import rounded
 from ...project.split_words import method_name
 from .knobs import Knobs
 
@@ -45,7 +45,7 @@ def _least(errors: Floats | None) -> float:
 def _test_verdict(analysis: Analysis) -> str:
     """Nothing while the test rows are sealed."""
     test = analysis.assessment
-    return f"Its error on the test rows is ±{rounded(math.sqrt(test.mse), 2)}." if test else ""
+    return f"On the test rows it is typically off by {typical_error(analysis.project, test.mse)}." if test else ""
 
 
 _ERRORS: dict[str, Callable[[Analysis], float]] = {

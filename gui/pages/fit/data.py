@@ -1,88 +1,87 @@
-"""Where the data comes from, and which columns are used."""
+"""Where the data comes from, and which columns and rows are used."""
+
+from PySide6.QtWidgets import QPlainTextEdit
 
 from engine.base.wording import counted, listed
-from engine.data.table import Table
 from engine.project import edits
 
 from ...state.document import Document
-from ...widgets.controls import Choice, Disclosure, Text, button, menu_button
-from ...widgets.layouts import row
-from ...widgets.texts import column_title
-from ...widgets.theme import Appearance
+from ...widgets.controls import Choice, Line, button, described, menu_button
+from ...widgets.layouts import column, field, row
+from ...widgets.popover import Popover
+from ...widgets.texts import column_title, tooltip
+from ...widgets.theme import TIGHT, Appearance
+from .flags import InputFlags
 from .generator import GeneratorBox
-from .input_list import InputList
+from .input_picker import InputPicker
 from .section import Section
-
-_MOST_NOTES = 20
 
 
 class DataPanel(Section):
-    """The window gives the Open and Examples buttons their actions."""
+    """The window gives the Open, Examples and Filter buttons their actions."""
 
-    def __init__(self, document: Document, appearance: Appearance) -> None:
+    def __init__(self, document: Document, appearance: Appearance, flags: InputFlags) -> None:
         super().__init__("Data", "data", document, appearance)
-        self.open_button = button(
-            "Open…", "Open a CSV file, a workbook or a saved project. You can also drop one here."
-        )
-        self.examples_button = menu_button(
-            "Examples", "Real data, simulated data with a known truth, or a blank canvas."
-        )
+        self.open_button = button("Open…", "Open a CSV file, a workbook or a project. You can also drop one here.")
+        self.examples_button = menu_button("Examples", "Real data, simulated data, or a blank canvas.")
         self.generator = GeneratorBox(document, appearance)
-        self.x_choice = Choice("Input x", "The column to predict from.", self._choose_x)
-        self.y_choice = Choice("Target y", "The column to predict. It must hold numbers.", self._choose_y)
-        self.input_list = InputList(document)
-        self.more_inputs = Disclosure("More", "More inputs", "Predict from several columns at once.", self.input_list)
-        self.more_inputs.toggled.connect(self.input_list.refresh)
-        self.count = Text(muted=True)
-        self.notes = Text()
+        self.y_choice = Choice("Target y", "y: the column to predict. It must hold numbers.", self._choose_y)
+        self.x_choice = Choice("Input x", "x: the column to predict from.", self._choose_x)
+        self.picker = InputPicker(document, appearance, flags)
+        tip = "Predict from several columns at once."
+        self.more_inputs = Popover("More", "More inputs", tip, self.picker, lines=28)
+        self.count, self.left_out = Line(), Line(muted=True)
+        self.filter_button = button("Filter", "Use only the rows that meet a condition.", icon_name="filter")
         tip = "What was guessed or skipped when the file was read."
-        self.show_notes = Disclosure("Notes on reading the file", "Notes on reading the file", tip, self.notes)
+        self.reading = described(QPlainTextEdit(readOnly=True), "Notes on reading the file", tip)
+        self.show_reading = Popover("", "Notes on reading the file", tip, self.reading, "warning", lines=28)
         self._offered: object = None
+        self._notices: object = None
         self.lay_out(
-            self.heading,
-            row(self.open_button, self.examples_button, None),
+            row(self.heading, None, self.open_button, self.examples_button, spacing=TIGHT),
+            field("Predict", self.y_choice),
+            field("from", self.x_choice, self.more_inputs),
+            row(
+                column(self.count, self.left_out, spacing=0), None, self.show_reading, self.filter_button, spacing=TIGHT
+            ),
             self.generator,
-            row("x", self.x_choice, self.more_inputs),
-            self.input_list,
-            row("y", self.y_choice),
-            self.problem,
-            self.count,
-            self.show_notes,
-            self.notes,
         )
 
     def refresh(self) -> None:
         project = self.document.project
-        roles = project.source.identity, project.source.name, project.inputs, project.target
-        if roles != self._offered:
+        if (roles := (project.table, project.inputs, project.target)) != self._offered:
             self._offered = roles
-            self._offer_columns(project.table)
-            if self.more_inputs.isChecked():
-                self.input_list.refresh()
-        self.count.say(self._count())
-        notices = project.source.notices
-        self.notes.setText("\n\n".join(notice.message for notice in notices[:_MOST_NOTES]))
-        self.show_notes.setVisible(bool(notices))
-        self.notes.setVisible(bool(notices) and self.show_notes.isChecked())
+            self._offer_columns()
+        self._show_count()
+        if (notices := project.source.notices) != self._notices:
+            self._notices = notices
+            self.reading.setPlainText("\n\n".join(notice.message for notice in notices))
+            self.show_reading.setVisible(bool(notices))
 
-    def _offer_columns(self, table: Table) -> None:
+    def _offer_columns(self) -> None:
         project = self.document.project
-        titles = {column.name: column_title(column) for column in table.columns}
+        titles = {column.name: column_title(column) for column in project.table.columns}
         self.y_choice.offer(titles)
         self.y_choice.show_value(project.target)
         self.x_choice.offer(titles)
         self.x_choice.setPlaceholderText(counted(len(project.inputs), "input"))
         self.x_choice.show_value(project.inputs[0] if len(project.inputs) == 1 else None)
-        if len(table.columns) <= 2 or len(project.inputs) > 1:
-            self.more_inputs.setChecked(len(project.inputs) > 1)
-        self.more_inputs.setVisible(len(table.columns) > 2)
+        self.more_inputs.setVisible(len(titles) > 2)
 
-    def _count(self) -> str:
-        if self.document.problem or not self.document.analysis:
-            return ""
-        usable = self.document.analysis.study.usable
-        dropped = f"{usable.dropped:,} dropped: {listed(usable.reasons, 3)}" if usable.dropped else "none dropped"
-        return f"{counted(usable.used_count, 'row')} used; {dropped}."
+    def _show_count(self) -> None:
+        """Always two lines, so that the controls below stay where they are."""
+        document, condition = self.document, self.document.project.filter
+        usable = document.analysis.study.usable if document.analysis and not document.problem else None
+        count, short, whole = "", "", ""
+        if usable and usable.dropped:
+            count = f"{usable.used_count:,} of {usable.used_count + usable.dropped:,} rows used"
+            short, whole = listed(usable.reasons, 1), f"Left out: {listed(usable.reasons, 20)}."
+        elif usable:
+            count, short, whole = f"{counted(usable.used_count, 'row')} used", "none left out", "No row is left out."
+        self.count.setText(count)
+        self.left_out.setText(f"where {condition}" if condition else short)
+        for line in (self.count, self.left_out):
+            line.setToolTip(tooltip(f"Filter: {condition}. " * bool(condition) + whole))
 
     def _choose_x(self, name: str) -> None:
         self.document.edit(edits.with_inputs(self.document.project, [name]), "choice of x")

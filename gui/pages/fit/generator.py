@@ -16,8 +16,9 @@ from ...state.document import Document
 from ...state.runner import Runner
 from ...widgets.controls import Choice, Number, button
 from ...widgets.formula_edit import FormulaEdit
-from ...widgets.layouts import column, row
+from ...widgets.layouts import column, field
 from ...widgets.messages import Message
+from ...widgets.popover import Popover
 from ...widgets.theme import Appearance
 
 _TYPED = ""
@@ -45,11 +46,14 @@ class GeneratorBox(QWidget):
         self.low = Number("Lowest x", "Where x starts.", (-1e9, 1e9), lambda low: self._change(low=low), 3)
         self.high = Number("Highest x", "Where x ends.", (-1e9, 1e9), lambda high: self._change(high=high), 3)
         tip = "Draw fresh rows from the same truth, and see how much the fit moves by chance."
-        self.new_button = button("New sample", tip, self.new_sample)
-        self.problem = Message(appearance)
-        self._own = column(self.formula, row("x from", self.low, "to", self.high))
-        rows = row("Truth", self.truth, "n", self.rows), row("Noise", self.noise, "Seed", self.seed)
-        column(rows[0], self._own, rows[1], self.new_button, self.problem, holder=self)
+        self.new_button = button("New sample", tip, self.new_sample, "shuffle")
+        self.problem = Message(appearance, wide=True)
+        own = column(field("y =", self.formula), field("x from", self.low, "to", self.high), field("Seed", self.seed))
+        self.more = Popover(
+            "", "Simulation settings", "Your own formula, the range of x, and the seed.", own, "settings"
+        )
+        rows = field("Truth", self.truth, self.more), field("Rows", self.rows, "Noise", self.noise)
+        column(*rows, self.new_button, holder=self, spacing=6)
         document.loaded.connect(self._forget)
         document.project_changed.connect(self._project_changed)
         self._project_changed()
@@ -60,7 +64,7 @@ class GeneratorBox(QWidget):
 
     def _choose_truth(self, truth: str) -> None:
         self._typing = truth == _TYPED
-        self._own.setVisible(self._typing)
+        self.more.setChecked(self._typing)
         if not self._typing:
             self._change(truth=truth, low=Synthetic.low, high=Synthetic.high)
 
@@ -102,7 +106,6 @@ class GeneratorBox(QWidget):
         )
         typed = self._typing or not usual
         self.truth.show_value(_TYPED if typed else synthetic.truth)
-        self._own.setVisible(typed)
         self.formula.show_value(synthetic.truth)
         for name in ("rows", "noise", "seed", "low", "high"):
             getattr(self, name).show_value(getattr(synthetic, name))

@@ -1,30 +1,43 @@
-"""The complexity that is shown, and the range that is tried."""
+"""The kind of model, its complexity and the scale of y. Rarer settings are under Options."""
 
-from dataclasses import replace
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QSlider
+from PySide6.QtWidgets import QLabel, QSlider, QWidget
 
 from engine.base.settings import declared
 from engine.models.recipe import Recipe
-from engine.models.registry import family_settings
+from engine.models.registry import FAMILY_HELP, families
 from engine.project import edits
-from engine.project.project import Project, Rule
 
 from ...state.document import Document
-from ...widgets.controls import Disclosure, checkbox, described, quietly
-from ...widgets.layouts import row
-from ...widgets.settings_form import choice_for, number_for
+from ...widgets.controls import Choice, checkbox, described, quietly
+from ...widgets.formula_edit import FormulaEdit
+from ...widgets.layouts import column, field, row
+from ...widgets.popover import Popover
+from ...widgets.settings_form import choice_for
 from ...widgets.theme import Appearance
-from .model_options import ModelOptions
+from .model_options import ModelOptions, RecipeForm, main_setting
 from .section import Section
+
+# By tag: a control, one line high, that stands under the family's name in place of its first setting.
+FAMILY_CONTROLS: dict[str, Callable[[Document, Appearance], QWidget]] = {}
+_SHORT_LABELS = {"max_complexity": "Try up to", "ridge_degree": "At degree"}
 
 
 class ModelPanel(Section):
+    """Every family takes the same lines, so that choosing one moves nothing."""
+
     def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__("Model", "model", document, appearance)
-        self.slider_name, self.value = QLabel(), QLabel()
-        self.value.setMinimumWidth(self.fontMetrics().horizontalAdvance("00"))
+        titles = {name: family.title for name, family in families().items()}
+        self.family = Choice("Model family", FAMILY_HELP, self._choose_family, titles)
+        self._main_settings = {tag: main_setting(tag) for tag in titles if tag not in FAMILY_CONTROLS}
+        self.main = RecipeForm(document, appearance, set(self._main_settings.values()), _SHORT_LABELS)
+        self.mistakes = [box.mistake for box in self.main.controls.values() if isinstance(box, FormulaEdit)]
+        self.family_controls = {tag: make(document, appearance) for tag, make in FAMILY_CONTROLS.items()}
+        self.slider_name, self.value = QLabel(), QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self.value.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0003"))
         tip = "Further right is more flexible. Too little misses the pattern; too much follows the noise."
         self.slider = described(QSlider(Qt.Orientation.Horizontal), "Complexity shown", tip)
         self.slider.setPageStep(1)
@@ -32,41 +45,43 @@ class ModelPanel(Section):
         self.slider.sliderReleased.connect(document.end_gesture)
         tip = "Show the model that validation chooses. Moving the slider turns this off."
         self.follow = checkbox("Auto", tip, self._follow_rule)
-        self.rule = choice_for(declared(Project)["rule"], self._choose_rule)
         self.scale = choice_for(declared(Recipe)["scale"], self._choose_scale)
-        self.highest = number_for(family_settings()["max_complexity"], self._set_highest)
-        self._highest_row = row("Try up to", self.highest)
         self.options = ModelOptions(document, appearance)
-        tip = "Your own features, splines, Fourier terms, ridge, interactions and screening."
-        self.more = Disclosure("More models", "More models", tip, self.options)
-        self._usual = True
+        tip = "The rule for choosing, the intercept, gaps, interactions and other settings of this model."
+        self.more = Popover("Options", "Model options", tip, self.options, "settings")
+        self.more.setFixedWidth(self.more.sizeHint().width() + self.fontMetrics().horizontalAdvance(" (0)"))
+        main_line = column(self.main, *self.family_controls.values(), spacing=0)
+        self.actions_row = row()
         document.analysed.connect(self._show_complexity)
         self.lay_out(
             row(self.heading, None, self.more),
-            self.options,
-            row(self.slider_name, self.slider, self.value, self.follow),
-            row("Choose", self.rule, self._highest_row),
-            row("Fit y", self.scale),
-            self.problem,
+            field("Kind", self.family),
+            main_line,
+            field(self.slider_name, self.slider, self.value, self.follow),
+            field("Fit y", self.scale),
+            self.actions_row,
         )
+        main_line.setFixedHeight(self.fontMetrics().height() + 12)
 
     def refresh(self) -> None:
         project = self.document.project
+        tag = project.recipe.family.tag()
+        main = self._main_settings.get(tag, "")
+        self.family.show_value(tag)
+        self.main.show_only([main])
+        for owner, control in self.family_controls.items():
+            control.setVisible(owner == tag)
         self.slider_name.setText(project.recipe.family.knob)
-        self.rule.show_value(project.rule)
         self.scale.show_value(project.recipe.scale)
-        self.highest.show_value(edits.model_settings(project)["max_complexity"])
-        self._highest_row.setVisible(hasattr(project.recipe.family, "max_complexity"))
-        self.options.refresh()
-        if self._usual and not self.options.usual:  # settings that are in force are never hidden unasked
-            self.more.setChecked(True)
-        self._usual = self.options.usual
+        in_force = self.options.refresh(main)
+        self.more.setText(f"Options ({in_force})" if in_force else "Options")
         self._show_complexity()
 
     def _show_complexity(self) -> None:
         analysis = self.document.analysis
         self.follow.setChecked(self.document.project.complexity is None)
-        self.slider.setEnabled(analysis is not None)
+        for control in (self.slider, self.follow):
+            control.setEnabled(analysis is not None and len(analysis.study.axis) > 1)
         if analysis:
             axis, wanted = analysis.study.axis, self.document.project.complexity
             with quietly(self.slider):
@@ -82,11 +97,8 @@ class ModelPanel(Section):
     def _follow_rule(self, follow: bool) -> None:
         self.document.show_complexity(None if follow else self.slider.value())
 
-    def _choose_rule(self, rule: Rule) -> None:
-        self.document.edit(replace(self.document.project, rule=rule, complexity=None), "choice of rule")
+    def _choose_family(self, family: str) -> None:
+        self.document.edit(edits.with_family(self.document.project, family), "choice of family")
 
     def _choose_scale(self, scale: str | None) -> None:
         self.document.edit(edits.with_model(self.document.project, scale=scale), "scale of y")
-
-    def _set_highest(self, highest: int) -> None:
-        self.document.edit(edits.with_model(self.document.project, max_complexity=highest), "range of models")

@@ -1,5 +1,7 @@
-"""The model's family and its rarer settings. Every control comes from the setting's declaration."""
+"""The model's rarer settings. Every control comes from the setting's declaration."""
 
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -7,61 +9,79 @@ from PySide6.QtWidgets import QWidget
 from engine.base.settings import Setting, declared
 from engine.data.sample import Variable
 from engine.models.recipe import Recipe, flat_settings
-from engine.models.registry import FAMILY_HELP, families, family_settings
+from engine.models.registry import families, family_settings
 from engine.project import edits
-from engine.project.project import Project
+from engine.project.project import Project, Rule
 
 from ...state.document import Document
-from ...widgets.controls import Choice
 from ...widgets.formula_edit import FormulaEdit
-from ...widgets.layouts import column
-from ...widgets.settings_form import SettingsForm
+from ...widgets.layouts import column, field
+from ...widgets.settings_form import SettingsForm, choice_for
 from ...widgets.theme import Appearance
 
-_ELSEWHERE = ("max_complexity", "scale")  # these are always in sight
+# Further controls for the foot of the options. Each redraws itself from the Document.
+EXTRAS: list[Callable[[Document, Appearance], QWidget]] = []
+
+
+def main_setting(tag: str) -> str:
+    """A family's first setting that is not a switch, which is always in sight; "" if it has none."""
+    return next((name for name, setting in declared(families()[tag]).items() if setting.kind is not bool), "")
+
+
+class RecipeForm(SettingsForm):
+    """Edits these flat settings of the project's recipe. Switches come last."""
+
+    def __init__(
+        self, document: Document, appearance: Appearance, names: Collection[str], labels: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(self._set, appearance, labels)
+        self._document = document
+        settings = sorted((family_settings() | declared(Recipe)).items(), key=lambda item: item[1].kind is bool)
+        self.offer({name: setting for name, setting in settings if name in names})
+        for control in self.controls.values():
+            if isinstance(control, FormulaEdit):
+                control.line.editingFinished.connect(document.end_gesture)
+
+    def show_only(self, names: Sequence[str]) -> None:
+        project = self._document.project
+        self.show_values(flat_settings(project.recipe), names, project.table.columns)
+
+    def _set(self, name: str, value: Any) -> None:
+        project = edits.with_model(self._document.project, **{name: value})
+        if typed := isinstance(self.controls[name], FormulaEdit):  # raises at a mistake
+            project.recipe.axis([Variable.of(project.table.column(own)) for own in project.inputs])
+        self._document.edit(project, name if typed else "model setting", gesture=name if typed else None)
 
 
 class ModelOptions(QWidget):
     def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__()
         self.document = document
-        titles = {name: family.title for name, family in families().items()}
-        self.family = Choice("Model family", FAMILY_HELP, self._choose_family, titles)
-        self.form = SettingsForm(self._set, appearance)
-        settings = sorted((family_settings() | declared(Recipe)).items(), key=lambda item: item[1].kind is bool)
-        self.form.offer({name: setting for name, setting in settings if name not in _ELSEWHERE})
-        for control in self.form.controls.values():
-            if isinstance(control, FormulaEdit):
-                control.line.editingFinished.connect(document.end_gesture)
-        column(self.family, self.form, holder=self)
+        self.rule = choice_for(declared(Project)["rule"], self._choose_rule)
+        self.form = RecipeForm(document, appearance, {*family_settings(), *declared(Recipe)} - {"scale"})
+        self.extras = [make(document, appearance) for make in EXTRAS]
+        column(field("Auto picks", self.rule), self.form, *self.extras, holder=self)
 
-    @property
-    def usual(self) -> bool:
-        recipe = self.document.project.recipe
-        return recipe.family.up_to(0) == Recipe().family.up_to(0) and not recipe.keep_top
-
-    def refresh(self) -> None:
+    def refresh(self, elsewhere: str) -> int:
+        """Leaves out the setting that is shown `elsewhere`. Returns how many of the rest are not as usual."""
         project = self.document.project
-        self.family.show_value(project.recipe.family.tag())
-        settings = declared(type(project.recipe.family)) | declared(Recipe)
-        shown = [name for name, setting in settings.items() if _applies(name, setting, project)]
-        self.form.show_values(flat_settings(project.recipe), shown)
+        settings, values = declared(type(project.recipe.family)) | declared(Recipe), flat_settings(project.recipe)
+        usual = {name: setting.default for name, setting in settings.items()} | {"fill_gaps": len(project.inputs) > 1}
+        unusual = {name for name in settings if values[name] != usual[name]}
+        shown = [
+            name
+            for name, setting in settings.items()
+            if name not in (elsewhere, "scale") and _applies(name, setting, project, name in unusual)
+        ]
+        self.rule.show_value(project.rule)
+        self.form.show_only(shown)
+        return len(unusual.intersection(shown))
 
-    def _choose_family(self, family: str) -> None:
-        self.document.edit(edits.with_family(self.document.project, family), "choice of family")
-
-    def _set(self, name: str, value: Any) -> None:
-        project, typed = (
-            edits.with_model(self.document.project, **{name: value}),
-            isinstance(self.form.controls[name], FormulaEdit),
-        )
-        if typed:  # raises at a mistake
-            project.recipe.axis([Variable.of(project.table.column(own)) for own in project.inputs])
-        self.document.edit(project, name if typed else "model setting", gesture=name if typed else None)
+    def _choose_rule(self, rule: Rule) -> None:
+        self.document.edit(replace(self.document.project, rule=rule, complexity=None), "choice of rule")
 
 
-def _applies(name: str, setting: Setting, project: Project) -> bool:
+def _applies(name: str, setting: Setting, project: Project, in_force: bool) -> bool:
     if name == "keep_top" and not project.recipe.family.screens:
         return False
-    in_force = flat_settings(project.recipe)[name] != setting.default
     return len(project.inputs) > 1 or not setting.several_inputs or in_force

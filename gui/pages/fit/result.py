@@ -1,29 +1,27 @@
-"""The answer: a verdict, the errors, the equation and any warnings."""
+"""The answer: a verdict, the errors, the equation and the notes. Each has a place of its own, and keeps it."""
 
 import html
-from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
-from engine.analysis.analysis import Analysis
 from engine.analysis.equations.equation import DATE_UNIT, equation_of
 from engine.analysis.equations.styles import render
-from engine.analysis.looks import REDEALT
 from engine.analysis.model import FittedModel
-from engine.base.settings import values_of
+from engine.analysis.analysis import Analysis
+from engine.analysis.verdict import change_since
 from engine.project import edits
 
 from ...state.document import Document
-from ...widgets.controls import Text, button, menu_button
-from ...widgets.layouts import column, row
-from ...widgets.messages import Message
-from ...widgets.theme import PAD, Appearance, Theme
+from ...widgets.controls import Text, button, heading, menu_button
+from ...widgets.layouts import Card, Scrolling, Slot, column, keep_place, row
+from ...widgets.theme import GAP, TIGHT, Appearance
+from .flags import InputFlags
+from .notes import Notes
 from .scores import Scores
 
 _MOST_TERMS = 45
-_MOST_WARNINGS = 6
-_LONG_HEADLINE = 70
+_VERDICT_LINES, _LEAST_EQUATION_LINES = 10, 2
 
 
 class ResultPanel(QWidget):
@@ -31,35 +29,35 @@ class ResultPanel(QWidget):
 
     pinned = Signal()
 
-    def __init__(self, document: Document, appearance: Appearance) -> None:
+    def __init__(self, document: Document, appearance: Appearance, flags: InputFlags) -> None:
         super().__init__()
         self.document = document
         self._written: FittedModel | None = None
-        self.stale, self.invitation = Message(appearance), Text(muted=True)
-        self.headline, self.details = Text(bold=True), Text()
+        self._shown: Analysis | None = None
+        self._change = ""
+        self.headline, self.details, self.term = heading(size="lead"), Text(), Text(muted=True)
         self.scores = Scores(document, appearance)
         self.equation, self.equation_notes = Text(), Text(muted=True)
         self.equation.setTextFormat(Qt.TextFormat.RichText)
         self.equation.setAccessibleName("Equation")
         self.copy_button = menu_button("Copy", "Copy the equation as text, or for Excel, Python or LaTeX.")
-        self.warnings = [Message(appearance, "validation") for _ in range(_MOST_WARNINGS)]
         self.pin_button = button(
-            "Pin to compare", "Keep this model, to compare it with others on the same folds.", self.pin
+            "Pin", "Keep this model, to compare it with others on the same folds.", self.pin, "pin"
         )
-        self._answer = column(
-            column(self.headline, self.details),
-            self.scores,
-            row(self.pin_button, None),
-            *self.warnings,
-            column(row(Text("Equation", bold=True), None, self.copy_button), self.equation, self.equation_notes),
-            spacing=12,
-        )
+        self.notes = Notes(document, appearance, flags)
+        written = Scrolling(column(self.equation, self.equation_notes, None))
+        written.setMinimumHeight(_LEAST_EQUATION_LINES * self.fontMetrics().height())
+        written.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        titles = row(heading("Equation"), None, self.pin_button, self.copy_button, spacing=TIGHT)
+        self._of_model = Card(self.scores), Card(titles, written)
+        verdict = Card(Slot(_VERDICT_LINES, self.headline, self.details, self.term))
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(PAD, PAD, PAD, PAD)
-        layout.addWidget(self.stale)
-        layout.addWidget(self.invitation)
-        layout.addWidget(self._answer)
-        layout.addStretch(1)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(GAP)
+        for part, stretch in ((verdict, 0), (self._of_model[0], 0), (self._of_model[1], 1), (self.notes, 100)):
+            layout.addWidget(part, stretch)
+        for card in self._of_model:
+            keep_place(card)
         document.paced.connect(self.refresh)
         self.refresh()
 
@@ -70,23 +68,29 @@ class ResultPanel(QWidget):
 
     def refresh(self) -> None:
         document, analysis = self.document, self.document.analysis
-        sketching = document.sketching
-        self._answer.setVisible(analysis is not None)
-        self._answer.setEnabled(document.problem is None)
-        if document.problem and analysis:
-            cause = "The last change cannot be fitted; see the left panel. These results are from before it."
-            self.stale.say(cause, {"Undo the change": document.undo} if document.history.past else None)
-        else:
-            self.stale.say("There is no model yet; see the left panel." if document.problem and not sketching else "")
-        self.invitation.say("Add points to the plot, and the model appears here." if sketching else "")
+        for part in self._of_model:
+            part.setVisible(analysis is not None)
+        self.setEnabled(analysis is None or document.problem is None)
         if analysis:
             self.headline.say(analysis.verdict.headline)
-            self.headline.setFont(Theme().font(1.3 if len(self.headline.text()) < _LONG_HEADLINE else 1, bold=True))
             self.details.say(" ".join(analysis.verdict.details))
+            self.term.say(self._change_to(analysis) or analysis.verdict.term)
             self.scores.show_analysis(analysis)
-            self._show_warnings(analysis)
             if analysis.model is not self._written:
                 self._show_equation(analysis.model)
+        else:
+            self._shown = None
+            self.term.say("")
+            self.headline.say("There is no model yet." if document.problem else "")
+            self.details.say("Add points to the plot, and the model appears here." if document.sketching else "")
+
+    def _change_to(self, analysis: Analysis) -> str:
+        before, self._shown = self._shown, analysis
+        if before is None or before.study is not analysis.study:
+            self._change = change_since(before.study, before.complexity, analysis.study, analysis.complexity) if before else ""
+        elif before.complexity != analysis.complexity:
+            self._change = ""
+        return self._change
 
     def _show_equation(self, model: FittedModel) -> None:
         self._written, terms = model, model.term_count
@@ -101,17 +105,3 @@ class ResultPanel(QWidget):
             line = self.fontMetrics().height() + 4  # or the first line's exponents lose their tops
             self.equation.say(f'<div style="line-height: {line}px">{render(equation, "html")}</div>')
             self.equation_notes.say(" ".join(note for note in equation.notes if DATE_UNIT not in note))
-
-    def _show_warnings(self, analysis: Analysis) -> None:
-        remedies = {
-            advice.notice: {advice.action: partial(self._follow, values_of(advice.validation))}
-            for advice in analysis.study.advice
-        }
-        notices = [notice for notice in analysis.notices if notice != REDEALT]  # that one stands beside the score
-        for message, notice in zip(self.warnings, notices, strict=False):
-            message.say(notice.message, remedies.get(notice))
-        for message in self.warnings[len(notices) :]:
-            message.clear()
-
-    def _follow(self, settings: dict[str, object]) -> None:
-        self.document.edit(edits.with_validation(self.document.project, **settings), "change of split")

@@ -1,23 +1,21 @@
 """The shown model's errors, and the seal on the test rows."""
 
-from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.looks import REDEALT, looks_notice
+from engine.analysis.looks import REDEALT, RESEALED
 from engine.analysis.metrics import METRIC_TITLES, in_metric, margin_in_metric
 from engine.base.wording import counted, rounded
 
 from ...state.document import Document
-from ...widgets.controls import Text, button, checkbox, described
-from ...widgets.layouts import column
-from ...widgets.messages import Message
-from ...widgets.theme import GLYPHS, Appearance
+from ...widgets.controls import Text, button, checkbox, described, heading
+from ...widgets.layouts import Slot, column, keep_place
+from ...widgets.theme import GLYPHS, TIGHT, Appearance
 
 _MEANINGS = {
     "training": "The error on the rows that were fitted. It flatters the model, and only falls with complexity.",
-    "validation": "The error on rows that were held out of the fit, ± one standard error. It chooses the model.",
-    "test": "The error on sealed rows that had no part in fitting or choosing, ± one standard error.",
+    "validation": "The error on rows that were held out of the fit, and its standard error (SE). It chooses the model.",
+    "test": "The error on sealed rows that had no part in fitting or choosing, and its standard error (SE).",
 }
 
 
@@ -25,26 +23,25 @@ class Scores(QWidget):
     def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__()
         self.document, self.appearance = document, appearance
-        self.title = Text(bold=True)
+        self.title = heading()
         self._names = {role: QLabel(f"{GLYPHS[role]} {role.capitalize()}") for role in _MEANINGS}
         self.values = {role: described(Text(), f"{role} error", tip) for role, tip in _MEANINGS.items()}
         tip = "Score this model on the sealed test rows. Do it once, when you have chosen: every look is counted."
-        self.reveal_button = button("Reveal", tip, document.reveal)
+        self.reveal_button = button("Reveal", tip, document.reveal, "lock")
         table = QWidget()
         grid = QGridLayout(table)
         grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(3)
+        grid.setVerticalSpacing(TIGHT)
         grid.setColumnStretch(1, 1)
         for line, (role, tip) in enumerate(_MEANINGS.items()):
             grid.addWidget(described(self._names[role], role, tip), line, 0)
             grid.addWidget(self.values[role], line, 1)
         grid.addWidget(self.reveal_button, 2, 1)
-        grid.setRowMinimumHeight(2, self.reveal_button.sizeHint().height())
+        keep_place(self.reveal_button)
         self.seal_note = Text(muted=True)
-        self.looks = Message(appearance, "test")
         tip = "Having assessed it, fit the same model to every row, test rows included, for the best predictions."
         self.refit = checkbox("Refit on all rows", tip, document.set_refit)
-        column(self.title, table, self.seal_note, self.looks, self.refit, holder=self)
+        column(self.title, table, Slot(3, self.seal_note, self.refit), holder=self, spacing=TIGHT)
         appearance.changed.connect(self._restyle)
         self._restyle()
 
@@ -64,20 +61,15 @@ class Scores(QWidget):
         self.reveal_button.setEnabled(self.document.problem is None)
         self.refit.setVisible(test is not None)
         self.refit.setChecked(analysis.refitted)
-        looks = self.document.look_count
-        notice = looks_notice(looks)
-        self.looks.say(notice.message if notice else "")
-        self.seal_note.say(_seal_note(analysis, looks))
+        self.seal_note.say(_seal_note(analysis, self.document.look_count))
 
     def _restyle(self) -> None:
         for role, label in self._names.items():
-            palette = QPalette()
-            palette.setColor(QPalette.ColorRole.WindowText, self.appearance.theme.colour(role))
-            label.setPalette(palette)
+            label.setStyleSheet(f"color: {self.appearance.theme.colour(role).name()}")
 
 
 def _with_margin(error: float, margin: float) -> str:
-    return rounded(error) + (f" ± {rounded(margin, 2)}" if margin > 1e-6 * error > 0 else "")
+    return rounded(error) + (f"  (SE {rounded(margin, 2)})" if margin > 1e-6 * error > 0 else "")
 
 
 def _seal_note(analysis: Analysis, looks: int) -> str:
@@ -87,9 +79,7 @@ def _seal_note(analysis: Analysis, looks: int) -> str:
     if analysis.test_curve is not None:
         return f"Peeking: every model is being scored on the {counted(rows, 'test row')}."
     if analysis.assessment:
-        redealt = f" {REDEALT.message}" if REDEALT in analysis.notices else ""
-        return f"From {counted(rows, 'test row')}." + (
-            redealt or " No other model has been scored on them." * (looks == 1)
-        )
+        clean = looks == 1 and not {REDEALT, RESEALED} & set(analysis.notices)
+        return f"From {counted(rows, 'test row')}" + ("; the first look." if clean else ". See the notes.")
     sealed = f"{counted(rows, 'test row')} {'is' if rows == 1 else 'are'} sealed."
     return f"{sealed} One model has been scored on this data so far." if looks == 1 else sealed

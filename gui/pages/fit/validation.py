@@ -12,7 +12,7 @@ from engine.validation.settings import DEFAULT_FOLDS, DEFAULT_TEST_FRACTION, MAX
 
 from ...state.document import Document
 from ...widgets.controls import Choice, button
-from ...widgets.layouts import row
+from ...widgets.layouts import field, row
 from ...widgets.settings_form import number_for
 from ...widgets.texts import column_title
 from ...widgets.theme import Appearance
@@ -42,15 +42,16 @@ class ValidationPanel(Section):
         )
         self.seed = number_for(_SETTINGS["seed"], self.shuffle)
         self.shuffle_button = button("Shuffle", "Deal the rows into test set and folds again.", self.shuffle)
-        self._k, self._column = row("k", self.folds), row(self.column_name, self.column)
+        self._k, self._column = row("k", self.folds), field(self.column_name, self.column)
         self._seed = row("Seed", self.seed)
+        amount = row(self._k, self.share)
+        amount.setFixedWidth(5 * self.fontMetrics().height())
         self.random = True  # whether a shuffle would change anything
         self.lay_out(
             row(self.heading, None, self.shuffle_button),
-            row(self.method, self._k, self.share),
-            self._column,
-            row("Test rows", self.test, self._seed),
-            self.problem,
+            row(self.method, amount),
+            field("Test rows", self.test, self._seed),
+            self._column,  # last, since it comes and goes
         )
 
     def shuffle(self, seed: int | None = None) -> None:

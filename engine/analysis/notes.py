@@ -1,0 +1,68 @@
+"""Warnings as a few short notes. Like ones merge, each keeps its full text, and some carry their remedy."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from ..base.problems import Notice
+from ..base.wording import capitalised, counted, listed, quoted
+from ..project.edits import with_inputs
+from ..project.misleading import Flag
+from ..project.project import Project
+from .analysis import Analysis
+
+# What was tidied so that the model could be fitted. These ask nothing of the user, so they share one note.
+_TIDIED = {
+    "unseen-category": "categories too rare to validate count as average",
+    "collinear-columns": "terms that add nothing are left out",
+    "constant-column": "terms that add nothing are left out",
+}
+# For kinds whose own first sentence is long, or does not say what is at stake.
+_SHORT = {
+    "shuffled-dates": "Shuffled dates flatter a forecast. Time order gives its honest error.",
+    "duplicate-rows": "Duplicate rows flatter complex models. Kept together, they cannot.",
+}
+
+
+@dataclass(frozen=True)
+class Note:
+    kind: str
+    sentence: str
+    messages: tuple[str, ...]  # every warning that it stands for, in full
+    action: str = ""
+    remedy: Project | None = None  # the project once the action is taken
+    page: str = ""  # the page that the action turns to
+
+
+def notes_on(analysis: Analysis, flags: Mapping[str, Flag], others: Iterable[Notice] = ()) -> list[Note]:
+    """`flags` are the columns that would mislead, and `others` are warnings from outside the analysis."""
+    project, kinds = analysis.project, dict[str, list[str]]()
+    notices = dict.fromkeys([*others, *analysis.notices])
+    for notice in notices:
+        kinds.setdefault("tidied" if notice.code in _TIDIED else notice.code, []).append(notice.message)
+    tidied = dict.fromkeys(_TIDIED[notice.code] for notice in notices if notice.code in _TIDIED)
+    short = _SHORT | {"tidied": capitalised(", and ".join(tidied) + ".")}
+    notes = {kind: Note(kind, short.get(kind) or _opening(said), tuple(said)) for kind, said in kinds.items()}
+    for advice in analysis.study.advice:
+        remedy = replace(project, validation=advice.validation)
+        notes[advice.notice.code] = replace(notes[advice.notice.code], action=advice.action, remedy=remedy)
+    return [*_misleading(project, flags), *sorted(notes.values(), key=lambda note: note.remedy is None)]
+
+
+def _opening(messages: list[str]) -> str:
+    """The first sentence. A full stop inside a quoted name does not end it."""
+    found = re.match(r"(?:“[^”]*”|.)*?\.(?= |$)", messages[0], re.DOTALL)
+    more = f" ({counted(len(messages) - 1, 'more note')} like this.)" * (len(messages) > 1)
+    return (found[0] if found else messages[0]) + more
+
+
+def _misleading(project: Project, flags: Mapping[str, Flag]) -> list[Note]:
+    flagged = [name for name in project.inputs if name in flags]
+    if not flagged:
+        return []
+    named = listed([f"{quoted(name)} ({flags[name].label})" for name in flagged], 2)
+    note = Note("misleading-inputs", f"{named} may flatter the fit.", tuple(flags[name].message for name in flagged))
+    if kept := [name for name in project.inputs if name not in flags]:
+        action = "Leave it out" if len(flagged) == 1 else "Leave them out"
+        note = replace(note, action=action, remedy=with_inputs(project, kept))
+    return [note]

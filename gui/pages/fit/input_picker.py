@@ -1,0 +1,160 @@
+"""Tick several inputs, from up to 20,000 columns, each with its kind, its gaps and any warning."""
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QShowEvent
+from PySide6.QtWidgets import QLineEdit, QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from engine.base.wording import counted
+from engine.data.table import Column
+from engine.project import edits
+
+from ...state.document import Document
+from ...widgets.controls import Line, button, described
+from ...widgets.icons import icon
+from ...widgets.layouts import column, row
+from ...widgets.texts import tooltip
+from ...widgets.theme import GAP, TIGHT, Appearance
+from .flags import InputFlags
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_VISIBLE_ROWS = 14
+
+
+class _Inputs(QAbstractListModel):
+    def __init__(self, document: Document, warnings: InputFlags, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.document, self.warnings = document, warnings
+        self._facts: WeakKeyDictionary[Column, str] = WeakKeyDictionary()
+        self.names: list[str] = []
+        self._ticked: frozenset[str] = frozenset()
+
+    def refresh(self, wanted: str) -> None:
+        project, wanted = self.document.project, wanted.casefold()
+        names = [name for name in project.table.by_name if name != project.target and wanted in name.casefold()]
+        names.sort(key=lambda name: name.casefold() != wanted)  # an exact match comes first
+        self._ticked = frozenset(project.inputs)
+        if names != self.names:
+            self.beginResetModel()
+            self.names = names
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.names)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsUserCheckable
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        name = self.names[index.row()]
+        if role == Qt.ItemDataRole.CheckStateRole:
+            return Qt.CheckState.Checked if name in self._ticked else Qt.CheckState.Unchecked
+        if role in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleDescriptionRole):
+            flag = self.warnings.by_name.get(name)
+            text = flag.message if flag else f"{name}: {self.facts(name)}"
+            return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
+        return name if role == Qt.ItemDataRole.DisplayRole else None
+
+    def facts(self, name: str) -> str:
+        """Worked out only for the rows in view."""
+        if (found := self.document.project.table.by_name.get(name)) is None:
+            return ""
+        if found not in self._facts:
+            kind = f"text, {counted(len(found.levels), 'level')}" if found.kind == "category" else found.kind
+            gaps = int(np.count_nonzero(np.isnan(found.values)))
+            self._facts[found] = f"{counted(gaps, 'gap')} · {kind}" if gaps else kind
+        return self._facts[found]
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        name = self.names[index.row()]
+        self.tick([name], name not in self._ticked)
+        return True
+
+    def tick(self, names: list[str], ticked: bool) -> None:
+        """A model needs an input, so the last one stays."""
+        project, chosen = self.document.project, set(names)
+        inputs = [*project.inputs, *names] if ticked else [name for name in project.inputs if name not in chosen]
+        self.document.edit(edits.with_inputs(project, dict.fromkeys(inputs or project.inputs[:1])), "choice of inputs")
+
+
+class _Rows(QStyledItemDelegate):
+    """A tick box and a name, with the column's facts or its warning at the right."""
+
+    def __init__(self, inputs: _Inputs, appearance: Appearance) -> None:
+        super().__init__(inputs)
+        self._inputs, self._appearance = inputs, appearance
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        name = self._inputs.names[index.row()]
+        flag = self._inputs.warnings.by_name.get(name)
+        text, area = f"⚠ {flag.label}" if flag else self._inputs.facts(name), option.rect.adjusted(0, 0, -TIGHT, 0)
+        left = QStyleOptionViewItem(option)
+        left.rect = area.adjusted(0, 0, -option.fontMetrics.horizontalAdvance(text) - GAP, 0)
+        super().paint(painter, left, index)
+        painter.setPen(self._appearance.theme.colour("validation" if flag else "muted"))
+        painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class TickList(QListView):
+    """A click anywhere on a row ticks it."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        index = self.indexAt(event.position().toPoint())
+        if index.isValid() and event.button() == Qt.MouseButton.LeftButton:
+            self.model().setData(index, None)
+
+
+class InputPicker(QWidget):
+    def __init__(self, document: Document, appearance: Appearance, flags: InputFlags) -> None:
+        super().__init__()
+        self.inputs = _Inputs(document, flags, self)
+        tip = "Type part of a name to list only those columns. Enter ticks the first."
+        self.search = described(
+            QLineEdit(placeholderText="Find a column", clearButtonEnabled=True), "Find a column", tip
+        )
+        self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.all_button = button("All", "Tick every listed column.", lambda: self.inputs.tick(self.inputs.names, True))
+        tip = "Untick every listed column. One input always stays."
+        self.none_button = button("None", tip, lambda: self.inputs.tick(self.inputs.names, False))
+        tip = "Tick each column to predict from. Validation shows whether it helps."
+        self.list = described(TickList(uniformItemSizes=True), "Inputs", tip)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setLayoutMode(QListView.LayoutMode.Batched)
+        self.list.setModel(self.inputs)
+        self.list.setItemDelegate(_Rows(self.inputs, appearance))
+        self.total = Line(muted=True)
+        column(row(self.search, self.all_button, self.none_button, spacing=TIGHT), self.list, self.total, holder=self)
+        for signal in (self.search.textChanged, document.paced, flags.changed):
+            signal.connect(self._refresh)
+        document.loaded.connect(self.search.clear)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Keys that the search box has no use for go to the list."""
+        searching = self.search.hasFocus() and self.inputs.names
+        if searching and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.inputs.tick(self.inputs.names[:1], True)
+            self.search.selectAll()
+        elif searching and event.key() == Qt.Key.Key_Down:
+            self.list.setFocus()
+            self.list.setCurrentIndex(self.inputs.index(0))
+        else:
+            event.ignore()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        project = self.inputs.document.project
+        offered = len(project.table.columns) - 1
+        self.inputs.refresh(self.search.text())
+        if (height := self.list.sizeHintForRow(0)) > 0:
+            self.list.setFixedHeight(min(offered, _VISIBLE_ROWS) * height)
+        listed = f"; {len(self.inputs.names):,} listed" * bool(self.search.text())
+        self.total.setText(f"{len(project.inputs):,} of {counted(offered, 'column')} ticked{listed}")
+        self.list.viewport().update()
