@@ -5,12 +5,20 @@ import io
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 USAGE = """foldlab [FILE] [--present]          the window, on a table or a .foldlab project
        foldlab --lesson NAME [--present]   the window, on a lesson
        foldlab lessons                     the lessons' names
        foldlab inspect FILE [--json]       how a table is read
        foldlab analyze FILE [options]      cross-validate without a display"""
+
+
+def draw(*request: Any) -> bytes:
+    """The engine cannot draw, and only a command that does should wait for Qt."""
+    from gui.plots.figure import draw_figure
+
+    return draw_figure(*request)
 
 
 def main() -> int:
@@ -26,7 +34,7 @@ def main() -> int:
 
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
-        return run_command(arguments, LESSONS)
+        return run_command(arguments, LESSONS, draw)
 
     parser = argparse.ArgumentParser(prog="foldlab", usage=USAGE)
     start = parser.add_mutually_exclusive_group()

@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints
 from ..base.progress import Progress, portion, unreported
 from .study import Study
 
@@ -28,8 +28,8 @@ def row_results(study: Study, complexity: int, progress: Progress = unreported) 
     return RowResults(y - residuals, residuals, np.where(np.isfinite(held_out), y - held_out, np.nan))
 
 
-def normal_quantiles(residuals: Floats) -> tuple[Floats, Floats]:
-    """Normal quantiles, and the sorted residuals over their root mean square.
+def normal_quantiles(residuals: Floats) -> tuple[Floats, Floats, Ints]:
+    """Normal quantiles, the sorted residuals over their root mean square, and where each was among `residuals`.
 
     A large sample is thinned in the middle, where points overlap; both tails stay whole.
     """
@@ -40,4 +40,5 @@ def normal_quantiles(residuals: Floats) -> tuple[Floats, Floats]:
         ranks = np.unique([tail, count - 1 - tail])
     normal = NormalDist()
     expected = np.array([normal.inv_cdf((rank + 0.5) / count) for rank in ranks.tolist()])
-    return expected, np.sort(residuals)[ranks] / (np.sqrt(np.mean(residuals**2)) or 1)
+    positions = np.argsort(residuals)[ranks]
+    return expected, residuals[positions] / (np.sqrt(np.mean(residuals**2)) or 1), positions

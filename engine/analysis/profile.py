@@ -1,11 +1,17 @@
-"""A model's curve along one input, with the other inputs held at typical values."""
+"""A model's curve along one input, with the other inputs held at typical values, and the points that go with it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Floats
+from ..base.progress import batches
+from ..base.wording import counted, listed
 from ..data.sample import Sample, Variable
+from ..models.fit import Fit
+
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +38,48 @@ class Profile:
     def variable(self) -> Variable:
         return self.variables[self.along]
 
-    def inputs(self, grid: Floats) -> Floats:
-        """(points,) -> (points, inputs). Along a category the curve is flat around each level."""
+    def inputs(self, grid: Floats, own: Mapping[str, Floats] | None = None) -> Floats:
+        """(points,) -> (points, inputs). An input named in `own` takes those values, and not its typical one."""
         x = np.tile(self.typical, (len(grid), 1))
         if self.variable.kind == "category":
             grid = np.clip(np.round(grid), 0, len(self.variable.levels) - 1)
+        for index, variable in enumerate(self.variables) if own else ():
+            if own and variable.name in own:
+                x[:, index] = own[variable.name]
         x[:, self.along] = grid
         return x
+
+    def held(self, by: str | None = None) -> list[int]:
+        """The inputs that the curve holds still. It has a branch for each level of `by`."""
+        return [index for index, variable in enumerate(self.variables) if index != self.along and variable.name != by]
+
+    def partial_residuals(self, fit: Fit, rows: Sample, by: str | None = None) -> Floats:
+        """Each row's y as if its held inputs were typical: the curve at its x, plus its own residual."""
+        if not self.held(by):
+            return rows.y
+        own = [index for index, variable in enumerate(self.variables) if variable.name == by]
+        adjusted = np.empty(len(rows))
+        for batch in batches(len(rows), len(self.variables)):
+            x = rows.x[batch]
+            on_curve = fit.predict(self.inputs(x[:, self.along], {self.variables[i].name: x[:, i] for i in own}))
+            with np.errstate(invalid="ignore", over="ignore"):
+                adjusted[batch] = on_curve + (rows.y[batch] - fit.predict(x))
+        return adjusted
+
+    def held_words(self, by: str | None = None) -> str:
+        """Which case the curve is for, categories first: "sex = male and the median flipper"."""
+        held = self.held(by)
+        categories = [index for index in held if self.variables[index].kind == "category"]
+        numbers = [self.variables[index].name for index in held if self.variables[index].kind != "category"]
+        words = [f"{self.variables[index].name} = {self._level(index)}" for index in categories[:_MOST_NAMED]]
+        if len(categories) > _MOST_NAMED:
+            words.append(f"typical values of {counted(len(held) - _MOST_NAMED, 'other input')}")
+        elif len(numbers) > _MOST_NAMED:
+            words.append(f"the medians of {counted(len(numbers), 'other input')}")
+        else:
+            words += [f"the median {name}" for name in numbers]
+        return listed(words, len(words))
+
+    def _level(self, index: int) -> str:
+        code = self.typical[index]
+        return "no value" if np.isnan(code) else self.variables[index].levels[int(code)]

@@ -13,6 +13,7 @@ from ..analysis.study import study_key
 from ..base.problems import InputError
 from ..base.settings import MAX_DEGREE, changed, declared
 from ..base.wording import capitalised
+from ..io.export.figures import Draw
 from ..io.read.later_files import read_to_predict
 from ..io.read.reading import read_table
 from ..models.recipe import Recipe
@@ -51,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_read_flags(parser)
 
 
-def run(options: argparse.Namespace) -> str:
+def run(options: argparse.Namespace, draw: Draw | None = None) -> str:
     if options.refit and not options.assess:
         raise InputError("--refit reads the test rows, so it must follow the assessment. Add --assess.")
     if options.save and options.save.suffix.lower() != ".foldlab":  # so that a slip cannot overwrite a table

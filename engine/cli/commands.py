@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..base.problems import InputError
+from ..io.export.figures import Draw
 from ..teaching.lessons.catalogue import list_lessons
 from . import analyze, inspect
 
 
-def run_command(arguments: Sequence[str], lessons_folder: Path) -> int:
+def run_command(arguments: Sequence[str], lessons_folder: Path, draw: Draw | None = None) -> int:
     parser = argparse.ArgumentParser(prog="foldlab")
     commands = parser.add_subparsers(dest="command", required=True)
     inspect.add_arguments(commands.add_parser("inspect", description="Show how a table is read."))
@@ -21,7 +22,7 @@ def run_command(arguments: Sequence[str], lessons_folder: Path) -> int:
         if options.command == "lessons":
             print("\n".join(entry.name for entry in list_lessons(lessons_folder)))
         else:
-            print((inspect if options.command == "inspect" else analyze).run(options))
+            print(inspect.run(options) if options.command == "inspect" else analyze.run(options, draw))
     except InputError as error:
         print(f"foldlab: {error}", file=sys.stderr)
         return 2

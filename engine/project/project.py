@@ -24,6 +24,7 @@ _RULE = Setting(
     "Best has the lowest validation error. One-SE is the simplest model within one standard error of it.",
     choices={"best": "Best", "one-se": "One-SE"},
 )
+_BLANK = "Blank canvas"
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,11 @@ class Project:
         return self.along if self.along is not None and self.along in self.inputs else self.inputs[0]
 
     @property
+    def invented(self) -> bool:
+        """Simulated or drawn, so that moving a point falsifies nothing."""
+        return self.source.synthetic is not None or self.source.name == _BLANK
+
+    @property
     def truth(self) -> Synthetic | None:
         """The generator, while the model still predicts its y from its x."""
         return self.source.synthetic if (self.inputs, self.target) == (("x",), "y") else None
@@ -99,7 +105,7 @@ def synthetic_project(synthetic: Synthetic) -> Project:
 def blank_project() -> Project:
     """An empty canvas to draw points on. Each is other data, so it has its own identity."""
     table = Table.of_numbers({"x": np.empty(0), "y": np.empty(0)})
-    return Project(table, Source("Blank canvas", secrets.token_hex(16)), "y", ("x",), 0)
+    return Project(table, Source(_BLANK, secrets.token_hex(16)), "y", ("x",), 0)
 
 
 def table_digest(table: Table) -> str:

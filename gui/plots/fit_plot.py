@@ -1,52 +1,60 @@
-"""The data and the fitted curve."""
+"""The data and the fitted curve, on screen: it follows the document, and keeps its view steady."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.levels import colour_column
 from engine.analysis.prediction import predict
 from engine.base.arrays import Floats
+from engine.base.problems import InputError
+from engine.base.progress import Progress, pulsing
+from engine.base.wording import rounded
 from engine.project.project import Project
 
 from ..state.document import Document
+from ..state.runner import Runner
+from ..widgets.texts import cell_text
 from ..widgets.theme import Appearance
-from .fit_curves import Overlays, backdrop, curve_keys, curves
-from .fit_points import Group, groups_of, sketch_of
-from .frame import Frame, Layer
-from .layers import InView, Sticks
+from .fit_chart import CANVAS, fit_axes, fit_chart, home_spans
+from .fit_curves import Overlays
+from .fit_points import Cloud, cloud_of, sketch_of, subject_of
+from .frame import Span, padded, placed
+from .layers import Sticks
 from .legend import Key
-from .plot import Plot, Span, padded, span_of
 from .point_editor import PointEditor
-from .points import Marker, Points
+from .points import Group, Marker, Points
+from .row_plot import RowPlot
 
-_CANVAS: Span = (0.0, 10.0)
+_QUICK_CELLS = 5000  # more partial residuals than this are worked out in the background
 
 
-class FitPlot(Plot):
+class FitPlot(RowPlot):
     def __init__(self, document: Document, appearance: Appearance, parent: QWidget | None = None) -> None:
-        super().__init__(appearance, parent)
-        self.document = document
+        super().__init__(document, appearance, parent)
         self.overlays = Overlays()
-        self.groups: list[Group] = []
+        self.analysis: Analysis | None = None  # whose points are drawn, unless they are only a sketch
         self.drawn_project: Project | None = None
-        self.marks: list[Layer] = []  # drawn on top, such as a selection box
-        self._grouped_for: object = None
+        self.cloud = Cloud(())
+        self._subject: tuple[Hashable, Hashable] | None = None  # of the cloud
+        self._asked: tuple[Hashable, Hashable] | None = None
         self._framed_for: object = None
-        self._selected: list[Layer] = []
-        self._home = _CANVAS, _CANVAS  # the view that holds the points
+        self._home = CANVAS, CANVAS  # the view that holds the points
         self._steered = False  # the user has zoomed or panned
+        self._runner = Runner(document)
+        self.destroyed.connect(self._runner.cancel)
         self.setAccessibleName("Data and fitted curve")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.box.setMouseEnabled(True, True)
         self.box.sigRangeChangedManually.connect(self._steer)
         self.editor = PointEditor(self)
         document.analysed.connect(self._analysed)
-        document.selection_changed.connect(self._selection_changed)
-        document.probe_changed.connect(self._analysed)
+        document.probe_changed.connect(self._reframe)
         self._analysed()
 
     def show_overlays(self, **shown: bool) -> None:
@@ -55,96 +63,104 @@ class FitPlot(Plot):
 
     def reset_view(self) -> None:
         self._framed_for = None
-        self._analysed()
+        self._reframe()
 
     def zoom(self, factor: float) -> None:
         self._steer()
         self.box.scaleBy((1 / factor, 1 / factor))
 
     def pan(self, right: float, up: float) -> None:
-        """By shares of the view."""
         frame = self.frame
         self._steer()
         self.box.translateBy((right * (frame.right - frame.left), up * (frame.top - frame.bottom)))
 
-    def point_at(self, position: QPointF) -> tuple[Group, int] | None:
-        for group in reversed(self.groups):
-            index = group.points.nearest(self.frame, self.pixel_at(position), 9 * self.theme.scale)
-            if index is not None:
-                return group, index
-        return None
-
     def redraw(self) -> None:
-        analysis, points = self.analysis, [group.points for group in self.groups]
         if self.drawn_project is None:
             self.explain(str(self.document.problem or ""))
             return
-        if analysis is None:
-            hint = "Click or drag here to add points." if self.editor.drawing else "Double-click here to add points."
-            self.draw([*points, *self._selected, *self.marks], (), hint if len(points[0].x) < 2 else "")
+        self.groups, self.logs, self.note = self.cloud.groups, self.cloud.logs, ""
+        if self.analysis is None:
+            self.x_axis, self.y_axis = fit_axes(self.drawn_project, self.cloud)
+            hint = self.editor.invitation if len(self.groups[0].rows) < 2 else ""
+            self.draw([group.points for group in self.groups], (), hint)
             return
-        layers: list[Layer] = [InView(partial(backdrop, analysis, self.overlays))]
-        if self.overlays.residuals or analysis.fold:
-            layers.append(InView(partial(_residual_sticks, analysis, self.groups, self.overlays.residuals)))
-        layers += [*points, InView(partial(curves, analysis, self.overlays)), *self._selected, *self.marks]
-        keys = [Key(group.title, group.role, group.points.marker.shape or "marker") for group in self.groups]
-        keys += curve_keys(analysis, self.overlays)
+        chart = fit_chart(self.analysis, self.cloud, self.overlays, self.spans)
+        self.x_axis, self.y_axis, self.note = chart.x_axis, chart.y_axis, chart.note
+        layers, keys = list(chart.layers), list(chart.keys)
         if probe := self._probe():
             x, value, low, high = probe
             layers += [Sticks(x, low, high, "model", 2), Points(x, value, Marker("model", 13, "diamond"))]
             keys.append(Key("Prediction", "model", "diamond"))
         self.draw(layers, keys)
 
-    @property
-    def analysis(self) -> Analysis | None:
-        """The analysis whose points are drawn, unless they are only a sketch."""
-        return None if self._grouped_for is None else self.document.analysis
+    def values(self, group: Group, index: int) -> list[str]:
+        project, row = self.drawn_project, int(group.rows[index])
+        assert project is not None
+        columns = [*map(project.table.column, (project.plotted_input, project.target)), colour_column(project)]
+        lines = [f"{column.name}: {cell_text(column, column.values[row])}" for column in columns if column]
+        if self.cloud.adjusted:
+            lines.append(f"adjusted: {rounded(group.points.y[index], 4)}")
+        if self.analysis:
+            fitted = self.analysis.model.fit.predict(self.analysis.inputs_of(np.array([row])))[0]
+            lines.append(f"model: {rounded(fitted, 4)}")
+        return list(dict.fromkeys(lines))
 
     def _analysed(self) -> None:
         analysis, project = self.document.analysis, self.document.project
         sketch = sketch_of(project) if self.document.problem else None
         if analysis is None or sketch is not None:
-            self.groups, self._grouped_for = sketch or [], None
-            self.drawn_project = None if sketch is None else project
-        else:
-            self.drawn_project = analysis.project
-            # The points stay as they are while only the complexity moves: at a million rows that is the whole cost.
-            grouping = analysis.profile, analysis.fold and analysis.fold.index, analysis.assessment is None
-            if grouping != self._grouped_for:
-                self.groups, self._grouped_for = groups_of(analysis), grouping
-            elif self._framed_for is not None and self.document.probe is None:
-                self.redraw()
-                return
+            self._runner.cancel()
+            self.analysis = self._subject = self._asked = None
+            self.cloud, self.drawn_project = sketch or Cloud(()), None if sketch is None else project
+            self._reframe()
+            return
+        subject, sample = subject_of(analysis), analysis.study.sample
+        same_points = self._subject is not None and subject[0] == self._subject[0]
+        if subject != self._subject and (subject[1] is None or sample.x.size <= _QUICK_CELLS):
+            self._runner.cancel()
+            self._asked = subject
+            self._received(analysis, cloud_of(analysis))
+            return
+        if subject != self._asked:
+            self._asked = subject
+            self._runner.submit(partial(_cloud, analysis), partial(self._received, analysis), self._refused)
+        if same_points:  # the curve need not wait: at a million rows, the points are the whole cost
+            self.analysis, self.drawn_project = analysis, analysis.project
+            self.redraw() if self.document.probe is None else self._reframe()
+
+    def _received(self, analysis: Analysis, cloud: Cloud) -> None:
+        self.cloud, self._subject, latest = cloud, subject_of(analysis), self.document.analysis
+        self.analysis = latest if latest and subject_of(latest)[0] == self._subject[0] else analysis
+        self.drawn_project = self.analysis.project
+        self._reframe()
+
+    def _refused(self, problem: InputError) -> None:
+        self.analysis = self.drawn_project = self._subject = self._asked = None
+        self.explain(str(problem))
+
+    def _reframe(self) -> None:
         if self.drawn_project:
             self._frame(self.drawn_project)
-        self._selection_changed()
+        self.redraw()
 
     def _frame(self, project: Project) -> None:
         """Fit the view to new data. For the same data it only grows, and not while the user is steering."""
-        column, truth = project.table.column(project.plotted_input), project.truth
-        self.x_axis.describe(column.name, column.kind, column.levels)
-        self.y_axis.describe(project.target)
+        cloud, truth = self.cloud, project.truth
         data = replace(truth, seed=0, rows=0) if truth else project.source.identity
-        fresh = (data, column.name, project.target) != self._framed_for
-        if not fresh and (self._steered or self.editor.active):
+        framing = data, project.plotted_input, project.target, cloud.logs, cloud.adjusted
+        if framing != self._framed_for:
+            self._framed_for, self._steered, self._home = framing, False, home_spans(project, cloud)
+        elif self._steered or self.editor.active:
             return
-        points = [group.points for group in self.groups if group.title != "Excluded" and len(group.rows)]
-        xs = [np.array([np.fmin.reduce(item.x), np.fmax.reduce(item.x)]) for item in points]
-        ys = [np.array([np.fmin.reduce(item.y), np.fmax.reduce(item.y)]) for item in points]
-        if truth and fresh:
-            xs.append(np.array([truth.low, truth.high]))
-            true_values = truth.true_values(truth.quadrature()[0])
-            ys += [true_values - 2 * truth.noise, true_values + 2 * truth.noise]
-        x, y = np.concatenate([[], *xs]), np.concatenate([[], *ys])
-        if fresh:
-            self._framed_for, self._steered = (data, column.name, project.target), False
-            across = (-0.5, len(column.levels) - 0.5) if column.levels else span_of(x, 0.04)
-            self._home = (across, span_of(y)) if project.dealt_rows or len(points) else (_CANVAS, _CANVAS)
         else:
-            self._home = _grown(self._home[0], x), _grown(self._home[1], y)
+            self._home = _grown(self._home[0], cloud.extent[0]), _grown(self._home[1], cloud.extent[1])
+            if cloud.adjusted:  # a wild model throws its partial residuals far, and the view must come back
+                wanted = home_spans(project, cloud)[1]
+                self._home = self._home[0], wanted if np.ptp(wanted) < 0.7 * np.ptp(self._home[1]) else self._home[1]
         across, up = self._home
         if probe := self._probe():
-            across, up = _reaching(across, probe[0]), _reaching(up, probe[1])
+            across = _reaching(across, placed(probe[0], cloud.logs[0]))
+            up = _reaching(up, placed(probe[1], cloud.logs[1]))
         self.set_range(across, up)
 
     def _probe(self) -> tuple[Floats, Floats, Floats, Floats] | None:
@@ -154,19 +170,13 @@ class FitPlot(Plot):
         found = predict(analysis.model, inputs[None])
         return inputs[[analysis.profile.along]], found.values, found.low, found.high
 
-    def _selection_changed(self) -> None:
-        self._mark_selection()
-        self.redraw()
-
-    def _mark_selection(self) -> None:
-        self._selected = []
-        for group in self.groups if len(self.document.selection) else ():
-            chosen = np.isin(group.rows, self.document.selection, kind="table")
-            ring = Marker("model", group.points.marker.size + 7, "ring")
-            self._selected.append(Points(group.points.x[chosen], group.points.y[chosen], ring))
-
     def _steer(self) -> None:
         self._steered = True
+
+
+def _cloud(analysis: Analysis, progress: Progress) -> Cloud:
+    with pulsing(progress):
+        return cloud_of(analysis)
 
 
 def _grown(span: Span, values: Floats) -> Span:
@@ -180,15 +190,3 @@ def _reaching(span: Span, values: Floats) -> Span:
     """Towards a prediction, but not so far that a wild one flattens the data."""
     reach = span[1] - span[0]
     return _grown(span, np.clip(values, span[0] - reach, span[1] + reach))
-
-
-def _residual_sticks(analysis: Analysis, groups: list[Group], every_row: bool, frame: Frame) -> list[Layer]:
-    """From each point to its prediction. A fold's held-out rows always have them: they are its error."""
-    fit = analysis.fold.fit if analysis.fold else analysis.model.fit
-    layers: list[Layer] = []
-    for group in groups:
-        visible = group.points.visible(frame)
-        if fit and visible is not None and group.role != "muted" and (every_row or group.role == "validation"):
-            fitted = fit.predict(analysis.inputs_of(group.rows[visible]))
-            layers.append(Sticks(group.points.x[visible], group.points.y[visible], fitted, group.role, 1, 0.7))
-    return layers

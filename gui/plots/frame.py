@@ -11,38 +11,57 @@ from engine.base.arrays import Bools, Floats
 
 from ..widgets.theme import Theme
 
+Span = tuple[float, float]
 # High-degree curves reach 1e30, where Qt draws false wedges, so pixels are clipped this many views away.
 _REACH = 3
+_LOG_LIMIT = 300
 
 
 @dataclass(frozen=True)
 class Frame:
+    """On a log axis the edges are in log10, while layers keep the data's own values."""
+
     left: float
     right: float
     bottom: float
     top: float
     width: float
     height: float
+    log_x: bool = False
+    log_y: bool = False
+    ratio: float = 1.0  # the device's dots to a pixel
 
     def across(self, x: Floats | float) -> Any:
-        return _pixels(x, self.left, self.right, self.width)
+        return _pixels(placed(x, self.log_x), self.left, self.right, self.width)
 
     def down(self, y: Floats | float) -> Any:
-        return _pixels(y, self.top, self.bottom, self.height)
+        return _pixels(placed(y, self.log_y), self.top, self.bottom, self.height)
 
     def pixel(self, x: float, y: float) -> QPointF:
         return QPointF(self.across(x), self.down(y))
 
     def data(self, pixel: QPointF) -> tuple[float, float]:
         x = self.left + pixel.x() / self.width * (self.right - self.left)
-        return x, self.top - pixel.y() / self.height * (self.top - self.bottom)
+        y = self.top - pixel.y() / self.height * (self.top - self.bottom)
+        return float(_unplaced(x, self.log_x)), float(_unplaced(y, self.log_y))
 
     def contains(self, x: Floats, y: Floats) -> Bools:
-        return (x >= self.left) & (x <= self.right) & (y >= self.bottom) & (y <= self.top)
+        left, right = _unplaced(self.left, self.log_x), _unplaced(self.right, self.log_x)
+        bottom, top = _unplaced(self.bottom, self.log_y), _unplaced(self.top, self.log_y)
+        return np.asarray((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
 
     def grid(self, spacing: float = 3) -> Floats:
         """Values of x across the view, `spacing` pixels apart."""
-        return np.linspace(self.left, self.right, max(2, int(self.width / spacing)))
+        return np.asarray(_unplaced(np.linspace(self.left, self.right, max(2, int(self.width / spacing))), self.log_x))
+
+
+def placed(values: Floats | float, log: bool) -> Any:
+    """Along an axis. On a log axis, zero and less lie far below any view."""
+    return np.log10(np.maximum(values, 1e-307)) if log else values
+
+
+def _unplaced(positions: Floats | float, log: bool) -> Any:
+    return 10.0 ** np.clip(positions, -_LOG_LIMIT, _LOG_LIMIT) if log else positions
 
 
 def _pixels(values: Floats | float, start: float, end: float, length: float) -> Any:
@@ -52,6 +71,16 @@ def _pixels(values: Floats | float, start: float, end: float, length: float) -> 
     if isinstance(values, np.ndarray):
         return (np.minimum(np.maximum(values, low), high) - start) * (length / (end - start))
     return (min(max(float(values), low), high) - start) * (length / (end - start))
+
+
+def padded(low: float, high: float, share: float = 0.06) -> Span:
+    margin = max((high - low) * share, 1e-12 * abs(high)) if high > low else abs(high) * 0.1 or 1.0
+    return low - margin, high + margin
+
+
+def span_of(values: Floats, share: float = 0.06) -> Span:
+    finite = values[np.isfinite(values)]
+    return padded(float(finite.min()), float(finite.max()), share) if len(finite) else (0.0, 1.0)
 
 
 class Layer(Protocol):

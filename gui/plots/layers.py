@@ -39,8 +39,11 @@ class Lines:
     width: float = 2.0
     opacity: float = 1.0
     dashed: bool = False
+    edged: bool = False  # with the background's colour, to stand out from points of its own
 
     def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        if self.edged:
+            Lines(self.x, self.y, "background", self.width + 2.5, 0.85).paint(painter, frame, theme)
         painter.setPen(theme.pen(self.role, self.width, self.opacity, self.dashed))
         across, downs = frame.across(self.x), np.atleast_2d(frame.down(self.y))
         if len(across) and not np.isnan((downs + across).sum()):
@@ -69,7 +72,7 @@ class Band:
         # A faint edge does not need antialiasing, which would triple the cost of the fill.
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         across, low, high = frame.across(self.x), frame.down(self.low), frame.down(self.high)
-        for run in _runs(~np.isnan(low + high)):
+        for run in _runs(~np.isnan(across + low + high)):
             outline = np.append(across[run], across[run][::-1]), np.append(low[run], high[run][::-1])
             painter.drawPolygon(polygon(*outline))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -96,7 +99,7 @@ class Sticks:
 
 @dataclass(frozen=True)
 class Box:
-    """A filled rectangle. By default it spans the view's height. Its text shows where there is room."""
+    """A filled rectangle. By default it spans the view's height. Give it a key: it has no label to cover data."""
 
     left: float
     right: float
@@ -104,16 +107,11 @@ class Box:
     opacity: float = 1.0
     bottom: float = -np.inf
     top: float = np.inf
-    text: str = ""
 
     def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
         area = QRectF(frame.pixel(self.left, self.top), frame.pixel(self.right, self.bottom)).normalized()
         area &= QRectF(0, 0, frame.width, frame.height)
         painter.fillRect(area, theme.colour(self.role, self.opacity))
-        if self.text and QFontMetricsF(font := theme.font(0.9)).horizontalAdvance(self.text) + 8 < area.width():
-            painter.setFont(font)
-            painter.setPen(theme.colour("muted"))
-            painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, self.text)
 
 
 @dataclass(frozen=True)
@@ -159,9 +157,10 @@ class InView:
         self._made: tuple[Frame, list[Layer]] | None = None
 
     def layers(self, frame: Frame) -> list[Layer]:
-        if self._made is None or self._made[0] != frame:
-            self._made = frame, self._make(frame)
-        return self._made[1]
+        made = self._made  # a figure may be drawn from it on another thread
+        if made is None or made[0] != frame:
+            self._made = made = frame, self._make(frame)
+        return made[1]
 
     def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
         for layer in self.layers(frame):

@@ -6,9 +6,8 @@ import numpy as np
 
 from engine.base.arrays import Floats
 
-from .frame import Layer
+from .frame import Layer, Span, padded
 from .layers import Lines
-from .plot import Span, padded
 from .points import Marker, Points
 
 _INSIDE = 0.07

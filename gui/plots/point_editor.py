@@ -1,41 +1,38 @@
-"""The mouse on the fit plot: read, select, move, add and paint points. What it leaves alone pans and zooms."""
+"""Moving, adding and painting points on the fit plot, while editing is on. It sees the mouse before the picker."""
 
 import math
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
-from engine.base.arrays import Ints
-from engine.base.wording import rounded
 from engine.data.table import SECONDS_PER_DAY
 from engine.project import edits
 from engine.project.project import Project
 
 from ..widgets.texts import cell_text
-from .frame import Frame
-from .layers import Box
+from .picker import ADDING, DRAG_PIXELS
 from .points import Marker, Points
 
 if TYPE_CHECKING:
     from .fit_plot import FitPlot
 
-_DRAG_PIXELS = 3
 _PAINT_PIXELS = 14
 _LIVE_ROWS = 3000  # with more, the refit lags the mouse, so a ring shows where the point is going
 
 
 class PointEditor(QObject):
-    menu_requested = Signal(QPoint)
-
     def __init__(self, plot: "FitPlot") -> None:
         super().__init__(plot)
         self.drawing = False
-        self._action: Literal["press", "move", "paint", "box"] | None = None
+        self.always = False  # in a lesson, whose data is nobody's own
+        self._action: Literal["press", "move", "paint"] | None = None
         self._row = 0
+        self._before: Project | None = None
         self._start = QPointF()
         self._grip = QPointF()  # from the mouse to the centre of the held point
+        self._adjustment = 0.0  # from the held point's height to its y
         plot.viewport().installEventFilter(self)
 
     @property
@@ -43,12 +40,18 @@ class PointEditor(QObject):
         return self.parent()  # type: ignore[return-value]
 
     @property
+    def enabled(self) -> bool:
+        return self.always or self.plot.document.editing
+
+    @property
     def active(self) -> bool:
         return self._action is not None
 
-    def set_drawing(self, drawing: bool) -> None:
-        self.drawing = drawing
-        self.plot.viewport().setCursor(Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor)
+    @property
+    def invitation(self) -> str:
+        if not self.enabled:
+            return "Turn on Edit points to add some here."
+        return "Click or drag here to add points." if self.drawing else "Double-click here to add points."
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QMouseEvent):
@@ -56,109 +59,93 @@ class PointEditor(QObject):
         if event.type() == QEvent.Type.MouseMove:
             return self._moved(event)
         if event.type() == QEvent.Type.MouseButtonRelease:
-            return self._released(event)
-        return self._pressed(event)
+            return self._finish()
+        return self.active or self._pressed(event)
 
     def _editable(self) -> Project | None:
-        """The project, if the plot shows its own columns and not those of an earlier one."""
+        """The project, if editing is on and the plot shows its own columns and not those of an earlier one."""
         project, drawn = self.plot.document.project, self.plot.drawn_project
         same = drawn and (drawn.source, drawn.inputs, drawn.target) == (project.source, project.inputs, project.target)
-        return project if same else None
+        return project if same and self.enabled else None
 
     def _pressed(self, event: QMouseEvent) -> bool:
-        plot, position = self.plot, event.position()
-        plot.readout.hide()
-        project, hit = self._editable(), plot.point_at(position)
-        self._start = position
-        if self.active or project is None or not plot.box.rect().contains(plot.pixel_at(position)):
-            return self.active
-        row = int(hit[0].rows[hit[1]]) if hit else -1
-        if row >= project.table.row_count:
-            return True
-        if event.button() == Qt.MouseButton.RightButton:
-            if hit and row not in plot.document.selection:
-                plot.document.select(np.array([row]))
-            self.menu_requested.emit(event.globalPosition().toPoint())
-            return True
-        if event.button() != Qt.MouseButton.LeftButton:
+        plot, position, project = self.plot, event.position(), self._editable()
+        plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers() & ADDING
+        if project is None or not plain or not plot.arrangement.inside.contains(position):
             return False
-        if event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier):
-            self._action = "box"
-            if hit:
-                plot.document.select(np.setxor1d(plot.document.selection, [row]))
-        elif hit:
+        self._start, self._before = position, project
+        if hit := plot.point_at(position):
             group, index = hit
+            row, x, y = int(group.rows[index]), group.points.x[index], group.points.y[index]
+            if group.role == "test" or row >= project.table.row_count:
+                return False
             plot.document.select(np.array([row]))
-            self._grip = plot.position_of(group.points.x[index], group.points.y[index]) - position
-            self._action, self._row = None if group.role == "test" else "press", row
+            self._action, self._row, self._grip = "press", row, plot.position_of(x, y) - position
+            self._adjustment = project.table.column(project.target).values[row] - y if plot.cloud.adjusted else 0
         elif self.drawing or event.type() == QEvent.Type.MouseButtonDblClick:
-            self._action = "paint"
+            self._action, self._adjustment = "paint", 0
             self._add(project, position)
-        else:
-            return False
-        return True
+        plot.readout.hide()
+        return self.active
 
     def _moved(self, event: QMouseEvent) -> bool:
         position, project = event.position(), self._editable()
         if not event.buttons():
             self._finish()
-            self._hover(position)
-            return True
-        travelled = math.dist((position.x(), position.y()), (self._start.x(), self._start.y()))
-        if self._action == "press" and travelled >= _DRAG_PIXELS:
+            self._show_cursor(position)
+            return False
+        travelled = math.dist(position.toTuple(), self._start.toTuple())
+        if self._action == "press" and travelled >= DRAG_PIXELS:
             self._action = "move"
         if self._action == "move" and project and self._row < project.table.row_count:
             self._move(project, position + self._grip)
         elif self._action == "paint" and project and travelled >= _PAINT_PIXELS * self.plot.theme.scale:
             self._start = position
             self._add(project, position)
-        elif self._action == "box":
-            area = self._boxed(position)
-            self.plot.marks = [Box(area.left, area.right, "training", 0.15, area.bottom, area.top)]
-            self.plot.redraw()
         return self.active
 
-    def _released(self, event: QMouseEvent) -> bool:
-        action, document = self._action, self.plot.document
-        still = (event.position() - self._start).manhattanLength() < _DRAG_PIXELS
-        clicked = still and event.button() == Qt.MouseButton.LeftButton
-        if action == "box" and not still:
-            area = self._boxed(event.position())
-            inside: list[Ints] = [g.rows[area.contains(g.points.x, g.points.y)] for g in self.plot.groups]
-            document.select(np.unique(np.concatenate([document.selection, *inside])))
-        elif action is None and clicked and not self.plot.point_at(event.position()):
-            document.select(np.empty(0, int))
-        self._finish()
+    def _finish(self) -> bool:
+        action, self._action, document = self._action, None, self.plot.document
+        if action is not None:
+            self.plot.show_marks([])
+            document.end_gesture()
+            if action != "press" and self._before and not self._before.invented and not self.always:
+                self._report(self._before, document.project)
         return action is not None
 
-    def _finish(self) -> None:
-        if self.active:
-            self._action, self.plot.marks = None, []
-            self.plot.document.end_gesture()
-            self.plot.redraw()
+    def _report(self, before: Project, after: Project) -> None:
+        changes = [f"Added row {after.table.row_count:,}"]
+        if after.table.row_count > before.table.row_count + 1:
+            changes = [f"Added rows {before.table.row_count + 1:,} to {after.table.row_count:,}"]
+        elif after.table.row_count <= before.table.row_count:
+            row, changes = self._row, []
+            for name in (before.plotted_input, before.target) if row < after.table.row_count else ():
+                old, new = before.table.column(name), after.table.by_name.get(name)
+                if new and old.values[row] != new.values[row]:
+                    values = f"from {cell_text(old, old.values[row])} to {cell_text(new, new.values[row])}"
+                    changes.append(f"Changed {name} in row {row + 1:,} {values}")
+        if changes:
+            self.plot.document.reported.emit(". ".join([*changes, "Undo takes it back."]))
 
-    def _boxed(self, position: QPointF) -> Frame:
-        corners = [self.plot.frame.data(self.plot.pixel_at(corner)) for corner in (self._start, position)]
-        (left, bottom), (right, top) = np.sort(corners, axis=0).tolist()
-        return Frame(left, right, bottom, top, 1, 1)
+    def _show_cursor(self, position: QPointF) -> None:
+        hit, shapes = self.plot.point_at(position) if self.enabled else None, Qt.CursorShape
+        idle = shapes.CrossCursor if self.drawing and self.enabled else shapes.ArrowCursor
+        self.plot.viewport().setCursor(shapes.OpenHandCursor if hit and hit[0].role != "test" else idle)
 
     def _cells(self, project: Project, position: QPointF) -> dict[str, float]:
         """The values under the mouse, with no more digits than a pixel can tell apart."""
-        frame, pixel, column = (
-            self.plot.frame,
-            self.plot.pixel_at(position),
-            project.table.column(project.plotted_input),
-        )
+        frame, pixel = self.plot.frame, self.plot.pixel_at(position)
+        column = project.table.column(project.plotted_input)
         # A little inside the edge, or rounding could put the point out of view.
-        x, y = frame.data(QPointF(min(max(pixel.x(), 3), frame.width - 3), min(max(pixel.y(), 3), frame.height - 3)))
+        pixel = QPointF(min(max(pixel.x(), 3), frame.width - 3), min(max(pixel.y(), 3), frame.height - 3))
+        (x, y), (next_x, next_y) = frame.data(pixel), frame.data(pixel + QPointF(1, -1))
         if column.kind == "category":
             x = min(max(round(x), 0), len(column.levels) - 1)
         elif column.kind == "date":
             x = round(x * SECONDS_PER_DAY) / SECONDS_PER_DAY if column.has_times else round(x)
         else:
-            x = round(x, -math.floor(math.log10((frame.right - frame.left) / frame.width)))
-        y = round(y, -math.floor(math.log10((frame.top - frame.bottom) / frame.height)))
-        return {column.name: float(x), project.target: float(y)}
+            x = _rounded_to(x, next_x - x)
+        return {column.name: float(x), project.target: _rounded_to(float(y + self._adjustment), next_y - y)}
 
     def _move(self, project: Project, position: QPointF) -> None:
         cells = self._cells(project, position)
@@ -169,25 +156,13 @@ class PointEditor(QObject):
         self.plot.document.edit(edits.with_cells(project, self._row, cells), "move point", gesture="move point")
         if project.table.row_count > _LIVE_ROWS:
             x, y = (np.array([value]) for value in cells.values())
-            self.plot.marks = [Points(x, y, Marker("model", 14, "ring"))]
-            self.plot.redraw()
+            self.plot.show_marks([Points(x, y - self._adjustment, Marker("model", 14, "ring"))])
 
     def _add(self, project: Project, position: QPointF) -> None:
         analysis = self.plot.analysis
         cells = (analysis.typical_row() if analysis else {}) | self._cells(project, position)
         self.plot.document.edit(edits.with_added_row(project, cells), "add points", gesture="add points")
 
-    def _hover(self, position: QPointF) -> None:
-        plot, hit, project = self.plot, self.plot.point_at(position), self.plot.drawn_project
-        idle = Qt.CursorShape.CrossCursor if self.drawing else Qt.CursorShape.ArrowCursor
-        plot.viewport().setCursor(Qt.CursorShape.OpenHandCursor if hit and hit[0].role != "test" else idle)
-        lines = []
-        if hit and project:
-            group, row = hit[0], int(hit[0].rows[hit[1]])
-            lines = [f"Row {row + 1:,}, {group.title.lower()}"]
-            for column in map(project.table.column, (project.plotted_input, project.target)):
-                lines.append(f"{column.name}: {cell_text(column, column.values[row])}")
-            if plot.analysis:
-                fitted = plot.analysis.model.fit.predict(plot.analysis.inputs_of(np.array([row])))[0]
-                lines.append(f"model: {rounded(fitted, 4)}")
-        plot.show_readout("\n".join(lines), position)
+
+def _rounded_to(value: float, step: float) -> float:
+    return round(value, -math.floor(math.log10(step))) if step > 0 else value

@@ -10,14 +10,15 @@ from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPainterPath, QPixmap,
 from engine.base.arrays import Floats, Ints
 
 from ..widgets.theme import SHAPES, Theme
+from .density import ROWS_AT_ONCE, density_image
 from .frame import Frame
 
 MOST_MARKERS = 4000
-_CELL_PIXELS = 2
-_ROWS_AT_ONCE = 65_536
+_MOST_APART = 30
 _CORNERS = {
     "triangle": [(0, -0.68), (0.64, 0.45), (-0.64, 0.45)],
     "square": [(-0.46, -0.46), (0.46, -0.46), (0.46, 0.46), (-0.46, 0.46)],
+    "frame": [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)],
     "diamond": [(0, -0.65), (0.65, 0), (0, 0.65), (-0.65, 0)],
     "up": [(0, -0.7), (0.6, 0), (0.2, 0), (0.2, 0.7), (-0.2, 0.7), (-0.2, 0), (-0.6, 0)],
     "down": [(0, 0.7), (0.6, 0), (0.2, 0), (0.2, -0.7), (-0.2, -0.7), (-0.2, 0), (-0.6, 0)],
@@ -56,8 +57,8 @@ class Marker:
                 path.lineTo(size / 2, -sign * size / 2)
         else:
             path.addEllipse(QPointF(), size / 2, size / 2)
-        hollow = shape in ("ring", "cross")
-        painter.setPen(theme.pen(self.role, 1.8, self.opacity) if hollow else Qt.PenStyle.NoPen)
+        hollow = shape in ("ring", "cross", "frame")
+        painter.setPen(theme.pen(self.role, 1.6, self.opacity) if hollow else Qt.PenStyle.NoPen)
         painter.setBrush(Qt.BrushStyle.NoBrush if hollow else theme.colour(self.role, self.opacity))
         for across, down in centres:
             painter.drawPath(path.translated(across, down))
@@ -76,62 +77,65 @@ def _sprite(marker: Marker, theme: Theme, ratio: float) -> QPixmap:
 
 
 class Points:
-    """Keep the same object between frames where the points are many: it remembers its image."""
+    """Keep the same object between frames where the points are many: it remembers its image.
 
-    def __init__(self, x: Floats, y: Floats, marker: Marker) -> None:
-        self.x, self.y, self.marker = x, y, marker
+    A figure may be drawn from it on another thread, so each memory is read once.
+    """
+
+    def __init__(self, x: Floats, y: Floats, marker: Marker, most_markers: int = MOST_MARKERS) -> None:
+        self.x, self.y, self.marker, self._most = x, y, marker, most_markers
         self._visible: tuple[Frame, Ints | None] | None = None
         self._image: tuple[Frame, Theme, QImage] | None = None
 
     def visible(self, frame: Frame) -> Ints | None:
         """The indices of the points in view, or None when they are too many to draw one by one."""
-        if len(self.x) <= MOST_MARKERS:
+        if len(self.x) <= self._most:
             return frame.contains(self.x, self.y).nonzero()[0]
-        if self._visible is None or self._visible[0] != frame:
+        known = self._visible
+        if known is None or known[0] != frame:
             found: list[Ints] = [np.empty(0, int)]
-            for start in range(0, len(self.x), _ROWS_AT_ONCE):
-                rows = slice(start, start + _ROWS_AT_ONCE)
+            for start in range(0, len(self.x), ROWS_AT_ONCE):
+                rows = slice(start, start + ROWS_AT_ONCE)
                 found.append(start + np.flatnonzero(frame.contains(self.x[rows], self.y[rows])))
-                if sum(map(len, found)) > MOST_MARKERS:
+                if sum(map(len, found)) > self._most:
                     break
             indices = np.concatenate(found)
-            self._visible = frame, indices if len(indices) <= MOST_MARKERS else None
-        return self._visible[1]
+            self._visible = known = frame, indices if len(indices) <= self._most else None
+        return known[1]
 
-    def nearest(self, frame: Frame, pixel: QPointF, reach: float) -> int | None:
-        visible = self.visible(frame)
-        if visible is None or not len(visible):
+    def nearest(self, frame: Frame, pixel: QPointF, reach: float) -> tuple[int, float] | None:
+        """Its index and distance. In a density image, only a point that stands apart can be meant."""
+        near = self.visible(frame)
+        if near is None:
+            left, bottom = frame.data(pixel - QPointF(reach, -reach))
+            right, top = frame.data(pixel + QPointF(reach, -reach))
+            near = np.flatnonzero((self.x >= left) & (self.x <= right))
+            near = near[(self.y[near] >= bottom) & (self.y[near] <= top)]
+            near = near if len(near) <= _MOST_APART else near[:0]
+        distances = np.hypot(frame.across(self.x[near]) - pixel.x(), frame.down(self.y[near]) - pixel.y())
+        if not len(near) or distances.min() > reach:
             return None
-        distances = np.hypot(frame.across(self.x[visible]) - pixel.x(), frame.down(self.y[visible]) - pixel.y())
-        return int(visible[distances.argmin()]) if distances.min() <= reach else None
+        return int(near[distances.argmin()]), float(distances.min())
 
     def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
-        visible = self.visible(frame)
+        visible, image = self.visible(frame), self._image
         if visible is not None:
             centres = np.array([frame.across(self.x[visible]), frame.down(self.y[visible])]).T
             self.marker.draw(painter, centres.tolist(), theme)
             return
-        if self._image is None or self._image[:2] != (frame, theme):
-            self._image = frame, theme, self._density(frame, theme)
-        painter.drawImage(QRectF(0, 0, frame.width, frame.height), self._image[2])
+        if image is None or image[:2] != (frame, theme):
+            self._image = image = frame, theme, density_image(self.x, self.y, frame, theme.colour(self.marker.role))
+        painter.drawImage(QRectF(0, 0, frame.width, frame.height), image[2])
 
-    def _density(self, frame: Frame, theme: Theme) -> QImage:
-        cell = _CELL_PIXELS * theme.scale
-        columns, rows = max(1, int(frame.width / cell)), max(1, int(frame.height / cell))
-        cells = np.empty(len(self.x), np.int32)
-        for start in range(0, len(self.x), _ROWS_AT_ONCE):
-            chunk = slice(start, start + _ROWS_AT_ONCE)
-            # A border of one cell catches everything outside the view.
-            across = (self.x[chunk] - frame.left) * (columns / (frame.right - frame.left)) + 1
-            down = (frame.top - self.y[chunk]) * (rows / (frame.top - frame.bottom)) + 1
-            across, down = np.fmax(np.fmin(across, columns + 1), 0), np.fmax(np.fmin(down, rows + 1), 0)
-            cells[chunk] = down.astype(np.int32) * (columns + 2) + across.astype(np.int32)
-        counts = np.bincount(cells, minlength=(rows + 2) * (columns + 2)).reshape(rows + 2, -1)[1:-1, 1:-1]
-        # Logarithmic, and never fainter than this, so that a lone outlier still shows.
-        shade = np.where(counts > 0, 0.35 + 0.65 * np.log(np.maximum(counts, 1)) / np.log(max(counts.max(), 2)), 0)
-        pixels = (shade * 255).astype(np.uint32) << 24 | theme.colour(self.marker.role).rgb() & 0xFFFFFF
-        image = QImage(np.ascontiguousarray(pixels).data, columns, rows, QImage.Format.Format_ARGB32)
-        return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Points that are rows of the table."""
+
+    title: str
+    role: str
+    rows: Ints
+    points: Points
 
 
 def marker_for(role: str, count: int) -> Marker:

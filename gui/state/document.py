@@ -44,6 +44,7 @@ class Document(QObject):
         self.selection: Ints = np.empty(0, int)  # table rows, ascending
         self.probe: Floats | None = None  # typed inputs whose prediction is marked on the plot
         self.originals: set[Path] = set()  # tables and projects that were opened: no export may replace one
+        self._editing: dict[str, bool] = {}  # the user's choice, by the identity of the data
         self.runner = Runner(self)
         self._analyst = Analyst()
         self._deal: Deal | None = None  # the one on the screen
@@ -69,7 +70,15 @@ class Document(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.runner.busy or self._pace.isActive()
+        return self._pace.isActive() or any(runner.busy for runner in self.findChildren(Runner))
+
+    @property
+    def editing(self) -> bool:
+        """Whether the mouse may move and add points. On real data it is off until the user turns it on."""
+        return self._editing.get(self.project.source.identity, self.project.invented)
+
+    def set_editing(self, editing: bool) -> None:
+        self._editing = {self.project.source.identity: editing}
 
     @property
     def fold(self) -> int | None:
@@ -84,7 +93,7 @@ class Document(QObject):
         self.runner.cancel()
         self.history = History(project)
         self.looks = self.looks | (looks or Looks())
-        self.analysis, self.problem, self._deal = None, None, None
+        self.analysis, self.problem, self._deal, self._editing = None, None, None, {}
         self._analyst, self._request = analyst or Analyst(), Request(project)
         self.select(np.empty(0, int))
         self.loaded.emit()
@@ -197,7 +206,8 @@ class Document(QObject):
 
     def close(self) -> None:
         self._pace.stop()
-        self.runner.close()
+        for runner in self.findChildren(Runner):  # its own, and its plots'
+            runner.close()
 
     def _changed(self) -> None:
         self._ask(project=self.project)

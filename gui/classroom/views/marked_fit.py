@@ -25,6 +25,7 @@ class MarkedFit(FitPlot):
     def __init__(self, player: Player, appearance: Appearance, mark: Callable[[Moment], Marks]) -> None:
         super().__init__(player.document, appearance)
         self.player, self._mark = player, mark
+        self.editor.always = not player.borrowed
 
     def enter(self, step: Step) -> None:
         self._marks, self._with_origin = ([], []), "origin" in step.show

@@ -53,7 +53,7 @@ class PicturePlot(Plot):
             self.picture = picture = _steadied(self._describe(moment), self.picture)
             self.x_axis.describe(picture.x_title, picture.x_scale, picture.x_names)
             self.y_axis.describe(picture.y_title or "")
-            self.y_axis.setVisible(picture.y_title is not None)
+            self.y_axis.visible = picture.y_title is not None
             self.set_range(picture.x_span, picture.y_span)
             self.draw(picture.layers, picture.keys)
             self.setAccessibleName(" against ".join(filter(None, [picture.y_title, picture.x_title])))

@@ -1,0 +1,153 @@
+"""A chart at a true physical size, as PNG, SVG or PDF. It needs no window, and any thread may draw it."""
+
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QRectF, QSize, QSizeF
+from PySide6.QtGui import QFont, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPen
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication
+
+from engine.analysis.analysis import Analysis
+from engine.base.problems import InputError
+from engine.io.export.figures import MM_PER_INCH, FigureKind, FigureStyle, PlotName
+
+from ..widgets.theme import SHAPES, Theme
+from .catalogue import CHARTS
+from .chart import Chart, Layout
+from .frame import Frame, Layer
+from .layers import Band, Box, InView, Lines, Sticks
+from .legend import LINE_LOOKS, Key
+from .points import Points
+
+_POINTS_PER_INCH = 72
+_LEAST_PIXELS = 40  # of room for the data, each way
+
+
+@dataclass(frozen=True)
+class _PageTheme(Theme):
+    family: str = ""
+
+    def pen(self, role: str, width: float = 1.0, opacity: float = 1.0, dashed: bool = False) -> QPen:
+        """A hairline is one dot of the device, which would all but vanish in print."""
+        return super().pen(role, width or 0.8, opacity, dashed)
+
+    def font(self, size: float = 1.0, bold: bool = False) -> QFont:
+        font = super().font(size, bold)
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # so that it measures the same at any scale
+        font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+        if self.family:
+            font.setFamilies([self.family])
+        return font
+
+
+@cache  # which keeps it alive
+def ensure_application() -> QCoreApplication:
+    """Fonts need one. Without a window, it is one that needs no display."""
+    return QApplication.instance() or QApplication(["foldlab", "-platform", "offscreen"])
+
+
+def draw_figure(analysis: Analysis, plot: PlotName, kind: FigureKind, style: FigureStyle) -> bytes:
+    """The engine's `Draw`."""
+    ensure_application()
+    return Figure(CHARTS[plot](analysis), style).content(kind)
+
+
+class Figure:
+    """A pixel of the chart is sized so that its text has the style's points. Raises InputError if it cannot fit."""
+
+    def __init__(self, chart: Chart, style: FigureStyle) -> None:
+        style.check()
+        self.chart, self.style = _styled(chart, style), style
+        self._theme = _PageTheme(dark=style.dark, family=style.font_family)
+        self._pixels_per_inch = _POINTS_PER_INCH * self._theme.font().pixelSize() / style.font_points
+        self._size = QSizeF(style.width_mm, style.height_mm) * (self._pixels_per_inch / MM_PER_INCH)
+        inside = self.layout().inside
+        if min(inside.width(), inside.height()) < _LEAST_PIXELS:
+            raise InputError("The text leaves no room for the plot. Make the figure larger, or its font smaller.")
+
+    def layout(self, ratio: float = 1.0) -> Layout:
+        return Layout(self.chart, self._size.width(), self._size.height(), self._theme, ratio)
+
+    def content(self, kind: FigureKind) -> bytes:
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        {"png": self._write_png, "svg": self._write_svg, "pdf": self._write_pdf}[kind](buffer)
+        return bytes(buffer.data().data())
+
+    def image(self, dpi: float | None = None) -> QImage:
+        """At another resolution than the style's, it is the same picture, for a preview."""
+        dpi = dpi or self.style.dpi
+        image = QImage((self._size * (dpi / self._pixels_per_inch)).toSize(), QImage.Format.Format_RGB32)
+        self._paint(image, dpi)
+        image.setDotsPerMeterX(round(1000 * dpi / MM_PER_INCH))
+        image.setDotsPerMeterY(image.dotsPerMeterX())
+        return image
+
+    def _write_png(self, buffer: QBuffer) -> None:
+        self.image().save(buffer, "PNG")  # type: ignore[call-overload]
+
+    def _write_svg(self, buffer: QBuffer) -> None:
+        generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # SVG Tiny cannot clip
+        generator.setOutputDevice(buffer)
+        generator.setResolution(round(100 * MM_PER_INCH))  # its size is in whole dots: hundredths of a millimetre
+        generator.setSize(QSize(round(100 * self.style.width_mm), round(100 * self.style.height_mm)))
+        generator.setViewBox(QRectF(0, 0, self._size.width(), self._size.height()))
+        generator.setTitle(self._name)
+        generator.setDescription("Drawn by Foldlab")
+        self._paint(generator, self._pixels_per_inch, self.style.dpi)
+
+    def _write_pdf(self, buffer: QBuffer) -> None:
+        writer, size = QPdfWriter(buffer), QSizeF(self.style.width_mm, self.style.height_mm)
+        writer.setResolution(self.style.dpi)
+        writer.setPageSize(QPageSize(size, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch))
+        writer.setPageMargins(QMarginsF())
+        writer.setTitle(self._name)
+        writer.setCreator("Foldlab")
+        self._paint(writer, self.style.dpi)
+
+    @property
+    def _name(self) -> str:
+        return self.chart.title or " against ".join(filter(None, [self.chart.y_axis.title, self.chart.x_axis.title]))
+
+    def _paint(self, device: QPaintDevice, dpi: float, image_dpi: float | None = None) -> None:
+        layout, scale = self.layout((image_dpi or dpi) / self._pixels_per_inch), dpi / self._pixels_per_inch
+        with QPainter(device) as painter:
+            painter.scale(scale, scale)
+            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+            page = QRectF(0, 0, self._size.width(), self._size.height()).adjusted(0, 0, 2, 2)
+            painter.fillRect(page, self._theme.colour("background"))
+            layout.paint_layers(painter, self.chart.layers)
+            layout.paint_margins(painter)
+
+
+def _styled(chart: Chart, style: FigureStyle) -> Chart:
+    x_axis, y_axis = (
+        axis if label is None else replace(axis, title=label)
+        for axis, label in ((chart.x_axis, style.x_label), (chart.y_axis, style.y_label))
+    )
+    keys = [key for key in chart.keys if key.text not in style.hidden and style.legend]
+    layers = [InView(partial(_kept, chart, style.hidden))]
+    return replace(chart, x_axis=x_axis, y_axis=y_axis, layers=layers, keys=keys, title=style.title)
+
+
+def _kept(chart: Chart, hidden: frozenset[str], frame: Frame) -> list[Layer]:
+    """A layer goes with the key that looks like it."""
+    layers = [part for layer in chart.layers for part in (layer.layers(frame) if isinstance(layer, InView) else [layer])]
+    return [layer for layer in layers if (key := _key_of(layer, chart)) is None or key.text not in hidden]
+
+
+def _key_of(layer: Layer, chart: Chart) -> Key | None:
+    looks: tuple[str, ...]  # the closest first
+    if isinstance(layer, Points):
+        role, own = layer.marker.role, SHAPES.get(layer.marker.role, "circle")
+        looks = (layer.marker.shape or own, "marker", "series")
+    elif isinstance(layer, Lines):
+        role, looks = layer.role, ("dashed",) * layer.dashed + (*LINE_LOOKS, "series", "marker")
+    elif isinstance(layer, Sticks):
+        role, looks = layer.role, ("diamond", "marker", "series")
+    elif isinstance(layer, Band | Box):
+        role, looks = layer.role, ("band", "square")
+    else:
+        return None
+    return next((key for look in looks for key in chart.keys if (key.role, key.look) == (role, look)), None)

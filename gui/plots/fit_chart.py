@@ -1,0 +1,54 @@
+"""The data and the fitted curve, as a chart."""
+
+from functools import partial
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis
+from engine.project.project import Project
+
+from .axis import Axis
+from .chart import Chart
+from .fit_curves import Overlays, backdrop, curve_keys, curve_notes, curves, residual_sticks
+from .fit_points import Cloud, cloud_of
+from .frame import Layer, Span, span_of
+from .layers import InView
+
+CANVAS: Span = (0.0, 10.0)
+
+
+def whole_fit_chart(analysis: Analysis) -> Chart:
+    cloud = cloud_of(analysis)
+    return fit_chart(analysis, cloud, Overlays(), home_spans(analysis.project, cloud))
+
+
+def fit_chart(analysis: Analysis, cloud: Cloud, overlays: Overlays, spans: tuple[Span, Span]) -> Chart:
+    layers: list[Layer] = [InView(partial(backdrop, analysis, cloud, overlays))]
+    if overlays.residuals or analysis.fold:
+        layers.append(InView(partial(residual_sticks, analysis, cloud, overlays.residuals)))
+    layers += [group.points for group in cloud.groups]
+    layers += [*cloud.guides, InView(partial(curves, analysis, cloud, overlays))]
+    keys = [*cloud.keys, *curve_keys(analysis, cloud, overlays)]
+    note = " ".join(curve_notes(analysis, cloud, overlays) + cloud.notes)
+    return Chart(*fit_axes(analysis.project, cloud), spans, layers, keys, note, cloud.logs, cloud.groups)
+
+
+def fit_axes(project: Project, cloud: Cloud) -> tuple[Axis, Axis]:
+    x, y = project.table.column(project.plotted_input), project.table.column(project.target)
+    y_title = y.name + ", adjusted" * cloud.adjusted
+    return (
+        Axis(f"{x.name}, log scale", "log") if cloud.logs[0] else Axis(x.name, x.kind, x.levels),
+        Axis(f"{y_title}, log scale", "log") if cloud.logs[1] else Axis(y_title),
+    )
+
+
+def home_spans(project: Project, cloud: Cloud) -> tuple[Span, Span]:
+    """The view that holds the points, and most of any others that the generator might give."""
+    (x, y), levels, truth = cloud.extent, project.table.column(project.plotted_input).levels, project.truth
+    if not (project.dealt_rows or len(x)):
+        return CANVAS, CANVAS
+    if truth and not any(cloud.logs):
+        true_values = truth.true_values(truth.quadrature()[0])
+        x = np.append(x, [truth.low, truth.high])
+        y = np.concatenate([y, true_values - 2 * truth.noise, true_values + 2 * truth.noise])
+    return (-0.5, len(levels) - 0.5) if levels else span_of(x, 0.04), span_of(y)
