@@ -13,7 +13,7 @@ from ..analysis.study import study_key
 from ..base.problems import InputError
 from ..base.settings import MAX_DEGREE, changed, declared
 from ..base.wording import capitalised
-from ..io.export.figures import Draw
+from ..io.export.figures import Draw, figure_kind, write_figure
 from ..io.read.later_files import read_to_predict
 from ..io.read.reading import read_table
 from ..models.recipe import Recipe
@@ -47,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output("--assess", action="store_true", help="reveal the test error")
     output("--refit", action="store_true", help="after --assess, fit the model again to all rows")
     output("--predict", type=Path, metavar="FILE", help="predict this table's rows, with 95%% intervals")
+    output("--figure", type=Path, metavar="FILE", help="write the fit plot: a .png, .svg or .pdf")
     output("--save", type=Path, metavar="FILE.foldlab", help="write the project")
     add_data_flags(parser)
     add_read_flags(parser)
@@ -57,6 +58,8 @@ def run(options: argparse.Namespace, draw: Draw | None = None) -> str:
         raise InputError("--refit reads the test rows, so it must follow the assessment. Add --assess.")
     if options.save and options.save.suffix.lower() != ".foldlab":  # so that a slip cannot overwrite a table
         raise InputError(f"A project's name must end in .foldlab. Give --save {options.save.stem}.foldlab instead.")
+    if options.figure:
+        figure_kind(options.figure)
     loaded, looks = _load(options)
     project = _with_flags(with_data_flags(loaded, options), options)
     analysis = analyse(project)
@@ -77,6 +80,9 @@ def run(options: argparse.Namespace, draw: Draw | None = None) -> str:
         reading = read_to_predict(project, options.predict)
         predicted = predict_table(analysis.model, reading.table)
         predicted = replace(predicted, notices=reading.notices + predicted.notices)
+    if options.figure:
+        assert draw is not None
+        write_figure(options.figure, analysis, draw, filter(None, (options.file, options.predict)))
     if options.save:
         from ..io.save.atomic import check_not_source
         from ..io.save.project_file import SUFFIX, save_project

@@ -1,8 +1,10 @@
 """The plots that can be drawn from an analysis alone, by name."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from engine.analysis.analysis import Analysis
+from engine.base.progress import Progress
 from engine.io.export.figures import PlotName
 
 from .chart import Chart
@@ -10,11 +12,23 @@ from .error_chart import Errors, learning_chart, scored_learning_curve
 from .fit_chart import whole_fit_chart
 from .row_charts import actual_chart, quantiles_chart, residuals_chart
 
-CHARTS: dict[PlotName, Callable[[Analysis], Chart]] = {
-    "fit": whole_fit_chart,
-    "error": lambda analysis: Errors(analysis).chart(),
-    "residuals": residuals_chart,
-    "qq": quantiles_chart,
-    "actual": actual_chart,
-    "learning": lambda analysis: learning_chart(analysis, scored_learning_curve(analysis)),
+
+@dataclass(frozen=True)
+class Entry:
+    title: str  # the same as on its page, so that the plot on show takes its place
+    make: Callable[[Analysis, Progress], Chart]
+    applies: Callable[[Analysis], bool] = lambda _: True
+
+
+def _learning(analysis: Analysis, progress: Progress) -> Chart:
+    return learning_chart(analysis, scored_learning_curve(analysis, progress))
+
+
+CHARTS: dict[PlotName, Entry] = {
+    "fit": Entry("Fit", lambda analysis, _: whole_fit_chart(analysis)),
+    "error": Entry("Error", lambda analysis, _: Errors(analysis).chart()),
+    "residuals": Entry("Residuals against fitted", residuals_chart),
+    "qq": Entry("Normal Q-Q", quantiles_chart),
+    "actual": Entry("Predicted against actual", actual_chart),
+    "learning": Entry("Learning curve", _learning),
 }

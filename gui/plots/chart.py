@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 from ..widgets.theme import Theme
 from .axis import Axis, LevelRuler, UprightRuler
 from .frame import Frame, Layer, Span
+from .layers import InView
 from .legend import Key, Legend
 from .lettering import metrics_of, wrapped
 from .points import Group
@@ -30,6 +31,10 @@ class Chart:
     logs: tuple[bool, bool] = (False, False)  # whether the frame takes logarithms of the layers' x, and of their y
     groups: Sequence[Group] = ()  # the points among the layers that are rows of the table
     title: str = ""
+
+    def layers_in(self, frame: Frame) -> list[Layer]:
+        """With those that depend on the view worked out."""
+        return [one for layer in self.layers for one in (layer.layers(frame) if isinstance(layer, InView) else [layer])]
 
 
 class Layout:

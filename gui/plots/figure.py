@@ -1,7 +1,7 @@
 """A chart at a true physical size, as PNG, SVG or PDF. It needs no window, and any thread may draw it."""
 
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QFont, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPen
@@ -10,15 +10,13 @@ from PySide6.QtWidgets import QApplication
 
 from engine.analysis.analysis import Analysis
 from engine.base.problems import InputError
+from engine.base.progress import unreported
 from engine.io.export.figures import MM_PER_INCH, FigureKind, FigureStyle, PlotName
 
-from ..widgets.theme import SHAPES, Theme
+from ..widgets.theme import Theme
 from .catalogue import CHARTS
 from .chart import Chart, Layout
-from .frame import Frame, Layer
-from .layers import Band, Box, InView, Lines, Sticks
-from .legend import LINE_LOOKS, Key
-from .points import Points
+from .layer_names import without
 
 _POINTS_PER_INCH = 72
 _LEAST_PIXELS = 40  # of room for the data, each way
@@ -50,7 +48,7 @@ def ensure_application() -> QCoreApplication:
 def draw_figure(analysis: Analysis, plot: PlotName, kind: FigureKind, style: FigureStyle) -> bytes:
     """The engine's `Draw`."""
     ensure_application()
-    return Figure(CHARTS[plot](analysis), style).content(kind)
+    return Figure(CHARTS[plot].make(analysis, unreported), style).content(kind)
 
 
 class Figure:
@@ -126,28 +124,6 @@ def _styled(chart: Chart, style: FigureStyle) -> Chart:
         axis if label is None else replace(axis, title=label)
         for axis, label in ((chart.x_axis, style.x_label), (chart.y_axis, style.y_label))
     )
-    keys = [key for key in chart.keys if key.text not in style.hidden and style.legend]
-    layers = [InView(partial(_kept, chart, style.hidden))]
-    return replace(chart, x_axis=x_axis, y_axis=y_axis, layers=layers, keys=keys, title=style.title)
-
-
-def _kept(chart: Chart, hidden: frozenset[str], frame: Frame) -> list[Layer]:
-    """A layer goes with the key that looks like it."""
-    layers = [part for layer in chart.layers for part in (layer.layers(frame) if isinstance(layer, InView) else [layer])]
-    return [layer for layer in layers if (key := _key_of(layer, chart)) is None or key.text not in hidden]
-
-
-def _key_of(layer: Layer, chart: Chart) -> Key | None:
-    looks: tuple[str, ...]  # the closest first
-    if isinstance(layer, Points):
-        role, own = layer.marker.role, SHAPES.get(layer.marker.role, "circle")
-        looks = (layer.marker.shape or own, "marker", "series")
-    elif isinstance(layer, Lines):
-        role, looks = layer.role, ("dashed",) * layer.dashed + (*LINE_LOOKS, "series", "marker")
-    elif isinstance(layer, Sticks):
-        role, looks = layer.role, ("diamond", "marker", "series")
-    elif isinstance(layer, Band | Box):
-        role, looks = layer.role, ("band", "square")
-    else:
-        return None
-    return next((key for look in looks for key in chart.keys if (key.role, key.look) == (role, look)), None)
+    chart = without(chart, style.hidden)
+    keys, note = chart.keys if style.legend else (), chart.note * style.note
+    return replace(chart, x_axis=x_axis, y_axis=y_axis, keys=keys, note=note, title=style.title)

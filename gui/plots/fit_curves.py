@@ -67,7 +67,7 @@ class _Grid:
 def _level_tops(profile: Profile, frame: Frame) -> Floats:
     """A level stroke for each level in view: nothing lies between two of them."""
     levels = np.arange(max(np.ceil(frame.left - 0.5), profile.low), min(frame.right + 0.5, profile.high + 0.5))
-    return (levels[:_MOST_LEVELS_IN_VIEW, None] + [-_HALF_LEVEL, _HALF_LEVEL, np.nan]).ravel()
+    return np.ravel(levels[:_MOST_LEVELS_IN_VIEW, None] + [-_HALF_LEVEL, _HALF_LEVEL, np.nan])
 
 
 def _extrapolates(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> bool:
@@ -79,7 +79,9 @@ def backdrop(analysis: Analysis, cloud: Cloud, overlays: Overlays, frame: Frame)
     profile = analysis.profile
     layers: list[Layer] = []
     if _extrapolates(analysis, cloud, overlays):
-        low, high = analysis.model.sample.extremes[:, profile.along] if analysis.refitted else (profile.low, profile.high)
+        low, high = (
+            analysis.model.sample.extremes[:, profile.along] if analysis.refitted else (profile.low, profile.high)
+        )
         layers += [Box(-np.inf, low, "muted", 0.09), Box(high, np.inf, "muted", 0.09)]
     if overlays.confidence_band or overlays.prediction_band:
         grid = _Grid(profile, cloud, frame, 4)
@@ -112,7 +114,9 @@ def curves(analysis: Analysis, cloud: Cloud, overlays: Overlays, frame: Frame) -
     def main_curve(y: Floats, role: str) -> list[Layer]:
         if cloud.by is None:
             return [Lines(x, y, role, 2.5)]
-        return [Lines(x[at], y[at], own, 1 if own == "muted" else 2.5, edged=own != "muted") for own, at in grid.branches]
+        return [
+            Lines(x[at], y[at], own, 1 if own == "muted" else 2.5, edged=own != "muted") for own, at in grid.branches
+        ]
 
     if _shows_folds(analysis, cloud, overlays):
         layers.append(Lines(x, predict_each(analysis.fold_fits, inputs), "muted", 0, 0.65))

@@ -67,7 +67,9 @@ def cloud_of(analysis: Analysis) -> Cloud:
     adjusted = bool(profile.held(by))
     notes = [f"Points are partial residuals: rows moved to {profile.held_words(by)}."] if adjusted else []
     logs, log_notes = _logs(project, groups)
-    cloud = Cloud(groups, [_key(group) for group in groups], by=by, adjusted=adjusted, logs=logs, notes=notes + log_notes)
+    cloud = Cloud(
+        groups, [_key(group) for group in groups], by=by, adjusted=adjusted, logs=logs, notes=notes + log_notes
+    )
     if gaps := int(np.isnan(profile.x).sum()):
         cloud.notes.append(f"Not drawn: {counted(gaps, 'row')} with no {profile.variable.name}.")
     return _coloured(cloud, analysis, colour) if colour else cloud
@@ -155,7 +157,9 @@ def _coloured(cloud: Cloud, analysis: Analysis, colour: Column) -> Cloud:
     keys = [Key(colour.name + ":", "text", "heading")]
     keys += [Key(level.name, role, look) for level, role in zip(named, roles, strict=False)]
     if any(group.role != "muted" and group.points.marker.role == "muted" for group in groups):
-        keys.append(Key(f"{len(levels) - len(named):,} others" if len(levels) > len(named) + 1 else "Other", "muted", look))
+        keys.append(
+            Key(f"{len(levels) - len(named):,} others" if len(levels) > len(named) + 1 else "Other", "muted", look)
+        )
     shaped = [Key(key.text, "model", SHAPES[key.role]) if key.role in SHAPES else key for key in cloud.keys]
     keys += shaped if sum(key.role in SHAPES for key in cloud.keys) > 1 else shaped[1:]
     keys += [Key("Own trend (not the model)", "model", "dashed")] * bool(trends)

@@ -72,7 +72,7 @@ class Picker(QObject):
         elif event.button() == Qt.MouseButton.RightButton and not self._dragged:
             if hit and not plot.document.is_selected(int(clicked[0])):
                 self._select(clicked)
-            plot.menu_requested.emit(event.globalPosition().toPoint())
+            plot.document.row_menu_requested.emit(event.globalPosition().toPoint())
 
     def _circled(self, lasso: Lasso) -> Ints:
         chosen = np.zeros(max((int(group.rows.max(initial=0)) for group in self.plot.groups), default=0) + 1, bool)

@@ -65,11 +65,11 @@ class Plot(pg.GraphicsView):
 
     @property
     def arrangement(self) -> Layout:
-        size, ratio = self.viewport().size().toTuple(), self.devicePixelRatioF()
+        size, ratio = self.viewport().size(), self.devicePixelRatioF()
         axes = tuple(vars(self.x_axis).values()), tuple(vars(self.y_axis).values())
         state = axes, self.spans, self.keys, self.note, self.logs, self.theme, size, ratio, self._blank
         if self._laid_out is None or self._laid_out[0] != state:
-            self._laid_out = state, Layout(self.chart, *size, self.theme, ratio)
+            self._laid_out = state, Layout(self.chart, size.width(), size.height(), self.theme, ratio)
             self.box.setGeometry(self._laid_out[1].inside)
         return self._laid_out[1]
 

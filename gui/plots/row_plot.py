@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, Signal
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.levels import row_name
@@ -23,8 +23,6 @@ _MOST_RINGS = 1500  # more are a dark patch
 
 
 class RowPlot(Plot):
-    menu_requested = Signal(QPoint)
-
     def __init__(self, document: Document, appearance: Appearance, parent: QWidget | None = None) -> None:
         super().__init__(appearance, parent)
         self.document = document
@@ -68,7 +66,9 @@ class RowPlot(Plot):
     def reading(self, group: Group, index: int) -> str:
         row, table = int(group.rows[index]), self.document.project.table
         name = row_name(table, row) if row < table.row_count else ""
-        return "\n".join(filter(None, [name[:60], f"Row {row + 1:,}, {group.title.lower()}", *self.values(group, index)]))
+        return "\n".join(
+            filter(None, [name[:60], f"Row {row + 1:,}, {group.title.lower()}", *self.values(group, index)])
+        )
 
     def values(self, group: Group, index: int) -> list[str]:
         """What the readout says of a point, under its row."""

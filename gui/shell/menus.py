@@ -80,7 +80,7 @@ class Menus(QObject):
             menu, "&Shuffle", "Deal the test rows and folds again.", "Ctrl+L", bench.validation.shuffle
         )
         menu.addSeparator()
-        menu.addActions([bench.fit_bar.draw_action, *self.rows.actions()])
+        menu.addActions([bench.fit_bar.edit_action, bench.fit_bar.draw_action, *self.rows.actions()])
         return menu
 
     def _model(self) -> QMenu:
@@ -123,7 +123,6 @@ class Menus(QObject):
         pan = menu.addMenu("Pa&n")
         for way, step in {"Left": (-0.2, 0), "Right": (0.2, 0), "Up": (0, 0.2), "Down": (0, -0.2)}.items():
             action(pan, f"Pan &{way}", "Move the view of the fit.", f"Alt+{way}", partial(bench.fit_plot.pan, *step))
-        menu.addAction(bench.fit_bar.reset_action)
         menu.addSeparator()
         self.dark = _switch(
             action(menu, "&Dark Theme", "Light text on a dark ground.", "Ctrl+Shift+D"), appearance.theme.dark

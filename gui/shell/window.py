@@ -126,7 +126,7 @@ class MainWindow(QMainWindow):
         bench.data.open_button.clicked.connect(lambda: self.opener.choose_file())
         bench.data.examples_button.setMenu(menus.examples)
         bench.result.copy_button.setMenu(menus.copy_equation)
-        bench.fit_plot.editor.menu_requested.connect(menus.rows.offer)
+        self.document.row_menu_requested.connect(menus.rows.offer)
 
     def _opened(self) -> None:
         self.banner.clear()

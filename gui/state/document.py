@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, QTimer, Signal
 
 from engine.analysis.analysis import Analysis, Analyst, Request
 from engine.analysis.looks import Deal, Looks
@@ -33,6 +33,7 @@ class Document(QObject):
     analysed = Signal()  # `analysis` or `problem` changed
     paced = Signal()  # follows both, but during a drag only a few times a second: for tables and text
     selection_changed = Signal()
+    row_menu_requested = Signal(QPoint)  # from any plot, for the selected rows
     probe_changed = Signal()
 
     def __init__(self, project: Project, parent: QObject | None = None) -> None:

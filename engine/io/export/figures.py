@@ -1,12 +1,13 @@
 """What a figure should look like. The engine cannot draw, so whoever needs a figure is handed a `Draw`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, cast, get_args
 
 from ...analysis.analysis import Analysis
 from ...base.problems import InputError
+from ..save.atomic import check_not_source, write_bytes
 
 PlotName = Literal["fit", "error", "residuals", "qq", "actual", "learning"]
 FigureKind = Literal["png", "svg", "pdf"]
@@ -14,6 +15,16 @@ MM_PER_INCH = 25.4
 SIDE_MM = (20, 600)
 DPI = (50, 1200)
 FONT_POINTS = (4, 48)
+# Width and height in millimetres, and the font's points.
+SIZES = {
+    "Page width (160 mm)": (160.0, 100.0, 9.0),
+    "Journal, one column (85 mm)": (85.0, 70.0, 7.0),
+    "Journal, 1.5 columns (140 mm)": (140.0, 95.0, 8.0),
+    "Journal, two columns (180 mm)": (180.0, 110.0, 8.0),
+    "Journal, one column (3.5 in)": (88.9, 69.85, 8.0),
+    "Journal, two columns (7 in)": (177.8, 107.95, 8.0),
+    "Slide, 16:9": (320.0, 180.0, 18.0),
+}
 _MOST_PIXELS = 100_000_000
 
 
@@ -30,6 +41,7 @@ class FigureStyle:
     x_label: str | None = None
     y_label: str | None = None
     legend: bool = True
+    note: bool = True  # the line under the legend that says how to read the plot
     hidden: frozenset[str] = frozenset()  # the layers to leave out, by their names in the legend
     dark: bool = False
 
@@ -61,3 +73,9 @@ def figure_kind(path: Path) -> FigureKind:
     if kind not in get_args(FigureKind):
         raise InputError(f"A figure's name must end in .png, .svg or .pdf. Give {path.stem}.png, for example.")
     return cast(FigureKind, kind)
+
+
+def write_figure(path: Path, analysis: Analysis, draw: Draw, sources: Iterable[Path]) -> None:
+    """The fit plot, in the format that the name asks for."""
+    check_not_source(path, sources)
+    write_bytes(path, draw(analysis, "fit", figure_kind(path), FigureStyle()))

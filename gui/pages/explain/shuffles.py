@@ -39,7 +39,14 @@ class ShufflesView(PlotView[Wins]):
         self.plot.x_axis.describe(axis.title, "steps", axis.ticks)
         self.plot.y_axis.describe("Shuffles won")
         self.plot.set_range((-0.5, len(axis) - 0.5), (0, 1.2 * SHUFFLES))
-        self.plot.draw(layers, [Key("Best", "validation", "square"), Key("One-SE choice", "muted", "square"), Key("Shown", "model", "band")])
+        self.plot.draw(
+            layers,
+            [
+                Key("Best", "validation", "square"),
+                Key("One-SE choice", "muted", "square"),
+                Key("Shown", "model", "band"),
+            ],
+        )
         winner = int(result.best.argmax())
         tally = f"is best in {result.best[winner]} of {counted(result.shuffles, 'shuffle')}"
         self.hint.setText(f"{capitalised(axis.names[winner])} {tally}. " + self.reading * (result.shuffles == SHUFFLES))

@@ -32,7 +32,11 @@ class RecipeForm(SettingsForm):
     """Edits these flat settings of the project's recipe. Switches come last."""
 
     def __init__(
-        self, document: Document, appearance: Appearance, names: Collection[str], labels: Mapping[str, str] | None = None
+        self,
+        document: Document,
+        appearance: Appearance,
+        names: Collection[str],
+        labels: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__(self._set, appearance, labels)
         self._document = document

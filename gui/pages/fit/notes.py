@@ -6,9 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
+from engine.analysis.analysis import Analysis
 from engine.analysis.looks import looks_notice
 from engine.analysis.notes import Note, notes_on
-from engine.analysis.analysis import Analysis
 from engine.analysis.suggestions import suggestions_for
 from engine.base.wording import counted
 
@@ -88,7 +88,9 @@ class Notes(QWidget):
             old.deleteLater()
         for note in reversed(notes):
             if note.kind not in self.shown:
-                self.shown[note.kind] = Message(self._appearance, "accent" if note in self._suggestions else _role(note))
+                self.shown[note.kind] = Message(
+                    self._appearance, "accent" if note in self._suggestions else _role(note)
+                )
                 self._list.insertWidget(0, self.shown[note.kind])
             message = self.shown[note.kind]
             message.say(note.sentence, {note.action: partial(self._follow, note)} if note.action else None)
@@ -96,7 +98,9 @@ class Notes(QWidget):
         self.title.setText(counted(len(notes), "note"))
         self.setVisible(bool(notes))
         self._fit()
-        if (text := "\n\n".join(said for note in notes for said in note.messages or [note.sentence])) != self.full_text.toPlainText():
+        if (
+            text := "\n\n".join(said for note in notes for said in note.messages or [note.sentence])
+        ) != self.full_text.toPlainText():
             self.full_text.setPlainText(text)
 
     def _follow(self, note: Note) -> None:

@@ -5,10 +5,10 @@ import html
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
+from engine.analysis.analysis import Analysis
 from engine.analysis.equations.equation import DATE_UNIT, equation_of
 from engine.analysis.equations.styles import render
 from engine.analysis.model import FittedModel
-from engine.analysis.analysis import Analysis
 from engine.analysis.verdict import change_since
 from engine.project import edits
 
@@ -87,7 +87,9 @@ class ResultPanel(QWidget):
     def _change_to(self, analysis: Analysis) -> str:
         before, self._shown = self._shown, analysis
         if before is None or before.study is not analysis.study:
-            self._change = change_since(before.study, before.complexity, analysis.study, analysis.complexity) if before else ""
+            self._change = (
+                change_since(before.study, before.complexity, analysis.study, analysis.complexity) if before else ""
+            )
         elif before.complexity != analysis.complexity:
             self._change = ""
         return self._change

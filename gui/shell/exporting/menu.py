@@ -1,6 +1,7 @@
 """The Export menu. The code that writes each kind of file is imported when it is first used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,25 +12,25 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.base.problems import InputError
-from engine.base.progress import Progress, portion
-from engine.io.save.atomic import write_bytes
+from engine.base.progress import Progress
+from engine.io.export.figures import FigureStyle, PlotName
 
+from ...plots.chart import Chart
+from ...plots.plot import Plot
 from ...state.document import Document
 from ...state.runner import Runner
 from ...widgets.controls import action
 from ...widgets.progress import BUSY
-from ...widgets.texts import menu_text
-from .actions import NO_MODEL, Enabler, add_menu
+from .actions import NO_MODEL, Enabler
 from .destinations import Destinations
 from .equation_menu import CopyEquationMenu
-from .gathering import Gatherer, Plots
 
 if TYPE_CHECKING:
-    from .figure import Figure
+    from .figure_dialog import FigureDialog
 
 __all__ = ["CopyEquationMenu", "ExportMenu"]
 
-_SHARP = 2  # the scale for the clipboard and the report
+Plots = Callable[[], Mapping[str, Plot]]
 
 
 class ExportMenu(QMenu):
@@ -39,15 +40,16 @@ class ExportMenu(QMenu):
     def __init__(self, document: Document, plots: Plots, runner: Runner, parent: QWidget | None = None) -> None:
         super().__init__("&Export", parent, toolTipsVisible=True)
         self._document, self._plots, self._runner = document, plots, runner
-        self._gatherer = Gatherer(plots, self)
+        self._style = FigureStyle()
+        self.figure_dialog: FigureDialog | None = None
         self._destinations = Destinations(document)
         tip = "One web page with the data, split, plots, chosen model, test error and warnings."
         action(self, "&Report…", tip, "Ctrl+E", self.save_report)
         self.addSeparator()
+        tip = "Any plot at the size and in the font that you choose: PNG, SVG, PDF or the clipboard."
+        action(self, "&Figure…", tip, "Ctrl+Shift+E", self.open_figure)
         tip = "Put a picture of the data and the fitted curve on the clipboard."
-        action(self, "&Copy Fit Plot", tip, "Ctrl+Shift+C", partial(self.copy_plot, "Fit"))
-        self._plot_menu = add_menu(self, "&Plots", "Any plot as PNG, SVG or PDF, or to the clipboard.")
-        self._plot_menu.aboutToShow.connect(self._list_plots)
+        action(self, "&Copy Fit Plot", tip, "Ctrl+Shift+C", self.copy_fit)
         self.addSeparator()
         action(self, "&Error Table…", "The training and validation error of each model, as CSV.", "", self.save_errors)
         tip = "Each row with its role, fold, prediction, held-out prediction and residual, as CSV."
@@ -58,25 +60,21 @@ class ExportMenu(QMenu):
 
     @property
     def busy(self) -> bool:
-        return self._gatherer.busy or self._runner.busy
+        return self._runner.busy or bool(self.figure_dialog and self.figure_dialog.busy)
 
     def save_report(self) -> None:
         from engine.io.export.report import write_report
 
-        def write(path: Path, analysis: Analysis, figures: list["Figure"]) -> None:
-            looks = self._document.look_count
+        from ...plots.catalogue import CHARTS
+        from ...plots.figure import draw_figure
 
-            def work(progress: Progress) -> None:
-                images: dict[str, bytes] = {}
-                for figure in figures:
-                    progress(0.8 * len(images) / len(figures))
-                    images[figure.title] = figure.png(_SHARP)
-                write_report(path, analysis, looks, images, portion(progress, 0.8, 1))
+        def work(path: Path, analysis: Analysis, looks: int, progress: Progress) -> None:
+            names: tuple[PlotName, ...] = "fit", "error"
+            images = {CHARTS[name].title: draw_figure(analysis, name, "png", FigureStyle()) for name in names}
+            write_report(path, analysis, looks, images, progress)
 
-            self._write(path, work)
-
-        if path := self._ask("report", ".html"):
-            self._with_figures(list(self._plots()), partial(write, path), light=True)
+        if (path := self._ask("report", ".html")) and (analysis := self._ready()):
+            self._write(path, partial(work, path, analysis, self._document.look_count))
 
     def save_errors(self) -> None:
         from engine.io.export.errors import write_errors
@@ -100,51 +98,47 @@ class ExportMenu(QMenu):
         if (path := self._ask("analysis", ".py")) and (analysis := self._ready()):
             self._runner.submit(partial(write_script, path, analysis), done, self._refuse)
 
-    def save_plot(self, title: str, suffix: str, scale: int = 1) -> None:
-        def work(path: Path, figure: "Figure", progress: Progress) -> None:
-            content = figure.png(scale) if suffix == ".png" else figure.svg() if suffix == ".svg" else figure.pdf()
-            progress(1)
-            write_bytes(path, content)
+    def open_figure(self) -> None:
+        from ...plots.catalogue import CHARTS
+        from .figure_dialog import FigureDialog, Source
 
-        if path := self._ask(title.lower(), suffix):
-            self._with_figure(title, lambda figure: self._write(path, partial(work, path, figure)))
+        if (analysis := self._drawn()) is None:
+            return
+        entries = [entry for entry in CHARTS.values() if entry.applies(analysis)]
+        sources: dict[str, Source] = {entry.title: partial(entry.make, analysis) for entry in entries}
+        plots = self._plots()
+        shown = {title: plot for title, plot in plots.items() if plot.layers}
+        sources |= {title: partial(_given, plot.chart) for title, plot in shown.items()}
+        first = next((title for title, plot in shown.items() if plot.isVisible()), "Fit")
+        ask = partial(self._destinations.ask, analysis.project.source.name)
+        self.figure_dialog = FigureDialog(sources, first, self._style, plots["Fit"].theme, ask, self.parentWidget())
+        self.figure_dialog.finished.connect(self._figure_closed)
+        self.figure_dialog.open()
 
-    def copy_plot(self, title: str) -> None:
+    def copy_fit(self) -> None:
+        from ...plots.figure import Figure
+
         def done(image: QImage) -> None:
             QGuiApplication.clipboard().setImage(image)
-            self.reported.emit(f"Copied the plot “{title}”.")
+            self.reported.emit("Copied the fit plot.")
 
-        self._with_figure(title, lambda figure: self._runner.submit(lambda _: figure.image(_SHARP), done, self._refuse))
+        if self._drawn():
+            chart, style = self._plots()["Fit"].chart, self._style
+            self._runner.submit(lambda _: Figure(chart, style).image(), done, self._refuse)
 
-    def _list_plots(self) -> None:
-        for old in self._plot_menu.findChildren(QMenu):
-            old.deleteLater()
-        self._plot_menu.clear()
-        for title in self._plots():
-            menu = add_menu(self._plot_menu, menu_text(title), "Copy or save this plot.")
-            action(menu, "&Copy", "To paste into a slide or a document.", "", partial(self.copy_plot, title))
-            menu.addSeparator()
-            for scale in range(1, 5):
-                tip = "An image that any program opens. 2× suits slides, and 4× suits print."
-                action(menu, f"PNG at &{scale}×…", tip, "", partial(self.save_plot, title, ".png", scale))
-            for text, suffix, use in (("&SVG…", ".svg", "web pages and editing"), ("&PDF…", ".pdf", "print and LaTeX")):
-                action(menu, text, f"Sharp at any size: for {use}.", "", partial(self.save_plot, title, suffix))
+    def _figure_closed(self) -> None:
+        """Its size and font are kept, but not what belonged to one plot."""
+        if dialog := self.figure_dialog:
+            self._style = replace(dialog.form.figure_style, title="", x_label=None, y_label=None, hidden=frozenset())
+            self.figure_dialog = None
+            dialog.deleteLater()
 
-    def _with_figures(
-        self, titles: list[str], then: Callable[[Analysis, list["Figure"]], None], light: bool = False
-    ) -> None:
-        def gathered(before: Analysis, figures: list["Figure"]) -> None:
-            if self._document.current is not before:  # the plots might show another model, or rows since sealed
-                self.refused.emit("The model changed while its plots were being drawn. Export it again.")
-            elif self._ready():
-                then(before, figures)
-
-        if analysis := self._ready():
-            self._gatherer.gather(titles, light, partial(gathered, analysis))
-
-    def _with_figure(self, title: str, then: Callable[["Figure"], None]) -> None:
-        blank = f"The plot “{title}” has nothing to show. Open its tab to see why."
-        self._with_figures([title], lambda _, figures: then(figures[0]) if figures else self.refused.emit(blank))
+    def _drawn(self) -> Analysis | None:
+        """The analysis, once the plots show it: until then they might show another model, or rows since sealed."""
+        if any(runner.busy for runner in self._document.findChildren(Runner)):
+            self.refused.emit("The plots are still being drawn. Export again in a moment.")
+            return None
+        return self._ready()
 
     def _ready(self) -> Analysis | None:
         """The analysis to export. Without one, or while busy, the user is told."""
@@ -169,3 +163,7 @@ class ExportMenu(QMenu):
 
     def _refuse(self, error: InputError) -> None:
         self.refused.emit(str(error))
+
+
+def _given(chart: Chart, progress: Progress) -> Chart:
+    return chart

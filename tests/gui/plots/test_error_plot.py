@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from engine.data.synthetic import TRUTHS, Synthetic
 from engine.project.edits import with_model
 from engine.project.project import synthetic_project
-from gui.plots.axis import date_ticks, log_ticks, number_ticks
 from gui.plots.points import Points
+from gui.plots.ticks import date_ticks, log_ticks, number_ticks
 
 
 def shapes(plot):

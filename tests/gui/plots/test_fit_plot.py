@@ -7,14 +7,12 @@ from PySide6.QtWidgets import QApplication
 
 from engine.data.synthetic import Synthetic
 from engine.project.project import synthetic_project
-from gui.plots.layers import Band, InView, Sticks
+from gui.plots.layers import Band, Sticks
 from tests.gui.user import LEFT, NO_KEYS
 
 
 def layers(plot):
-    return [
-        inner for layer in plot.layers for inner in (layer.layers(plot.frame) if isinstance(layer, InView) else [layer])
-    ]
+    return plot.chart.layers_in(plot.frame)
 
 
 def lone_row(user):
@@ -79,9 +77,11 @@ def test_zoom_pan_and_reset(student):
     QApplication.sendEvent(plot.viewport(), wheel)
     zoomed = plot.frame
     assert zoomed.right - zoomed.left < 0.7 * (whole.right - whole.left)
-    student.drag(plot.viewport(), place.toPoint(), place.toPoint() + QPoint(80, 0))
+    QTest.mousePress(plot.viewport(), Qt.MouseButton.RightButton, NO_KEYS, place.toPoint())
+    QTest.mouseMove(plot.viewport(), place.toPoint() + QPoint(80, 0))
+    QTest.mouseRelease(plot.viewport(), Qt.MouseButton.RightButton, NO_KEYS, place.toPoint() + QPoint(80, 0))
     assert plot.frame.left < zoomed.left
-    student.click(student.bench.fit_bar.reset_button)
+    student.press("Ctrl+0")
     assert plot.frame.left == whole.left and plot.frame.top == whole.top
 
 

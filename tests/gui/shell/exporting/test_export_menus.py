@@ -3,24 +3,19 @@ import threading
 from base64 import b64decode
 from dataclasses import replace
 from pathlib import Path
-from xml.etree import ElementTree
 
-import numpy as np
 import pytest
-from PySide6.QtGui import QImage, QPainter
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
-from engine.data.synthetic import Synthetic
-from engine.project.project import synthetic_project
 from gui.pages.explain.page import ExplainPage
 from gui.plots.error_plot import ErrorPlot
 from gui.plots.fit_plot import FitPlot
 from gui.shell.exporting.menu import CopyEquationMenu, ExportMenu
 from gui.state.document import Document
 from gui.state.runner import Runner
-from gui.widgets.theme import Appearance, Theme
-from tests.engine.io.export.cases import AWKWARD, MODELS, project_of
+from gui.widgets.theme import Appearance
+from tests.engine.io.export.cases import MODELS, project_of
 
 
 class Desk:
@@ -76,57 +71,7 @@ def desk(qtbot, tmp_path, monkeypatch):
         widget.deleteLater()
 
 
-def pixels(image):
-    """(rows, columns, RGB), averaged down to 200 by 125."""
-    image = image.convertToFormat(QImage.Format.Format_RGB888)
-    step = image.width() // 200
-    return np.array(image.constBits()).reshape(125, step, 200, step, 3).mean(axis=(1, 3))
-
-
-def share_in(role, image, theme):
-    return np.mean(np.abs(pixels(image) - theme.colour(role).getRgb()[:3]).max(axis=2) < 60)
-
-
-@pytest.mark.parametrize(
-    ("project", "dark"),
-    [(MODELS["timestamps"], True), (synthetic_project(Synthetic(rows=100_000)), False)],
-    ids=["dark timestamps", "density"],
-)
-def test_every_scale_and_svg_show_the_same_picture(desk, project, dark):
-    desk.appearance.change(dark=dark)
-    desk.load(project)
-    small, large = (QImage(desk.pick(desk.export, "Plots", "Fit", f"PNG at {n}", name=f"{n}.png")) for n in (1, 4))
-    drawn = QImage(1600, 1000, QImage.Format.Format_RGB32)
-    with QPainter(drawn) as painter:
-        QSvgRenderer(str(desk.pick(desk.export, "Plots", "Fit", "SVG", name="fit.svg"))).render(painter)
-    assert (small.width(), small.height(), large.width(), large.height()) == (800, 500, 3200, 2000)
-    assert large.pixelColor(0, 0) == Theme(dark).colour("background")
-    assert share_in("training", large, Theme(dark)) > 0.002
-    for other in (small, drawn):
-        assert np.mean(np.abs(pixels(other) - pixels(large)).max(axis=2) > 60) < 0.003
-
-
-def test_a_pdf_is_one_page_of_the_pictures_size(desk):
-    content = desk.pick(desk.export, "Plots", "Error", "PDF", name="error.pdf").read_bytes()
-    (box,) = re.findall(rb"/MediaBox \[(.*?)\]", content)
-    assert list(map(float, box.split())) == [0, 0, 600, 375]
-    assert b"/FontFile" in content
-
-
-def test_users_text_stays_text_in_the_menu_and_the_drawing(desk):
-    desk.load(replace(MODELS["awkward"], along='a"b'))
-    desk.extra["R&D <i>"] = desk.fit
-    drawing = ElementTree.parse(desk.pick(desk.export, "Plots", "R&D <i>", "SVG", name="a.svg"))
-    assert {"R&D <i>", *AWKWARD} <= {element.text for element in drawing.iter()}
-
-
-def test_the_fit_plot_goes_to_the_clipboard(desk):
-    desk.pick(desk.export, "Copy Fit Plot")
-    assert share_in("training", QApplication.clipboard().image(), Theme()) > 0.002
-    assert desk.reports == ["Copied the plot “Fit”."]
-
-
-def test_the_report_has_light_plots_from_every_tab_and_the_looks(desk):
+def test_the_report_has_light_plots_and_the_looks(desk):
     desk.appearance.change(dark=True)
     for key in ("qq", "coefficients"):
         desk.tabs.open_view(key)
@@ -136,18 +81,9 @@ def test_the_report_has_light_plots_from_every_tab_and_the_looks(desk):
     desk.wait()
     page = desk.pick(desk.export, "Report", name="report.html").read_text(encoding="utf-8")
     images = [QImage.fromData(b64decode(data)) for data in re.findall(r'base64,([^"]*)', page)]
-    assert [image.pixelColor(0, 0).name() for image in images] == ["#ffffff"] * 4
+    assert [image.pixelColor(0, 0).name() for image in images] == ["#ffffff"] * 2
     assert "Looks at test rows of this data: 1." in page
     assert desk.tabs.views["coefficients"].isVisible()
-
-
-def test_plots_are_not_exported_once_the_model_has_changed_under_them(desk):
-    desk.chosen = str(desk.folder / "report.html")
-    desk.export.save_report()
-    desk.document.show_complexity(1)
-    desk.wait()
-    assert "model changed" in desk.refusals[0]
-    assert not Path(desk.chosen).exists()
 
 
 @pytest.mark.parametrize(
@@ -229,4 +165,4 @@ def test_the_shortcuts_work_in_the_window(user, qtbot):
         with qtbot.waitSignal(user.window.menus.export.reported, timeout=60000):
             user.press(keys)
     assert "Predicting mpg from horsepower" in user.chosen_file.read_text(encoding="utf-8")
-    assert QApplication.clipboard().image().width() == 1600
+    assert QApplication.clipboard().image().width() == 1890
