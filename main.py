@@ -5,7 +5,10 @@ import io
 import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from engine.io.export.figures import Press
 
 USAGE = """foldlab [FILE] [--present]          the window, on a table or a .foldlab project
        foldlab --lesson NAME [--present]   the window, on a lesson
@@ -14,11 +17,11 @@ USAGE = """foldlab [FILE] [--present]          the window, on a table or a .fold
        foldlab analyze FILE [options]      cross-validate without a display"""
 
 
-def draw(*request: Any) -> bytes:
+def press() -> "Press":
     """The engine cannot draw, and only a command that does should wait for Qt."""
-    from gui.plots.figure import draw_figure
+    from gui.plots.press import QtPress
 
-    return draw_figure(*request)
+    return QtPress()
 
 
 def main() -> int:
@@ -34,7 +37,7 @@ def main() -> int:
 
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
-        return run_command(arguments, LESSONS, draw)
+        return run_command(arguments, LESSONS, press)
 
     parser = argparse.ArgumentParser(prog="foldlab", usage=USAGE)
     start = parser.add_mutually_exclusive_group()

@@ -62,6 +62,11 @@ class Analysis:
     def fingerprint(self) -> str:
         return self.study.fingerprint(self.complexity)
 
+    @property
+    def unit(self) -> str:
+        """Of y."""
+        return self.project.table.column(self.project.target).unit
+
     @cached_property
     def verdict(self) -> Verdict:
         return verdict_on(self.study, self.complexity, self.model)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.progress import pulse
 from ..base.seeds import Stream, generator
 from .encoding import leading_inputs
 from .model import FittedModel
@@ -43,17 +42,15 @@ def contributions_of(model: FittedModel, typical: Floats, case: Floats) -> Contr
     rest = len(traced)  # the other inputs change together, as one more
     player = np.full(len(case), rest)
     player[traced] = np.arange(rest)
-    random, steps = generator(0, Stream.EXPLANATION), []
-    for _ in range(int(np.clip(_CELLS // (2 * (rest + 2) * len(case)), 1, min(_MOST_ORDERS, rest**2 + 1)))):
-        pulse()
-        forwards = random.permutation(rest + 1)
-        for turn in (forwards, rest - forwards):
-            path = model.fit.predict(np.where(turn[player] < np.arange(rest + 2)[:, None], case, typical))
-            if np.isfinite(path).all():
-                start = float(path[0])
-                steps.append(np.diff(path)[turn])
-    if not steps:
+    random = generator(0, Stream.EXPLANATION)
+    orders = int(np.clip(_CELLS // (2 * (rest + 2) * len(case)), 1, min(_MOST_ORDERS, rest**2 + 1)))
+    turns = np.array([random.permutation(rest + 1) for _ in range(orders)])
+    turns = np.vstack([turns, rest - turns])
+    x = np.where(turns[:, None, player] < np.arange(rest + 2)[:, None], case, typical)
+    paths = model.fit.predict(x.reshape(-1, len(case))).reshape(len(turns), -1)
+    defined = np.isfinite(paths).all(axis=1)
+    if not defined.any():
         return None
-    *shares, others = np.mean(steps, axis=0).tolist()
+    *shares, others = np.take_along_axis(np.diff(paths[defined]), turns[defined], 1).mean(axis=0).tolist()
     ranked = sorted(zip(traced, shares, strict=True), key=lambda pair: -abs(pair[1]))
-    return Contributions(start, tuple(ranked), others, len(changed) - len(traced))
+    return Contributions(float(paths[defined][0, 0]), tuple(ranked), others, len(changed) - len(traced))

@@ -54,9 +54,13 @@ class Encoding:
             return np.where(np.isnan(values), 0, np.clip((coded - self.centres) / self.spreads, -1e6, 1e6))
 
 
+def some_positions(count: int, most: int) -> Ints:
+    """Up to `most` of `count` in a random order, the same ones each time."""
+    return generator(0, Stream.EXPLANATION).permutation(count)[:most]
+
+
 def some_rows(sample: Sample, most: int) -> Sample:
-    """Up to `most` rows in a random order, the same ones each time."""
-    return sample.take(generator(0, Stream.EXPLANATION).permutation(len(sample))[:most])
+    return sample.take(some_positions(len(sample), most))
 
 
 def leading_inputs(predict: Callable[[Floats], Floats], sample: Sample, most: int) -> list[int]:

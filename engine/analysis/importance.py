@@ -44,6 +44,11 @@ class Importance:
     related: tuple[tuple[str, str, float], ...]  # pairs of leading inputs, with their correlation
 
     @property
+    def decimals(self) -> int:
+        """Enough to give the error itself three digits."""
+        return max(0, 2 - math.floor(math.log10(max(self.rmse, self.entries[0].rise) or 1)))
+
+    @property
     def notes(self) -> list[str]:
         notes = []
         if self.related:

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats
+from ..base.arrays import Bools, Floats, Ints
 from ..base.progress import batches, pulse
 from ..base.wording import quoted
 from ..data.sample import Sample
-from .encoding import Encoding, leading_inputs, some_rows
+from .encoding import Encoding, leading_inputs, some_positions
 from .model import FittedModel
 
 _MOST_INPUTS, _MOST_ROWS, _FEWEST_ROWS, _FOLDS = 120, 4000, 20, 5
@@ -26,6 +26,7 @@ _LEAST_LEVEL_MISS = 0.85  # of an indicator's 1
 
 @dataclass(frozen=True, eq=False)
 class Plausibility:
+    positions: Ints  # of `rows`, in the model's sample
     rows: Sample
     encoding: Encoding
     to_misses: Floats  # (columns, columns), in units of the largest miss that is let pass
@@ -33,13 +34,14 @@ class Plausibility:
     @classmethod
     def of(cls, model: FittedModel) -> "Plausibility":
         """At most about 1 in 100 of the fitted rows would itself be flagged."""
-        rows, used = some_rows(model.sample, _MOST_ROWS), model.inputs
+        positions = some_positions(len(model.sample), _MOST_ROWS)
+        rows, used = model.sample.take(positions), model.inputs
         if len(used) > _MOST_INPUTS:
             used = leading_inputs(model.fit.predict, rows, _MOST_INPUTS)
         encoding = Encoding.of(rows, used)
         matrix = encoding.matrix(rows.x)
         if len(rows) < _FEWEST_ROWS or len(encoding.blocks) < 2:
-            return cls(rows, encoding, np.zeros((matrix.shape[1],) * 2))
+            return cls(positions, rows, encoding, np.zeros((matrix.shape[1],) * 2))
         misses, fold_of = np.empty_like(matrix), np.arange(len(rows)) % _FOLDS
         for fold in range(_FOLDS):
             misses[fold_of == fold] = matrix[fold_of == fold] @ _to_misses(matrix[fold_of != fold], encoding)
@@ -48,7 +50,7 @@ class Plausibility:
         limits = np.max([_LEEWAY * rare, _USUAL_MISSES * np.sqrt(unexplained), least], axis=0)
         weights = (unexplained < 1 - _LEAST_EXPLAINED) / limits
         weights /= max(1, np.quantile(np.abs(misses * weights).max(axis=1), 0.99))
-        return cls(rows, encoding, _to_misses(matrix, encoding) * weights)
+        return cls(positions, rows, encoding, _to_misses(matrix, encoding) * weights)
 
     def flags(self, x: Floats) -> Bools:
         """(rows, inputs) -> which rows are implausible."""
@@ -70,12 +72,12 @@ class Plausibility:
         chiefly = "the other inputs, chiefly " * (len(self.encoding.blocks) > 2)
         return f"{quoted(one.name)} {how} {chiefly}{quoted(other.name)}."
 
-    def most_alike(self, case: Floats, inputs: Collection[int]) -> Floats:
-        """The fitted row nearest the case in these inputs. Among near equals, the one nearest in all the others."""
+    def most_alike(self, case: Floats, inputs: Collection[int]) -> int:
+        """Which fitted row is nearest the case in these inputs. Among near equals, the nearest in all the others."""
         gaps = (self.encoding.matrix(self.rows.x) - self.encoding.matrix(case[None])) ** 2
         given = np.isin(self.encoding.inputs, list(inputs))
         distances = gaps[:, given].sum(axis=1) + 0.01 * gaps.sum(axis=1) / max(len(given), 1)
-        return np.asarray(self.rows.x[distances.argmin()])
+        return int(self.positions[distances.argmin()])
 
     def _misses(self, x: Floats) -> Floats:
         """A case with a gap is judged on the columns that do not lean on it."""

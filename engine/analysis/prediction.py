@@ -55,6 +55,7 @@ def extrapolated(model: FittedModel, x: Floats) -> Bools:
 @dataclass(frozen=True, eq=False)
 class TablePredictions:
     table: Table
+    x: Floats  # its inputs, coded as the model's
     predictions: Predictions
     extrapolated: Bools
     notices: tuple[Notice, ...]
@@ -79,7 +80,7 @@ def predict_table(model: FittedModel, table: Table) -> TablePredictions:
     if failed := int(np.isnan(predictions.values).sum()):
         cause = f"There is no prediction for {counted(failed, 'row')}: an input is missing or a feature is undefined."
         notices.append(Notice("unpredicted-rows", f"{cause} Fill in or correct those inputs."))
-    return TablePredictions(table, predictions, extrapolated(model, x), tuple(notices))
+    return TablePredictions(table, x, predictions, extrapolated(model, x), tuple(notices))
 
 
 def input_columns(sample: Sample, table: Table) -> list[tuple[Variable, Column]]:

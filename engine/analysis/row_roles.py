@@ -1,11 +1,13 @@
 """What each table row is used for, and which rows' values must stay hidden."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..base.arrays import Ints
+from ..base.progress import pulse
 from ..data.row_set import position_in
 from ..project.project import Project
 from ..project.split import sealed_rows_of
@@ -32,7 +34,9 @@ class RowRoles:
             return "unused", ""
         split = analysis.study.split
         if (position := position_in(split.training_rows, row)) is None:
-            return ("unused", "Dropped") if position_in(split.test_rows, row) is None else ("test", "Test")
+            if position_in(split.test_rows, row) is not None:
+                return "test", "Test"
+            return "unused", "Dropped" if analysis.study.usable.inside[row] else "Filtered out"
         fold = int(split.folds.labels[position])
         if fold < 0:
             return "training", "Train"
@@ -48,6 +52,30 @@ class RowRoles:
     def seals_like(self, other: "RowRoles") -> bool:
         mine, theirs = self._hidden, other._hidden
         return mine is theirs or (mine is not None and theirs is not None and np.array_equal(mine, theirs))
+
+    @property
+    def hidden_rows(self) -> Ints:
+        return np.arange(self.project.dealt_rows) if self._hidden is None else self._hidden
+
+    @cached_property
+    def shown_rows(self) -> Ints:
+        """Those that are neither deleted nor sealed."""
+        count, hidden = self.project.table.row_count, self.hidden_rows
+        return self.project.deleted.union(hidden[hidden < count]).others(count)
+
+    def rows_holding(self, text: str) -> Ints:
+        """The shown rows with a level that contains the text, or with that number, or a date in that period."""
+        found, wanted = np.zeros(self.project.table.row_count, bool), text.casefold()
+        spans = {"number": _number_span(text), "date": _date_span(text)}
+        for column in self.project.table.columns:
+            pulse()
+            if column.kind == "category":
+                found |= np.isin(
+                    column.values, [at for at, level in enumerate(column.levels) if wanted in level.casefold()]
+                )
+            elif span := spans[column.kind]:
+                found |= (column.values >= span[0]) & (column.values < span[1])
+        return self.shown_rows[found[self.shown_rows]]
 
     def sorted_rows(self, name: str | None, descending: bool) -> Ints:
         """The undeleted rows by a column or, for None, by role. Sealed rows and missing cells come last."""
@@ -80,3 +108,20 @@ class RowRoles:
     def _relevant(self) -> Analysis | None:
         analysis = self.analysis
         return analysis if analysis and analysis.project.source.identity == self.project.source.identity else None
+
+
+def _number_span(text: str) -> tuple[float, float] | None:
+    """The numbers that round to the text."""
+    if not (found := re.fullmatch(r"[-+]?\d{1,15}(?:[.,](\d*))?", text)):
+        return None
+    value, half = float(text.replace(",", ".")), 0.5 * 10.0 ** -len(found[1] or "")
+    return value - half, value + half
+
+
+def _date_span(text: str) -> tuple[float, float] | None:
+    try:
+        period = np.datetime64(text if re.fullmatch(r"\d{4}(-\d\d){0,2}", text) else "no date")
+    except ValueError:
+        return None
+    start, end = np.array([period, period + 1]).astype("datetime64[D]").astype(float)
+    return start, end

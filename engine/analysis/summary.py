@@ -18,6 +18,7 @@ class Summary:
     standard_errors: Floats
     low: Floats  # of the 95% interval
     high: Floats
+    p_values: Floats  # two-sided, against a coefficient of 0
     sse: float
     sigma: float  # the maximum-likelihood estimate
     residual_sd: float
@@ -44,6 +45,7 @@ def summary_of(model: FittedModel) -> Summary:
         standard_errors=errors,
         low=low,
         high=high,
+        p_values=p_values(coefficients.values, errors, model.degrees_of_freedom),
         sse=model.sse,
         sigma=float(np.sqrt(model.sse / len(rows))),
         residual_sd=model.residual_sd,
@@ -52,3 +54,10 @@ def summary_of(model: FittedModel) -> Summary:
         aic=2 * parameters - 2 * log_likelihood,
         bic=np.log(len(rows)) * parameters - 2 * log_likelihood,
     )
+
+
+def p_values(values: Floats, errors: Floats, degrees_of_freedom: float) -> Floats:
+    from scipy.special import stdtr
+
+    with np.errstate(all="ignore"):
+        return np.where(errors > 0, 2 * stdtr(degrees_of_freedom, -np.abs(values / errors)), np.nan)

@@ -10,12 +10,12 @@ from ..base.wording import capitalised, counted, isolated, listed, quoted, round
 from ..data.table import date_text
 from ..project.project import Project
 from .model import FittedModel
+from .phrases import size_text
 from .stray_curve import MOST_INPUTS, Stray, stray_of
 from .study import Study
 
 Standing = Literal["best", "good", "underfits", "overfits", "unscored"]
 _LEAST_GAIN = 0.005  # in RMSE; less would be shown as 0%
-_CURRENCY_SIGNS = ("$", "£", "€", "¥", "₹")
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,7 @@ def change_since(before: Study, was: int, after: Study, now: int) -> str:
 
 def typical_error(project: Project, mse: float) -> str:
     """The RMSE in y's unit, to two significant digits, also for prices."""
-    size, unit = rounded(float(f"{math.sqrt(mse):.2g}"), 2), project.table.column(project.target).unit
-    return f"{unit}{size}" if unit in _CURRENCY_SIGNS else f"{size} {isolated(unit)}".rstrip()
+    return size_text(math.sqrt(mse), project.table.column(project.target).unit, 2)
 
 
 def _against_the_mean(study: Study, mse: float) -> str:

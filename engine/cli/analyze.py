@@ -1,69 +1,46 @@
-"""`foldlab analyze`: from flags to an analysis."""
+"""`foldlab analyze`: from flags to results and files."""
 
 import argparse
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ..analysis.analysis import analyse
+from ..analysis.analysis import Analysis, analyse
 from ..analysis.looks import Deal, Looks
-from ..analysis.prediction import predict_table
+from ..analysis.prediction import TablePredictions, predict_table
+from ..analysis.scoring import score_of
 from ..analysis.study import study_key
 from ..base.problems import InputError
-from ..base.settings import MAX_DEGREE, changed, declared
 from ..base.wording import capitalised
-from ..io.export.figures import Draw, figure_kind, write_figure
+from ..io.export.figures import FigureStyle, Press, figure_kind
+from ..io.export.report import is_pdf, write_report
 from ..io.read.later_files import read_to_predict
+from ..io.read.outcome import Reading
 from ..io.read.reading import read_table
-from ..models.recipe import Recipe
-from ..models.registry import FAMILY_HELP, families, family_settings
-from ..project.edits import model_settings, with_model
+from ..io.save.atomic import check_not_source, write_bytes
+from ..io.save.project_file import SUFFIX, load_project, save_project
 from ..project.project import Project, new_project
 from ..project.split import sealed_rows_of
-from ..validation.settings import COLUMN_SETTINGS, Validation
-from .analyze_output import Outcome, as_json, as_text
-from .data_flags import add_data_flags, tied_to_target, with_data_flags
-from .read_flags import add_read_flags, read_options
-from .setting_flags import add_flags, given_flags, with_implied
+from .analyze_flags import with_flags
+from .analyze_output import as_json, as_text
+from .outcome import Outcome
+from .read_flags import read_options
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="a table, or a .foldlab project whose settings the flags override")
-    parser.add_argument("--json", action="store_true", help="print strict JSON at full precision")
-    columns = parser.add_argument_group("columns")
-    columns.add_argument("--y", metavar="COL", help="the column to predict")
-    inputs = columns.add_mutually_exclusive_group()
-    inputs.add_argument("--x", metavar="COL", nargs="+", action="extend", help="the inputs")
-    inputs.add_argument("--all-x", action="store_true", help="use every column that has no other role")
-
-    model = parser.add_argument_group("model")
-    model.add_argument("--family", choices=families(), help=f"{FAMILY_HELP} (polynomial)")
-    model.add_argument("--degree", type=int, metavar="D", help="Report this complexity, not the chosen one.")
-    add_flags(model, declared(Project) | family_settings() | declared(Recipe))
-    add_flags(parser.add_argument_group("validation"), declared(Validation))
-
-    output = parser.add_argument_group("results").add_argument
-    output("--assess", action="store_true", help="reveal the test error")
-    output("--refit", action="store_true", help="after --assess, fit the model again to all rows")
-    output("--predict", type=Path, metavar="FILE", help="predict this table's rows, with 95%% intervals")
-    output("--figure", type=Path, metavar="FILE", help="write the fit plot: a .png, .svg or .pdf")
-    output("--save", type=Path, metavar="FILE.foldlab", help="write the project")
-    add_data_flags(parser)
-    add_read_flags(parser)
+def run(options: argparse.Namespace, press: Callable[[], Press] | None = None) -> str:
+    outcome = outcome_of(options, None, press)
+    return as_json(outcome) if options.json else as_text(outcome)
 
 
-def run(options: argparse.Namespace, draw: Draw | None = None) -> str:
-    if options.refit and not options.assess:
-        raise InputError("--refit reads the test rows, so it must follow the assessment. Add --assess.")
-    if options.save and options.save.suffix.lower() != ".foldlab":  # so that a slip cannot overwrite a table
-        raise InputError(f"A project's name must end in .foldlab. Give --save {options.save.stem}.foldlab instead.")
-    if options.figure:
-        figure_kind(options.figure)
-    loaded, looks = _load(options)
-    project = _with_flags(with_data_flags(loaded, options), options)
+def outcome_of(options: argparse.Namespace, given: Reading | None, press: Callable[[], Press] | None) -> Outcome:
+    """A table that is `given` stands in for the file."""
+    _check(options)
+    loaded, looks = _load(options, given)
+    project = with_flags(loaded, options)
     analysis = analyse(project)
-    may_be_redealt = options.file.suffix.lower() == ".foldlab" and study_key(project) != study_key(loaded)
+    may_be_redealt = options.file.suffix.lower() == SUFFIX and study_key(project) != study_key(loaded)
     if may_be_redealt and not np.array_equal(sealed_rows_of(loaded), analysis.study.split.sealed_rows):
         looks = looks.after_redealing(project)
     if options.degree is not None and analysis.complexity != options.degree:
@@ -75,82 +52,55 @@ def run(options: argparse.Namespace, draw: Draw | None = None) -> str:
         analysis = analysis.assessed(options.refit)
         looks = looks.after_dealing(None, Deal.of(analysis)).after_scoring(analysis)
         analysis = looks.disclosed(analysis)
-    predicted = None
-    if options.predict:
-        reading = read_to_predict(project, options.predict)
-        predicted = predict_table(analysis.model, reading.table)
-        predicted = replace(predicted, notices=reading.notices + predicted.notices)
+    outcome = Outcome(analysis, len(looks.at(project)), options.predict and _predicted(analysis, options.predict))
+    if options.score:
+        scored = _predicted(analysis, options.score)
+        outcome = replace(outcome, score=score_of(analysis, scored), other_notices=scored.notices)
+    _write(options, analysis, looks, press)
+    return outcome
+
+
+def _check(options: argparse.Namespace) -> None:
+    """Before any work is done."""
+    if options.refit and not options.assess:
+        raise InputError("--refit reads the test rows, so it must follow the assessment. Add --assess.")
+    if options.save and options.save.suffix.lower() != SUFFIX:  # so that a slip cannot overwrite a table
+        raise InputError(f"A project's name must end in .foldlab. Give --save {options.save.stem}.foldlab instead.")
     if options.figure:
-        assert draw is not None
-        write_figure(options.figure, analysis, draw, filter(None, (options.file, options.predict)))
-    if options.save:
-        from ..io.save.atomic import check_not_source
-        from ..io.save.project_file import SUFFIX, save_project
-
-        tables = (path for path in (options.file, options.predict) if path and path.suffix.lower() != SUFFIX)
-        check_not_source(options.save, tables)
-        save_project(options.save, project, looks)
-    outcome = Outcome(analysis, len(looks.at(project)), predicted)
-    return as_json(outcome) if options.json else as_text(outcome)
+        figure_kind(options.figure)
+    if options.report:
+        is_pdf(options.report)
+    if options.report and options.figure and options.report.resolve() == options.figure.resolve():
+        raise InputError("The report and the figure have the same name. Change one.")
+    tables = [path for path in (options.file, options.predict, options.score) if path and path.suffix.lower() != SUFFIX]
+    for path in filter(None, (options.figure, options.report, options.save)):
+        check_not_source(path, tables)
 
 
-def _load(options: argparse.Namespace) -> tuple[Project, Looks]:
-    if options.file.suffix.lower() == ".foldlab":
-        from ..io.save.project_file import load_project
-
+def _load(options: argparse.Namespace, given: Reading | None) -> tuple[Project, Looks]:
+    if options.file.suffix.lower() == SUFFIX:
         return load_project(options.file)
-    reading = read_table(options.file, read_options(options))
+    reading = given or read_table(options.file, read_options(options))
     if options.y is None or not (options.x or options.all_x):
         names = ", ".join(column.name for column in reading.table.columns[:12])
         raise InputError(f"No target or no input is named. Give --y and --x from these columns: {names}.")
     return new_project(reading.table, options.file.name, options.y, (), reading.record), Looks()
 
 
-def _with_flags(project: Project, options: argparse.Namespace) -> Project:
-    validation = _validation(project.validation, options)
-    target = project.target if options.y is None else options.y
-    inputs = tuple(options.x or project.inputs)
-    if options.all_x:
-        taken = {*tied_to_target(project, target), validation.column}
-        inputs = tuple(column.name for column in project.table.columns if column.name not in taken)
-    modelled, choices = _with_model(project, options), given_flags(options, declared(Project))
-    same_sweep = (target, inputs, modelled) == (project.target, project.inputs, project) and "rule" not in choices
-    return replace(
-        modelled,
-        target=target,
-        inputs=inputs,
-        validation=validation,
-        complexity=project.complexity if options.degree is None and same_sweep else options.degree,
-        pins=project.pins if target == project.target else (),
-        **choices,
-    )
+def _predicted(analysis: Analysis, path: Path) -> TablePredictions:
+    reading = read_to_predict(analysis.project, path)
+    predicted = predict_table(analysis.model, reading.table)
+    return replace(predicted, notices=reading.notices + predicted.notices)
 
 
-def _with_model(project: Project, options: argparse.Namespace) -> Project:
-    settings = family_settings() | declared(Recipe)
-    given = given_flags(options, settings) | ({"family": options.family} if options.family else {})
-    # A flag that polynomials lack selects the first family that has it, unless the one that is named has it too.
-    named = families()[given.get("family", "polynomial")]
-    owners = {name: tag for tag, family in reversed(families().items()) for name in declared(family)}
-    implied = {name: tag for name, tag in owners.items() if tag != "polynomial" and name not in declared(named)}
-    given = with_implied(given, "family", implied)
-    family = with_model(project, **given).recipe.family
-    for name in given.keys() - {"family"}:
-        if mistake := settings[name].mistake_in(given[name]):
-            raise InputError(mistake)
-        foreign = not family.screens if name == "keep_top" else name in owners and not hasattr(family, name)
-        if foreign and name != "max_complexity":
-            raise InputError(f"{settings[name].flag} does not apply to the {family.tag()} family. Leave it out.")
-    if options.degree is not None:
-        if not 0 <= options.degree <= MAX_DEGREE:
-            raise InputError(f"--degree is {options.degree}. Choose one from 0 to {MAX_DEGREE}.")
-        given["max_complexity"] = max((model_settings(project) | given)["max_complexity"], options.degree)
-    return with_model(project, **given)
-
-
-def _validation(validation: Validation, options: argparse.Namespace) -> Validation:
-    implied = {name: method for method, name in COLUMN_SETTINGS.items()}
-    given = with_implied(given_flags(options, declared(Validation)), "method", implied)
-    if "folds" in given and "fold_column" not in given:
-        given["fold_column"] = None
-    return changed(validation, **given)
+def _write(options: argparse.Namespace, analysis: Analysis, looks: Looks, press: Callable[[], Press] | None) -> None:
+    if options.save:  # first, so that a look is on record whatever happens to a picture
+        save_project(options.save, analysis.project, looks)
+    if not (options.figure or options.report):
+        return
+    if press is None:
+        raise InputError("A report or a figure needs Qt, which the library does not load. Use foldlab analyze.")
+    if options.figure:
+        write_bytes(options.figure, press().figure(analysis, "fit", figure_kind(options.figure), FigureStyle()))
+    if options.report:
+        write_report(options.report, analysis, len(looks.at(analysis.project)), press())

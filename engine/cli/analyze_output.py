@@ -2,48 +2,19 @@
 
 import json
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 from ..analysis.analysis import Analysis
 from ..analysis.equations.equation import equation_of
 from ..analysis.equations.styles import render
-from ..analysis.looks import looks_notice
-from ..analysis.prediction import TablePredictions
+from ..analysis.phrases import p_text
 from ..analysis.summary import summary_of
-from ..base.problems import Notice, merged
 from ..base.wording import counted, listed, rounded
-from ..io.read.outcome import CHOSEN_OPTIONS
 from ..project.split_words import describe_split
+from .outcome import Outcome
 
 _MOST_TERMS_IN_LINE = 200  # beyond this the table of terms is easier to read
-
-
-@dataclass(frozen=True)
-class Outcome:
-    analysis: Analysis
-    looks: int
-    predicted: TablePredictions | None
-
-    @property
-    def notices(self) -> list[Notice]:
-        reused = looks_notice(self.looks)
-        notices = [
-            *(notice for notice in self.analysis.project.source.notices if notice.code != CHOSEN_OPTIONS),
-            *self.analysis.notices,
-            *(self.predicted.notices if self.predicted else ()),
-            *([reused] if reused else []),
-        ]
-        return list(merged(notices))
-
-    def prediction_rows(self) -> list[dict[str, Any]]:
-        if self.predicted is None:
-            return []
-        found = self.predicted.predictions
-        columns = (array.tolist() for array in (found.values, found.low, found.high, self.predicted.extrapolated))
-        return [
-            dict(zip(("value", "low", "high", "extrapolated"), row, strict=True)) for row in zip(*columns, strict=True)
-        ]
 
 
 def as_json(outcome: Outcome) -> str:
@@ -80,6 +51,7 @@ def as_json(outcome: Outcome) -> str:
         },
         "test": test and {"mse": test.mse, "se": test.se, "rows": len(test.rows)},
         "test_looks": outcome.looks,
+        "score": outcome.score and asdict(outcome.score),
         "predictions": outcome.prediction_rows(),
         "warnings": [asdict(notice) for notice in outcome.notices],
     }
@@ -106,6 +78,7 @@ def as_text(outcome: Outcome) -> str:
         _model(analysis),
         _test(analysis),
         _predictions(outcome),
+        " ".join(outcome.score.sentences(analysis)) if outcome.score else "",
         "\n".join(f"Warning: {notice.message}" for notice in outcome.notices),
     ]
     return "\n\n".join(filter(None, sections))
@@ -130,9 +103,9 @@ def _equation(analysis: Analysis) -> str:
 
 def _model(analysis: Analysis) -> str:
     summary = summary_of(analysis.model)
-    rows = [["Term", "Coefficient", "SE", ""]]
-    for term, value, error in zip(summary.terms, summary.coefficients.tolist(), summary.standard_errors, strict=True):
-        rows.append([term, repr(value), rounded(error), ""])
+    rows = [["Term", "Coefficient", "SE", "p-value", ""]]
+    found = summary.terms, summary.coefficients.tolist(), summary.standard_errors, summary.p_values
+    rows += [[term, repr(value), rounded(error), p_text(p), ""] for term, value, error, p in zip(*found, strict=True)]
     measures = (
         f"R² {rounded(summary.r_squared, 4)}, held-out R² {rounded(analysis.held_out_r_squared, 4)}, "
         f"residual SD {rounded(summary.residual_sd, 4)}, AIC {rounded(summary.aic, 5)}, BIC {rounded(summary.bic, 5)}"

@@ -2,27 +2,28 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..base.problems import InputError
-from ..io.export.figures import Draw
+from ..io.export.figures import Press
 from ..teaching.lessons.catalogue import list_lessons
-from . import analyze, inspect
+from . import analyze, analyze_flags, inspect
 
 
-def run_command(arguments: Sequence[str], lessons_folder: Path, draw: Draw | None = None) -> int:
+def run_command(arguments: Sequence[str], lessons_folder: Path, press: Callable[[], Press] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="foldlab")
     commands = parser.add_subparsers(dest="command", required=True)
     inspect.add_arguments(commands.add_parser("inspect", description="Show how a table is read."))
-    analyze.add_arguments(commands.add_parser("analyze", description="Cross-validate a table or a .foldlab project."))
+    about = "Cross-validate a table or a .foldlab project."
+    analyze_flags.add_arguments(commands.add_parser("analyze", description=about))
     commands.add_parser("lessons", description="List the lessons' names.")
     options = parser.parse_args(arguments)
     try:
         if options.command == "lessons":
             print("\n".join(entry.name for entry in list_lessons(lessons_folder)))
         else:
-            print(inspect.run(options) if options.command == "inspect" else analyze.run(options, draw))
+            print(inspect.run(options) if options.command == "inspect" else analyze.run(options, press))
     except InputError as error:
         print(f"foldlab: {error}", file=sys.stderr)
         return 2

@@ -15,7 +15,11 @@ from ..data.table import Column, Table
 from ..models.recipe import Recipe, flat_settings, recipe_of
 from ..models.registry import family_settings
 from .changes import NO_ROWS, CellEdit, Exclusion
+from .misleading import closest_to_target
 from .project import Pin, Project, new_project
+from .split import sealed_rows_of
+
+_FEW_INPUTS = 3
 
 
 def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = ()) -> Project:
@@ -113,7 +117,23 @@ def with_inputs(project: Project, names: Iterable[str]) -> Project:
         project = with_model(project, fill_gaps=len(inputs) > 1)
     if inputs == (project.target,) and project.inputs and project.table.column(project.inputs[0]).kind == "number":
         return replace(with_target(project, project.inputs[0]), inputs=inputs)
+    if len(inputs) - len(project.inputs) > _FEW_INPUTS:  # ticked all at once, so the first is no choice of the user's
+        project = replace(project, along=project.along or closest_to_target(project, inputs, sealed_rows_of(project)))
     return replace(project, inputs=inputs, complexity=None)
+
+
+def with_role(project: Project, name: str, role: str) -> Project:
+    """The role is "y", "input" or "" for none."""
+    if role == "y":
+        if project.table.column(name).kind != "number":
+            raise InputError(f"“{name}” does not hold numbers, so it cannot be predicted. Choose another y.")
+        return with_target(project, name)
+    if name == project.target:
+        raise InputError(f"“{name}” is being predicted. Make another column y first.")
+    others = [other for other in project.inputs if other != name]
+    if not (others or role):
+        raise InputError(f"“{name}” is the only input. Make another column an input first.")
+    return with_inputs(project, dict.fromkeys([*project.inputs, name]) if role else others)
 
 
 def with_pin(project: Project, complexity: int) -> Project:
@@ -140,10 +160,9 @@ def with_cells(project: Project, row: int, cells: Mapping[str, float]) -> Projec
         if column.formula:
             continue
         table = table.with_cell(row, name, value)
-        for index in np.atleast_1d(row).tolist():
-            cell = records.setdefault((index, name), CellEdit(index, name, column.text(column.values[index])))
-            if index in changes.added or cell.was == column.text(table.column(name).values[index]):
-                del records[index, name]
+        cell = records.setdefault((row, name), CellEdit(int(row), name, column.text(column.values[row])))
+        if row in changes.added or cell.was == column.text(value):
+            del records[row, name]
     return replace(project, table=recomputed(table, cells), changes=replace(changes, cells=tuple(records.values())))
 
 

@@ -1,4 +1,4 @@
-"""Columns that would mislead as inputs: a row number, an ID, a near copy of y."""
+"""A first look at columns as inputs. A row number, an ID or a near copy of y would mislead."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,6 +13,7 @@ from ..data.table import Column
 from .project import Project
 
 _ROWS_READ = 400  # spread over the table
+_MOST_COMPARED = 500
 _FEWEST_ROWS = 10
 _FEWEST_RANKED = 30  # with fewer, an honest input can put the rows in y's order by chance
 _COPY_CORRELATION, _COPY_RANK_CORRELATION = 0.995, 0.999
@@ -38,8 +39,7 @@ def misleading_inputs(project: Project, sealed: Ints, names: Iterable[str] | Non
     columns = [
         column for column in map(table.column, table.by_name if names is None else names) if column.name != target
     ]
-    rows = project.deleted.union(project.changes.added).union(sealed[sealed < table.row_count]).others(table.row_count)
-    rows = rows[:: -(-len(rows) // _ROWS_READ) or 1]
+    rows = _rows_to_read(project, sealed)
     flags: dict[str, Flag] = {}
     if len(rows) >= _FEWEST_ROWS and project.source.synthetic is None:
         for some in batches(len(columns), len(rows)):
@@ -51,6 +51,22 @@ def misleading_inputs(project: Project, sealed: Ints, names: Iterable[str] | Non
     for name in sources * (len(sources) == 1):
         flags[name] = Flag("source of y", f"y is computed from “{name}” alone, so it gives y away. Leave it out.")
     return {column.name: flags[column.name] for column in columns if column.name in flags}
+
+
+def closest_to_target(project: Project, names: Iterable[str], sealed: Ints) -> str | None:
+    """The number that goes most closely with y, which makes the most telling plot."""
+    table, rows = project.table, _rows_to_read(project, sealed)
+    numbers = [column for column in map(table.column, names) if column.kind != "category"][:_MOST_COMPARED]
+    if not numbers or len(rows) < _FEWEST_ROWS:
+        return None
+    found = _correlations(np.array([each.values[rows] for each in numbers]), table.column(project.target).values[rows])
+    return numbers[int(np.nan_to_num(np.abs(found)).argmax())].name
+
+
+def _rows_to_read(project: Project, sealed: Ints) -> Ints:
+    count = project.table.row_count
+    rows = project.deleted.union(project.changes.added).union(sealed[sealed < count]).others(count)
+    return rows[:: -(-len(rows) // _ROWS_READ) or 1]
 
 
 def _by_values(project: Project, columns: list[Column], rows: Ints) -> Iterator[tuple[str, Flag]]:

@@ -10,6 +10,7 @@ from engine.analysis.resampling import LearningCurve, learning_curve
 from engine.base.arrays import Floats
 from engine.base.problems import InputError
 from engine.base.progress import Progress, unreported
+from engine.data.table import titled
 from engine.project.project import Metric
 
 from .axis import Axis
@@ -77,7 +78,7 @@ class Errors:
 
 
 def _error_axis(analysis: Analysis, metric: Metric) -> Axis:
-    return Axis(f"{METRIC_TITLES[metric]}, log scale", "log")
+    return Axis(f"{titled(METRIC_TITLES[metric], analysis.unit * (metric == 'rmse'))}, log scale", "log")
 
 
 def scored_learning_curve(analysis: Analysis, progress: Progress = unreported) -> LearningCurve:

@@ -1,20 +1,15 @@
 """A chart at a true physical size, as PNG, SVG or PDF. It needs no window, and any thread may draw it."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 
-from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QRectF, QSize, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QFont, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPen
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication
 
-from engine.analysis.analysis import Analysis
 from engine.base.problems import InputError
-from engine.base.progress import unreported
-from engine.io.export.figures import MM_PER_INCH, FigureKind, FigureStyle, PlotName
+from engine.io.export.figures import MM_PER_INCH, FigureKind, FigureStyle
 
 from ..widgets.theme import Theme
-from .catalogue import CHARTS
 from .chart import Chart, Layout
 from .layer_names import without
 
@@ -37,18 +32,6 @@ class _PageTheme(Theme):
         if self.family:
             font.setFamilies([self.family])
         return font
-
-
-@cache  # which keeps it alive
-def ensure_application() -> QCoreApplication:
-    """Fonts need one. Without a window, it is one that needs no display."""
-    return QApplication.instance() or QApplication(["foldlab", "-platform", "offscreen"])
-
-
-def draw_figure(analysis: Analysis, plot: PlotName, kind: FigureKind, style: FigureStyle) -> bytes:
-    """The engine's `Draw`."""
-    ensure_application()
-    return Figure(CHARTS[plot].make(analysis, unreported), style).content(kind)
 
 
 class Figure:

@@ -21,6 +21,7 @@ from ..state.document import Document
 from ..state.runner import Runner
 from ..widgets.texts import cell_text
 from ..widgets.theme import Appearance
+from .chart import Layout
 from .fit_chart import CANVAS, fit_axes, fit_chart, home_spans
 from .fit_curves import Overlays
 from .fit_points import Cloud, cloud_of, sketch_of, subject_of
@@ -56,6 +57,11 @@ class FitPlot(RowPlot):
         document.analysed.connect(self._analysed)
         document.probe_changed.connect(self._reframe)
         self._analysed()
+
+    @property
+    def arrangement(self) -> Layout:
+        """A legend that grew during a stroke would move the plot under the mouse."""
+        return self._laid_out[1] if self._laid_out and self.editor.active else super().arrangement
 
     def show_overlays(self, **shown: bool) -> None:
         self.overlays = replace(self.overlays, **shown)

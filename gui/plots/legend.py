@@ -17,9 +17,7 @@ _SIZE, _NOTE_SIZE = 0.92, 0.85
 
 @dataclass(frozen=True)
 class Key:
-    """`look` is one of LINE_LOOKS, "band", "marker" (the role's own shape), a marker shape, "series" (a marker on a line),
-    or "heading" (no swatch).
-    """
+    """`look`: one of LINE_LOOKS, a shape, "band", "marker" (the role's), "series" (on a line) or "heading"."""
 
     text: str
     role: str

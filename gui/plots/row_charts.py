@@ -7,6 +7,7 @@ from engine.analysis.diagnostics import normal_quantiles, row_results
 from engine.base.arrays import Floats, Ints
 from engine.base.problems import InputError
 from engine.base.progress import Progress, unreported
+from engine.data.table import titled
 
 from .axis import Axis
 from .chart import Chart
@@ -27,7 +28,7 @@ def residuals_chart(analysis: Analysis, progress: Progress = unreported) -> Char
     group = _training(study.split.training_rows, fitted, residuals)
     spans = across, span_of(np.array([residuals.min(), 0, residuals.max()]))
     layers: list[Layer] = [group.points, _line(across, (0, 0))]
-    return Chart(Axis(f"Fitted {target}"), Axis("Residual"), spans, layers, groups=[group])
+    return Chart(Axis(f"Fitted {target}"), Axis(titled("Residual", analysis.unit)), spans, layers, groups=[group])
 
 
 def quantiles_chart(analysis: Analysis, progress: Progress = unreported) -> Chart:
@@ -61,7 +62,7 @@ def actual_chart(analysis: Analysis, progress: Progress = unreported) -> Chart:
 
 
 def _target(analysis: Analysis) -> str:
-    return analysis.project.target
+    return analysis.project.table.column(analysis.project.target).title
 
 
 def _residuals(analysis: Analysis, progress: Progress) -> Floats:

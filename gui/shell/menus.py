@@ -15,7 +15,7 @@ from .help import show_about, show_help
 from .pages import PAGES
 
 if TYPE_CHECKING:
-    from ..pages.data.table import RowTable
+    from ..pages.data.page import DataPage
     from .window import MainWindow
 
 
@@ -26,7 +26,7 @@ class Menus(QObject):
         self.examples = ExamplesMenu(window.opener, window)
         self.export = ExportMenu(window.document, window.pages.plots, window.file_runner, window)
         self.copy_equation = CopyEquationMenu(window.document, window, window.file_runner)
-        self.rows = RowMenu(window.document, self._show_table, window)
+        self.rows = RowMenu(window.document, self._show_data, window)
         self._working = [self._file(), self._edit(), self._data(), self._model(), self._view()]
         window.menuBar().addMenu(window.classroom.menu)
         help_menu = self._menu("&Help")
@@ -80,6 +80,16 @@ class Menus(QObject):
             menu, "&Shuffle", "Deal the test rows and folds again.", "Ctrl+L", bench.validation.shuffle
         )
         menu.addSeparator()
+        data = self._show_data
+        action(menu, "&Find in the Sheet", "Search the rows.", "Ctrl+F", lambda: data().search.setFocus())
+        action(menu, "Fi&lter…", "Use only some rows.", "Ctrl+Shift+L", lambda: data().filter_button.click())
+        action(
+            menu, "New &Column…", "Work one out from others.", "Ctrl+Shift+N", lambda: data().computed_button.click()
+        )
+        tip = "Use a newer file in this one's place, and keep every setting."
+        action(menu, "&Replace the Data…", tip, "Ctrl+Shift+R", lambda: data().ask_for_file(append=False))
+        action(menu, "Append Ro&ws…", "Add another file's rows.", "", lambda: data().ask_for_file(append=True))
+        menu.addSeparator()
         menu.addActions([bench.fit_bar.edit_action, bench.fit_bar.draw_action, *self.rows.actions()])
         return menu
 
@@ -132,9 +142,9 @@ class Menus(QObject):
         menu.addAction(self._window.classroom.present_action)
         return menu
 
-    def _show_table(self) -> "RowTable":
+    def _show_data(self) -> "DataPage":
         self._window.pages.turn_to("data")
-        return self._window.pages.data.table
+        return self._window.pages.data
 
     def _refresh(self) -> None:
         document = self._document

@@ -54,7 +54,7 @@ class Pages(QStackedWidget):
     def data(self) -> "DataPage":
         from ..pages.data.page import DataPage
 
-        page = DataPage(*self._shared)
+        page = DataPage(*self._shared, self.fit.flags)
         page.table.menu_requested.connect(self._window.menus.rows.offer)
         return self._adopt(page)
 
@@ -100,6 +100,7 @@ class Pages(QStackedWidget):
 
     def _filter(self) -> None:
         self.turn_to("data")
+        self.data.filter_button.setChecked(True)
 
     def _compare(self) -> None:
         self.explain.open_view("compare")

@@ -131,6 +131,16 @@ class Choice(QComboBox):
             with quietly(self):
                 self._texts.setStringList(list(options.values()))
 
+    @property
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def keep_among(self, options: Mapping[Any, str]) -> None:
+        """Offer these, staying on the same value if it is among them, or else on the first."""
+        before = self.value
+        self.offer(options)
+        self.show_value(before if before in options else next(iter(options), None))
+
     def show_value(self, value: Any) -> None:
         with quietly(self):
             self.setCurrentIndex(self._values.index(value) if value in self._values else -1)

@@ -40,6 +40,11 @@ class FormulaEdit(QWidget):
                 self.line.setText(text)
                 self.mistake.clear()
 
+    def enter(self, text: str) -> None:
+        """As if it had been typed."""
+        self.line.setText(text)
+        self._typed(text)
+
     def forget(self) -> None:
         """Drop a half-typed formula, once the box is no longer offered."""
         self._shown = None

@@ -57,6 +57,12 @@ def column(*widgets: QWidget | None, holder: QWidget | None = None, margin: int 
     return holder
 
 
+def filling(widget: QWidget) -> QWidget:
+    """It takes the room that its neighbours do not need."""
+    widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+    return widget
+
+
 class Card(QFrame):
     """A column on a raised ground. Everything on a page lies in one."""
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelectionModel,
@@ -16,7 +18,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from engine.base.wording import rounded
+from engine.analysis.phrases import number_text
 from engine.data.table import Column
 from engine.io.export.clipboard import Block, Copied
 
@@ -27,7 +29,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _FITTED_COLUMNS = 12
-_CELL_MARGINS = 6
+_CELL_MARGINS, _WIDEST = 6, 320
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +39,18 @@ class Field:
     column: Column
     tip: str = ""
     digits: int | None = None  # None shows a number as the user wrote it
+    decimals: int | None = None  # in place of significant digits, so that a column lines up
+    bars: bool = False  # draw each positive number as a bar, and not in digits
+
+    @cached_property
+    def largest(self) -> float:
+        return float(np.fmax.reduce(self.column.values, initial=0))
 
     def shown(self, row: int) -> str:
         value = float(self.column.values[row])
-        return cell_text(self.column, value) if self.digits is None else rounded(value, self.digits)
+        if self.decimals is not None and abs(value) < 1e12:
+            return f"{value:z,.{self.decimals}f}".replace("-", "−")
+        return cell_text(self.column, value) if self.digits is None else number_text(value, self.digits)
 
 
 def put_on_clipboard(tables: Copied) -> None:
@@ -80,6 +90,15 @@ class WholeNumbers(QStyledItemDelegate):
         self._viewport.update()
 
 
+class _Bars(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        area, chosen = option.rect.adjusted(4, 6, -4, -6), option.state & QStyle.StateFlag.State_Selected
+        area.setWidth(round(area.width() * index.data(Role.UserRole)))
+        if area.width() > 0:
+            painter.fillRect(area, option.palette.highlightedText() if chosen else option.palette.accent())
+
+
 class _Model(QAbstractTableModel):
     fields: Sequence[Field] = ()
 
@@ -92,7 +111,9 @@ class _Model(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         field = self.fields[index.column()]
         if role == Role.DisplayRole:
-            return field.shown(index.row())
+            return "" if field.bars else field.shown(index.row())
+        if role == Role.UserRole:
+            return max(0.0, float(field.column.values[index.row()]) / (field.largest or 1))
         if role == Role.TextAlignmentRole:
             return _alignment(field)
         if role == Role.ToolTipRole:
@@ -124,11 +145,12 @@ class Sheet(QTableView):
         super().__init__()
         described(self, name, tip)
         self.message = ""
-        self._model = _Model(self)
+        self._model, self._bars = _Model(self), _Bars(self)
         self.setModel(self._model)
         self.setItemDelegate(WholeNumbers(self))
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAlternatingRowColors(True)
+        self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
@@ -137,14 +159,18 @@ class Sheet(QTableView):
             # A header that shares the selection visits every selected cell each time it is painted.
             header.setSelectionModel(QItemSelectionModel(self._model, self))
             header.setResizeContentsPrecision(20)
-        self.horizontalHeader().setMaximumSectionSize(320)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.verticalHeader().hide()
 
     def block(self, columns: slice = slice(None), rows: range | None = None) -> Block:
         """Cells to copy, by default all. Whole columns come with their headings."""
-        fields, every = self._model.fields[columns], range(self._model.rowCount())
-        digits = {field.column.name: field.digits for field in fields if field.digits}
+        fields, every = (
+            [field for field in self._model.fields[columns] if not field.bars],
+            range(self._model.rowCount()),
+        )
+        digits = {
+            field.column.name: field.digits or 3 for field in fields if field.digits or field.decimals is not None
+        }
         headed = rows is None or len(rows) == len(every) > 1
         return Block([field.column for field in fields], every if rows is None else rows, headed, digits)
 
@@ -164,9 +190,11 @@ class Sheet(QTableView):
             model.endResetModel()
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        for column in range(min(len(fields), _FITTED_COLUMNS)):
+        for column in range(min(len(fields) - self.horizontalHeader().stretchLastSection(), _FITTED_COLUMNS)):
             needed = max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column)) + 10
-            self.setColumnWidth(column, max(needed, self.columnWidth(column) * same_shape))
+            self.setColumnWidth(column, max(min(needed, _WIDEST), self.columnWidth(column) * same_shape))
+        for column, field in enumerate(fields[:_FITTED_COLUMNS]):
+            self.setItemDelegateForColumn(column, self._bars if field.bars else self.itemDelegate())
         self.viewport().update()
 
     def explain(self, reason: str) -> None:

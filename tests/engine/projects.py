@@ -1,5 +1,7 @@
 """Small projects for the engine's tests."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.data.table import Column, Table
@@ -80,4 +82,4 @@ def values(project, name):
 
 
 def with_values(project, name, rows, new):
-    return edits.with_cells(project, rows, {name: new})
+    return replace(project, table=project.table.with_cell(rows, name, new))

@@ -186,7 +186,9 @@ class Monkey:
         assert set(drawn) == {*split.training_rows, *(split.test_rows if shown.assessment else ())}
         rows = self.window.pages.data.table.rows
         hidden = {row for at, row in enumerate(rows.order) if rows.data(rows.index(at, 2)) == "sealed"}
-        assert hidden == set(() if shown.assessment else split.sealed_rows) - set(document.project.deleted)
+        assert hidden == set(() if shown.assessment else split.sealed_rows) & set(rows.order)
+        if self.window.pages.data.search.text():
+            return
         assert rows.rowCount() == document.project.table.row_count - len(document.project.deleted)
         assert sorted(rows.order) == sorted(
             set(range(document.project.table.row_count)) - set(document.project.deleted)

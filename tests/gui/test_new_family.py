@@ -18,10 +18,9 @@ def registered(monkeypatch):
 
 
 def test_it_is_in_the_window_with_its_own_setting(user):
-    user.click(user.bench.model.more)
-    user.choose(user.bench.model.options.family, "Nearest neighbours")
+    user.choose(user.bench.model.family, "Nearest neighbours")
     assert user.analysis.study.axis.ticks == ("8", "4", "2")
-    field = user.bench.model.options.form.controls["fewest"]
+    field = user.bench.model.main.controls["fewest"]
     user.type(field, "5")
     assert user.analysis.study.axis.ticks == ("20", "10", "5") and user.sees("20 neighbours")
 

@@ -76,6 +76,7 @@ def test_excluding_a_test_row_does_not_open_it(student):
     row = student.analysis.study.split.test_rows[0]
     student.document.select(np.array([row]))
     student.press("Ctrl+Shift+X")
+    student.press("Return")
     assert student.document.project.excluded == {row} and table_text(student, row) == "sealed"
     assert student.document.project.table.column("y").values[row] not in drawn_targets(student)
 
@@ -125,7 +126,7 @@ def test_test_rows_that_were_once_trained_on_are_not_called_fresh(student):
 def test_a_drawn_canvas_can_have_test_rows_and_the_next_canvas_starts_afresh(user):
     plot = user.bench.fit_plot
     user.press("Ctrl+N")
-    assert not user.bench.data.problem.isVisible() and not user.bench.result.stale.isVisible()
+    assert not user.bench.data.problem.isVisible()
     user.drag(plot.viewport(), plot.position_of(1, 1).toPoint(), plot.position_of(9, 9).toPoint(), steps=9)
     user.type(user.bench.validation.test, "20")
     assert user.sees("2 test rows are sealed")

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QComboBox,
-    QLabel,
     QScrollArea,
     QScrollBar,
     QTextBrowser,
@@ -23,9 +22,9 @@ from tests.gui.user import example
 
 def test_it_opens_on_a_worked_example(user):
     result = user.bench.result
-    assert result.headline.text().startswith(f"Degree {user.analysis.study.sweep.one_se} predicts mpg to about ±4")
+    assert result.headline.text().startswith("Predictions of mpg are typically off by 4.")
     assert "horsepower" in result.equation.text()
-    assert user.sees("392 rows used; none dropped.")
+    assert user.sees("392 rows used")
     assert user.bench.fit_plot.layers and user.bench.error_plot.layers
 
 
@@ -36,7 +35,9 @@ def test_own_file_to_answer_in_three_actions(user):
     user.choose(user.bench.data.x_choice, "year")
     user.choose(user.bench.data.y_choice, "yield")
     assert user.analysis.study.sweep.one_se == 2
-    assert user.sees("predicts yield to about ±") and user.analysis.curves.validation[2] == pytest.approx(1, abs=0.2)
+    assert user.sees("Predictions of yield are typically off by") and user.analysis.curves.validation[
+        2
+    ] == pytest.approx(1, abs=0.2)
     assert "year" in user.bench.result.equation.text()
     user.click(user.bench.result.scores.reveal_button)
     expected = np.sqrt(analyse(user.document.project).assessed().assessment.mse)
@@ -47,7 +48,7 @@ def test_every_kind_of_edit_is_undone_and_redone(student):
     bench, states = student.bench, [student.document.project]
     for step in (
         lambda: student.press("Ctrl+."),
-        lambda: student.type(bench.model.highest, "14"),
+        lambda: student.type(bench.model.main.controls["max_complexity"], "14"),
         lambda: student.choose(bench.validation.method, "Hold-out"),
         lambda: student.click(bench.validation.shuffle_button),
         lambda: student.click(bench.data.generator.new_button),
@@ -59,7 +60,9 @@ def test_every_kind_of_edit_is_undone_and_redone(student):
     for state in states[-2::-1]:
         student.press("Ctrl+Z")
         assert student.analysis.project == state
-    assert bench.validation.method.currentText() == "k-fold" and bench.model.highest.value() == 10
+    assert (
+        bench.validation.method.currentText() == "k-fold" and bench.model.main.controls["max_complexity"].value() == 10
+    )
     for state in states[1:]:
         student.press("Ctrl+Y")
         assert student.analysis.project == state
@@ -113,7 +116,7 @@ def test_users_text_stays_text(user, name):
     user.open(user.write("odd.csv", f"{name},y{name}\n" + "".join(f"{i},{i * i + i % 3}\n" for i in range(12))))
     bench = user.bench
     assert bench.data.x_choice.currentText() == name
-    assert bench.fit_plot.x_axis.label.toPlainText().strip() == name
+    assert bench.fit_plot.x_axis.title == name
     assert f"y{name}" in bench.result.headline.text() and bench.result.headline.textFormat() == Qt.TextFormat.PlainText
     page = QTextBrowser()
     page.setHtml(bench.result.equation.text())
@@ -149,12 +152,10 @@ def test_the_layout_and_theme_are_remembered(launch):
     assert second.bench.splitter.sizes() == sizes
 
 
-def test_a_new_house_is_priced_by_keyboard_with_the_answer_in_view(launch, qtbot):
+def test_a_new_house_is_priced_by_keyboard_with_the_answer_in_view(launch):
     user = launch(with_inputs(example("houses"), ["living_area", "sale_date", "wall"]))
     user.press("Ctrl+P")
     user.type(QApplication.focusWidget(), "2500")
-    (answer,) = [
-        label for label in user.window.pages.predict.form.findChildren(QLabel) if "95% interval" in label.text()
-    ]
-    assert not answer.visibleRegion().isEmpty()
-    qtbot.waitUntil(lambda: user.document.probe is not None and user.document.probe[0] == 2500)
+    case = user.window.pages.predict.case
+    assert "95% interval" in case.interval.text() and not case.interval.visibleRegion().isEmpty()
+    assert case.answer.values[0] == 2500

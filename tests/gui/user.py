@@ -49,6 +49,11 @@ class User:
         labels = (widget or self.window).findChildren(QLabel)
         return any(text in label.text() for label in labels if label.isVisible())
 
+    def shows(self, model):
+        """Whether the answer and the plot are both about this model."""
+        keys = [key.text for key in self.bench.fit_plot.keys]
+        return self.document.current is not None and model in keys and self.sees(self.analysis.verdict.headline)
+
     def click(self, widget, position=None, modifier=NO_KEYS):
         assert widget.isVisible() and widget.isEnabled()
         middle = QPoint(8, widget.height() // 2) if isinstance(widget, QCheckBox) else widget.rect().center()
@@ -108,4 +113,13 @@ class User:
         if midway:
             midway()
         QTest.mouseRelease(widget, LEFT, modifier, end)
+        self.wait()
+
+    def circle(self, plot, corners, modifier=NO_KEYS):
+        """Drag around these places in the plot's data."""
+        path = [plot.position_of(*corner).toPoint() for corner in corners]
+        QTest.mousePress(plot.viewport(), LEFT, modifier, path[0])
+        for place in [*path[1:], path[0]]:
+            QTest.mouseMove(plot.viewport(), place)
+        QTest.mouseRelease(plot.viewport(), LEFT, modifier, path[0])
         self.wait()

@@ -1,13 +1,12 @@
-"""What a figure should look like. The engine cannot draw, so whoever needs a figure is handed a `Draw`."""
+"""What a figure should look like. The engine cannot draw, so whoever needs a figure is handed a `Press`."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, cast, get_args
+from typing import Literal, Protocol, cast, get_args
 
 from ...analysis.analysis import Analysis
+from ...analysis.effects import Effect
 from ...base.problems import InputError
-from ..save.atomic import check_not_source, write_bytes
 
 PlotName = Literal["fit", "error", "residuals", "qq", "actual", "learning"]
 FigureKind = Literal["png", "svg", "pdf"]
@@ -64,8 +63,14 @@ class FigureStyle:
             raise InputError(f"{cause} Lower its resolution or its size.")
 
 
-# Raises InputError, with the reason, for a plot that has nothing to show.
-Draw = Callable[[Analysis, PlotName, FigureKind, FigureStyle], bytes]
+class Press(Protocol):
+    def figure(self, analysis: Analysis, plot: PlotName, kind: FigureKind, style: FigureStyle) -> bytes:
+        """Raises InputError, with the reason, for a plot that has nothing to show."""
+
+    def effect(self, effect: Effect, style: FigureStyle) -> bytes:
+        """As PNG."""
+
+    def pdf(self, html: str) -> bytes: ...
 
 
 def figure_kind(path: Path) -> FigureKind:
@@ -73,9 +78,3 @@ def figure_kind(path: Path) -> FigureKind:
     if kind not in get_args(FigureKind):
         raise InputError(f"A figure's name must end in .png, .svg or .pdf. Give {path.stem}.png, for example.")
     return cast(FigureKind, kind)
-
-
-def write_figure(path: Path, analysis: Analysis, draw: Draw, sources: Iterable[Path]) -> None:
-    """The fit plot, in the format that the name asks for."""
-    check_not_source(path, sources)
-    write_bytes(path, draw(analysis, "fit", figure_kind(path), FigureStyle()))

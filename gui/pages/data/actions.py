@@ -13,18 +13,22 @@ from ...state.document import Document
 from ...widgets.controls import action
 
 if TYPE_CHECKING:
-    from .table import RowTable
+    from .page import DataPage
 
 
 class RowMenu(QMenu):
-    def __init__(self, document: Document, show_table: Callable[[], "RowTable"], parent: QWidget) -> None:
+    def __init__(self, document: Document, show_page: Callable[[], "DataPage"], parent: QWidget) -> None:
         super().__init__(parent, toolTipsVisible=True)
-        self.document, self._show_table = document, show_table
+        self.document, self._show_page = document, show_page
         self.add = action(self, "&Add a Row", "Type in a new training row.", "Ctrl+Shift+A", self._add)
-        tip = "Leave the selected rows out of the fit, but keep them in the table."
-        self.exclude = action(self, "E&xclude Rows", tip, "Ctrl+Shift+X", lambda: self._exclude(True))
+        tip = "Go to the selected rows on the Data page."
+        self.locate = action(
+            self, "Show in the S&heet", tip, "Ctrl+Shift+F", lambda: show_page().table.show_selection()
+        )
+        tip = "Leave the selected rows out of the fit, and say why. They stay in the table."
+        self.exclude = action(self, "E&xclude Rows…", tip, "Ctrl+Shift+X", lambda: show_page().exclude_button.click())
         tip = "Use the selected rows again. With none selected, bring back every excluded row."
-        self.restore = action(self, "&Bring Rows Back", tip, "Ctrl+Shift+B", lambda: self._exclude(False))
+        self.restore = action(self, "&Bring Rows Back", tip, "Ctrl+Shift+B", self._restore)
         tip = "Remove the selected rows. Undo restores them."
         self.delete = action(self, "&Delete Rows", tip, "Del; Backspace", self._delete)
         tip = "Sort the table by the column that its cursor is in: up, down, then as it was."
@@ -38,24 +42,22 @@ class RowMenu(QMenu):
 
     def _refresh(self) -> None:
         selected = bool(len(self.document.selection))
-        self.exclude.setEnabled(selected)
-        self.delete.setEnabled(selected)
+        for entry in (self.locate, self.exclude, self.delete):
+            entry.setEnabled(selected)
         self.restore.setEnabled(bool(self.document.project.excluded))
 
     def _sort(self) -> None:
-        self._show_table().sort_by_current_column()
+        self._show_page().table.sort_by_current_column()
 
     def _add(self) -> None:
-        table = self._show_table()
+        table = self._show_page().table
         self.document.edit(edits.with_added_row(self.document.project, {}), "add row")
         table.edit_row(self.document.project.table.row_count - 1)
 
-    def _exclude(self, excluded: bool) -> None:
+    def _restore(self) -> None:
         project = self.document.project
         rows = self.document.selection if len(self.document.selection) else project.excluded
-        self.document.edit(
-            edits.with_excluded(project, rows, excluded), "exclude rows" if excluded else "bring rows back"
-        )
+        self.document.edit(edits.with_excluded(project, rows, False), "bring rows back")
         self.document.select(np.empty(0, int))
 
     def _delete(self) -> None:

@@ -1,10 +1,12 @@
 """The project's rows, as a table that can be edited. Sealed test rows show no values."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
+from engine.analysis.column_shape import ColumnShape, shape_of
 from engine.analysis.row_roles import RowRoles
 from engine.base.arrays import Ints
 from engine.base.problems import InputError
@@ -27,7 +29,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class RowModel(QAbstractTableModel):
-    """Column 0 is each row's role, and the columns in use come next. `order` holds the table row at each position."""
+    """Column 0 is each row's role, and the table's columns follow. `order` holds the table row at each position."""
 
     refused = Signal(str)  # empty once a cell is accepted
 
@@ -38,22 +40,24 @@ class RowModel(QAbstractTableModel):
         self.roles = RowRoles(self.project, None)
         self.order: Ints = np.empty(0, int)
         self.names: list[str] = []
+        self._inputs: frozenset[str] = frozenset()
+        self._shapes: WeakKeyDictionary[Column, ColumnShape] = WeakKeyDictionary()
 
     def refresh(self) -> bool:
         """Rows keep their places, as in a spreadsheet, and new ones come last. Returns whether it was reset."""
         old, project, analysis = self.project, self.document.project, self.document.analysis
         other_data = project.source != old.source or not self.names
         other_rows = other_data or project.table.row_count != old.table.row_count or project.deleted != old.deleted
-        other_columns = other_data or (project.inputs, project.target) != (old.inputs, old.target)
+        other_columns = other_data or len(project.table.columns) != len(self.names)
         if other_rows or other_columns:
             self.beginResetModel()
-        self.project, self.roles = project, RowRoles(project, analysis, self.document.problem is None)
+        roles = RowRoles(project, analysis, self.document.problem is None)
+        if other_rows or not roles.seals_like(self.roles):
+            self._shapes.clear()
+        self.project, self.roles, self.names = project, roles, list(project.table.by_name)
+        self._inputs = frozenset(project.inputs)
         if other_rows:
             self.order = _in_place(self.order[:0] if other_data else self.order, project)
-        if other_columns:
-            self.names = list(
-                dict.fromkeys([project.inputs[0], project.target, *project.inputs, *project.table.by_name])
-            )
         if other_rows or other_columns:
             self.endResetModel()
         return other_rows or other_columns
@@ -66,6 +70,17 @@ class RowModel(QAbstractTableModel):
     def column_at(self, section: int) -> Column:
         return self.project.table.column(self.names[section - 1])
 
+    def shape_of(self, column: Column) -> ColumnShape:
+        """Worked out only for the columns in view."""
+        if column not in self._shapes:
+            self._shapes[column] = shape_of(column, self.roles.shown_rows)
+        return self._shapes[column]
+
+    def role_of(self, name: str) -> str:
+        if name == self.project.target:
+            return "y"
+        return "input" if name in self._inputs else "split" * (name == self.project.validation.column)
+
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.order)
 
@@ -77,12 +92,12 @@ class RowModel(QAbstractTableModel):
             return None
         if orientation == Qt.Orientation.Vertical:
             return str(self.order[section] + 1) if section < len(self.order) else None
-        title = self.names[section - 1] if 0 < section <= len(self.names) else "Role"
-        return title if role == Role.DisplayRole else tooltip(f"{title}: click to sort.")
+        title = self.column_at(section).title if 0 < section <= len(self.names) else "Role"
+        return title if role == Role.DisplayRole else tooltip(f"{title}: click to sort by it, and to see its settings.")
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         editable = index.isValid() and index.column() and not self.roles.sealed(int(self.order[index.row()]))
-        return _EDITABLE if editable else _READ_ONLY
+        return _EDITABLE if editable and not self.column_at(index.column()).formula else _READ_ONLY
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         row, section = int(self.order[index.row()]), index.column()
@@ -93,8 +108,12 @@ class RowModel(QAbstractTableModel):
             if section == 0 and kind in GLYPHS:
                 return self.appearance.theme.colour(kind)
             return self.appearance.theme.colour("muted") if kind not in GLYPHS or self.roles.sealed(row) else None
+        if role == Role.ToolTipRole:
+            return tooltip(remark) if (remark := self._remark(row, section)) else None
         if role == Role.BackgroundRole and self.document.is_selected(row):
             return self.appearance.theme.colour("training", 0.25)
+        if role == Role.BackgroundRole and section and self._remark(row, section):
+            return self.appearance.theme.colour("validation", 0.22)
         return (
             _RIGHT if role == Role.TextAlignmentRole and section and self.column_at(section).kind == "number" else None
         )
@@ -114,6 +133,16 @@ class RowModel(QAbstractTableModel):
         self.refused.emit("")
         self.document.edit(edited, "edit cell")
         return True
+
+    def _remark(self, row: int, section: int) -> str:
+        """What the user did to this cell or, in the first column, to its row."""
+        changes = self.project.changes
+        if section == 0:
+            return changes.reason_for(row)
+        if row in changes.added:
+            return "This row was added by hand."
+        edit = None if self.roles.sealed(row) else changes.edit_of(row, self.names[section - 1])
+        return f"Edited by hand. It was {edit.was or 'a gap'}." if edit else ""
 
     def _text(self, row: int, section: int, exact: bool) -> str:
         if section == 0:

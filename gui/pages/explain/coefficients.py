@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.summary import Summary, summary_of
+from engine.analysis.term_words import term_sentences
 from engine.base.progress import Progress
 from engine.data.table import Column
 from engine.io.export.csv_file import text_column
@@ -30,12 +31,15 @@ _MEASURES = {
     "BIC": "ln(rows) × parameters − 2 × log-likelihood. Like AIC, but harder on extra terms.",
 }
 
+Explained = tuple[Summary, list[str]]
 
-class CoefficientsView(SheetView[Summary]):
+
+class CoefficientsView(SheetView[Explained]):
     reading = "An interval that spans 0 means the term may add nothing beside the others."
 
     def __init__(self, document: Document, appearance: Appearance) -> None:
         self.table = Sheet("Coefficients", "Each term's weight, in your own units. Ctrl+C copies every digit.")
+        self.table.horizontalHeader().setStretchLastSection(True)
         self.measures = Sheet("Measures of fit", "Point at a measure's name to see what it means.")
         self.measures.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.measures.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -44,10 +48,11 @@ class CoefficientsView(SheetView[Summary]):
     def subject(self, analysis: Analysis) -> Hashable:
         return analysis.study, analysis.complexity, analysis.refitted
 
-    def work(self, analysis: Analysis) -> Work[Summary]:
+    def work(self, analysis: Analysis) -> Work[Explained]:
         return partial(_summary, analysis)
 
-    def present(self, result: Summary, analysis: Analysis) -> None:
+    def present(self, explained: Explained, analysis: Analysis) -> None:
+        result, sentences = explained
         terms = ["Intercept" if term == "1" else term for term in result.terms]
         fields = [Field(text_column("Term", terms), "What each coefficient multiplies.")]
         for name, values, digits, tip in (
@@ -55,10 +60,14 @@ class CoefficientsView(SheetView[Summary]):
             ("Std. error", result.standard_errors, 3, "How much the coefficient would vary between samples."),
             ("95% low", result.low, 4, _INTERVAL),
             ("95% high", result.high, 4, _INTERVAL),
+            ("p-value", result.p_values, 2, "How often chance alone would give a coefficient this far from 0."),
         ):
-            fields.append(Field(Column(name, "number", np.where(np.isfinite(values), values, np.nan)), tip, digits))
-        self.table.show_fields(fields)
-        if not terms:
+            if name == "Coefficient" or np.isfinite(values).any():
+                fields.append(Field(Column(name, "number", np.where(np.isfinite(values), values, np.nan)), tip, digits))
+        self.table.show_fields([*fields, Field(text_column("What it says", sentences))])
+        if not analysis.model.has_terms:
+            self.table.explain("This model is read from its effect plots, under What matters.")
+        elif not terms:
             self.table.explain("With no intercept and no terms, this model has no coefficients. It predicts 0.")
         fit = [result.r_squared, analysis.held_out_r_squared, result.sigma, result.residual_sd]
         measures = zip(_MEASURES.items(), [*fit, result.log_likelihood, result.aic, result.bic], strict=True)
@@ -79,7 +88,7 @@ class CoefficientsView(SheetView[Summary]):
 
     def _caveat(self, summary: Summary, analysis: Analysis) -> str:
         if analysis.model.penalty is not None:
-            return "Ridge shrinks its coefficients on purpose, so they have no standard errors."
+            return "A penalty shrinks the coefficients on purpose, so they have no standard errors."
         if np.isnan(summary.residual_sd):
             return "With as many terms as rows, nothing is left to estimate standard errors from."
         if analysis.project.recipe.keep_top is not None:
@@ -89,5 +98,5 @@ class CoefficientsView(SheetView[Summary]):
         return self.reading
 
 
-def _summary(analysis: Analysis, progress: Progress) -> Iterator[Summary]:
-    yield summary_of(analysis.model)
+def _summary(analysis: Analysis, progress: Progress) -> Iterator[Explained]:
+    yield summary_of(analysis.model), term_sentences(analysis.model, analysis.unit)

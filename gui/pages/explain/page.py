@@ -9,39 +9,41 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from ...plots.plot import Plot
 from ...state.document import Document
-from ...widgets.controls import described
+from ...widgets.controls import described, heading
 from ...widgets.layouts import Card, column
 from ...widgets.texts import tooltip
 from ...widgets.theme import GAP, Appearance
 from ..page import Page
-from .view import PlotView
 
 
 @dataclass(frozen=True)
 class Entry:
-    title: str
     tab: str
-    tip: str
+    title: str
+    question: str
     widget: str  # "module.Class", imported on first use to keep the launch quick
 
 
 VIEWS = {
-    "residuals": Entry("Residuals against fitted", "Residuals", "What the model misses.", ".diagnostics.ResidualsView"),
-    "qq": Entry("Normal Q-Q", "Q-Q", "Whether the noise looks normal.", ".diagnostics.QuantilesView"),
-    "actual": Entry(
-        "Predicted against actual", "Actual", "How close each prediction comes.", ".diagnostics.ActualView"
-    ),
-    "learning": Entry("Learning curve", "Learning", "Whether more rows would help.", ".learning.LearningView"),
-    "shuffles": Entry(
-        "Would another shuffle change the answer?",
-        "Shuffles",
-        "How often each model wins when the folds are dealt again.",
-        ".shuffles.ShufflesView",
-    ),
+    "matters": Entry("What matters", "Effect", "Which inputs drive the prediction, and how?", ".matters.MattersView"),
     "coefficients": Entry(
-        "Coefficients", "Coefficients", "Standard errors, intervals, R², AIC and BIC.", ".coefficients.CoefficientsView"
+        "Coefficients", "Coefficients", "What does each term of the equation say?", ".coefficients.CoefficientsView"
     ),
-    "compare": Entry("Compare", "Compare", "Pinned models, scored on the same folds.", ".compare.CompareView"),
+    "actual": Entry(
+        "Accuracy", "Predicted against actual", "How close does each prediction come?", ".diagnostics.ActualView"
+    ),
+    "residuals": Entry(
+        "Residuals",
+        "Residuals against fitted",
+        "Is there a pattern in what the model misses?",
+        ".diagnostics.ResidualsView",
+    ),
+    "qq": Entry("Q-Q", "Normal Q-Q", "Do the misses look like normal noise?", ".diagnostics.QuantilesView"),
+    "learning": Entry("Learning curve", "Learning curve", "Would more rows help?", ".learning.LearningView"),
+    "shuffles": Entry("Shuffles", "Shuffles", "Would another shuffle change the answer?", ".shuffles.ShufflesView"),
+    "compare": Entry(
+        "Compare", "Compare", "Which of the pinned models does best on the same folds?", ".compare.CompareView"
+    ),
 }
 
 
@@ -52,10 +54,10 @@ class ExplainPage(Page):
         super().__init__(document, appearance)
         self.views: dict[str, Any] = {}
         self.tabs = described(QTabBar(expanding=False), "Views", "Ways to check the model.")
-        self.stack = QStackedWidget()
+        self.question, self.stack = heading(size="lead"), QStackedWidget()
         for entry in VIEWS.values():
-            self.tabs.setTabToolTip(self.tabs.addTab(entry.tab), tooltip(entry.tip))
-        column(Card(self.tabs, self.stack), holder=self, margin=GAP)
+            self.tabs.setTabToolTip(self.tabs.addTab(entry.tab), tooltip(entry.question))
+        column(Card(self.tabs, self.question, self.stack), holder=self, margin=GAP)
         self.tabs.currentChanged.connect(self._show_current)
 
     def open_view(self, key: str) -> Any:
@@ -64,7 +66,7 @@ class ExplainPage(Page):
         return self.views[key]
 
     def plots(self) -> dict[str, Plot]:
-        return {VIEWS[key].title: view.plot for key, view in self.views.items() if isinstance(view, PlotView)}
+        return {VIEWS[key].title: plot for key, view in self.views.items() for plot in view.findChildren(Plot)}
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_current()
@@ -77,4 +79,5 @@ class ExplainPage(Page):
             view.setAccessibleName(VIEWS[key].title)
             self.stack.addWidget(view)
             view.refresh()
+        self.question.say(VIEWS[key].question)
         self.stack.setCurrentWidget(self.views[key])

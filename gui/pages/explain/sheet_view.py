@@ -13,8 +13,7 @@ from engine.io.export.clipboard import Block, copied
 
 from ...state.document import Document
 from ...widgets.controls import button
-from ...widgets.layouts import column
-from ...widgets.messages import Message
+from ...widgets.messages import Floating, Message
 from ...widgets.sheet import Sheet, put_on_clipboard
 from ...widgets.task import Task
 from ...widgets.theme import Appearance
@@ -27,8 +26,9 @@ R = TypeVar("R")
 class SheetView(View[T]):
     def __init__(self, document: Document, appearance: Appearance, body: QWidget, *sheets: Sheet) -> None:
         self.sheets = sheets
+        super().__init__(document, body)
         self.status = Message(appearance, wide=True)  # why the last errand failed
-        super().__init__(document, column(self.status, body))
+        Floating(self, self.status)
         self.errand = Task("Working")
         self.copy_button = button("Copy", "Copy all of this, to paste in Word or Excel as a table.", self._copy)
         self.footer.addWidget(self.errand)

@@ -16,7 +16,7 @@ from ...plots.plot import Plot
 from ...state.document import Document
 from ...widgets.controls import Text, button
 from ...widgets.task import Task
-from ...widgets.theme import Appearance
+from ...widgets.theme import GAP, Appearance
 
 T = TypeVar("T")
 Work = Callable[[Progress], Iterable[T]]
@@ -28,6 +28,7 @@ class View(QWidget, Generic[T]):
     """A body over a line that says how to read it. Subclasses give `work`, `present` and `explain`."""
 
     reading = ""
+    hint_lines = 2
     live = False  # follow every step of a drag, not only a few a second
 
     def __init__(self, document: Document, body: QWidget) -> None:
@@ -36,8 +37,9 @@ class View(QWidget, Generic[T]):
         self.hint = Text(self.reading, muted=True)
         self.task = Task("Working")
         self.again_button = button("Start again", "Work this view out after all.", self.start_again)
-        self.footer = QHBoxLayout()
-        self.footer.setContentsMargins(8, 2, 4, 2)
+        self.footer = QHBoxLayout(foot := QWidget())
+        self.footer.setContentsMargins(0, 0, 0, 0)
+        foot.setFixedHeight(self.hint_lines * self.fontMetrics().lineSpacing() + GAP)  # so that no hint moves the body
         self.footer.addWidget(self.hint, 1)
         self.footer.addWidget(self.task)
         self.footer.addWidget(self.again_button)
@@ -46,7 +48,7 @@ class View(QWidget, Generic[T]):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(body, 1)
-        layout.addLayout(self.footer)
+        layout.addWidget(foot)
         self._asked: Hashable = None
         self._shown: tuple[Hashable, T] | None = None
         self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)

@@ -32,7 +32,7 @@ _METRIC_TIP = "MSE is the mean squared error. RMSE is its square root, in y's ow
 class FitPage(Page):
     def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__(document, appearance)
-        flags = InputFlags(document, self)
+        self.flags = flags = InputFlags(document, self)
         self.data = DataPanel(document, appearance, flags)
         self.model = ModelPanel(document, appearance)
         self.validation = ValidationPanel(document, appearance)
@@ -51,10 +51,10 @@ class FitPage(Page):
         titles = row(heading("Error by complexity"), None, self.metric_choice)
         titles.setContentsMargins(GAP, TIGHT, TIGHT, 0)
         self.errors = column(titles, self.error_plot, spacing=0)
-        self.lower = QStackedWidget()  # the errors, or whatever takes their place
-        self.lower.addWidget(self.errors)
+        self.below = QStackedWidget()  # the errors, or whatever takes their place
+        self.below.addWidget(self.errors)
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
-        for index, (card, share) in enumerate(((upper, 3), (Card(self.lower, margin=TIGHT), 2))):
+        for index, (card, share) in enumerate(((upper, 3), (Card(self.below, margin=TIGHT), 2))):
             self.splitter.addWidget(card)
             self.splitter.setStretchFactor(index, share)
         self.splitter.setSizes([390, 250])

@@ -1,123 +1,103 @@
 """From typed inputs to a prediction. This runs on the worker: parsing may load polars, and intervals scipy."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.phrases import digits_for, number_text, value_text, with_unit
 from engine.analysis.prediction import predict
+from engine.analysis.what_if import Input, Step, WhatIf, WhatIfs
 from engine.base.arrays import Floats
 from engine.base.problems import InputError
 from engine.base.progress import Progress
-from engine.base.wording import listed, rounded
-from engine.data.sample import Sample
-from engine.data.table import Column
+from engine.base.wording import isolated, quoted
 from engine.io.read.cells import parse_cell
 
-from ...widgets.texts import cell_text
+from ...plots.chart import Chart
+from ...plots.explanations import what_if_chart
+
+FEW_INPUTS = 8  # these keep the user's order; of more, those that move the prediction most come first
+_MOST_STEPS = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Input:
-    """An input as the fitted rows know it."""
+@dataclass(frozen=True)
+class Case:
+    """What the user has set."""
 
-    column: Column
-    typical: float
-    low: float
-    high: float
-    levels: tuple[str, ...]
-
-    @property
-    def typical_text(self) -> str:
-        return self.text(self.typical)
-
-    @property
-    def range_text(self) -> str:
-        return f"{cell_text(self.column, self.low)} to {cell_text(self.column, self.high)}"
-
-    def text(self, value: float) -> str:
-        return self.column.text(value).replace("T", " ") if self.column.kind == "date" else self.column.text(value)
-
-    def value(self, typed: str | None) -> float:
-        if typed is None or (self.levels and typed not in self.levels):
-            return self.typical
-        value = parse_cell(self.column, typed)
-        if math.isnan(value):
-            raise InputError(f"Type a {self.column.kind}, such as {self.typical_text}.")
-        return value
+    typed: Mapping[str, str] = field(default_factory=dict)
+    row: int | None = None  # of the table: it gives the other inputs, which are otherwise typical
+    along: str = ""  # the input whose curve is drawn
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    inputs: tuple[Input, ...]  # those that the model uses
-    errors: Mapping[str, str]  # by input
-    values: Floats | None = None  # None when there is no prediction
-    headline: str = ""
+    inputs: Sequence[Input] = ()  # those that the model uses
+    values: Floats | None = None  # of every input; where what was typed is wrong, the value before typing
+    errors: Mapping[str, str] = field(default_factory=dict)  # by input
+    origin: str = ""  # where the inputs that were not typed come from
+    headline: str = ""  # empty when there is no prediction
     interval: str = ""
+    basis: str = ""  # the kind of interval, and how well it has held
     warning: str = ""
+    similar_row: int | None = None  # a real row to start from, where the case is implausible
+    chart: Chart | None = None
+    account: Sequence[Step] = ()
 
 
-class Predictor:
-    """Remembers the fitted rows' typical values, so that a keystroke costs only one prediction."""
-
-    def __init__(self) -> None:
-        self._sample: Sample | None = None
-        self._inputs: tuple[Input, ...] = ()
-
-    def answer(self, analysis: Analysis, typed: Mapping[str, str], progress: Progress) -> Answer:
-        if analysis.model.sample is not self._sample:
-            self._inputs, self._sample = _inputs_of(analysis), analysis.model.sample
-        used = analysis.model.inputs
-        inputs, errors, outside = tuple(self._inputs[index] for index in used), {}, []
-        values = np.array([item.typical for item in self._inputs])
-        for index, item in zip(used, inputs, strict=True):
-            try:
-                values[index] = item.value(typed.get(item.column.name))
-            except InputError as error:
-                errors[item.column.name] = str(error)
-            else:
-                outside += [item] * (not item.low <= values[index] <= item.high)
-        if errors:
-            return Answer(inputs, errors, warning=f"Correct {listed(list(errors), 3)} to get a prediction.")
-        found = predict(analysis.model, values[None])
-        value, margin = float(found.values[0]), float(found.margin[0])
-        if math.isnan(value):
-            return Answer(inputs, {}, warning="The model is undefined or too large here. Try values nearer the data.")
-        digits = digits_for(value, margin)
-        ends = " to ".join(rounded(float(end[0]), digits) for end in (found.low, found.high))
-        interval = f"95% interval: {ends}" if math.isfinite(margin) else "No interval can be estimated here."
-        headline = f"{analysis.project.target} ≈ {rounded(value, digits)}"
-        return Answer(inputs, {}, values, headline, interval, _extrapolation(outside))
-
-
-def digits_for(value: float, margin: float) -> int:
-    """Enough significant digits to tell the ends of an interval apart."""
-    if not 1e-12 * abs(value) < margin < math.inf:
-        return 6
-    return 3 + max(0, math.floor(math.log10(max(abs(value), margin) / margin)))
+def answer_for(what_ifs: WhatIfs, analysis: Analysis, case: Case, progress: Progress) -> Answer:
+    what_if = what_ifs.of(analysis)
+    inputs = what_if.ranked if len(what_if.inputs) > FEW_INPUTS else list(what_if.inputs.values())
+    start = None if case.row is None else what_if.row(case.row)
+    values, errors = (what_if.typical if start is None else start).copy(), {}
+    typed = [item for item in inputs if item.column.name in case.typed]
+    for item in typed:
+        try:
+            values[item.index] = _parsed(item, case.typed[item.column.name], float(values[item.index]))
+        except InputError as error:
+            errors[item.column.name] = str(error)
+    origin = "a typical case"
+    if case.row is not None and start is not None:
+        origin = f"row {case.row + 1:,} ({value_text(what_if.target, what_if.target.values[case.row])})"
+    answer = Answer(inputs, values, errors, origin)
+    if errors:
+        return replace(answer, warning=" ".join(f"{isolated(name)}: {error}" for name, error in errors.items()))
+    found, target = predict(analysis.model, values[None]), what_if.target
+    value, low, high = float(found.values[0]), float(found.low[0]), float(found.high[0])
+    if math.isnan(value):
+        return replace(answer, warning="The model is undefined or too large here. Try values nearer the data.")
+    digits = digits_for(value, (high - low) / 2)
+    value_words, low_words, high_words = (with_unit(number_text(n, digits), target.unit) for n in (value, low, high))
+    along = next((item for item in inputs if item.column.name == case.along), inputs[0] if inputs else None)
+    answer = replace(
+        answer,
+        headline=f"{isolated(target.name)} ≈ {value_words}",
+        interval=f"95% interval: {low_words} to {high_words}" if math.isfinite(high - low) else "No interval here.",
+        basis=what_if.interval_basis,
+        warning=what_if.extrapolation(values),
+        chart=what_if_chart(what_if.curve(values, along.index), target, values[along.index], value) if along else None,
+        account=what_if.account(values, _MOST_STEPS),
+    )
+    return answer if answer.warning or not typed else _checked(answer, what_if, values, typed)
 
 
-def _inputs_of(analysis: Analysis) -> tuple[Input, ...]:
-    sample = analysis.model.sample
-    summaries = np.column_stack([sample.typical, *np.nan_to_num(sample.extremes)]).tolist()
-    inputs = []
-    for index, (typical, low, high) in enumerate(summaries):
-        column = analysis.project.table.column(sample.variables[index].name)
-        levels = tuple(column.levels[int(code)] for code in np.unique(sample.present(index))) if column.levels else ()
-        if column.kind == "date":
-            steps = 86_400 if column.has_times else 1
-            typical = round(typical * steps) / steps
-        elif column.kind == "number" and high > low:
-            typical = round(typical, 3 - math.floor(math.log10(high - low)))
-        inputs.append(Input(column, min(max(typical, low), high), low, high, levels))
-    return tuple(inputs)
+def _checked(answer: Answer, what_if: WhatIf, values: Floats, typed: list[Input]) -> Answer:
+    indices = [item.index for item in typed]
+    if not (objection := what_if.plausibility.objection(values, indices)):
+        return answer
+    row = what_if.row_like(values, indices) if len(typed) < len(answer.inputs) else None
+    warning = f"Implausible case: {objection} The model has seen nothing like it, so the prediction is a guess."
+    return replace(answer, warning=warning, similar_row=row)
 
 
-def _extrapolation(outside: list[Input]) -> str:
-    if not outside:
-        return ""
-    names = listed([item.column.name for item in outside], 3)
-    where = f"is outside the fitted {outside[0].range_text}" if len(outside) == 1 else "are outside the fitted ranges"
-    return f"Extrapolation: {names} {where}. The interval may be far too narrow."
+def _parsed(item: Input, text: str, before: float) -> float:
+    """A level that the model no longer knows gives way to the value before typing."""
+    column = item.column
+    if item.levels and text:
+        return next((level for level in item.levels if column.levels[level] == text), before)
+    value = parse_cell(column, text)
+    if math.isnan(value) and not item.has_gaps:
+        if item.levels:
+            return before
+        raise InputError(f"Type a {column.kind}, such as {quoted(item.text(item.high))}.")
+    return value

@@ -1,14 +1,16 @@
 """The shown model's predictions for the rows of another file."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QFileDialog
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.phrases import digits_for
 from engine.analysis.prediction import TablePredictions, predict_table
+from engine.analysis.scoring import score_of
 from engine.analysis.sealed_copies import without_sealed_targets
 from engine.base.problems import InputError
 from engine.base.progress import Progress
@@ -17,36 +19,35 @@ from engine.data.table import Column, Table
 from engine.io.export.predictions import write_predictions
 from engine.io.export.rows import is_sealed
 from engine.io.read.later_files import read_to_predict, with_model_columns
-from engine.io.read.options import AUTOMATIC
 from engine.io.read.outcome import Reading
-from engine.io.read.reading import SheetError
 
 from ...shell.exporting.destinations import Destinations
-from ...shell.importing import ImportDialog
+from ...shell.files.later_file import LaterFile
 from ...state.document import Document
-from ...widgets.controls import button
+from ...widgets.controls import Text, button
 from ...widgets.layouts import column
 from ...widgets.messages import Message
 from ...widgets.sheet import Field, Sheet
 from ...widgets.theme import Appearance
 from ..explain.sheet_view import SheetView
 from ..explain.view import Work
-from .answer import digits_for
 
-_TABLES = "Tables (*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods);;All files (*)"
 _INTERVAL = "The 95% prediction interval: where the row's own value should fall, if the model is right."
 _MOST_NOTICES = 3
 
+Scored = tuple[TablePredictions, str]  # with the error in words, where the table holds y
 
-class PredictionsView(SheetView[TablePredictions]):
-    reading = "A prediction and a 95% interval for each row of a file."
+
+class PredictionsView(SheetView[Scored]):
+    reading = "A prediction and a 95% interval for each row of a file. If the file holds y, it is scored too."
 
     def __init__(self, document: Document, appearance: Appearance) -> None:
         self.table = Sheet("Predictions", "The file's rows, predicted by the shown model. Ctrl+C copies the selection.")
         self.table.verticalHeader().show()
+        self.score = Text(bold=True)
         self.notices = Message(appearance, "validation")
-        super().__init__(document, appearance, column(self.table, self.notices), self.table)
-        self.dialog: ImportDialog | None = None
+        super().__init__(document, appearance, column(self.score, self.table, self.notices), self.table)
+        self.later_file = LaterFile(document, self, self.run_errand, self.report)
         self._path, self._destinations = Path(), Destinations(document)
         self._rows: Table | None = None
         self._predicted: tuple[TablePredictions, str] | None = None
@@ -57,26 +58,21 @@ class PredictionsView(SheetView[TablePredictions]):
 
     def ask(self) -> bool:
         """Ask for a file, and start reading it."""
-        name, _ = QFileDialog.getOpenFileName(self.window(), "Predict a table", str(self._path.parent), _TABLES)
-        if name:
-            project, path = self.document.project, Path(name)
-            read = partial(read_to_predict, project, path)
-            arrived = partial(self._read, path, read)
-            self.run_errand(partial(read, AUTOMATIC), arrived, arrived)
-        return bool(name)
+        return self.later_file.ask("Predict a table", read_to_predict, self._use)
 
     def close(self) -> bool:
-        if self.dialog:
-            self.dialog.reject()
+        self.later_file.close()
         return super().close()
 
     def subject(self, analysis: Analysis) -> Hashable:
         return analysis.study, analysis.complexity, analysis.refitted, is_sealed(analysis), self._rows
 
-    def work(self, analysis: Analysis) -> Work[TablePredictions]:
+    def work(self, analysis: Analysis) -> Work[Scored]:
         return partial(_predicted, analysis, self._rows)
 
-    def present(self, result: TablePredictions, analysis: Analysis) -> None:
+    def present(self, scored: Scored, analysis: Analysis) -> None:
+        result, score = scored
+        self.score.say(score)
         found, project = result.predictions, analysis.project
         digits = digits_for(float(np.abs(analysis.model.sample.y).max()), analysis.model.noise_sd)
         flags = Column("Extrapolated", "category", np.where(result.extrapolated, 0.0, np.nan), ("yes",))
@@ -101,28 +97,11 @@ class PredictionsView(SheetView[TablePredictions]):
         super().explain(reason)
         self._predicted = None
         self.notices.say("")
+        self.score.say("")
         self.save_button.setEnabled(False)
-
-    def _read(self, path: Path, read: "partial[Reading]", outcome: Reading | InputError) -> None:
-        if isinstance(outcome, Reading) and not outcome.needs_preview:
-            self._use(path, outcome)
-        elif isinstance(outcome, Reading) or (isinstance(outcome, SheetError) and len(outcome.sheets) > 1):
-            self.dialog = ImportDialog(path.name, read, outcome, self.window())
-            self.dialog.finished.connect(partial(self._previewed, path))
-            self.dialog.open()
-        else:
-            self.report(outcome)
-
-    def _previewed(self, path: Path, accepted: int) -> None:
-        dialog, self.dialog = self.dialog, None
-        if dialog:
-            dialog.deleteLater()
-            if accepted and dialog.reading:
-                self._use(path, dialog.reading)
 
     def _use(self, path: Path, reading: Reading) -> None:
         self._path, self._rows = path, reading.table
-        self.document.originals.add(path)
         self.task.stop()
         self.refresh()
 
@@ -140,11 +119,15 @@ class PredictionsView(SheetView[TablePredictions]):
         self.hint.setText(f"Saved {path.name}.")
 
 
-def _predicted(analysis: Analysis, rows: Table | None, progress: Progress) -> Iterator[TablePredictions]:
+def _predicted(analysis: Analysis, rows: Table | None, progress: Progress) -> Iterator[Scored]:
     if rows is None:
         raise InputError("Open a file of rows to predict. It needs a column for each of the model's inputs.")
     try:
         predicted = predict_table(analysis.model, with_model_columns(analysis.project, rows)[0])
     except InputError as error:
         raise InputError(f"The model's inputs no longer match this file, so open it again. {error}") from error
-    yield without_sealed_targets(analysis.study, predicted) if is_sealed(analysis) else predicted
+    score = ""
+    if predicted.table.find(analysis.project.target):
+        with suppress(InputError):  # the notices say why, where that matters
+            score = " ".join(score_of(analysis, predicted).sentences(analysis))
+    yield without_sealed_targets(analysis.study, predicted) if is_sealed(analysis) else predicted, score

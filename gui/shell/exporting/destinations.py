@@ -17,7 +17,7 @@ _KINDS = {
     ".py": "Python script",
     ".png": "PNG image",
     ".svg": "SVG drawing",
-    ".pdf": "PDF drawing",
+    ".pdf": "PDF",
 }
 
 

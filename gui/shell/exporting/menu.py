@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from engine.analysis.analysis import Analysis
 from engine.base.problems import InputError
 from engine.base.progress import Progress
-from engine.io.export.figures import FigureStyle, PlotName
+from engine.io.export.figures import FigureStyle
 
 from ...plots.chart import Chart
 from ...plots.plot import Plot
@@ -43,8 +43,9 @@ class ExportMenu(QMenu):
         self._style = FigureStyle()
         self.figure_dialog: FigureDialog | None = None
         self._destinations = Destinations(document)
-        tip = "One web page with the data, split, plots, chosen model, test error and warnings."
-        action(self, "&Report…", tip, "Ctrl+E", self.save_report)
+        tip = "The question, answer, figures, method and limits, with every change that was made to the data."
+        action(self, "&Report as PDF…", tip, "Ctrl+E", partial(self.save_report, ".pdf"))
+        action(self, "Report as &Web Page…", tip, "", partial(self.save_report, ".html"))
         self.addSeparator()
         tip = "Any plot at the size and in the font that you choose: PNG, SVG, PDF or the clipboard."
         action(self, "&Figure…", tip, "Ctrl+Shift+E", self.open_figure)
@@ -62,19 +63,13 @@ class ExportMenu(QMenu):
     def busy(self) -> bool:
         return self._runner.busy or bool(self.figure_dialog and self.figure_dialog.busy)
 
-    def save_report(self) -> None:
+    def save_report(self, suffix: str) -> None:
         from engine.io.export.report import write_report
 
-        from ...plots.catalogue import CHARTS
-        from ...plots.figure import draw_figure
+        from ...plots.press import QtPress
 
-        def work(path: Path, analysis: Analysis, looks: int, progress: Progress) -> None:
-            names: tuple[PlotName, ...] = "fit", "error"
-            images = {CHARTS[name].title: draw_figure(analysis, name, "png", FigureStyle()) for name in names}
-            write_report(path, analysis, looks, images, progress)
-
-        if (path := self._ask("report", ".html")) and (analysis := self._ready()):
-            self._write(path, partial(work, path, analysis, self._document.look_count))
+        if (path := self._ask("report", suffix)) and (analysis := self._ready()):
+            self._write(path, partial(write_report, path, analysis, self._document.look_count, QtPress()))
 
     def save_errors(self) -> None:
         from engine.io.export.errors import write_errors

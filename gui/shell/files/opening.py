@@ -24,7 +24,7 @@ from .arrivals import Arrival, Doubt, Read, fitted, read_and_fit, saved_project
 from .recent import RecentMenu
 from .saving import Saver
 
-_TABLES = "*.csv *.tsv *.tab *.txt *.dat *.prn *.xlsx *.xlsm *.xls *.ods"
+TABLES = "*.csv *.tsv *.tab *.txt *.dat *.prn *.xlsx *.xlsm *.xls *.ods"
 _PASTED = "Pasted cells"
 
 
@@ -45,7 +45,7 @@ class Opener(QObject):
         return self._runner.busy and self._runner.submitted == self._last_read
 
     def choose_file(self, preview: bool = False) -> None:
-        kinds = f"Tables ({_TABLES})" if preview else f"Tables and projects ({_TABLES} *{SUFFIX})"
+        kinds = f"Tables ({TABLES})" if preview else f"Tables and projects ({TABLES} *{SUFFIX})"
         name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(self._recent.folder), f"{kinds};;All files (*)")
         if name:
             self.open(Path(name), preview)

@@ -24,13 +24,13 @@ def houses(seed, rows=500):
 
 
 def test_inputs_that_are_each_in_range_can_be_at_odds():
-    plausibility = Plausibility.of(model_of(houses(0)))
+    plausibility = Plausibility.of(model := model_of(houses(0)))
     odd, sound = np.array([1200.0, 700, 3200, 40]), np.array([1900.0, 1300, 3200, 89])
     assert plausibility.flags(np.array([odd, sound])).tolist() == [True, False]
     assert plausibility.objection(odd, [2]).startswith("“living” is very high for the other inputs, chiefly")
     assert plausibility.objection(odd, [0]).startswith("“ground” is very low")
     assert plausibility.objection(sound) == ""
-    alike = plausibility.most_alike(odd, [2])
+    alike = model.sample.x[plausibility.most_alike(odd, [2])]
     assert (alike[2], plausibility.objection(alike)) == (pytest.approx(3200, abs=60), "")
 
 

@@ -56,7 +56,7 @@ def test_row_results():
 @pytest.mark.parametrize("count", [9, 50_000])
 def test_normal_residuals_lie_on_the_diagonal_with_both_tails_kept(count):
     ideal = stats.norm.ppf((np.arange(count) + 0.5) / count)
-    expected, found = normal_quantiles(np.random.default_rng(0).permutation(5 * ideal))
+    expected, found, _ = normal_quantiles(np.random.default_rng(0).permutation(5 * ideal))
     assert len(found) <= 2000
     np.testing.assert_allclose(found * ideal.std(), expected, atol=1e-9)
     np.testing.assert_allclose(expected[[0, 1, -2, -1]], ideal[[0, 1, -2, -1]])

@@ -19,10 +19,9 @@ def verdict(project, complexity=None, **model):
 def test_it_names_the_model_its_error_and_its_gain_over_the_mean():
     analysis = analyse(replace(curve(200), complexity=3))
     mean, cubic = np.sqrt(analysis.study.sweep.cv_mse[[0, 3]])
-    assert analysis.verdict.headline == f"Degree 3 predicts y to about ±{cubic:.2f}."
+    assert analysis.verdict.headline == f"Predictions of y are typically off by {cubic:.2f}."
     assert (
-        analysis.verdict.details[0]
-        == f"That is {1 - cubic / mean:.0%} less error than always predicting the mean (±{mean:.2f})."
+        analysis.verdict.details[0] == f"That is {1 - cubic / mean:.0%} less error than guessing the mean ({mean:.2f})."
     )
 
 
@@ -45,9 +44,9 @@ def test_a_model_within_one_se_is_not_called_an_overfit():
         (lambda: verdict(project_of(x=X, y=2 * X + 1), 0), "Degree 1 is exact."),
         (lambda: verdict(project_of(x=X, y=0 * X + 7)), "“y” is the same in every row"),
         (lambda: verdict(project_of(x=X, y=X % 2), 0), "The input does not help: no model tried"),
-        (lambda: verdict(project_of(x=X, y=X % 2), 8), "worse than predicting the mean"),
+        (lambda: verdict(project_of(x=X, y=X % 2), 8), "worse than guessing the mean"),
         (lambda: verdict(curve(), max_complexity=3), "a more complex one may do better"),
-        (lambda: verdict(curve(), max_complexity=0), "Only it was tried."),
+        (lambda: verdict(curve(), max_complexity=0), "Only degree 0 was tried."),
     ],
 )
 def test_special_cases(found, words):

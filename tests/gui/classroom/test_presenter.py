@@ -26,7 +26,7 @@ def test_the_users_own_data_is_presented_and_worked_on(user):
     assert (user.analysis.complexity, user.analysis.fold.index) == (degree - 1, 0)
     user.press("T")
     assert user.analysis.assessment and user.document.look_count == 1
-    assert said(stage).endswith(f"on the test rows is ±{user.analysis.assessment.mse**0.5:.1f}.")
+    assert said(stage).endswith(f"it is typically off by {user.analysis.assessment.mse**0.5:.1f}.")
     user.press("PgDown")
     assert "horsepower" in stage.views.shown[1].text()
     user.press("Z")

@@ -19,7 +19,7 @@ def shapes(plot):
 def test_clicking_a_degree_shows_it(student):
     plot = student.bench.error_plot
     student.click(plot.viewport(), plot.position_of(9, plot.frame.top - 0.05).toPoint())
-    assert student.sees("Degree 9 predicts y") and student.bench.model.slider.value() == 9
+    assert student.shows("Degree 9") and student.bench.model.slider.value() == 9
 
 
 def test_huge_errors_become_arrows_and_leave_the_rest_readable(launch):

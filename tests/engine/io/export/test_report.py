@@ -10,14 +10,14 @@ from engine.base.problems import Notice
 from engine.data.row_set import RowSet
 from engine.data.synthetic import Synthetic
 from engine.io.export.report import write_report
-from engine.project import edits
+from engine.project import columns, edits
 from engine.project.project import Pin, synthetic_project
 from engine.validation.settings import Validation
 from tests.engine.io.export.cases import AWKWARD, MODELS, project_of
 from tests.engine.projects import curve, recipe
 
 STRUCTURE = {"html", "head", "meta", "title", "style", "body", "h1", "h2", "p", "ul", "li", "table", "tr", "th", "td"}
-CONTENT = {"span", "sup", "sub", "br", "details", "summary", "pre", "figure", "figcaption", "img"}
+CONTENT = {"span", "sup", "sub", "br", "details", "summary", "pre", "thead", "img"}
 
 
 class Report(HTMLParser):
@@ -35,10 +35,17 @@ class Report(HTMLParser):
         self.texts.append(data)
 
 
+class Press:
+    def figure(self, *_):
+        return b"png"
+
+    effect = figure
+
+
 @pytest.fixture
 def report(tmp_path):
-    def made(analysis, looks=0, plots=None):
-        write_report(tmp_path / "report.html", analysis, looks, plots or {})
+    def made(analysis, looks=0):
+        write_report(tmp_path / "report.html", analysis, looks, Press())
         return Report(tmp_path / "report.html")
 
     return made
@@ -48,8 +55,8 @@ def report(tmp_path):
 def test_every_family_has_its_verdict_and_test_error(case, report):
     analysis = analyse(MODELS[case]).assessed()
     page = report(analysis, 1)
-    assert analysis.verdict.text in page.texts
-    shown = float(re.search(r"Test RMSE ([\d.,]+) ±", page.text)[1].replace(",", ""))
+    assert analysis.verdict.headline in page.texts
+    shown = float(re.search(r"test RMSE ([\d.,]+), SE", page.text)[1].replace(",", ""))
     assert shown == pytest.approx(np.sqrt(analysis.assessment.mse), rel=1e-3)
     assert not re.search(r"\b(nan|inf|None)\b", page.text)
 
@@ -83,16 +90,38 @@ def test_it_says_when_there_is_no_clean_test(report):
 def test_users_text_stays_text_and_nothing_is_fetched(report):
     project = MODELS["awkward"]
     project = replace(project, source=replace(project.source, notices=(Notice("unreadable-cells", "<i>cell</i>"),)))
-    page = report(analyse(project), plots={'"><b>plot': b"png"})
+    page = report(analyse(project))
     assert page.tags <= STRUCTURE | CONTENT
-    assert {*AWKWARD, "<i>cell</i>", '"><b>plot'} <= set(page.texts)
+    assert {*AWKWARD, "<i>cell</i>"} <= set(page.texts)
     assert project.source.name in page.text
-    assert [value for name, value in page.attributes if name in ("src", "href")] == ["data:image/png;base64,cG5n"]
+    assert {value for name, value in page.attributes if name in ("src", "href")} == {"data:image/png;base64,cG5n"}
 
 
 def test_a_pin_that_validates_better_is_not_passed_over(tmp_path):
     pinned = edits.with_pin(curve(), 3)
     for top, said in ((1, True), (3, False)):
-        write_report(tmp_path / "report.html", analyse(edits.with_model(pinned, max_complexity=top)), 0, {})
+        write_report(tmp_path / "report.html", analyse(edits.with_model(pinned, max_complexity=top)), 0, Press())
         text = (tmp_path / "report.html").read_text(encoding="utf-8")
         assert ("A pinned model validates better: Degree 3 in x." in text) == said
+
+
+def test_every_change_to_the_data_is_disclosed_and_no_sealed_value(report):
+    project = curve(60)
+    split = analyse(project).study.split
+    first, second, sealed = *split.training_rows[:2].tolist(), int(split.test_rows[0])
+    project = edits.with_excluded(columns.with_filter(project, "x > -0.9"), [first], reason="The probe fell off")
+    project = edits.with_cells(edits.with_cells(project, second, {"y": 0.125}), sealed, {"y": 0.37125})
+    text = report(analyse(columns.with_unit(columns.with_name(project, "y", "height"), "height", "cm"))).text
+    for expected in (
+        f"Excluded row {first + 1}: The probe fell off.",
+        "Kept only the rows where x > -0.9",
+        f"“height” in row {second + 1} from",
+        f"in row {sealed + 1}, a sealed test row",
+        "height (cm)",
+    ):
+        assert expected in text
+    assert "to 0.125" in text and "0.37125" not in text
+
+
+def test_years_have_no_comma(report):
+    assert not re.search(r"\b[12],\d{3}\b", " ".join(report(analyse(project_of("year", complexity=0))).texts))

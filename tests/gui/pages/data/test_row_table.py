@@ -47,7 +47,7 @@ def test_an_edited_cell_is_refitted_and_a_bad_one_is_refused(student):
     edit(student, row, 2, "twelve")
     assert student.sees("“twelve” is not a number") and texts(student, 2)[row] == "12.5"
     edit(student, row, 2, "NA")
-    assert texts(student, 0)[row] == "Dropped" and student.sees("1 dropped: 1 with no value for “y”", student.go("fit"))
+    assert texts(student, 0)[row] == "Dropped" and student.sees("1 with no value for “y”", student.go("fit"))
 
 
 def test_sorting_goes_up_down_and_back_and_never_places_a_sealed_row(student):
@@ -73,10 +73,10 @@ def test_an_edit_in_a_sorted_table_reaches_the_right_row(student):
 def test_selection_is_linked_both_ways(student):
     table, plot, row = student.go("data").table, student.bench.fit_plot, training_row(student)
     student.click(table.view.viewport(), cell(student, row, 1))
-    assert list(plot.layers[-1].y) == [student.analysis.study.sample.y[0]]
+    assert list(plot.painted[-1].y) == [student.analysis.study.sample.y[0]]
     student.go("fit")
-    corners = plot.position_of(0, plot.frame.top - 0.02).toPoint(), plot.position_of(1.02, -1).toPoint()
-    student.drag(plot.viewport(), *corners, Qt.KeyboardModifier.ShiftModifier)
+    top, bottom = plot.frame.top - 0.02, plot.frame.bottom + 0.02
+    student.circle(plot, [(0, top), (1.02, top), (1.02, bottom), (0, bottom)], Qt.KeyboardModifier.ShiftModifier)
     right = student.analysis.study.split.training_rows[student.analysis.profile.x > 0]
     assert {index.row() for index in table.view.selectionModel().selectedRows()} == {row, *right}
 
@@ -85,6 +85,7 @@ def test_rows_are_excluded_and_brought_back(student):
     row, before = training_row(student), student.analysis.study.sweep.cv_mse
     student.click(student.go("data").table.view.viewport(), cell(student, row, 1))
     student.press("Ctrl+Shift+X")
+    student.press("Return")
     assert (
         student.sees("1 excluded by you", student.go("fit")) and student.bench.fit_plot.groups[-1].title == "Excluded"
     )

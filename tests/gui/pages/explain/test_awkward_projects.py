@@ -9,7 +9,6 @@ from engine.data.table import Column, Table
 from engine.project.edits import with_model, with_validation
 from engine.project.project import new_project
 from gui.pages.explain.page import VIEWS
-from gui.pages.explain.view import PlotView
 
 
 def of(x, y):
@@ -37,6 +36,7 @@ PROJECTS = {
 REASONS = {
     "coefficients": "has no coefficients",
     "learning": "This model",
+    "matters": "uses no input",
     "qq": "has no residuals",
     "residuals": "has no residuals",
     "shuffles": "not random",
@@ -51,6 +51,7 @@ def test_each_view_draws_or_explains(bench, project, monkeypatch):
     assert bench.document.problem is None
     for key in VIEWS:
         view = bench.open(key)
-        body = view.plot if isinstance(view, PlotView) else view.table
-        drawn = body.layers if isinstance(view, PlotView) else body.model().rowCount()
+        view = view.effect if key == "matters" else view
+        body = getattr(view, "plot", None) or view.table
+        drawn = body.layers if hasattr(view, "plot") else body.model().rowCount()
         assert drawn or REASONS.get(key, "never blank") in body.message, key

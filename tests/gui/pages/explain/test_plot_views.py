@@ -32,7 +32,7 @@ def test_residuals_are_those_of_the_shown_degree_and_a_click_selects_the_row(qtb
     place = plot.position_of(points.x[worst], points.y[worst]).toPoint()
     qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=place)
     assert bench.document.selection.tolist() == [rows[worst]]
-    assert drawn(plot, Points)[-1].y.tolist() == [points.y[worst]]
+    assert plot.painted[-1].y.tolist() == [points.y[worst]]
 
 
 def test_the_means_residuals_stand_in_one_column(bench, parabola):

@@ -25,7 +25,8 @@ def predict(bench, parabola, tmp_path, monkeypatch):
         path = tmp_path / "new.csv"
         path.write_text(text, encoding="utf-8")
         monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
-        bench.click(bench.tabs.form.table_button)
+        bench.tabs.tabs.setCurrentIndex(1)
+        bench.click(bench.tabs.predictions.open_button)
         return bench.tabs.predictions
 
     return predicted

@@ -79,12 +79,13 @@ def test_a_cheap_view_follows_a_drag_without_waiting_for_the_pace(qtbot, bench, 
     row = int(bench.document.analysis.study.split.training_rows[0])
     bench.document.edit(with_cells(parabola, row, {"y": 500.0}), "drag", gesture="drag")
     bench.settle()
-    assert view.plot.scatter.groups[0].points.y[0] > 300
+    assert view.plot.groups[0].points.y[0] > 300
 
 
 @pytest.mark.parametrize("key", VIEWS)
 def test_each_view_says_why_nothing_is_fitted_and_names_its_controls(bench, parabola, key):
     view = bench.open(key)
+    view = view.effect if key == "matters" else view
     assert view.hint.text()
     own = [button for button in view.findChildren(QAbstractButton) if button.text()]
     assert all(button.accessibleName() and button.toolTip() for button in own)

@@ -11,7 +11,7 @@ from tests.gui.user import example
 
 
 def tick(user, name):
-    inputs = user.bench.data.input_list
+    inputs = user.bench.data.picker
     index = inputs.inputs.index(inputs.inputs.names.index(name))
     inputs.list.scrollTo(index)
     user.click(inputs.list.viewport(), inputs.list.visualRect(index).center())
@@ -22,24 +22,26 @@ def test_the_slider_shows_a_degree_with_no_new_sweep_and_auto_goes_back(student,
     monkeypatch.setattr(analysis, "study_of", lambda *_: pytest.fail("swept again"))
     handle = QPoint(round(panel.slider.width() * best / 10), panel.slider.height() // 2)
     student.drag(panel.slider, handle, QPoint(0, handle.y()))
-    assert student.sees("Degree 0 predicts y") and student.sees("underfits") and not panel.follow.isChecked()
+    assert student.shows("Degree 0") and student.sees("underfits") and not panel.follow.isChecked()
     assert len(student.document.history.past) == 1
     student.click(panel.follow)
-    assert student.sees(f"Degree {best} predicts y") and panel.slider.value() == best
+    assert student.shows(f"Degree {best}") and panel.slider.value() == best
 
 
 def test_the_rule_moves_the_choice(student):
     sweep = student.analysis.study.sweep
-    assert sweep.one_se < sweep.best and student.sees(f"Degree {sweep.one_se} predicts")
-    student.choose(student.bench.model.rule, "Best")
-    assert student.sees(f"Degree {sweep.best} predicts")
+    assert sweep.one_se < sweep.best and student.shows(f"Degree {sweep.one_se}")
+    student.click(student.bench.model.more)
+    student.choose(student.bench.model.options.rule, "Best")
+    assert student.shows(f"Degree {sweep.best}")
 
 
 def test_the_published_leave_one_out_figures_are_reached_by_the_controls(user):
     user.type(user.bench.validation.test, "0")
     user.choose(user.bench.validation.method, "Leave-one-out")
-    user.choose(user.bench.model.rule, "Best")
-    assert user.sees("Degree 7 predicts mpg") and user.sees("no test rows")
+    user.click(user.bench.model.more)
+    user.choose(user.bench.model.options.rule, "Best")
+    assert user.shows("Degree 7") and user.sees("no test rows")
     assert not user.bench.validation.shuffle_button.isEnabled() and not user.bench.validation.folds.isVisible()
     assert user.bench.result.scores.values["validation"].text().startswith(rounded(18.83305**0.5))
 
@@ -50,24 +52,24 @@ def test_hold_out_takes_its_share(user):
     assert user.analysis.study.held_out_count == 98
 
 
-def test_more_folds_than_rows_is_explained_beside_k_and_the_result_stays(student):
+def test_more_folds_than_rows_is_explained_and_the_result_stays(student):
     headline = student.bench.result.headline.text()
     student.type(student.bench.validation.folds, "99")
-    assert student.sees("Use at most 54 folds", student.bench.validation)
+    assert student.sees("Use at most 54 folds")
     assert student.bench.result.headline.text() == headline and student.sees("results are from before")
-    student.click(student.bench.result.stale.buttons["Undo the change"])
+    student.click(student.bench.validation.problem.buttons["Undo the change"])
     assert not student.sees("at most 54") and student.bench.validation.folds.value() == 10
 
 
 def test_text_as_y_is_explained(user):
     user.choose(user.bench.data.y_choice, "origin (text)")
-    assert user.sees("holds text, so it cannot be predicted", user.bench.data)
+    assert user.sees("holds text, so it cannot be predicted")
     assert user.analysis.project.target == "mpg"
 
 
 def test_choosing_y_as_x_swaps_them(user):
     user.choose(user.bench.data.x_choice, "mpg")
-    assert user.sees("predicts horsepower") and user.bench.data.y_choice.currentText() == "horsepower"
+    assert user.sees("Predictions of horsepower") and user.bench.data.y_choice.currentText() == "horsepower"
 
 
 def test_the_generator_follows_its_controls(student):
@@ -89,24 +91,22 @@ def test_a_typed_truth_is_used_and_its_mistakes_are_pointed_at(student):
     student.type(generator.formula.line, "sine(x)")
     assert ">sine</b>" in generator.formula.mistake.text()
     student.type(generator.formula.line, "log(x)")
-    assert student.sees("undefined or too large", generator)
+    assert student.sees("undefined or too large")
     student.type(generator.low, "0.5")
     assert student.document.project.truth.truth == "log(x)" and not student.sees("undefined")
 
 
 def test_own_features_are_fitted_as_they_are_typed(user):
-    options = user.bench.model.options
-    user.click(user.bench.model.more)
-    user.choose(options.family, "Your own features")
-    user.type(options.form.controls["features"].line, "log(x), 1/x", finish=False)
+    options = user.bench.model.main
+    user.choose(user.bench.model.family, "Your own features")
+    user.type(options.controls["features"].line, "log(x), 1/x", finish=False)
     assert "log" in user.bench.result.equation.text() and user.bench.model.slider.maximum() == 2
-    user.type(options.form.controls["features"].line, "x, <b>", finish=False)
+    user.type(options.controls["features"].line, "x, <b>", finish=False)
     assert (
-        "&lt;" in options.form.controls["features"].mistake.text()
-        and options.form.controls["features"].line.text() == "x, <b>"
+        "&lt;" in options.controls["features"].mistake.text() and options.controls["features"].line.text() == "x, <b>"
     )
-    user.type(options.form.controls["features"].line, "log(x - 50)")
-    assert user.sees("“log(x - 50)” is undefined or too large in rows", user.bench.model)
+    user.type(options.controls["features"].line, "log(x - 50)")
+    assert user.sees("“log(x - 50)” is undefined or too large in rows")
 
 
 @pytest.mark.parametrize(
@@ -118,9 +118,11 @@ def test_own_features_are_fitted_as_they_are_typed(user):
     ],
 )
 def test_each_family_has_its_own_axis(student, family, slider, named):
-    student.click(student.bench.model.more)
-    student.choose(student.bench.model.options.family, family)
-    assert student.bench.model.slider_name.text() == slider and named in student.bench.result.headline.text()
+    student.choose(student.bench.model.family, family)
+    assert (
+        student.bench.model.slider_name.text() == slider
+        and named.lower() in student.bench.result.details.text().lower()
+    )
 
 
 def test_several_inputs_are_ticked_and_a_date_brings_advice(launch):
@@ -131,9 +133,9 @@ def test_several_inputs_are_ticked_and_a_date_brings_advice(launch):
     assert user.analysis.project.inputs == ("living_area", "sale_date", "wall")
     user.choose(user.bench.fit_bar.along, "sale_date (date)")
     assert user.analysis.profile.variable.name == "sale_date"
-    user.click(user.bench.result.warnings[0].buttons["Split in time order"])
+    user.click(user.bench.result.notes.shown["shuffled-dates"].buttons["Split in time order"])
     assert user.bench.validation.method.currentText() == "In time order" and user.analysis.study.split.folds.forward
-    assert not user.sees("Shuffled folds let")
+    assert not user.sees("Shuffled dates")
 
 
 def test_groups_start_from_a_likely_column(user):
@@ -146,11 +148,11 @@ def test_ten_thousand_columns_can_be_found_ticked_and_screened(launch):
     values = np.random.default_rng(0).normal(size=(10_000, 40))
     table = Table.of_numbers({"y": 3 * values[7777], **{f"c{i}": column for i, column in enumerate(values)}})
     user = launch(new_project(table, "wide", "y", ("c0",)))
-    inputs = user.bench.data.input_list
+    inputs = user.bench.data.picker
     user.click(user.bench.data.more_inputs)
-    user.type(inputs.filter, "C777")
+    user.type(inputs.search, "C777")
     assert len(inputs.inputs.names) == 11
-    inputs.filter.clear()
+    inputs.search.clear()
     user.click(inputs.all_button)
     assert user.analysis.study.sweep.unavailable[1] and user.bench.data.x_choice.placeholderText() == "10,000 inputs"
     user.click(user.bench.model.more)
@@ -169,8 +171,7 @@ def test_a_pinned_model_stays_on_the_plot(student):
 
 def test_own_features_start_from_every_numeric_input(launch):
     user = launch(with_inputs(example("houses"), ["living_area", "wall", "year_built"]))
-    user.click(user.bench.model.more)
-    user.choose(user.bench.model.options.family, "Your own features")
+    user.choose(user.bench.model.family, "Your own features")
     assert user.analysis.project.recipe.family.features == "living_area, year_built, living_area^2"
 
 

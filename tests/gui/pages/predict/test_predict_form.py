@@ -7,13 +7,14 @@ import statsmodels.api as sm
 from PySide6.QtCore import Qt
 
 import resources
+from engine.analysis.phrases import digits_for
 from engine.data.table import Table
 from engine.io.examples import list_examples
 from engine.project.edits import with_model
 from engine.project.project import new_project
-from gui.pages.predict.answer import digits_for
-from gui.pages.predict.form import MOST_FIELDS, PredictForm
+from gui.pages.predict.case import SIMILAR, CaseView
 from gui.state.document import Document
+from gui.widgets.theme import Appearance
 
 HOUSES = next(example for example in list_examples(resources.EXAMPLES) if example.key == "houses").project()
 HOUSES = with_model(replace(HOUSES, inputs=("living_area", "sale_date", "garage"), complexity=1), max_complexity=2)
@@ -22,18 +23,18 @@ HOUSES = with_model(replace(HOUSES, inputs=("living_area", "sale_date", "garage"
 @pytest.fixture
 def form(qtbot):
     document = Document(HOUSES)
-    form = PredictForm(document)
+    form = CaseView(document, Appearance())
     qtbot.addWidget(form)
-    form.setFixedWidth(245)
+    form.resize(1100, 600)
     form.show()
     settle(qtbot, form)
     yield form
-    form.close()
+    form.runner.close()
     document.close()
 
 
 def settle(qtbot, form):
-    qtbot.waitUntil(lambda: not (form.document.runner.busy or form.busy), timeout=30_000)
+    qtbot.waitUntil(lambda: not (form.document.runner.busy or form.runner.busy), timeout=30_000)
 
 
 def type_in(qtbot, form, line, text):
@@ -50,7 +51,7 @@ def figures(form):
 
 def test_a_typed_house_gets_the_price_and_interval_of_statsmodels(qtbot, form):
     sample = form.document.analysis.study.sample
-    area, date, garage = form.fields
+    area, date, garage = form.form.fields
     assert float(area.line.text()) == pytest.approx(np.median(sample.x[:, 0]), abs=0.5)
     type_in(qtbot, form, area.line, "2000")
     type_in(qtbot, form, date.line, "1 Mar 1997")
@@ -61,13 +62,13 @@ def test_a_typed_house_gets_the_price_and_interval_of_statsmodels(qtbot, form):
     design = np.column_stack([x[:, :2], x[:, [2]] == np.unique(x[:, 2])])
     expected = sm.OLS(sample.y, design[:-1]).fit().get_prediction(design[-1:])
     assert figures(form) == pytest.approx([*expected.predicted_mean, *expected.conf_int(obs=True)[0]], abs=0.51)
-    assert (form.document.probe.tolist(), form.warning.isVisible()) == (typed, False)
+    assert (form.answer.values.tolist(), form.warning.isVisible()) == (typed, False)
 
 
 def test_extrapolation_names_the_input(qtbot, form):
-    type_in(qtbot, form, form.fields[1].line, "2030-01-01")
-    assert form.warning.text().startswith("⚠ Extrapolation: sale_date is outside the fitted 1993-01-0")
-    assert form.headline.isVisible()
+    type_in(qtbot, form, form.form.fields[1].line, "2030-01-01")
+    assert form.warning.text().startswith("Extrapolation: “sale_date” is outside the fitted 1993-01-0")
+    assert form.answer.headline
 
 
 @pytest.mark.parametrize(
@@ -80,43 +81,42 @@ def test_extrapolation_names_the_input(qtbot, form):
     ],
 )
 def test_a_mistake_shows_beside_its_field_and_withdraws_the_prediction(qtbot, form, field, text, said):
-    line, error = form.fields[field].line, form.fields[field].error
+    line, error = form.form.fields[field].line, form.form.fields[field].remark
     type_in(qtbot, form, line, text)
     assert said in error.text()
-    assert (line.text(), form.headline.isVisible(), form.document.probe) == (text, False, None)
+    assert (line.text(), form.headline.text()) == (text, "No prediction")
     type_in(qtbot, form, line, "1995")
-    assert (error.isVisible(), form.headline.isVisible()) == (False, True)
+    assert "⚠" not in error.text() and form.answer.headline
 
 
 def test_an_undefined_feature_is_explained(qtbot, form):
     project = with_model(replace(HOUSES, inputs=("living_area",)), family="features", features="log(living_area)")
     form.document.edit(project, "test")
     settle(qtbot, form)
-    type_in(qtbot, form, form.fields[0].line, "-5")
+    type_in(qtbot, form, form.form.fields[0].line, "-5")
     assert "undefined" in form.warning.text()
-    assert form.document.probe is None
+    assert not form.answer.headline
 
 
 def test_typed_values_outlive_the_model_but_not_the_data(qtbot, form):
-    type_in(qtbot, form, form.fields[0].line, "2000")
+    type_in(qtbot, form, form.form.fields[0].line, "2000")
     before = figures(form)
     form.document.edit(replace(HOUSES, inputs=("bedrooms", "living_area")), "test")
     settle(qtbot, form)
-    assert [field.line.text() for field in form.fields if field.isVisible()] == ["3", "2000"]
+    assert [field.line.text() for field in form.form.fields if field.isVisible()] == ["3", "2000"]
     assert figures(form) != before
     x = np.arange(9.0)
     form.document.load(new_project(Table.of_numbers({"living_area": x, "y": x % 3}), "other", "y", ("living_area",)))
-    assert not form.headline.isVisible()
+    assert not form.answer.headline
     settle(qtbot, form)
-    assert form.fields[0].line.text() == "4"
+    assert form.form.fields[0].line.text() == "4"
 
 
-def test_a_hidden_form_leaves_no_mark_and_does_no_work(qtbot, form):
-    assert form.document.probe is not None
+def test_a_hidden_form_does_no_work(form):
     form.hide()
+    asked = form.runner.submitted
     form.document.show_complexity(2)
-    qtbot.waitUntil(lambda: not form.document.runner.busy)
-    assert (form.document.probe, form.busy) == (None, False)
+    assert form.runner.submitted == asked
 
 
 def test_hundreds_of_inputs_share_a_few_fields(qtbot, form):
@@ -125,21 +125,16 @@ def test_hundreds_of_inputs_share_a_few_fields(qtbot, form):
     project = new_project(table, "genes", "y", tuple(table.by_name)[-2::-1])
     form.document.load(replace(with_model(project, keep_top=1, max_complexity=1), complexity=1))
     settle(qtbot, form)
-    assert [field.name for field in form.fields if field.isVisible()] == ["gene 25"]
-    assert not form.search.isVisible()
+    assert [field.name for field in form.form.fields if field.isVisible()] == ["gene 25"]
+    assert not form.form.search.isVisible()
     form.document.edit(with_model(form.document.project, keep_top=12), "test")
     settle(qtbot, form)
-    type_in(qtbot, form, form.search, "gene 25")
-    assert (len(form.fields), form.fields[0].label.text()) == (MOST_FIELDS, "gene 25")
-    type_in(qtbot, form, form.fields[0].line, "0.5")
-    type_in(qtbot, form, form.search, "")
+    type_in(qtbot, form, form.form.search, "gene 25")
+    assert form.form.fields[0].label.text() == "gene 25"
+    type_in(qtbot, form, form.form.fields[0].line, "0.5")
+    type_in(qtbot, form, form.form.search, "")
     assert figures(form)[0] == pytest.approx(2.5)
-    assert "You set 1" in form.unlisted.text()
-
-
-def test_the_button_asks_for_a_table(qtbot, form):
-    with qtbot.waitSignal(form.table_requested):
-        qtbot.mouseClick(form.table_button, Qt.MouseButton.LeftButton)
+    assert "You set 1" in form.origin.text()
 
 
 @pytest.mark.parametrize(("value", "margin", "digits"), [(23.6, 8.6, 3), (2_450_000.5, 0.02, 11), (0, 1, 3), (5, 0, 6)])
@@ -147,29 +142,22 @@ def test_enough_digits_are_shown_to_tell_the_intervals_ends_apart(value, margin,
     assert digits_for(value, margin) == digits
 
 
-def test_the_first_field_takes_the_focus_once_it_is_built(qtbot):
-    form = PredictForm(document := Document(HOUSES))
-    qtbot.addWidget(form)
-    form.show()
-    form.focus_first_field()
+def test_a_slider_changes_the_case_and_the_account_adds_up(qtbot, form):
+    before = figures(form)[0]
+    qtbot.keyClick(form.form.fields[0].slider, Qt.Key.Key_PageUp)
     settle(qtbot, form)
-    line = form.fields[0].line
-    assert (form.focusWidget(), line.selectedText()) == (line, line.text())
-    form.table_button.setFocus()
-    form.focus_first_field()
-    assert form.focusWidget() is line
-    form.close()
-    document.close()
+    start, step, total = form.answer.account
+    assert step.name.startswith("living_area") and figures(form)[0] > before
+    assert [start.end, total.end] == pytest.approx([before, figures(form)[0]], abs=0.51)
 
 
-def test_the_plot_is_marked_only_once_typing_pauses(qtbot, form):
-    marks = []
-    form.document.probe_changed.connect(lambda: marks.append(form.document.probe))
-    form._typing.setInterval(60_000)
-    form.fields[0].line.selectAll()
-    for key in "2000":
-        qtbot.keyClicks(form.fields[0].line, key)
-        qtbot.waitUntil(lambda: not form.runner.busy)
-    form._typing.start(0)
+def test_inputs_that_do_not_go_together_are_flagged_and_a_similar_row_is_offered(qtbot, form):
+    size, noise = np.random.default_rng(0).uniform(0, 1, (2, 200))
+    table = Table.of_numbers({"area": 100 + 900 * size, "rooms": 1 + 9 * size + noise / 2, "y": size + noise})
+    form.document.load(replace(new_project(table, "flats", "y", ("area", "rooms")), complexity=1))
     settle(qtbot, form)
-    assert [mark[0] for mark in marks] == [2000]
+    type_in(qtbot, form, form.form.fields[0].line, "950")
+    assert "“area” is very high for “rooms”" in form.warning.text()
+    qtbot.mouseClick(form.warning.buttons[SIMILAR], Qt.MouseButton.LeftButton)
+    settle(qtbot, form)
+    assert not form.warning.isVisible() and form.answer.values[1] > 9

@@ -79,9 +79,9 @@ def test_the_report_has_light_plots_and_the_looks(desk):
     desk.wait()
     desk.document.reveal()
     desk.wait()
-    page = desk.pick(desk.export, "Report", name="report.html").read_text(encoding="utf-8")
+    page = desk.pick(desk.export, "Web Page", name="report.html").read_text(encoding="utf-8")
     images = [QImage.fromData(b64decode(data)) for data in re.findall(r'base64,([^"]*)', page)]
-    assert [image.pixelColor(0, 0).name() for image in images] == ["#ffffff"] * 2
+    assert [image.pixelColor(0, 0).name() for image in images] == ["#ffffff"] * 3
     assert "Looks at test rows of this data: 1." in page
     assert desk.tabs.views["coefficients"].isVisible()
 
@@ -113,8 +113,8 @@ def test_the_source_is_never_written(desk):
 
 
 def test_a_cancelled_dialog_does_nothing_and_a_bad_folder_is_refused(desk):
-    desk.pick(desk.export, "Report")
-    desk.pick(desk.export, "Report", name="nowhere/report.html")
+    desk.pick(desk.export, "Web Page")
+    desk.pick(desk.export, "Web Page", name="nowhere/report.html")
     assert (desk.reports, len(desk.refusals), list(desk.folder.iterdir())) == ([], 1, [])
 
 
@@ -160,9 +160,9 @@ def test_a_long_equation_is_written_on_the_runner(desk):
 
 
 def test_the_shortcuts_work_in_the_window(user, qtbot):
-    user.chosen_file = user.folder / "report.html"
+    user.chosen_file = user.folder / "report.pdf"
     for keys in ("Ctrl+E", "Ctrl+Shift+C"):
         with qtbot.waitSignal(user.window.menus.export.reported, timeout=60000):
             user.press(keys)
-    assert "Predicting mpg from horsepower" in user.chosen_file.read_text(encoding="utf-8")
+    assert user.chosen_file.read_bytes().startswith(b"%PDF")
     assert QApplication.clipboard().image().width() == 1890

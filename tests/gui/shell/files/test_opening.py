@@ -31,14 +31,14 @@ def test_missing_and_damaged_files_are_explained(user):
     user.open(user.folder / "gone.csv")
     assert user.sees("Cannot open") and list(user.window.banner.buttons) == ["Dismiss"]
     user.open(user.write("broken.foldlab", "not a project"))
-    assert user.sees("is damaged") and user.sees("predicts mpg")
+    assert user.sees("is damaged") and user.sees("Predictions of mpg")
 
 
 def test_nan_and_inf_cells_are_dropped_and_counted(user):
     user.open(user.write("gaps.csv", SQUARES + "12,NaN\n13,inf\n14,196\n"))
     if dialog := user.window.findChild(ImportDialog):
         user.click(dialog.import_button)
-    assert user.sees("13 rows used; 2 dropped: 2 with no value for “y”")
+    assert user.sees("13 of 15 rows used") and user.sees("2 with no value for “y”")
 
 
 def test_a_clean_file_skips_the_preview_and_a_messy_one_reports_its_guesses(user):
@@ -49,8 +49,8 @@ def test_a_clean_file_skips_the_preview_and_a_messy_one_reports_its_guesses(user
     )
     assert user.document.project.source.name == "clean.csv"
     user.click(user.window.findChild(ImportDialog).import_button)
-    user.click(user.bench.data.show_notes)
-    assert user.sees("Degree 1 predicts y exactly") and user.sees("oops", user.bench.data)
+    user.click(user.bench.data.show_reading)
+    assert user.sees("Degree 1 predicts y exactly") and "oops" in user.bench.data.reading.toPlainText()
 
 
 def test_a_dropped_file_opens(user):
@@ -81,7 +81,7 @@ def test_every_example_opens_fitted(user):
         if not entry.isSeparator():
             entry.trigger()
             user.wait()
-            assert user.document.current and user.sees(f"predicts {user.document.project.target}")
+            assert user.document.current and user.sees(f"Predictions of {user.document.project.target}")
     assert user.questions == []
 
 

@@ -1,0 +1,94 @@
+"""The flags of `foldlab analyze`, and the project that they describe."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from ..base.problems import InputError
+from ..base.settings import MAX_DEGREE, changed, declared
+from ..models.recipe import Recipe
+from ..models.registry import FAMILY_HELP, families, family_settings
+from ..project.edits import model_settings, with_model
+from ..project.project import Project
+from ..validation.settings import COLUMN_SETTINGS, Validation
+from .data_flags import add_data_flags, tied_to_target, with_data_flags
+from .read_flags import add_read_flags
+from .setting_flags import add_flags, given_flags, with_implied
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="a table, or a .foldlab project whose settings the flags override")
+    parser.add_argument("--json", action="store_true", help="print strict JSON at full precision")
+    columns = parser.add_argument_group("columns")
+    columns.add_argument("--y", metavar="COL", help="the column to predict")
+    inputs = columns.add_mutually_exclusive_group()
+    inputs.add_argument("--x", metavar="COL", nargs="+", action="extend", help="the inputs")
+    inputs.add_argument("--all-x", action="store_true", help="use every column that has no other role")
+
+    model = parser.add_argument_group("model")
+    model.add_argument("--family", choices=families(), help=f"{FAMILY_HELP} (polynomial)")
+    model.add_argument("--degree", type=int, metavar="D", help="Report this complexity, not the chosen one.")
+    add_flags(model, declared(Project) | family_settings() | declared(Recipe))
+    add_flags(parser.add_argument_group("validation"), declared(Validation))
+
+    output = parser.add_argument_group("results").add_argument
+    output("--assess", action="store_true", help="reveal the test error")
+    output("--refit", action="store_true", help="after --assess, fit the model again to all rows")
+    output("--predict", type=Path, metavar="FILE", help="predict this table's rows, with 95%% intervals")
+    output("--score", type=Path, metavar="FILE", help="predict a table whose y is known, and report the error")
+    output("--report", type=Path, metavar="FILE", help="write the report: a .html or .pdf")
+    output("--figure", type=Path, metavar="FILE", help="write the fit plot: a .png, .svg or .pdf")
+    output("--save", type=Path, metavar="FILE.foldlab", help="write the project")
+    add_data_flags(parser)
+    add_read_flags(parser)
+
+
+def with_flags(project: Project, options: argparse.Namespace) -> Project:
+    project = with_data_flags(project, options)
+    validation = _validation(project.validation, options)
+    target = project.target if options.y is None else options.y
+    inputs = tuple(options.x or project.inputs)
+    if options.all_x:
+        taken = {*tied_to_target(project, target), validation.column}
+        inputs = tuple(column.name for column in project.table.columns if column.name not in taken)
+    modelled, choices = _with_model(project, options), given_flags(options, declared(Project))
+    same_sweep = (target, inputs, modelled) == (project.target, project.inputs, project) and "rule" not in choices
+    return replace(
+        modelled,
+        target=target,
+        inputs=inputs,
+        validation=validation,
+        complexity=project.complexity if options.degree is None and same_sweep else options.degree,
+        pins=project.pins if target == project.target else (),
+        **choices,
+    )
+
+
+def _with_model(project: Project, options: argparse.Namespace) -> Project:
+    settings = family_settings() | declared(Recipe)
+    given = given_flags(options, settings) | ({"family": options.family} if options.family else {})
+    # A flag that polynomials lack selects the first family that has it, unless the one that is named has it too.
+    named = families()[given.get("family", "polynomial")]
+    owners = {name: tag for tag, family in reversed(families().items()) for name in declared(family)}
+    implied = {name: tag for name, tag in owners.items() if tag != "polynomial" and name not in declared(named)}
+    given = with_implied(given, "family", implied)
+    family = with_model(project, **given).recipe.family
+    for name in given.keys() - {"family"}:
+        if mistake := settings[name].mistake_in(given[name]):
+            raise InputError(mistake)
+        foreign = not family.screens if name == "keep_top" else name in owners and not hasattr(family, name)
+        if foreign and name != "max_complexity":
+            raise InputError(f"{settings[name].flag} does not apply to the {family.tag()} family. Leave it out.")
+    if options.degree is not None:
+        if not 0 <= options.degree <= MAX_DEGREE:
+            raise InputError(f"--degree is {options.degree}. Choose one from 0 to {MAX_DEGREE}.")
+        given["max_complexity"] = max((model_settings(project) | given)["max_complexity"], options.degree)
+    return with_model(project, **given)
+
+
+def _validation(validation: Validation, options: argparse.Namespace) -> Validation:
+    implied = {name: method for method, name in COLUMN_SETTINGS.items()}
+    given = with_implied(given_flags(options, declared(Validation)), "method", implied)
+    if "folds" in given and "fold_column" not in given:
+        given["fold_column"] = None
+    return changed(validation, **given)

@@ -1,0 +1,41 @@
+"""Everything that one `analyze` worked out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..analysis.analysis import Analysis
+from ..analysis.looks import looks_notice
+from ..analysis.prediction import TablePredictions
+from ..analysis.scoring import Score
+from ..base.problems import Notice, merged
+from ..io.read.outcome import CHOSEN_OPTIONS
+
+
+@dataclass(frozen=True)
+class Outcome:
+    analysis: Analysis
+    looks: int
+    predicted: TablePredictions | None
+    score: Score | None = None
+    other_notices: tuple[Notice, ...] = ()
+
+    @property
+    def notices(self) -> list[Notice]:
+        reused = looks_notice(self.looks)
+        notices = [
+            *(notice for notice in self.analysis.project.source.notices if notice.code != CHOSEN_OPTIONS),
+            *self.analysis.notices,
+            *(self.predicted.notices if self.predicted else ()),
+            *self.other_notices,
+            *([reused] if reused else []),
+        ]
+        return list(merged(notices))
+
+    def prediction_rows(self) -> list[dict[str, Any]]:
+        if self.predicted is None:
+            return []
+        found = self.predicted.predictions
+        columns = (array.tolist() for array in (found.values, found.low, found.high, self.predicted.extrapolated))
+        return [
+            dict(zip(("value", "low", "high", "extrapolated"), row, strict=True)) for row in zip(*columns, strict=True)
+        ]

@@ -1,0 +1,88 @@
+"""The engine's `Press`: figures and PDF pages, with or without a window."""
+
+from functools import cache
+
+from PySide6.QtCore import QBuffer, QCoreApplication, QEventLoop, QMarginsF, QRectF, Qt
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QColor,
+    QFont,
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPalette,
+    QPdfWriter,
+    QTextDocument,
+)
+from PySide6.QtWidgets import QApplication
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.effects import Effect
+from engine.base.progress import unreported
+from engine.io.export.figures import FigureKind, FigureStyle, PlotName
+
+from .catalogue import CHARTS
+from .explanations import effect_chart
+from .figure import Figure
+
+_DPI, _MARGIN_MM, _FOOT = 96, 20, 24  # the page is laid out in a screen's pixels
+
+
+@cache  # which keeps it alive
+def _application() -> QCoreApplication:
+    """Fonts need one. Without a window, it is one that needs no display."""
+    return QApplication.instance() or QApplication(["foldlab", "-platform", "offscreen"])
+
+
+class QtPress:
+    def __init__(self) -> None:
+        _application()
+
+    def figure(self, analysis: Analysis, plot: PlotName, kind: FigureKind, style: FigureStyle) -> bytes:
+        return Figure(CHARTS[plot].make(analysis, unreported), style).content(kind)
+
+    def effect(self, effect: Effect, style: FigureStyle) -> bytes:
+        return Figure(effect_chart(effect), style).content("png")
+
+    def pdf(self, html: str) -> bytes:
+        QEventLoop()  # gives a worker thread the dispatcher that the typesetter's timers need
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        writer = QPdfWriter(buffer)
+        writer.setResolution(_DPI)
+        writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+        writer.setPageMargins(QMarginsF(*[_MARGIN_MM] * 4), QPageLayout.Unit.Millimeter)
+        writer.setCreator("Foldlab")
+        page, font, document = QRectF(0, 0, writer.width(), writer.height() - _FOOT), QFont(), QTextDocument()
+        font.setPixelSize(13)
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        document.setDefaultFont(font)
+        document.setUseDesignMetrics(True)
+        document.setDocumentMargin(0)
+        document.documentLayout().setPaintDevice(writer)
+        document.setHtml(html)
+        document.setPageSize(page.size())
+        writer.setTitle(document.metaInformation(QTextDocument.MetaInformation.DocumentTitle))
+        with QPainter(writer) as painter:
+            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+            for number in range(document.pageCount()):
+                if number:
+                    writer.newPage()
+                _paint_page(painter, document, page.translated(0, number * page.height()))
+                painter.setFont(font)
+                painter.setPen(QColor("gray"))
+                foot = QRectF(0, page.bottom(), page.width(), _FOOT)
+                place = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter
+                painter.drawText(foot, place, f"{number + 1} of {document.pageCount()}")
+        return bytes(buffer.data().data())
+
+
+def _paint_page(painter: QPainter, document: QTextDocument, area: QRectF) -> None:
+    """In black, whatever the window's theme."""
+    context = QAbstractTextDocumentLayout.PaintContext()
+    context.clip, context.palette = area, QPalette(QColor("white"))
+    painter.save()
+    painter.translate(0, -area.top())
+    painter.setClipRect(area)
+    document.documentLayout().draw(painter, context)
+    painter.restore()
