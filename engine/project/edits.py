@@ -27,7 +27,7 @@ def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = ()) -> P
     numbers = [column for column in table.columns if column.kind == "number"]
     if not numbers:
         raise InputError(f"“{name}” has no column of numbers to predict. Check the file, or set a column's kind.")
-    target = min(reversed(numbers), key=lambda column: (column.name.casefold() != "y", not _varies(column)))
+    target = min(reversed(numbers), key=lambda c: (c.name.casefold() != "y", not _varies(c), _labels(c)))
     others = [column for column in table.columns if column is not target]
     if not others:
         raise InputError(f"“{name}” has only one column. A fit needs two: an input x and a target y.")
@@ -40,6 +40,10 @@ def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = ()) -> P
 def _varies(column: Column) -> bool:
     values = column.values[~np.isnan(column.values)]
     return len(values) > 1 and bool(values.min() < values.max())
+
+
+def _labels(column: Column) -> bool:
+    return column.name.casefold() in ("year", "id", "index", "row")
 
 
 def _counts(column: Column) -> bool:

@@ -34,7 +34,7 @@ class FormulaEdit(QWidget):
 
     def show_value(self, text: str) -> None:
         """A half-typed formula is left alone until the project's own text changes."""
-        if text != self._shown:
+        if self._shown is None or text.strip() != self._shown.strip():
             self._shown = text
             if text != self.line.text():
                 self.line.setText(text)

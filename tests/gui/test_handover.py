@@ -140,8 +140,12 @@ def test_by_keyboard(user, printed):
 
     user.press("Ctrl+2")
     tab_to(data.table.view)
-    for keys in ("End", "Ctrl+Shift+O", "Ctrl+Shift+O", "Ctrl+End", "Ctrl+Home", "Ctrl+Shift+X", "Down", "Return"):
+    for keys in ("Ctrl+Home", "End", "Ctrl+Shift+O", "Ctrl+Shift+O", "Ctrl+End", "Ctrl+Home"):
         user.press(keys)
+    assert user.document.selection.tolist() == [ODD]
+    user.press("Ctrl+Shift+X")
+    key_in(user, data.exclude.reason, "Measurement error")
+    user.press("Return")
 
     user.press("Ctrl+Shift+E")
     dialog, user.chosen_file = window.menus.export.figure_dialog, user.folder / "figure.png"

@@ -49,6 +49,7 @@ class ColumnPanel(QWidget):
         self.name.editingFinished.connect(self._rename)
         self.unit.editingFinished.connect(self._set_unit)
         document.project_changed.connect(self._runner.cancel)
+        document.loaded.connect(self._show_target)
         for signal in (document.paced, flags.changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -62,6 +63,9 @@ class ColumnPanel(QWidget):
     def show_column(self, name: str) -> None:
         self._position = list(self.document.project.table.by_name).index(name)
         self._refresh()
+
+    def _show_target(self) -> None:
+        self.show_column(self.document.project.target)
 
     def _refresh(self) -> None:
         project, name = self.document.project, self.current

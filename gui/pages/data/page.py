@@ -77,7 +77,8 @@ class DataPage(Page):
         foot.setFixedHeight(self.update_button.sizeHint().height())
         sheet = filling(Card(row(self.search, *buttons), filling(self.table), foot))
         Floating(sheet, self.message)
-        side = column(Card(self.column), filling(Card(self.steps)))
+        side = column(settings := Card(self.column), filling(Card(self.steps)))
+        settings.setFixedHeight(settings.sizeHint().height())
         side.setFixedWidth(_SIDE_LINES * self.fontMetrics().height() + TIGHT)
         row(sheet, side, holder=self, margin=GAP)
 

@@ -49,6 +49,7 @@ class ResultPanel(QWidget):
         written.setMinimumHeight(_LEAST_EQUATION_LINES * self.fontMetrics().height())
         written.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         titles = row(heading("Equation"), None, self.pin_button, self.copy_button, spacing=TIGHT)
+        titles.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._of_model = Card(self.scores), Card(titles, written)
         verdict = Card(Slot(_VERDICT_LINES, self.headline, self.details, self.term))
         layout = QVBoxLayout(self)

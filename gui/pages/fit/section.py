@@ -30,7 +30,7 @@ class Section(QWidget):
         document = self.document
         problem = None if document.sketching else document.problem
         if problem and problem.topic == self.topic:
-            stale = " The results shown are from before this change." * (document.analysis is not None)
+            stale = " These results are from before that change." * (document.analysis is not None)
             remedies: Remedies = {"Undo the change": document.undo} if document.history.past else {}
             self.problem.say(f"{problem}{stale}", remedies)
         else:

@@ -106,7 +106,7 @@ def test_a_pin_that_validates_better_is_not_passed_over(tmp_path):
 
 
 def test_every_change_to_the_data_is_disclosed_and_no_sealed_value(report):
-    project = curve(60)
+    project = curve(60, test_fraction=0.2)
     split = analyse(project).study.split
     first, second, sealed = *split.training_rows[:2].tolist(), int(split.test_rows[0])
     project = edits.with_excluded(columns.with_filter(project, "x > -0.9"), [first], reason="The probe fell off")

@@ -53,8 +53,8 @@ def test_rows_are_predicted_flagged_and_follow_the_model(bench, predict):
 
 def test_a_doubtful_file_goes_through_the_preview(bench, predict):
     view = predict("New cases\n\nname;x\na;4,5\nb;six\nc;1,5\n")
-    assert "six" in view.dialog.notices.toPlainText()
-    bench.click(view.dialog.import_button)
+    assert "six" in view.later_file.dialog.notices.toPlainText()
+    bench.click(view.later_file.dialog.import_button)
     assert bench.cells(view.table)["x"] == ["4.5", "", "1.5"]
 
 
@@ -63,8 +63,8 @@ def test_a_refused_or_abandoned_file_leaves_the_last_one(qtbot, bench, predict):
     view = predict("w\n1\n2\n")
     assert "lacks a column" in view.status.text()
     predict("New cases\n\nname;x\na;4,5\nb;six\nc;1,5\n")
-    qtbot.keyClick(view.dialog, Qt.Key.Key_Escape)
-    assert (view.dialog, bench.cells(view.table)["x"]) == (None, ["4", "5"])
+    qtbot.keyClick(view.later_file.dialog, Qt.Key.Key_Escape)
+    assert (view.later_file.dialog, bench.cells(view.table)["x"]) == (None, ["4", "5"])
 
 
 def test_saving_writes_a_new_file_and_never_the_one_that_was_read(bench, predict, tmp_path, monkeypatch):
@@ -103,7 +103,8 @@ def test_no_table_is_saved_over_the_source_the_project_or_the_predicted_file(use
             window.document.originals.clear()
             window.opener.open(project)
             user.wait()
-    user.go("predict")
+    user.go("predict").tabs.setCurrentIndex(1)
+    user.wait()
     make_link = os.symlink if os.name == "posix" else os.link  # Windows needs a privilege for the first
     make_link(project, tmp_path / "link.csv")
     for path in (source, new, tmp_path / "link.csv"):
@@ -125,9 +126,9 @@ def test_sealed_targets_are_neither_shown_nor_saved_until_revealed(bench, parabo
     def rows(chosen):
         return predict("x,Y\n" + "".join(f"{x[row]:.15g},{y[row]:.15g}\n" for row in chosen))
 
-    assert "Y" in bench.cells(rows(split.training_rows).table)
+    assert "y" in bench.cells(rows(split.training_rows).table)
     view = rows([*split.training_rows, split.test_rows[0]])
-    assert "Y" not in bench.cells(view.table)
+    assert "y" not in bench.cells(view.table)
     assert "sealed test rows" in view.notices.text()
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out.csv"), ""))
     bench.click(view.save_button)
@@ -135,4 +136,4 @@ def test_sealed_targets_are_neither_shown_nor_saved_until_revealed(bench, parabo
     for act, shown in ((bench.document.reveal, True), (bench.document.seal, False)):
         act()
         bench.settle()
-        assert ("Y" in bench.cells(view.table)) == shown
+        assert ("y" in bench.cells(view.table)) == shown

@@ -29,10 +29,12 @@ def pick(bench, table, row, column=0):
 def test_coefficients_and_measures_agree_with_statsmodels(bench, parabola):
     bench.edit(replace(parabola, complexity=2))
     view, expected = bench.open("coefficients"), reference(bench)
-    terms, *shown = bench.cells(view.table).values()
+    terms, *shown, p_values, sentences = bench.cells(view.table).values()
     assert terms == ["Intercept", "x", "x^2"]
     wanted = [expected.params, expected.bse, *expected.conf_int().T]
     np.testing.assert_allclose([numbers(column) for column in shown], wanted, rtol=5e-3)
+    np.testing.assert_allclose(numbers(p_values), expected.pvalues, rtol=0.05)
+    assert sentences[1].startswith("Part of the curve along x")
     measures = bench.cells(view.measures)
     found = [numbers(measures[name])[0] for name in ("R²", "Log-likelihood", "AIC", "BIC")]
     assert found == pytest.approx([expected.rsquared, expected.llf, expected.aic, expected.bic], rel=1e-4)
@@ -68,8 +70,8 @@ def test_a_copy_has_every_digit_and_no_formula(qtbot, bench, parabola):
 def test_ridge_says_why_it_has_no_standard_errors(bench, parabola):
     bench.edit(with_model(parabola, family="ridge"))
     view = bench.open("coefficients")
-    assert set(bench.cells(view.table)["Std. error"]) == {"–"}
-    assert "Ridge" in view.hint.text()
+    assert "Std. error" not in bench.cells(view.table)
+    assert "A penalty" in view.hint.text()
 
 
 @pytest.mark.parametrize("metric", ["mse", "rmse", "sse"])

@@ -19,19 +19,19 @@ def gate(monkeypatch):
     gate = threading.Event()
     gate.threads = []
 
-    def held(study, complexity, progress):
+    def held(analysis, progress):
         gate.threads.append(threading.current_thread())
         while not gate.wait(0.005):
             progress(0.25)
-        return learning_curve(study, complexity)
+        return learning_curve(analysis.study, analysis.complexity)
 
-    monkeypatch.setattr(learning, "learning_curve", held)
+    monkeypatch.setattr(learning, "scored_learning_curve", held)
     return gate
 
 
 def test_a_view_is_built_when_its_tab_is_clicked_and_works_off_the_gui_thread(qtbot, bench, gate):
     page = bench.tabs
-    assert (list(page.views), gate.threads) == (["residuals"], [])
+    assert (list(page.views), gate.threads) == (["matters"], [])
     gate.set()
     qtbot.mouseClick(page.tabs, LEFT, pos=page.tabs.tabRect(list(VIEWS).index("learning")).center())
     bench.settle()

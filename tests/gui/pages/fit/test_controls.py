@@ -30,10 +30,10 @@ def test_the_slider_shows_a_degree_with_no_new_sweep_and_auto_goes_back(student,
 
 def test_the_rule_moves_the_choice(student):
     sweep = student.analysis.study.sweep
-    assert sweep.one_se < sweep.best and student.shows(f"Degree {sweep.one_se}")
+    assert sweep.one_se < sweep.best and student.shows(f"Degree {sweep.best}")
     student.click(student.bench.model.more)
-    student.choose(student.bench.model.options.rule, "Best")
-    assert student.shows(f"Degree {sweep.best}")
+    student.choose(student.bench.model.options.rule, "One-SE")
+    assert student.shows(f"Degree {sweep.one_se}")
 
 
 def test_the_published_leave_one_out_figures_are_reached_by_the_controls(user):

@@ -79,7 +79,7 @@ def test_the_report_has_light_plots_and_the_looks(desk):
     desk.wait()
     desk.document.reveal()
     desk.wait()
-    page = desk.pick(desk.export, "Web Page", name="report.html").read_text(encoding="utf-8")
+    page = desk.pick(desk.export, "Report as Web", name="report.html").read_text(encoding="utf-8")
     images = [QImage.fromData(b64decode(data)) for data in re.findall(r'base64,([^"]*)', page)]
     assert [image.pixelColor(0, 0).name() for image in images] == ["#ffffff"] * 3
     assert "Looks at test rows of this data: 1." in page
@@ -113,8 +113,8 @@ def test_the_source_is_never_written(desk):
 
 
 def test_a_cancelled_dialog_does_nothing_and_a_bad_folder_is_refused(desk):
-    desk.pick(desk.export, "Web Page")
-    desk.pick(desk.export, "Web Page", name="nowhere/report.html")
+    desk.pick(desk.export, "Report as Web")
+    desk.pick(desk.export, "Report as Web", name="nowhere/report.html")
     assert (desk.reports, len(desk.refusals), list(desk.folder.iterdir())) == ([], 1, [])
 
 
