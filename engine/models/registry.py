@@ -1,6 +1,7 @@
 """Every family. Listing one here puts it in the window, the command line, saved files and the contract test."""
 
 from ..base.settings import Setting, declared
+from .additive.family import Additive
 from .family import Family
 from .features import Features
 from .fourier import Fourier
@@ -16,6 +17,7 @@ FAMILIES: list[type[Family]] = [
     Fourier,
     Ridge,
     Lasso,
+    Additive,
 ]
 FAMILY_HELP = "The kind of model. Validation chooses how complex it should be."
 

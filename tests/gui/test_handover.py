@@ -140,7 +140,7 @@ def test_by_keyboard(user, printed):
 
     user.press("Ctrl+2")
     tab_to(data.table.view)
-    for keys in ("Ctrl+Home", "End", "Ctrl+Shift+O", "Ctrl+Shift+O", "Ctrl+End", "Ctrl+Home"):
+    for keys in ("Ctrl+Home", "End", "Ctrl+Shift+O", "Ctrl+Shift+O", "Ctrl+Home", "Down", "Up"):
         user.press(keys)
     assert user.document.selection.tolist() == [ODD]
     user.press("Ctrl+Shift+X")

@@ -1,0 +1,118 @@
+"""The additive family, as the engine meets it. Its complexity is how many stages have been grown."""
+
+import inspect
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.progress import batches
+from ...base.settings import Settings
+from ...data.sample import Sample, Variable
+from ...linalg import evidence
+from ..family import Axis, Family, Path
+from . import growth, terms
+from .growth import Stage, grow
+
+_STAGES = {
+    "mean": "the mean",
+    "lines": "the additive model with straight lines",
+    "curves": "the additive model with curves",
+    "products": "the additive model with products",
+    "surfaces": "the additive model with surfaces",
+}
+_SCRIPT = """
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Protocol
+
+Floats = Ints = np.ndarray
+
+
+{{ family.source() }}
+
+
+class Additive(BaseEstimator):
+    def __init__(self, complexity):
+        self.complexity = complexity
+
+    def coded(self, X):
+        codes = [pd.Index(self.levels_[name]).get_indexer(X[name]) if name in self.levels_ else X[name] for name in X]
+        return np.column_stack(codes).astype(float)
+
+    def fit(self, X, y):
+        names = X.select_dtypes(exclude="number").columns
+        self.levels_ = {name: [*LEVELS.get(name, ["(given)"]), "(missing)"] for name in names}
+        categories = [X.columns.get_loc(name) for name in names]
+        self.stage_ = grow(self.coded(X), np.asarray(y), None, categories)[self.complexity]
+        return self
+
+    def predict(self, X):
+        return self.stage_.combine(self.stage_.columns(self.coded(X)))
+
+
+def estimator(complexity):
+    return Additive(complexity)
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class AdditiveFit:
+    stage: Stage
+    total_weight: float
+    mean_weight: float
+    is_penalised = True
+
+    @property
+    def parameters(self) -> float:
+        return self.stage.fit.parameters
+
+    def predict(self, x: Floats) -> Floats:
+        return np.concatenate([self.stage.combine(columns) for columns in _columns(self.stage, x)])
+
+    def leverage(self, x: Floats) -> Floats:
+        spreads = [((self.stage.fit.root @ columns) ** 2).sum(axis=0) for columns in _columns(self.stage, x)]
+        return np.asarray(np.concatenate(spreads) / self.mean_weight + 1 / self.total_weight)
+
+
+class _Stages(Path):
+    def __init__(self, stages: list[Stage], sample: Sample) -> None:
+        super().__init__(
+            [AdditiveFit(stage, sample.total_weight, sample.total_weight / len(sample)) for stage in stages]
+        )
+        self._stages, self.cells = stages, sum(stage.fit.root.size for stage in stages)
+        sizes = [len(stage.means) for stage in stages]
+        self.distinct = 1 + sizes.index(sizes[-1])
+
+    def predict_all(self, x: Floats) -> Floats:
+        batched = _columns(self._stages[-1], x)
+        return np.hstack([[stage.combine(columns) for stage in self._stages] for columns in batched])
+
+
+def _columns(stage: Stage, x: Floats) -> Iterator[Floats]:
+    return (stage.columns(x[rows]) for rows in batches(len(x), len(stage.means) // 4))
+
+
+class Additive(Family, Settings, frozen=True, tag="additive"):
+    title: ClassVar[str] = "Additive (a curve each)"
+    knob: ClassVar[str] = "Up to"
+    script: ClassVar[str] = _SCRIPT
+
+    @property
+    def starts_at_mean(self) -> bool:
+        return True
+
+    def axis(self, variables: Sequence[Variable]) -> Axis:
+        return Axis("Terms, each added to those before", tuple(_STAGES), tuple(_STAGES.values()))
+
+    def fit_path(self, sample: Sample) -> Path:
+        return _Stages(grow(sample.x, sample.y, sample.weights, sample.categorical()), sample)
+
+    @staticmethod
+    def source() -> str:
+        """No library has this model, so a script carries the method itself."""
+        texts = (inspect.getsource(module) for module in (evidence, terms, growth))
+        return "\n\n\n".join(re.sub(r"(?m)^(from|import| +pulse\(\)).*\n+", "", text).strip() for text in texts)
