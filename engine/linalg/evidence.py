@@ -76,7 +76,7 @@ def _solve(moments: Moments, groups: Ints, variances: Floats, noise: float) -> S
 
 
 def _penalties(moments: Moments, groups: Ints, variances: Floats, noise: float) -> Floats:
-    return np.maximum(noise / variances[groups], _LEAST_PENALTY * moments.rows)
+    return np.asarray(noise / variances[groups]).clip(_LEAST_PENALTY * moments.rows)
 
 
 def _determined(root: Floats, penalties: Floats) -> Floats:
