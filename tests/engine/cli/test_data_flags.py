@@ -45,3 +45,11 @@ def test_a_mistake_is_pointed_at(run):
         "               ^^^^^",
     ]
     assert "names no column" in run(*roles, "--add", "length >= width")
+
+
+def test_a_table_that_holds_y_is_scored(run, tmp_path):
+    (tmp_path / "later.csv").write_text("length,width,crop\n9,1,21\n9,2,32\n9,3,\n")
+    prepared = ["--add", "area = length * width", "--where", "soil = A", "--x", "area", "--y", "crop"]
+    score = run(*prepared, "--score", "later.csv", *LINE)["score"]
+    assert (score["rows"], score["unscored_rows"]) == (2, 1)
+    assert (score["mse"], score["bias"]) == pytest.approx((12.5, 0.5))

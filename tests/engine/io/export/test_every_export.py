@@ -12,18 +12,19 @@ from engine.io.export.script import write_script
 from engine.project.edits import with_cells, with_excluded
 from engine.validation.settings import Validation
 from tests.engine.io.export.cases import project_of
+from tests.engine.io.export.test_report import Press
 
 EXPORTS = {
     "errors": write_errors,
     "rows": write_rows,
     "script": write_script,
-    "report": lambda path, analysis, progress: write_report(path, analysis, 0, {}, progress),
+    "report": lambda path, analysis, progress: write_report(path, analysis, 0, Press(), progress),
 }
 
 
 def files_from(export, analysis, folder):
     folder.mkdir()
-    EXPORTS[export](folder / "out", analysis, unreported)
+    EXPORTS[export](folder / "out.html", analysis, unreported)
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
@@ -44,13 +45,13 @@ def test_a_test_row_that_lacks_an_input_stays_sealed(tmp_path):
     project = project_of("x")
     row = int(analyse(project).study.split.test_rows[0])
     analysis = analyse(with_cells(project, row, {"x": np.nan, "y": 1234.5}))
-    assert b"1234.5" not in files_from("rows", analysis, tmp_path / "rows")["out"]
+    assert b"1234.5" not in files_from("rows", analysis, tmp_path / "rows")["out.html"]
 
 
 @pytest.mark.parametrize("export", EXPORTS)
 def test_cancelling_at_any_point_leaves_the_old_file_and_no_other(export, tmp_path):
-    analysis, shares, path = analyse(project_of("x")), [], tmp_path / "kept" / "out"
-    EXPORTS[export](tmp_path / "out", analysis, shares.append)
+    analysis, shares, path = analyse(project_of("x")), [], tmp_path / "kept" / "out.html"
+    EXPORTS[export](tmp_path / "out.html", analysis, shares.append)
     assert shares == sorted(shares) and 0 <= shares[0] <= shares[-1] <= 1
     path.parent.mkdir()
     path.write_text("old")
