@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFileDialog
 
 from engine.data.synthetic import Synthetic
+from engine.project import edits
 from engine.project.project import synthetic_project
 
 from .figure import Figure
@@ -51,12 +52,13 @@ def measure():
         for work, name, act in (
             ("save", "large.foldlab", window.saver.save),
             ("export the rows", "rows.csv", entry(export, "rows").trigger),
-            ("export the report", "report.html", entry(export, "report").trigger),
+            ("export the report", "report.pdf", entry(export, "report").trigger),
         ):
             with patch.object(QFileDialog, "getSaveFileName", return_value=(str(folder / name), "")):
                 yield stall(work, window, act)
             assert (folder / name).exists()
         window.document.select(np.arange(ROWS // 2))
-        yield stall("exclude half the rows", window, window.menus.rows.exclude.trigger)
+        excluded = edits.with_excluded(window.document.project, window.document.selection)
+        yield stall("exclude half the rows", window, lambda: window.document.edit(excluded, "exclude rows"))
         window.document.select(np.array([ROWS - 1]))
         yield stall("delete a row", window, window.menus.rows.delete.trigger)

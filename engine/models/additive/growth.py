@@ -59,8 +59,8 @@ class _Growth:
         self.x, self.weights = x, weights / weights.mean()
         self.roots, self.centre = np.sqrt(self.weights), float(np.average(y, weights=weights))
         self.scale = float(np.sqrt(np.mean(self.weights * (y - self.centre) ** 2))) or 1.0
-        self.target = self.roots * (y - self.centre) / self.scale
-        self.residuals: Floats = self.target
+        self.target: Floats = self.roots * (y - self.centre) / self.scale
+        self.residuals = self.target
         self.terms: list[Term] = []
         self.blocks: list[Floats] = []  # each stage's columns, centred and weighted
         self.groups, self.gram = np.zeros(0, int), np.zeros((0, 0))

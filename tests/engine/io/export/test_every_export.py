@@ -1,5 +1,7 @@
 """What holds for every export: the seal, and that cancelling loses nothing."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -36,7 +38,8 @@ def test_nothing_depends_on_the_test_rows_until_they_are_revealed(export, method
     project = changed = with_excluded(project, test_rows[:1])
     for row in test_rows:
         changed = with_cells(changed, row, {"x": 77.7, "y": 1234.5, "kind": 0, "flag": 0.5, "day": 0.5})
-    first, second = analyse(project), analyse(changed)
+    assert not any(b"1234.5" in text for text in files_from(export, analyse(changed), tmp_path / "edited").values())
+    first, second = analyse(project), analyse(replace(changed, changes=project.changes))  # the report lists the edits
     assert files_from(export, first, tmp_path / "a") == files_from(export, second, tmp_path / "b")
     assert files_from(export, first.assessed(), tmp_path / "c") != files_from(export, second.assessed(), tmp_path / "d")
 
