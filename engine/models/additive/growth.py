@@ -64,7 +64,8 @@ class _Growth:
         self.terms: list[Term] = []
         self.blocks: list[Floats] = []  # each stage's columns, centred and weighted
         self.groups, self.gram = np.zeros(0, int), np.zeros((0, 0))
-        self.means = self.cross = self.variances = self.strengths = np.zeros(0)
+        nothing: Floats = np.zeros(0)
+        self.means = self.cross = self.variances = self.strengths = nothing
         self.noise, self.floor = 0.1, 0.0 if y.min() >= 0 else -np.inf
 
     def stages(self, categories: list[int]) -> list[Stage]:
@@ -154,7 +155,8 @@ class _Growth:
         stage = self._solved(moments, self.means, self.centre, variances, self.noise, rounds if terms else 0)
         self.variances, self.noise, self.strengths = stage.fit.variances, stage.fit.noise, stage.strengths
         parts = np.split(stage.fit.coefficients, np.cumsum([len(each) for each in self.blocks[:-1]], dtype=int))
-        self.residuals = self.target - sum(part @ each for part, each in zip(parts, self.blocks, strict=True))
+        fitted = sum(part @ each for part, each in zip(parts, self.blocks, strict=True))
+        self.residuals = self.target - fitted
         return stage
 
     def _solved(
