@@ -1,6 +1,7 @@
 """Foldlab's entry point: the window, or a command that needs no display."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -46,6 +47,7 @@ def main() -> int:
     parser.add_argument("--present", action="store_true", help="start in presenter mode")
     options = parser.parse_args(arguments)
 
+    gc.disable()  # importing makes no garbage, and the window collects on its own timer
     from gui.shell.application import run_window
 
     return run_window(options.file, options.lesson, options.present)

@@ -48,7 +48,7 @@ class Input:
             steps = 1 if self.whole else SECONDS_PER_DAY
             value = round(value * steps) / steps
         elif self.high > self.low:
-            value = round(value, 3 - math.floor(math.log10(self.high - self.low)))
+            value = round(value, 3 - math.floor(math.log10(self.high - self.low))) + 0.0  # never -0
         return min(max(value, self.low), self.high)
 
 

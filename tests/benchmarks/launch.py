@@ -25,14 +25,20 @@ application.exec()
 FOLDLAB = """
 import os
 import main
-from gui.plots.fit_plot import FitPlot
+from PySide6.QtWidgets import QApplication
 
-def paint(self, event, paint=FitPlot.paintEvent):
-    paint(self, event)
-    if self.analysis:
-        os._exit(0)
+def run(application, run=QApplication.exec):  # a late hook, so that the imports come as they really do
+    from gui.plots.fit_plot import FitPlot
 
-FitPlot.paintEvent = paint
+    def paint(self, event, paint=FitPlot.paintEvent):
+        paint(self, event)
+        if self.analysis:
+            os._exit(0)
+
+    FitPlot.paintEvent = paint
+    run()
+
+QApplication.exec = run
 main.main()
 """
 
