@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol, cast, get_args
+from typing import TYPE_CHECKING, Literal, Protocol, cast, get_args
 
 from ...analysis.analysis import Analysis
-from ...analysis.effects import Effect
 from ...base.problems import InputError
+
+if TYPE_CHECKING:
+    from ...analysis.effects import Effect
 
 PlotName = Literal["fit", "error", "residuals", "qq", "actual", "learning"]
 FigureKind = Literal["png", "svg", "pdf"]
@@ -67,7 +69,7 @@ class Press(Protocol):
     def figure(self, analysis: Analysis, plot: PlotName, kind: FigureKind, style: FigureStyle) -> bytes:
         """Raises InputError, with the reason, for a plot that has nothing to show."""
 
-    def effect(self, effect: Effect, style: FigureStyle) -> bytes:
+    def effect(self, effect: "Effect", style: FigureStyle) -> bytes:
         """As PNG."""
 
     def pdf(self, html: str) -> bytes: ...
