@@ -47,7 +47,9 @@ def measure():
         yield stall("reveal the test error", window, window.document.reveal)
         yield stall("zoom", window, lambda: bench.fit_plot.zoom(1.4))
         yield stall(
-            "sort the table", window, lambda: window.pages.data.table.view.sortByColumn(2, Qt.SortOrder.AscendingOrder)
+            "open the Data page and sort the table",
+            window,
+            lambda: window.pages.data.table.view.sortByColumn(2, Qt.SortOrder.AscendingOrder),
         )
         for work, name, act in (
             ("save", "large.foldlab", window.saver.save),
