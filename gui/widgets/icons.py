@@ -1,20 +1,25 @@
 """The program's icons, by the names of the files in resources/icons."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QColor, QIcon, QPainter
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 
 from resources import ICONS
 
-_SHARP = QSize(72, 72)  # three times the largest that is shown
+_SHARP = QSize(96, 96)  # twice the largest that is shown
+_FADED = QColor(128, 128, 128, 110)
 
 
 def icon(name: str, colour: QColor | None = None) -> QIcon:
     """Without a colour it is a grey that suits both themes."""
-    drawn = QIcon(str(ICONS / f"{name}.svg"))
-    if colour is None:
-        return drawn
-    tinted = drawn.pixmap(_SHARP, 1.0)
+    shape = QIcon(str(ICONS / f"{name}.svg")).pixmap(_SHARP, 1.0)
+    made = QIcon(shape if colour is None else _tinted(shape, colour))
+    made.addPixmap(_tinted(shape, _FADED), QIcon.Mode.Disabled)  # Qt's own is lighter, so on dark it stands out
+    return made
+
+
+def _tinted(shape: QPixmap, colour: QColor) -> QPixmap:
+    tinted = shape.copy()
     with QPainter(tinted) as painter:
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
         painter.fillRect(tinted.rect(), colour)
-    return QIcon(tinted)
+    return tinted
