@@ -16,6 +16,7 @@ from .assessment import Assessment, assess, peek, refit_on_all_rows
 from .comparison import PinnedResult, score_pin
 from .metrics import ErrorCurves, error_curves
 from .model import FittedModel
+from .parameters import parameter_notices
 from .profile import Profile
 from .study import Study, study_key, study_of
 from .verdict import Verdict, verdict_on
@@ -129,7 +130,7 @@ class Analyst:
         pulse()
         assert self._profile is not None
         complexity, model, notices = _shown(study, project)
-        notices = (*notices, *study.notices, *model.collinear_notices())
+        notices = (*notices, *study.notices, *model.collinear_notices(), *parameter_notices(model))
         fold_fits, fold = study.evaluation.fold_fits(complexity, _FAINT_FOLDS), _fold(study, complexity, request.fold)
         analysis = Analysis(
             project, study, complexity, model, self._profile, fold_fits, self._pins, self._pin_profiles, notices, fold

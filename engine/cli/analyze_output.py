@@ -12,6 +12,7 @@ from ..analysis.phrases import p_text
 from ..analysis.summary import summary_of
 from ..base.wording import counted, listed, rounded
 from ..project.split_words import describe_split
+from .curve_output import parameter_rows, parameters_json
 from .outcome import Outcome
 
 _MOST_TERMS_IN_LINE = 200  # beyond this the table of terms is easier to read
@@ -48,6 +49,7 @@ def as_json(outcome: Outcome) -> str:
             "scale": analysis.project.recipe.scale,
             "held_out_r_squared": analysis.held_out_r_squared,
             **{name: value.tolist() if hasattr(value, "tolist") else value for name, value in vars(summary).items()},
+            **parameters_json(analysis.model),
         },
         "test": test and {"mse": test.mse, "se": test.se, "rows": len(test.rows)},
         "test_looks": outcome.looks,
@@ -106,6 +108,7 @@ def _model(analysis: Analysis) -> str:
     rows = [["Term", "Coefficient", "SE", "p-value", ""]]
     found = summary.terms, summary.coefficients.tolist(), summary.standard_errors, summary.p_values
     rows += [[term, repr(value), rounded(error), p_text(p), ""] for term, value, error, p in zip(*found, strict=True)]
+    rows = parameter_rows(analysis.model) or rows
     measures = (
         f"R² {rounded(summary.r_squared, 4)}, held-out R² {rounded(analysis.held_out_r_squared, 4)}, "
         f"residual SD {rounded(summary.residual_sd, 4)}, AIC {rounded(summary.aic, 5)}, BIC {rounded(summary.bic, 5)}"

@@ -72,6 +72,11 @@ class Path:
         self._fits = fits
         self.reasons = tuple(fit if isinstance(fit, str) else None for fit in fits)
 
+    @property
+    def objection(self) -> str | None:
+        """Why it is no answer, though it may predict. Only the fit to all rows is asked: a fold need only predict."""
+        return None
+
     def predictor(self, complexity: int) -> Predictor:
         """Only for a complexity that has no reason."""
         return cast(Predictor, self._fits[complexity])

@@ -31,7 +31,7 @@ _SCRIPT = """
 def terms(X, fitted, complexity):
     features = [
 {% for formula in family.formulas(variables) %}
-        {{ formula | code }},
+        {{ formula.tree | code }},
 {% endfor %}
     ]
     columns = [np.broadcast_to(feature, len(X)) for feature in features[:complexity]]

@@ -76,6 +76,10 @@ class Fits(Path):
                     spreads = scale.spread(prepared.y[rows] - path.predict_all(prepared.x[rows]))
                     self._spreads += prepared.weighed(spreads, rows).sum(axis=1) / prepared.total_weight
 
+    @property
+    def objection(self) -> str | None:
+        return self.path.objection
+
     def predictor(self, complexity: int) -> Fit:
         return Fit(self.preparation, self.path.predictor(complexity), float(self._spreads[complexity]))
 

@@ -2,6 +2,7 @@
 
 from ..base.settings import Setting, declared
 from .additive.family import Additive
+from .curves.family import Curve
 from .family import Family
 from .features import Features
 from .fourier import Fourier
@@ -18,6 +19,7 @@ FAMILIES: list[type[Family]] = [
     Ridge,
     Lasso,
     Additive,
+    Curve,
 ]
 FAMILY_HELP = "The kind of model. Validation chooses how complex it should be."
 

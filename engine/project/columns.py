@@ -11,6 +11,7 @@ from ..data.computed import before, computed_from, recomputed
 from ..data.formulas.parser import with_input_renamed
 from ..data.formulas.rows import columns_named, computed_column, rows_meeting, with_names
 from ..data.table import Column, Table
+from ..models.curves.family import Curve
 from ..models.recipe import Recipe
 from .project import Project
 
@@ -144,6 +145,7 @@ def _with_roles_renamed(project: Project, old: str, new: str) -> Project:
 
     def recipe_of(inputs: tuple[str, ...], recipe: Recipe) -> Recipe:
         written = [name for name, setting in declared(type(recipe.family)).items() if setting.holds == "formulas"]
+        written += ["curve"] * (isinstance(recipe.family, Curve) and recipe.family.shape is None)
         texts = {name: with_input_renamed(getattr(recipe.family, name), inputs, old, new) for name in written}
         return changed(recipe, family=changed(recipe.family, **texts))
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..base.problems import InputError
 from ..base.progress import Progress, batches
 from ..data.sample import Sample
 from ..models.family import UNDETERMINED
@@ -38,7 +39,8 @@ class Refits:
 
     def start(self, progress: Progress) -> Progress:
         """The work that comes before any fold is scored. Returns the progress that is left."""
-        self.fits(None)  # first, because it is the one most likely to be refused as too large
+        if objection := self.fits(None).objection:  # first, because it is the one most likely to be refused
+            raise InputError(objection, "model")
         return progress
 
     def fit_each(self, folds: Sequence[Fold]) -> Iterator[Fits]:

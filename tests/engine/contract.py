@@ -39,6 +39,7 @@ def project_in(situation, family):
     project = with_values(project, "y", slice(None), 9 + values(project, "y") + 4 * np.tanh(values(project, "a")))
     if settings.get("fill_gaps"):
         project = with_values(with_values(project, "b", [3, 11, 12, 30], np.nan), "kind", [5, 11], np.nan)
+    project = edits.with_model(project, curve="michaelis-menten")  # a shape that these rows determine
     project = edits.with_model(edits.with_family(project, family), max_complexity=2, **settings)
     return edits.with_validation(project, **({"folds": 3} | SPLITS[split]))
 

@@ -46,7 +46,7 @@ def parse_formulas(text: str, names: Sequence[str]) -> tuple[Formula, ...]:
     """Parse a comma-separated list. `x` is the first input unless an input has that name."""
     if len(text) > MAX_CHARACTERS:
         raise FormulaError(f"The formulas are over {MAX_CHARACTERS:,} characters long. Shorten them.", 0, len(text))
-    parser = Parser(text, names, _tokens(text, names))
+    parser = Parser(text, names, tokens_of(text, names))
     formulas = []
     while parser.next.kind != "end":
         if not parser.take(","):
@@ -65,7 +65,7 @@ def spelled(name: str) -> str:
 
 def with_input_renamed(text: str, names: Sequence[str], old: str, new: str) -> str:
     """A list of formulas, even an unfinished one, after the input `old` has been renamed."""
-    tokens = list(_tokens(text, names))
+    tokens = list(tokens_of(text, names))
     for token, following in reversed(list(pairwise(tokens))):
         name = token.text[1:-1].replace("]]", "]") if token.kind == "quoted" else token.text
         meant = name == old or (name not in (*names, *CONSTANTS) and name.casefold() == old.casefold())
@@ -74,7 +74,7 @@ def with_input_renamed(text: str, names: Sequence[str], old: str, new: str) -> s
     return text
 
 
-def _tokens(text: str, names: Sequence[str]) -> Iterator[Token]:
+def tokens_of(text: str, names: Sequence[str]) -> Iterator[Token]:
     # Names with spaces or dots, such as "living area", need no brackets. The longest is tried first.
     spaced = sorted((name for name in names if name in text and re.fullmatch(r"[^\W\d][\w .]*", name)), key=len)
     known = "".join(re.escape(name) + WORD_END + "|" for name in reversed(spaced))

@@ -5,6 +5,7 @@ The script shares no code with the engine, so it checks it. Each family brings i
 
 import ast
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -56,13 +57,15 @@ def _data(analysis: Analysis) -> list[Column]:
 def _source(analysis: Analysis, data_name: str, columns: list[Column], rows: Ints) -> str:
     project, study, family = analysis.project, analysis.study, analysis.project.recipe.family
     templates = environment()
-    templates.filters.update(
-        repr=repr, code=lambda formula: ast.unparse(ast.parse(_code(formula.tree, project.inputs)))
-    )
-    templates.globals.update(constant=_constant, family=family, variables=study.sample.variables)
+
+    def code(tree: Node, parameters: Sequence[str] = ()) -> str:
+        names = [*(f"X[{name!r}]" for name in project.inputs), *(f"p[{name!r}]" for name in parameters)]
+        return ast.unparse(ast.parse(_code(tree, names)))
+
+    templates.filters.update(repr=repr, code=code)
+    templates.globals.update(constant=_constant, family=family, variables=study.sample.variables, analysis=analysis)
     lines = templates.from_string(family.script).render().splitlines()
     return templates.get_template("script.py.jinja").render(
-        analysis=analysis,
         recipe=project.recipe,
         imports=[line for line in lines if line.startswith("from ")],
         estimator="\n".join(line for line in lines if not line.startswith("from ")).strip(),
@@ -91,13 +94,13 @@ def _constant(name: str, value: object) -> str:
     return f"{name} = " + text.replace("\n", "\n" + " " * (len(name) + 3))
 
 
-def _code(node: Node, names: tuple[str, ...]) -> str:
+def _code(node: Node, names: Sequence[str]) -> str:
     """With every bracket. Python itself drops those that it does not need."""
     match node:
         case Number(value):
             return "np.pi" if value == math.pi else repr(value).removesuffix(".0")
         case Input(index):
-            return f"X[{names[index]!r}]"
+            return names[index]
         case Negation(operand):
             return f"(-{_code(operand, names)})"
         case Call("step", argument):

@@ -1,0 +1,59 @@
+"""A formula such as `a*exp(-k*x)`, in which each name that is not an input is a parameter."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .parser import BRACKETED, CONSTANTS, MAX_CHARACTERS, FormulaError, Parser, Token, tokens_of
+from .syntax import FUNCTIONS, Input, Node
+
+MAX_PARAMETERS = 12
+
+
+@dataclass(frozen=True)
+class Parametric:
+    """In the tree, parameter j is input number `inputs + j`."""
+
+    tree: Node
+    inputs: int
+    parameters: tuple[str, ...]  # as they first appear
+
+
+def parse_parametric(text: str, names: Sequence[str]) -> Parametric:
+    """It may begin with `y =`."""
+    if len(text) > MAX_CHARACTERS:
+        raise FormulaError(f"The formula is over {MAX_CHARACTERS:,} characters long. Shorten it.", 0, len(text))
+    text = re.sub(rf"^\s*(?:{BRACKETED}|[\w .]+)\s*=", lambda left: " " * len(left[0]), text)
+    parser = _Parser(text, names)
+    if parser.next.kind == "end":
+        raise FormulaError("No formula is given. Type one, such as a*exp(-k*x).", 0, len(text))
+    tree = parser.sum()
+    if parser.next.kind != "end":
+        raise parser.mistake(f"“{parser.next.text}” does not belong here. Join the parts with + - * / or ^.")
+    return Parametric(tree, len(names), tuple(parser.parameters))
+
+
+class _Parser(Parser):
+    most_tokens = 200
+
+    def __init__(self, text: str, names: Sequence[str]) -> None:
+        super().__init__(text, names, tokens_of(text, names))
+        self.parameters: list[str] = []
+        self._spelled = {token.text for token in self.tokens}
+
+    def named(self, token: Token) -> Node:
+        if token.kind == "quoted" or not self._is_parameter(token.text):
+            return super().named(token)
+        if token.text not in self.parameters:
+            if len(self.parameters) == MAX_PARAMETERS:
+                raise self.mistake(f"The formula has over {MAX_PARAMETERS} parameters. Simplify it.", token)
+            self.parameters.append(token.text)
+        return Input(len(self.names) + self.parameters.index(token.text))
+
+    def _is_parameter(self, name: str) -> bool:
+        if name in (*self.names, "x") or name.lower() in FUNCTIONS:
+            return False
+        if name in CONSTANTS:  # people letter their parameters a, b, c, d, e
+            return name == "e" and self.next.text != "^"
+        alike = [own for own in (*self.names, "x") if own.casefold() == name.casefold()]
+        return not alike or not self._spelled.isdisjoint(alike)  # beside the input T itself, t is something else

@@ -1,0 +1,1 @@
+"""Curves that are not linear in their parameters: named shapes, and any typed formula."""

@@ -1,0 +1,106 @@
+"""A few starting values for each named shape, read off the rows. Linear parameters need none.
+
+Each function takes x and y, and gives arrays of one length that does not depend on the rows.
+"""
+
+import numpy as np
+
+from ...base.arrays import Floats
+
+Starts = dict[str, Floats]
+
+_RATES = np.array([-100, -30, -10, -4, -1.5, -0.3, 0.3, 1.5, 4, 10, 30])  # over the span of x
+_PLACES = np.array([0.04, 0.2, 0.4, 0.6, 0.8, 0.96])
+_MOST_CYCLES = 20_000
+
+
+def _pairs(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    return first.repeat(len(second)), np.concatenate([second] * len(first))
+
+
+def _quantiles(ordered: Floats, shares: Floats) -> Floats:
+    return np.interp(shares * (len(ordered) - 1), np.arange(len(ordered)), ordered)
+
+
+def _positive(x: Floats) -> tuple[float, float]:
+    """The smallest x above zero, and the largest."""
+    high = float(x.max())
+    return (float(x[x > 0].min()), high) if high > 0 else (1.0, 1.0)
+
+
+def _span(x: Floats) -> float:
+    return float(x.max() - x.min()) or 1.0
+
+
+def none(x: Floats, y: Floats) -> Starts:
+    return {}
+
+
+def exponential(x: Floats, y: Floats) -> Starts:
+    return {"rate": _RATES / _span(x)}
+
+
+def saturating_rise(x: Floats, y: Floats) -> Starts:
+    return {"rate": np.array([-3, -0.3, 0.3, 1, 3, 10, 30, 100, 500]) / (np.abs(x).max() or 1)}
+
+
+def two_exponentials(x: Floats, y: Floats) -> Starts:
+    slow, ratio = _pairs(np.array([-2, 0.3, 1, 2.5, 6, 15]) / _span(x), np.array([2.5, 6, 15, 50]))
+    return {"fast_rate": np.abs(slow) * ratio, "slow_rate": slow}
+
+
+def michaelis_menten(x: Floats, y: Floats) -> Starts:
+    low, high = _positive(x)
+    return {"km": low / 3 * (30 * high / low) ** np.array([0, 0.2, 0.4, 0.6, 0.8, 1])}
+
+
+def power(x: Floats, y: Floats) -> Starts:
+    return {"exponent": np.array([-5, -2, -1, -0.3, 0.3, 1, 2, 5])}
+
+
+def dose_response(x: Floats, y: Floats) -> Starts:
+    low, high = _positive(x)
+    ec50 = low * (high / low) ** _PLACES
+    return {"ec50": ec50, "hill": np.full(len(ec50), max(1.5, 5 / (np.log(high / low) or 1)))}
+
+
+def _sigmoid(x: Floats) -> tuple[Floats, Floats]:
+    span = _span(x)
+    return _pairs(x.min() + span * np.array([0.05, 0.25, 0.5, 0.75, 1]), np.array([-20, -5, 5, 20]) / span)
+
+
+def logistic(x: Floats, y: Floats) -> Starts:
+    return dict(zip(("midpoint", "rate"), _sigmoid(x), strict=True))
+
+
+def gompertz(x: Floats, y: Floats) -> Starts:
+    return dict(zip(("inflection", "rate"), _sigmoid(x), strict=True))
+
+
+def gaussian(x: Floats, y: Floats) -> Starts:
+    span = _span(x)
+    broad = _pairs(x.min() + span * np.linspace(0, 1, 9), span * np.array([0.07, 0.25]))
+    sharp = _pairs(x[[y.argmax(), y.argmin()]], span * np.array([0.002, 0.008, 0.03, 0.1]))
+    centre, width = np.hstack([broad, sharp])
+    return {"centre": centre, "width": width}
+
+
+def broken_line(x: Floats, y: Floats) -> Starts:
+    distinct = np.unique(x)
+    return {"breakpoint": _quantiles(distinct[1:-1] if len(distinct) > 3 else distinct, np.linspace(0.01, 0.99, 40))}
+
+
+def sinusoid(x: Floats, y: Floats) -> Starts:
+    """The strongest peaks of a periodogram, up to a cycle for two usual steps in x; and some waves slower than that."""
+    low, span, steps = float(x.min()), _span(x), np.diff(np.unique(x))
+    cycles = min(span / float(np.median(steps)) / 2, 2 * len(x), _MOST_CYCLES) if len(steps) else 1
+    bins = 2 ** int(np.ceil(np.log2(16 * max(cycles, 4))))
+    binned = np.bincount(((x - low) / span * bins).round().astype(int), y - y.mean())
+    spectrum = np.fft.rfft(binned, 8 * bins)[: max(int(8 * cycles), 16)]  # eight frequencies to a cycle
+    strength = np.abs(spectrum)
+    peaks = strength[1:-1] * ((strength[1:-1] >= strength[:-2]) & (strength[1:-1] >= strength[2:]))
+    strongest = 1 + np.argsort(-peaks, kind="stable")[:6]
+    slow, phases = _pairs(np.array([0.4, 0.8, 1.2]), np.arange(4) / 8)
+    period = span / np.concatenate([strongest / 8, slow])
+    peak = low + period * np.concatenate([-np.angle(spectrum[strongest]) / (2 * np.pi), phases])
+    return {"period": period, "peak": peak + period * np.round((low + span / 2 - peak) / period)}
