@@ -14,6 +14,7 @@ from engine.analysis.prediction import predict, predict_table
 from engine.analysis.resampling import learning_curve, wins_over_shuffles
 from engine.base.problems import InputError
 from engine.cli.analyze_output import Outcome, as_json, as_text
+from engine.models.curves.shapes import SHAPES
 from engine.models.registry import families
 from engine.project import edits
 from engine.project.project import Metric, Pin
@@ -59,6 +60,7 @@ def random_model(random):
         fill_gaps=random.random() < 0.4,
         trend_degree=pick(random, 0, 1, 4),
         period=pick(random, None, None, 1.0, 1e-40, 1e40),
+        curve=pick(random, *SHAPES, "p*x^q + r", "p/(q + x)"),
     )
 
 

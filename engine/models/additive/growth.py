@@ -90,7 +90,8 @@ class _Growth:
 
     def _numbers(self, categories: list[int]) -> list[int]:
         """Those that vary; of very many, those most correlated with y."""
-        varying = np.setdiff1d(np.flatnonzero(np.ptp(self.x, axis=0) > 0), categories)
+        # The cube of a smaller spread underflows.
+        varying = np.setdiff1d(np.flatnonzero(np.ptp(self.x, axis=0) > 1e-90), categories)
         if len(varying) > MOST_NUMBERS:
             columns = (self.x[:, index] for index in varying)
             matches = [abs((values - values.mean()) @ (self.roots * self.target)) / values.std() for values in columns]
