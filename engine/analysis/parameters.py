@@ -18,6 +18,7 @@ from .model import FittedModel
 
 # A loose one has an interval too wide to mean anything. An undetermined one has no value at all.
 Standing = Literal["estimated", "fixed", "at a bound", "loose", "undetermined"]
+_INHERITED: tuple[Standing, ...] = ("loose", "estimated", "at a bound", "fixed")  # a derived one takes the first
 _STANDINGS = {
     "fixed": "fixed",
     "at a bound": "at its bound",
@@ -43,9 +44,12 @@ class Parameter:
         return bool(self.quantity.formula)
 
     @property
+    def caveat(self) -> str:
+        return _STANDINGS.get(self.standing, "")
+
+    @property
     def remark(self) -> str:
-        """What it means, after anything unusual about its standing."""
-        return "; ".join(filter(None, [_STANDINGS.get(self.standing), self.quantity.meaning]))
+        return "; ".join(filter(None, [self.caveat, self.quantity.meaning]))
 
 
 def curve_of(model: FittedModel) -> CurveFit | None:
@@ -70,9 +74,6 @@ def parameters_of(model: FittedModel) -> tuple[Parameter, ...]:
             standing: Standing = next(s for s in _INHERITED if s in standings)
             found.append(_estimate(model, fit, name, value, slopes, standing, quantity))
     return tuple(found)
-
-
-_INHERITED: tuple[Standing, ...] = ("loose", "estimated", "at a bound", "fixed")
 
 
 def _own(model: FittedModel, fit: CurveFit, at: int) -> Parameter:

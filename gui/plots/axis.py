@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from ..widgets.theme import Theme
-from .frame import Span
+from .frame import Span, Zero
 from .lettering import metrics_of, wrapped
 from .ticks import Ticks, date_ticks, log_ticks, number_ticks
 
@@ -29,6 +29,7 @@ class Axis:
     scale: Scale = "number"
     names: tuple[str, ...] = ()
     visible: bool = True
+    zero: Zero | None = None
 
     def describe(self, title: str, scale: Scale = "number", names: Sequence[str] = ()) -> None:
         self.title, self.scale, self.names = title, scale, tuple(names)
@@ -108,6 +109,10 @@ class LevelRuler(_Ruler):
             while most >= 1.5 and sum(self._metrics.horizontalAdvance(text + "00") for _, text in self.ticks) > length:
                 most *= 0.7
                 self.ticks = self._measured(axis.scale, most)
+        self._zero = zero = axis.zero
+        if zero:
+            beyond = [tick for tick in self.ticks if self._along(tick[0]) > self._along(zero.edge) + self._line / 2]
+            self.ticks = [(zero.place, "0")] * (span[0] <= zero.place <= span[1]) + beyond
         depth = self._widest() * math.sin(self.slant) + self._metrics.height() * math.cos(self.slant)
         self._depth = self._reach + depth + _GAP * theme.scale
         self.thickness = self._depth + self._line * len(self.titles)
@@ -140,7 +145,13 @@ class LevelRuler(_Ruler):
     def paint(self, painter: QPainter, inside: QRectF, width: float) -> None:
         edge, theme, metrics = inside.bottom() + 0.5, self.theme, self._metrics
         painter.setPen(theme.pen("muted"))
-        painter.drawLine(QPointF(inside.left() - 1, edge), QPointF(inside.right(), edge))
+        start, half = inside.left() - 1, _TICK * theme.scale / 2
+        if self._zero and self.span[0] < self._zero.edge < self.span[1]:  # the axis breaks, between two slashes
+            gap = inside.left() + self._along(self._zero.edge)
+            painter.drawLine(QPointF(start, edge), QPointF(gap - half, edge))
+            for start in (gap - half, gap + half):
+                painter.drawLine(QPointF(start - half, edge + 2 * half), QPointF(start + half, edge - 2 * half))
+        painter.drawLine(QPointF(start, edge), QPointF(inside.right(), edge))
         painter.setFont(theme.font(self.size))
         for value, text in self.ticks:
             across, advance = inside.left() + self._along(value), metrics.horizontalAdvance(text)

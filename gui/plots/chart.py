@@ -55,7 +55,8 @@ class Layout:
             bottom = round(height - self.x_ruler.thickness - margin / 2)
         self.inside = QRectF(left, top, max(right - left, 1), max(bottom - top, 1))
         self.y_ruler.length = self.inside.height()
-        self.frame = Frame(*chart.spans[0], *chart.spans[1], *self.inside.size().toTuple(), *chart.logs, ratio)
+        size = self.inside.size().toTuple()
+        self.frame = Frame(*chart.spans[0], *chart.spans[1], *size, *chart.logs, ratio, chart.x_axis.zero)
 
     def paint_margins(self, painter: QPainter) -> None:
         theme, metrics = self._theme, metrics_of(self._theme, _TITLE_SIZE, True)

@@ -32,7 +32,7 @@ def _counts(x: Floats, y: Floats, frame: Frame, columns: int, rows: int) -> Ints
     for start in range(0, len(x), ROWS_AT_ONCE):
         chunk = slice(start, start + ROWS_AT_ONCE)
         # A border of one cell catches everything outside the view.
-        across = (placed(x[chunk], frame.log_x) - frame.left) * (columns / (frame.right - frame.left)) + 1
+        across = (placed(x[chunk], frame.log_x, frame.zero) - frame.left) * (columns / (frame.right - frame.left)) + 1
         down = (frame.top - placed(y[chunk], frame.log_y)) * (rows / (frame.top - frame.bottom)) + 1
         across, down = np.fmax(np.fmin(across, columns + 1), 0), np.fmax(np.fmin(down, rows + 1), 0)
         cells[chunk] = down.astype(np.int32) * (columns + 2) + across.astype(np.int32)

@@ -37,7 +37,7 @@ def fit_axes(project: Project, cloud: Cloud) -> tuple[Axis, Axis]:
     x, y = project.table.column(project.plotted_input), project.table.column(project.target)
     y_title = y.title + ", adjusted" * cloud.adjusted
     return (
-        Axis(f"{x.title}, log scale", "log") if cloud.logs[0] else Axis(x.title, x.kind, x.levels),
+        Axis(f"{x.title}, log scale", "log", zero=cloud.zero) if cloud.logs[0] else Axis(x.title, x.kind, x.levels),
         Axis(f"{y_title}, log scale", "log") if cloud.logs[1] else Axis(y_title),
     )
 

@@ -15,7 +15,7 @@ from engine.data.table import Column
 from engine.project.project import Project
 
 from ..widgets.theme import SHAPES
-from .frame import Layer, placed
+from .frame import Layer, Zero, placed
 from .layers import Lines
 from .legend import Key
 from .points import MOST_MARKERS, Group, Marker, Points, marker_for
@@ -41,7 +41,15 @@ class Cloud:
         used = [group.points for group in self.groups if group.title != "Excluded"]
         across = [_extremes(points.x, self.logs[0]) for points in used]
         up = [_extremes(points.y, self.logs[1]) for points in used]
-        return np.concatenate([[], *across]), np.concatenate([[], *up])
+        return np.concatenate([[self.zero.place] if self.zero else [], *across]), np.concatenate([[], *up])
+
+    @cached_property
+    def zero(self) -> Zero | None:
+        """A zero dose has a place of its own on a log axis."""
+        if not (self.logs[0] and any((group.points.x == 0).any() for group in self.groups)):
+            return None
+        ends = np.concatenate([_extremes(group.points.x, True) for group in self.groups])
+        return Zero.before(float(ends.min()), float(ends.max()))
 
 
 def _extremes(values: Floats, log: bool) -> Floats:
@@ -131,16 +139,16 @@ def _key(group: Group) -> Key:
 def _logs(project: Project, groups: list[Group]) -> tuple[tuple[bool, bool], list[str]]:
     """Which axes are logarithmic, and what that leaves out."""
     logs, notes = [], []
-    for wanted, name, values in (
-        (project.log_x, project.plotted_input, [group.points.x for group in groups]),
-        (project.log_y, project.target, [group.points.y for group in groups]),
+    for wanted, name, values, (off, words) in (
+        (project.log_x, project.plotted_input, [group.points.x for group in groups], (np.less, "below 0")),
+        (project.log_y, project.target, [group.points.y for group in groups], (np.less_equal, "of 0 or less")),
     ):
         wanted = wanted and project.table.column(name).kind == "number"
         logs.append(wanted and any((part > 0).any() for part in values))
         if wanted and not logs[-1]:
             notes.append(f"No {name} is above 0, so its axis cannot be logarithmic.")
-        elif wanted and (lost := sum(int((part <= 0).sum()) for part in values)):
-            notes.append(f"Off the log axis: {counted(lost, 'row')} with {name} of 0 or less.")
+        elif wanted and (lost := sum(int(off(part, 0).sum()) for part in values)):
+            notes.append(f"Off the log axis: {counted(lost, 'row')} with {name} {words}.")
     return (logs[0], logs[1]), notes
 
 

@@ -1,7 +1,7 @@
 """The visible part of a plot, and the mapping between its data and its pixels."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -17,6 +17,19 @@ _REACH = 3
 _LOG_LIMIT = 300
 
 
+class Zero(NamedTuple):
+    """Where a log axis sets zero apart, and where the axis breaks off before it; both in log10."""
+
+    place: float
+    edge: float
+
+    @classmethod
+    def before(cls, low: float, high: float) -> "Zero":
+        """The ends of the values above zero."""
+        reach = max(high - low, 0.5)
+        return cls(low - 0.4 * reach, low - 0.28 * reach)
+
+
 @dataclass(frozen=True)
 class Frame:
     """On a log axis the edges are in log10, while layers keep the data's own values."""
@@ -30,9 +43,10 @@ class Frame:
     log_x: bool = False
     log_y: bool = False
     ratio: float = 1.0  # the device's dots to a pixel
+    zero: Zero | None = None  # of x
 
     def across(self, x: Floats | float) -> Any:
-        return _pixels(placed(x, self.log_x), self.left, self.right, self.width)
+        return _pixels(placed(x, self.log_x, self.zero), self.left, self.right, self.width)
 
     def down(self, y: Floats | float) -> Any:
         return _pixels(placed(y, self.log_y), self.top, self.bottom, self.height)
@@ -43,24 +57,29 @@ class Frame:
     def data(self, pixel: QPointF) -> tuple[float, float]:
         x = self.left + pixel.x() / self.width * (self.right - self.left)
         y = self.top - pixel.y() / self.height * (self.top - self.bottom)
-        return float(_unplaced(x, self.log_x)), float(_unplaced(y, self.log_y))
+        return float(_unplaced(x, self.log_x, self.zero)), float(_unplaced(y, self.log_y))
 
     def contains(self, x: Floats, y: Floats) -> Bools:
-        left, right = _unplaced(self.left, self.log_x), _unplaced(self.right, self.log_x)
+        left, right = _unplaced(self.left, self.log_x, self.zero), _unplaced(self.right, self.log_x)
         bottom, top = _unplaced(self.bottom, self.log_y), _unplaced(self.top, self.log_y)
         return np.asarray((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
 
     def grid(self, spacing: float = 3) -> Floats:
         """Values of x across the view, `spacing` pixels apart."""
-        return np.asarray(_unplaced(np.linspace(self.left, self.right, max(2, int(self.width / spacing))), self.log_x))
+        positions = np.linspace(self.left, self.right, max(2, int(self.width / spacing)))
+        return np.asarray(_unplaced(positions, self.log_x, self.zero))
 
 
-def placed(values: Floats | float, log: bool) -> Any:
-    """Along an axis. On a log axis, zero and less lie far below any view."""
+def placed(values: Floats | float, log: bool, zero: Zero | None = None) -> Any:
+    """Along an axis. On a log axis, less than zero lies far below any view, as does a zero that has no place."""
+    if log and zero:
+        return np.where(values == 0, zero.place, placed(values, log))[()]
     return np.log10(np.maximum(values, 1e-307)) if log else values
 
 
-def _unplaced(positions: Floats | float, log: bool) -> Any:
+def _unplaced(positions: Floats | float, log: bool, zero: Zero | None = None) -> Any:
+    if log and zero:
+        return _unplaced(positions, log) * (positions > zero.edge)
     return 10.0 ** np.clip(positions, -_LOG_LIMIT, _LOG_LIMIT) if log else positions
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base.arrays import Floats
+from ...data.formulas.syntax import Formula
 from ...models.coefficients import Coefficients
 from ...models.terms import Factor, Frame, Hinge, Power, Term, Wave, factor_values
 from .probes import Probes
@@ -17,6 +18,10 @@ _SHORT_CONSTANT = 8  # a knot or period with no more digits than this, such as 3
 _CODE_PRECISION = 1e-6  # nobody has to read code aloud, so it gets this share of the error allowed on a page
 
 Printed = tuple[tuple[float, Term], ...]  # coefficient and term, with every number rounded as it is written
+
+
+class Summand(Formula):
+    """A term of a curve. It holds its own numbers, so its coefficient is only a sign."""
 
 
 @dataclass(frozen=True)

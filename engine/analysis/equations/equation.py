@@ -7,13 +7,16 @@ from typing import Literal
 
 import numpy as np
 
-from ...base.wording import listed
+from ...base.problems import InputError
+from ...base.wording import capitalised, listed
 from ...data.formulas.syntax import Formula
 from ...data.sample import Variable
 from ...models.coefficients import coefficients_of
 from ...models.scales import ScaleName
 from ...models.terms import Frame, Level
 from ..model import FittedModel
+from ..parameters import curve_of
+from .curves import CurveRounder
 from .digits import MOST_DIGITS, Printed, Rounder, significant
 from .probes import Probes, probes_of
 
@@ -89,13 +92,22 @@ class Equation:
         return tuple(notes)
 
 
+def has_equation(model: FittedModel) -> bool:
+    return model.has_terms or ((curve := curve_of(model)) is not None and not curve.objection)
+
+
 def equation_of(model: FittedModel, form: Form = "auto", refine: bool = True) -> Equation:
     """Plain powers give way to the centred form when they cannot reproduce the fit, even if they were asked for."""
-    probes, scale = probes_of(model), model.fit.preparation.scale
+    curve = curve_of(model)
+    if not has_equation(model):
+        raise InputError(f"{capitalised(model.name)} has no equation. Use Predict, or export the script.", "model")
+    probes, scale, variables = probes_of(model), model.fit.preparation.scale, model.prepared.variables
 
     def written(frame: Frame, reason: str | None = None) -> Equation:
-        coefficients = coefficients_of(model.linear, frame, model.prepared if refine else None)
-        rounder, variables = Rounder(coefficients, probes), model.prepared.variables
+        if curve:
+            rounder: Rounder = CurveRounder(curve, probes)
+        else:
+            rounder = Rounder(coefficients_of(model.linear, frame, model.prepared if refine else None), probes)
         return Equation(model.target, variables, rounder, scale.name if scale else None, model.fit.spread, reason)
 
     plain = written({})

@@ -6,7 +6,7 @@ from itertools import count
 from ...data.formulas.parser import spelled
 from ...data.formulas.syntax import Call, Formula, Input, Negation, Node, Number, Operation
 from ...models.terms import Factor, Hinge, Level, Power, Term, Wave
-from .digits import Printed
+from .digits import Printed, Summand
 from .equation import DATE_UNIT, Equation
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
@@ -56,6 +56,8 @@ class Notation:
         return None if variable.kind == "category" else variable.fill
 
     def term(self, size: float, term: Term) -> str:
+        if term and isinstance(term[0], Summand):
+            return self.node(term[0].tree, _PRODUCT)
         return self.times.join([self.number(size), *map(self.factor, term)])
 
     def factor(self, factor: Factor) -> str:
@@ -90,6 +92,8 @@ class Notation:
                 text, binding = self.input(index), _ATOM
             case Call(function, argument):
                 text, binding = self.call(function, self.node(argument)), _ATOM
+            case Negation(Operation("*" | "/", Number(), _) as operand):
+                text, binding = self.negative + self.node(operand), _SUM
             case Negation(operand):
                 text, binding = self.negative + self.node(operand, _ATOM), _SUM
             case Operation("^", left, right):

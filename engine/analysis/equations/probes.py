@@ -32,11 +32,11 @@ def probes_of(model: FittedModel) -> Probes:
     steps = rows[np.arange(len(_STEPS)) % len(rows)]
     steps[:, numeric] = low[numeric] + _STEPS[:, None] * (high - low)[numeric]
     x = np.vstack([rows, steps, _every_level(model, rows)])
-    fitted = model.linear.predict(x)
+    fitted = model.fit.predictor.predict(x)
     among_rows = fitted[: len(rows)]
     size = float(np.abs(among_rows).max())
     spread = float(np.ptp(among_rows) or np.ptp(sample.y[picked]) or size)
-    noise = np.sqrt(model.linear.estimate.sse / sample.total_weight)
+    noise = np.sqrt(model.sse / sample.total_weight)
     allowed = np.full(len(x), max(float(np.clip(noise / 100, 1e-6 * spread, 1e-4 * spread)), 1e-14 * size, 1e-300))
     # Where the curve shoots far past the data, its leading digits are enough.
     allowed[len(rows) :] += 1e-4 * np.maximum(np.abs(fitted[len(rows) :] - among_rows.mean()) - spread, 0)
@@ -46,7 +46,7 @@ def probes_of(model: FittedModel) -> Probes:
 
 def _every_level(model: FittedModel, rows: Floats) -> Floats:
     """Rare levels too, so that no indicator goes unchecked."""
-    parts = [part for part in model.linear.design.parts if isinstance(part, Indicators)]
+    parts = [part for part in model.linear.design.parts if isinstance(part, Indicators)] if model.has_terms else []
     count = max((len(part.seen) for part in parts), default=0)
     x = rows[np.arange(count) % len(rows)]
     for part in parts:

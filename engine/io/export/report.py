@@ -7,10 +7,12 @@ from pathlib import Path
 from ...analysis.analysis import Analysis
 from ...analysis.effects import effect_of
 from ...analysis.equations.digits import MOST_DIGITS
-from ...analysis.equations.equation import Equation, equation_of
+from ...analysis.equations.equation import Equation, equation_of, has_equation
 from ...analysis.equations.styles import notes_for, render
 from ...analysis.importance import importance_of
 from ...analysis.looks import looks_notice
+from ...analysis.parameter_words import formula_of, worded_parameters
+from ...analysis.parameters import curve_of
 from ...analysis.phrases import size_text
 from ...analysis.row_roles import RowRoles
 from ...analysis.summary import summary_of
@@ -54,6 +56,8 @@ def write_report(path: Path, analysis: Analysis, looks: int, press: Press, progr
         better=[pin for pin in analysis.pins if pin.cv_mse < model.cv_mse * (1 - 1e-9) - rounding],
         settings=project.recipe.details(analysis.complexity, analysis.study.sample.variables),
         test=tables.test(analysis),
+        parameters=worded_parameters(model, analysis.unit),
+        curve=formula_of(model),
         interval_basis=what_if.interval_basis,
         plots=_plots(analysis, press, portion(progress, 0, 0.4)),
         **_drivers(what_if, press, portion(progress, 0.4, 0.8)),
@@ -65,7 +69,7 @@ def write_report(path: Path, analysis: Analysis, looks: int, press: Press, progr
 
 
 def _plots(analysis: Analysis, press: Press, progress: Progress) -> dict[PlotName, str]:
-    names: tuple[PlotName, ...] = "fit", "actual", "error"
+    names: tuple[PlotName, ...] = ("fit", "actual") if curve_of(analysis.model) else ("fit", "actual", "error")
     plots = {}
     for position, name in enumerate(names):
         progress(position / len(names))
@@ -92,7 +96,7 @@ def _drivers(what_if: WhatIf, press: Press, progress: Progress) -> dict[str, obj
 
 def _terms(analysis: Analysis) -> dict[str, object]:
     model, summary = analysis.model, summary_of(analysis.model)
-    if not model.has_terms:
+    if not has_equation(model):
         return {"summary": summary, "equation": None}
     equation, plain = equation_of(model), equation_of(model, "plain")
     usable = plain.form == "plain" and plain.reproduces

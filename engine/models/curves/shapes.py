@@ -1,7 +1,7 @@
 """The named shapes: each a formula, with its parameters in the field's words and what people derive from them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -22,6 +22,7 @@ class Quantity:
     positive: bool = False  # it means nothing otherwise, so a derived one is then left out
     formula: str = ""  # of the parameters, for one that is derived
     at_origin: bool = False  # it is the size of a term where x is 0
+    label: str = ""  # where the field does not write it as it is typed
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +31,14 @@ class Shape:
     use: str
     formula: str
     quantities: dict[str, Quantity]  # the parameters, then what is derived
-    headline: str  # the quantity that people come for
+    headline: Sequence[str]  # the quantity that people come for: the first of these that it has
     starts: Callable[[Floats, Floats], starts.Starts]
     example: Values  # parameters that show the shape for x from 0 to 10
     tries: int = 1  # how many of the best starts are followed down, where there may be several optima
     needs: Literal["above 0", "0 or more", ""] = ""  # what every x must be
     # The same curve in the conventional parameters, given the rows' x.
     tidy: Callable[[Values, Floats], Values] = field(default=lambda values, x: {})
+    for_code: Callable[[Values], Values] = field(default=lambda values: {})  # the same curve, defined at every x
     mirrored: str = ""  # a parameter whose other sign gives new curves only once something is constrained
     log_x: bool = False  # it is usually drawn that way
 
@@ -55,8 +57,8 @@ class Shape:
         return x <= 0 if self.needs == "above 0" else x < (0 if self.needs else -math.inf)
 
 
-def _top_above_bottom(v: Values, x: Floats) -> Values:
-    return {"top": v["bottom"], "bottom": v["top"], "hill": -v["hill"]} if v["top"] < v["bottom"] else {}
+def _plateaus_swapped(v: Values) -> Values:
+    return {"top": v["bottom"], "bottom": v["top"], "hill": -v["hill"]}
 
 
 def _fast_first(v: Values, x: Floats) -> Values:
@@ -71,8 +73,8 @@ def _middle_peak(v: Values, x: Floats) -> Values:
     return {"amplitude": abs(v["amplitude"]), "period": period, "peak": peak}
 
 
-def _derived(formula: str, meaning: str, unit: Unit = "", positive: bool = False) -> Quantity:
-    return Quantity(meaning, unit, positive, formula)
+def _derived(formula: str, meaning: str, unit: Unit = "", positive: bool = False, label: str = "") -> Quantity:
+    return Quantity(meaning, unit, positive, formula, label=label)
 
 
 SHAPES: dict[str, Shape] = {
@@ -88,7 +90,7 @@ SHAPES: dict[str, Shape] = {
             "doubling time": _derived("log(2) / rate", "how long that distance takes to double", "x", True),
             "time constant": _derived("1 / abs(rate)", "how long it takes to change by a factor of e", "x", True),
         },
-        "half-life",
+        ["half-life", "doubling time"],
         starts.exponential,
         {"plateau": 1, "amplitude": 8, "rate": -0.45},
     ),
@@ -105,7 +107,7 @@ SHAPES: dict[str, Shape] = {
             "fast half-life": _derived("log(2) / fast_rate", "how long the fast phase takes to halve", "x", True),
             "slow half-life": _derived("log(2) / slow_rate", "how long the slow phase takes to halve", "x", True),
         },
-        "slow half-life",
+        ["slow half-life"],
         starts.two_exponentials,
         {"plateau": 1, "fast": 5, "fast_rate": 2.5, "slow": 5, "slow_rate": 0.25},
         tries=2,
@@ -121,7 +123,7 @@ SHAPES: dict[str, Shape] = {
             "half-time": _derived("log(2) / rate", "the x at which it is halfway there", "x", True),
             "initial slope": _derived("plateau * rate", "the slope where x is 0", "y/x"),
         },
-        "half-time",
+        ["half-time"],
         starts.saturating_rise,
         {"plateau": 9, "rate": 0.6},
     ),
@@ -130,11 +132,11 @@ SHAPES: dict[str, Shape] = {
         "An enzyme's rate against its substrate, or binding to one site.",
         "vmax * x / (km + x)",
         {
-            "vmax": Quantity("the rate at saturation", "y"),
-            "km": Quantity("the x that gives half of vmax", "x", True),
-            "efficiency": _derived("vmax / km", "vmax / km, the slope where x is 0", "y/x"),
+            "vmax": Quantity("the rate at saturation", "y", label="Vmax"),
+            "km": Quantity("the x that gives half of Vmax", "x", True, label="Km"),
+            "efficiency": _derived("vmax / km", "Vmax / Km, the slope where x is 0", "y/x"),
         },
-        "km",
+        ["km"],
         starts.michaelis_menten,
         {"vmax": 10, "km": 2},
         needs="0 or more",
@@ -146,17 +148,18 @@ SHAPES: dict[str, Shape] = {
         {
             "bottom": Quantity("the lower plateau", "y"),
             "top": Quantity("the upper plateau", "y"),
-            "ec50": Quantity("the dose with half of the effect", "x", True),
+            "ec50": Quantity("the dose with half of the effect", "x", True, label="EC50"),
             "hill": Quantity("the steepness: positive where y falls with the dose"),
-            "ec10": _derived("ec50 / 9^(1 / abs(hill))", "the dose with 10% of the effect", "x", True),
-            "ec90": _derived("ec50 * 9^(1 / abs(hill))", "the dose with 90% of the effect", "x", True),
+            "ec10": _derived("ec50 / 9^(1 / abs(hill))", "the dose with 10% of the effect", "x", True, "EC10"),
+            "ec90": _derived("ec50 * 9^(1 / abs(hill))", "the dose with 90% of the effect", "x", True, "EC90"),
             "span": _derived("top - bottom", "the whole effect, from one plateau to the other", "y"),
         },
-        "ec50",
+        ["ec50"],
         starts.dose_response,
         {"bottom": 1, "top": 9, "ec50": 4, "hill": 5},
         needs="0 or more",
-        tidy=_top_above_bottom,
+        tidy=lambda values, x: _plateaus_swapped(values) if values["top"] < values["bottom"] else {},
+        for_code=lambda values: _plateaus_swapped(values) if values["hill"] < 0 else {},
         mirrored="hill",
         log_x=True,
     ),
@@ -171,7 +174,7 @@ SHAPES: dict[str, Shape] = {
             "doubling time": _derived("log(2) / rate", "how long y takes to double while it is small", "x", True),
             "steepest slope": _derived("top * rate / 4", "the slope at the midpoint", "y/x"),
         },
-        "midpoint",
+        ["midpoint"],
         starts.logistic,
         {"top": 9, "rate": 1.1, "midpoint": 5},
     ),
@@ -186,7 +189,7 @@ SHAPES: dict[str, Shape] = {
             "steepest slope": _derived("top * rate / exp(1)", "the slope at the inflection", "y/x"),
             "lag": _derived("inflection - 1 / rate", "where the steepest tangent leaves zero", "place"),
         },
-        "inflection",
+        ["inflection"],
         starts.gompertz,
         {"top": 9, "rate": 0.7, "inflection": 3},
     ),
@@ -199,7 +202,7 @@ SHAPES: dict[str, Shape] = {
             "exponent": Quantity("the % change in y for a 1% change in x"),
             "doubling factor": _derived("2^exponent", "what y is multiplied by when x doubles"),
         },
-        "exponent",
+        ["exponent"],
         starts.power,
         {"scale": 0.06, "exponent": 2.2},
         needs="0 or more",
@@ -213,7 +216,7 @@ SHAPES: dict[str, Shape] = {
             "slope": Quantity("the change in y when x grows by a factor of e", "y"),
             "gain per doubling": _derived("slope * log(2)", "the change in y when x doubles", "y"),
         },
-        "gain per doubling",
+        ["gain per doubling"],
         starts.none,
         {"intercept": 4, "slope": 2},
         needs="above 0",
@@ -227,10 +230,12 @@ SHAPES: dict[str, Shape] = {
             "height": Quantity("of the peak above the baseline: negative for a dip", "y"),
             "centre": Quantity("the x of the peak", "place"),
             "width": Quantity("the peak's standard deviation", "x", True),
-            "fwhm": _derived("sqrt(8 * log(2)) * abs(width)", "the full width at half of the height", "x", True),
+            "fwhm": _derived(
+                "sqrt(8 * log(2)) * abs(width)", "the full width at half of the height", "x", True, "FWHM"
+            ),
             "area": _derived("sqrt(2 * pi) * height * abs(width)", "between the peak and the baseline", "y*x"),
         },
-        "centre",
+        ["centre"],
         starts.gaussian,
         {"baseline": 1, "height": 8, "centre": 5, "width": 1.2},
         tries=3,
@@ -247,7 +252,7 @@ SHAPES: dict[str, Shape] = {
             "period": Quantity("the length of one cycle", "x", True),
             "frequency": _derived("1 / period", "cycles for each unit of x", "1/x", True),
         },
-        "period",
+        ["period"],
         starts.sinusoid,
         {"mean": 5, "amplitude": 4, "peak": 6, "period": 4.8},
         tries=3,
@@ -264,7 +269,7 @@ SHAPES: dict[str, Shape] = {
             "slope_after": Quantity("the slope beyond it", "y/x"),
             "change in slope": _derived("slope_after - slope_before", "after less before", "y/x"),
         },
-        "breakpoint",
+        ["breakpoint"],
         starts.broken_line,
         {"level": 2.5, "breakpoint": 5.5, "slope_before": 0.15, "slope_after": 1.5},
         tries=4,

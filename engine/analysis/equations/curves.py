@@ -1,0 +1,65 @@
+"""A curve's formula with its fitted parameters written in, to as many digits as reproduce it."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...data.formulas.calculus import substituted
+from ...data.formulas.syntax import Call, Negation, Node, Number, Operation
+from ...models.curves.fit import CurveFit
+from .digits import Rounder, Rounding, Summand, significant
+from .probes import Probes
+
+
+class CurveRounder(Rounder):
+    def __init__(self, fit: CurveFit, probes: Probes) -> None:
+        self.frame, self.powered, self._probes, self._fit = {}, [], probes, fit
+        named = fit.named(fit.values.tolist())
+        self._values = list((named | (fit.shape.for_code(named) if fit.shape else {})).values())
+
+    def _at(self, digits: int) -> Rounding:
+        fit, probes = self._fit, self._probes
+        values = [significant(value, digits) for value in self._values]
+        fitted = fit.form.value(probes.x - fit.origin, np.array(values))
+        error = float(np.max(np.abs(fitted - probes.fitted) / probes.allowed))
+        tree = _signed(substituted(fit.tree, {fit.form.first + at: Number(v) for at, v in enumerate(values)}))
+        inputs = frozenset(fit.form.inputs)
+        terms = tuple((sign, (Summand("", part, inputs),)) for sign, part in _summands(tree, 1.0))
+        return Rounding(digits, terms, error if math.isfinite(error) else math.inf)
+
+
+def _signed(node: Node) -> Node:
+    """With minus signs moved outwards and cancelled, as people write them: a - 2*x, not a + (-2)*x."""
+    match node:
+        case Number(value) if value < 0:
+            return Negation(Number(-value))
+        case Negation(operand):
+            return _opposite(_signed(operand))
+        case Call(function, argument):
+            return Call(function, _signed(argument))
+        case Operation(operator, left, right):
+            left, right = _signed(left), _signed(right)
+            if operator in "+-" and isinstance(right, Negation):
+                return Operation("-" if operator == "+" else "+", left, right.operand)
+            if operator in "*/" and isinstance(left, Negation):
+                return _opposite(_signed(Operation(operator, left.operand, right)))
+            if operator in "*/" and isinstance(right, Negation):
+                return Negation(Operation(operator, left, right.operand))
+            return Operation(operator, left, right)
+    return node
+
+
+def _opposite(node: Node) -> Node:
+    return node.operand if isinstance(node, Negation) else Negation(node)
+
+
+def _summands(node: Node, sign: float) -> Iterator[tuple[float, Node]]:
+    match node:
+        case Negation(operand):
+            yield from _summands(operand, -sign)
+        case Operation("+" | "-" as operator, left, right):
+            yield from _summands(left, sign)
+            yield from _summands(right, sign if operator == "+" else -sign)
+        case _:
+            yield sign, node
