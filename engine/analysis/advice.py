@@ -10,6 +10,7 @@ from ..base.progress import pulse
 from ..base.settings import changed
 from ..base.wording import counted, listed
 from ..data.sample import Sample
+from ..models.curves.family import Curve
 from ..models.features import Features
 from ..models.recipe import Recipe
 from ..project.project import Project
@@ -99,6 +100,13 @@ def filled_gaps(recipe: Recipe, sample: Sample) -> list[Notice]:
 
 
 def unused_inputs(recipe: Recipe, sample: Sample) -> list[Notice]:
+    if isinstance(recipe.family, Curve):
+        read = recipe.family.form(sample.variables).inputs
+        if unused := [f"“{own.name}”" for index, own in enumerate(sample.variables) if index not in read]:
+            cause = (
+                f"The formula does not name {listed(unused)}, so the curve ignores {'them' if unused[1:] else 'it'}."
+            )
+            return [Notice("unused-inputs", f"{cause} Name every input in the formula, or untick the others.")]
     if not isinstance(recipe.family, Features):
         return []
     named = {index for formula in recipe.family.formulas(sample.variables) for index in formula.inputs}

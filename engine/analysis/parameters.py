@@ -82,7 +82,7 @@ def _own(model: FittedModel, fit: CurveFit, at: int) -> Parameter:
     if quantity.at_origin:
         variable = fit.sample.variables[0]
         origin = date_text(fit.origin) if variable.kind == "date" else f"{fit.origin:.15g}"
-        quantity = replace(quantity, meaning=f"{quantity.meaning}, where {variable.name} is {origin}")
+        quantity = replace(quantity, meaning=f"{quantity.meaning}, at x = {origin}")
     if at in fit.precision.undetermined:
         return Parameter(name, np.nan, np.nan, np.nan, np.nan, "undetermined", quantity)
     standing: Standing = "estimated" if at in fit.estimated else "at a bound" if at in fit.form.free else "fixed"

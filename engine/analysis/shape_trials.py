@@ -6,13 +6,14 @@ from dataclasses import replace
 from ..base.problems import InputError
 from ..base.progress import Progress, portion
 from ..base.settings import changed
-from ..data.sample import Variable
+from ..data.sample import Variable, check_sample
 from ..models.curves.family import Curve
 from ..models.curves.shapes import SHAPES
 from ..project.edits import with_model
 from ..project.project import Project
+from ..project.split import sample_of, split_of
+from ..project.usable import usable_rows
 from ..validation.evaluate import evaluate
-from .study import Study
 
 _MOST_CELLS = 250_000  # rows times folds; nobody asked for the trials, so they must be quick
 
@@ -35,15 +36,20 @@ def with_curve(project: Project, text: str) -> Project:
     return replace(chosen, log_x=False) if before.shape and before.shape.log_x else chosen
 
 
-def shape_trials(study: Study, progress: Progress) -> Iterator[dict[str, float | str]]:
+def shape_trials(project: Project, progress: Progress) -> Iterator[dict[str, float | str]]:
     """Ever more shapes by name, each with its validation MSE or the reason that it has none."""
+    split = split_of(project, usable_rows(project))
+    if len(split.training_rows) * split.folds.count > _MOST_CELLS:
+        return
+    sample = sample_of(project, split.training_rows)
+    check_sample(sample, project.target)
     found: dict[str, float | str] = {}
-    for at, name in enumerate(SHAPES if len(study.sample) * study.split.folds.count <= _MOST_CELLS else ()):
-        recipe = changed(study.project.recipe, family=Curve(name))
+    for at, name in enumerate(SHAPES):
+        recipe = changed(project.recipe, family=Curve(name))
         report = portion(progress, at / len(SHAPES), (at + 1) / len(SHAPES))
         try:
-            recipe.check(study.sample, study.project.target, study.split.training_rows)
-            found = found | {name: float(evaluate(recipe, study.sample, study.split.folds, report).sweep.cv_mse[0])}
+            recipe.check(sample, project.target, split.training_rows)
+            found = found | {name: float(evaluate(recipe, sample, split.folds, report).sweep.cv_mse[0])}
         except InputError as error:
             found = found | {name: str(error)}
         yield found

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..analysis.shape_trials import with_curve
 from ..data.table import Column, Table
 from ..project.edits import with_inputs, with_model, with_validation, with_window_defaults
 from ..project.project import Project, new_project
@@ -28,10 +29,13 @@ class Example:
     job: Literal["curve", "table", "forecast"] = "curve"
     other_inputs: Sequence[str] = field(default=(), compare=False)
     model: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    curve: str = ""
 
     def worked(self) -> Project:
         """Set up for its job. A forecast is validated in time order."""
         project = with_model(with_inputs(self.project(), [self.x, *self.other_inputs]), **self.model)
+        if self.curve:  # an experiment's few rows all go to its parameters
+            project = with_validation(with_curve(project, self.curve), test_fraction=0)
         return with_validation(project, method="time", time_column=self.x) if self.job == "forecast" else project
 
     def project(self) -> Project:

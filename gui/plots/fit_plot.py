@@ -165,7 +165,7 @@ class FitPlot(RowPlot):
                 self._home = self._home[0], wanted if np.ptp(wanted) < 0.7 * np.ptp(self._home[1]) else self._home[1]
         across, up = self._home
         if probe := self._probe():
-            across = _reaching(across, placed(probe[0], cloud.logs[0]))
+            across = _reaching(across, placed(probe[0], cloud.logs[0], cloud.zero))
             up = _reaching(up, placed(probe[1], cloud.logs[1]))
         self.set_range(across, up)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...data.formulas.calculus import substituted
+from ...data.formulas.calculus import ONE, substituted
 from ...data.formulas.syntax import Call, Negation, Node, Number, Operation
 from ...models.curves.fit import CurveFit
 from .digits import Rounder, Rounding, Summand, significant
@@ -25,7 +25,10 @@ class CurveRounder(Rounder):
         error = float(np.max(np.abs(fitted - probes.fitted) / probes.allowed))
         tree = _signed(substituted(fit.tree, {fit.form.first + at: Number(v) for at, v in enumerate(values)}))
         inputs = frozenset(fit.form.inputs)
-        terms = tuple((sign, (Summand("", part, inputs),)) for sign, part in _summands(tree, 1.0))
+        parts = list(_summands(tree, 1.0))
+        if parts[0][0] < 0 and _opens_with_a_power(parts[0][1]):  # a spreadsheet reads -x^2 as (-x)^2
+            parts[0] = -1.0, Operation("*", ONE, parts[0][1])
+        terms = tuple((sign, (Summand("", part, inputs),)) for sign, part in parts)
         return Rounding(digits, terms, error if math.isfinite(error) else math.inf)
 
 
@@ -48,6 +51,10 @@ def _signed(node: Node) -> Node:
                 return Negation(Operation(operator, left, right.operand))
             return Operation(operator, left, right)
     return node
+
+
+def _opens_with_a_power(node: Node) -> bool:
+    return isinstance(node, Operation) and (node.operator == "^" or _opens_with_a_power(node.left))
 
 
 def _opposite(node: Node) -> Node:

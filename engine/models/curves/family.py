@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 from ...base.arrays import Ints
 from ...base.problems import InputError
-from ...base.settings import Setting, Settings
+from ...base.settings import Setting, Settings, changed
 from ...base.wording import capitalised, numbered_rows
 from ...data.formulas.calculus import inputs_in
-from ...data.formulas.parameters import Parametric, parse_parametric
-from ...data.formulas.parser import FormulaError
+from ...data.formulas.parameters import MAX_PARAMETERS, Parametric, parse_parametric
+from ...data.formulas.parser import FormulaError, spelled
 from ...data.sample import Sample, Variable
 from ..family import Axis, Family
 from .constraints import limits_in, starts_in
@@ -79,7 +79,7 @@ class Curve(Family, Settings, frozen=True, tag="curve"):
     constraints: Annotated[str, _CONSTRAINTS] = ""
     start: Annotated[str, _START] = ""
 
-    title: ClassVar[str] = "Curve (a shape or a formula)"
+    title: ClassVar[str] = "Curve or formula"
     knob: ClassVar[str] = "Curve"
     script: ClassVar[str] = _SCRIPT
     screens: ClassVar[bool] = False
@@ -117,6 +117,14 @@ class Curve(Family, Settings, frozen=True, tag="curve"):
             CurvePath(f"{_needs(shape, rows)}. Choose another shape." if shape.refuses(rows.x[:, 0]).any() else fit)
             for rows, fit in zip(samples, fits, strict=True)
         ]
+
+    def suited_to(self, variables: Sequence[Variable]) -> Self:
+        """A shape takes one input, so several get a formula that names them, to be edited."""
+        names = [spelled(variable.name) for variable in variables if variable.kind != "category"][: MAX_PARAMETERS - 1]
+        if not (self.shape and names and len(variables) > 1):
+            return self
+        formula = " + ".join(["b0", *(f"b{at}*{name}" for at, name in enumerate(names, 1))])
+        return changed(self, curve=formula, constraints="", start="")
 
     def details(self, complexity: int, variables: Sequence[Variable]) -> list[str]:
         return [text.strip() for text in ("" if self.shape else self.curve, self.constraints) if text.strip()]

@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+
 from ...base.arrays import Bools, Floats
 from ...data.formulas.parameters import Parametric, parse_parametric
+from ...data.formulas.syntax import evaluate
 from . import starts
 
 # "place" is a value of x, which for a date is a date; "x" is a distance along it.
@@ -53,6 +56,11 @@ class Shape:
         endings = {"Two exponentials": "the sum of two exponentials"}
         return endings.get(self.title) or f"the {title}" + " curve" * (" " not in title and title != "sinusoid")
 
+    def picture(self) -> tuple[Floats, Floats]:
+        """The x and y of its example."""
+        x, values = np.linspace(0.1, 10, 100), [np.array(self.example[name]) for name in self.parsed.parameters]
+        return x, evaluate(self.parsed.tree, dict(enumerate([x, *values])))
+
     def refuses(self, x: Floats) -> Bools:
         return x <= 0 if self.needs == "above 0" else x < (0 if self.needs else -math.inf)
 
@@ -84,11 +92,11 @@ SHAPES: dict[str, Shape] = {
         "plateau + amplitude * exp(rate * x)",
         {
             "plateau": Quantity("the level that it decays to, or grows from", "y"),
-            "amplitude": Quantity("the distance from the plateau", "y", at_origin=True),
+            "amplitude": Quantity("y less the plateau", "y", at_origin=True),
             "rate": Quantity("the rate constant: negative for decay", "1/x"),
-            "half-life": _derived("-log(2) / rate", "how long the distance from the plateau takes to halve", "x", True),
-            "doubling time": _derived("log(2) / rate", "how long that distance takes to double", "x", True),
-            "time constant": _derived("1 / abs(rate)", "how long it takes to change by a factor of e", "x", True),
+            "half-life": _derived("-log(2) / rate", "the time to get halfway to the plateau", "x", True),
+            "doubling time": _derived("log(2) / rate", "the time for y less the plateau to double", "x", True),
+            "time constant": _derived("1 / abs(rate)", "the time to change by a factor of e", "x", True),
         },
         ["half-life", "doubling time"],
         starts.exponential,
@@ -100,9 +108,9 @@ SHAPES: dict[str, Shape] = {
         "plateau + fast * exp(-fast_rate * x) + slow * exp(-slow_rate * x)",
         {
             "plateau": Quantity("the level that it decays to", "y"),
-            "fast": Quantity("the size of the fast phase", "y", at_origin=True),
+            "fast": Quantity("the fast phase's size", "y", at_origin=True),
             "fast_rate": Quantity("the rate constant of the fast phase", "1/x"),
-            "slow": Quantity("the size of the slow phase", "y", at_origin=True),
+            "slow": Quantity("the slow phase's size", "y", at_origin=True),
             "slow_rate": Quantity("the rate constant of the slow phase", "1/x"),
             "fast half-life": _derived("log(2) / fast_rate", "how long the fast phase takes to halve", "x", True),
             "slow half-life": _derived("log(2) / slow_rate", "how long the slow phase takes to halve", "x", True),
@@ -149,10 +157,10 @@ SHAPES: dict[str, Shape] = {
             "bottom": Quantity("the lower plateau", "y"),
             "top": Quantity("the upper plateau", "y"),
             "ec50": Quantity("the dose with half of the effect", "x", True, label="EC50"),
-            "hill": Quantity("the steepness: positive where y falls with the dose"),
+            "hill": Quantity("the steepness: positive if y falls"),
             "ec10": _derived("ec50 / 9^(1 / abs(hill))", "the dose with 10% of the effect", "x", True, "EC10"),
             "ec90": _derived("ec50 * 9^(1 / abs(hill))", "the dose with 90% of the effect", "x", True, "EC90"),
-            "span": _derived("top - bottom", "the whole effect, from one plateau to the other", "y"),
+            "span": _derived("top - bottom", "the whole effect: top less bottom", "y"),
         },
         ["ec50"],
         starts.dose_response,
@@ -171,7 +179,7 @@ SHAPES: dict[str, Shape] = {
             "top": Quantity("the limit, or carrying capacity", "y"),
             "rate": Quantity("the growth rate while y is small", "1/x"),
             "midpoint": Quantity("the x at which y is half of the limit", "place"),
-            "doubling time": _derived("log(2) / rate", "how long y takes to double while it is small", "x", True),
+            "doubling time": _derived("log(2) / rate", "the time to double while y is small", "x", True),
             "steepest slope": _derived("top * rate / 4", "the slope at the midpoint", "y/x"),
         },
         ["midpoint"],
@@ -185,7 +193,7 @@ SHAPES: dict[str, Shape] = {
         {
             "top": Quantity("the limit", "y"),
             "rate": Quantity("the rate constant", "1/x"),
-            "inflection": Quantity("the x at which it is steepest, at 37% of the limit", "place"),
+            "inflection": Quantity("the x at which it is steepest", "place"),
             "steepest slope": _derived("top * rate / exp(1)", "the slope at the inflection", "y/x"),
             "lag": _derived("inflection - 1 / rate", "where the steepest tangent leaves zero", "place"),
         },
@@ -213,7 +221,7 @@ SHAPES: dict[str, Shape] = {
         "intercept + slope * log(x)",
         {
             "intercept": Quantity("y where x is 1", "y"),
-            "slope": Quantity("the change in y when x grows by a factor of e", "y"),
+            "slope": Quantity("the change in y for a unit of ln x", "y"),
             "gain per doubling": _derived("slope * log(2)", "the change in y when x doubles", "y"),
         },
         ["gain per doubling"],
@@ -227,7 +235,7 @@ SHAPES: dict[str, Shape] = {
         "baseline + height * exp(-((x - centre) / width)^2 / 2)",
         {
             "baseline": Quantity("the level away from the peak", "y"),
-            "height": Quantity("of the peak above the baseline: negative for a dip", "y"),
+            "height": Quantity("above the baseline: negative for a dip", "y"),
             "centre": Quantity("the x of the peak", "place"),
             "width": Quantity("the peak's standard deviation", "x", True),
             "fwhm": _derived(
@@ -248,7 +256,7 @@ SHAPES: dict[str, Shape] = {
         {
             "mean": Quantity("the level that it swings about", "y"),
             "amplitude": Quantity("from the mean to a peak", "y", True),
-            "peak": Quantity("the x of the peak nearest the middle of the rows", "place"),
+            "peak": Quantity("the x of the middle peak", "place"),
             "period": Quantity("the length of one cycle", "x", True),
             "frequency": _derived("1 / period", "cycles for each unit of x", "1/x", True),
         },

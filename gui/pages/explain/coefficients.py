@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.parameters import curve_of
 from engine.analysis.summary import Summary, summary_of
 from engine.analysis.term_words import term_sentences
 from engine.base.progress import Progress
@@ -17,6 +18,7 @@ from ...state.document import Document
 from ...widgets.layouts import column
 from ...widgets.sheet import Field, Sheet
 from ...widgets.theme import Appearance
+from .parameters import READING, parameter_fields
 from .sheet_view import SheetView
 from .view import Work
 
@@ -65,7 +67,9 @@ class CoefficientsView(SheetView[Explained]):
             if name == "Coefficient" or np.isfinite(values).any():
                 fields.append(Field(Column(name, "number", np.where(np.isfinite(values), values, np.nan)), tip, digits))
         self.table.show_fields([*fields, Field(text_column("What it says", sentences))])
-        if not analysis.model.has_terms:
+        if of_curve := parameter_fields(analysis):
+            self.table.show_fields(of_curve)
+        elif not analysis.model.has_terms:
             self.table.explain("This model is read from its effect plots, under What matters.")
         elif not terms:
             self.table.explain("With no intercept and no terms, this model has no coefficients. It predicts 0.")
@@ -91,6 +95,9 @@ class CoefficientsView(SheetView[Explained]):
             return "A penalty shrinks the coefficients on purpose, so they have no standard errors."
         if np.isnan(summary.residual_sd):
             return "With as many terms as rows, nothing is left to estimate standard errors from."
+        if curve_of(analysis.model):
+            dated = analysis.model.sample.variables[0].kind == "date"
+            return READING + " A date counts as days since 1970-01-01." * dated
         if analysis.project.recipe.keep_top is not None:
             return "These inputs were screened on the same rows, so the intervals are too sure."
         if any(variable.kind == "date" for variable in analysis.model.sample.variables):

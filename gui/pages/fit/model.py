@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QSlider, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QSlider, QWidget
 
 from engine.base.settings import declared
+from engine.models.curves.family import Curve
 from engine.models.recipe import Recipe
 from engine.models.registry import FAMILY_HELP, families
 from engine.project import edits
@@ -19,10 +20,11 @@ from ...widgets.settings_form import choice_for
 from ...widgets.theme import Appearance
 from .model_options import ModelOptions, RecipeForm, main_setting
 from .section import Section
+from .shapes import ShapeChoice
 
 # By tag: a control, one line high, that stands under the family's name in place of its first setting.
-FAMILY_CONTROLS: dict[str, Callable[[Document, Appearance], QWidget]] = {}
-_SHORT_LABELS = {"max_complexity": "Try up to", "ridge_degree": "At degree"}
+FAMILY_CONTROLS: dict[str, Callable[[Document, Appearance], QWidget]] = {Curve.tag(): ShapeChoice}
+_SHORT_LABELS = {"max_complexity": "Try up to", "ridge_degree": "At degree", "constraints": "Fix"}
 
 
 class ModelPanel(Section):
@@ -34,7 +36,11 @@ class ModelPanel(Section):
         self.family = Choice("Model family", FAMILY_HELP, self._choose_family, titles)
         self._main_settings = {tag: main_setting(tag) for tag in titles if tag not in FAMILY_CONTROLS}
         self.main = RecipeForm(document, appearance, set(self._main_settings.values()), _SHORT_LABELS)
-        self.mistakes = [box.mistake for box in self.main.controls.values() if isinstance(box, FormulaEdit)]
+        self.constraints = RecipeForm(document, appearance, {"constraints"}, _SHORT_LABELS)
+        boxes = *self.main.controls.values(), *self.constraints.controls.values()
+        for typed in self.constraints.findChildren(QLineEdit):
+            typed.setPlaceholderText("such as top=100, rate>0")
+        self.mistakes = [box.mistake for box in boxes if isinstance(box, FormulaEdit)]
         self.family_controls = {tag: make(document, appearance) for tag, make in FAMILY_CONTROLS.items()}
         self.slider_name, self.value = QLabel(), QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.value.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0003"))
@@ -51,29 +57,38 @@ class ModelPanel(Section):
         self.more = Popover("Options", "Model options", tip, self.options, "settings")
         self.more.setFixedWidth(self.more.sizeHint().width() + self.fontMetrics().horizontalAdvance(" (0)"))
         main_line = column(self.main, *self.family_controls.values(), spacing=0)
+        self._slider_line = field(self.slider_name, self.slider, self.value, self.follow)
+        second_line = column(self._slider_line, self.constraints, spacing=0)
         self.actions_row = row()
         document.analysed.connect(self._show_complexity)
         self.lay_out(
             row(self.heading, None, self.more),
             field("Kind", self.family),
             main_line,
-            field(self.slider_name, self.slider, self.value, self.follow),
+            second_line,
             field("Fit y", self.scale),
             self.actions_row,
         )
-        main_line.setFixedHeight(self.fontMetrics().height() + 12)
+        for line in (main_line, second_line):
+            line.setFixedHeight(self.fontMetrics().height() + 12)
 
     def refresh(self) -> None:
         project = self.document.project
         tag = project.recipe.family.tag()
         main = self._main_settings.get(tag, "")
+        is_curve = tag == Curve.tag()  # which has no complexity, so its constraints take the slider's line
+        numeric = is_curve or any(project.table.column(name).kind != "category" for name in project.inputs)
+        self.family.offer({name: own.title for name, own in families().items() if numeric or own is not Curve})
         self.family.show_value(tag)
+        self._slider_line.setVisible(not is_curve)
+        self.constraints.setVisible(is_curve)
+        self.constraints.show_only(["constraints"] * is_curve)
         self.main.show_only([main])
         for owner, control in self.family_controls.items():
             control.setVisible(owner == tag)
         self.slider_name.setText(project.recipe.family.knob)
         self.scale.show_value(project.recipe.scale)
-        in_force = self.options.refresh(main)
+        in_force = self.options.refresh([main, "curve", "constraints"])
         self.more.setText(f"Options ({in_force})" if in_force else "Options")
         self._show_complexity()
 
@@ -99,6 +114,9 @@ class ModelPanel(Section):
 
     def _choose_family(self, family: str) -> None:
         self.document.edit(edits.with_family(self.document.project, family), "choice of family")
+        if isinstance(control := self.family_controls.get(family), ShapeChoice):
+            self.refresh()
+            control.open()
 
     def _choose_scale(self, scale: str | None) -> None:
         self.document.edit(edits.with_model(self.document.project, scale=scale), "scale of y")

@@ -66,8 +66,8 @@ class ModelOptions(QWidget):
         self.extras = [make(document, appearance) for make in EXTRAS]
         column(field("Auto picks", self.rule), self.form, *self.extras, holder=self)
 
-    def refresh(self, elsewhere: str) -> int:
-        """Leaves out the setting that is shown `elsewhere`. Returns how many of the rest are not as usual."""
+    def refresh(self, elsewhere: Collection[str]) -> int:
+        """Leaves out the settings that are shown `elsewhere`. Returns how many of the rest are not as usual."""
         project = self.document.project
         settings, values = declared(type(project.recipe.family)) | declared(Recipe), flat_settings(project.recipe)
         usual = {name: setting.default for name, setting in settings.items()} | {"fill_gaps": len(project.inputs) > 1}
@@ -75,7 +75,7 @@ class ModelOptions(QWidget):
         shown = [
             name
             for name, setting in settings.items()
-            if name not in (elsewhere, "scale") and _applies(name, setting, project, name in unusual)
+            if name not in (*elsewhere, "scale") and _applies(name, setting, project, name in unusual)
         ]
         self.rule.show_value(project.rule)
         self.form.show_only(shown)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from engine.analysis.metrics import METRIC_TITLES
+from engine.analysis.parameters import curve_of
 from engine.project.project import Metric
 
 from ...plots.error_plot import ErrorPlot
@@ -22,6 +23,7 @@ from .data import DataPanel
 from .fit_bar import FitBar
 from .flags import InputFlags
 from .model import ModelPanel
+from .parameters import ParameterPanel
 from .result import ResultPanel
 from .validation import ValidationPanel
 
@@ -53,6 +55,10 @@ class FitPage(Page):
         self.errors = column(titles, self.error_plot, spacing=0)
         self.below = QStackedWidget()  # the errors, or whatever takes their place
         self.below.addWidget(self.errors)
+        self.parameters = ParameterPanel(document)
+        self.below.addWidget(self.parameters)
+        document.paced.connect(self._show_parameters_or_errors)
+        self._show_parameters_or_errors()
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
         for index, (card, share) in enumerate(((upper, 3), (Card(self.below, margin=TIGHT), 2))):
             self.splitter.addWidget(card)
@@ -67,6 +73,11 @@ class FitPage(Page):
 
     def plots(self) -> dict[str, Plot]:
         return {"Fit": self.fit_plot, "Error": self.error_plot}
+
+    def _show_parameters_or_errors(self) -> None:
+        analysis = self.document.analysis
+        if self.below.currentWidget() in (self.errors, self.parameters):
+            self.below.setCurrentWidget(self.parameters if analysis and curve_of(analysis.model) else self.errors)
 
     def _choose_metric(self, metric: Metric) -> None:
         self.document.edit(replace(self.document.project, metric=metric), "choice of metric")

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.equations.equation import DATE_UNIT, equation_of
+from engine.analysis.equations.equation import DATE_UNIT, equation_of, has_equation
 from engine.analysis.equations.styles import render
 from engine.analysis.model import FittedModel
 from engine.analysis.verdict import change_since
@@ -97,7 +97,7 @@ class ResultPanel(QWidget):
 
     def _show_equation(self, model: FittedModel) -> None:
         self._written, terms = model, model.term_count
-        if not model.has_terms:
+        if not has_equation(model):
             self.equation.say("It has none. Use Predict, or export the script.")
             self.equation_notes.say("")
         elif terms > _MOST_TERMS:

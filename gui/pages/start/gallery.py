@@ -56,6 +56,10 @@ class Sketch:
         model = analyse(project, progress).model
         several = len(project.inputs) > 1
         x = model.fit.predict(model.sample.x) if several else model.sample.x[:, 0]
+        if project.log_x:  # a zero stands a little before the rest
+            x = np.log10(np.maximum(x, x[x > 0].min() / 4))
+            line = np.linspace(x.min(), x.max(), _CURVE_POINTS)
+            return cls(x, model.sample.y, line, model.fit.predict(10 ** line[:, None]))
         line = np.linspace(x.min(), x.max(), _CURVE_POINTS)
         return cls(x, model.sample.y, line, line if several else model.fit.predict(line[:, None]))
 

@@ -1,0 +1,62 @@
+"""A curve's parameters, under the fit plot. A curve has no complexity, so they stand in place of the errors."""
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from engine.analysis.parameter_words import formula_of, worded_parameters
+from engine.io.export.clipboard import Block, copied
+from engine.io.export.csv_file import text_column
+
+from ...state.document import Document
+from ...widgets.controls import Line, button, heading
+from ...widgets.layouts import column, row
+from ...widgets.sheet import Field, Sheet, put_on_clipboard
+from ...widgets.texts import tooltip
+from ...widgets.theme import GAP, TIGHT
+
+_FIELDS = {
+    "name": ("Parameter", "The curve's own parameters, then what follows from them."),
+    "value": ("Estimate", "Rounded here. Coefficients, on the Explain page, has every digit and the standard errors."),
+    "interval": ("95% interval", "Intervals made this way hold the true value 95% of the time, if the shape is right."),
+    "remark": ("What it is", ""),
+}
+
+
+class ParameterPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._shown = document, object()
+        self.formula = Line(muted=True)
+        self.table = Sheet("Parameters", "Each parameter of the curve, with its 95% interval. Ctrl+C copies.")
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.copy_requested.connect(_copy)
+        tip = "Copy the parameters, to paste in Word or Excel as a table."
+        self.copy_button = button("Copy", tip, lambda: _copy(self.table.block()))
+        self.copy_button.setAccessibleName("Copy the parameters")
+        self.formula.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        titles = row(heading("Parameters"), self.formula, self.copy_button)
+        titles.setContentsMargins(GAP, TIGHT, TIGHT, 0)
+        column(titles, self.table, holder=self, spacing=TIGHT)
+        document.paced.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        analysis = self._document.analysis
+        self.setEnabled(self._document.problem is None)
+        if analysis is None or analysis.model is self._shown:
+            return
+        self._shown, rows = analysis.model, worded_parameters(analysis.model, analysis.unit)
+        formula = formula_of(analysis.model)
+        self.formula.setText(formula and f"y = {formula}")
+        self.formula.setToolTip(tooltip(formula))
+        columns = {name: [getattr(each, name) for each in rows] for name in _FIELDS}
+        self.table.show_fields(
+            [
+                Field(text_column(title, columns[name]), tip)
+                for name, (title, tip) in _FIELDS.items()
+                if any(columns[name])
+            ]
+        )
+
+
+def _copy(block: Block) -> None:
+    put_on_clipboard(copied([block]))

@@ -1,0 +1,178 @@
+"""Choosing a curve: a shape from pictures, or a typed formula."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
+
+from engine.analysis.shape_trials import shape_trials, with_curve
+from engine.analysis.verdict import typical_error
+from engine.models.curves.family import Curve
+from engine.models.curves.shapes import SHAPES, Shape
+from engine.project.project import Project
+
+from ...plots.frame import Frame, span_of
+from ...plots.layers import Lines
+from ...state.document import Document
+from ...state.runner import Runner
+from ...widgets.controls import Line, described, heading
+from ...widgets.formula_edit import FormulaEdit
+from ...widgets.layouts import column, field, row
+from ...widgets.messages import Floating
+from ...widgets.popover import Popover
+from ...widgets.texts import menu_text, tooltip
+from ...widgets.theme import GAP, RADIUS, TIGHT, WIDE, Appearance
+
+_COLUMNS, _PANEL_LINES, _TILE_LINES = 4, 38, 5.6
+_FORMULA = (
+    "Any formula, such as a*exp(-k*x) + c. Each name that is not an input or x is a parameter, and needs no "
+    "starting value."
+)
+
+
+class ShapeTile(QAbstractButton):
+    def __init__(self, shape: Shape, appearance: Appearance, on_click: Callable[[], object]) -> None:
+        super().__init__()
+        self._appearance, self._picture = appearance, shape.picture()
+        self._words = f"{shape.use} y = {shape.formula}"
+        self.chosen, self.is_best, self.score = False, False, ""
+        self.setText(shape.title)
+        described(self, shape.title, self._words)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(round(_TILE_LINES * self.fontMetrics().height()))
+        self.clicked.connect(lambda: on_click())
+
+    def show_trial(self, score: str, is_best: bool = False, reason: str = "") -> None:
+        self.score, self.is_best = score, is_best
+        self.setToolTip(tooltip(f"{self._words}. {reason}" if reason else self._words))
+        self.setAccessibleDescription(f"{score}. {self._words}" if score else self._words)
+        self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, whole, line = self._appearance.theme, QRectF(self.rect()), self.fontMetrics().height()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.pen("accent" if self.underMouse() or self.hasFocus() else "edge"))
+            painter.setBrush(theme.colour("tint" if self.chosen else "background"))
+            painter.drawRoundedRect(whole.adjusted(0.5, 0.5, -0.5, -0.5), RADIUS, RADIUS)
+            for text, role, up in ((self.text(), "text", 2), (self.score, "accent" if self.is_best else "muted", 1)):
+                painter.setPen(theme.colour(role))
+                area = QRectF(0, whole.height() - TIGHT - up * line, whole.width(), line)
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+            x, y = self._picture
+            frame = Frame(*span_of(x), *span_of(y), whole.width() - 2 * WIDE, whole.height() - 2 * line - 2 * GAP)
+            painter.translate(WIDE, GAP)
+            Lines(x, y, "accent" if self.isEnabled() else "faint", 2).paint(painter, frame, theme)
+
+
+class ShapeChoice(QWidget):
+    """While its panel is open, every shape is tried on the project's folds."""
+
+    def __init__(self, document: Document, appearance: Appearance) -> None:
+        super().__init__()
+        self._document, self._appearance, self._runner = document, appearance, Runner(self)
+        self.tiles: dict[str, ShapeTile] = {}
+        self._pictures = QWidget()
+        self.formula = FormulaEdit("Formula", _FORMULA, self._type, appearance)
+        self.formula.line.setPlaceholderText("a*exp(-k*x) + c")
+        self.formula.line.editingFinished.connect(document.end_gesture)
+        self._hint = Line(muted=True)
+        titles = row(heading("Pick a shape"), self._hint)
+        self._hint.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        body = column(titles, self._pictures, heading("Or type a formula"), self.formula)
+        self._mistakes = Floating(self._pictures, self.formula.mistake)
+        tip = "Pick a shape from pictures, or type any formula. No starting values are needed."
+        self.button = Popover("Shape", "Shape or formula", tip, body, lines=_PANEL_LINES)
+        self.button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.button.toggled.connect(self._toggled)
+        self.formula.line.returnPressed.connect(self._close_if_sound)
+        column(field("Shape", self.button), holder=self)
+        document.project_changed.connect(self._refresh)
+        self._refresh()
+
+    def open(self) -> None:
+        self.button.setChecked(True)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        project = self._document.project
+        if not isinstance(curve := project.recipe.family, Curve):
+            return
+        title = curve.shape.title if curve.shape else curve.curve
+        room = self.button.width() - 2 * WIDE
+        self.button.setText(menu_text(self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, room)) + "  ▾")
+        if not self.formula.line.hasFocus():
+            self.formula.show_value("" if curve.shape else curve.curve)
+        for name, tile in self.tiles.items():
+            tile.chosen = SHAPES[name] is curve.shape
+            tile.setEnabled(len(project.inputs) == 1)
+            tile.update()
+
+    def _toggled(self, is_open: bool) -> None:
+        if not is_open:
+            self._runner.cancel()
+            self.formula.forget()
+            self._refresh()
+            return
+        if not self.tiles:  # on first use, to keep the launch short
+            self._add_tiles()
+        self._refresh()
+        project, analysis = self._document.project, self._document.analysis
+        for tile in self.tiles.values():
+            tile.show_trial("")
+        if len(project.inputs) > 1:
+            self._hint.setText("Shapes take one input. With several, name them in a formula.")
+            self.formula.line.setFocus()
+            return
+        self._hint.setText("Each shows how far off it typically is on held-out rows." if analysis else "")
+        next((tile for tile in self.tiles.values() if tile.chosen), self.formula.line).setFocus()
+        self._runner.stream(partial(shape_trials, project), partial(self._show_trials, project), lambda _: None)
+
+    def _add_tiles(self) -> None:
+        grid = QGridLayout(self._pictures)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(GAP)
+        for at, (name, shape) in enumerate(SHAPES.items()):
+            self.tiles[name] = ShapeTile(shape, self._appearance, partial(self._choose, name))
+            grid.addWidget(self.tiles[name], *divmod(at, _COLUMNS))
+            grid.setColumnStretch(at % _COLUMNS, 1)
+        for before, after in pairwise([*self.tiles.values(), self.formula.line]):
+            self.setTabOrder(before, after)
+        grid.activate()
+        self._mistakes.raise_()
+        self.button.place()
+
+    def _show_trials(self, project: Project, trials: dict[str, float | str]) -> None:
+        least = min((mse for mse in trials.values() if not isinstance(mse, str)), default=np.nan)
+        for name, found in trials.items():
+            if isinstance(found, str):
+                self.tiles[name].show_trial("does not suit", reason=found)
+            else:
+                is_best = found == least and len(trials) == len(SHAPES)
+                self.tiles[name].show_trial(f"off by {typical_error(project, found)}" + ", best" * is_best, is_best)
+
+    def _choose(self, name: str) -> None:
+        self._document.edit(with_curve(self._document.project, name), "choice of shape")
+        self.button.setChecked(False)
+
+    def _type(self, text: str) -> None:
+        if text.strip():
+            self._document.edit(with_curve(self._document.project, text), "formula", gesture="formula")
+
+    def _close_if_sound(self) -> None:
+        if not self.formula.mistake.text():
+            self.button.setChecked(False)
