@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from scipy.optimize import curve_fit
 from PySide6.QtGui import QGuiApplication
+from scipy.optimize import curve_fit
 
 from engine.io.examples import list_examples
 from engine.project import edits
@@ -38,7 +38,9 @@ def test_a_shape_is_picked_from_pictures_and_its_parameters_are_read(launch):
     assert places == [model.scale.mapTo(user.window, model.scale.pos())]
     low, high = map(float, cells(user.bench.parameters.table)["EC50"][1].split(" to "))
     rows = user.analysis.study.sample
-    (_, _, ec50, _), spread = curve_fit(lambda x, b, t, e, h: b + (t - b) / (1 + (x / e) ** h), rows.x[:, 0], rows.y, [9, 99, 2, 1])
+    (_, _, ec50, _), spread = curve_fit(
+        lambda x, b, t, e, h: b + (t - b) / (1 + (x / e) ** h), rows.x[:, 0], rows.y, [9, 99, 2, 1]
+    )
     assert (low, high) == pytest.approx(ec50 + np.array([-2.037, 2.037]) * spread[2, 2] ** 0.5, abs=0.006)
     user.choose(model.family, "Polynomial")
     assert user.bench.error_plot.isVisible() and model.slider.isVisible()
