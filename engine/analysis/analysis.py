@@ -1,5 +1,6 @@
 """From a project to everything that is shown."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,13 +12,16 @@ from ..base.progress import Progress, portion, pulse, pulsing, unreported
 from ..base.wording import capitalised
 from ..data.sample import Sample
 from ..models.fit import Fit
+from ..project.board import Board
 from ..project.project import Project
 from .assessment import Assessment, assess, peek, refit_on_all_rows
 from .comparison import PinnedResult, score_pin
 from .metrics import ErrorCurves, error_curves
 from .model import FittedModel
 from .parameters import parameter_notices
+from .prediction import predict
 from .profile import Profile
+from .search_words import search_notices, search_verdict
 from .study import Study, study_key, study_of
 from .verdict import Verdict, verdict_on
 
@@ -33,6 +37,7 @@ class Request:
     reveal: str | None = None  # the fingerprint of the model to assess
     peek: str | None = None  # the fingerprint of candidate 0 in the sweep whose test curve is wanted
     refit: bool = False  # once assessed, fit the model again to all rows
+    bands: bool = False  # intervals will be drawn, so work out now what they need
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +73,26 @@ class Analysis:
         """Of y."""
         return self.project.table.column(self.project.target).unit
 
+    @property
+    def model_key(self) -> Hashable:
+        """Analyses with equal keys give the same predictions and intervals."""
+        return self.study, self.complexity, self.refitted, self.model.intervals, self.model.below_zero
+
+    @property
+    def board(self) -> Board | None:
+        """The project's, if it was found on these rows and folds."""
+        return _board_for(self.study, self.project)
+
+    @cached_property
+    def entry(self) -> int | None:
+        """The shown model's place on the board."""
+        shown, entries = (self.project.recipe.up_to(0), self.complexity), self.board.entries if self.board else ()
+        return next((at for at, each in enumerate(entries) if (each.recipe.up_to(0), each.complexity) == shown), None)
+
     @cached_property
     def verdict(self) -> Verdict:
-        return verdict_on(self.study, self.complexity, self.model)
+        own, board = verdict_on(self.study, self.complexity, self.model), self.board
+        return search_verdict(self.study, board, own) if board and board.chosen == self.entry else own
 
     @cached_property
     def curves(self) -> ErrorCurves:
@@ -131,6 +153,7 @@ class Analyst:
         assert self._profile is not None
         complexity, model, notices = _shown(study, project)
         notices = (*notices, *study.notices, *model.collinear_notices(), *parameter_notices(model))
+        notices += tuple(search_notices(_board_for(study, project)))
         fold_fits, fold = study.evaluation.fold_fits(complexity, _FAINT_FOLDS), _fold(study, complexity, request.fold)
         analysis = Analysis(
             project, study, complexity, model, self._profile, fold_fits, self._pins, self._pin_profiles, notices, fold
@@ -139,7 +162,11 @@ class Analyst:
             if self._test_curve is None:
                 self._test_curve = peek(study)
             analysis = replace(analysis, test_curve=self._test_curve)
-        return analysis.assessed(request.refit) if request.reveal == analysis.fingerprint else analysis
+        if request.reveal == analysis.fingerprint:
+            analysis = analysis.assessed(request.refit)
+        if request.bands:
+            predict(analysis.model, study.sample.x[:1])
+        return analysis
 
     def _study_for(self, project: Project, progress: Progress) -> Study:
         key = study_key(project)
@@ -158,6 +185,10 @@ def analyse(project: Project, progress: Progress = unreported) -> Analysis:
     return Analyst().analyse(Request(project), progress)
 
 
+def _board_for(study: Study, project: Project) -> Board | None:
+    return project.board if project.board and project.board.rows_digest == study.rows_digest else None
+
+
 def _shown(study: Study, project: Project) -> tuple[int, FittedModel, tuple[Notice, ...]]:
     """The complexity that was asked for or, if it cannot be fitted, the nearest simpler one that can."""
     if project.complexity is not None and project.complexity < 0:
@@ -169,6 +200,7 @@ def _shown(study: Study, project: Project) -> tuple[int, FittedModel, tuple[Noti
     complexity = int(fitted[-1]) if len(fitted) else chosen
     model = FittedModel.of(study.evaluation, complexity, project.target)
     assert model is not None
+    model = replace(model, intervals=project.intervals, below_zero=project.below_zero)
     if complexity == wanted:
         return complexity, model, ()
     message = f"{capitalised(names[wanted])} cannot be fitted, so {names[complexity]} is shown."

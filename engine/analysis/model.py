@@ -15,8 +15,12 @@ from ..models.fit import Fit
 from ..models.linear import LinearFit
 from ..models.steps import GIVEN, MISSING
 from ..models.terms import EXACT, term_label
+from ..project.project import Intervals
 from ..validation.evaluate import Evaluation
 from ..validation.sweep import rounding_floor
+from .calibration import FEWEST_MISSES, Calibration, HeldOutMisses
+
+_LOOSER = 1.5  # times as many effective parameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +33,17 @@ class FittedModel:
     sample: Sample  # the rows it was fitted to, as they are in the table
     prepared: Sample  # the same rows as its family saw them
     cv_mse: float
+    evaluation: Evaluation
+    complexity: int
+    intervals: Intervals = "classical"  # those that are asked for
+    below_zero: bool = False
 
     @classmethod
     def of(cls, evaluation: Evaluation, complexity: int, target: str) -> "FittedModel | None":
         if (fit := evaluation.fit(complexity)) is None:
             return None
         name, cv_mse = evaluation.axis.names[complexity], float(evaluation.sweep.cv_mse[complexity])
-        return cls(name, target, fit, evaluation.sample, evaluation.prepared, cv_mse)
+        return cls(name, target, fit, evaluation.sample, evaluation.prepared, cv_mse, evaluation, complexity)
 
     @property
     def has_terms(self) -> bool:
@@ -99,6 +107,38 @@ class FittedModel:
         from scipy.special import stdtrit
 
         return float(stdtrit(self.degrees_of_freedom, 0.975))
+
+    @cached_property
+    def held_out(self) -> HeldOutMisses | None:
+        """None if there are too few to say anything of an interval."""
+        if not np.isfinite(self.cv_mse):
+            return None
+        misses = HeldOutMisses.of(self.evaluation, self.complexity, self.fit)
+        return misses if len(misses) >= FEWEST_MISSES else None
+
+    @cached_property
+    def calibration(self) -> Calibration | None:
+        misses = self.held_out if self.intervals == "calibrated" else None
+        return Calibration.of(misses.predictions, misses.sizes) if misses else None
+
+    @property
+    def floor(self) -> float:
+        """Of a calibrated interval, or of the classical one that stands in for it."""
+        stops = self.intervals == "calibrated" and not self.below_zero and self.sample.y.min() >= 0
+        return 0.0 if stops else -np.inf
+
+    @cached_property
+    def less_biased(self) -> "FittedModel":
+        """For a penalised model: a candidate so much freer than it, and than the best, that its bias is small."""
+        sweep = self.evaluation.sweep
+        later = (at for at in range(max(self.complexity, sweep.best), len(sweep.cv_mse)) if not sweep.unavailable[at])
+        models = filter(None, (FittedModel.of(self.evaluation, at, self.target) for at in later))
+        found = next(models, self)
+        enough = min(_LOOSER * found.parameters + 2, (found.parameters + self.rows) / 2)
+        for found in models:
+            if found.parameters >= enough:
+                break
+        return found
 
     @cached_property
     def coefficients(self) -> Coefficients:

@@ -31,18 +31,54 @@ class Predictions:
 
 def predict(model: FittedModel, x: Floats) -> Predictions:
     """`x` is (rows, inputs). Limits are found on the fitted scale, and transformed back."""
-    fit, scale, x = model.fit, model.fit.preparation.scale, model.fit.preparation.inputs(x)
-    fitted = fit.predictor.predict(x)
-    leverage = fit.estimated.leverage(x) if fit.estimated else np.full(len(x), np.nan)
+    fit, scale = model.fit, model.fit.preparation.scale
     with np.errstate(all="ignore"):
-        defined = np.isfinite(fit.restored(fitted)) & ~np.isnan(x[:, model.prepared_inputs]).any(axis=1)
-        fitted, leverage = np.where(defined, fitted, np.nan), np.where(np.isfinite(leverage), leverage, np.nan)
-        unit = model.t_95 * model.noise_sd
-        margin, fit_margin = unit * np.sqrt(1 + leverage if fit.estimated else 1), unit * np.sqrt(leverage)
-        limits, band = (np.array([fitted - half, fitted + half]) for half in (margin, fit_margin))
+        fitted, leverage = _fitted(model, x)
+        values, widening = fit.restored(fitted), np.sqrt(1 + leverage) if fit.estimated else 1
+        centre, margin = fitted, np.array(model.t_95 * model.noise_sd)
+        if model.calibration:
+            centre = scale.forward(values) if scale else fitted
+            margin = model.calibration.margin(centre)
+        limits = np.array([centre - margin * widening, centre + margin * widening])
+        band = _band(model, x, fitted, leverage)
         if scale:
             limits, band = scale.back(limits), scale.mean(scale.forward(scale.back(band)), np.array(fit.spread))
-    return Predictions(fit.restored(fitted), *limits, *band)
+    return Predictions(values, *np.maximum(limits, model.floor), *band)
+
+
+def interval_basis(model: FittedModel) -> str:
+    """Which kind of interval it has, and how well that has held."""
+    misses = model.held_out
+    if misses is None:
+        few = " There are too few held-out rows to calibrate it." * (model.intervals == "calibrated")
+        return f"A classical interval: it assumes that the model is right, and its noise normal and even.{few}"
+    if model.calibration:
+        kind, covered = "A calibrated interval, sized by the model's own misses.", misses.calibrated_coverage()
+    else:
+        kind = "A classical interval, which assumes normal, even noise."
+        covered = float(np.mean(misses.sizes <= model.t_95 * model.noise_sd))
+    return f"{kind} Such intervals covered {covered:.0%} of {counted(len(misses), 'held-out row')}."
+
+
+def _fitted(model: FittedModel, x: Floats) -> tuple[Floats, Floats]:
+    """The fit on its own scale, and its leverage."""
+    fit, x = model.fit, model.fit.preparation.inputs(x)
+    fitted = fit.predictor.predict(x)
+    leverage = fit.estimated.leverage(x) if fit.estimated else np.full(len(x), np.nan)
+    defined = np.isfinite(fit.restored(fitted)) & ~np.isnan(x[:, model.prepared_inputs]).any(axis=1)
+    return np.where(defined, fitted, np.nan), np.where(np.isfinite(leverage), leverage, np.nan)
+
+
+def _band(model: FittedModel, x: Floats, fitted: Floats, leverage: Floats) -> Floats:
+    """A penalty biases the fit, so its band is that of a freer candidate, stretched to hold its own."""
+    half = model.t_95 * model.noise_sd * np.sqrt(leverage)
+    band = np.array([fitted - half, fitted + half])
+    if model.is_least_squares or model.fit.estimated is None:
+        return band
+    freer = model.less_biased
+    fitted, leverage = _fitted(freer, x)
+    half = model.t_95 * freer.residual_sd * np.sqrt(leverage)
+    return np.array([np.minimum(band[0], fitted - half), np.maximum(band[1], fitted + half)])
 
 
 def extrapolated(model: FittedModel, x: Floats) -> Bools:

@@ -18,7 +18,7 @@ from ..project.project import Project
 from ..project.split import sample_of, split_of
 from ..project.usable import UsableRows, usable_rows
 from ..validation.evaluate import Evaluation, evaluate
-from ..validation.folds import Split
+from ..validation.folds import Folds, Split
 from ..validation.sweep import Sweep
 from .advice import Advice, filled_gaps, split_advice, uneven_test_share, unseen_levels, unused_inputs
 
@@ -68,15 +68,28 @@ class Study:
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:24]
 
+    @cached_property
+    def rows_digest(self) -> str:
+        return rows_digest(self.sample, self.split.folds)
+
     def fingerprint(self, complexity: int) -> str:
         """Names one fitted model facing one test set. Changing only the folds leaves it the same."""
         return f"{self._digest}-{complexity}"
 
 
+def rows_digest(sample: Sample, folds: Folds) -> str:
+    """Errors compare only where this is the same."""
+    digest = hashlib.sha256(repr((folds.forward, [variable.kind for variable in sample.variables])).encode())
+    for array in (sample.x.T, sample.y, folds.labels.astype(np.int64), sample.weights):
+        digest.update(b"" if array is None else np.ascontiguousarray(array).data)
+    return digest.hexdigest()[:24]
+
+
 def study_key(project: Project) -> Project:
     """Two projects with equal keys have the same study."""
     unplotted = replace(project, along=None, colour_by=None, log_x=False, log_y=False)
-    return replace(unplotted, complexity=None, rule="best", metric="mse")
+    unchosen = replace(unplotted, complexity=None, rule="best", metric="mse", board=None)
+    return replace(unchosen, intervals="classical", below_zero=False)
 
 
 def study_of(project: Project, progress: Progress = unreported) -> Study:

@@ -40,7 +40,7 @@ def verdict_on(study: Study, complexity: int, model: FittedModel) -> Verdict:
     exact = mse <= sweep.rounding
     standing, sentence = _standing(study, complexity, model)
     is_mean = complexity == 0 and study.project.recipe.family.starts_at_mean and not exact
-    comparison = "It ignores the inputs, and always guesses the mean." if is_mean else _against_the_mean(study, mse)
+    comparison = "It ignores the inputs, and always guesses the mean." if is_mean else against_the_mean(study, mse)
     if exact:
         return Verdict(standing, f"{name} predicts {target} exactly.", (comparison, sentence))
     headline = f"Predictions of {target} are typically off by {typical_error(study.project, mse)}."
@@ -68,7 +68,7 @@ def typical_error(project: Project, mse: float) -> str:
     return size_text(math.sqrt(mse), project.table.column(project.target).unit, 2)
 
 
-def _against_the_mean(study: Study, mse: float) -> str:
+def against_the_mean(study: Study, mse: float) -> str:
     baseline = study.baseline_mse
     if baseline <= study.sweep.rounding:
         return f"{quoted(study.project.target)} is the same in every row, so there is nothing to explain."

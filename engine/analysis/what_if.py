@@ -15,7 +15,7 @@ from .encoding import leading_inputs, some_rows
 from .interactions import interactions_among
 from .phrases import digits_for, number_text, signed_text, value_text, with_unit
 from .plausibility import Plausibility
-from .prediction import Predictions, predict
+from .prediction import Predictions, interval_basis, predict
 
 _CURVE_POINTS = 120
 _MOST_RANKED, _MOST_PAIRED = 100, 10
@@ -117,7 +117,7 @@ class WhatIf:
 
     @cached_property
     def interval_basis(self) -> str:
-        return "A classical interval: it assumes that the model is right, and its noise normal and even."
+        return interval_basis(self.model)
 
     def row(self, row: int) -> Floats | None:
         """The inputs of a row of the table. None unless it was fitted, so that a sealed row stays unseen."""
@@ -185,7 +185,7 @@ class WhatIfs:
         self._last: tuple[object, WhatIf] | None = None
 
     def of(self, analysis: Analysis) -> WhatIf:
-        key = analysis.study, analysis.complexity, analysis.refitted
+        key = analysis.model_key
         if self._last is None or self._last[0] != key:
             self._last = key, WhatIf(analysis)
         return self._last[1]

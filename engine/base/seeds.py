@@ -15,6 +15,7 @@ class Stream(IntEnum):
     LEARNING_CURVE = 5
     ADDED_ROWS = 20
     EXPLANATION = 30
+    SEARCH = 31
     CURVE_STARTS = 50
 
 

@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from ..analysis.analysis import Analysis, analyse
+from ..analysis.importance import importance_of
 from ..analysis.looks import Deal, Looks
 from ..analysis.prediction import TablePredictions, predict_table
 from ..analysis.scoring import score_of
+from ..analysis.search import search
 from ..analysis.study import study_key
 from ..base.problems import InputError
 from ..base.wording import capitalised
@@ -21,6 +23,7 @@ from ..io.read.outcome import Reading
 from ..io.read.reading import read_table
 from ..io.save.atomic import check_not_source, write_bytes
 from ..io.save.project_file import SUFFIX, load_project, save_project
+from ..project.edits import with_board
 from ..project.project import Project, new_project
 from ..project.split import sealed_rows_of
 from .analyze_flags import with_flags
@@ -39,6 +42,9 @@ def outcome_of(options: argparse.Namespace, given: Reading | None, press: Callab
     _check(options)
     loaded, looks = _load(options, given)
     project = with_flags(loaded, options)
+    if options.auto:
+        *_, board = search(project)
+        project = with_board(project, board)
     analysis = analyse(project)
     may_be_redealt = options.file.suffix.lower() == SUFFIX and study_key(project) != study_key(loaded)
     if may_be_redealt and not np.array_equal(sealed_rows_of(loaded), analysis.study.split.sealed_rows):
@@ -52,9 +58,11 @@ def outcome_of(options: argparse.Namespace, given: Reading | None, press: Callab
         analysis = analysis.assessed(options.refit)
         looks = looks.after_dealing(None, Deal.of(analysis)).after_scoring(analysis)
         analysis = looks.disclosed(analysis)
-    outcome = Outcome(analysis, len(looks.at(project)), options.predict and _predicted(analysis, options.predict))
+    outcome = Outcome(analysis, len(looks.at(project)), options.predict and predicted_file(analysis, options.predict))
+    if options.auto:
+        outcome = replace(outcome, importance=importance_of(analysis.study, analysis.complexity))
     if options.score:
-        scored = _predicted(analysis, options.score)
+        scored = predicted_file(analysis, options.score)
         outcome = replace(outcome, score=score_of(analysis, scored), other_notices=scored.notices)
     _write(options, analysis, looks, press)
     return outcome
@@ -87,7 +95,7 @@ def _load(options: argparse.Namespace, given: Reading | None) -> tuple[Project, 
     return new_project(reading.table, options.file.name, options.y, (), reading.record), Looks()
 
 
-def _predicted(analysis: Analysis, path: Path) -> TablePredictions:
+def predicted_file(analysis: Analysis, path: Path) -> TablePredictions:
     reading = read_to_predict(analysis.project, path)
     predicted = predict_table(analysis.model, reading.table)
     return replace(predicted, notices=reading.notices + predicted.notices)

@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     inputs.add_argument("--all-x", action="store_true", help="use every column that has no other role")
 
     model = parser.add_argument_group("model")
+    model.add_argument("--auto", action="store_true", help="Search for the model. It fills gaps and calibrates.")
     model.add_argument("--family", choices=families(), help=f"{FAMILY_HELP} (polynomial)")
     model.add_argument("--degree", type=int, metavar="D", help="Report this complexity, not the chosen one.")
     add_flags(model, declared(Project) | family_settings() | declared(Recipe))
@@ -44,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def with_flags(project: Project, options: argparse.Namespace) -> Project:
-    project = with_data_flags(project, options)
+    project = with_data_flags(_for_search(project, options) if options.auto else project, options)
     validation = _validation(project.validation, options)
     target = project.target if options.y is None else options.y
     inputs = tuple(options.x or project.inputs)
@@ -62,6 +63,15 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
         pins=project.pins if target == project.target else (),
         **choices,
     )
+
+
+def _for_search(project: Project, options: argparse.Namespace) -> Project:
+    settings = family_settings() | declared(Recipe)
+    chosen = [settings[name].flag for name in given_flags(options, settings) if name != "fill_gaps"]
+    chosen += [f"--{name}" for name in ("family", "degree", "rule") if getattr(options, name) is not None]
+    if chosen:
+        raise InputError(f"--auto chooses the model itself, so it cannot follow {chosen[0]}. Leave one of them out.")
+    return replace(with_model(project, fill_gaps=True), intervals="calibrated")
 
 
 def _with_model(project: Project, options: argparse.Namespace) -> Project:

@@ -9,19 +9,26 @@ from ..analysis.analysis import Analysis
 from ..analysis.equations.equation import equation_of
 from ..analysis.equations.styles import render
 from ..analysis.phrases import p_text
+from ..analysis.prediction import interval_basis
+from ..analysis.search_words import board_rows, board_sentences
 from ..analysis.summary import summary_of
 from ..base.wording import counted, listed, rounded
 from ..project.split_words import describe_split
 from .curve_output import parameter_rows, parameters_json
 from .outcome import Outcome
+from .search_output import importance_rows, search_json
 
 _MOST_TERMS_IN_LINE = 200  # beyond this the table of terms is easier to read
 
 
 def as_json(outcome: Outcome) -> str:
+    return json.dumps(_without_nan(as_fields(outcome)), indent=2, allow_nan=False)
+
+
+def as_fields(outcome: Outcome) -> dict[str, Any]:
     analysis = outcome.analysis
     study, sweep, summary, test = analysis.study, analysis.study.sweep, summary_of(analysis.model), analysis.assessment
-    document = {
+    return {
         "rows": {
             "used": study.usable.used_count,
             "dropped": study.usable.dropped,
@@ -54,10 +61,12 @@ def as_json(outcome: Outcome) -> str:
         "test": test and {"mse": test.mse, "se": test.se, "rows": len(test.rows)},
         "test_looks": outcome.looks,
         "score": outcome.score and asdict(outcome.score),
+        "search": analysis.board and search_json(analysis.board),
+        "importance": outcome.importance and [asdict(entry) for entry in outcome.importance.entries],
+        "intervals": "calibrated" if analysis.model.calibration else "classical",
         "predictions": outcome.prediction_rows(),
         "warnings": [asdict(notice) for notice in outcome.notices],
     }
-    return json.dumps(_without_nan(document), indent=2, allow_nan=False)
 
 
 def _without_nan(value: Any) -> Any:
@@ -74,8 +83,10 @@ def as_text(outcome: Outcome) -> str:
     dropped = f" Dropped: {listed(usable.reasons)}." if usable.dropped else ""
     sections = [
         f"{counted(usable.used_count, 'row')} used.{dropped} {describe_split(analysis.project, analysis.study.split)}",
-        _candidates(analysis),
+        _aligned(board_rows(analysis.board)) if analysis.board else _candidates(analysis),
+        " ".join(board_sentences(analysis.project, analysis.board)) if analysis.board else "",
         analysis.verdict.text,
+        _aligned(importance_rows(outcome.importance)) if outcome.importance else "",
         _equation(analysis),
         _model(analysis),
         _test(analysis),
@@ -117,7 +128,7 @@ def _model(analysis: Analysis) -> str:
     notes = ["Dates count days since 1970-01-01."] * dated + ["Refitted to all rows."] * analysis.refitted
     if scale := analysis.project.recipe.y_scale:
         notes.append(f"The coefficients and measures are for the {scale.noun} of y, all but the held-out R².")
-    return "\n".join([_aligned(rows), measures, *notes])
+    return "\n".join([_aligned(rows)] * (len(rows) > 1) + [measures, *notes])
 
 
 def _test(analysis: Analysis) -> str:
@@ -135,7 +146,11 @@ def _predictions(outcome: Outcome) -> str:
         ]
         for row, found in enumerate(outcome.prediction_rows(), 1)
     ]
-    return _aligned([["Row", "Prediction", "95% from", "to", ""], *rows]) if rows else ""
+    if not rows:
+        return ""
+    return (
+        _aligned([["Row", "Prediction", "95% from", "to", ""], *rows]) + f"\n{interval_basis(outcome.analysis.model)}"
+    )
 
 
 def _aligned(rows: list[list[str]]) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..analysis.analysis import Analysis
+from ..analysis.importance import Importance
 from ..analysis.looks import looks_notice
 from ..analysis.prediction import TablePredictions
 from ..analysis.scoring import Score
@@ -17,6 +18,7 @@ class Outcome:
     looks: int
     predicted: TablePredictions | None
     score: Score | None = None
+    importance: Importance | None = None
     other_notices: tuple[Notice, ...] = ()
 
     @property
@@ -32,10 +34,10 @@ class Outcome:
         return list(merged(notices))
 
     def prediction_rows(self) -> list[dict[str, Any]]:
-        if self.predicted is None:
-            return []
-        found = self.predicted.predictions
-        columns = (array.tolist() for array in (found.values, found.low, found.high, self.predicted.extrapolated))
-        return [
-            dict(zip(("value", "low", "high", "extrapolated"), row, strict=True)) for row in zip(*columns, strict=True)
-        ]
+        return rows_of(self.predicted) if self.predicted else []
+
+
+def rows_of(predicted: TablePredictions) -> list[dict[str, Any]]:
+    found = predicted.predictions
+    columns = (array.tolist() for array in (found.values, found.low, found.high, predicted.extrapolated))
+    return [dict(zip(("value", "low", "high", "extrapolated"), row, strict=True)) for row in zip(*columns, strict=True)]

@@ -14,6 +14,7 @@ from ..data.sample import Variable
 from ..data.table import Column, Table
 from ..models.recipe import Recipe, flat_settings, recipe_of
 from ..models.registry import family_settings
+from .board import Board, Entry
 from .changes import NO_ROWS, CellEdit, Exclusion
 from .misleading import closest_to_target
 from .project import Pin, Project, new_project
@@ -52,8 +53,8 @@ def _counts(column: Column) -> bool:
 
 
 def with_window_defaults(project: Project) -> Project:
-    """The window starts from the more cautious rule. The command line and lessons keep the released one."""
-    return replace(project, rule="one-se")
+    """The window starts from the more cautious choices. The command line and lessons keep the released ones."""
+    return replace(project, rule="one-se", intervals="calibrated")
 
 
 def model_settings(project: Project) -> dict[str, Any]:
@@ -89,6 +90,15 @@ def with_candidate(project: Project, inputs: tuple[str, ...], recipe: Recipe, co
     if "max_complexity" in settings:
         settings["max_complexity"] = max(settings["max_complexity"], model_settings(project)["max_complexity"])
     return replace(with_model(project, **settings), inputs=inputs, complexity=complexity)
+
+
+def with_entry(project: Project, entry: Entry) -> Project:
+    """Show a model from the leaderboard. The rows stay those that it was scored on."""
+    return with_candidate(project, project.inputs, entry.recipe, entry.complexity)
+
+
+def with_board(project: Project, board: Board) -> Project:
+    return replace(with_entry(project, board.winner), board=board)
 
 
 def with_validation(project: Project, **changes: Any) -> Project:

@@ -14,15 +14,26 @@ from ..data.synthetic import Synthetic
 from ..data.table import Table
 from ..models.recipe import Recipe
 from ..validation.settings import Validation
+from .board import Board
 from .changes import NO_ROWS, Changes
 
 Rule = Literal["best", "one-se"]
+Intervals = Literal["classical", "calibrated"]
 Metric = Literal["mse", "rmse", "sse"]
 
 _RULE = Setting(
     "Rule for choosing",
     "Best has the lowest validation error. One-SE is the simplest model within one standard error of it.",
     choices={"best": "Best", "one-se": "One-SE"},
+)
+_INTERVALS = Setting(
+    "Intervals",
+    "Calibrated intervals are as wide as the held-out misses near each prediction. "
+    "Classical ones assume that the model is right, and its noise normal and even.",
+    choices={"calibrated": "Calibrated", "classical": "Classical"},
+)
+_BELOW_ZERO = Setting(
+    "Allow below zero", "Where y has never been negative, a calibrated interval stops at zero, unless you allow more."
 )
 _BLANK = "Blank canvas"
 
@@ -70,6 +81,9 @@ class Project:
     pins: tuple[Pin, ...] = ()
     complexity: int | None = None  # None follows the rule
     rule: Annotated[Rule, _RULE] = "best"
+    board: Board | None = None
+    intervals: Annotated[Intervals, _INTERVALS] = "classical"
+    below_zero: Annotated[bool, _BELOW_ZERO] = False
     metric: Metric = "rmse"
     along: str | None = None  # the input on the fit plot; None is the first
     colour_by: str | None = None  # the category that colours the fit plot; "" is none, and None leaves it to the plot

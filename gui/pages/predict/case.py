@@ -95,17 +95,13 @@ class CaseView(QWidget):
         analysis = None if document.problem else document.analysis
         if analysis is None:
             self._withdraw(f"There is no fitted model to predict with. {document.problem}" * bool(document.problem))
-        elif self.isVisible() and (subject := (self._model_of(analysis), self.case)) != self._asked:
-            if self._answered and self._model_of(self._answered) != subject[0] and document.history.gesture is None:
+        elif self.isVisible() and (subject := (analysis.model_key, self.case)) != self._asked:
+            if self._answered and self._answered.model_key != subject[0] and document.history.gesture is None:
                 self._withdraw("")
             self._asked = subject
             work = partial(answer_for, self._what_ifs, analysis, self.case)
             self.runner.submit(work, partial(self._show, analysis), self._refused)
         self._enable_buttons()
-
-    @staticmethod
-    def _model_of(analysis: Analysis) -> Hashable:
-        return analysis.study, analysis.complexity, analysis.refitted
 
     def _set(self, case: Case) -> None:
         self.case = case

@@ -65,7 +65,7 @@ class PredictionsView(SheetView[Scored]):
         return super().close()
 
     def subject(self, analysis: Analysis) -> Hashable:
-        return analysis.study, analysis.complexity, analysis.refitted, is_sealed(analysis), self._rows
+        return analysis.model_key, is_sealed(analysis), self._rows
 
     def work(self, analysis: Analysis) -> Work[Scored]:
         return partial(_predicted, analysis, self._rows)

@@ -1,0 +1,145 @@
+"""What the library's `analyze` returns: the command's JSON as typed values, with NaN for an undefined number."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..analysis.analysis import Analysis
+from ..analysis.importance import Rise
+from ..analysis.prediction import predict_table
+from ..analysis.scoring import Score
+from ..base.arrays import Bools, Floats
+from ..base.problems import Notice
+from ..data.table import Table
+from ..io.read.frames import table_of_frame
+from ..io.read.later_files import with_model_columns
+from .analyze import predicted_file
+from .analyze_output import as_fields
+from .outcome import Outcome
+
+
+class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Rows(Record, frozen=True):
+    used: int
+    dropped: int
+    test_rows: list[int]
+
+
+class Candidate(Record, frozen=True):
+    complexity: int
+    name: str
+    train_mse: float
+    cv_mse: float
+    cv_se: float
+    cv_sse: float
+    unavailable: str | None
+
+
+class Parameter(Record, frozen=True):
+    value: float
+    standard_error: float
+    low: float
+    high: float
+    standing: str
+
+
+class Model(Record, frozen=True):
+    complexity: int
+    penalty: float | None
+    refitted: bool
+    scale: str | None
+    held_out_r_squared: float
+    terms: list[str]
+    coefficients: list[float]
+    standard_errors: list[float]
+    low: list[float]
+    high: list[float]
+    p_values: list[float]
+    sse: float
+    sigma: float
+    residual_sd: float
+    r_squared: float
+    log_likelihood: float
+    aic: float
+    bic: float
+    parameters: dict[str, Parameter]
+    derived: dict[str, Parameter]
+
+
+class Test(Record, frozen=True):
+    mse: float
+    se: float
+    rows: int
+
+
+class Entry(Record, frozen=True):
+    name: str
+    cv_mse: float
+    cv_se: float
+
+
+class Search(Record, frozen=True):
+    entries: list[Entry]
+    chosen: int
+    simplest: int
+    nested_mse: float | None
+    nested_se: float | None
+    left_out: list[str]
+
+
+class Prediction(Record, frozen=True):
+    value: float
+    low: float
+    high: float
+    extrapolated: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted:
+    """An array for each field, with a value for each row."""
+
+    value: Floats
+    low: Floats  # of the 95% prediction interval
+    high: Floats
+    extrapolated: Bools
+    warnings: tuple[Notice, ...]
+
+
+class Result(Record, frozen=True, dict=True):
+    rows: Rows
+    candidates: list[Candidate]
+    best: int
+    one_se: int
+    verdict: str
+    model: Model
+    test: Test | None
+    test_looks: int
+    score: Score | None
+    search: Search | None
+    importance: list[Rise] | None
+    intervals: str
+    predictions: list[Prediction]
+    warnings: list[Notice]
+
+    def predict(self, table: Any) -> Predicted:
+        """For a file, a table, a frame or a dict that has the model's inputs."""
+        analysis: Analysis = vars(self)["analysis"]
+        if isinstance(table, str | os.PathLike):
+            found = predicted_file(analysis, Path(table))
+        else:
+            rows = table if isinstance(table, Table) else table_of_frame(table)
+            found = predict_table(analysis.model, with_model_columns(analysis.project, rows)[0])
+        limits = found.predictions
+        return Predicted(limits.values, limits.low, limits.high, found.extrapolated, found.notices)
+
+
+def result_of(outcome: Outcome) -> Result:
+    result = msgspec.convert(msgspec.to_builtins(as_fields(outcome), enc_hook=lambda value: value.item()), Result)
+    vars(result)["analysis"] = outcome.analysis  # beside the fields, so that it is neither printed nor compared
+    return result

@@ -1,0 +1,35 @@
+"""What a search found. It takes seconds, so unlike other results it is kept in the project."""
+
+from dataclasses import dataclass
+
+from ..models.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    recipe: Recipe
+    complexity: int
+    cv_mse: float
+    cv_se: float
+
+
+@dataclass(frozen=True)
+class Board:
+    rows_digest: str  # it holds only while the training rows and their folds have this digest
+    entries: tuple[Entry, ...]  # lowest error first
+    chosen: int
+    simplest: int  # of those within one standard error of the first
+    mean_mse: float
+    left_out: tuple[str, ...] = ()  # sentences
+    complete: bool = False  # every entry has been tried
+    nested_mse: float | None = None  # of the whole search
+    nested_se: float = 0.0
+
+    @property
+    def winner(self) -> Entry:
+        return self.entries[self.chosen]
+
+    @property
+    def finds_nothing(self) -> bool:
+        return self.nested_mse is not None and self.nested_mse + self.nested_se >= self.mean_mse

@@ -1,0 +1,169 @@
+"""Trying the lineup on some folds, and choosing.
+
+The lowest of many errors is often only the luckiest, and on real tables that choice predicts worse than the additive
+model does alone. So the additive model holds the title, and a rival has to beat it by more than luck would.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.problems import InputError
+from ...base.progress import pulse
+from ...data.sample import Sample
+from ...models.fit import Fit
+from ...models.recipe import Recipe
+from ...models.scales import ScaleName
+from ..folds import NEVER_HELD_OUT, Folds
+from ..refits import Refits
+from ..sweep import rounding_floor
+from .lineup import ADDITIVE, MEAN, Kind, additive_work_a_row, line_work, rivals, scales_for
+
+# In standard errors of the difference between two entries, row by row.
+_FOR_ANOTHER_SCALE, _FOR_ANOTHER_KIND, _OVER_THE_MEAN = 1, 2, 1
+_SHORT_FORMULA = 4  # terms. In one input, such a formula has too little freedom to be lucky, and needs no margin
+_LARGE_WORK, _MOST_LINE_WORK = 2e8, 3e9
+_ONE_SCALE = "The table is large, so a trial on some of the folds chose the scale of y for the costlier models."
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One recipe's candidates on the folds. NaN marks one that cannot be scored."""
+
+    mse: Floats
+    se: Floats
+    misses: Callable[[int], Floats]  # a candidate's held-out residuals, with NaN for a row that never was held out
+    fit: Callable[[int], Fit | None]
+
+
+Scorer = Callable[[Recipe], Scores]
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    kind: Kind
+    recipe: Recipe
+    complexity: int
+    mse: float
+    se: float
+    terms: float  # how many numbers it takes to write down
+    squares: Floats  # of its held-out misses, weighted
+
+
+class Contest:
+    """Iterate over it for each result as it comes. `chosen` is the choice so far."""
+
+    def __init__(self, sample: Sample, folds: Folds, fill_gaps: bool, score: Scorer | None = None) -> None:
+        self.sample, self.folds, self.fill_gaps = sample, folds, fill_gaps
+        self.results: list[Result] = []
+        self.left_out: list[str] = []  # sentences
+        self._trial = cache(partial(quick_scores, sample=sample, folds=_a_third(folds)))
+        quick = self._trial if self.is_large else cache(partial(quick_scores, sample=sample, folds=folds))
+        self._score, self.rounding = score or quick, rounding_floor(sample.y)
+
+    @cached_property
+    def is_large(self) -> bool:
+        return len(self.sample) * additive_work_a_row(self.sample) > _LARGE_WORK
+
+    def __iter__(self) -> Iterator[Result]:
+        yield from self._enter(MEAN, None)
+        scales = allowed = scales_for(self.sample)
+        if self.is_large and len(scales) > 1:
+            trials = [result for scale in scales if (result := self._result(ADDITIVE, scale, self._trial))]
+            scales = [self._holder(trials).recipe.scale] if trials else scales[:1]
+            self.left_out.append(_ONE_SCALE)
+        for scale in scales:
+            yield from self._enter(ADDITIVE, scale)
+        additive = [result for result in self.results if result.kind is ADDITIVE]
+        leading = self._holder(additive).recipe.scale if additive else None
+        if line_work(self.sample) > _MOST_LINE_WORK:
+            self.left_out.append("Lines, ridge and the lasso were left out: with so many terms they take minutes.")
+            return
+        for kind in rivals(self.sample):
+            # The plain line is what people compare with, so it is the one to keep where only one can be afforded.
+            for scale in allowed if kind.any_scale else [None if kind.highest == 1 else leading]:
+                yield from self._enter(kind, scale)
+
+    @property
+    def chosen(self) -> Result:
+        mean, *others = self.results
+        if exact := [result for result in self.results if result.mse <= self.rounding]:
+            return min(exact, key=simplicity)
+        if not others:
+            return mean
+        additive = [result for result in others if result.kind is ADDITIVE]
+        holder = self._holder(additive) if additive else min(others, key=lambda result: result.mse)
+        short = _SHORT_FORMULA * (len(self.sample.variables) == 1)
+        winner = min(
+            [holder, *(result for result in others if result.kind is not ADDITIVE)],
+            key=lambda rival: _behind(rival, holder, _FOR_ANOTHER_KIND * (rival.terms > short)),
+        )
+        return winner if _behind(winner, mean, _OVER_THE_MEAN) < 0 else mean
+
+    @staticmethod
+    def _holder(additive: Sequence[Result]) -> Result:
+        return min(additive, key=lambda rival: _behind(rival, additive[0], _FOR_ANOTHER_SCALE))
+
+    def _enter(self, kind: Kind, scale: ScaleName | None) -> Iterator[Result]:
+        if result := self._result(kind, scale, self._score):
+            self.results.append(result)
+            yield result
+        elif kind is MEAN:
+            raise InputError("These folds leave too few rows to fit even a mean. Use other folds.", "validation")
+        else:
+            self.left_out.append(f"{kind.name} could not be fitted to these rows.")
+
+    def _result(self, kind: Kind, scale: ScaleName | None, score: Scorer) -> Result | None:
+        recipe = Recipe(kind.family, scale, self.fill_gaps)
+        try:
+            scores = score(recipe)
+        except InputError:
+            return None
+        scored = np.flatnonzero(np.isfinite(scores.mse))
+        scored = scored[(scored >= kind.lowest) & (scored <= (kind.highest or len(scores.mse)))]
+        if not len(scored):
+            return None
+        errors = np.maximum(scores.mse[scored], self.rounding)
+        at = int(scored[-1] if kind is ADDITIVE else scored[np.argmin(errors)])
+        squares = self.sample.weighed(scores.misses(at) ** 2)
+        mse, se = float(scores.mse[at]), float(scores.se[at])
+        return Result(kind, recipe, at, mse, se, _terms(scores.fit(at)), squares[~np.isnan(squares)])
+
+
+def simplicity(result: Result) -> tuple[float, bool]:
+    """A sort key."""
+    return result.terms, result.recipe.scale is not None
+
+
+def _terms(fit: Fit | None) -> float:
+    """Endless for a model with no equation."""
+    if fit and fit.linear:
+        return fit.linear.size - len(fit.linear.estimate.left_out)
+    return fit.estimated.parameters if fit and fit.estimated and not fit.estimated.is_penalised else np.inf
+
+
+def quick_scores(recipe: Recipe, sample: Sample, folds: Folds) -> Scores:
+    """The plain loop without its fit to all rows, which a choice does not need."""
+    refits = Refits(recipe, sample, folds)
+    misses, held = np.full((len(refits.axis), len(sample)), np.nan), np.flatnonzero(folds.labels > NEVER_HELD_OUT)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for rows, errors, _ in refits.misses(lambda _: pulse()):
+            misses[:, rows] = errors
+        mse = np.average(misses[:, held] ** 2, 1, None if sample.weights is None else sample.weights[held])
+    return Scores(mse, np.full(len(mse), np.nan), lambda at: misses[at], lambda at: refits.fits(0).predictor(at))
+
+
+def _behind(rival: Result, holder: Result, margin: float) -> float:
+    """How much more error the rival has, plus the margin. Below zero, it wins."""
+    unit = max(rival.squares.max(), holder.squares.max()) or 1.0  # or the squares of squares could overflow
+    excess = (rival.squares - holder.squares) / unit
+    return float(unit * (excess.mean() + margin * excess.std() / np.sqrt(len(excess))))
+
+
+def _a_third(folds: Folds) -> Folds:
+    """One hold-out, made of whole folds. In time order it is the latest of them."""
+    held = folds.labels >= folds.count - max(folds.count // 3, 1)
+    return Folds(np.where(held, 0, NEVER_HELD_OUT), 1)

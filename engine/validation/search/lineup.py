@@ -1,0 +1,82 @@
+"""The models that the search tries on a table, and how much work they are."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...data.sample import Sample
+from ...models.additive.family import Additive
+from ...models.additive.growth import MOST_LEVELS, MOST_NUMBERS
+from ...models.family import Family
+from ...models.lasso import Lasso
+from ...models.polynomial import Polynomial
+from ...models.ridge import Ridge
+from ...models.scales import SCALES, ScaleName
+from ...models.splines import Spline
+
+_SKEWED = 0.25
+_MOST_CURVED, _MOST_CROSSED = 20, 12  # terms of the straight line, for powers and for products to be tried
+_FEW_TERMS = 2
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A line of the leaderboard: the best of these candidates of a family."""
+
+    name: str
+    family: Family
+    lowest: int
+    highest: int | None = None
+    detail: str = ""  # follows the name; "{}" stands for the complexity
+    any_scale: bool = False  # it is quick enough to try on every scale of y
+
+
+MEAN = Kind("Mean of y", Polynomial(0), 0)
+# Its last stage always stands for it. It shrinks useless terms itself, so choosing a stage would only add luck.
+ADDITIVE = Kind("Additive model", Additive(), 1)
+
+
+def rivals(sample: Sample) -> Iterator[Kind]:
+    """All but the mean and the additive model."""
+    terms, numbers = line_terms(sample), len(sample.numeric())
+    few, curved = terms <= _FEW_TERMS, numbers and terms <= _MOST_CURVED
+    powers = Polynomial(10 if few else 4 if curved else 1)
+    yield Kind("Straight line" if numbers else "Mean of each level", powers, 1, 1, any_scale=bool(curved))
+    if curved:
+        yield Kind("Polynomial", powers, 2, detail=" of degree {}", any_scale=few)
+    if numbers == 1:
+        yield Kind("Spline", Spline(), 2, detail=" with {} knots", any_scale=few)
+    if len(sample.variables) == 1:
+        yield Kind("Ridge", Ridge(10 if numbers else 1), 0)
+        return
+    yield Kind("Ridge", Ridge(1), 0)
+    yield Kind("Lasso", Lasso(), 1)
+    if terms <= _MOST_CROSSED:
+        yield Kind("Ridge with products", Ridge(2, interactions=True), 0)
+
+
+def scales_for(sample: Sample) -> list[ScaleName | None]:
+    """Those that y allows. First comes the likeliest: the root, midway between the other two, for a long upper tail."""
+    y = sample.y
+    allowed: list[ScaleName | None] = [name for name in ("sqrt", "log") if SCALES[name].allows(y).all()]
+    centred = (y - y.mean()) / (np.ptp(y) or 1)
+    is_skewed = np.mean(centred**3) > _SKEWED * np.mean(centred**2) ** 1.5
+    return [*allowed[:1], None, *allowed[1:]] if is_skewed else [None, *allowed]
+
+
+def line_terms(sample: Sample) -> int:
+    levels = (np.count_nonzero(np.bincount(sample.present(index).astype(int))) for index in sample.categorical())
+    return len(sample.numeric()) + sum(max(int(count) - 1, 1) for count in levels)
+
+
+def line_work(sample: Sample) -> float:
+    """Roughly the multiplications in one fit of a line, with or without a penalty."""
+    terms = line_terms(sample)
+    return float(len(sample)) * terms * min(terms, len(sample))
+
+
+def additive_work_a_row(sample: Sample) -> float:
+    numbers = len(sample.numeric())
+    lines = min(numbers, MOST_NUMBERS) + min(line_terms(sample) - numbers, MOST_LEVELS)
+    return float(lines + min(30 * len(sample.variables), 200)) ** 2
