@@ -86,13 +86,16 @@ class Analysis:
     @cached_property
     def entry(self) -> int | None:
         """The shown model's place on the board."""
-        shown, entries = (self.project.recipe.up_to(0), self.complexity), self.board.entries if self.board else ()
-        return next((at for at, each in enumerate(entries) if (each.recipe.up_to(0), each.complexity) == shown), None)
+        return self.board.place_of(self.project.recipe, self.complexity) if self.board else None
+
+    @property
+    def is_search_winner(self) -> bool:
+        return self.board is not None and self.board.chosen == self.entry
 
     @cached_property
     def verdict(self) -> Verdict:
         own, board = verdict_on(self.study, self.complexity, self.model), self.board
-        return search_verdict(self.study, board, own) if board and board.chosen == self.entry else own
+        return search_verdict(self.study, board, own) if board and self.is_search_winner else own
 
     @cached_property
     def curves(self) -> ErrorCurves:

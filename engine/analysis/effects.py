@@ -35,6 +35,7 @@ class Effect:
     strands: tuple[Strand, ...]
     alone: bool  # the model has no other input, so the points are the rows as they are
     sentence: str
+    change: str  # the same in a few words, to follow the input's name
 
 
 def effect_of(what_if: WhatIf, index: int, beside: int | None = None) -> Effect:
@@ -52,8 +53,8 @@ def effect_of(what_if: WhatIf, index: int, beside: int | None = None) -> Effect:
         profile = Profile(sample.variables, index, case, values, item.low, item.high)
         y = profile.partial_residuals(model.fit, sample.take(rows))
         strands.append(Strand(label, curve, what_if.fitted_rows[rows], values[rows], y))
-    sentence = _sentence(item, target, values[~np.isnan(values)], grid, strands)
-    return Effect(item, target, grid, tuple(strands), len(what_if.inputs) == 1, sentence)
+    words = _words(item, target, values[~np.isnan(values)], grid, strands)
+    return Effect(item, target, grid, tuple(strands), len(what_if.inputs) == 1, *words)
 
 
 def _marks(item: Input, values: Floats) -> tuple[Floats, Ints]:
@@ -70,13 +71,13 @@ def _marks(item: Input, values: Floats) -> tuple[Floats, Ints]:
     return marks, np.where(np.isnan(values), -1, np.abs(values[:, None] - marks).argmin(axis=1))
 
 
-def _sentence(item: Input, target: Column, values: Floats, grid: Floats, strands: Sequence[Strand]) -> str:
-    """What the curve does over most of the rows."""
+def _words(item: Input, target: Column, values: Floats, grid: Floats, strands: Sequence[Strand]) -> tuple[str, str]:
+    """What the curve does over most of the rows: as a sentence, and in brief."""
     name, curves = quoted(item.column.name), np.array([strand.curve for strand in strands])
     if not np.isfinite(curves).all():
-        return ""
+        return "", ""
     if np.ptp(curves, axis=1).max() <= 1e-9 * np.abs(curves).max():
-        return f"The prediction does not change with {name}."
+        return f"The prediction does not change with {name}.", "changes nothing"
     if item.levels:
         counts = np.bincount(values.astype(int))[list(item.levels)]
         common = np.flatnonzero(counts >= min(0.02 * len(values), np.sort(counts)[-2]))
@@ -93,4 +94,6 @@ def _sentence(item: Input, target: Column, values: Floats, grid: Floats, strands
         between = strand.curve[(grid >= start) & (grid <= end)]
         if not item.levels and len(strands) == 1 and len(between) and np.ptp(between) > 1.5 * abs(last - first):
             changes[-1] += f", but swings by {size_text(float(np.ptp(between)), target.unit, 2)} on the way"
-    return f"As {name} goes from {ends[0]} to {ends[1]}, the predicted {isolated(target.name)} {'; '.join(changes)}."
+    span, change = f"from {ends[0]} to {ends[1]}", "; ".join(changes)
+    brief = change.replace("rises by ", "+").replace("falls by ", "−")
+    return f"As {name} goes {span}, the predicted {isolated(target.name)} {change}.", f"{span}: {brief}"

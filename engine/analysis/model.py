@@ -168,14 +168,18 @@ class FittedModel:
     def numeric_inputs(self) -> list[int]:
         return [index for index in self.inputs if self.sample.variables[index].kind != "category"]
 
+    @cached_property
+    def term_labels(self) -> list[str]:
+        """Each column of the design, named by its highest power."""
+        with localcontext(EXACT):
+            expansions = self.linear.design.expand({}, self.term_count)
+        return [term_label(next(reversed(expansion)), self.prepared.variables) for expansion in expansions]
+
     def collinear_notices(self) -> list[Notice]:
         """Indicators of gaps often repeat each other, as when inputs are missing together. That is no news."""
         if not (self.has_terms and self.is_least_squares and self.linear.estimate.left_out):
             return []
-        with localcontext(EXACT):
-            expansions = self.linear.design.expand({}, self.term_count)
-        labels = [term_label(next(reversed(expansion)), self.prepared.variables) for expansion in expansions]
-        causes = []
+        labels, causes = self.term_labels, []
         for column, sources in self.linear.estimate.left_out.items():
             named = [f"“{labels[source]}”" for source in sources if labels[source] != "1"]
             if MISSING not in labels[column] and GIVEN not in labels[column]:

@@ -23,7 +23,7 @@ from ..validation.search.family import Search
 from ..validation.search.lineup import additive_work_a_row
 from ..validation.settings import DEFAULT_FOLDS
 from ..validation.shuffled import shuffled_folds
-from .study import rows_digest
+from .study import rows_digest, study_key
 
 _MOST_FOLDS = 30
 _FEWEST_ROWS, _MOST_ROWS, _MOST_WORK = 2_000, 20_000, 2.5e9
@@ -68,6 +68,11 @@ def search(project: Project, progress: Progress = unreported) -> Iterator[Board]
         yield replace(board, left_out=(*board.left_out, "Some fold has too few rows to repeat the search in."))
     else:
         yield replace(board, nested_mse=float(nested.cv_mse[0]), nested_se=float(np.nan_to_num(nested.cv_se[0])))
+
+
+def search_key(project: Project) -> Project:
+    """Two projects with equal keys have the same search."""
+    return replace(study_key(project), recipe=Recipe(fill_gaps=project.recipe.fill_gaps), remembered=(), pins=())
 
 
 def _affordable(sample: Sample, folds: Folds, seed: int) -> tuple[Sample, Folds, list[str]]:

@@ -30,7 +30,10 @@ def search_verdict(study: Study, board: Board, own: Verdict) -> Verdict:
     return Verdict("best", headline, (against_the_mean(study, mse), chose), term)
 
 
-def board_sentences(project: Project, board: Board) -> list[str]:
+def board_sentences(project: Project, board: Board, running: bool = False) -> list[str]:
+    if running and board.nested_mse is None:
+        checking = "Checking the search itself, by running it again inside each fold."
+        return [checking if board.complete else "Trying models on the same folds. The test rows stay sealed."]
     if board.nested_mse is not None:
         said = [f"Run again inside each fold, the whole search is off by {typical_error(project, board.nested_mse)}."]
     else:

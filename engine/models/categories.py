@@ -25,8 +25,9 @@ class Indicators:
         return [(self.step, self.input)] * len(self.levels)
 
     def columns(self, x: Floats, count: int) -> Floats:
-        columns = np.asarray(x[:, self.input, None] == self.levels[:count], float)
-        columns[~np.isin(x[:, self.input], self.seen)] = self.shares[:count]
+        codes = x[:, self.input]
+        columns = np.asarray(codes[:, None] == self.levels[:count], float)
+        columns[self.seen.take(np.searchsorted(self.seen, codes), mode="clip") != codes] = self.shares[:count]
         return columns
 
     def expand(self, frame: Frame, count: int) -> list[Expansion]:

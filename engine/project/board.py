@@ -30,6 +30,10 @@ class Board:
     def winner(self) -> Entry:
         return self.entries[self.chosen]
 
+    def place_of(self, recipe: Recipe, complexity: int) -> int | None:
+        models = [(entry.recipe.up_to(0), entry.complexity) for entry in self.entries]
+        return models.index(model) if (model := (recipe.up_to(0), complexity)) in models else None
+
     @property
     def finds_nothing(self) -> bool:
         return self.nested_mse is not None and self.nested_mse + self.nested_se >= self.mean_mse

@@ -16,7 +16,7 @@ from ..models.recipe import Recipe, flat_settings, recipe_of
 from ..models.registry import family_settings
 from .board import Board, Entry
 from .changes import NO_ROWS, CellEdit, Exclusion
-from .misleading import closest_to_target
+from .misleading import closest_to_target, misleading_inputs
 from .project import Pin, Project, new_project
 from .split import sealed_rows_of
 
@@ -32,10 +32,13 @@ def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = ()) -> P
     others = [column for column in table.columns if column is not target]
     if not others:
         raise InputError(f"“{name}” has only one column. A fit needs two: an input x and a target y.")
-    first = min(
-        others[:200], key=lambda c: (c.name.casefold() != "x", not _varies(c), c.kind == "category", _counts(c))
+    return with_window_defaults(new_project(table, name, target.name, (_first_input(others).name,), notices))
+
+
+def _first_input(columns: list[Column]) -> Column:
+    return min(
+        columns[:200], key=lambda c: (c.name.casefold() != "x", not _varies(c), c.kind == "category", _counts(c))
     )
-    return with_window_defaults(new_project(table, name, target.name, (first.name,), notices))
 
 
 def _varies(column: Column) -> bool:
@@ -90,6 +93,16 @@ def with_candidate(project: Project, inputs: tuple[str, ...], recipe: Recipe, co
     if "max_complexity" in settings:
         settings["max_complexity"] = max(settings["max_complexity"], model_settings(project)["max_complexity"])
     return replace(with_model(project, **settings), inputs=inputs, complexity=complexity)
+
+
+def for_search(project: Project) -> Project:
+    """While the only input is still our own first guess, every column that would not mislead becomes one."""
+    others = [column for column in project.table.columns if column.name != project.target]
+    if project.invented or project.inputs != (_first_input(others).name,) or project.inputs[0].casefold() == "x":
+        return project
+    left_out = {*misleading_inputs(project, sealed_rows_of(project)), project.validation.column}
+    names = tuple(column.name for column in others if column.name not in left_out)
+    return with_inputs(project, names) if names and names != project.inputs else project
 
 
 def with_entry(project: Project, entry: Entry) -> Project:

@@ -1,8 +1,10 @@
-"""Charts that explain a model: an input's effect, and a case's what-if curve."""
+"""Charts that explain a model: an input's effect, a case's what-if curve, and the path of a penalty."""
 
 import numpy as np
 
+from engine.analysis.analysis import Analysis
 from engine.analysis.effects import Effect
+from engine.analysis.penalty_path import PenaltyPath
 from engine.analysis.what_if import Curve, Input
 from engine.base.arrays import Floats
 from engine.data.table import Column
@@ -10,11 +12,12 @@ from engine.data.table import Column
 from .axis import Axis
 from .chart import Chart
 from .frame import Layer, Span, padded, span_of
-from .layers import Band, Lines, Sticks
+from .layers import Band, Box, Lines, Sticks
 from .legend import Key
 from .points import Group, Marker, Points, marker_for
 
 _JITTER, _DODGE = 0.5, 0.7
+_MOST_NAMED, _MOST_DRAWN, _STEPS_AHEAD = 6, 300, 5
 _SHAPES = ("circle", "triangle", "square", "diamond")
 
 
@@ -63,6 +66,22 @@ def what_if_chart(curve: Curve, target: Column, at: float, value: float) -> Char
     layers.append(Points(np.array([at]), np.array([value]), Marker("validation", 14, "diamond")))
     up: Span = span_of(np.concatenate([found.low, found.high, found.values, [value]]))
     return Chart(_axis(item), Axis(target.title), (across, up), layers, keys)
+
+
+def penalty_chart(analysis: Analysis, path: PenaltyPath) -> Chart:
+    axis, at, sizes = analysis.study.axis, analysis.complexity, path.sizes
+    x, named = np.arange(len(axis), dtype=float), min(len(sizes), _MOST_NAMED)
+    layers: list[Layer] = [Box(at - 0.5, at + 0.5, "accent", 0.15)]
+    layers += [Lines(x, sizes[named:_MOST_DRAWN], "muted", 0, 0.4)] * (len(sizes) > named)
+    layers += [Lines(x, sizes[term], f"level{term}", 2.4) for term in reversed(range(named))]
+    keys = [Key(path.terms[term], f"level{term}", "line") for term in range(named)]
+    keys += [Key("Other terms", "muted", "line")] * (len(sizes) > named) + [Key("Shown", "accent", "band")]
+    # Under the weakest penalties, terms that nearly repeat each other grow huge and cancel.
+    settled = sizes[:, : max(at, analysis.study.sweep.best) + _STEPS_AHEAD]
+    cap = 2 * np.nanmax(np.abs(settled), initial=0)
+    up = span_of(np.concatenate([settled.ravel(), sizes[:named].ravel().clip(-cap, cap), [0]]), 0.05)
+    y_axis = Axis("Coefficient × the term's SD")
+    return Chart(Axis(axis.title, "steps", axis.ticks), y_axis, ((-0.5, len(axis) - 0.5), up), layers, keys)
 
 
 def _axis(item: Input) -> Axis:

@@ -65,6 +65,7 @@ class FitPlot(RowPlot):
 
     def show_overlays(self, **shown: bool) -> None:
         self.overlays = replace(self.overlays, **shown)
+        self.document.expect_bands(self.overlays.confidence_band or self.overlays.prediction_band)
         self.redraw()
 
     def reset_view(self) -> None:

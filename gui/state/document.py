@@ -95,7 +95,7 @@ class Document(QObject):
         self.history = History(project)
         self.looks = self.looks | (looks or Looks())
         self.analysis, self.problem, self._deal, self._editing = None, None, None, {}
-        self._analyst, self._request = analyst or Analyst(), Request(project)
+        self._analyst, self._request = analyst or Analyst(), Request(project, bands=self._request.bands)
         self.select(np.empty(0, int))
         self.loaded.emit()
         self._changed()
@@ -119,6 +119,11 @@ class Document(QObject):
         if project != self.project:
             self.history.push(project, text, gesture)
             self._changed()
+
+    def amend(self, project: Project) -> None:
+        """Complete the last edit with a result that arrived later."""
+        self.history.project = project
+        self._changed()
 
     def end_gesture(self) -> None:
         if self.history.gesture is not None:
@@ -153,7 +158,7 @@ class Document(QObject):
                 self.reported.emit("Cancelled, and went back to the last fit. Undo goes forward again.")
             self._changed()
         else:
-            self._request = Request(self.project)
+            self._request = Request(self.project, bands=self._request.bands)
 
     def show_complexity(self, complexity: int | None, gesture: Hashable | None = None) -> None:
         """None follows the rule again."""
@@ -168,6 +173,10 @@ class Document(QObject):
 
     def show_fold(self, fold: int | None) -> None:
         self._ask(fold=fold)
+
+    def expect_bands(self, bands: bool) -> None:
+        """What intervals need is then worked out with each analysis, off this thread."""
+        self._request = replace(self._request, bands=bands)
 
     def step_fold(self, step: int) -> None:
         """Past either end comes the view of all folds."""

@@ -54,6 +54,11 @@ class Runner(QObject):
     def busy(self) -> bool:
         return self._running is not None
 
+    @property
+    def awaited(self) -> bool:
+        """Whether a result is still to come."""
+        return self._waiting is not None or (self._running is not None and not self._running.cancelled.is_set())
+
     def submit(
         self, work: Callable[[Progress], T], on_result: Callable[[T], None], on_refusal: Callable[[InputError], None]
     ) -> None:
@@ -96,9 +101,10 @@ class Runner(QObject):
 
     def _execute(self, job: _Job) -> None:
         last_report = last_result = job.started
+        held: list[Any] = []  # the newest result, until it is worth a redraw
 
         def progress(share: float | None) -> None:
-            nonlocal last_report
+            nonlocal last_report, last_result
             now = time.monotonic()
             if job.superseded and now - job.started > _SHORT_JOB_SECONDS:
                 job.cancelled.set()
@@ -107,18 +113,17 @@ class Runner(QObject):
             if share is not None and now - last_report > _REPORT_SECONDS:
                 last_report = now
                 self._posted.emit(job, "progress", share)
+            if held and now - last_result > _REPORT_SECONDS:
+                last_result = now
+                self._posted.emit(job, "partial", iter([held.pop()]))
 
         try:
-            latest: list[Any] = []
-            for result in job.work(progress):
-                if latest:
+            for count, result in enumerate(job.work(progress)):
+                if count:
                     progress(None)
-                    if time.monotonic() - last_result > _REPORT_SECONDS:
-                        last_result = time.monotonic()
-                        self._posted.emit(job, "partial", iter(latest))
-                latest = [result]
-            self._posted.emit(job, "done", iter(latest))
-        except Exception as error:
+                held[:] = [result]
+            self._posted.emit(job, "done", iter(held))
+        except BaseException as error:  # a panic in a Rust library is no Exception, and must still end the job
             self._posted.emit(job, "failed", error)
 
     @Slot(object, str, object)

@@ -21,6 +21,10 @@ class Task(ProgressStrip):
         self.runner = runner
         runner.setParent(self)
 
+    @property
+    def running(self) -> bool:
+        return self.runner.awaited
+
     def start(
         self,
         work: Callable[[Progress], Iterable[T]],

@@ -85,11 +85,11 @@ def test_refit_on_all_rows_is_offered_only_after_assessment(student):
     refit = student.bench.result.scores.refit
     assert not refit.isVisible()
     student.press("Ctrl+T")
-    before = student.bench.result.scores.values["test"].text(), student.bench.result.equation.text()
+    before = student.bench.result.scores.values["test"].text(), student.bench.result.written.text.text()
     student.click(refit)
     assert student.analysis.model.rows == 60
     assert student.bench.result.scores.values["test"].text() == before[0]
-    assert student.bench.result.equation.text() != before[1]
+    assert student.bench.result.written.text.text() != before[1]
 
 
 def test_editing_a_revealed_test_row_seals_them_and_makes_a_new_look(student):

@@ -23,7 +23,7 @@ from tests.gui.user import example
 def test_it_opens_on_a_worked_example(user):
     result = user.bench.result
     assert result.headline.text().startswith("Predictions of mpg are typically off by 4.")
-    assert "horsepower" in result.equation.text()
+    assert "horsepower" in result.written.text.text()
     assert user.sees("392 rows used")
     assert user.bench.fit_plot.layers and user.bench.error_plot.layers
 
@@ -38,7 +38,7 @@ def test_own_file_to_answer_in_three_actions(user):
     assert user.sees("Predictions of yield are typically off by") and user.analysis.curves.validation[
         2
     ] == pytest.approx(1, abs=0.2)
-    assert "year" in user.bench.result.equation.text()
+    assert "year" in user.bench.result.written.text.text()
     user.click(user.bench.result.scores.reveal_button)
     expected = np.sqrt(analyse(user.document.project).assessed().assessment.mse)
     assert user.bench.result.scores.values["test"].text().startswith(rounded(expected))
@@ -119,7 +119,7 @@ def test_users_text_stays_text(user, name):
     assert bench.fit_plot.x_axis.title == name
     assert f"y{name}" in bench.result.headline.text() and bench.result.headline.textFormat() == Qt.TextFormat.PlainText
     page = QTextBrowser()
-    page.setHtml(bench.result.equation.text())
+    page.setHtml(bench.result.written.text.text())
     assert name in page.toPlainText().replace("\u2060", "")
 
 

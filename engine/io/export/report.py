@@ -5,16 +5,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...analysis.analysis import Analysis
-from ...analysis.effects import effect_of
+from ...analysis.drivers import MOST_WRITTEN_TERMS, drivers_of
 from ...analysis.equations.digits import MOST_DIGITS
 from ...analysis.equations.equation import Equation, equation_of, has_equation
 from ...analysis.equations.styles import notes_for, render
-from ...analysis.importance import importance_of
 from ...analysis.looks import looks_notice
 from ...analysis.parameter_words import formula_of, worded_parameters
 from ...analysis.parameters import curve_of
 from ...analysis.phrases import size_text
 from ...analysis.row_roles import RowRoles
+from ...analysis.search_words import board_rows, board_sentences
 from ...analysis.summary import summary_of
 from ...analysis.what_if import WhatIf
 from ...base.problems import InputError, merged
@@ -26,7 +26,7 @@ from . import report_tables as tables
 from .figures import FigureStyle, PlotName, Press
 from .templating import filled
 
-_MOST_EFFECTS, _MOST_RANKED, _MOST_WRITTEN_TERMS, _MOST_NAMED_ROWS = 3, 10, 45, 10_000
+_MOST_EFFECTS, _MOST_NAMED_ROWS = 3, 10_000
 _STYLE = FigureStyle(height_mm=85, dpi=200, font_points=8)
 
 
@@ -52,6 +52,8 @@ def write_report(path: Path, analysis: Analysis, looks: int, press: Press, progr
         steps=data_steps(project, RowRoles(project, analysis).hidden_rows, _MOST_NAMED_ROWS),
         columns=tables.columns(analysis),
         errors=tables.errors(analysis),
+        board=board_rows(analysis.board) if analysis.board else None,
+        board_notes=board_sentences(project, analysis.board) if analysis.board else None,
         pins=tables.pins(analysis),
         better=[pin for pin in analysis.pins if pin.cv_mse < model.cv_mse * (1 - 1e-9) - rounding],
         settings=project.recipe.details(analysis.complexity, analysis.study.sample.variables),
@@ -79,19 +81,13 @@ def _plots(analysis: Analysis, press: Press, progress: Progress) -> dict[PlotNam
 
 
 def _drivers(what_if: WhatIf, press: Press, progress: Progress) -> dict[str, object]:
-    analysis, ranking, effects = what_if.analysis, None, []
-    indices = {item.column.name: item.index for item in what_if.ranked}
-    if len(indices) > 1:
-        with suppress(InputError):  # the model cannot be scored
-            ranking = importance_of(analysis.study, analysis.complexity, progress)
-    rises = (
-        [each for each in ranking.entries[:_MOST_RANKED] if each.rise > 0 and each.input in indices] if ranking else []
-    )
-    for name in [each.input for each in rises[:_MOST_EFFECTS]] if len(indices) > 1 else indices:
-        effect = effect_of(what_if, indices[name])
-        effects.append((effect.sentence, "" if effect.alone else b64encode(press.effect(effect, _STYLE)).decode()))
-    ranked = [[each.input, size_text(each.rise, analysis.unit, 2)] for each in rises]
-    return {"effects": effects, "ranked": ranked, "ranking_notes": ranking.notes if ranking else []}
+    drivers = drivers_of(what_if, _MOST_EFFECTS, progress)
+    effects = [
+        (effect.sentence, "" if effect.alone else b64encode(press.effect(effect, _STYLE)).decode())
+        for effect in drivers.effects
+    ]
+    ranked = [[each.input, size_text(each.rise, what_if.analysis.unit, 2)] for each in drivers.rises]
+    return {"effects": effects, "ranked": ranked, "ranking_notes": drivers.notes}
 
 
 def _terms(analysis: Analysis) -> dict[str, object]:
@@ -103,7 +99,7 @@ def _terms(analysis: Analysis) -> dict[str, object]:
     return {
         "summary": summary,
         "equation": equation,
-        "equation_html": render(equation, "html") if len(equation.terms) <= _MOST_WRITTEN_TERMS else "",
+        "equation_html": render(equation, "html") if len(equation.terms) <= MOST_WRITTEN_TERMS else "",
         "codes": _codes(equation),
         "usable": usable,
         "coefficients": tables.coefficients(analysis, summary, max(6, plain.digits) if usable else MOST_DIGITS),

@@ -1,11 +1,15 @@
 """The Explain page: why, and can I trust it?"""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.penalty_path import has_penalty_path
 
 from ...plots.plot import Plot
 from ...state.document import Document
@@ -22,12 +26,20 @@ class Entry:
     title: str
     question: str
     widget: str  # "module.Class", imported on first use to keep the launch quick
+    applies: Callable[[Analysis], bool] | None = None  # if given, the tab is there only where this holds
 
 
 VIEWS = {
     "matters": Entry("What matters", "Effect", "Which inputs drive the prediction, and how?", ".matters.MattersView"),
     "coefficients": Entry(
         "Coefficients", "Coefficients", "What does each term of the equation say?", ".coefficients.CoefficientsView"
+    ),
+    "penalties": Entry(
+        "Penalty path",
+        "Penalty path",
+        "Which terms grow as the penalty is relaxed?",
+        ".penalties.PenaltiesView",
+        lambda analysis: has_penalty_path(analysis.model),
     ),
     "actual": Entry(
         "Accuracy", "Predicted against actual", "How close does each prediction come?", ".diagnostics.ActualView"
@@ -59,6 +71,8 @@ class ExplainPage(Page):
             self.tabs.setTabToolTip(self.tabs.addTab(entry.tab), tooltip(entry.question))
         column(Card(self.tabs, self.question, self.stack), holder=self, margin=GAP)
         self.tabs.currentChanged.connect(self._show_current)
+        document.analysed.connect(self._offer_views)
+        self._offer_views()
 
     def open_view(self, key: str) -> Any:
         self.tabs.setCurrentIndex(list(VIEWS).index(key))
@@ -70,6 +84,15 @@ class ExplainPage(Page):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_current()
+
+    def _offer_views(self) -> None:
+        analysis = self.document.analysis
+        for index, entry in enumerate(VIEWS.values()):
+            offered = entry.applies is None or (analysis is not None and entry.applies(analysis))
+            if offered != self.tabs.isTabVisible(index):
+                if not offered and index == self.tabs.currentIndex():
+                    self.tabs.setCurrentIndex(0)
+                self.tabs.setTabVisible(index, offered)
 
     def _show_current(self) -> None:
         key = list(VIEWS)[self.tabs.currentIndex()]

@@ -30,7 +30,7 @@ _SHORT_LABELS = {"max_complexity": "Try up to", "ridge_degree": "At degree", "co
 class ModelPanel(Section):
     """Every family takes the same lines, so that choosing one moves nothing."""
 
-    def __init__(self, document: Document, appearance: Appearance) -> None:
+    def __init__(self, document: Document, appearance: Appearance, find_button: QWidget) -> None:
         super().__init__("Model", "model", document, appearance)
         titles = {name: family.title for name, family in families().items()}
         self.family = Choice("Model family", FAMILY_HELP, self._choose_family, titles)
@@ -43,7 +43,6 @@ class ModelPanel(Section):
         self.mistakes = [box.mistake for box in boxes if isinstance(box, FormulaEdit)]
         self.family_controls = {tag: make(document, appearance) for tag, make in FAMILY_CONTROLS.items()}
         self.slider_name, self.value = QLabel(), QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        self.value.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0003"))
         tip = "Further right is more flexible. Too little misses the pattern; too much follows the noise."
         self.slider = described(QSlider(Qt.Orientation.Horizontal), "Complexity shown", tip)
         self.slider.setPageStep(1)
@@ -59,7 +58,6 @@ class ModelPanel(Section):
         main_line = column(self.main, *self.family_controls.values(), spacing=0)
         self._slider_line = field(self.slider_name, self.slider, self.value, self.follow)
         second_line = column(self._slider_line, self.constraints, spacing=0)
-        self.actions_row = row()
         document.analysed.connect(self._show_complexity)
         self.lay_out(
             row(self.heading, None, self.more),
@@ -67,7 +65,7 @@ class ModelPanel(Section):
             main_line,
             second_line,
             field("Fit y", self.scale),
-            self.actions_row,
+            find_button,
         )
         for line in (main_line, second_line):
             line.setFixedHeight(self.fontMetrics().height() + 12)
@@ -102,6 +100,7 @@ class ModelPanel(Section):
             with quietly(self.slider):
                 self.slider.setMaximum(len(axis) - 1)
                 self.slider.setValue(analysis.complexity if wanted is None else wanted)
+            self.value.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, ("0.0003", *axis.ticks))))
             self.value.setText(axis.ticks[self.slider.value()])
         else:
             self.value.clear()

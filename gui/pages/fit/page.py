@@ -22,6 +22,7 @@ from ..page import Page
 from .data import DataPanel
 from .fit_bar import FitBar
 from .flags import InputFlags
+from .leaderboard import Leaderboard
 from .model import ModelPanel
 from .parameters import ParameterPanel
 from .result import ResultPanel
@@ -36,7 +37,8 @@ class FitPage(Page):
         super().__init__(document, appearance)
         self.flags = flags = InputFlags(document, self)
         self.data = DataPanel(document, appearance, flags)
-        self.model = ModelPanel(document, appearance)
+        self.leaderboard = Leaderboard(document)
+        self.model = ModelPanel(document, appearance, self.leaderboard.find_button)
         self.validation = ValidationPanel(document, appearance)
         self.fit_plot = FitPlot(document, appearance)
         self.fit_bar = FitBar(self.fit_plot)
@@ -57,8 +59,11 @@ class FitPage(Page):
         self.below.addWidget(self.errors)
         self.parameters = ParameterPanel(document)
         self.below.addWidget(self.parameters)
-        document.paced.connect(self._show_parameters_or_errors)
-        self._show_parameters_or_errors()
+        self.below.addWidget(self.leaderboard)
+        self.leaderboard.toggled.connect(self._choose_lower_panel)
+        self.leaderboard.reported.connect(self.reported)
+        document.paced.connect(self._choose_lower_panel)
+        self._choose_lower_panel()
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
         for index, (card, share) in enumerate(((upper, 3), (Card(self.below, margin=TIGHT), 2))):
             self.splitter.addWidget(card)
@@ -74,9 +79,11 @@ class FitPage(Page):
     def plots(self) -> dict[str, Plot]:
         return {"Fit": self.fit_plot, "Error": self.error_plot}
 
-    def _show_parameters_or_errors(self) -> None:
+    def _choose_lower_panel(self) -> None:
         analysis = self.document.analysis
-        if self.below.currentWidget() in (self.errors, self.parameters):
+        if self.leaderboard.wanted:
+            self.below.setCurrentWidget(self.leaderboard)
+        else:
             self.below.setCurrentWidget(self.parameters if analysis and curve_of(analysis.model) else self.errors)
 
     def _choose_metric(self, metric: Metric) -> None:

@@ -1,27 +1,22 @@
 """The answer: a verdict, the errors, the equation and the notes. Each has a place of its own, and keeps it."""
 
-import html
-
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.equations.equation import DATE_UNIT, equation_of, has_equation
-from engine.analysis.equations.styles import render
-from engine.analysis.model import FittedModel
 from engine.analysis.verdict import change_since
 from engine.project import edits
 
 from ...state.document import Document
 from ...widgets.controls import Text, button, heading, menu_button
-from ...widgets.layouts import Card, Scrolling, Slot, column, keep_place, row
+from ...widgets.layouts import Card, Slot, keep_place, row
 from ...widgets.theme import GAP, TIGHT, Appearance
 from .flags import InputFlags
 from .notes import Notes
 from .scores import Scores
+from .written import WrittenModel
 
-_MOST_TERMS = 45
-_VERDICT_LINES, _LEAST_EQUATION_LINES = 10, 2
+_VERDICT_LINES = 10
 
 
 class ResultPanel(QWidget):
@@ -32,25 +27,19 @@ class ResultPanel(QWidget):
     def __init__(self, document: Document, appearance: Appearance, flags: InputFlags) -> None:
         super().__init__()
         self.document = document
-        self._written: FittedModel | None = None
         self._shown: Analysis | None = None
         self._change = ""
         self.headline, self.details, self.term = heading(size="lead"), Text(), Text(muted=True)
         self.scores = Scores(document, appearance)
-        self.equation, self.equation_notes = Text(), Text(muted=True)
-        self.equation.setTextFormat(Qt.TextFormat.RichText)
-        self.equation.setAccessibleName("Equation")
+        self.written = WrittenModel()
         self.copy_button = menu_button("Copy", "Copy the equation as text, or for Excel, Python or LaTeX.")
         self.pin_button = button(
             "Pin", "Keep this model, to compare it with others on the same folds.", self.pin, "pin"
         )
         self.notes = Notes(document, appearance, flags)
-        written = Scrolling(column(self.equation, self.equation_notes, None))
-        written.setMinimumHeight(_LEAST_EQUATION_LINES * self.fontMetrics().height())
-        written.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        titles = row(heading("Equation"), None, self.pin_button, self.copy_button, spacing=TIGHT)
+        titles = row(self.written.title, None, self.pin_button, self.copy_button, spacing=TIGHT)
         titles.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self._of_model = Card(self.scores), Card(titles, written)
+        self._of_model = Card(self.scores), Card(titles, self.written)
         verdict = Card(Slot(_VERDICT_LINES, self.headline, self.details, self.term))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -77,8 +66,7 @@ class ResultPanel(QWidget):
             self.details.say(" ".join(analysis.verdict.details))
             self.term.say(self._change_to(analysis) or analysis.verdict.term)
             self.scores.show_analysis(analysis)
-            if analysis.model is not self._written:
-                self._show_equation(analysis.model)
+            self.written.show_analysis(analysis)
         else:
             self._shown = None
             self.term.say("")
@@ -94,17 +82,3 @@ class ResultPanel(QWidget):
         elif before.complexity != analysis.complexity:
             self._change = ""
         return self._change
-
-    def _show_equation(self, model: FittedModel) -> None:
-        self._written, terms = model, model.term_count
-        if not has_equation(model):
-            self.equation.say("It has none. Use Predict, or export the script.")
-            self.equation_notes.say("")
-        elif terms > _MOST_TERMS:
-            self.equation.say(html.escape(f"It has {terms:,} terms. Copy it, or see Coefficients on the Explain page."))
-            self.equation_notes.say("")
-        else:
-            equation = equation_of(model, refine=False)
-            line = self.fontMetrics().height() + 4  # or the first line's exponents lose their tops
-            self.equation.say(f'<div style="line-height: {line}px">{render(equation, "html")}</div>')
-            self.equation_notes.say(" ".join(note for note in equation.notes if DATE_UNIT not in note))

@@ -100,7 +100,7 @@ def test_own_features_are_fitted_as_they_are_typed(user):
     options = user.bench.model.main
     user.choose(user.bench.model.family, "Your own features")
     user.type(options.controls["features"].line, "log(x), 1/x", finish=False)
-    assert "log" in user.bench.result.equation.text() and user.bench.model.slider.maximum() == 2
+    assert "log" in user.bench.result.written.text.text() and user.bench.model.slider.maximum() == 2
     user.type(options.controls["features"].line, "x, <b>", finish=False)
     assert (
         "&lt;" in options.controls["features"].mistake.text() and options.controls["features"].line.text() == "x, <b>"
@@ -157,7 +157,7 @@ def test_ten_thousand_columns_can_be_found_ticked_and_screened(launch):
     assert user.analysis.study.sweep.unavailable[1] and user.bench.data.x_choice.placeholderText() == "10,000 inputs"
     user.click(user.bench.model.more)
     user.type(user.bench.model.options.form.controls["keep_top"], "1")
-    assert user.sees("Degree 1 predicts y exactly") and "c7777" in user.bench.result.equation.text()
+    assert user.sees("Degree 1 predicts y exactly") and "c7777" in user.bench.result.written.text.text()
     assert user.bench.fit_bar.along.itemText(0) == "c7777 (kept by screening)"
 
 

@@ -1,0 +1,73 @@
+"""The model as a person reads it: its equation or, where that would say nothing, what drives y."""
+
+import html
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.drivers import Drivers, drivers_of, is_better_said_in_words
+from engine.analysis.equations.equation import DATE_UNIT, equation_of
+from engine.analysis.equations.styles import render
+from engine.analysis.model import FittedModel
+from engine.analysis.what_if import WhatIf
+from engine.base.problems import InputError
+
+from ...state.runner import Runner
+from ...widgets.controls import Text, heading
+from ...widgets.layouts import Scrolling, column
+
+_LEAST_LINES, _MOST_EFFECTS = 2, 4
+
+
+class WrittenModel(Scrolling):
+    """Lay out its `title` too."""
+
+    def __init__(self) -> None:
+        text, notes = Text(), Text(muted=True)
+        super().__init__(column(text, notes, None))
+        self.title, self.text, self.notes = heading("Equation"), text, notes
+        self.text.setTextFormat(Qt.TextFormat.RichText)
+        self.text.setAccessibleName("Equation")
+        self.setMinimumHeight(_LEAST_LINES * self.fontMetrics().height())
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self._runner = Runner(self)
+        self._written: object = None
+
+    def show_analysis(self, analysis: Analysis) -> None:
+        in_words = is_better_said_in_words(analysis)
+        subject = (analysis.study, analysis.complexity) if in_words else analysis.model
+        if subject == self._written:
+            return
+        self._written = subject
+        self._runner.cancel()
+        self.title.setText("What drives y" if in_words else "Equation")
+        if in_words:
+            self._say("", "Measuring what matters…")
+            self._runner.submit(
+                lambda progress: drivers_of(WhatIf(analysis), _MOST_EFFECTS, progress),
+                self._show_drivers,
+                self._refused,
+            )
+        else:
+            self._show_equation(analysis.model)
+
+    def _show_equation(self, model: FittedModel) -> None:
+        equation = equation_of(model, refine=False)
+        line = self.fontMetrics().height() + 4  # or the first line's exponents lose their tops
+        notes = " ".join(note for note in equation.notes if DATE_UNIT not in note)
+        self._say(f'<div style="line-height: {line}px">{render(equation, "html")}</div>', notes)
+
+    def _show_drivers(self, drivers: Drivers) -> None:
+        lines = [
+            f"<b>{html.escape(effect.input.column.name)}</b> {html.escape(effect.change)}" for effect in drivers.effects
+        ]
+        more = "Explain has every input." if lines else "No input lowers the error on held-out rows."
+        self._say("".join(f'<div style="margin-bottom: 3px">{line}</div>' for line in lines), more)
+
+    def _refused(self, problem: InputError) -> None:
+        self._say("", str(problem))
+
+    def _say(self, rich_text: str, notes: str) -> None:
+        self.text.say(rich_text)
+        self.notes.say(notes)
