@@ -1,11 +1,10 @@
 """A curve's formula with its fitted parameters written in, to as many digits as reproduce it."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
-from ...data.formulas.calculus import ONE, substituted
+from ...data.formulas.calculus import ONE, substituted, summands
 from ...data.formulas.syntax import Call, Negation, Node, Number, Operation
 from ...models.curves.fit import CurveFit
 from .digits import Rounder, Rounding, Summand, significant
@@ -25,7 +24,7 @@ class CurveRounder(Rounder):
         error = float(np.max(np.abs(fitted - probes.fitted) / probes.allowed))
         tree = _signed(substituted(fit.tree, {fit.form.first + at: Number(v) for at, v in enumerate(values)}))
         inputs = frozenset(fit.form.inputs)
-        parts = list(_summands(tree, 1.0))
+        parts = list(summands(tree))
         if parts[0][0] < 0 and _opens_with_a_power(parts[0][1]):  # a spreadsheet reads -x^2 as (-x)^2
             parts[0] = -1.0, Operation("*", ONE, parts[0][1])
         terms = tuple((sign, (Summand("", part, inputs),)) for sign, part in parts)
@@ -59,14 +58,3 @@ def _opens_with_a_power(node: Node) -> bool:
 
 def _opposite(node: Node) -> Node:
     return node.operand if isinstance(node, Negation) else Negation(node)
-
-
-def _summands(node: Node, sign: float) -> Iterator[tuple[float, Node]]:
-    match node:
-        case Negation(operand):
-            yield from _summands(operand, -sign)
-        case Operation("+" | "-" as operator, left, right):
-            yield from _summands(left, sign)
-            yield from _summands(right, sign if operator == "+" else -sign)
-        case _:
-            yield sign, node

@@ -23,6 +23,18 @@ def inputs_in(node: Node) -> set[int]:
     return {each.index for each in walk(node) if isinstance(each, Input)}
 
 
+def summands(node: Node, sign: float = 1.0) -> Iterator[tuple[float, Node]]:
+    """The terms of a sum, each with its sign."""
+    match node:
+        case Negation(operand):
+            yield from summands(operand, -sign)
+        case Operation("+" | "-" as operator, left, right):
+            yield from summands(left, sign)
+            yield from summands(right, sign if operator == "+" else -sign)
+        case _:
+            yield sign, node
+
+
 def substituted(node: Node, values: Mapping[int, Node]) -> Node:
     """With these in place of some inputs. Terms that become zero drop out."""
     match node:

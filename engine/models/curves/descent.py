@@ -17,6 +17,7 @@ from ...data.sample import Sample
 from .form import Form, at_limits
 
 _EPSILON = float(np.finfo(float).eps)
+_HIGHEST_LEVEL = 1e7  # as a multiple of y
 _DEPENDENT = 1e-26  # a column with no more of its square than this left over follows from the earlier ones
 
 
@@ -113,8 +114,9 @@ def descend(form: Form, rows: Rows, values: Floats, steps: int, tolerance: float
     sse, normal = here.sse, here.normal_equations()
     rounding, share = 4 * _EPSILON**2 * np.vecdot(rows.y, rows.y), tolerance**2 / np.count_nonzero(rows.roots, axis=2)
     damping, identity, running = np.full(sse.shape, 1e-3), np.eye(len(moving)), sse < np.inf
+    most = _HIGHEST_LEVEL * np.abs(rows.y).max(axis=2) / rows.roots.min(axis=2, where=rows.roots > 0, initial=1)
     scale = np.full((*sse.shape, len(moving)), 1e-150)
-    for _ in range(steps):
+    for count in range(steps):
         pulse()
         # A parameter that has just lost its effect keeps some of its scale, or it would leap far away.
         scale = np.fmax(np.sqrt(normal.diagonal(0, 2, 3)), scale * 0.5)
@@ -136,8 +138,15 @@ def descend(form: Form, rows: Rows, values: Floats, steps: int, tolerance: float
         there = _Projection(form, rows, trial)
         # Close to the optimum the SSE is too flat to show a gain, but the gradient still knows the way.
         gain = (sse - there.sse + 2 * np.sqrt(rounding * sse)) / promised
+        if form.levels:  # one that dwarfs y is cancelled by another term, and would go on to fit the rounding
+            gain[np.abs(trial[..., form.levels]).max(axis=2) > most] = -1
         taken = running & (gain > 0)
         damping = np.maximum(damping * np.where(gain > 0.6, 0.1, np.where(gain > 0.25, 1, 6)), 1e-14)
-        values, sse = np.where(taken[..., None], trial, values), np.where(taken, there.sse, sse)
-        normal = np.where(taken[..., None, None], there.normal_equations(), normal)
+        if not count:  # a first step that overshoots goes straight to a damping that shortens the next
+            damping[~taken] = 0.3
+        if taken.all():
+            values, sse, normal = trial, there.sse, there.normal_equations()
+        elif taken.any():
+            values, sse = np.where(taken[..., None], trial, values), np.where(taken, there.sse, sse)
+            normal = np.where(taken[..., None, None], there.normal_equations(), normal)
     return Points(values, sse)

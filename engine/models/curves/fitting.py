@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,19 @@ from .form import Form
 from .shapes import Shape
 
 SEARCHED_ROWS = 2_000  # starts are compared on no more rows than this; the best then meets them all
-_DRAWN_ROWS = 300
+_DRAWN_ROWS = 200
+
+
+class _Effort(NamedTuple):
+    draws: int
+    followed: int
+    patience: int  # rounds without a gain
+
+
+# By the number of nonlinear parameters.
+_EFFORTS = [
+    _Effort(*each) for each in ((1, 1, 0), (150, 5, 0), (600, 12, 1), (900, 16, 1), (1000, 20, 2), (1000, 20, 3))
+]
 
 
 def fit_shape(form: Form, shape: Shape, given: dict[int, float], samples: Sequence[Sample]) -> list[CurveFit | str]:
@@ -30,9 +43,9 @@ def fit_shape(form: Form, shape: Shape, given: dict[int, float], samples: Sequen
         if rows.y.shape[2] > SEARCHED_ROWS:
             few = Rows.of([_some(sample, SEARCHED_ROWS) for sample in moved], form.first)
         found = screened(form.relaxed, few, starts).best(shape.tries + 3 * (form.limits.count(FREE) < len(form.names)))
-        found = _settled(form, few, found.values, 60, 1e-6).best(1)
+        found = _settled(form, few, found.values, 60, 1e-5).best(1)
         if few is not rows:
-            found = descend(form, rows, found.values, 20, 1e-6)
+            found = descend(form, rows, found.values, 20, 1e-5)
         sizes = np.abs(starts).mean(axis=1)
         return [
             _failure(form, sample, sse[0]) or _tidied(shape, CurveFit(form, shape, values[0], sample, size, origin))
@@ -41,39 +54,46 @@ def fit_shape(form: Form, shape: Shape, given: dict[int, float], samples: Sequen
 
 
 def fit_formula(form: Form, given: dict[int, float], sample: Sample) -> CurveFit | str:
-    """Draw starts, follow the best a few steps, then redraw parts of the leaders until that gains nothing."""
+    """Given values are tried beside the search's own, so a poor start cannot spoil the fit."""
     with np.errstate(all="ignore"):
         easy, some, random = form.relaxed, _some(sample, _DRAWN_ROWS), generator(0, Stream.CURVE_STARTS)
-        few, rows, hard = Rows.of([some], form.first), Rows.of([sample], form.first), min(len(easy.nonlinear), 5)
-        draws = drawn(easy, some, (1, 120, 600, 1000, 1500, 1500)[hard], {}, random)
-        followed = (1, 5, 16, 30, 40, 40)[hard]
-        found = _explored(easy, few, draws, followed)
-        for _ in range(2 * hard * (hard > 1)):
-            parents = found.values[0, random.randint(min(3, followed), size=len(draws))]
-            mixed = np.where(random.uniform(size=draws.shape) < 0.4, random.permutation(draws), parents)
-            changed = (mixed != parents)[:, easy.nonlinear].any(axis=1)
-            before, found = found.sse[0, 0], together([found, _explored(easy, few, mixed[changed], followed)])
-            found = found.best(followed)
-            if not found.sse[0, 0] < 0.999 * before:
-                break
-        starts = found.best(2 + hard).values
+        few, rows = Rows.of([some], form.first), Rows.of([sample], form.first)
+        effort = _EFFORTS[min(len(easy.nonlinear), len(_EFFORTS) - 1)]
+        draws = drawn(easy, some, effort.draws, {}, random)
+        starts = _searched(easy, few, draws, effort, random).values
         if given:
-            own = screened(
-                easy, few, drawn(easy, some, 1 if len(given) == len(form.names) else 200, given, random)[None]
-            )
-            starts = np.concatenate([own.best(1).values, starts], axis=1)
-        if len(sample) > SEARCHED_ROWS:
-            found = _settled(form, Rows.of([_some(sample, SEARCHED_ROWS)], form.first), starts, 100, 1e-3)
-            found = descend(form, rows, _preferred(found, given, rows).values, 30, 1e-7)
-        else:
-            found = _settled(form, rows, starts, 150, 1e-4)
-            found = descend(form, rows, _preferred(found, given, rows).values, 150, 1e-8)
+            own = drawn(easy, some, 1 if given.keys() >= set(easy.nonlinear) else 200, given, random)
+            starts = np.concatenate([screened(easy, few, own[None]).best(1).values, starts], axis=1)
+        most = rows if len(sample) <= SEARCHED_ROWS else Rows.of([_some(sample, SEARCHED_ROWS)], form.first)
+        found = _preferred(_settled(form, most, starts, 150, 1e-4), given, most)
+        found = descend(form, rows, found.values, 150 if most is rows else 30, 1e-8)
         sizes = np.median(np.abs(np.nan_to_num(draws)), axis=0)
         return _failure(form, sample, found.sse[0, 0]) or CurveFit(form, None, found.values[0, 0], sample, sizes)
 
 
-def _explored(form: Form, rows: Rows, starts: Floats, count: int) -> Points:
-    return descend(form, rows, screened(form, rows, starts[None]).best(count).values, 15, 1e-2).best(count)
+def _searched(form: Form, rows: Rows, draws: Floats, effort: _Effort, random: np.random.RandomState) -> Points:
+    """Follow the best draws a few steps down. Then redraw parts of the leaders, until that has stopped gaining."""
+
+    def explored(starts: Floats) -> Points:
+        return descend(form, rows, screened(form, rows, starts[None]).best(effort.followed).values, 12, 1e-2)
+
+    found, idle = explored(draws).best(effort.followed), 0
+    for _ in range(5 * effort.patience):
+        sse = found.sse[0]
+        leaders = np.flatnonzero(np.append(True, sse[1:] > 1.01 * sse[:-1]))[:3]  # one for each optimum
+        parents = found.values[0, random.choice(leaders, len(draws) // 2)]
+        parts = form.parts[random.randint(len(form.parts), size=(2, len(parents)))]
+        redrawn = parts[0] | (parts[1] & (random.uniform(size=(len(parents), 1)) < 0.3))
+        children = np.where(redrawn, random.permutation(draws)[: len(parents)], parents)
+        # A child that only matches its parent would crowd out those that could beat it in a few steps.
+        near = parents * (1 + 0.2 * random.normal(size=parents.shape))
+        lucky = np.concatenate([children[: effort.followed // 2], near[: effort.followed // 4]])
+        found = together([found, explored(children), descend(form, rows, lucky[None], 12, 1e-2)])
+        found = found.best(3 * effort.followed)
+        idle = 0 if found.sse[0, 0] < 0.999 * sse[0] else idle + 1
+        if idle == effort.patience:
+            break
+    return found.best(3 + effort.patience * 2)
 
 
 def _settled(form: Form, rows: Rows, starts: Floats, steps: int, tolerance: float) -> Points:

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ...base.arrays import Floats
-from ...data.formulas.calculus import ZERO, derivative, inputs_in, is_linear, substituted, walk
+from ...base.arrays import Bools, Floats
+from ...data.formulas.calculus import ZERO, derivative, inputs_in, is_linear, substituted, summands, walk
 from ...data.formulas.parameters import Parametric
-from ...data.formulas.syntax import Call
+from ...data.formulas.syntax import Call, Input
 from ...data.formulas.tape import Tape
 from .constraints import FREE, Limits
 
@@ -27,6 +27,10 @@ class Form:
             if limits[at] == FREE and is_linear(self.tree, [self.first + own for own in (*self.linear, at)]):
                 self.linear.append(at)
         self.nonlinear = [at for at in self.free if at not in self.linear]
+        terms = [term for _, term in summands(self.tree)]
+        self.levels = [
+            at for at in self.linear if Input(self.first + at) in terms
+        ]  # those that are terms by themselves
         self.is_bounded = any(limits[at] != FREE for at in self.free)
         self.is_smooth = not any(isinstance(n, Call) and n.function in ("abs", "step") for n in walk(self.tree))
         self._slopes = [derivative(self.tree, self.first + at) for at in range(len(self.names))]
@@ -38,6 +42,15 @@ class Form:
         rest = substituted(self.tree, {self.first + at: ZERO for at in self.linear})
         columns, slopes = ([self._slopes[at] for at in own] for own in (self.linear, self.nonlinear))
         return Tape(self.first + len(self.names), [rest, *columns], slopes)
+
+    @cached_property
+    def parts(self) -> Bools:
+        """(parts, parameters): each nonlinear parameter alone, and those that shape one term together."""
+        terms = [inputs_in(self._slopes[at]) for at in self.linear]
+        groups = [{at} for at in self.nonlinear] + [
+            {at for at in self.nonlinear if self.first + at in t} for t in terms
+        ] * 2
+        return np.array([[at in group for at in range(len(self.names))] for group in groups if group])
 
     @cached_property
     def relaxed(self) -> "Form":
@@ -52,7 +65,7 @@ class Form:
         """(rows, inputs) -> (rows,), with NaN where it is undefined or infinite."""
         with np.errstate(all="ignore"):
             found = self._value.run(self._value.slots([*x.T[: self.first], *values]))[0]
-        return np.where(np.isfinite(found), found, np.full(len(x), np.nan))
+        return np.where(np.isfinite(found), found, np.nan)
 
     def jacobian(self, x: Floats, values: Floats) -> Floats:
         """(rows, inputs) -> (rows, parameters)."""

@@ -3,6 +3,8 @@
 Each function takes x and y, and gives arrays of one length that does not depend on the rows.
 """
 
+import math
+
 import numpy as np
 
 from ...base.arrays import Floats
@@ -10,7 +12,8 @@ from ...base.arrays import Floats
 Starts = dict[str, Floats]
 
 _RATES = np.array([-100, -30, -10, -4, -1.5, -0.3, 0.3, 1.5, 4, 10, 30])  # over the span of x
-_PLACES = np.array([0.04, 0.2, 0.4, 0.6, 0.8, 0.96])
+# Places along x for an S, and how steep it is there.
+_STEPS = np.array([[0.1, 0.4, 0.65, 0.95, 0.05, 0.22, 0.4, 0.58, 0.76, 0.94], [1, 1, 1, 1, 3, 3, 3, 3, 3, 3]])
 _MOST_CYCLES = 20_000
 
 
@@ -60,21 +63,27 @@ def power(x: Floats, y: Floats) -> Starts:
 
 def dose_response(x: Floats, y: Floats) -> Starts:
     low, high = _positive(x)
-    ec50 = low * (high / low) ** _PLACES
-    return {"ec50": ec50, "hill": np.full(len(ec50), max(1.5, 5 / (np.log(high / low) or 1)))}
+    places, steepness = _STEPS
+    usual = max(1.2, 5 / (math.log(high / low) or 1))
+    # Doses may be evenly spaced or diluted in series, so each place lies between the two spacings.
+    share = min(2.5 * np.count_nonzero(x > (low + high) / 2) / len(x), 1) ** 2
+    ec50 = (low * (high / low) ** places) ** (1 - share) * (low + (high - low) * places) ** share
+    return {"ec50": ec50, "hill": usual * steepness}
 
 
-def _sigmoid(x: Floats) -> tuple[Floats, Floats]:
-    span = _span(x)
-    return _pairs(x.min() + span * np.array([0.05, 0.25, 0.5, 0.75, 1]), np.array([-20, -5, 5, 20]) / span)
+def _sigmoid(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Its place and its rate. It rises if y is further from zero at the higher values of x."""
+    low, span, (places, steepness) = x.min(), _span(x), _STEPS
+    rises = (x - x.sum() / len(x)) @ y * y.sum() >= 0
+    return low + span * places, steepness * (6 if rises else -6) / span
 
 
 def logistic(x: Floats, y: Floats) -> Starts:
-    return dict(zip(("midpoint", "rate"), _sigmoid(x), strict=True))
+    return dict(zip(("midpoint", "rate"), _sigmoid(x, y), strict=True))
 
 
 def gompertz(x: Floats, y: Floats) -> Starts:
-    return dict(zip(("inflection", "rate"), _sigmoid(x), strict=True))
+    return dict(zip(("inflection", "rate"), _sigmoid(x, y), strict=True))
 
 
 def gaussian(x: Floats, y: Floats) -> Starts:
