@@ -84,7 +84,7 @@ class Contest:
             return
         for kind in rivals(self.sample):
             # The plain line is what people compare with, so it is the one to keep where only one can be afforded.
-            for scale in allowed if kind.any_scale else [None if kind.highest == 1 else leading]:
+            for scale in allowed if kind.any_scale else [None if kind.highest == 1 or kind.is_shape else leading]:
                 yield from self._enter(kind, scale)
 
     @property
@@ -113,7 +113,7 @@ class Contest:
             yield result
         elif kind is MEAN:
             raise InputError("These folds leave too few rows to fit even a mean. Use other folds.", "validation")
-        else:
+        elif not kind.is_shape:
             self.left_out.append(f"{kind.name} could not be fitted to these rows.")
 
     def _result(self, kind: Kind, scale: ScaleName | None, score: Scorer) -> Result | None:

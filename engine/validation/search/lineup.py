@@ -8,6 +8,8 @@ import numpy as np
 from ...data.sample import Sample
 from ...models.additive.family import Additive
 from ...models.additive.growth import MOST_LEVELS, MOST_NUMBERS
+from ...models.curves.family import Curve
+from ...models.curves.shapes import SHAPES
 from ...models.family import Family
 from ...models.lasso import Lasso
 from ...models.polynomial import Polynomial
@@ -18,6 +20,7 @@ from ...models.splines import Spline
 _SKEWED = 0.25
 _MOST_CURVED, _MOST_CROSSED = 20, 12  # terms of the straight line, for powers and for products to be tried
 _FEW_TERMS = 2
+_MOST_ROWS_FOR_SHAPES = 2_000
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Kind:
     highest: int | None = None
     detail: str = ""  # follows the name; "{}" stands for the complexity
     any_scale: bool = False  # it is quick enough to try on every scale of y
+    is_shape: bool = False  # its parameters mean something only for y as it is, and most shapes will not suit
 
 
 MEAN = Kind("Mean of y", Polynomial(0), 0)
@@ -49,6 +53,9 @@ def rivals(sample: Sample) -> Iterator[Kind]:
         yield Kind("Spline", Spline(), 2, detail=" with {} knots", any_scale=few)
     if len(sample.variables) == 1:
         yield Kind("Ridge", Ridge(10 if numbers else 1), 0)
+        if numbers and len(sample) <= _MOST_ROWS_FOR_SHAPES:
+            suited = {name: shape for name, shape in SHAPES.items() if not shape.refuses(sample.x[:, 0]).any()}
+            yield from (Kind(shape.title, Curve(name), 0, is_shape=True) for name, shape in suited.items())
         return
     yield Kind("Ridge", Ridge(1), 0)
     yield Kind("Lasso", Lasso(), 1)
