@@ -18,6 +18,7 @@ from .assessment import Assessment, assess, peek, refit_on_all_rows
 from .comparison import PinnedResult, score_pin
 from .metrics import ErrorCurves, error_curves
 from .model import FittedModel
+from .outlook import Outlook
 from .parameters import parameter_notices
 from .prediction import predict
 from .profile import Profile
@@ -93,7 +94,14 @@ class Analysis:
         return self.board is not None and self.board.chosen == self.entry
 
     @cached_property
+    def outlook(self) -> Outlook | None:
+        """None unless the model is a forecast."""
+        return Outlook.of(self.study, self.model)
+
+    @cached_property
     def verdict(self) -> Verdict:
+        if self.outlook:
+            return self.outlook.verdict
         own, board = verdict_on(self.study, self.complexity, self.model), self.board
         return search_verdict(self.study, board, own) if board and self.is_search_winner else own
 
@@ -157,6 +165,8 @@ class Analyst:
         complexity, model, notices = _shown(study, project)
         notices = (*notices, *study.notices, *model.collinear_notices(), *parameter_notices(model))
         notices += tuple(search_notices(_board_for(study, project)))
+        if outlook := Outlook.of(study, model):
+            notices += tuple(outlook.notices)
         fold_fits, fold = study.evaluation.fold_fits(complexity, _FAINT_FOLDS), _fold(study, complexity, request.fold)
         analysis = Analysis(
             project, study, complexity, model, self._profile, fold_fits, self._pins, self._pin_profiles, notices, fold
@@ -167,7 +177,7 @@ class Analyst:
             analysis = replace(analysis, test_curve=self._test_curve)
         if request.reveal == analysis.fingerprint:
             analysis = analysis.assessed(request.refit)
-        if request.bands:
+        if request.bands or outlook:
             predict(analysis.model, study.sample.x[:1])
         return analysis
 

@@ -25,6 +25,8 @@ class Drivers:
 
 def drivers_of(what_if: WhatIf, most_effects: int, progress: Progress = unreported) -> Drivers:
     analysis, indices = what_if.analysis, {item.column.name: item.index for item in what_if.ranked}
+    if analysis.outlook:
+        return Drivers([], [], [])
     if len(indices) < 2:
         return Drivers([], [effect_of(what_if, index) for index in indices.values()], [])
     with suppress(InputError):  # the model cannot be scored

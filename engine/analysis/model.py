@@ -111,7 +111,7 @@ class FittedModel:
     @cached_property
     def held_out(self) -> HeldOutMisses | None:
         """None if there are too few to say anything of an interval."""
-        if not np.isfinite(self.cv_mse):
+        if not np.isfinite(self.cv_mse) or self.evaluation.recipe.family.horizon:  # a forecast sizes its own
             return None
         misses = HeldOutMisses.of(self.evaluation, self.complexity, self.fit)
         return misses if len(misses) >= FEWEST_MISSES else None

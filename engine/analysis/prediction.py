@@ -9,6 +9,7 @@ from ..base.problems import InputError, Notice
 from ..base.wording import counted
 from ..data.sample import Sample, Variable
 from ..data.table import Column, Table
+from ..models.forecast.series import Forecaster
 from .advice import unseen_notices
 from .model import FittedModel
 
@@ -40,6 +41,8 @@ def predict(model: FittedModel, x: Floats) -> Predictions:
             centre = scale.forward(values) if scale else fitted
             margin = model.calibration.margin(centre)
         limits = np.array([centre - margin * widening, centre + margin * widening])
+        if isinstance(fit.predictor, Forecaster):
+            limits = fit.predictor.limits(fit.preparation.inputs(x))
         band = _band(model, x, fitted, leverage)
         if scale:
             limits, band = scale.back(limits), scale.mean(scale.forward(scale.back(band)), np.array(fit.spread))
@@ -48,6 +51,9 @@ def predict(model: FittedModel, x: Floats) -> Predictions:
 
 def interval_basis(model: FittedModel) -> str:
     """Which kind of interval it has, and how well that has held."""
+    if isinstance(forecaster := model.fit.predictor, Forecaster):
+        origins = counted(len(np.unique(forecaster.trials[0])), "earlier origin")
+        return f"The 95% interval comes from this method's misses from {origins}."
     misses = model.held_out
     if misses is None:
         few = " There are too few held-out rows to calibrate it." * (model.intervals == "calibrated")

@@ -9,6 +9,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.problems import Notice
 from ..base.progress import Progress, pulse, unreported
+from ..base.settings import changed
 from ..base.wording import listed
 from ..data.sample import Sample, check_sample
 from ..models.family import Axis
@@ -62,7 +63,8 @@ class Study:
     @cached_property
     def _digest(self) -> str:
         project = self.project
-        digest = hashlib.sha256(repr((project.target, project.inputs, project.recipe.up_to(0))).encode())
+        recipe = changed(project.recipe, family=project.recipe.family.up_to(0).as_fitted())
+        digest = hashlib.sha256(repr((project.target, project.inputs, recipe)).encode())
         test = Sample.of_table(project.table, project.inputs, project.target, self.split.test_rows)
         for array in (self.sample.x.T, self.sample.y, test.x.T, test.y):
             digest.update(np.ascontiguousarray(array).data)

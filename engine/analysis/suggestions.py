@@ -16,6 +16,7 @@ from ..project.project import Project, Rule
 from ..validation.evaluate import evaluate
 from ..validation.sweep import Sweep
 from .analysis import Analysis
+from .forecast_offer import forecast_offer
 from .notes import Note
 from .study import Study
 from .verdict import typical_error
@@ -51,6 +52,7 @@ def lower_error(analysis: Analysis) -> Iterator[Note]:
 
 SUGGESTERS: list[Callable[[Analysis], Iterable[Note]]] = [
     lower_error,
+    forecast_offer,
 ]
 
 

@@ -54,8 +54,9 @@ def outcome_of(options: argparse.Namespace, given: Reading | None, press: Callab
         if options.degree >= len(names):
             raise InputError(f"--degree is {options.degree}, but this family stops at {len(names) - 1}. Lower it.")
         raise InputError(f"{capitalised(names[options.degree])} cannot be fitted. {sweep.unavailable[options.degree]}")
-    if options.assess:
-        analysis = analysis.assessed(options.refit)
+    to_last_row = options.forecast is not None and len(analysis.study.split.test_rows) > 0
+    if options.assess or to_last_row:
+        analysis = analysis.assessed(options.refit or to_last_row)
         looks = looks.after_dealing(None, Deal.of(analysis)).after_scoring(analysis)
         analysis = looks.disclosed(analysis)
     outcome = Outcome(analysis, len(looks.at(project)), options.predict and predicted_file(analysis, options.predict))

@@ -53,6 +53,8 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
         taken = {*tied_to_target(project, target), validation.column}
         inputs = tuple(column.name for column in project.table.columns if column.name not in taken)
     modelled, choices = _with_model(project, options), given_flags(options, declared(Project))
+    if modelled.recipe.family.horizon and not project.recipe.family.horizon:
+        validation = _validation(changed(project.validation, method="time", time_column=None, folds=None), options)
     same_sweep = (target, inputs, modelled) == (project.target, project.inputs, project) and "rule" not in choices
     return replace(
         modelled,

@@ -13,8 +13,10 @@ from ..analysis.prediction import interval_basis
 from ..analysis.search_words import board_rows, board_sentences
 from ..analysis.summary import summary_of
 from ..base.wording import counted, listed, rounded
+from ..io.export.forecasts import forecast_cells, record_cells
 from ..project.split_words import describe_split
 from .curve_output import parameter_rows, parameters_json
+from .forecast_output import forecast_keys
 from .outcome import Outcome
 from .search_output import importance_rows, search_json
 
@@ -63,7 +65,8 @@ def as_fields(outcome: Outcome) -> dict[str, Any]:
         "score": outcome.score and asdict(outcome.score),
         "search": analysis.board and search_json(analysis.board),
         "importance": outcome.importance and [asdict(entry) for entry in outcome.importance.entries],
-        "intervals": "calibrated" if analysis.model.calibration else "classical",
+        "intervals": "calibrated" if analysis.model.calibration or analysis.outlook else "classical",
+        **forecast_keys(analysis.outlook),
         "predictions": outcome.prediction_rows(),
         "warnings": [asdict(notice) for notice in outcome.notices],
     }
@@ -88,7 +91,7 @@ def as_text(outcome: Outcome) -> str:
         analysis.verdict.text,
         _aligned(importance_rows(outcome.importance)) if outcome.importance else "",
         _equation(analysis),
-        _model(analysis),
+        _forecast(analysis) or _model(analysis),
         _test(analysis),
         _predictions(outcome),
         " ".join(outcome.score.sentences(analysis)) if outcome.score else "",
@@ -129,6 +132,14 @@ def _model(analysis: Analysis) -> str:
     if scale := analysis.project.recipe.y_scale:
         notes.append(f"The coefficients and measures are for the {scale.noun} of y, all but the held-out R².")
     return "\n".join([_aligned(rows)] * (len(rows) > 1) + [measures, *notes])
+
+
+def _forecast(analysis: Analysis) -> str:
+    if (outlook := analysis.outlook) is None:
+        return ""
+    record, steps = (_aligned([[*row, ""] for row in cells(outlook)]) for cells in (record_cells, forecast_cells))
+    notes = " ".join(filter(None, [outlook.basis, outlook.seal_note]))
+    return f"{outlook.record_title}:\n{record}\n\nForecast of {outlook.title}:\n{steps}\n{notes}"
 
 
 def _test(analysis: Analysis) -> str:

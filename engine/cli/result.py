@@ -9,6 +9,7 @@ import msgspec
 
 from ..analysis.analysis import Analysis
 from ..analysis.importance import Rise
+from ..analysis.outlook import Showing
 from ..analysis.prediction import predict_table
 from ..analysis.scoring import Score
 from ..base.arrays import Bools, Floats
@@ -100,6 +101,22 @@ class Prediction(Record, frozen=True):
     extrapolated: bool
 
 
+class ForecastStep(Record, frozen=True):
+    time: str | float
+    value: float
+    low: float
+    high: float
+
+
+class ForecastRecord(Record, frozen=True):
+    step: str
+    season: int
+    origins: int
+    methods: list[Showing]
+    beats_last_value: bool
+    withheld_rows: int
+
+
 @dataclass(frozen=True, eq=False)
 class Predicted:
     """An array for each field, with a value for each row."""
@@ -124,6 +141,8 @@ class Result(Record, frozen=True, dict=True):
     search: Search | None
     importance: list[Rise] | None
     intervals: str
+    forecast: list[ForecastStep] | None
+    forecast_record: ForecastRecord | None
     predictions: list[Prediction]
     warnings: list[Notice]
 

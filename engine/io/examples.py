@@ -12,7 +12,7 @@ import numpy as np
 
 from ..analysis.shape_trials import with_curve
 from ..data.table import Column, Table
-from ..project.edits import with_inputs, with_model, with_validation, with_window_defaults
+from ..project.edits import with_family, with_inputs, with_model, with_validation, with_window_defaults
 from ..project.project import Project, new_project
 
 
@@ -32,11 +32,11 @@ class Example:
     curve: str = ""
 
     def worked(self) -> Project:
-        """Set up for its job. A forecast is validated in time order."""
+        """Set up for its job. A curve's few rows all go to its parameters, and a forecast starts from the last row."""
         project = with_model(with_inputs(self.project(), [self.x, *self.other_inputs]), **self.model)
-        if self.curve:  # an experiment's few rows all go to its parameters
-            project = with_validation(with_curve(project, self.curve), test_fraction=0)
-        return with_validation(project, method="time", time_column=self.x) if self.job == "forecast" else project
+        if self.job == "forecast":
+            return with_validation(with_family(project, "forecast"), test_fraction=0)
+        return with_validation(with_curve(project, self.curve), test_fraction=0) if self.curve else project
 
     def project(self) -> Project:
         """The bundled files are clean, so they skip the full reader, whose imports would slow the launch."""

@@ -128,6 +128,15 @@ class Family:
         """Whether complexity 0 ignores the inputs."""
         return False
 
+    @property
+    def horizon(self) -> int:
+        """How many steps ahead it forecasts; 0 if it is no forecast."""
+        return 0
+
+    def as_fitted(self) -> Self:
+        """Without the settings that change no prediction."""
+        return self
+
     def up_to(self, complexity: int) -> Self:
         """With no candidates beyond this one, where that saves work."""
         has_highest = "max_complexity" in declared(type(self))

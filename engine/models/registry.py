@@ -5,6 +5,7 @@ from .additive.family import Additive
 from .curves.family import Curve
 from .family import Family
 from .features import Features
+from .forecast.family import Forecast
 from .fourier import Fourier
 from .lasso import Lasso
 from .polynomial import Polynomial
@@ -20,6 +21,7 @@ FAMILIES: list[type[Family]] = [
     Lasso,
     Additive,
     Curve,
+    Forecast,
 ]
 FAMILY_HELP = "The kind of model. Validation chooses how complex it should be."
 

@@ -16,6 +16,7 @@ from ..models.recipe import Recipe, flat_settings, recipe_of
 from ..models.registry import family_settings
 from .board import Board, Entry
 from .changes import NO_ROWS, CellEdit, Exclusion
+from .forecasting import set_up_to_forecast
 from .misleading import closest_to_target, misleading_inputs
 from .project import Pin, Project, new_project
 from .split import sealed_rows_of
@@ -83,6 +84,8 @@ def with_model(project: Project, **changes: Any) -> Project:
 def with_family(project: Project, name: str) -> Project:
     """Another family, started on settings that suit the inputs."""
     project = with_model(project, family=name)
+    if project.recipe.family.horizon:
+        return set_up_to_forecast(project)
     family = project.recipe.family.suited_to([Variable.of(project.table.column(own)) for own in project.inputs])
     return replace(project, recipe=changed(project.recipe, family=family))
 

@@ -17,6 +17,7 @@ from ..validation.settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST, Vali
 from ..validation.shuffled import given_folds, holdout_folds, random_test_rows, steady_folds
 from ..validation.timed import forward_folds, latest_rows
 from .changes import NO_ROWS
+from .forecasting import forecast_folds
 from .project import Project
 from .usable import UsableRows, usable_rows
 
@@ -37,7 +38,9 @@ def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None)
     if rows < 2:
         raise InputError("The test set leaves under 2 rows to fit. Lower the test share.", "validation")
     seed = settings.seed if fold_seed is None else fold_seed
-    if settings.method == "loo":
+    if project.recipe.family.horizon:
+        folds = forecast_folds(project, usable.used, training)
+    elif settings.method == "loo":
         folds = Folds.leave_one_out(rows)
     elif settings.method == "holdout":
         held = share_of(settings.validation_fraction, usable.used_count)

@@ -11,6 +11,7 @@ from .axis import Axis
 from .chart import Chart
 from .fit_curves import Overlays, backdrop, curve_keys, curve_notes, curves, residual_sticks
 from .fit_points import Cloud, cloud_of
+from .forecast_layers import forecast_drawing, forecast_spans
 from .frame import Layer, Span, span_of
 from .layers import InView
 
@@ -19,10 +20,16 @@ CANVAS: Span = (0.0, 10.0)
 
 def whole_fit_chart(analysis: Analysis) -> Chart:
     cloud = cloud_of(analysis)
-    return fit_chart(analysis, cloud, Overlays(), home_spans(analysis.project, cloud))
+    spans = forecast_spans(analysis.outlook, cloud) if analysis.outlook else home_spans(analysis.project, cloud)
+    return fit_chart(analysis, cloud, Overlays(), spans)
 
 
 def fit_chart(analysis: Analysis, cloud: Cloud, overlays: Overlays, spans: tuple[Span, Span]) -> Chart:
+    if outlook := analysis.outlook:
+        drawing = forecast_drawing(analysis, outlook, overlays)
+        drawn = [*drawing.under, *(group.points for group in cloud.groups), *drawing.over]
+        keys, note = [*cloud.keys, *drawing.keys], " ".join(filter(None, [outlook.seal_note, *cloud.notes]))
+        return Chart(*fit_axes(analysis.project, cloud), spans, drawn, keys, note, cloud.logs, cloud.groups)
     layers: list[Layer] = [InView(partial(backdrop, analysis, cloud, overlays))]
     if overlays.residuals or analysis.fold:
         layers.append(InView(partial(residual_sticks, analysis, cloud, overlays.residuals)))

@@ -37,7 +37,9 @@ def wide_table():
     if "FOLDLAB_TABLE" not in os.environ:
         return houses()
     opened = edits.opened_table(read_table(os.environ["FOLDLAB_TABLE"]), "table")
-    return edits.with_validation(edits.for_search(edits.with_target(opened, os.environ["FOLDLAB_TARGET"])), test_fraction=0)
+    return edits.with_validation(
+        edits.for_search(edits.with_target(opened, os.environ["FOLDLAB_TARGET"])), test_fraction=0
+    )
 
 
 def against_boosting():

@@ -14,11 +14,12 @@ from engine.analysis.looks import Looks
 from engine.analysis.study import study_of
 from engine.base.problems import InputError
 from engine.base.settings import declared
+from engine.data.table import Table
 from engine.io.export.script import write_script
 from engine.io.save.project_file import load_project, save_project
 from engine.project import edits
 from engine.validation.evaluate import evaluate
-from tests.engine.projects import SPLITS, mixed, values, with_values
+from tests.engine.projects import SPLITS, column, mixed, values, with_values
 
 ROWS = 40
 # Inputs, a split, and the recipe's own settings. A family is tried in each of these that it does not refuse.
@@ -26,6 +27,7 @@ SITUATIONS = {
     "one input": (("a",), "kfold", {}),
     "one input, left out": (("a",), "loo", {}),
     "one input, log y, in time": (("a",), "time", {"scale": "log"}),
+    "a series": (("step",), "time", {"forecast": 4, "season": 4}),
     "a number and a category": (("a", "kind"), "holdout", {}),
     "several, left out": (("a", "b", "kind"), "loo", {}),
     "screened": (("a", "b", "c"), "kfold", {"keep_top": 2}),
@@ -36,12 +38,15 @@ SITUATIONS = {
 def project_in(situation, family):
     inputs, split, settings = SITUATIONS[situation]
     project = mixed(ROWS if split != "loo" else ROWS // 2, inputs=inputs)
+    if inputs == ("step",):
+        project = replace(project, table=Table((*project.table.columns, column("step", np.arange(1, ROWS + 1)))))
     project = with_values(project, "y", slice(None), 9 + values(project, "y") + 4 * np.tanh(values(project, "a")))
     if settings.get("fill_gaps"):
         project = with_values(with_values(project, "b", [3, 11, 12, 30], np.nan), "kind", [5, 11], np.nan)
     project = edits.with_model(project, curve="michaelis-menten")  # a shape that these rows determine
     project = edits.with_model(edits.with_family(project, family), max_complexity=2, **settings)
-    return edits.with_validation(project, **({"folds": 3} | SPLITS[split]))
+    own_order = {"time_column": None} if inputs == ("step",) else {}
+    return edits.with_validation(project, **({"folds": 3} | SPLITS[split] | own_order))
 
 
 def projects_of(family):
@@ -116,7 +121,7 @@ def richest(project):
 
 
 def check_the_script_reproduces_the_predictions(project, folder):
-    analysis = richest(edits.with_validation(project, method="holdout"))
+    analysis = richest(project if project.recipe.family.horizon else edits.with_validation(project, method="holdout"))
     write_script(folder / "repeat.py", analysis)
     with contextlib.redirect_stdout(io.StringIO()):
         found = runpy.run_path(str(folder / "repeat.py"))

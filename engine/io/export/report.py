@@ -24,6 +24,7 @@ from ...project.steps import data_steps
 from ..save.atomic import write_bytes
 from . import report_tables as tables
 from .figures import FigureStyle, PlotName, Press
+from .forecasts import forecast_cells, record_cells
 from .templating import filled
 
 _MOST_EFFECTS, _MOST_NAMED_ROWS = 3, 10_000
@@ -59,6 +60,8 @@ def write_report(path: Path, analysis: Analysis, looks: int, press: Press, progr
         settings=project.recipe.details(analysis.complexity, analysis.study.sample.variables),
         test=tables.test(analysis),
         parameters=worded_parameters(model, analysis.unit),
+        forecast=analysis.outlook and forecast_cells(analysis.outlook),
+        record=analysis.outlook and record_cells(analysis.outlook),
         curve=formula_of(model),
         interval_basis=what_if.interval_basis,
         plots=_plots(analysis, press, portion(progress, 0, 0.4)),
@@ -72,6 +75,7 @@ def write_report(path: Path, analysis: Analysis, looks: int, press: Press, progr
 
 def _plots(analysis: Analysis, press: Press, progress: Progress) -> dict[PlotName, str]:
     names: tuple[PlotName, ...] = ("fit", "actual") if curve_of(analysis.model) else ("fit", "actual", "error")
+    names = names[:1] if analysis.outlook else names
     plots = {}
     for position, name in enumerate(names):
         progress(position / len(names))

@@ -1,7 +1,5 @@
 """The additive family, as the engine meets it. Its complexity is how many stages have been grown."""
 
-import inspect
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -13,6 +11,7 @@ from ...base.progress import batches
 from ...base.settings import Settings
 from ...data.sample import Sample, Variable
 from ...linalg import evidence
+from ..carried import carried
 from ..family import Axis, Family, Path
 from . import growth, terms
 from .growth import Stage, grow
@@ -113,6 +112,4 @@ class Additive(Family, Settings, frozen=True, tag="additive"):
 
     @staticmethod
     def source() -> str:
-        """No library has this model, so a script carries the method itself."""
-        texts = (inspect.getsource(module) for module in (evidence, terms, growth))
-        return "\n\n\n".join(re.sub(r"(?m)^(from|import| +pulse\(\)).*\n+", "", text).strip() for text in texts)
+        return carried(evidence, terms, growth)

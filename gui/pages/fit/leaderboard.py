@@ -140,7 +140,7 @@ class Leaderboard(QWidget):
         text = _HIDE if self.wanted else _SHOW if self._searched or board else _FIND
         self.find_button.setText(text)
         self.find_button.setAccessibleName(text)
-        self.find_button.setEnabled(not document.sketching)
+        self.find_button.setEnabled(not (document.sketching or document.project.recipe.family.horizon))
         self.again_button.setVisible(not running and board is not None and board.nested_mse is None)
         self._following = True
         self._show_board(board, running)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QSlider, QWidget
 
 from engine.base.settings import declared
 from engine.models.curves.family import Curve
+from engine.models.forecast.family import Forecast
 from engine.models.recipe import Recipe
 from engine.models.registry import FAMILY_HELP, families
 from engine.project import edits
@@ -24,7 +25,8 @@ from .shapes import ShapeChoice
 
 # By tag: a control, one line high, that stands under the family's name in place of its first setting.
 FAMILY_CONTROLS: dict[str, Callable[[Document, Appearance], QWidget]] = {Curve.tag(): ShapeChoice}
-_SHORT_LABELS = {"max_complexity": "Try up to", "ridge_degree": "At degree", "constraints": "Fix"}
+_NEED_A_NUMBER = Curve, Forecast
+_SHORT_LABELS = {"forecast": "Ahead", "max_complexity": "Try up to", "ridge_degree": "At degree", "constraints": "Fix"}
 
 
 class ModelPanel(Section):
@@ -75,8 +77,9 @@ class ModelPanel(Section):
         tag = project.recipe.family.tag()
         main = self._main_settings.get(tag, "")
         is_curve = tag == Curve.tag()  # which has no complexity, so its constraints take the slider's line
-        numeric = is_curve or any(project.table.column(name).kind != "category" for name in project.inputs)
-        self.family.offer({name: own.title for name, own in families().items() if numeric or own is not Curve})
+        numeric = any(project.table.column(name).kind != "category" for name in project.inputs)
+        offered = {name: own for name, own in families().items() if numeric or name == tag or own not in _NEED_A_NUMBER}
+        self.family.offer({name: own.title for name, own in offered.items()})
         self.family.show_value(tag)
         self._slider_line.setVisible(not is_curve)
         self.constraints.setVisible(is_curve)

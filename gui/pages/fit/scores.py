@@ -12,6 +12,11 @@ from ...widgets.controls import Text, button, checkbox, described, heading
 from ...widgets.layouts import Slot, column, keep_place
 from ...widgets.theme import GLYPHS, TIGHT, Appearance
 
+_REVEAL = "Reveal", "Score this model on the sealed test rows. Do it once, when you have chosen: every look is counted."
+REVEAL_AND_FORECAST = (
+    "Reveal and forecast",
+    "Score the forecast on the sealed latest rows, which is one look. Then fit it to them too, and go on from there.",
+)
 _MEANINGS = {
     "training": "The error on the rows that were fitted. It flatters the model, and only falls with complexity.",
     "validation": "The error on rows that were held out of the fit, and its standard error (SE). It chooses the model.",
@@ -26,8 +31,7 @@ class Scores(QWidget):
         self.title = heading()
         self._names = {role: QLabel(f"{GLYPHS[role]} {role.capitalize()}") for role in _MEANINGS}
         self.values = {role: described(Text(), f"{role} error", tip) for role, tip in _MEANINGS.items()}
-        tip = "Score this model on the sealed test rows. Do it once, when you have chosen: every look is counted."
-        self.reveal_button = button("Reveal", tip, document.reveal, "lock")
+        self.reveal_button = button(*_REVEAL, document.reveal, "lock")
         table = QWidget()
         grid = QGridLayout(table)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -57,6 +61,8 @@ class Scores(QWidget):
             self.values["test"].say(_with_margin(error, margin_in_metric(test.mse, test.se, metric, test_rows)))
         else:
             self.values["test"].say("" if test_rows else "no test rows")
+        text, tip = REVEAL_AND_FORECAST if analysis.outlook else _REVEAL
+        described(self.reveal_button, text, tip).setText(text)
         self.reveal_button.setVisible(bool(test_rows) and not test)
         self.reveal_button.setEnabled(self.document.problem is None)
         self.refit.setVisible(test is not None)

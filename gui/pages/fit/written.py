@@ -1,6 +1,7 @@
 """The model as a person reads it: its equation or, where that would say nothing, what drives y."""
 
 import html
+from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
@@ -36,13 +37,15 @@ class WrittenModel(Scrolling):
 
     def show_analysis(self, analysis: Analysis) -> None:
         in_words = is_better_said_in_words(analysis)
-        subject = (analysis.study, analysis.complexity) if in_words else analysis.model
+        subject = (analysis.study, analysis.complexity, analysis.refitted) if in_words else analysis.model
         if subject == self._written:
             return
         self._written = subject
         self._runner.cancel()
-        self.title.setText("What drives y" if in_words else "Equation")
-        if in_words:
+        self.title.setText("Forecast" if analysis.outlook else "What drives y" if in_words else "Equation")
+        if analysis.outlook:
+            self._say(_paragraphs(map(html.escape, analysis.outlook.ends)), "Predict has every step.")
+        elif in_words:
             self._say("", "Measuring what matters…")
             self._runner.submit(
                 lambda progress: drivers_of(WhatIf(analysis), _MOST_EFFECTS, progress),
@@ -63,7 +66,7 @@ class WrittenModel(Scrolling):
             f"<b>{html.escape(effect.input.column.name)}</b> {html.escape(effect.change)}" for effect in drivers.effects
         ]
         more = "Explain has every input." if lines else "No input lowers the error on held-out rows."
-        self._say("".join(f'<div style="margin-bottom: 3px">{line}</div>' for line in lines), more)
+        self._say(_paragraphs(lines), more)
 
     def _refused(self, problem: InputError) -> None:
         self._say("", str(problem))
@@ -71,3 +74,7 @@ class WrittenModel(Scrolling):
     def _say(self, rich_text: str, notes: str) -> None:
         self.text.say(rich_text)
         self.notes.say(notes)
+
+
+def _paragraphs(lines: Iterable[str]) -> str:
+    return "".join(f'<div style="margin-bottom: 3px">{line}</div>' for line in lines)

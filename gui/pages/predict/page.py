@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from engine.base.settings import declared
 from engine.project.project import Intervals, Project
@@ -15,6 +15,7 @@ from ...widgets.settings_form import choice_for
 from ...widgets.theme import GAP, Appearance
 from ..page import Page
 from .case import CaseView
+from .forecast import ForecastView
 from .predictions import PredictionsView
 
 
@@ -23,39 +24,55 @@ class PredictPage(Page):
         super().__init__(document, appearance)
         self.tabs = described(QTabBar(expanding=False), "What to predict", "One case that you type, or a file's rows.")
         self.case, self.predictions = CaseView(document, appearance), PredictionsView(document, appearance)
+        self.forecast = ForecastView(document, appearance)
+        self._views = {"One case": self.case, "Forecast": self.forecast, "A whole table": self.predictions}
         stack = QStackedWidget()
-        for title, view in (("One case", self.case), ("A whole table", self.predictions)):
+        for title, view in self._views.items():
             self.tabs.addTab(title)
             stack.addWidget(view)
         settings = declared(Project)
         self.intervals = choice_for(settings["intervals"], self._choose_intervals)
         self.intervals.setFixedWidth(8 * self.fontMetrics().height())
         self.below_zero = checkbox(settings["below_zero"].label, settings["below_zero"].help, self._allow_below_zero)
-        column(Card(row(self.tabs, None, self.below_zero, "Intervals", self.intervals), stack), holder=self, margin=GAP)
+        self._settings = row(self.below_zero, "Intervals", self.intervals)
+        column(Card(row(self.tabs, None, self._settings), stack), holder=self, margin=GAP)
         self.tabs.currentChanged.connect(stack.setCurrentIndex)
         document.paced.connect(self._show_settings)
         self._show_settings()
 
     @property
     def writing(self) -> bool:
-        return self.predictions.errand.runner.busy
+        return self.predictions.errand.runner.busy or self.forecast.errand.runner.busy
 
     @property
     def write_failed(self) -> bool:
-        return bool(self.predictions.status.text())
+        return bool(self.predictions.status.text() or self.forecast.status.text())
 
     def plots(self) -> dict[str, Plot]:
-        return {"What if": self.case.plot}
+        is_forecast = self.document.project.recipe.family.horizon
+        return {"Forecast": self.forecast.plot} if is_forecast else {"What if": self.case.plot}
 
     def start_predicting(self) -> None:
-        self.tabs.setCurrentIndex(0)
-        self.case.focus_first_field()
+        if self.tabs.isTabVisible(0):
+            self.tabs.setCurrentIndex(0)
+            self.case.focus_first_field()
 
     def _show_settings(self) -> None:
         project, analysis = self.document.project, self.document.analysis
+        is_forecast = bool(project.recipe.family.horizon)
+        self._offer({self.case: not is_forecast, self.forecast: is_forecast, self.predictions: True})
+        self._settings.setVisible(not is_forecast)
         self.intervals.show_value(project.intervals)
         self.below_zero.setChecked(project.below_zero)
         self.below_zero.setVisible(project.below_zero or (analysis is not None and analysis.model.floor == 0))
+
+    def _offer(self, offered: dict[QWidget, bool]) -> None:
+        """If the open tab goes, the first one takes its place."""
+        shown = [offered[view] for view in self._views.values()]
+        current = self.tabs.currentIndex() if shown[self.tabs.currentIndex()] else shown.index(True)
+        for index, is_shown in enumerate(shown):
+            self.tabs.setTabVisible(index, is_shown)
+        self.tabs.setCurrentIndex(current)
 
     def _choose_intervals(self, intervals: Intervals) -> None:
         self.document.edit(replace(self.document.project, intervals=intervals), "choice of intervals")

@@ -44,7 +44,9 @@ def test_few_rows_fall_back_and_say_so():
     assert "of 300 held-out rows" in interval_basis(model_of(*fanned(300, 0)))
 
 
-@pytest.mark.parametrize("settings", [{"family": "ridge"}, {"family": "lasso", "lasso_degree": 7}, {"family": "additive"}])
+@pytest.mark.parametrize(
+    "settings", [{"family": "ridge"}, {"family": "lasso", "lasso_degree": 7}, {"family": "additive"}]
+)
 @pytest.mark.parametrize("rule", ["best", "one-se"])
 def test_a_penalised_band_covers_the_true_curve(settings, rule):
     at, covered = np.linspace(-0.95, 0.95, 40), []

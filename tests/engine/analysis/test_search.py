@@ -68,7 +68,9 @@ def test_the_same_seed_gives_the_same_board_whatever_the_test_rows_hold():
     assert board_of(changed) == board_of(project) != board_of(edits.reshuffled(project))
 
 
-@pytest.mark.parametrize("split", [{"method": "time", "time_column": "day"}, {"method": "group", "group_column": "site"}])
+@pytest.mark.parametrize(
+    "split", [{"method": "time", "time_column": "day"}, {"method": "group", "group_column": "site"}]
+)
 def test_time_order_and_groups_hold_in_its_own_folds(split):
     sample = analyse(edits.with_validation(mixed(), folds=3, **split)).study.sample
     folds = Search()._inner_folds(sample)

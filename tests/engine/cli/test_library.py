@@ -11,7 +11,12 @@ from resources import EXAMPLES
 CARS = EXAMPLES / "auto-mpg.csv"
 
 
-READERS = read_table, pd.read_csv, partial(pl.read_csv, infer_schema_length=None), lambda path: pd.read_csv(path).to_dict("list")
+READERS = (
+    read_table,
+    pd.read_csv,
+    partial(pl.read_csv, infer_schema_length=None),
+    lambda path: pd.read_csv(path).to_dict("list"),
+)
 
 
 @pytest.mark.parametrize("read", READERS)

@@ -1,0 +1,111 @@
+"""The forecasting family, as the engine meets it."""
+
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, Self
+
+import numpy as np
+
+from ...base.problems import InputError
+from ...base.settings import Setting, Settings, changed
+from ...data.sample import Sample, Variable
+from ..carried import carried
+from ..family import Axis, Family, Path
+from . import calendar, methods, series
+from .series import BLEND, LAST_SEASON, LAST_VALUE, Forecaster, Series
+from .steps import calendar_for
+
+OUT_OF_ORDER = "A forecast must be validated in the order of its x. Choose the method “In time order”, by that column."
+
+_AHEAD = Setting(
+    "Steps ahead",
+    "How many steps to forecast: months for monthly rows, days for daily ones. "
+    "Validation forecasts as far from each of several earlier times.",
+    low=1,
+    high=2000,
+)
+_SEASON = Setting(
+    "Season length",
+    "The steps after which the pattern repeats; 1 is none. Auto reads it from the dates: 12 for months, 7 for days.",
+    unset="auto",
+    low=1,
+    high=1440,
+)
+_CANDIDATES = {"last": "the last value", "season": "the last season", "blend": "the blended forecast"}
+_SCRIPT = """
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from itertools import product
+
+Floats = Ints = np.ndarray
+
+
+{{ family.source() }}
+
+
+class Forecast(BaseEstimator):
+    def __init__(self, complexity):
+        self.complexity = complexity
+
+    def fit(self, X, y):
+        times = X.to_numpy()[:, 0]
+        calendar = calendar_of(times, bool(DATES))
+{% if family.season %}
+        if calendar.season != {{ family.season }}:
+            calendar = replace(calendar, season={{ family.season }}, cycle=0.0)
+{% endif %}
+        self.forecaster_ = Forecaster(Series.of(calendar, times, np.asarray(y)), self.complexity, {{ family.horizon }})
+        return self
+
+    def predict(self, X):
+        return self.forecaster_.predict(X.to_numpy())
+
+
+def estimator(complexity):
+    return Forecast(complexity)
+"""
+
+
+class Forecast(Family, Settings, frozen=True, tag="forecast"):
+    forecast: Annotated[int, _AHEAD] = 12
+    season: Annotated[int | None, _SEASON] = None
+
+    title: ClassVar[str] = "Forecast (x is time)"
+    knob: ClassVar[str] = "Method"
+    script: ClassVar[str] = _SCRIPT
+    screens: ClassVar[bool] = False
+    smooth: ClassVar[bool] = False
+
+    @property
+    def horizon(self) -> int:
+        return self.forecast
+
+    def as_fitted(self) -> Self:
+        return changed(self, forecast=1)
+
+    def axis(self, variables: Sequence[Variable]) -> Axis:
+        if len(variables) > 1 or variables[0].kind == "category":
+            cause = "A forecast has one input, the time."
+            raise InputError(f"{cause} Choose a single date or number as x, or another kind of model.", "model")
+        return Axis("Forecasting method", tuple(_CANDIDATES), tuple(_CANDIDATES.values()))
+
+    def fit_path(self, sample: Sample) -> Path:
+        times = sample.x[:, 0]
+        if sample.times is None or not np.array_equal(sample.times, times):
+            raise InputError(OUT_OF_ORDER, "validation")
+        found = Series.of(calendar_for(sample.variables[0], times, self.season), times, sample.y, sample.weights)
+        fits: list[Forecaster | str] = [Forecaster(found, at, self.horizon) for at in (LAST_VALUE, LAST_SEASON, BLEND)]
+        if found.calendar.season == 1:
+            fits[LAST_SEASON] = "These times have no season. If the pattern repeats, set the season length."
+        elif len(found) < found.calendar.season:
+            fits[LAST_SEASON] = "It needs a whole season before the first origin. Forecast fewer steps, or add rows."
+        path = Path(fits)
+        path.cells = 20 * len(found)
+        return path
+
+    def details(self, complexity: int, variables: Sequence[Variable]) -> list[str]:
+        return [f"season length {self.season}"] if self.season else []
+
+    @staticmethod
+    def source() -> str:
+        return carried(calendar, methods, series)

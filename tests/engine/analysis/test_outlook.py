@@ -1,0 +1,161 @@
+import contextlib
+import io
+import json
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from engine.analysis.analysis import analyse
+from engine.analysis.forecast_offer import forecast_offer
+from engine.analysis.prediction import predict
+from engine.base.problems import InputError
+from engine.cli.commands import run_command
+from engine.data.table import date_text
+from engine.io.export.script import write_script
+from engine.project import edits
+from engine.validation.rolling import rolling_folds
+from tests.engine.projects import project_of, values, with_values
+from tests.engine.series import forecasting, months, sales, walk
+
+
+def codes(analysis):
+    return {notice.code for notice in analysis.notices}
+
+
+def test_folds_are_one_horizon_long_and_end_at_the_last_step():
+    assert rolling_folds(np.arange(14), 3, 2, None).labels.tolist() == [-1] * 5 + [0] * 3 + [1] * 3 + [2] * 3
+    gappy = np.array([13, 0, 1, 2, 3, 4, 5, 6, 7, 7, 11])
+    assert rolling_folds(gappy, 3, 2, None).labels.tolist() == [1, -1, -1, -1, -1, -1, 0, 0, 0, 0, 1]
+    with pytest.raises(InputError, match="Forecast at most 10"):
+        rolling_folds(np.arange(14), 11, 1, None)
+
+
+def test_the_record_is_what_a_hand_calculation_gives():
+    y = sales(72)
+    outlook = analyse(forecasting(y)).outlook
+    years = y.reshape(6, 12)
+    by_hand = [np.sqrt(np.mean((years[2:] - guess) ** 2)) for guess in (years[1:-1, -1:], years[1:-1])]
+    last, season, blend = outlook.record
+    np.testing.assert_allclose([last.rmse, season.rmse], by_hand)
+    assert blend.rmse < season.rmse and last.wins + season.wins + blend.wins == 4
+    assert "“same as last year” is off by" in outlook.verdict.text and outlook.beats_last_value
+    assert outlook.time.values.tolist() == months(84)[72:].tolist()
+    assert (np.diff(outlook.high - outlook.low) > 0).all()
+
+
+def test_on_a_random_walk_nothing_beats_the_last_value():
+    analyses = [analyse(forecasting(walk(80, seed), 19_000 + np.arange(80), 5)) for seed in range(20)]
+    said = [each for each in analyses if "Nothing beats the last value" in each.verdict.text]
+    assert len(said) >= 18 and all("no-better-than-last-value" in codes(each) for each in said)
+
+
+def test_the_order_of_rows_does_not_matter_and_repeats_and_gaps_are_disclosed():
+    y, day = sales(48), months(48)
+    rows = np.random.default_rng(0).permutation(np.append(np.arange(48), [3, 40]))
+    plain, shuffled = analyse(forecasting(y, horizon=4)), analyse(forecasting(y[rows], day[rows], 4))
+    assert not codes(plain) and "repeated-times" in codes(shuffled)
+    np.testing.assert_allclose(shuffled.outlook.values, plain.outlook.values, rtol=0.01)
+    assert "missing-steps" in codes(analyse(forecasting(np.delete(y, 9), np.delete(day, 9), 4)))
+
+
+def test_sealed_values_move_nothing_until_they_are_revealed():
+    project = forecasting(sales(60), horizon=4, test_fraction=0.1)
+    sealed, other = analyse(project), analyse(with_values(project, "y", slice(54, None), 5.0))
+    assert sealed.outlook.withheld == 6 and sealed.outlook.time.values[0] == values(project, "day")[54]
+    for part in ("values", "low", "high"):
+        assert np.array_equal(getattr(sealed.outlook, part), getattr(other.outlook, part))
+    revealed = sealed.assessed(refit=True).outlook
+    assert revealed.withheld == 0 and revealed.time.values[0] == months(61)[-1]
+
+
+def test_another_horizon_is_the_same_model_and_so_no_new_look():
+    near, far = (analyse(forecasting(sales(80), horizon=count, test_fraction=0.1)) for count in (6, 12))
+    assert near.fingerprint == far.fingerprint and near.assessed().assessment.mse == far.assessed().assessment.mse
+
+
+def test_a_prediction_for_a_coming_date_is_the_forecast():
+    analysis = analyse(forecasting(sales(48), horizon=4))
+    found = predict(analysis.model, np.c_[[months(51)[-1] + 14, np.nan, 1e7]])
+    assert (found.values[0], found.low[0]) == pytest.approx((analysis.outlook.values[2], analysis.outlook.low[2]))
+    assert np.isnan(found.values[1]) and np.isfinite(found.values[2])
+
+
+def test_a_season_can_be_given_where_the_times_have_none():
+    project = edits.with_family(project_of(t=np.arange(60), y=sales(60)), "forecast")
+    plain, told = analyse(project), analyse(edits.with_model(project, season=12))
+    assert "no season" in plain.study.sweep.unavailable[1]
+    assert told.outlook.record[-1].rmse < plain.outlook.record[-1].rmse / 2
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda p: edits.with_validation(p, method="kfold"), "In time order"),
+        (lambda p: edits.with_validation(p, time_column="other"), "In time order"),
+        (lambda p: edits.with_inputs(p, ["day", "other"]), "one input"),
+        (lambda p: edits.with_model(p, forecast=0), "steps ahead is 0"),
+        (lambda p: edits.with_model(p, forecast=40), "at most 36"),
+    ],
+)
+def test_what_cannot_be_forecast_is_refused(change, words):
+    project = project_of(("day",), day=months(40), other=-np.arange(40), y=sales(40))
+    with pytest.raises(InputError, match=words):
+        analyse(change(edits.with_family(project, "forecast")))
+
+
+def test_a_pinned_forecast_is_not_scored_on_shuffled_folds():
+    project = edits.with_family(edits.with_pin(forecasting(sales(40)), 2), "polynomial")
+    assert analyse(project).pins[0].unavailable is None
+    assert "In time order" in analyse(edits.with_validation(project, method="kfold")).pins[0].unavailable
+
+
+@pytest.mark.parametrize("count", [5, 6, 9, 13, 20, 25])
+@pytest.mark.parametrize("make", [sales, np.zeros, lambda count: np.arange(count) % 5 // 4 * 1e40])
+def test_short_and_flat_series_get_a_finite_forecast(make, count):
+    analysis = analyse(forecasting(make(count), horizon=max(count // 3 - 1, 1)))
+    outlook = analysis.outlook
+    assert (outlook.low <= outlook.values).all() and (outlook.values <= outlook.high).all() and analysis.verdict.text
+
+
+def test_a_forecast_is_offered_only_for_a_series():
+    def offers(**columns):
+        return [note.action for note in forecast_offer(analyse(project_of(**columns, y=sales(60))))]
+
+    assert offers(day=months(60)) == ["Forecast 12 months"] and offers(when=np.arange(1950, 2010)) == [
+        "Forecast 5 years"
+    ]
+    assert not offers(x=np.arange(60)) and not offers(day=months(20).repeat(3))
+    assert not offers(day=19_000 + np.cumsum(np.random.default_rng(0).exponential(0.1, 60)))
+
+
+@pytest.mark.parametrize("settings", [{}, {"scale": "log", "season": 6}])
+def test_the_script_repeats_the_errors_and_the_forecast(settings, tmp_path):
+    project = replace(forecasting(sales(50), test_fraction=0.1, **settings), complexity=2)
+    analysis = analyse(project).assessed(refit=True)
+    write_script(tmp_path / "repeat.py", analysis)
+    with contextlib.redirect_stdout(io.StringIO()):
+        found = runpy.run_path(str(tmp_path / "repeat.py"))
+    outlook = analysis.outlook
+    np.testing.assert_allclose(list(found["errors"].values()), analysis.study.sweep.cv_mse, rtol=1e-7)
+    np.testing.assert_allclose(found["forecast"].to_numpy().T, [outlook.values, outlook.low, outlook.high], rtol=1e-7)
+    assert str(found["forecast"].index[0].date()) == "2014-03-01"
+
+
+def test_the_flag_reveals_once_and_a_saved_project_opens_sealed(tmp_path, capsys):
+    def run(*words):
+        assert run_command(["analyze", *map(str, words), "--json"], Path()) == 0
+        return json.loads(capsys.readouterr().out)
+
+    lines = [f"{date_text(day)},{value}" for day, value in zip(months(60), sales(60), strict=True)]
+    (tmp_path / "sales.csv").write_text("\n".join(["when,sold", *lines]))
+    first = run(tmp_path / "sales.csv", "--x", "when", "--y", "sold", "--forecast", 6, "--save", tmp_path / "p.foldlab")
+    assert [row["time"] for row in first["forecast"]] == [f"2015-0{month}-01" for month in range(1, 7)]
+    assert first["test_looks"] == 1 and first["model"]["refitted"] and first["rows"]["test_rows"] == [*range(54, 60)]
+    sealed = run(tmp_path / "p.foldlab")
+    assert sealed["test"] is None and sealed["forecast"][0]["time"] == "2014-07-01"
+    assert sealed["forecast_record"]["withheld_rows"] == 6
+    again = run(tmp_path / "p.foldlab", "--forecast", 6)
+    assert again["forecast"] == first["forecast"] and again["test_looks"] == 1

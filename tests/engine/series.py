@@ -1,0 +1,32 @@
+"""Simulated series, and projects that forecast them."""
+
+import numpy as np
+
+from engine.project import edits
+from tests.engine.projects import project_of
+
+
+def days(*texts):
+    return np.array(texts, "datetime64[ms]").astype(float) / 86_400_000
+
+
+def months(count, start="2010-01", every=1):
+    return (np.datetime64(start) + every * np.arange(count)).astype("datetime64[D]").astype(float)
+
+
+def sales(count=120, seed=0):
+    """Monthly, with a season that grows with a wandering level."""
+    random, steps = np.random.default_rng(seed), np.arange(count)
+    level = np.cumsum(random.normal(0.006, 0.012, count))
+    return 100 * np.exp(
+        level + 0.2 * np.sin(np.pi * steps / 6) + 0.2 * (steps % 12 == 11) + random.normal(0, 0.03, count)
+    )
+
+
+def walk(count=200, seed=0):
+    return 100 + np.cumsum(np.random.default_rng(seed).normal(size=count))
+
+
+def forecasting(y, day=None, horizon=12, test_fraction=0, **settings):
+    project = project_of(day=months(len(y)) if day is None else day, y=y, test_fraction=test_fraction)
+    return edits.with_model(edits.with_family(project, "forecast"), forecast=horizon, **settings)
