@@ -101,8 +101,9 @@ def filled_gaps(recipe: Recipe, sample: Sample) -> list[Notice]:
 
 def unused_inputs(recipe: Recipe, sample: Sample) -> list[Notice]:
     if isinstance(recipe.family, Curve):
-        read = recipe.family.form(sample.variables).inputs
-        if unused := [f"“{own.name}”" for index, own in enumerate(sample.variables) if index not in read]:
+        variables = sample.variables[: -1 if recipe.grouping else None]
+        read = recipe.family.form(variables).inputs
+        if unused := [f"“{own.name}”" for index, own in enumerate(variables) if index not in read]:
             cause = (
                 f"The formula does not name {listed(unused)}, so the curve ignores {'them' if unused[1:] else 'it'}."
             )

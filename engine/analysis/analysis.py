@@ -14,11 +14,13 @@ from ..data.sample import Sample
 from ..models.fit import Fit
 from ..project.board import Board
 from ..project.project import Project
+from ..project.weights import Weighting, weight_columns
 from .assessment import Assessment, assess, peek, refit_on_all_rows
 from .comparison import PinnedResult, score_pin
 from .metrics import ErrorCurves, error_curves
 from .model import FittedModel
 from .outlook import Outlook
+from .parameter_words import finding
 from .parameters import parameter_notices
 from .prediction import predict
 from .profile import Profile
@@ -103,6 +105,10 @@ class Analysis:
         if self.outlook:
             return self.outlook.verdict
         own, board = verdict_on(self.study, self.complexity, self.model), self.board
+        if found := finding(self.model, self.unit):
+            own = replace(
+                own, details=(own.details[0], found) if own.details[-1].startswith("Only") else (*own.details, found)
+            )
         return search_verdict(self.study, board, own) if board and self.is_search_winner else own
 
     @cached_property
@@ -123,7 +129,8 @@ class Analysis:
         """A value for every column that a new row needs in order to be used."""
         project = self.project
         pinned = [name for pin in project.pins for name in pin.inputs]
-        names = tuple(dict.fromkeys(filter(None, [*project.inputs, *pinned, project.validation.column])))
+        weighed = [name for name in weight_columns(project) if name != project.target]
+        names = tuple(dict.fromkeys(filter(None, [*project.inputs, *pinned, project.validation.column, *weighed])))
         sample = Sample.of_table(project.table, names, project.target, self.study.split.training_rows)
         return dict(zip(names, sample.typical.tolist(), strict=True))
 
@@ -213,7 +220,7 @@ def _shown(study: Study, project: Project) -> tuple[int, FittedModel, tuple[Noti
     complexity = int(fitted[-1]) if len(fitted) else chosen
     model = FittedModel.of(study.evaluation, complexity, project.target)
     assert model is not None
-    model = replace(model, intervals=project.intervals, below_zero=project.below_zero)
+    model = replace(model, intervals=project.intervals, below_zero=project.below_zero, weighting=Weighting.of(project))
     if complexity == wanted:
         return complexity, model, ()
     message = f"{capitalised(names[wanted])} cannot be fitted, so {names[complexity]} is shown."

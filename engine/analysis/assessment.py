@@ -8,7 +8,7 @@ from ..base.arrays import Floats, Ints
 from ..base.problems import InputError, Notice
 from ..base.progress import batches
 from ..data.sample import Sample, check_sample
-from ..project.split import sample_of
+from ..project.split import sample_of, weighted_sample
 from ..validation.sweep import Tally
 from .advice import unseen_notices
 from .model import FittedModel
@@ -30,7 +30,7 @@ def assess(study: Study, model: FittedModel) -> Assessment:
     predictions = model.fit.predict(sample.x)
     tally = Tally(1)
     with np.errstate(over="ignore"):
-        tally.add((sample.y - predictions)[None] ** 2)
+        tally.add(_shares(sample) * (sample.y - predictions)[None] ** 2)
     unseen = {}
     for index in sample.categorical():
         variable, codes = sample.variables[index], np.setdiff1d(sample.present(index), model.sample.present(index))
@@ -43,10 +43,10 @@ def assess(study: Study, model: FittedModel) -> Assessment:
 def peek(study: Study) -> Floats:
     """The test MSE of every candidate. Choosing by it spoils the test set: it is for teaching that."""
     sample = _test_sample(study)
-    tally = Tally(len(study.axis))
+    tally, shares = Tally(len(study.axis)), _shares(sample)
     with np.errstate(over="ignore"):
         for rows in batches(len(sample), len(study.axis)):
-            tally.add((sample.y[rows] - study.evaluation.predict_all(sample.x[rows])) ** 2)
+            tally.add(shares[rows] * (sample.y[rows] - study.evaluation.predict_all(sample.x[rows])) ** 2)
     return tally.mean
 
 
@@ -65,6 +65,11 @@ def _test_sample(study: Study) -> Sample:
     project, rows = study.project, study.split.test_rows
     if not len(rows):
         raise InputError("There are no test rows to assess on. Set a test fraction above 0.", "validation")
-    sample = Sample.of_table(project.table, project.inputs, project.target, rows)
-    project.recipe.family.check(sample, rows)
+    sample = weighted_sample(project, rows)
+    project.recipe.check_inputs(sample, rows)
     return sample
+
+
+def _shares(sample: Sample) -> Floats:
+    """The weights, with a mean of 1."""
+    return sample.weighed(np.ones(len(sample))) * (len(sample) / sample.total_weight)

@@ -55,7 +55,7 @@ def _result(pin: Pin, model: FittedModel | None, evaluation: Evaluation) -> Pinn
     """Its label names only the inputs and settings that shape the model."""
     at, sweep = pin.complexity, evaluation.sweep
     inputs = [pin.inputs[index] for index in model.inputs] if model else pin.inputs
-    name = _named(evaluation.axis.names[at], () if at == 0 and pin.recipe.family.starts_at_mean else inputs)
+    name = _named(evaluation.axis.names[at], () if at == 0 and pin.recipe.starts_at_mean else inputs)
     label = ", ".join([name, *pin.recipe.details(at, evaluation.sample.variables)])
     train_mse, cv_mse = (sweep.without_rounding(mse[at]) for mse in (sweep.train_mse, sweep.cv_mse))
     errors = train_mse, cv_mse, sweep.cv_se[at], sweep.unavailable[at], sweep.cv_sse[at] * (cv_mse != 0)

@@ -25,7 +25,7 @@ class Drivers:
 
 def drivers_of(what_if: WhatIf, most_effects: int, progress: Progress = unreported) -> Drivers:
     analysis, indices = what_if.analysis, {item.column.name: item.index for item in what_if.ranked}
-    if analysis.outlook:
+    if analysis.outlook or analysis.project.group:
         return Drivers([], [], [])
     if len(indices) < 2:
         return Drivers([], [effect_of(what_if, index) for index in indices.values()], [])

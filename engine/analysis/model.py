@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..base.arrays import Floats
 from ..base.problems import InputError, Notice
 from ..base.wording import capitalised, listed
 from ..data.sample import Sample
@@ -16,6 +17,7 @@ from ..models.linear import LinearFit
 from ..models.steps import GIVEN, MISSING
 from ..models.terms import EXACT, term_label
 from ..project.project import Intervals
+from ..project.weights import Weighting
 from ..validation.evaluate import Evaluation
 from ..validation.sweep import rounding_floor
 from .calibration import FEWEST_MISSES, Calibration, HeldOutMisses
@@ -37,6 +39,7 @@ class FittedModel:
     complexity: int
     intervals: Intervals = "classical"  # those that are asked for
     below_zero: bool = False
+    weighting: Weighting | None = None
 
     @classmethod
     def of(cls, evaluation: Evaluation, complexity: int, target: str) -> "FittedModel | None":
@@ -86,7 +89,7 @@ class FittedModel:
     def sse(self) -> float:
         """0 for a fit that is exact but for rounding."""
         rows = self.prepared
-        if self.has_terms:
+        if self.has_terms and not self.evaluation.recipe.robust:
             sse = self.linear.estimate.sse
         else:
             sse = float(rows.weighed((rows.y - self.fit.predictor.predict(rows.x)) ** 2).sum())
@@ -100,7 +103,24 @@ class FittedModel:
     @property
     def noise_sd(self) -> float:
         """What intervals are scaled by. A model that is biased on purpose uses its validation error, where it can."""
-        return self.residual_sd if self.is_least_squares or self.fit.preparation.scale else float(np.sqrt(self.cv_mse))
+        if self.is_least_squares or self.fit.preparation.scale:
+            return self.residual_sd
+        return float(np.sqrt(self.cv_mse * self.sample.total_weight / self.rows))
+
+    def weights_at(self, x: Floats, predictions: Floats) -> Floats:
+        """Where the formula cannot tell, that of the fitted rows with like predictions."""
+        if self.sample.weights is None:
+            return np.ones(len(x))
+        weights = self.weighting.of_cases(x, predictions) if self.weighting else np.full(len(x), np.nan)
+        unknown = np.isnan(weights)
+        return np.where(unknown, 1 / np.interp(predictions, *self._variances), weights) if unknown.any() else weights
+
+    @cached_property
+    def _variances(self) -> tuple[Floats, Floats]:
+        """The mean prediction and the mean of 1 / weight, in a few runs of rows."""
+        fitted, variances = self.fit.predict(self.sample.x), 1 / self.sample.weighed(np.ones(self.rows))
+        runs = np.array_split(np.argsort(fitted), min(max(self.rows // 3, 1), 20))
+        return np.array([fitted[run].mean() for run in runs]), np.array([variances[run].mean() for run in runs])
 
     @cached_property
     def t_95(self) -> float:

@@ -8,6 +8,7 @@ from ..data.table import date_text
 from .model import FittedModel
 from .parameters import Parameter, curve_of, parameters_of
 from .phrases import digits_for, number_text, with_unit
+from .summary import summary_of
 
 
 class Worded(NamedTuple):
@@ -21,6 +22,18 @@ class Worded(NamedTuple):
 def worded_parameters(model: FittedModel, y_unit: str) -> list[Worded]:
     """One that the rows do not pin down gets words in place of its value."""
     return [_worded(model, parameter, y_unit) for parameter in parameters_of(model)]
+
+
+def worded_terms(model: FittedModel, y_unit: str) -> list[Worded]:
+    """A curve's parameters, or else the coefficients."""
+    if curve_of(model):
+        return worded_parameters(model, y_unit)
+    summary, rows = summary_of(model), []
+    for term, value, low, high in zip(summary.terms, summary.coefficients, summary.low, summary.high, strict=True):
+        digits = max(3, digits_for(value, high - value) - 1)
+        interval = f"{number_text(low, digits)} to {number_text(high, digits)}" * math.isfinite(low)
+        rows.append(Worded("intercept" if term == "1" else term, number_text(value, digits), interval, "", ""))
+    return rows
 
 
 def formula_of(model: FittedModel) -> str:

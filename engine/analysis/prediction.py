@@ -35,7 +35,8 @@ def predict(model: FittedModel, x: Floats) -> Predictions:
     fit, scale = model.fit, model.fit.preparation.scale
     with np.errstate(all="ignore"):
         fitted, leverage = _fitted(model, x)
-        values, widening = fit.restored(fitted), np.sqrt(1 + leverage) if fit.estimated else 1
+        values = fit.restored(fitted)
+        widening = np.sqrt(1 / model.weights_at(x, values) + (leverage if fit.estimated else 0))
         centre, margin = fitted, np.array(model.t_95 * model.noise_sd)
         if model.calibration:
             centre = scale.forward(values) if scale else fitted
@@ -54,6 +55,11 @@ def interval_basis(model: FittedModel) -> str:
     if isinstance(forecaster := model.fit.predictor, Forecaster):
         origins = counted(len(np.unique(forecaster.trials[0])), "earlier origin")
         return f"The 95% interval comes from this method's misses from {origins}."
+    borrows = model.weighting and not model.weighting.follows_the_model
+    return _basis(model) + " A new row is given the weight of fitted rows like it." * bool(borrows)
+
+
+def _basis(model: FittedModel) -> str:
     misses = model.held_out
     if misses is None:
         few = " There are too few held-out rows to calibrate it." * (model.intervals == "calibrated")

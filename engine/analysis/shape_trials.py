@@ -20,7 +20,7 @@ _MOST_CELLS = 250_000  # rows times folds; nobody asked for the trials, so they 
 
 def with_curve(project: Project, text: str) -> Project:
     """A shape's name, or a formula, which is refused if it has a mistake. It keeps the constraints that still apply."""
-    variables = [Variable.of(project.table.column(name)) for name in project.inputs]
+    variables = [Variable.of(project.table.column(name)) for name in project.ungrouped_inputs]
     curve, before = Curve(text), with_model(project, family=Curve.tag()).recipe.family
     assert isinstance(before, Curve)
     curve.axis(variables)

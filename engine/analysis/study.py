@@ -68,6 +68,7 @@ class Study:
         test = Sample.of_table(project.table, project.inputs, project.target, self.split.test_rows)
         for array in (self.sample.x.T, self.sample.y, test.x.T, test.y):
             digest.update(np.ascontiguousarray(array).data)
+        digest.update(b"" if self.sample.weights is None else self.sample.weights.tobytes())
         return digest.hexdigest()[:24]
 
     @cached_property
@@ -91,7 +92,7 @@ def study_key(project: Project) -> Project:
     """Two projects with equal keys have the same study."""
     unplotted = replace(project, along=None, colour_by=None, log_x=False, log_y=False)
     unchosen = replace(unplotted, complexity=None, rule="best", metric="mse", board=None)
-    return replace(unchosen, intervals="classical", below_zero=False)
+    return replace(unchosen, intervals="classical", below_zero=False, readings=())
 
 
 def study_of(project: Project, progress: Progress = unreported) -> Study:
@@ -120,7 +121,7 @@ def study_of(project: Project, progress: Progress = unreported) -> Study:
 
 
 def _baseline(evaluation: Evaluation) -> float:
-    if not evaluation.recipe.family.starts_at_mean:
+    if not evaluation.recipe.starts_at_mean:
         y = evaluation.sample.y
         sample = replace(Sample.of_pairs(y, y), weights=evaluation.sample.weights)
         evaluation = evaluate(Recipe(Polynomial(0)), sample, evaluation.folds)

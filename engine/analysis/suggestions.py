@@ -18,6 +18,8 @@ from ..validation.sweep import Sweep
 from .analysis import Analysis
 from .forecast_offer import forecast_offer
 from .notes import Note
+from .replicates import replicate_notes
+from .scatter_notes import scatter_note
 from .study import Study
 from .verdict import typical_error
 
@@ -31,7 +33,7 @@ def lower_error(analysis: Analysis) -> Iterator[Note]:
     """Of a few neighbouring models, tried on the same folds, the one that lowers the error most."""
     study, project = analysis.study, analysis.project
     folds = study.split.folds.count
-    if study.sample.x.size * folds > _MOST_CELLS or folds > _MOST_FOLDS:
+    if study.sample.x.size * folds > _MOST_CELLS or folds > _MOST_FOLDS or project.recipe.robust:
         return
     now = _chosen_mse(study.sweep, project.rule)
     offers = []
@@ -51,7 +53,9 @@ def lower_error(analysis: Analysis) -> Iterator[Note]:
 
 
 SUGGESTERS: list[Callable[[Analysis], Iterable[Note]]] = [
+    scatter_note,
     lower_error,
+    replicate_notes,
     forecast_offer,
 ]
 
@@ -77,7 +81,7 @@ def _neighbours(analysis: Analysis) -> Iterator[tuple[str, str, Project]]:
         higher = min(max(2 * highest, 4), MAX_DEGREE)
         yield "A more complex model", f"Try up to {higher}", with_model(project, max_complexity=higher)
     crowded = all(sweep.unavailable[1:]) or analysis.model.term_count * _FEW_ROWS_A_TERM > len(y)
-    if isinstance(family, Polynomial) and len(project.inputs) > 1 and crowded:
+    if isinstance(family, Polynomial) and len(project.inputs) > 1 and crowded and project.recipe.is_direct:
         yield "Ridge, which suits many inputs,", "Use ridge", with_model(project, family="ridge", ridge_degree=1)
 
 

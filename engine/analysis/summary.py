@@ -61,3 +61,13 @@ def p_values(values: Floats, errors: Floats, degrees_of_freedom: float) -> Float
 
     with np.errstate(all="ignore"):
         return np.where(errors > 0, 2 * stdtr(degrees_of_freedom, -np.abs(values / errors)), np.nan)
+
+
+def f_test(simple_sse: float, simple_parameters: float, sse: float, parameters: float, rows: int) -> float:
+    """The p-value for a model's extra parameters gaining no more than chance would. NaN where there is no test."""
+    from scipy.special import fdtrc
+
+    extra, spare = parameters - simple_parameters, rows - parameters
+    if not (extra > 0 and spare > 0 and simple_sse > 0):
+        return np.nan
+    return float(fdtrc(extra, spare, max(simple_sse - sse, 0) / extra / (sse / spare))) if sse else 0.0

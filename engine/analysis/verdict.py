@@ -39,12 +39,13 @@ def verdict_on(study: Study, complexity: int, model: FittedModel) -> Verdict:
     mse = float(sweep.cv_mse[complexity])
     exact = mse <= sweep.rounding
     standing, sentence = _standing(study, complexity, model)
-    is_mean = complexity == 0 and study.project.recipe.family.starts_at_mean and not exact
+    is_mean = complexity == 0 and study.project.recipe.starts_at_mean and not exact
     comparison = "It ignores the inputs, and always guesses the mean." if is_mean else against_the_mean(study, mse)
     if exact:
         return Verdict(standing, f"{name} predicts {target} exactly.", (comparison, sentence))
+    weighted = "weighted " * bool(study.project.weights)
     headline = f"Predictions of {target} are typically off by {typical_error(study.project, mse)}."
-    return Verdict(standing, headline, (comparison, sentence), "The proper term is validation RMSE.")
+    return Verdict(standing, headline, (comparison, sentence), f"The proper term is {weighted}validation RMSE.")
 
 
 def change_since(before: Study, was: int, after: Study, now: int) -> str:
@@ -114,7 +115,11 @@ def _standing(study: Study, complexity: int, model: FittedModel) -> tuple[Standi
     standing: Standing = "best" if complexity == best else "good"
     if complexity <= best and len(names) > 1 and (sentence := _nothing_gained(study)):
         return standing, sentence
-    if best_mse > sweep.rounding and (stray := stray_of(model)):
+    if (
+        best_mse > sweep.rounding
+        and not getattr(study.project.recipe.family, "shape", None)
+        and (stray := stray_of(model))
+    ):
         return standing, f"{name} validates {'best' if complexity == best else 'well'}, but {_straying(stray)}"
     if complexity < best:
         return standing, f"{name} is simpler than the best, {names[best]}, and about as good."

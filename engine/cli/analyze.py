@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from ..analysis.analysis import Analysis, analyse
+from ..analysis.groups import groups_of
 from ..analysis.importance import importance_of
+from ..analysis.inverse import can_solve, solutions_of
 from ..analysis.looks import Deal, Looks
 from ..analysis.prediction import TablePredictions, predict_table
 from ..analysis.scoring import score_of
@@ -60,6 +62,9 @@ def outcome_of(options: argparse.Namespace, given: Reading | None, press: Callab
         looks = looks.after_dealing(None, Deal.of(analysis)).after_scoring(analysis)
         analysis = looks.disclosed(analysis)
     outcome = Outcome(analysis, len(looks.at(project)), options.predict and predicted_file(analysis, options.predict))
+    wanted = options.solve_x or can_solve(analysis)  # a project's readings may be left from another model
+    solutions = solutions_of(analysis, project.readings) if project.readings and wanted else ()
+    outcome = replace(outcome, groups=groups_of(analysis), solutions=solutions)
     if options.auto:
         outcome = replace(outcome, importance=importance_of(analysis.study, analysis.complexity))
     if options.score:

@@ -8,8 +8,9 @@ from ..base.problems import InputError
 from ..base.settings import MAX_DEGREE, changed, declared
 from ..models.recipe import Recipe
 from ..models.registry import FAMILY_HELP, families, family_settings
-from ..project.edits import model_settings, with_model
+from ..project.edits import model_settings, with_groups, with_model
 from ..project.project import Project
+from ..project.weights import weight_columns
 from ..validation.settings import COLUMN_SETTINGS, Validation
 from .data_flags import add_data_flags, tied_to_target, with_data_flags
 from .read_flags import add_read_flags
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     inputs = columns.add_mutually_exclusive_group()
     inputs.add_argument("--x", metavar="COL", nargs="+", action="extend", help="the inputs")
     inputs.add_argument("--all-x", action="store_true", help="use every column that has no other role")
+    columns.add_argument("--by", metavar="COL", help='fit by the groups in this column; "" clears a project\'s')
 
     model = parser.add_argument_group("model")
     model.add_argument("--auto", action="store_true", help="Search for the model. It fills gaps and calibrates.")
@@ -37,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output("--refit", action="store_true", help="after --assess, fit the model again to all rows")
     output("--predict", type=Path, metavar="FILE", help="predict this table's rows, with 95%% intervals")
     output("--score", type=Path, metavar="FILE", help="predict a table whose y is known, and report the error")
+    output("--solve-x", type=float, metavar="Y", nargs="+", action="extend", help="find x from these values of y")
     output("--report", type=Path, metavar="FILE", help="write the report: a .html or .pdf")
     output("--figure", type=Path, metavar="FILE", help="write the fit plot: a .png, .svg or .pdf")
     output("--save", type=Path, metavar="FILE.foldlab", help="write the project")
@@ -48,16 +51,26 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
     project = with_data_flags(_for_search(project, options) if options.auto else project, options)
     validation = _validation(project.validation, options)
     target = project.target if options.y is None else options.y
-    inputs = tuple(options.x or project.inputs)
+    group = project.group if options.by is None else options.by or None
+    inputs = tuple(options.x or project.ungrouped_inputs)
     if options.all_x:
-        taken = {*tied_to_target(project, target), validation.column}
+        taken = {*tied_to_target(project, target), validation.column, group}
+        taken |= set(weight_columns(replace(project, target=target, weights=options.weights or project.weights)))
         inputs = tuple(column.name for column in project.table.columns if column.name not in taken)
     modelled, choices = _with_model(project, options), given_flags(options, declared(Project))
     if modelled.recipe.family.horizon and not project.recipe.family.horizon:
         validation = _validation(changed(project.validation, method="time", time_column=None, folds=None), options)
-    same_sweep = (target, inputs, modelled) == (project.target, project.inputs, project) and "rule" not in choices
-    return replace(
-        modelled,
+    same_sweep = (target, inputs, modelled) == (
+        project.target,
+        project.ungrouped_inputs,
+        project,
+    ) and "rule" not in choices
+    if options.grouping not in (None, "none") and not group:
+        raise InputError("--form says how groups differ, and no groups are named. Add --by and a column.")
+    grouping, group = modelled.recipe.grouping, None if options.grouping == "none" else group
+    result = replace(
+        with_model(modelled, grouping=None),
+        readings=tuple(options.solve_x or project.readings),
         target=target,
         inputs=inputs,
         validation=validation,
@@ -65,12 +78,13 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
         pins=project.pins if target == project.target else (),
         **choices,
     )
+    return with_groups(result, group, grouping) if group else result
 
 
 def _for_search(project: Project, options: argparse.Namespace) -> Project:
     settings = family_settings() | declared(Recipe)
     chosen = [settings[name].flag for name in given_flags(options, settings) if name != "fill_gaps"]
-    chosen += [f"--{name}" for name in ("family", "degree", "rule") if getattr(options, name) is not None]
+    chosen += [f"--{name}" for name in ("family", "degree", "rule", "by") if getattr(options, name) is not None]
     if chosen:
         raise InputError(f"--auto chooses the model itself, so it cannot follow {chosen[0]}. Leave one of them out.")
     return replace(with_model(project, fill_gaps=True), intervals="calibrated")

@@ -8,6 +8,7 @@ from typing import Any
 from ..analysis.analysis import Analysis
 from ..analysis.equations.equation import equation_of
 from ..analysis.equations.styles import render
+from ..analysis.model import FittedModel
 from ..analysis.phrases import p_text
 from ..analysis.prediction import interval_basis
 from ..analysis.search_words import board_rows, board_sentences
@@ -17,6 +18,7 @@ from ..io.export.forecasts import forecast_cells, record_cells
 from ..project.split_words import describe_split
 from .curve_output import parameter_rows, parameters_json
 from .forecast_output import forecast_keys
+from .measurement_output import measurement_keys, measurement_sections
 from .outcome import Outcome
 from .search_output import importance_rows, search_json
 
@@ -29,7 +31,7 @@ def as_json(outcome: Outcome) -> str:
 
 def as_fields(outcome: Outcome) -> dict[str, Any]:
     analysis = outcome.analysis
-    study, sweep, summary, test = analysis.study, analysis.study.sweep, summary_of(analysis.model), analysis.assessment
+    study, sweep, test = analysis.study, analysis.study.sweep, analysis.assessment
     return {
         "rows": {
             "used": study.usable.used_count,
@@ -51,15 +53,7 @@ def as_fields(outcome: Outcome) -> dict[str, Any]:
         "best": sweep.best,
         "one_se": sweep.one_se,
         "verdict": analysis.verdict.text,
-        "model": {
-            "complexity": analysis.complexity,
-            "penalty": analysis.model.penalty,
-            "refitted": analysis.refitted,
-            "scale": analysis.project.recipe.scale,
-            "held_out_r_squared": analysis.held_out_r_squared,
-            **{name: value.tolist() if hasattr(value, "tolist") else value for name, value in vars(summary).items()},
-            **parameters_json(analysis.model),
-        },
+        "model": _model_json(analysis.model, analysis.refitted, analysis.held_out_r_squared),
         "test": test and {"mse": test.mse, "se": test.se, "rows": len(test.rows)},
         "test_looks": outcome.looks,
         "score": outcome.score and asdict(outcome.score),
@@ -67,8 +61,22 @@ def as_fields(outcome: Outcome) -> dict[str, Any]:
         "importance": outcome.importance and [asdict(entry) for entry in outcome.importance.entries],
         "intervals": "calibrated" if analysis.model.calibration or analysis.outlook else "classical",
         **forecast_keys(analysis.outlook),
+        **measurement_keys(outcome, _model_json),
         "predictions": outcome.prediction_rows(),
         "warnings": [asdict(notice) for notice in outcome.notices],
+    }
+
+
+def _model_json(model: FittedModel, refitted: bool = False, held_out_r_squared: float = math.nan) -> dict[str, Any]:
+    measures = vars(summary_of(model))
+    return {
+        "complexity": model.complexity,
+        "penalty": model.penalty,
+        "refitted": refitted,
+        "scale": model.evaluation.recipe.scale,
+        "held_out_r_squared": held_out_r_squared,
+        **{name: value.tolist() if hasattr(value, "tolist") else value for name, value in measures.items()},
+        **parameters_json(model),
     }
 
 
@@ -92,6 +100,7 @@ def as_text(outcome: Outcome) -> str:
         _aligned(importance_rows(outcome.importance)) if outcome.importance else "",
         _equation(analysis),
         _forecast(analysis) or _model(analysis),
+        *measurement_sections(outcome, _aligned),
         _test(analysis),
         _predictions(outcome),
         " ".join(outcome.score.sentences(analysis)) if outcome.score else "",

@@ -1,10 +1,13 @@
 """Everything that one `analyze` worked out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..analysis.analysis import Analysis
+from ..analysis.groups import Groups
 from ..analysis.importance import Importance
+from ..analysis.inverse import Solution
 from ..analysis.looks import looks_notice
 from ..analysis.prediction import TablePredictions
 from ..analysis.scoring import Score
@@ -19,6 +22,8 @@ class Outcome:
     predicted: TablePredictions | None
     score: Score | None = None
     importance: Importance | None = None
+    groups: Groups | None = None
+    solutions: Sequence[Solution] = ()
     other_notices: tuple[Notice, ...] = ()
 
     @property

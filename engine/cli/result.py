@@ -8,7 +8,10 @@ from typing import Any
 import msgspec
 
 from ..analysis.analysis import Analysis
+from ..analysis.groups import Form
 from ..analysis.importance import Rise
+from ..analysis.influence import Influence
+from ..analysis.inverse import Solution
 from ..analysis.outlook import Showing
 from ..analysis.prediction import predict_table
 from ..analysis.scoring import Score
@@ -101,6 +104,17 @@ class Prediction(Record, frozen=True):
     extrapolated: bool
 
 
+class By(Record, frozen=True):
+    forms: dict[str, Form]
+    levels: dict[str, Model]
+    verdict: str
+
+
+class LackOfFit(Record, frozen=True):
+    values: int
+    p_value: float
+
+
 class ForecastStep(Record, frozen=True):
     time: str | float
     value: float
@@ -143,6 +157,10 @@ class Result(Record, frozen=True, dict=True):
     intervals: str
     forecast: list[ForecastStep] | None
     forecast_record: ForecastRecord | None
+    influence: list[Influence]
+    by: By | None
+    lack_of_fit: LackOfFit | None
+    solutions: list[Solution]
     predictions: list[Prediction]
     warnings: list[Notice]
 

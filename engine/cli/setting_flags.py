@@ -8,7 +8,15 @@ from ..base.problems import InputError
 from ..base.settings import Setting
 
 _NONE = "none"  # takes back a project's choice
-_METAVARS = {"column": "COL", "formulas": "LIST", "curve": "NAME|FORMULA", "values": "LIST", "share": "F", "": "N"}
+_METAVARS = {
+    "column": "COL",
+    "formulas": "LIST",
+    "curve": "NAME|FORMULA",
+    "values": "LIST",
+    "share": "F",
+    "weights": "COL|FORMULA",
+    "": "N",
+}
 
 
 def add_flags(group: argparse._ArgumentGroup, settings: Mapping[str, Setting]) -> None:

@@ -4,7 +4,7 @@ import csv
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from ..analysis.shape_trials import with_curve
 from ..data.table import Column, Table
-from ..project.edits import with_family, with_inputs, with_model, with_validation, with_window_defaults
+from ..project.edits import with_family, with_groups, with_inputs, with_model, with_validation, with_window_defaults
 from ..project.project import Project, new_project
 
 
@@ -26,14 +26,18 @@ class Example:
     path: Path
     x: str
     y: str
-    job: Literal["curve", "table", "forecast"] = "curve"
+    job: Literal["curve", "measure", "table", "forecast"] = "curve"
     other_inputs: Sequence[str] = field(default=(), compare=False)
     model: Mapping[str, Any] = field(default_factory=dict, compare=False)
     curve: str = ""
+    by: str | None = None
+    weights: str = ""
+    readings: Sequence[float] = field(default=(), compare=False)
 
     def worked(self) -> Project:
         """Set up for its job. A curve's few rows all go to its parameters, and a forecast starts from the last row."""
         project = with_model(with_inputs(self.project(), [self.x, *self.other_inputs]), **self.model)
+        project = replace(with_groups(project, self.by), weights=self.weights, readings=tuple(self.readings))
         if self.job == "forecast":
             return with_validation(with_family(project, "forecast"), test_fraction=0)
         return with_validation(with_curve(project, self.curve), test_fraction=0) if self.curve else project

@@ -1,6 +1,6 @@
 """What a model family is: its own settings, and a way to fit every complexity to some rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Protocol, Self, cast, runtime_checkable
 
@@ -94,6 +94,18 @@ class Path:
         return total
 
 
+class JoinedPath(Path):
+    """Of candidates that were fitted apart."""
+
+    def __init__(self, fits: Sequence[Predictor | str], objection: Callable[[], str | None]) -> None:
+        super().__init__(fits)
+        self._objection = objection
+
+    @property
+    def objection(self) -> str | None:
+        return self._objection()
+
+
 class Family:
     """Declare one as `class Name(Family, Settings, frozen=True, tag="name")`, with its settings as fields.
 
@@ -107,6 +119,7 @@ class Family:
     # A Jinja template of Python source that defines `estimator(complexity)`: the same model in scikit-learn.
     script: ClassVar[str]
     screens: ClassVar[bool] = True  # whether some of its inputs may be taken away
+    plain_least_squares: ClassVar[bool] = False  # with no penalty, so that it can be robust, or fitted by group
     smooth: ClassVar[bool] = True  # whether a few points are enough to draw it
 
     @classmethod

@@ -27,7 +27,6 @@ _DEGREE = Setting(
 )
 _CROWDED = f"It would keep more than {MOST_IN_USE:,} terms. Use a stronger penalty, or ridge."
 _SCRIPT = """
-from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import Lasso
 from sklearn.preprocessing import StandardScaler
 
@@ -41,10 +40,23 @@ def terms(X, fitted, complexity):
     return by_degree(X, fitted, {{ family.lasso_degree }}, scaled, every_level=True)
 
 
+class StandardisedLasso(BaseEstimator):
+    def __init__(self, penalty):
+        self.penalty = penalty
+
+    def fit(self, X, y, sample_weight=None):
+        self.scaler_ = StandardScaler().fit(X, sample_weight=sample_weight)
+        spread = np.sqrt(np.cov(y, aweights=sample_weight, ddof=0)) or 1
+        lasso = Lasso(self.penalty * spread, precompute=True, tol=1e-10, max_iter=1_000_000)
+        self.lasso_ = lasso.fit(self.scaler_.transform(X), y, sample_weight)
+        return self
+
+    def predict(self, X):
+        return self.lasso_.predict(self.scaler_.transform(X))
+
+
 def estimator(complexity):
-    lasso = Lasso(PENALTIES[complexity], precompute=True, tol=1e-10, max_iter=1_000_000)
-    standardised = TransformedTargetRegressor(lasso, transformer=StandardScaler(), check_inverse=False)
-    return make_pipeline(Terms(complexity), StandardScaler(), standardised)
+    return make_pipeline(Terms(complexity), StandardisedLasso(PENALTIES[complexity]))
 """.replace("SCALED", SCALED_SCRIPT)
 
 
@@ -55,6 +67,7 @@ class Lasso(LinearFamily, Settings, frozen=True, tag="lasso"):
     title: ClassVar[str] = "Lasso (picks inputs)"
     knob: ClassVar[str] = "Penalty"
     script: ClassVar[str] = _SCRIPT
+    plain_least_squares: ClassVar[bool] = False
     penalties: ClassVar[tuple[float, ...]] = PENALTIES
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 
@@ -101,6 +102,8 @@ class LinearFamily(Family):
     """Give `design`. Each complexity then uses more of its columns, by least squares, unless `solve` says otherwise."""
 
     __slots__ = ()
+
+    plain_least_squares: ClassVar[bool] = True
 
     def design(self, sample: Sample) -> Design:
         raise NotImplementedError

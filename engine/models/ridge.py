@@ -48,6 +48,7 @@ class Ridge(LinearFamily, Settings, frozen=True, tag="ridge"):
     title: ClassVar[str] = "Ridge (penalised)"
     knob: ClassVar[str] = "Penalty"
     script: ClassVar[str] = _SCRIPT
+    plain_least_squares: ClassVar[bool] = False
     penalties: ClassVar[tuple[float, ...]] = PENALTIES
 
     def axis(self, variables: Sequence[Variable]) -> Axis:

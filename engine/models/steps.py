@@ -88,6 +88,20 @@ class Screen:
         return self.keep >= len(sample.numeric())
 
 
+@dataclass(frozen=True)
+class Without:
+    """Leave out the input of this name."""
+
+    name: str
+
+    def learn(self, sample: Sample) -> Selected:
+        kept = [index for index, variable in enumerate(sample.variables) if variable.name != self.name]
+        return Selected(tuple(sample.variables[index] for index in kept), kept)
+
+    def is_idle(self, sample: Sample) -> bool:
+        return False
+
+
 def transformed(sample: Sample, transform: Transform) -> Sample:
     x = transform.apply(sample.x)
     return sample if x is sample.x else replace(sample, variables=transform.variables, x=x)

@@ -103,6 +103,8 @@ def _lost_roles(old: Project, new: Project) -> Iterator[str]:
         yield f"No longer an input: {_quoted(lost)}.{instead}"
     if old.validation.column != new.validation.column:
         yield f"The split needs “{old.validation.column}”, so shuffled folds take its place."
+    if old.weights and not new.weights:
+        yield f"The weights {old.weights} need a column that is gone, so every row now counts alike."
     if unpinned := len(old.pins) - len(new.pins):
         yield f"Unpinned {counted(unpinned, 'model')} whose inputs are gone."
 

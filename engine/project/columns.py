@@ -14,6 +14,7 @@ from ..data.table import Column, Table
 from ..models.curves.family import Curve
 from ..models.recipe import Recipe
 from .project import Project
+from .weights import weight_columns, weights_with_names
 
 MAX_COMPUTED = 100
 _SPLIT_ROLES = ("fold_column", "group_column", "time_column")
@@ -44,6 +45,7 @@ def with_computed(project: Project, name: str, formula: str) -> Project:
 def without_computed(project: Project, name: str) -> Project:
     needs = [f"the formula of “{other}”" for other in computed_from(project.table, name)]
     needs += ["the filter"] * (name in filter_columns(project))
+    needs += ["the weights"] * (name in weight_columns(project))
     needs += ["the split"] * (name == project.validation.column) + ["the model, as y"] * (name == project.target)
     if needs:
         raise InputError(f"“{name}” is needed by {listed(needs)}. Change that first.")
@@ -76,6 +78,7 @@ def with_name(project: Project, old: str, new: str) -> Project:
         _with_roles_renamed(project, old, new),
         table=Table(tuple(map(renamed, table.columns))),
         filter=project.filter and with_names(project.filter, table, {old: new}),
+        weights=weights_with_names(project, {old: new}),
         changes=replace(project.changes, cells=cells),
     )
 
@@ -122,6 +125,8 @@ def on_columns(project: Project, table: Table) -> Project:
         table=table,
         inputs=inputs or tuple(name for name in present if name != project.target)[:1],
         pins=tuple(pin for pin in project.pins if all(name in present for name in pin.inputs)),
+        recipe=project.recipe if project.group in present else changed(project.recipe, grouping=None),
+        weights=project.weights * all(name in present for name in weight_columns(project)),
         validation=changed(validation, **gone),
         along=project.along if project.along in present else None,
         colour_by=project.colour_by if not project.colour_by or project.colour_by in present else None,

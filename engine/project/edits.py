@@ -12,16 +12,19 @@ from ..data.computed import recomputed
 from ..data.row_set import RowSet
 from ..data.sample import Variable
 from ..data.table import Column, Table
+from ..models.by_group import Grouping
 from ..models.recipe import Recipe, flat_settings, recipe_of
 from ..models.registry import family_settings
 from .board import Board, Entry
 from .changes import NO_ROWS, CellEdit, Exclusion
+from .columns import with_kind
 from .forecasting import set_up_to_forecast
 from .misleading import closest_to_target, misleading_inputs
 from .project import Pin, Project, new_project
 from .split import sealed_rows_of
 
 _FEW_INPUTS = 3
+_MOST_OFFERED_GROUPS = 12
 
 
 def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = ()) -> Project:
@@ -84,9 +87,13 @@ def with_model(project: Project, **changes: Any) -> Project:
 def with_family(project: Project, name: str) -> Project:
     """Another family, started on settings that suit the inputs."""
     project = with_model(project, family=name)
+    if not project.recipe.family.plain_least_squares:  # the groups stay, as an ordinary input
+        project = with_model(project, robust=False, grouping=None)
     if project.recipe.family.horizon:
         return set_up_to_forecast(project)
-    family = project.recipe.family.suited_to([Variable.of(project.table.column(own)) for own in project.inputs])
+    family = project.recipe.family.suited_to(
+        [Variable.of(project.table.column(own)) for own in project.ungrouped_inputs]
+    )
     return replace(project, recipe=changed(project.recipe, family=family))
 
 
@@ -136,6 +143,8 @@ def with_target(project: Project, name: str) -> Project:
     """Choosing the only input as the target swaps the two."""
     if name == project.target:
         return project
+    if project.group and name in project.inputs:
+        project = with_groups(project, None)
     inputs = tuple(other for other in project.inputs if other != name) or (project.target,)
     return replace(project, target=name, inputs=inputs, pins=(), complexity=None)
 
@@ -143,6 +152,13 @@ def with_target(project: Project, name: str) -> Project:
 def with_inputs(project: Project, names: Iterable[str]) -> Project:
     """Gaps are filled from the second input on. A row that lacks its only input has nothing to be predicted from."""
     inputs = tuple(names)
+    if group := project.group:
+        others, ungrouped = [name for name in inputs if name != group], with_groups(project, None)
+        return (
+            with_groups(with_inputs(ungrouped, others), group, project.recipe.grouping)
+            if others and group in inputs
+            else with_inputs(ungrouped, inputs)
+        )
     if (len(inputs) > 1) != (len(project.inputs) > 1):
         project = with_model(project, fill_gaps=len(inputs) > 1)
     if inputs == (project.target,) and project.inputs and project.table.column(project.inputs[0]).kind == "number":
@@ -150,6 +166,34 @@ def with_inputs(project: Project, names: Iterable[str]) -> Project:
     if len(inputs) - len(project.inputs) > _FEW_INPUTS:  # ticked all at once, so the first is no choice of the user's
         project = replace(project, along=project.along or closest_to_target(project, inputs, sealed_rows_of(project)))
     return replace(project, inputs=inputs, complexity=None)
+
+
+def group_columns(project: Project) -> list[str]:
+    """Those worth offering to fit a single x by: small categories, and numbers that only label a few groups."""
+    own, table = project.ungrouped_inputs, project.table
+    if len(own) != 1 or table.column(own[0]).kind == "category":
+        return [project.group] if project.group else []
+
+    def has_few_values(column: Column) -> bool:
+        first = column.values[:1000]
+        count = len(column.levels) or len(np.unique(first[~np.isnan(first)]))
+        return 2 <= count <= min(_MOST_OFFERED_GROUPS, table.row_count / 3)
+
+    others = (column for column in table.columns[:200] if column.name not in (project.target, *own))
+    return [column.name for column in others if column.name == project.group or has_few_values(column)]
+
+
+def with_groups(project: Project, name: str | None, grouping: Grouping | None = None) -> Project:
+    """Fit by the levels of this column, which becomes a category and the last input. None fits all rows as one."""
+    inputs = tuple(other for other in project.ungrouped_inputs if other != name)
+    if name is None:
+        return replace(with_model(project, grouping=None), inputs=inputs)
+    if name == project.target or not inputs:
+        raise InputError(f"“{name}” cannot name the groups while it is x or y. Choose another column.")
+    if (column := project.table.column(name)).kind != "category":
+        project = with_kind(project, column.as_category())
+    grouped = with_model(project, grouping=grouping or project.recipe.grouping or "separate")
+    return replace(grouped, inputs=(*inputs, name), along=None, colour_by=name)
 
 
 def with_role(project: Project, name: str, role: str) -> Project:

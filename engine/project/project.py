@@ -35,6 +35,11 @@ _INTERVALS = Setting(
 _BELOW_ZERO = Setting(
     "Allow below zero", "Where y has never been negative, a calibrated interval stops at zero, unless you allow more."
 )
+_WEIGHTS = Setting(
+    "Weights",
+    "How much each row counts, in proportion to 1 / its variance: a column, or a formula such as 1/x^2 or 1/sd^2.",
+    holds="weights",
+)
 _BLANK = "Blank canvas"
 
 
@@ -84,6 +89,8 @@ class Project:
     board: Board | None = None
     intervals: Annotated[Intervals, _INTERVALS] = "classical"
     below_zero: Annotated[bool, _BELOW_ZERO] = False
+    weights: Annotated[str, _WEIGHTS] = ""
+    readings: tuple[float, ...] = ()  # values of y whose x is wanted
     metric: Metric = "rmse"
     along: str | None = None  # the input on the fit plot; None is the first
     colour_by: str | None = None  # the category that colours the fit plot; "" is none, and None leaves it to the plot
@@ -93,6 +100,15 @@ class Project:
     @property
     def plotted_input(self) -> str:
         return self.along if self.along is not None and self.along in self.inputs else self.inputs[0]
+
+    @property
+    def group(self) -> str | None:
+        """The category that the model is fitted by."""
+        return self.inputs[-1] if self.recipe.grouping and len(self.inputs) > 1 else None
+
+    @property
+    def ungrouped_inputs(self) -> tuple[str, ...]:
+        return self.inputs[:-1] if self.group else self.inputs
 
     @property
     def invented(self) -> bool:

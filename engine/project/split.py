@@ -20,6 +20,7 @@ from .changes import NO_ROWS
 from .forecasting import forecast_folds
 from .project import Project
 from .usable import UsableRows, usable_rows
+from .weights import Weighting
 
 
 def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None) -> Split:
@@ -64,13 +65,15 @@ def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None)
 
 def sample_of(project: Project, rows: Ints, inputs: tuple[str, ...] | None = None) -> Sample:
     """These rows of the table, with the groups or times that any validation inside them must respect."""
-    sample, method = (
-        Sample.of_table(project.table, inputs or project.inputs, project.target, rows),
-        project.validation.method,
-    )
+    sample, method = weighted_sample(project, rows, inputs), project.validation.method
     if method in ("group", "duplicates"):
         return replace(sample, groups=_keys(project)[rows])
     return replace(sample, times=_keys(project)[rows]) if method == "time" else sample
+
+
+def weighted_sample(project: Project, rows: Ints, inputs: tuple[str, ...] | None = None) -> Sample:
+    sample = Sample.of_table(project.table, inputs or project.inputs, project.target, rows)
+    return replace(sample, weights=weighting.of_rows(rows)) if (weighting := Weighting.of(project)) else sample
 
 
 def sealed_rows_of(project: Project) -> Ints:

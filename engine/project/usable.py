@@ -11,6 +11,7 @@ from ..base.wording import counted, listed
 from ..data.computed import computed_from
 from ..data.formulas.rows import rows_meeting
 from .project import Project
+from .weights import weight_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,7 @@ def _required_columns(project: Project) -> list[str]:
         names += () if recipe.fill_gaps else inputs
     if validation.column is not None or validation.method == "time":
         names.append(validation.column or project.inputs[0])
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys([*names, *filter(None, [project.group]), *weight_columns(project)]))
 
 
 def _check_roles(project: Project) -> None:

@@ -29,7 +29,7 @@ def evaluate(
     accelerators: Sequence[type[Accelerator]] = ACCELERATORS,
 ) -> "Evaluation":
     """With no accelerators it is the plain loop, whatever the recipe."""
-    way = next((fast for fast in accelerators if fast.accepts(recipe, sample, folds)), Refits)
+    way = next((fast for fast in accelerators if recipe.is_direct and fast.accepts(recipe, sample, folds)), Refits)
     if way is Refits and folds.count > MOST_REFITS:
         cause = f"Leave-one-out would fit this model {folds.count:,} times, and the limit is {MOST_REFITS:,}."
         raise InputError(f"{cause} Use k-fold.", "validation")

@@ -32,6 +32,7 @@ class Overlays:
     residuals: bool = False
     confidence_band: bool = False
     prediction_band: bool = False
+    means: bool = False  # of replicates, with error bars, in place of the rows
 
 
 class _Grid:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, repeat
 
 import numpy as np
 from PySide6.QtCore import (
@@ -21,6 +22,7 @@ from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionV
 from engine.analysis.phrases import number_text
 from engine.data.table import Column
 from engine.io.export.clipboard import Block, Copied
+from engine.io.export.csv_file import text_column
 
 from .controls import described
 from .texts import cell_text, tooltip
@@ -51,6 +53,12 @@ class Field:
         if self.decimals is not None and abs(value) < 1e12:
             return f"{value:z,.{self.decimals}f}".replace("-", "−")
         return cell_text(self.column, value) if self.digits is None else number_text(value, self.digits)
+
+
+def text_fields(rows: Sequence[Sequence[str]], tips: Sequence[str] = ()) -> list[Field]:
+    """From a header and rows that are already worded."""
+    columns = (text_column(title or " ", cells) for title, *cells in zip(*rows, strict=True))
+    return [Field(column, tip) for column, tip in zip(columns, chain(tips, repeat("")), strict=False)]
 
 
 def put_on_clipboard(tables: Copied) -> None:

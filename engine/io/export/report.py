@@ -9,10 +9,12 @@ from ...analysis.drivers import MOST_WRITTEN_TERMS, drivers_of
 from ...analysis.equations.digits import MOST_DIGITS
 from ...analysis.equations.equation import Equation, equation_of, has_equation
 from ...analysis.equations.styles import notes_for, render
+from ...analysis.groups import groups_of
 from ...analysis.looks import looks_notice
 from ...analysis.parameter_words import formula_of, worded_parameters
 from ...analysis.parameters import curve_of
 from ...analysis.phrases import size_text
+from ...analysis.replicates import replicates_of
 from ...analysis.row_roles import RowRoles
 from ...analysis.search_words import board_rows, board_sentences
 from ...analysis.summary import summary_of
@@ -62,6 +64,10 @@ def write_report(path: Path, analysis: Analysis, looks: int, press: Press, progr
         parameters=worded_parameters(model, analysis.unit),
         forecast=analysis.outlook and forecast_cells(analysis.outlook),
         record=analysis.outlook and record_cells(analysis.outlook),
+        groups=groups_of(analysis),
+        replicates=replicates_of(analysis),
+        solutions=tables.solutions(analysis),
+        unusual=tables.unusual_rows(analysis),
         curve=formula_of(model),
         interval_basis=what_if.interval_basis,
         plots=_plots(analysis, press, portion(progress, 0, 0.4)),

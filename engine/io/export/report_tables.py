@@ -3,6 +3,8 @@
 import numpy as np
 
 from ...analysis.analysis import Analysis
+from ...analysis.influence import STRONG_PULL, change_without, most_influential
+from ...analysis.inverse import can_solve, solution_rows, solutions_of
 from ...analysis.metrics import METRIC_TITLES, in_metric, margin_in_metric
 from ...analysis.phrases import p_text, size_text, value_text
 from ...analysis.summary import Summary
@@ -70,6 +72,21 @@ def clearest_sentences(analysis: Analysis, summary: Summary) -> list[str]:
     sentences = term_sentences(analysis.model, analysis.unit)
     telling = [at for at in np.argsort(summary.p_values) if not sentences[at].startswith(("Part of", "The "))]
     return [sentences[at] for at in sorted(telling[:_MOST_SENTENCES])]
+
+
+def solutions(analysis: Analysis) -> Rows:
+    """The header, then a row for each. Empty if none are asked for."""
+    readings = analysis.project.readings
+    return solution_rows(analysis, solutions_of(analysis, readings)) if readings and can_solve(analysis) else []
+
+
+def unusual_rows(analysis: Analysis) -> list[str]:
+    strong = [found for found in most_influential(analysis, 3) if found.cooks_distance > STRONG_PULL]
+    return [
+        f"Row {each.row + 1:,} pulls the fit, with a Cook's distance of {rounded(each.cooks_distance, 2)}. "
+        + change_without(analysis, each.row)
+        for each in strong
+    ]
 
 
 def test(analysis: Analysis) -> str:

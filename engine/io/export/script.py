@@ -7,6 +7,7 @@ import ast
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from pprint import pformat
@@ -14,12 +15,16 @@ from pprint import pformat
 import numpy as np
 
 from ...analysis.analysis import Analysis
+from ...analysis.inverse import can_solve
 from ...base.arrays import Ints
 from ...base.progress import Progress, unreported
 from ...data.formulas.syntax import FUNCTIONS, Call, Input, Negation, Node, Number, Operation
 from ...data.table import Column
+from ...models.by_group import Separate, Shifted
+from ...models.family import Predictor
 from ...models.steps import Screen
 from ...project.split_words import method_name
+from ...project.weights import Weighting
 from ..save.atomic import atomic_write
 from .csv_file import as_text, beside, write_csv
 from .templating import environment
@@ -31,8 +36,7 @@ def write_script(path: str | Path, analysis: Analysis, progress: Progress = unre
     names = (f"{path.stem}-data{f'-{number}' * (number > 1)}.csv" for number in count(1))
     taken = {other.name.casefold() for other in path.parent.glob("*")}
     data_path = path.with_name(next(name for name in names if name.casefold() not in taken))
-    columns, split = _data(analysis), analysis.study.split
-    rows = np.flatnonzero(analysis.study.usable.used) if analysis.assessment else split.training_rows
+    columns, rows = _data(analysis), _rows(analysis)
     with atomic_write(path) as script, atomic_write(data_path) as data:
         script.write(_source(analysis, data_path.name, columns, rows).encode())
         write_csv(data, columns, progress, rows)
@@ -40,7 +44,7 @@ def write_script(path: str | Path, analysis: Analysis, progress: Progress = unre
 
 
 def _data(analysis: Analysis) -> list[Column]:
-    """Role, fold, target and inputs. Dates are day counts, as the model sees them."""
+    """Role, fold, target, inputs and any weights. Dates are day counts, as the model sees them."""
     project, split = analysis.project, analysis.study.split
     inputs = map(project.table.column, project.inputs)
     own = [
@@ -48,10 +52,26 @@ def _data(analysis: Analysis) -> list[Column]:
     ]
     role, fold = np.zeros((2, project.table.row_count))
     role[split.test_rows], fold[split.training_rows] = 1, split.folds.labels + 1
-    return [
-        *beside(own, [Column("role", "category", role, ("training", "test")), Column("fold", "number", fold)]),
-        *own,
-    ]
+    added = [Column("role", "category", role, ("training", "test")), Column("fold", "number", fold)]
+    if weighting := Weighting.of(project):
+        weights, rows = np.zeros(len(role)), _rows(analysis)
+        weights[rows] = weighting.of_rows(rows)
+        added.append(Column("weight", "number", weights))
+    added = beside(own, added)
+    return [*added[:2], *own, *added[2:]]
+
+
+def _rows(analysis: Analysis) -> Ints:
+    return np.flatnonzero(analysis.study.usable.used) if analysis.assessment else analysis.study.split.training_rows
+
+
+def _first_curve(analysis: Analysis) -> Predictor:
+    """By group, the one that all groups start from."""
+    fit = analysis.study.evaluation.fit(0)
+    assert fit is not None
+    if isinstance(found := fit.predictor, Separate):
+        return found.pooled or next(iter(found.fits.values()))
+    return found.shape if isinstance(found, Shifted) else found
 
 
 def _source(analysis: Analysis, data_name: str, columns: list[Column], rows: Ints) -> str:
@@ -59,12 +79,14 @@ def _source(analysis: Analysis, data_name: str, columns: list[Column], rows: Int
     templates = environment()
 
     def code(tree: Node, parameters: Sequence[str] = ()) -> str:
-        names = [*(f"X[{name!r}]" for name in project.inputs), *(f"p[{name!r}]" for name in parameters)]
+        names = [*(f"X[{name!r}]" for name in project.ungrouped_inputs), *(f"p[{name!r}]" for name in parameters)]
         return ast.unparse(ast.parse(_code(tree, names)))
 
     templates.filters.update(repr=repr, code=code)
     templates.globals.update(constant=_constant, family=family, variables=study.sample.variables, analysis=analysis)
-    lines = templates.from_string(family.script).render().splitlines()
+    own_variables = study.sample.variables[: len(project.ungrouped_inputs)]
+    own = {"first_curve": partial(_first_curve, analysis), "variables": own_variables}
+    lines = templates.from_string(family.script).render(own).splitlines()
     return templates.get_template("script.py.jinja").render(
         recipe=project.recipe,
         imports=[line for line in lines if line.startswith("from ")],
@@ -78,6 +100,8 @@ def _source(analysis: Analysis, data_name: str, columns: list[Column], rows: Int
         data_name=data_name,
         role=columns[0].name,
         fold=columns[1].name,
+        weight=columns[-1].name if project.weights else None,
+        readings=list(project.readings) if project.readings and can_solve(analysis) else None,
         target=project.target,
         levels={column.name: _levels(column, rows) for column in columns[3:] if column.kind == "category"},
         scored=[f"{at}: {mse:.10g}," for at, mse in enumerate(study.sweep.cv_mse.tolist()) if mse == mse],

@@ -30,6 +30,13 @@ def parse_cell(column: Column, text: str) -> float:
     return _date(text) if column.kind == "date" else _number(text)
 
 
+def parse_numbers(text: str, heading: str = "") -> tuple[float, ...]:
+    """A typed or pasted list, parted by lines, tabs or semicolons. It may start with its column's heading."""
+    cells = [cell for part in re.split(r"[\n\r\t;]|, ", text) if (cell := part.strip())]
+    cells = cells[bool(cells) and cells[0].casefold() == heading.casefold() :]
+    return tuple(map(_number, cells))
+
+
 def _level_ignoring_case(column: Column, text: str) -> float | None:
     matches = [index for index, level in enumerate(column.levels) if level.casefold() == text.casefold()]
     return float(matches[0]) if len(matches) == 1 else None

@@ -42,11 +42,11 @@ class Additive(BaseEstimator):
         codes = [pd.Index(self.levels_[name]).get_indexer(X[name]) if name in self.levels_ else X[name] for name in X]
         return np.column_stack(codes).astype(float)
 
-    def fit(self, X, y):
+    def fit(self, X, y, sample_weight=None):
         names = X.select_dtypes(exclude="number").columns
         self.levels_ = {name: [*LEVELS.get(name, ["(given)"]), "(missing)"] for name in names}
         categories = [X.columns.get_loc(name) for name in names]
-        self.stage_ = grow(self.coded(X), np.asarray(y), None, categories)[self.complexity]
+        self.stage_ = grow(self.coded(X), np.asarray(y), sample_weight, categories)[self.complexity]
         return self
 
     def predict(self, X):

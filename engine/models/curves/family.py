@@ -38,7 +38,7 @@ _START = Setting(
 )
 _SCRIPT = '''
 from scipy.optimize import least_squares as minimise
-{% set fit = analysis.study.evaluation.fit(0).predictor %}
+{% set fit = first_curve() %}
 # Foldlab's estimates, from which every fit here starts, and the lowest and highest value that each may take.
 {{ constant("START", fit.named(fit.values.tolist())) }}
 {{ constant("LIMITS", fit.named(fit.form.limits)) | replace("inf)", "np.inf)") | replace("-inf,", "-np.inf,") }}
@@ -52,7 +52,8 @@ def curve(X, p):
 class Curve(BaseEstimator):
     """Least squares, in the parameters that are not fixed."""
 
-    def fit(self, X, y):
+    def fit(self, X, y, sample_weight=1):
+        roots = np.sqrt(sample_weight / np.mean(sample_weight))
         free = [name for name, (low, high) in LIMITS.items() if low < high]
         units = np.array([abs(START[name]) or 1 for name in free])
 
@@ -61,7 +62,7 @@ class Curve(BaseEstimator):
 
         start, bounds = [START[name] for name in free] / units, np.array([LIMITS[name] for name in free]).T / units
         exact = {"jac": "3-point", "x_scale": "jac", "ftol": 1e-14, "xtol": 1e-14, "gtol": None}
-        found = minimise(lambda values: curve(X, named(values)) - np.asarray(y), start, bounds=bounds, **exact)
+        found = minimise(lambda p: (curve(X, named(p)) - np.asarray(y)) * roots, start, bounds=bounds, **exact)
         self.parameters_ = named(found.x)
         return self
 
@@ -83,6 +84,7 @@ class Curve(Family, Settings, frozen=True, tag="curve"):
     knob: ClassVar[str] = "Curve"
     script: ClassVar[str] = _SCRIPT
     screens: ClassVar[bool] = False
+    plain_least_squares: ClassVar[bool] = True
     smooth: ClassVar[bool] = False
 
     @property

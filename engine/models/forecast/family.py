@@ -47,14 +47,15 @@ class Forecast(BaseEstimator):
     def __init__(self, complexity):
         self.complexity = complexity
 
-    def fit(self, X, y):
+    def fit(self, X, y, sample_weight=None):
         times = X.to_numpy()[:, 0]
         calendar = calendar_of(times, bool(DATES))
 {% if family.season %}
         if calendar.season != {{ family.season }}:
             calendar = replace(calendar, season={{ family.season }}, cycle=0.0)
 {% endif %}
-        self.forecaster_ = Forecaster(Series.of(calendar, times, np.asarray(y)), self.complexity, {{ family.horizon }})
+        series = Series.of(calendar, times, np.asarray(y), sample_weight)
+        self.forecaster_ = Forecaster(series, self.complexity, {{ family.horizon }})
         return self
 
     def predict(self, X):

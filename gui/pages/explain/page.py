@@ -9,7 +9,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.influence import has_influence
 from engine.analysis.penalty_path import has_penalty_path
+from engine.analysis.replicates import has_replicates
 
 from ...plots.plot import Plot
 from ...state.document import Document
@@ -51,6 +53,20 @@ VIEWS = {
         ".diagnostics.ResidualsView",
     ),
     "qq": Entry("Q-Q", "Normal Q-Q", "Do the misses look like normal noise?", ".diagnostics.QuantilesView"),
+    "unusual": Entry(
+        "Unusual rows",
+        "Unusual rows",
+        "Which rows pull the fit most?",
+        ".unusual.UnusualView",
+        lambda analysis: has_influence(analysis.model),
+    ),
+    "replicates": Entry(
+        "Replicates",
+        "Replicates",
+        "Does the curve pass as near the means as it should?",
+        ".replicates.ReplicatesView",
+        has_replicates,
+    ),
     "learning": Entry("Learning curve", "Learning curve", "Would more rows help?", ".learning.LearningView"),
     "shuffles": Entry("Shuffles", "Shuffles", "Would another shuffle change the answer?", ".shuffles.ShufflesView"),
     "compare": Entry(

@@ -30,6 +30,9 @@ class DataPanel(Section):
         self.picker = InputPicker(document, appearance, flags)
         tip = "Predict from several columns at once."
         self.more_inputs = Popover("More", "More inputs", tip, self.picker, lines=28)
+        tip = "Fit each group of this column its own curve, and see whether the groups really differ."
+        self.group_choice = Choice("Split by", tip, self._choose_group)
+        self._group_line = field("split by", self.group_choice)
         self.count, self.left_out = Line(), Line(muted=True)
         self.filter_button = button("Filter", "Use only the rows that meet a condition.", icon_name="filter")
         tip = "What was guessed or skipped when the file was read."
@@ -41,6 +44,7 @@ class DataPanel(Section):
             row(self.heading, None, self.open_button, self.examples_button, spacing=TIGHT),
             field("Predict", self.y_choice),
             field("from", self.x_choice, self.more_inputs),
+            self._group_line,
             row(
                 column(self.count, self.left_out, spacing=0), None, self.show_reading, self.filter_button, spacing=TIGHT
             ),
@@ -49,9 +53,10 @@ class DataPanel(Section):
 
     def refresh(self) -> None:
         project = self.document.project
-        if (roles := (project.table, project.inputs, project.target)) != self._offered:
+        if (roles := (project.table, project.inputs, project.target, project.group)) != self._offered:
             self._offered = roles
             self._offer_columns()
+        self.group_choice.setEnabled(project.recipe.family.plain_least_squares)
         self._show_count()
         if (notices := project.source.notices) != self._notices:
             self._notices = notices
@@ -64,8 +69,12 @@ class DataPanel(Section):
         self.y_choice.offer(titles)
         self.y_choice.show_value(project.target)
         self.x_choice.offer(titles)
-        self.x_choice.setPlaceholderText(counted(len(project.inputs), "input"))
-        self.x_choice.show_value(project.inputs[0] if len(project.inputs) == 1 else None)
+        self.x_choice.setPlaceholderText(counted(len(project.ungrouped_inputs), "input"))
+        self.x_choice.show_value(project.inputs[0] if len(project.ungrouped_inputs) == 1 else None)
+        groups = edits.group_columns(project)
+        self.group_choice.offer({None: "Nothing", **{name: name for name in groups}})
+        self.group_choice.show_value(project.group)
+        self._group_line.setVisible(bool(groups))
         self.more_inputs.setVisible(len(titles) > 2)
 
     def _show_count(self) -> None:
@@ -84,7 +93,11 @@ class DataPanel(Section):
             line.setToolTip(tooltip(f"Filter: {condition}. " * bool(condition) + whole))
 
     def _choose_x(self, name: str) -> None:
-        self.document.edit(edits.with_inputs(self.document.project, [name]), "choice of x")
+        project = self.document.project
+        self.document.edit(edits.with_inputs(project, dict.fromkeys([name, project.group or name])), "choice of x")
+
+    def _choose_group(self, name: str | None) -> None:
+        self.document.edit(edits.with_groups(self.document.project, name), "choice of groups")
 
     def _choose_y(self, name: str) -> None:
         self.document.edit(edits.with_target(self.document.project, name), "choice of y")

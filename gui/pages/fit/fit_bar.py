@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
 from engine.analysis.levels import colour_column
+from engine.analysis.replicates import has_replicates
 
 from ...plots.fit_plot import FitPlot
 from ...widgets.controls import Choice, Line, action, menu_button
@@ -21,6 +22,7 @@ _OVERLAYS = {
     "residuals": ("&Residual Sticks", "How far each row lies from its prediction."),
     "confidence_band": ("95% &Confidence Band", "Where the mean of y probably lies."),
     "prediction_band": ("95% &Prediction Band", "Where one new y will probably fall."),
+    "means": ("&Means and Error Bars", "The mean of the replicates at each x, with one standard error, for the rows."),
 }
 _LOGS = {
     "log_x": ("Logarithmic &X Axis", "Equal ratios get equal room, and zero is set apart. The model is the same."),
@@ -89,10 +91,11 @@ class FitBar(QWidget):
             titles = {name: column_title(project.table.column(name)) for name in [*kept, *project.inputs]}
             self.along.offer(titles | {name: f"{titles[name]} (kept by screening)" for name in kept})
             self.colour.offer({"": "None"} | {name: name for name in categories})
-            self._along_row.setVisible(len(project.inputs) > 1)
+            self._along_row.setVisible(len(project.ungrouped_inputs) > 1)
             self._colour_row.setVisible(bool(categories))
             self.hint.setVisible(len(project.inputs) <= 1 and not categories)
         self.overlays["truth"].setEnabled(project.truth is not None)
+        self.overlays["means"].setVisible(analysis is not None and has_replicates(analysis))
         if project.inputs:
             self.along.show_value(project.plotted_input)
             self.colour.show_value(column.name if (column := colour_column(project)) else "")

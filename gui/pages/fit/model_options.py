@@ -1,6 +1,6 @@
 """The model's rarer settings. Every control comes from the setting's declaration."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,9 +18,9 @@ from ...widgets.formula_edit import FormulaEdit
 from ...widgets.layouts import column, field
 from ...widgets.settings_form import SettingsForm, choice_for
 from ...widgets.theme import Appearance
+from .weights import WeightsControl
 
-# Further controls for the foot of the options. Each redraws itself from the Document.
-EXTRAS: list[Callable[[Document, Appearance], QWidget]] = []
+_ELSEWHERE = {"scale", "grouping"}
 
 
 def main_setting(tag: str) -> str:
@@ -62,24 +62,26 @@ class ModelOptions(QWidget):
         super().__init__()
         self.document = document
         self.rule = choice_for(declared(Project)["rule"], self._choose_rule)
-        self.form = RecipeForm(document, appearance, {*family_settings(), *declared(Recipe)} - {"scale"})
-        self.extras = [make(document, appearance) for make in EXTRAS]
-        column(field("Auto picks", self.rule), self.form, *self.extras, holder=self)
+        self.form = RecipeForm(document, appearance, {*family_settings(), *declared(Recipe)} - _ELSEWHERE)
+        self.weights = WeightsControl(document, appearance)
+        column(field("Auto picks", self.rule), self.weights, self.form, holder=self)
 
     def refresh(self, elsewhere: Collection[str]) -> int:
         """Leaves out the settings that are shown `elsewhere`. Returns how many of the rest are not as usual."""
         project = self.document.project
         settings, values = declared(type(project.recipe.family)) | declared(Recipe), flat_settings(project.recipe)
-        usual = {name: setting.default for name, setting in settings.items()} | {"fill_gaps": len(project.inputs) > 1}
+        usual = {name: setting.default for name, setting in settings.items()} | {
+            "fill_gaps": len(project.ungrouped_inputs) > 1
+        }
         unusual = {name for name in settings if values[name] != usual[name]}
         shown = [
             name
             for name, setting in settings.items()
-            if name not in (*elsewhere, "scale") and _applies(name, setting, project, name in unusual)
+            if name not in (*elsewhere, *_ELSEWHERE) and _applies(name, setting, project, name in unusual)
         ]
         self.rule.show_value(project.rule)
         self.form.show_only(shown)
-        return len(unusual.intersection(shown))
+        return len(unusual.intersection(shown)) + bool(project.weights)
 
     def _choose_rule(self, rule: Rule) -> None:
         self.document.edit(replace(self.document.project, rule=rule, complexity=None), "choice of rule")
@@ -88,4 +90,6 @@ class ModelOptions(QWidget):
 def _applies(name: str, setting: Setting, project: Project, in_force: bool) -> bool:
     if name == "keep_top" and not project.recipe.family.screens:
         return False
-    return len(project.inputs) > 1 or not setting.several_inputs or in_force
+    if name == "robust":
+        return project.recipe.family.plain_least_squares or in_force
+    return len(project.ungrouped_inputs) > 1 or not setting.several_inputs or in_force

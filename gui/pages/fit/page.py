@@ -22,6 +22,7 @@ from ..page import Page
 from .data import DataPanel
 from .fit_bar import FitBar
 from .flags import InputFlags
+from .groups import GroupsPanel
 from .leaderboard import Leaderboard
 from .model import ModelPanel
 from .parameters import ParameterPanel
@@ -59,6 +60,8 @@ class FitPage(Page):
         self.below.addWidget(self.errors)
         self.parameters = ParameterPanel(document)
         self.below.addWidget(self.parameters)
+        self.groups = GroupsPanel(document)
+        self.below.addWidget(self.groups)
         self.below.addWidget(self.leaderboard)
         self.leaderboard.toggled.connect(self._choose_lower_panel)
         self.leaderboard.reported.connect(self.reported)
@@ -83,6 +86,8 @@ class FitPage(Page):
         analysis = self.document.analysis
         if self.leaderboard.wanted:
             self.below.setCurrentWidget(self.leaderboard)
+        elif analysis and analysis.project.group:
+            self.below.setCurrentWidget(self.groups)
         else:
             self.below.setCurrentWidget(self.parameters if analysis and curve_of(analysis.model) else self.errors)
 

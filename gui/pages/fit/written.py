@@ -7,9 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.drivers import Drivers, drivers_of, is_better_said_in_words
-from engine.analysis.equations.equation import DATE_UNIT, equation_of
+from engine.analysis.drivers import MOST_WRITTEN_TERMS, Drivers, drivers_of, is_better_said_in_words
+from engine.analysis.equations.equation import DATE_UNIT, equation_of, has_equation
 from engine.analysis.equations.styles import render
+from engine.analysis.groups import equations_by_group, offsets_sentence
 from engine.analysis.model import FittedModel
 from engine.analysis.what_if import WhatIf
 from engine.base.problems import InputError
@@ -36,7 +37,8 @@ class WrittenModel(Scrolling):
         self._written: object = None
 
     def show_analysis(self, analysis: Analysis) -> None:
-        in_words = is_better_said_in_words(analysis)
+        by_group = analysis.project.recipe.grouping in ("shifted", "separate")
+        in_words = is_better_said_in_words(analysis) and not by_group
         subject = (analysis.study, analysis.complexity, analysis.refitted) if in_words else analysis.model
         if subject == self._written:
             return
@@ -52,14 +54,26 @@ class WrittenModel(Scrolling):
                 self._show_drivers,
                 self._refused,
             )
+        elif by_group:
+            self._show_groups(analysis.model)
         else:
             self._show_equation(analysis.model)
 
     def _show_equation(self, model: FittedModel) -> None:
         equation = equation_of(model, refine=False)
+        self._say(self._spaced(render(equation, "html")), " ".join(n for n in equation.notes if DATE_UNIT not in n))
+
+    def _show_groups(self, model: FittedModel) -> None:
+        lines = [
+            f"<b>{html.escape(name)}:</b> {render(equation_of(own, refine=False), 'html')}"
+            for name, own in equations_by_group(model).items()
+            if has_equation(own) and own.term_count <= MOST_WRITTEN_TERMS
+        ]
+        self._say(self._spaced("<br>".join(lines)), offsets_sentence(model))
+
+    def _spaced(self, rich_text: str) -> str:
         line = self.fontMetrics().height() + 4  # or the first line's exponents lose their tops
-        notes = " ".join(note for note in equation.notes if DATE_UNIT not in note)
-        self._say(f'<div style="line-height: {line}px">{render(equation, "html")}</div>', notes)
+        return f'<div style="line-height: {line}px">{rich_text}</div>'
 
     def _show_drivers(self, drivers: Drivers) -> None:
         lines = [

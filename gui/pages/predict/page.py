@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from engine.analysis.inverse import can_solve
 from engine.base.settings import declared
 from engine.project.project import Intervals, Project
 
@@ -17,6 +18,7 @@ from ..page import Page
 from .case import CaseView
 from .forecast import ForecastView
 from .predictions import PredictionsView
+from .readings import ReadingsView
 
 
 class PredictPage(Page):
@@ -25,7 +27,13 @@ class PredictPage(Page):
         self.tabs = described(QTabBar(expanding=False), "What to predict", "One case that you type, or a file's rows.")
         self.case, self.predictions = CaseView(document, appearance), PredictionsView(document, appearance)
         self.forecast = ForecastView(document, appearance)
-        self._views = {"One case": self.case, "Forecast": self.forecast, "A whole table": self.predictions}
+        self.readings = ReadingsView(document, appearance)
+        self._views = {
+            "One case": self.case,
+            "Forecast": self.forecast,
+            "A whole table": self.predictions,
+            "x from y": self.readings,
+        }
         stack = QStackedWidget()
         for title, view in self._views.items():
             self.tabs.addTab(title)
@@ -49,8 +57,9 @@ class PredictPage(Page):
         return bool(self.predictions.status.text() or self.forecast.status.text())
 
     def plots(self) -> dict[str, Plot]:
-        is_forecast = self.document.project.recipe.family.horizon
-        return {"Forecast": self.forecast.plot} if is_forecast else {"What if": self.case.plot}
+        if self.document.project.recipe.family.horizon:
+            return {"Forecast": self.forecast.plot}
+        return {"What if": self.case.plot} | ({"x from y": self.readings.plot} if self.readings.isVisible() else {})
 
     def start_predicting(self) -> None:
         if self.tabs.isTabVisible(0):
@@ -60,7 +69,10 @@ class PredictPage(Page):
     def _show_settings(self) -> None:
         project, analysis = self.document.project, self.document.analysis
         is_forecast = bool(project.recipe.family.horizon)
-        self._offer({self.case: not is_forecast, self.forecast: is_forecast, self.predictions: True})
+        solves = can_solve(analysis) if analysis else self.tabs.isTabVisible(len(self._views) - 1)
+        self._offer(
+            {self.case: not is_forecast, self.forecast: is_forecast, self.predictions: True, self.readings: solves}
+        )
         self._settings.setVisible(not is_forecast)
         self.intervals.show_value(project.intervals)
         self.below_zero.setChecked(project.below_zero)

@@ -28,9 +28,10 @@ from ...widgets.theme import GAP, PAD, Appearance, Theme
 from ...widgets.tiles import Tile, cover
 
 Make = Callable[[], Project]
-_COLUMNS = 4
+_COLUMNS = 6
 _JOBS = {
     "curve": ("Fit a curve", "How does one number depend on another?"),
+    "measure": ("Measure", "Read x from y, or compare groups."),
     "table": ("Predict from a table", "What do several columns say about one?"),
     "forecast": ("Forecast", "What comes next?"),
 }
@@ -53,18 +54,30 @@ class Sketch:
     @classmethod
     def of(cls, project: Project, progress: Progress) -> "Sketch":
         """The curve along the only input or, with several, the actual values against the predicted."""
-        model = analyse(project, progress).model
-        several = len(project.inputs) > 1
+        analysis = analyse(project, progress)
+        model, several = analysis.model, len(project.ungrouped_inputs) > 1
         x = model.fit.predict(model.sample.x) if several else model.sample.x[:, 0]
         if project.log_x:  # a zero stands a little before the rest
             x = np.log10(np.maximum(x, x[x > 0].min() / 4))
             line = np.linspace(x.min(), x.max(), _CURVE_POINTS)
             return cls(x, model.sample.y, line, model.fit.predict(10 ** line[:, None]))
+        if outlook := analysis.outlook:
+            recent = slice(-8 * len(outlook.values), None)
+            return cls(x[recent], model.sample.y[recent], outlook.time.values, outlook.values)
+        if project.group:  # each level's curve over its own rows, with a break before the next
+            rows = model.sample.x[np.lexsort(model.sample.x.T)]
+            breaks = np.flatnonzero(np.diff(rows[:, -1])) + 1
+            return cls(
+                x,
+                model.sample.y,
+                np.insert(rows[:, 0], breaks, np.nan),
+                np.insert(model.fit.predict(rows), breaks, np.nan),
+            )
         line = np.linspace(x.min(), x.max(), _CURVE_POINTS)
         return cls(x, model.sample.y, line, line if several else model.fit.predict(line[:, None]))
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        frame = Frame(*span_of(self.x, 0.03), *span_of(self.y), area.width(), area.height())
+        frame = Frame(*span_of(np.append(self.x, self.line_x), 0.03), *span_of(self.y), area.width(), area.height())
         marker = Marker("training", 3.5, opacity=0.45) if len(self.x) > _CROWD else Marker("training", 5, opacity=0.8)
         painter.translate(area.topLeft())
         for layer in (Points(self.x, self.y, marker), Lines(self.line_x, self.line_y, "model", 1.4)):

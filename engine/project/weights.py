@@ -1,0 +1,88 @@
+"""Each row's weight, from a column or a formula in which `x` is the first input and `y` the target."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..base.problems import InputError
+from ..base.wording import numbered_rows
+from ..data.formulas.rows import columns_named, computed_column, with_names
+from ..data.table import Table
+from .project import Project
+
+_WIDEST = 1e100  # the heaviest weight over the lightest, and either over 1
+
+
+@dataclass(frozen=True, eq=False)
+class Weighting:
+    formula: str
+    table: Table  # the columns that it reads, under the names that it uses
+    sources: tuple[str, ...]  # the same columns, under their own
+    inputs: tuple[str, ...]
+    target: str
+
+    @classmethod
+    def of(cls, project: Project) -> "Weighting | None":
+        if not project.weights:
+            return None
+        aliases, table = _with_aliases(project)
+        try:
+            names = columns_named(project.weights, table)
+            is_number = computed_column("", project.weights, table.take(np.arange(0))).kind == "number"
+        except InputError as error:
+            error.args, error.topic = (f"In the weights: {error}",), "model"
+            raise
+        if not (names and is_number):
+            raise InputError("The weights must be a column of numbers, or a formula of one such as 1/x^2.", "model")
+        sources = tuple(aliases.get(name, name) for name in names)
+        return cls(project.weights, Table(tuple(map(table.column, names))), sources, project.inputs, project.target)
+
+    def of_rows(self, rows: Ints) -> Floats:
+        weights = computed_column("", self.formula, self.table.take(rows)).values
+        if len(failing := rows[~((weights > 1 / _WIDEST) & (weights < _WIDEST))]):
+            cause = f"The weight {self.formula} is not a positive number in {numbered_rows(failing)}."
+            raise InputError(f"{cause} Change the formula, or filter those rows out.", "model")
+        return weights
+
+    @property
+    def follows_the_model(self) -> bool:
+        """Whether a new row's weight is known from its inputs and its prediction."""
+        return set(self.sources) <= {*self.inputs, self.target}
+
+    def of_cases(self, x: Floats, predictions: Floats) -> Floats:
+        """NaN where it is not known."""
+        if not self.follows_the_model:
+            return np.full(len(x), np.nan)
+        known = {self.target: predictions, **dict(zip(self.inputs, x.T, strict=True))}
+        columns = (replace(own, values=known[name]) for own, name in zip(self.table.columns, self.sources, strict=True))
+        weights = computed_column("", self.formula, Table(tuple(columns))).values
+        return np.where(weights > 0, weights, np.nan)
+
+
+def with_weights(project: Project, text: str) -> Project:
+    """Empty text counts every row alike. A formula with a mistake is refused."""
+    project = replace(project, weights=text.strip())
+    Weighting.of(project)
+    return project
+
+
+def weight_columns(project: Project) -> tuple[str, ...]:
+    """Empty too for a formula that cannot be read, which the analysis will refuse."""
+    try:
+        return weighting.sources if (weighting := Weighting.of(project)) else ()
+    except InputError:
+        return ()
+
+
+def weights_with_names(project: Project, names: Mapping[str, str]) -> str:
+    """The formula after some columns have been renamed."""
+    return with_names(project.weights, _with_aliases(project)[1], names) if weight_columns(project) else project.weights
+
+
+def _with_aliases(project: Project) -> tuple[dict[str, str], Table]:
+    table, roles = project.table, dict(zip("yx", (project.target, *project.inputs), strict=False))
+    aliases = {alias: name for alias, name in roles.items() if table.find(alias) is None}
+    added = (replace(table.column(name), name=alias) for alias, name in aliases.items())
+    return aliases, Table((*table.columns, *added))

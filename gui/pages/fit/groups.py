@@ -1,0 +1,86 @@
+"""Whether the groups differ, under the fit plot: the three forms, and each group's parameters."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from engine.analysis.groups import FORMS, Groups, groups_of
+from engine.base.problems import InputError
+from engine.io.export.clipboard import Block, copied
+from engine.project import edits
+
+from ...state.document import Document
+from ...state.runner import Runner
+from ...widgets.controls import Text, button, heading, quietly
+from ...widgets.layouts import Slot, column, filling, row
+from ...widgets.sheet import Sheet, put_on_clipboard, text_fields
+from ...widgets.theme import GAP, TIGHT
+
+_FORM_TIPS = (
+    "One curve for all groups; one shape with an offset each; or a curve each.",
+    "The typical error on held-out rows: validation RMSE.",
+    "Of the F-test against the simpler form that it contains. Under 0.05, it gains more than chance would.",
+)
+_FORMS_LINES = 15  # that table's width, in line heights
+
+
+class GroupsPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._asked = document, object()
+        self._runner = Runner(self)
+        self.finding = Text(bold=True)
+        self.forms = Sheet("Forms", "How the groups may differ. Choose a row to fit that form.")
+        self.forms.setSelectionBehavior(Sheet.SelectionBehavior.SelectRows)
+        self.forms.setSelectionMode(Sheet.SelectionMode.SingleSelection)
+        self.forms.setFixedWidth(_FORMS_LINES * self.fontMetrics().height())
+        self.forms.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.forms.selectionModel().selectionChanged.connect(self._choose_form)
+        self.levels = Sheet("Each group", "Each group fitted alone, with 95% intervals. Ctrl+C copies.")
+        for table in (self.forms, self.levels):
+            table.horizontalHeader().setStretchLastSection(True)
+            table.copy_requested.connect(_copy)
+        tip = "Copy both tables, to paste in Word or Excel."
+        self.copy_button = button("Copy", tip, lambda: _copy(self.forms.block(), self.levels.block()))
+        self.copy_button.setAccessibleName("Copy the groups")
+        titles = row(heading("Groups"), filling(Slot(2, self.finding)), self.copy_button)
+        titles.setContentsMargins(GAP, TIGHT, TIGHT, 0)
+        titles.setFixedHeight(titles.sizeHint().height())
+        column(titles, row(self.forms, self.levels), holder=self, spacing=TIGHT)
+        document.paced.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        analysis = self._document.analysis
+        self.setEnabled(self._document.problem is None)
+        subject = analysis and analysis.project.group and (analysis.study, analysis.complexity)
+        if analysis and subject and subject != self._asked:
+            self._runner.submit(partial(groups_of, analysis), self._show, self._refused)
+        elif not subject and self._asked:
+            self._runner.cancel()
+            self._refused(InputError("Comparing the groups…"))
+        self._asked = subject
+
+    def _show(self, groups: Groups | None) -> None:
+        grouping = self._document.project.recipe.grouping
+        if groups and grouping:
+            self.finding.say(" ".join(groups.sentences))
+            self.forms.show_fields(text_fields(groups.form_rows, _FORM_TIPS))
+            self.levels.show_fields(text_fields(groups.level_rows))
+            with quietly(self.forms.selectionModel()):
+                self.forms.selectRow(FORMS.index(grouping))
+
+    def _refused(self, problem: InputError) -> None:
+        self.finding.say(str(problem))
+        for table in (self.forms, self.levels):
+            table.explain("")
+
+    def _choose_form(self) -> None:
+        project = self._document.project
+        for index in self.forms.selectionModel().selectedRows() if project.group else ():
+            self._document.edit(edits.with_model(project, grouping=FORMS[index.row()]), "choice of form")
+
+
+def _copy(*blocks: Block) -> None:
+    put_on_clipboard(copied(blocks))

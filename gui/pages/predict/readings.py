@@ -1,0 +1,116 @@
+"""x from y: paste readings, and get the x that each stands for."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QPlainTextEdit
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.inverse import Solution, solution_rows, solutions_of
+from engine.analysis.prediction import interval_basis
+from engine.base.problems import InputError
+from engine.io.read.cells import parse_numbers
+
+from ...plots.chart import Chart
+from ...plots.fit_chart import whole_fit_chart
+from ...plots.fit_curves import Overlays
+from ...plots.frame import Layer
+from ...plots.layers import Lines
+from ...plots.legend import Key
+from ...plots.plot import Plot
+from ...plots.points import Marker, Points
+from ...state.document import Document
+from ...widgets.controls import described, heading, quietly
+from ...widgets.layouts import column, filling, row
+from ...widgets.messages import Message
+from ...widgets.sheet import Sheet, text_fields
+from ...widgets.theme import WIDE, Appearance
+from ..explain.sheet_view import SheetView
+from ..explain.view import Work
+
+_ENTRY_LINES, _TABLE_LINES = 9, 29  # widths, in line heights
+_MOST_DRAWN = 200
+
+Solved = tuple[list[list[str]], Chart]
+
+
+class ReadingsView(SheetView[Solved]):
+    reading = "The limits are where the 95% prediction band meets the reading."
+
+    def __init__(self, document: Document, appearance: Appearance) -> None:
+        self.entry = described(QPlainTextEdit(), "Readings", "Values of y, one to a line. You can paste a column.")
+        self.entry.setPlaceholderText("Type or paste, one to a line")
+        self.entry.setTabChangesFocus(True)
+        self.mistake = Message(appearance)
+        self.table = Sheet("x from y", "The x for each reading, with 95% limits. Ctrl+C copies the selection.")
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.plot = Plot(appearance)
+        self.plot.setAccessibleName("The readings on the curve")
+        typed, line = column(heading("Readings"), self.entry, self.mistake), self.entry.fontMetrics().height()
+        typed.setFixedWidth(_ENTRY_LINES * line)
+        self.table.setFixedWidth(_TABLE_LINES * line)
+        super().__init__(document, appearance, row(typed, self.table, filling(self.plot), spacing=WIDE), self.table)
+        self._typed: tuple[float, ...] = ()
+        self.entry.textChanged.connect(self._read)
+
+    def refresh(self, *, even_if_hidden: bool = False) -> None:
+        project = self.document.project
+        if project.readings != self._typed:  # by undo, or another project
+            self._typed = project.readings
+            with quietly(self.entry):
+                self.entry.setPlainText("\n".join(map(project.table.column(project.target).text, project.readings)))
+            self.mistake.clear()
+        super().refresh(even_if_hidden=even_if_hidden)
+
+    def subject(self, analysis: Analysis) -> Hashable:
+        project = analysis.project
+        return analysis.model_key, project.readings, project.log_x, project.log_y, project.colour_by
+
+    def work(self, analysis: Analysis) -> Work[Solved]:
+        return lambda _: [_solved(analysis)]
+
+    def present(self, result: Solved, analysis: Analysis) -> None:
+        rows, chart = result
+        self.plot.show_chart(chart)
+        self.hint.setText(f"{self.reading} {interval_basis(analysis.model)}")
+        self.copy_button.setEnabled(len(rows) > 1)
+        if len(rows) > 1:
+            self.table.show_fields(text_fields(rows))
+        else:
+            self.table.explain(f"Give readings of {rows[0][0]}, to get the {rows[0][1]} for each.")
+
+    def explain(self, reason: str) -> None:
+        super().explain(reason)
+        self.plot.explain("")
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.document.end_gesture()
+        super().hideEvent(event)
+
+    def _read(self) -> None:
+        project = self.document.project
+        try:
+            self._typed = parse_numbers(self.entry.toPlainText(), project.target)
+        except InputError as error:
+            self.mistake.say(str(error))
+        else:
+            self.mistake.clear()
+            self.document.edit(replace(project, readings=self._typed), "readings", gesture="readings")
+
+
+def _solved(analysis: Analysis) -> Solved:
+    found = solutions_of(analysis, analysis.project.readings)
+    chart = whole_fit_chart(analysis, Overlays(fold_curves=False, prediction_band=True))
+    return solution_rows(analysis, found), _marked(chart, found[:_MOST_DRAWN]) if found else chart
+
+
+def _marked(chart: Chart, found: list[Solution]) -> Chart:
+    y, x, low, high = np.array([(each.y, each.value, each.low, each.high) for each in found]).T
+    ends = np.column_stack([np.fmin(low, x), np.fmax(high, x), np.full(len(x), np.nan)]).ravel()
+    marks: list[Layer] = [
+        Lines(ends, np.repeat(y, 3), "validation", 3),
+        Points(x, y, Marker("validation", 11, "diamond")),
+    ]
+    return replace(chart, layers=[*chart.layers, *marks], keys=[*chart.keys, Key("Readings", "validation", "diamond")])
