@@ -15,7 +15,7 @@ from .layouts import column
 from .theme import GAP, PAD, RADIUS, TIGHT, Appearance, Theme
 
 Picture = Callable[[QPainter, QRectF, Theme], None]
-_PICTURE_LINES, _WORD_LINES, _WIDTH_LINES = 7, 3, 11  # the least sizes, in line heights
+_PICTURE_LINES, _WORD_LINES, _WIDTH_LINES = 7, 3, 10  # the least sizes, in line heights
 
 
 def cover(name: str) -> Picture:

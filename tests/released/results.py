@@ -57,10 +57,16 @@ def differences(case):
     if wanted.get("status", 0) == found.get("status", 0) == 0 and "warnings" in wanted:
         found["warnings"] = [code for code in found["warnings"] if code in _CODES or code in wanted["warnings"]]
     keys = wanted if wanted.get("status") == found.get("status") else wanted | found
+    # An R² of 0 is a difference from 1, so its last bits depend on the processor.
+    keys = [key for key in keys if not (key.endswith("r_squared") and _both_zero(found.get(key), wanted.get(key)))]
     return {key: found.get(key, GONE) for key in keys if not _same(found.get(key, GONE), wanted.get(key, GONE))}
 
 
 _CODES = {code for record in RELEASED.values() for code in record.get("warnings", ())}
+
+
+def _both_zero(*values):
+    return all(isinstance(value, int | float) and abs(value) < 1e-14 for value in values)
 
 
 def _same(found, wanted):

@@ -56,7 +56,7 @@ class UnusualView(SheetView[Found]):
         project = analysis.project
         self._rows = np.array([each.row for each, _ in result], int)
         if not result:
-            self.explain("The fit is exact, so no row stands out.")
+            self.explain("The fit is exact, or has no terms, so no row stands out.")
             return
         names = [*project.inputs[: _MOST_INPUTS * (len(project.inputs) <= _MOST_INPUTS)], project.target]
         fields = [Field(Column("Row", "number", self._rows + 1.0))]

@@ -77,7 +77,7 @@ class Sketch:
         return cls(x, model.sample.y, line, line if several else model.fit.predict(line[:, None]))
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        frame = Frame(*span_of(np.append(self.x, self.line_x), 0.03), *span_of(self.y), area.width(), area.height())
+        frame = Frame(*span_of(np.append(self.x, self.line_x), 0.03), *span_of(np.append(self.y, np.clip(self.line_y, self.y.min(), self.y.max() + np.ptp(self.y) / 4))), area.width(), area.height())
         marker = Marker("training", 3.5, opacity=0.45) if len(self.x) > _CROWD else Marker("training", 5, opacity=0.8)
         painter.translate(area.topLeft())
         for layer in (Points(self.x, self.y, marker), Lines(self.line_x, self.line_y, "model", 1.4)):
@@ -105,7 +105,7 @@ class Gallery(QWidget):
             grid.addWidget(titles, place // _COLUMNS * 2, place % _COLUMNS, 1, min(len(group), _COLUMNS))
             for title, words, make in group:
                 self.tiles[title] = tile = Tile(title, words, appearance, partial(open_example, make))
-                tile.words.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # so that a row's titles line up
+                tile.words.setMinimumHeight(5 * self.fontMetrics().lineSpacing())  # so that a row's titles line up
                 grid.addWidget(tile, place // _COLUMNS * 2 + 1, place % _COLUMNS)
                 grid.setColumnStretch(place % _COLUMNS, 1)
                 grid.setRowStretch(place // _COLUMNS * 2 + 1, 1)

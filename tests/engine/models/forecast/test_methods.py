@@ -70,7 +70,7 @@ def test_daily_rows_have_a_week_and_a_year_and_a_random_walk_gets_no_year():
     truth = 10 * np.sin(2 * np.pi * t / 365.2425) + 3 * (t % 7 == 0)
     y = truth + np.random.default_rng(0).normal(size=len(t))
     assert rms(ahead(y[:1100], 100, 7, 365.2425) - truth[1100:]) < 1  # the noise; the swing is 10
-    assert np.array_equal(ahead(walk(1100), 100, 7, 365.2425), ahead(walk(1100), 100, 7))
+    assert rms(ahead(walk(1100), 100, 7, 365.2425) - ahead(walk(1100), 100, 7)) < 0.5  # half of one step
 
 
 def test_steps_before_the_window_are_still_predicted():

@@ -40,6 +40,7 @@ REASONS = {
     "qq": "has no residuals",
     "residuals": "has no residuals",
     "shuffles": "not random",
+    "unusual": "no row stands out",
 }
 
 
@@ -49,7 +50,7 @@ def test_each_view_draws_or_explains(bench, project, monkeypatch):
     bench.document.load(project)
     bench.settle()
     assert bench.document.problem is None
-    for key in VIEWS:
+    for key in (key for key, entry in VIEWS.items() if not entry.applies or entry.applies(bench.document.analysis)):
         view = bench.open(key)
         view = view.effect if key == "matters" else view
         body = getattr(view, "plot", None) or view.table

@@ -25,7 +25,7 @@ def predict(bench, parabola, tmp_path, monkeypatch):
         path = tmp_path / "new.csv"
         path.write_text(text, encoding="utf-8")
         monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
-        bench.tabs.tabs.setCurrentIndex(1)
+        bench.tabs.tabs.setCurrentIndex(2)
         bench.click(bench.tabs.predictions.open_button)
         return bench.tabs.predictions
 
@@ -103,7 +103,7 @@ def test_no_table_is_saved_over_the_source_the_project_or_the_predicted_file(use
             window.document.originals.clear()
             window.opener.open(project)
             user.wait()
-    user.go("predict").tabs.setCurrentIndex(1)
+    user.go("predict").tabs.setCurrentIndex(2)
     user.wait()
     make_link = os.symlink if os.name == "posix" else os.link  # Windows needs a privilege for the first
     make_link(project, tmp_path / "link.csv")

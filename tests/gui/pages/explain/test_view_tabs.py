@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton
 
 from engine.analysis.resampling import learning_curve
-from engine.project.edits import with_cells
+from engine.project.edits import with_cells, with_model
 from gui.pages.explain import learning
 from gui.pages.explain.page import VIEWS
 
@@ -84,6 +84,8 @@ def test_a_cheap_view_follows_a_drag_without_waiting_for_the_pace(qtbot, bench, 
 
 @pytest.mark.parametrize("key", VIEWS)
 def test_each_view_says_why_nothing_is_fitted_and_names_its_controls(bench, parabola, key):
+    if key == "penalties":
+        bench.edit(with_model(parabola, family="ridge"))
     view = bench.open(key)
     view = view.effect if key == "matters" else view
     assert view.hint.text()

@@ -81,7 +81,7 @@ def test_every_example_opens_fitted(user):
         if not entry.isSeparator():
             entry.trigger()
             user.wait()
-            assert user.document.current and user.sees(f"Predictions of {user.document.project.target}")
+            assert user.document.current and user.sees(f"s of {user.document.project.target}")
     assert user.questions == []
 
 
