@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 USAGE = """foldlab [FILE] [--present]          the window, on a table or a .foldlab project
        foldlab --lesson NAME [--present]   the window, on a lesson
        foldlab lessons                     the lessons' names
+       foldlab slides LESSON FILE.pdf      a lesson as slides, or as a worksheet
+       foldlab grade LESSON FOLDER         a CSV of marks, from students' answers
        foldlab inspect FILE [--json]       how a table is read
        foldlab analyze FILE [options]      cross-validate without a display"""
 
@@ -32,13 +34,19 @@ def main() -> int:
     for limit in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(limit, "1")
     arguments = sys.argv[1:]
-    if arguments[:1] in (["inspect"], ["analyze"], ["lessons"]):
+    if arguments[:1] in (["inspect"], ["analyze"], ["lessons"], ["grade"]):
         from engine.cli.commands import run_command
         from resources import LESSONS
 
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
         return run_command(arguments, LESSONS, press)
+
+    gc.disable()  # importing makes no garbage, and Qt's objects must be collected on this thread
+    if arguments[:1] == ["slides"]:
+        from gui.classroom.slides_command import run_slides
+
+        return run_slides(arguments[1:])
 
     parser = argparse.ArgumentParser(prog="foldlab", usage=USAGE)
     start = parser.add_mutually_exclusive_group()
@@ -47,7 +55,6 @@ def main() -> int:
     parser.add_argument("--present", action="store_true", help="start in presenter mode")
     options = parser.parse_args(arguments)
 
-    gc.disable()  # importing makes no garbage, and the window collects on its own timer
     from gui.shell.application import run_window
 
     return run_window(options.file, options.lesson, options.present)

@@ -1,11 +1,10 @@
 """Warnings as a few short notes. Like ones merge, each keeps its full text, and some carry their remedy."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from ..base.problems import Notice
-from ..base.wording import capitalised, counted, listed, quoted
+from ..base.wording import capitalised, counted, listed, opening_sentence, quoted
 from ..project.edits import with_inputs
 from ..project.misleading import Flag
 from ..project.project import Project
@@ -50,10 +49,8 @@ def notes_on(analysis: Analysis, flags: Mapping[str, Flag], others: Iterable[Not
 
 
 def _opening(messages: list[str]) -> str:
-    """The first sentence. A full stop inside a quoted name does not end it."""
-    found = re.match(r"(?:“[^”]*”|.)*?\.(?= |$)", messages[0], re.DOTALL)
     more = f" ({counted(len(messages) - 1, 'more note')} like this.)" * (len(messages) > 1)
-    return (found[0] if found else messages[0]) + more
+    return opening_sentence(messages[0]) + more
 
 
 def _misleading(project: Project, flags: Mapping[str, Flag]) -> list[Note]:

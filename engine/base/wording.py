@@ -1,6 +1,7 @@
 """Numbers and lists as they read in a sentence."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -55,3 +56,9 @@ def isolated(text: str) -> str:
 
 def quoted(name: str) -> str:
     return f"“{isolated(name)}”"
+
+
+def opening_sentence(text: str) -> str:
+    """A full stop inside a quoted name does not end it."""
+    found = re.match(r"(?:“[^”]*”|.)*?\.(?= |$)", text, re.DOTALL)
+    return found[0] if found else text

@@ -1,9 +1,11 @@
 """The window's way into lessons and presenter mode. What these need is imported only once one is asked for."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
@@ -14,6 +16,7 @@ from engine.teaching.lessons.catalogue import SUFFIX, Entry, find_lesson, lesson
 from resources import LESSONS
 
 from ..plots.fit_curves import Overlays
+from ..shell.files.shelf import Shelf, abandoned
 from ..state.document import Document
 from ..state.runner import Runner
 from ..widgets.texts import menu_text, tooltip
@@ -23,14 +26,25 @@ if TYPE_CHECKING:
     from engine.teaching.lessons.lesson import Lesson, Step
 
     from .editor import LessonEditor
+    from .handouts import Handouts
     from .player import Player
     from .stage import Stage
 
 FILE_FILTER = f"Foldlab lessons (*{SUFFIX})"
+DRAFT = f"draft{SUFFIX}"
+
+
+class Sight(NamedTuple):
+    """What the window shows, beside the project itself."""
+
+    overlays: Overlays = Overlays()
+    zoom: tuple[float, float, float, float] | None = None
+    views: tuple[str, ...] | None = ()  # of a step, for a page other than Fit; None if no step can show it
 
 
 class Classroom(QObject):
     refused = Signal(str)
+    reported = Signal(str)
 
     def __init__(
         self,
@@ -39,11 +53,14 @@ class Classroom(QObject):
         document: Document,
         appearance: Appearance,
         settings: QSettings,
+        drafts: Path,
     ) -> None:
         super().__init__(window)
         self._window, self._screens, self._document = window, screens, document
         self._appearance, self._settings = appearance, settings
-        self.overlays: Callable[[], Overlays] = Overlays
+        self.sight: Callable[[], Sight] = Sight
+        self._drafts = drafts
+        self._handouts: Handouts | None = None
         self.stage: Stage | None = None
         self._editor: LessonEditor | None = None
         self._previewing = False  # the lesson on stage is the user's own, from the editor
@@ -63,10 +80,19 @@ class Classroom(QObject):
             ("&Edit my lesson…", "Write captions, reorder steps, and save one file for students.", self.edit),
         ):
             self.menu.addAction(self._action(text, tip, slot))
+        self.hand_out_menu = QMenu("&Hand out", window, toolTipsVisible=True)
+        for text, tip, how in (
+            ("&Slides…", "A PDF with a page for each step.", (False, False)),
+            ("&Worksheet…", "A PDF to print, with room to write.", (True, False)),
+            ("Answer &key…", "The worksheet with its answers.", (True, True)),
+            ("&Mark a folder of answers…", "A CSV of marks, from the files that students handed in.", None),
+        ):
+            self.hand_out_menu.addAction(self._action(text, tip, partial(self._hand_out, how)))
+        self.menu.addMenu(self.hand_out_menu)
 
     @property
     def busy(self) -> bool:
-        return any(part is not None and part.busy for part in (self._reader, self.stage, self._editor))
+        return any(part is not None and part.busy for part in (self._reader, self.stage, self._editor, self._handouts))
 
     @property
     def presenting(self) -> bool:
@@ -77,14 +103,41 @@ class Classroom(QObject):
         if self._editor is None:
             from .editor import LessonEditor
 
-            self._editor = LessonEditor(self._window, self._appearance)
-            self._editor.preview_requested.connect(self._preview)
+            self._editor = LessonEditor(self._window, self._appearance, self.hand_out_menu, self._drafts)
+            self._editor.play_requested.connect(self._preview)
+            self._editor.replace_requested.connect(self._restage)
+            self._editor.previewing.connect(self._count_looks_of)
         return self._editor
+
+    @property
+    def handouts(self) -> "Handouts":
+        if self._handouts is None:
+            from .handouts import Handouts
+
+            self._handouts = Handouts(self._window)
+            self._handouts.said.connect(self._say)
+            self._handouts.playing.connect(self._count_looks_of)
+        return self._handouts
+
+    def abandoned_draft(self) -> Shelf | None:
+        return abandoned(self._drafts, DRAFT)
+
+    def recover(self, shelf: Shelf, then: Callable[[], None]) -> None:
+        from engine.teaching.lessons.lesson_file import load_lesson
+
+        def recovered(lesson: "Lesson") -> None:
+            self.editor.recover(lesson)
+            self.editor.keeper.supersede(shelf)
+            self.edit()
+            then()
+
+        if self.may_close():
+            self._reader.submit(lambda _: load_lesson(shelf.copy), recovered, self._refuse)
 
     def is_lesson_file(self, path: str | Path) -> bool:
         return Path(path).suffix.casefold() == SUFFIX
 
-    def start(self, name_or_path: str) -> None:
+    def start(self, name_or_path: str, resume: bool = False) -> None:
         """A file may hold large tables, so it is read in the background, and starts once that is done."""
         from engine.teaching.lessons.lesson_file import load_lesson
 
@@ -92,8 +145,10 @@ class Classroom(QObject):
         try:
             path = find_lesson(str(name_or_path), LESSONS)
             if path.parent == LESSONS:
-                self.play(load_lesson(path), sequel=lesson_after(path, LESSONS))
-                self._follow_progress(next(entry.name for entry in list_lessons(LESSONS) if entry.path == path))
+                lesson, name = load_lesson(path), next(each.name for each in list_lessons(LESSONS) if each.path == path)
+                place = int(str(self._settings.value(f"place/{name}", 0, int))) * resume
+                self.play(lesson, place if 0 < place < len(lesson.steps) - 1 else 0, lesson_after(path, LESSONS))
+                self._follow_progress(name)
             else:
                 self._reader.submit(lambda _: load_lesson(path), self.play, self._refuse)
         except InputError as error:
@@ -103,9 +158,10 @@ class Classroom(QObject):
         from .player import Player
 
         player = Player(lesson, index)
-        player.document.looks = self._document.looks
-        player.document.analysed.connect(self._count_looks)
+        self._count_looks_of(player)
         self._show(player, sequel)
+        if self.stage and lesson.homework and lesson.asked:
+            self.stage.ask_name()
 
     def present(self) -> None:
         """The lesson that is open or, without one, the user's own work."""
@@ -114,7 +170,12 @@ class Classroom(QObject):
 
             from .player import Player
 
-            self._show(Player(tour_of(self._step_on_workbench()), borrowed=self._document))
+            self._show(
+                Player(
+                    tour_of(replace(self._step_on_workbench(), views=("fit", "errors", "folds"), zoom=None)),
+                    borrowed=self._document,
+                )
+            )
         if self._editor is not None:
             self._editor.hide()
         if not self.presenting:
@@ -135,6 +196,8 @@ class Classroom(QObject):
         lesson_player = self.stage.player if self.stage and not self.stage.player.borrowed else None
         self.editor.add(lesson_player.snapshot() if lesson_player else self._step_on_workbench())
         self.edit()
+        if lesson_player is None and self.sight().views is None:
+            self.editor.say("A step cannot show that page, so this one shows the fit. Choose others under Views.")
 
     def progress(self, name: str) -> float:
         """The share of a built-in lesson that has been reached, in this run or an earlier one."""
@@ -146,8 +209,9 @@ class Classroom(QObject):
     def close(self) -> None:
         self._reader.close()
         if self._editor is not None:
-            self._editor.runner.close()
-            self._editor.close()
+            self._editor.shut()
+        if self._handouts is not None:
+            self._handouts.close()
         self.leave()
 
     def _action(self, text: str, tip: str, slot: Callable[[], None]) -> QAction:
@@ -159,8 +223,58 @@ class Classroom(QObject):
         from engine.teaching.lessons.authoring import step_showing
 
         document, steps = self._document, self._editor.lesson.steps if self._editor else ()
-        shown = {name for name, on in vars(self.overlays()).items() if on}
-        return step_showing(document.project, document.current, shown, steps)
+        sight = self.sight()
+        step = step_showing(
+            document.project, document.current, [n for n, on in vars(sight.overlays).items() if on], steps
+        )
+        return replace(step, zoom=sight.zoom, views=sight.views or step.views)
+
+    def _restage(self) -> None:
+        self.editor.restage(self._step_on_workbench())
+
+    def _hand_out(self, how: tuple[bool, bool] | None) -> None:
+        """The lesson in the editor or on the stage; with neither, one from a file."""
+        from engine.teaching.lessons.lesson_file import load_lesson
+
+        def act(lesson: "Lesson") -> None:
+            self.handouts.print(lesson, *how) if how else self.handouts.grade(lesson)
+
+        if self._editor and self._editor.isVisible() and self._editor.lesson.steps:
+            act(self._editor.lesson)
+        elif self.stage and not self.stage.player.borrowed:
+            act(self.stage.player.source)
+        elif path := QFileDialog.getOpenFileName(self._window, "Choose the lesson", "", FILE_FILTER)[0]:
+            self._reader.submit(lambda _: load_lesson(Path(path)), act, self._refuse)
+
+    def _say(self, text: str) -> None:
+        if self._editor and self._editor.isVisible():
+            self._editor.say(text)
+        else:
+            self.stage.say(text) if self.stage else self.reported.emit(text)
+
+    def _start_homework(self, name: str) -> None:
+        """Answers are kept on this computer as they are given, so the same name carries on where it stopped."""
+        from engine.teaching.lessons.homework import Answers, answers_from_bytes
+
+        assert self.stage is not None
+        lesson, answers = self.stage.player.source, Answers(name, {})
+        with suppress(InputError):  # none are kept
+            kept = str(self._settings.value(_homework_key(lesson, name), "", str))
+            answers = replace(answers_from_bytes(lesson, kept.encode()), student=name)
+        self.stage.ask_name(False)
+        self.stage.player.begin(lesson, max(answers.responses, default=0), answers)
+
+    def _keep_answers(self) -> None:
+        from engine.teaching.lessons.homework import answers_bytes
+
+        if self.stage and (player := self.stage.player).student:
+            kept = answers_bytes(player.source, player.answers).decode()
+            self._settings.setValue(_homework_key(player.source, player.student), kept)
+            self._settings.sync()
+
+    def _hand_in(self) -> None:
+        if self.stage:
+            self.handouts.save_answers(self.stage.player.source, self.stage.player.answers)
 
     def _show(self, player: "Player", sequel: Entry | None = None) -> None:
         from .stage import Stage
@@ -170,6 +284,9 @@ class Classroom(QObject):
         self.stage = Stage(player, dark, self._settings, sequel.title if sequel else "")
         if sequel:
             self.stage.sequel_requested.connect(partial(self.start, sequel.name))
+        self.stage.named.connect(self._start_homework)
+        self.stage.hand_in_requested.connect(self._hand_in)
+        player.answered.connect(self._keep_answers)
         self.stage.escaped.connect(self._escape)
         self.stage.present_requested.connect(self.present)
         self.stage.set_presenting(self.presenting)
@@ -190,15 +307,16 @@ class Classroom(QObject):
         def keep() -> None:
             reached = (player.index + 1) / len(player.lesson.steps)
             self._settings.setValue(f"progress/{name}", max(reached, self.progress(name)))
+            self._settings.setValue(f"place/{name}", player.index)
 
         player.stepped.connect(keep)
         keep()
 
-    def _count_looks(self) -> None:
+    def _count_looks_of(self, player: "Player") -> None:
         """A lesson may run on the same rows as the user's work, so what it shows of test rows counts there too."""
-        if self.stage:
-            lesson = self.stage.player.document
-            self._document.add_looks(lesson.looks, lesson.analysis)
+        lesson = player.document
+        lesson.looks = self._document.looks
+        lesson.analysed.connect(lambda: self._document.add_looks(lesson.looks, lesson.analysis))
 
     def _follow_appearance(self) -> None:
         if self.stage is not None:
@@ -222,7 +340,7 @@ class Classroom(QObject):
             self._windowed = None
 
     def _preview(self, index: int) -> None:
-        self.play(self.editor.lesson, index)
+        self.play(replace(self.editor.lesson, homework=False), index)
         self._previewing = True
         self.editor.hide()  # it would cover the stage
         self._window.activateWindow()
@@ -239,3 +357,9 @@ class Classroom(QObject):
     def _refuse(self, error: InputError) -> None:
         self.leave()  # the message is shown on the workbench
         self.refused.emit(str(error))
+
+
+def _homework_key(lesson: "Lesson", name: str) -> str:
+    from engine.teaching.lessons.homework import questions_digest, same_name
+
+    return f"homework/{questions_digest(lesson)}-{same_name(name).encode(errors='replace').hex()[:180]}"

@@ -35,6 +35,8 @@ def style_sheet(theme: Theme) -> str:
         QSlider::handle {{ width: {6 * unit}px; margin: -{2 * unit}px 0; border-radius: {3 * unit}px;
                            background: {accent}; }}
         QSlider::handle:focus {{ background: {text}; }}
+        QLineEdit {{ background: {background}; border: 2px solid {line}; border-radius: {unit}px; padding: {unit}px; }}
+        QLineEdit:focus {{ border-color: {text}; }}
         QLabel#value {{ font-weight: bold; }}
     """
 
@@ -66,7 +68,7 @@ class Knob(QWidget):
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.value.setObjectName("value")
         self.slider.valueChanged.connect(self._moved)
-        self.slider.sliderReleased.connect(player.document.end_gesture)
+        self.slider.sliderReleased.connect(player.end_gesture)
         self._layout = QHBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.title, self.value, self.slider):
@@ -94,7 +96,7 @@ class Knob(QWidget):
         if dial := self._player.dial(self._name):
             self._player.turn(self._name, dial.stops[min(position, len(dial.stops) - 1)])
             if not self.slider.isSliderDown():
-                self._player.document.end_gesture()
+                self._player.end_gesture()
 
 
 class ControlBar(QWidget):
@@ -166,6 +168,8 @@ class ControlBar(QWidget):
         if name == "sample":
             text = "New sample" if is_simulated(player.document.project, player.step.data) else "Shuffle"
             return stage_button(text, text, "See what holds when chance falls differently (N).", player.new_sample)
+        if name == "shuffle":
+            return stage_button("Another split", "Another split", "Deal the same rows again (N).", player.shuffle)
         if name == "play":
             widget = stage_button(
                 "Play", "Play or pause", "Run through it step by step (Space).", player.animation.toggle

@@ -1,27 +1,41 @@
-"""The user's own lesson: its list of steps, and its file."""
+"""The user's own lesson: its list of steps, a live preview, and its file."""
 
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QLineEdit, QListWidget, QMessageBox, QWidget
+from PySide6.QtCore import QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QLineEdit, QListWidget, QMenu, QMessageBox, QWidget
 
 from engine.base.problems import InputError
+from engine.base.progress import Progress
+from engine.data.synthetic import Synthetic
+from engine.teaching.lessons.authoring import contents_of
 from engine.teaching.lessons.catalogue import SUFFIX
+from engine.teaching.lessons.data import Generated
 from engine.teaching.lessons.lesson import Lesson, Step
 from engine.teaching.lessons.lesson_file import MAX_STEPS, MAX_TITLE, load_lesson, save_lesson
+from engine.teaching.lessons.moments import opening_scene
+from engine.teaching.lessons.questions import step_problems
+from resources import EXAMPLES
 
+from ..shell.files.shelf import Keeper, Work
 from ..state.runner import Runner
-from ..widgets.controls import Text, button, described, quietly
-from ..widgets.layouts import row
-from ..widgets.messages import Message
-from ..widgets.theme import Appearance
-from .classroom import FILE_FILTER
-from .step_form import StepForm
+from ..widgets.controls import Text, button, checkbox, described, menu_button, quietly
+from ..widgets.layouts import Slot, column, filling, row
+from ..widgets.messages import Floating, Message
+from ..widgets.theme import TIGHT, Appearance
+from .classroom import DRAFT, FILE_FILTER
+from .handouts import ask_path
+from .player import Player
+from .stage import Stage
+from .step_form import StepForm, too_long
 
 _UNTITLED = Lesson("My lesson")
 _HINT = "Set up the window as you want it seen, then choose Lessons ▸ Add this view as a step."
+_PAUSE_MS, _UNDO_STEPS = 250, 200
 
 
 def _listed(number: int, step: Step) -> str:
@@ -32,52 +46,83 @@ def _listed(number: int, step: Step) -> str:
 class LessonEditor(QDialog):
     """It stays open beside the workbench. Closing it keeps the lesson."""
 
-    preview_requested = Signal(int)
+    play_requested = Signal(int)
+    replace_requested = Signal()
+    previewing = Signal(Player)
 
-    def __init__(self, parent: QWidget, appearance: Appearance) -> None:
+    def __init__(self, parent: QWidget, appearance: Appearance, handouts: QMenu, drafts: Path) -> None:
         super().__init__(parent)
         self.setWindowTitle("My lesson[*]")
         self.lesson = self._saved = _UNTITLED
         self._path: Path | None = None
-        self.runner = Runner(self)
+        self._past: list[tuple[Lesson, int]] = []
+        self._future: list[tuple[Lesson, int]] = []
+        self._typing: object = None  # the step and the field that the last edit was to
+        self.runner, self._checker = Runner(self), Runner(self)
+        self.keeper = Keeper(drafts, DRAFT, self._draft, self)
         self.title = described(QLineEdit(maxLength=MAX_TITLE), "Lesson title", "Shown above every step.")
-        self.title.textEdited.connect(lambda text: self._change(replace(self.lesson, title=text)))
+        self.title.textEdited.connect(lambda text: self._change(replace(self.lesson, title=text), "title"))
+        tip = "The lesson then asks for a name, and gives each student a sample of their own."
+        self.homework = checkbox("Homework", tip, lambda on: self._change(replace(self.lesson, homework=on)))
         self.steps = described(QListWidget(), "Steps", "The steps, in the order that they are shown.")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.steps.currentRowChanged.connect(self._chosen)
         self.form, self.message, self.status = StepForm(appearance), Message(appearance, wide=True), Text(muted=True)
         self.form.edited.connect(self._edited)
+        self.problems, self._screen = Text(), filling(column())
+        self.preview: Stage | None = None
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._show_preview)
         self.buttons = {
             text: button(text, tip, slot)
             for text, tip, slot in (
                 ("Up", "Show this step earlier.", partial(self._move, -1)),
                 ("Down", "Show this step later.", partial(self._move, 1)),
+                ("Add", "Add a step after this one, on the same data.", self._add_another),
                 ("Remove", "Take this step out of the lesson.", self._remove),
+                ("Keep as shown", "Open the step with its controls and points as they are in the preview.", self._keep),
+                (
+                    "Replace with the window",
+                    "Take the data, model and zoom from the main window.",
+                    self.replace_requested.emit,
+                ),
+                ("Play", "Play the lesson from this step, at full size.", lambda: self.play_requested.emit(self._row)),
                 ("New", "Start an empty lesson.", self._new),
                 ("Open…", "Edit a saved lesson.", self._open),
-                ("Preview", "Play the lesson from this step.", lambda: self.preview_requested.emit(self._row)),
-                ("Save…", "Write one file that holds the steps and all their data, test rows included.", self.save),
+                ("Undo", "Take back the last change (Ctrl+Z).", partial(self._travel, self._past, self._future)),
+                ("Redo", "Make it again (Ctrl+Shift+Z).", partial(self._travel, self._future, self._past)),
+                ("Save…", "Write one file that holds the steps and their data.", self.save),
                 ("Close", "Put this away. The lesson is kept until you quit.", self.hide),
             )
         }
-        for text, widget in self.buttons.items():
-            widget.setText(text if text == "Close" else f"&{text}")  # Alt+C is the caption's
+        self.buttons["Hand out"] = menu_button("Hand out", "Slides, a worksheet, or marks.", handouts)
+        for widget in self.buttons.values():
             widget.setAutoDefault(False)  # Enter in a text field must not move or remove a step
-        up, down, remove, new, open_, *rest = self.buttons.values()
-        layout = QGridLayout(self)
-        layout.addWidget(row("Lesson title", self.title), 0, 0, 1, 2)
-        layout.addWidget(self.steps, 1, 0)
-        layout.addWidget(row(up, down, remove), 2, 0)
-        layout.addWidget(self.form, 1, 1, 2, 1)
-        for line, wide in enumerate((self.message, self.status, row(new, open_, None, *rest)), 3):
-            layout.addWidget(wide, line, 0, 1, 2)
-        layout.setColumnStretch(1, 1)
-        self.resize(820, 540)
-        self._show(self.lesson, 0)
+        for keys, name in ((QKeySequence.StandardKey.Undo, "Undo"), (QKeySequence.StandardKey.Redo, "Redo")):
+            QShortcut(keys, self, self.buttons[name].click)
+        self._lay_out()
+        self._show(0)
+
+    def _lay_out(self) -> None:
+        up, down, add, remove, keep, window, play, new, open_, undo, redo, save, close, hand_out = self.buttons.values()
+        line, layout = self.fontMetrics().height(), QGridLayout(self)
+        steps = column(self.steps, row(up, down, spacing=TIGHT), row(add, remove, spacing=TIGHT), spacing=TIGHT)
+        steps.setFixedWidth(13 * line)
+        self.form.setFixedWidth(29 * line)
+        layout.addWidget(row("Lesson title", self.title, self.homework), 0, 0, 1, 2)
+        layout.addWidget(row(keep, window, None, play), 0, 2)
+        for place, part in enumerate((steps, self.form, column(self._screen, Slot(3, self.problems)))):
+            layout.addWidget(part, 1, place)
+        layout.addWidget(Slot(2, self.status), 2, 0, 1, 3)
+        layout.addWidget(row(new, open_, undo, redo, None, hand_out, save, close), 3, 0, 1, 3)
+        layout.setColumnStretch(2, 1)
+        Floating(self._screen, self.message)
+        self.resize(1240, 620)
 
     @property
     def busy(self) -> bool:
-        return self.runner.busy
+        working = any(runner.busy for runner in (self.runner, self._checker, self.keeper.runner))
+        return working or self._pause.isActive() or (self.preview is not None and self.preview.busy)
 
     @property
     def unsaved(self) -> bool:
@@ -87,18 +132,35 @@ class LessonEditor(QDialog):
     def _row(self) -> int:
         return self.steps.currentRow()
 
-    def add(self, step: Step) -> None:
-        if len(self.lesson.steps) >= MAX_STEPS:
-            self.message.say(f"A lesson holds up to {MAX_STEPS} steps. Save this one, and start another.")
+    def add(self, step: Step, at: int | None = None) -> None:
+        steps = self.lesson.steps
+        if len(steps) >= MAX_STEPS:
+            self.say(f"A lesson holds up to {MAX_STEPS} steps. Save this one, and start another.")
             return
-        self._show(replace(self.lesson, steps=(*self.lesson.steps, step)), len(self.lesson.steps))
+        at = len(steps) if at is None else at
+        self._rearrange((*steps[:at], step, *steps[at:]), at)
+        self.form.setCurrentIndex(0)
         self.form.caption.setFocus()
         self.form.caption.selectAll()  # typing replaces the suggestion
+
+    def restage(self, shown: Step) -> None:
+        """The chosen step keeps its words, and takes its data and settings from this one."""
+        steps, at = list(self.lesson.steps), self._row
+        taken = {name: getattr(shown, name) for name in ("data", "settings", "fold", "zoom")}
+        steps[at] = replace(steps[at], **taken, knobs=shown.knobs or steps[at].knobs)
+        self._rearrange(tuple(steps), at)
+
+    def say(self, text: str) -> None:
+        self.message.say(text, {"Dismiss": self.message.clear})
+
+    def recover(self, lesson: Lesson) -> None:
+        self._start(None, _UNTITLED)
+        self._change(lesson)
+        self._show(0)
 
     def save(self) -> None:
         if path := self._ask_path():
             lesson = self.lesson
-            self.status.say("Saving…")
             self.runner.submit(lambda _: save_lesson(path, lesson), lambda _: self._kept(path, lesson), self._refused)
 
     def may_discard(self) -> bool:
@@ -116,76 +178,144 @@ class LessonEditor(QDialog):
                 self._refused(error)
         return answer == answers.Discard or not self.unsaved
 
+    def shut(self) -> None:
+        """For good, as the program ends."""
+        self._pause.stop()
+        self.runner.close()
+        self._checker.close()
+        self.keeper.close()
+        if self.preview:
+            self.preview.close()
+        self.close()
+
+    def _draft(self) -> Work:
+        return (self.lesson, partial(_write_draft, self.lesson)) if self.unsaved else None
+
     def _ask_path(self) -> Path | None:
-        suggested = str(self._path or f"lesson{SUFFIX}")
-        name = QFileDialog.getSaveFileName(self, "Save the lesson", suggested, FILE_FILTER)[0]
-        if not name or name.casefold().endswith(SUFFIX):
-            return Path(name) if name else None
-        if (path := Path(name + SUFFIX)).exists():  # the dialog has not asked about this one
-            self._refused(InputError(f"“{path.name}” already exists. Choose it by its full name to replace it."))
+        try:
+            return ask_path(self, "Save the lesson", self._path or self.lesson.title, SUFFIX)
+        except InputError as error:
+            self._refused(error)
             return None
-        return path
 
     def _kept(self, path: Path | None, lesson: Lesson) -> None:
         self._path, self._saved = path, lesson
-        self._change(self.lesson)
+        self._show_state()
 
     def _refused(self, error: InputError) -> None:
-        self._change(self.lesson)
-        self.message.say(str(error))
+        self.say(str(error))
         self.show()
 
     def _new(self) -> None:
         if self.may_discard():
-            self._opened(None, _UNTITLED)
+            self._start(None, _UNTITLED)
 
     def _open(self) -> None:
         if self.may_discard() and (name := QFileDialog.getOpenFileName(self, "Edit a lesson", "", FILE_FILTER)[0]):
-            self.runner.submit(lambda _: load_lesson(Path(name)), partial(self._opened, Path(name)), self._refused)
+            self.runner.submit(lambda _: load_lesson(Path(name)), partial(self._start, Path(name)), self._refused)
 
-    def _opened(self, path: Path | None, lesson: Lesson) -> None:
-        self._path, self._saved = path, lesson
-        self._show(lesson, 0)
+    def _start(self, path: Path | None, lesson: Lesson) -> None:
+        self._path, self.lesson, self._saved = path, lesson, lesson
+        self._past.clear()
+        self._future.clear()
+        self._show(0)
 
     def _move(self, by: int) -> None:
         steps, at = list(self.lesson.steps), self._row
         steps.insert(at + by, steps.pop(at))
-        self._show(replace(self.lesson, steps=tuple(steps)), at + by)
+        self._rearrange(tuple(steps), at + by)
+
+    def _add_another(self) -> None:
+        at = self._row
+        like = self.lesson.steps[at] if at >= 0 else Step("", Generated(Synthetic()), controls=("degree", "sample"))
+        words: dict[str, Any] = {"caption": "{{verdict}}", "question": "", "formula": "", "notes": ""}
+        self.add(replace(like, title="Another step" if at >= 0 else "A first step", ask=None, **words), at + 1)
 
     def _remove(self) -> None:
-        before, at = self.lesson, self._row
-        self._show(replace(before, steps=before.steps[:at] + before.steps[at + 1 :]), at)
-        self.message.say(f"Step {at + 1} was removed.", {"Put it back": partial(self._show, before, at)})
-
-    def _edited(self, step: Step) -> None:
         steps, at = self.lesson.steps, self._row
-        self._change(replace(self.lesson, steps=(*steps[:at], step, *steps[at + 1 :])))
+        self._rearrange(steps[:at] + steps[at + 1 :], at)
+
+    def _keep(self) -> None:
+        if self.preview and not self._pause.isActive():
+            self.restage(self.preview.player.snapshot())
+
+    def _edited(self, step: Step, field: str) -> None:
+        steps, at = self.lesson.steps, self._row
+        self._change(replace(self.lesson, steps=(*steps[:at], step, *steps[at + 1 :])), (at, field))
         self.steps.item(at).setText(_listed(at + 1, step))
 
-    def _change(self, lesson: Lesson) -> None:
-        self.lesson = lesson
-        self.message.clear()
-        self.setWindowModified(self.unsaved)
-        self.status.say(f"Saved as {self._path.name}." if self._path and not self.unsaved else _HINT)
+    def _rearrange(self, steps: tuple[Step, ...], at: int) -> None:
+        self._change(replace(self.lesson, steps=steps))
+        self._show(at)
 
-    def _show(self, lesson: Lesson, at: int) -> None:
-        self._change(lesson)
-        self.title.setText(lesson.title)
+    def _change(self, lesson: Lesson, typing: object = None) -> None:
+        if typing is None or typing != self._typing:
+            self._past[:] = [*self._past[-_UNDO_STEPS:], (self.lesson, self._row)]
+        self.lesson, self._typing = lesson, typing
+        self._future.clear()
+        self._show_state()
+        self._pause.start()
+
+    def _travel(self, source: list[tuple[Lesson, int]], target: list[tuple[Lesson, int]]) -> None:
+        target.append((self.lesson, self._row))
+        (self.lesson, at), self._typing = source.pop(), None
+        self._show(max(at, 0))
+
+    def _show(self, at: int) -> None:
+        self.title.setText(self.lesson.title)
+        self.homework.setChecked(self.lesson.homework)
         with quietly(self.steps):
             self.steps.clear()
-            self.steps.addItems([_listed(number, step) for number, step in enumerate(lesson.steps, 1)])
-            self.steps.setCurrentRow(min(at, len(lesson.steps) - 1))
+            self.steps.addItems([_listed(number, step) for number, step in enumerate(self.lesson.steps, 1)])
+            self.steps.setCurrentRow(min(at, len(self.lesson.steps) - 1))
         self._chosen()
 
     def _chosen(self) -> None:
+        self.form.show_step(self.lesson.steps[self._row] if self._row >= 0 else None)
+        self._show_state()
+        self._pause.start()
+
+    def _show_state(self) -> None:
         at, count = self._row, len(self.lesson.steps)
-        self.form.show_step(self.lesson.steps[at] if at >= 0 else None)
-        possible = {
-            "Up": at > 0,
-            "Down": 0 <= at < count - 1,
-            "Remove": at >= 0,
-            "Preview": at >= 0,
-            "Save…": count > 0,
-        }
-        for text, enabled in possible.items():
+        self.message.clear()
+        self.setWindowModified(self.unsaved)
+        kept = f"Saved as {self._path.name}. " if self._path and not self.unsaved else ""
+        self.status.say(kept + contents_of(self.lesson) if count else _HINT)
+        possible = {"Up": at > 0, "Down": 0 <= at < count - 1, "Undo": bool(self._past), "Redo": bool(self._future)}
+        needing_a_step = "Remove", "Keep as shown", "Replace with the window", "Play", "Save…", "Hand out"
+        for text, enabled in (possible | dict.fromkeys(needing_a_step, count > 0)).items():
             self.buttons[text].setEnabled(enabled)
+        self.keeper.schedule()
+
+    def _show_preview(self) -> None:
+        at = self._row
+        self._checker.cancel()
+        self.problems.say("")
+        if self.preview:
+            self.preview.setVisible(at >= 0)
+        if at < 0:
+            return
+        step = self.lesson.steps[at]
+        alone = Lesson(self.lesson.title, (step,))
+        if self.preview is None:
+            self.preview = Stage(Player(alone), False, QSettings("", QSettings.Format.IniFormat))
+            for widget in (*self.preview.header.extras, self.preview.header.place):
+                widget.hide()
+            if layout := self._screen.layout():
+                layout.addWidget(self.preview)
+            self.previewing.emit(self.preview.player)
+        else:
+            self.preview.player.begin(alone)
+        self._checker.submit(
+            lambda _: step_problems(step, opening_scene(step, EXAMPLES)),
+            partial(self._checked, step),
+            lambda error: self._checked(step, ([str(error)], [])),
+        )
+
+    def _checked(self, step: Step, found: tuple[list[str], list[str]]) -> None:
+        self.problems.say(" ".join([*too_long(step), *found[0]]))
+        self.form.offer_facts(found[1])
+
+
+def _write_draft(lesson: Lesson, path: Path, _progress: Progress) -> None:
+    save_lesson(path, lesson)

@@ -1,10 +1,10 @@
 """The top of the stage: where we are, and the mouse's way to step and leave."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from ..widgets.theme import Theme
 from .control_bar import stage_button, style_sheet
@@ -37,18 +37,25 @@ class _Titles(QWidget):
 
 
 class Header(QWidget):
-    def __init__(self, player: Player, on_next: Slot, on_help: Slot, on_present: Slot, on_leave: Slot) -> None:
+    """`slots` has what each button does, by the button's name here."""
+
+    def __init__(self, player: Player, slots: Mapping[str, Slot]) -> None:
         super().__init__()
-        self._player = player
-        self.titles, self.place = _Titles(), QLabel()
-        self.back = stage_button("‹", "Previous step", "Previous step (Page Up).", lambda: player.go(player.index - 1))
-        self.next = stage_button("›", "Next step", "Next step (Page Down).", on_next)
-        self.full_screen = stage_button("Present", "Present", "Fill the screen (F5).", on_present)
-        keys = stage_button("?", "Keys", "List the keys (?).", on_help)
-        self.leave = stage_button("×", "Leave", "Leave full screen, or go back to your own work (Esc).", on_leave)
+        self._player, self.titles, self.presenting = player, _Titles(), False
+        self.back = stage_button("‹", "Previous step", "Previous step (Page Up).", slots["back"])
+        self.place = stage_button("", "All steps", "Jump to any step (O).", slots["place"])
+        self.next = stage_button("›", "Next step", "Next step (Page Down).", slots["next"])
+        tip = "Answer its questions on a sample of your own, and save one file to hand in."
+        self.homework = stage_button("Homework", "Homework", tip, slots["homework"])
+        self.pen = stage_button("Pen", "Pen", "Draw on the screen (P). E wipes it, and L is a pointer.", slots["pen"])
+        self.pen.setCheckable(True)
+        self.full_screen = stage_button("Present", "Present", "Fill the screen (F5).", slots["present"])
+        self.keys = stage_button("?", "Keys", "List the keys (?).", slots["keys"])
+        self.leave = stage_button("×", "Leave", "Leave full screen, or go back to your own work (Esc).", slots["leave"])
+        self.extras = self.back, self.next, self.homework, self.pen, self.full_screen, self.keys, self.leave
         self._layout = layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.titles, self.back, self.place, self.next, self.full_screen, keys, self.leave):
+        for widget in (self.titles, self.back, self.place, *self.extras[1:]):
             layout.addWidget(widget, widget is self.titles)
 
     def refresh(self) -> None:
@@ -58,10 +65,17 @@ class Header(QWidget):
         self.titles.update()
         self.place.setText(f"{player.index + 1}/{count}")
         self.back.setEnabled(player.index > 0)
+        done = f"Save answers ({len(player.answers.responses)}/{len(player.lesson.asked)})"
+        self.homework.setText(done if player.student else "Homework")
+        if not self.back.isHidden():
+            self.homework.setVisible(bool(player.lesson.asked) and not self.presenting)
+            self.full_screen.setVisible(not (self.presenting or player.student))
+            self.pen.setVisible(self.presenting)
 
     def restyle(self, theme: Theme) -> None:
         self.titles.theme = theme
         self._layout.setSpacing(round(5 * theme.scale))
         self.titles.setMinimumHeight(QFontMetrics(theme.font(1.4)).height() + 2)
         self.setStyleSheet(style_sheet(Theme(theme.dark, theme.scale * 0.85)))
+        self.place.setStyleSheet(f"font-size: {theme.font(1.1).pixelSize()}px; font-weight: bold; padding: 1px 6px")
         self.titles.update()

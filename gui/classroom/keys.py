@@ -9,13 +9,16 @@ from ..widgets.theme import Theme
 KEYS = {
     "Page Down, Page Up": "next step, previous step",
     "Home, End": "first step, last step",
+    "O": "all steps, to jump to one",
+    "1 to 5, A": "choose an option, show the answer",
     "Up, Down": "degree",
     "Right, Left": "fold",
     "N": "new sample, or new shuffle",
     "Space": "play or pause",
     "T": "reveal or seal the test rows",
-    "R": "reset this step",
-    "Z": "undo",
+    "R, Z, Delete": "reset this step, undo, remove a point",
+    "P, L, E": "pen, pointer, erase",
+    "S": "speaker notes",
     "Tab": "go to a slider or button",
     "+, −": "larger, smaller",
     "D": "dark or light",
@@ -38,7 +41,7 @@ class KeyList(QLabel):
         )
         self.setText(f"<table cellspacing=4>{''.join(rows)}</table>")
         text, panel = (theme.colour(role).name() for role in ("text", "panel"))
-        pixels = min(theme.font(1.15).pixelSize(), max(8, self._stage.height() // 28))
+        pixels = min(theme.font(1.15).pixelSize(), max(8, self._stage.height() // 31))
         self.setStyleSheet(
             f"font-size: {pixels}px; color: {text}; background: {panel}; border: 2px solid {text}; padding: {pixels}px"
         )

@@ -8,15 +8,21 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.teaching.lessons.captions import Writer
+from engine.teaching.lessons.lesson_file import MAX_OPTIONS
+from engine.teaching.lessons.questions import SKETCHES
 
-from ..widgets.messages import Message
+from ..widgets.messages import Floating, Message
 from ..widgets.progress import ProgressStrip
 from ..widgets.theme import Appearance, Theme
+from .answering import AnswerBar, NameBar
 from .caption import Caption
 from .control_bar import ControlBar
 from .header import Header
+from .ink import Ink, Tool
 from .keys import KeyList
+from .overview import Overview
 from .player import Player
+from .speaker import SpeakerWindow, other_screen
 from .views.area import ViewArea
 
 _SCALE_AT_720_LINES = 1.5
@@ -28,23 +34,42 @@ class Stage(QWidget):
     escaped = Signal()
     present_requested = Signal()
     sequel_requested = Signal()
+    named = Signal(str)  # a student starts the lesson as homework
+    hand_in_requested = Signal()
 
-    def __init__(self, player: Player, dark: bool, settings: QSettings, sequel: str = "") -> None:
-        """`sequel` is the title of the lesson that follows this one, if any."""
+    def __init__(self, player: Player, dark: bool, settings: QSettings, sequel: str = "", still: bool = False) -> None:
+        """`sequel` is the title of the lesson that follows this one, if any. A `still` stage has nothing to press."""
         super().__init__()
-        self.player, self._settings, self._sequel = player, settings, sequel
+        self.player, self._settings, self._sequel, self._still = player, settings, sequel, still
         player.setParent(self)
         self._size = min(max(_SIZES[0], float(str(settings.value("presenter/size", 1.0, float)))), _SIZES[1])
         self.appearance = Appearance(Theme(dark), self)
-        self.header = Header(player, self.forward, self.toggle_help, self.present_requested.emit, self.escaped.emit)
-        self.views = ViewArea(player, self.appearance)
-        self.message, self.ending = Message(self.appearance), Message(self.appearance, "training")
-        self.caption, self.controls = Caption(self.appearance), ControlBar(player)
+        slots: dict[str, Callable[[], None]] = {
+            "back": self.backward,
+            "next": self.forward,
+            "place": self._toggle_overview,
+            "homework": self._homework,
+            "pen": partial(self._take, "pen"),
+            "present": self.present_requested.emit,
+            "keys": self.toggle_help,
+            "leave": self.escaped.emit,
+        }
+        self.header, self.name_bar = Header(player, slots), NameBar(self.named.emit)
+        self.views, self._under_words = ViewArea(player, self.appearance), QWidget()
+        self.caption, self.controls, self.answer_bar = Caption(self.appearance), ControlBar(player), AnswerBar(player)
         self.progress = ProgressStrip(player.document.runner, "Fitting…", player.document.cancel)
         player.document.analysed.connect(self.progress.restart)
+        parts = self.views, self.progress, self.caption, self._under_words, self.answer_bar, self.controls
         self._layout = QVBoxLayout(self)
-        for widget in (self.header, self.views, self.progress, self.message, self.caption, self.ending, self.controls):
-            self._layout.addWidget(widget, widget is self.views)
+        for widget in (self.header, self.name_bar, *parts):
+            self._layout.addWidget(widget, widget in (self.views, self._under_words))
+        for widget in (*self.header.extras, self.controls) if still else ():
+            widget.hide()
+        # One message at a time, over the views, so that none can squash them.
+        self.message, self._news = Message(self.appearance, "training"), ""
+        Floating(self.views, self.message)
+        self.ink, self.overview = Ink(self, self.appearance), Overview(self, player)
+        self.speaker = SpeakerWindow(self, player)
         self.help, self.blank = KeyList(self), QLabel(self)
         self.blank.hide()
         self.blank.setStyleSheet("background: black")
@@ -66,12 +91,30 @@ class Stage(QWidget):
         return self.player.busy or self.views.busy or self._pace.isActive()
 
     def set_presenting(self, presenting: bool) -> None:
-        self.header.full_screen.setVisible(not presenting)
+        self.header.presenting = presenting
+        self.header.refresh()
+        has_notes = any(step.notes for step in self.player.lesson.steps)
+        if presenting and has_notes and other_screen(self) and self.speaker.isHidden():
+            self.speaker.toggle()
+        if not presenting and self.ink.tool:
+            self._take(None)
+
+    def say(self, news: str) -> None:
+        """Until the next step."""
+        self._news = news
+        self._changed()
+
+    def ask_name(self, asking: bool = True) -> None:
+        self.name_bar.setVisible(asking)
+        for part in (self.views, self.answer_bar, self.controls):
+            part.setEnabled(not asking)
+        self.name_bar.name.setFocus() if asking else self.setFocus()
 
     def close(self) -> bool:
         self._pace.stop()
         self.player.close()
         self.views.close()
+        self.speaker.close()
         return super().close()
 
     def toggle_help(self) -> None:
@@ -79,21 +122,38 @@ class Stage(QWidget):
 
     def forward(self) -> None:
         """Past the last step it first says so, so that one click too many does not lose the lesson."""
-        if self.player.index + 1 < len(self.player.lesson.steps):
-            self.player.go(self.player.index + 1)
-        elif self._sequel and self.ending.text():
+        player = self.player
+        onward = f"Step on again for “{self._sequel}”, or press" if self._sequel and not player.student else "Press"
+        ending = (
+            f"That was the last step. {'Save your answers, then press' if player.student else onward} Esc to leave."
+        )
+        if player.show_lines(1):
+            return
+        if player.asking and self.header.presenting and not player.student:
+            player.tell()
+        elif player.index + 1 < len(player.lesson.steps):
+            player.go(player.index + 1)
+        elif self._sequel and self._news == ending and not player.student:
             self.sequel_requested.emit()
         else:
-            onward = f"Step on again for “{self._sequel}”, or press" if self._sequel else "Press"
-            self.ending.say(f"That was the last step. {onward} Esc to leave.")
+            self.say(ending)
+
+    def backward(self) -> None:
+        if not self.player.show_lines(-1):
+            self.player.go(self.player.index - 1)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        action = self._actions().get(event.key())
+        action, escape = self._actions().get(event.key()), event.key() == Qt.Key.Key_Escape
         if event.key() in (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Meta):
             event.ignore()
-        elif self.blank.isVisible() or (self.help.isVisible() and event.key() == Qt.Key.Key_Escape):
+        elif self.blank.isVisible() or (escape and (self.help.isVisible() or self.ink.tool)):
             self.blank.hide()
             self.help.hide()
+            if escape:
+                self._take(None)
+        elif self.name_bar.isVisible():
+            if escape:
+                self.escaped.emit() if self.player.source.homework else self.ask_name(False)
         elif action and (event.key() == Qt.Key.Key_Z or not event.modifiers() & Qt.KeyboardModifier.ControlModifier):
             action()
         else:
@@ -103,7 +163,7 @@ class Stage(QWidget):
         player, key = self.player, Qt.Key
         return {
             key.Key_PageDown: self.forward,
-            key.Key_PageUp: partial(player.go, player.index - 1),
+            key.Key_PageUp: self.backward,
             key.Key_Home: partial(player.go, 0),
             key.Key_End: partial(player.go, len(player.lesson.steps) - 1),
             key.Key_Up: partial(player.nudge, "degree", 1),
@@ -114,11 +174,19 @@ class Stage(QWidget):
             key.Key_Space: player.animation.toggle,
             key.Key_T: player.reveal,
             key.Key_R: player.reset,
-            key.Key_Z: player.document.undo,
+            key.Key_Z: player.undo,
+            **dict.fromkeys((key.Key_Delete, key.Key_Backspace), player.remove_selected),
+            **{key.Key_0 + number: partial(self.answer_bar.choose, number) for number in range(1, MAX_OPTIONS + 1)},
+            key.Key_A: player.tell,
+            key.Key_O: self._toggle_overview,
+            key.Key_P: partial(self._take, "pen"),
+            key.Key_L: partial(self._take, "pointer"),
+            key.Key_E: self.ink.wipe,
+            key.Key_S: self.speaker.toggle,
             **dict.fromkeys((key.Key_Plus, key.Key_Equal), partial(self._enlarge, 0.1)),
             key.Key_Minus: partial(self._enlarge, -0.1),
             key.Key_D: self._toggle_dark,
-            **dict.fromkeys((key.Key_B, key.Key_Period), self.blank.show),
+            **dict.fromkeys((key.Key_B, key.Key_Period), self._blank_out),
             key.Key_Question: self.toggle_help,
             key.Key_F5: self.present_requested.emit,
             key.Key_Escape: self.escaped.emit,
@@ -135,6 +203,21 @@ class Stage(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), self.appearance.theme.colour("background"))
 
+    def _blank_out(self) -> None:
+        self.blank.show()
+        self.blank.raise_()
+
+    def _take(self, tool: Tool | None) -> None:
+        self.ink.take(tool)
+        self.header.pen.setChecked(self.ink.tool == "pen")
+
+    def _toggle_overview(self) -> None:
+        if self.name_bar.isHidden():
+            self.overview.show_in(self.appearance.theme) if self.overview.isHidden() else self.overview.dismiss()
+
+    def _homework(self) -> None:
+        self.hand_in_requested.emit() if self.player.student else self.ask_name()
+
     def _enlarge(self, step: float) -> None:
         self._size = min(max(round(self._size + step, 1), _SIZES[0]), _SIZES[1])
         self._settings.setValue("presenter/size", self._size)
@@ -142,19 +225,26 @@ class Stage(QWidget):
 
     def _rescale(self) -> None:
         scale = _SCALE_AT_720_LINES * min(self.width() / 1130, self.height() / 720) * self._size
-        self.appearance.change(scale=max(0.8, round(scale * 20) / 20))
+        self.appearance.change(scale=max(0.6, round(scale * 20) / 20))
 
     def _toggle_dark(self) -> None:
         self.appearance.change(dark=not self.appearance.theme.dark)
 
     def _stepped(self) -> None:
-        if self.controls.isAncestorOf(self.focusWidget() or self):
+        player, ask = self.player, self.player.step.ask
+        if any(bar.isAncestorOf(self.focusWidget() or self) for bar in (self.controls, self.answer_bar)):
             self.setFocus()
         self.help.hide()
-        self.ending.clear()
+        self.overview.dismiss()
+        self._news = ""
+        self.ink.turn_to(player.index)
+        self._under_words.setVisible(not player.step.views)
         self.header.refresh()
         self.views.rebuild()
         self.controls.rebuild()
+        self.answer_bar.enter(self.views.plot(SKETCHES.get(ask.answer, "")) if ask and ask.kind == "sketch" else None)
+        if self._still:
+            self.answer_bar.hide()
         self._written = False
         self._changed()
 
@@ -162,7 +252,8 @@ class Stage(QWidget):
         self.views.refresh()
         self.controls.refresh()
         problem = self.player.problem
-        self.message.say(("" if self.views.explains(problem) else problem) if problem else self.player.remark)
+        own = ("" if self.views.explains(problem) else problem) if problem else self.player.remark
+        self.message.say(self._news or own)
         if not self._written:
             self._write()
             self.caption.start_afresh()
@@ -171,17 +262,20 @@ class Stage(QWidget):
             self._pace.start()
 
     def _write(self) -> None:
-        self.caption.say(Writer(self.player.step, self.player.moment))
+        self.caption.say(Writer(self.player.step, self.player.moment), self.player.marks.get(self.player.index))
 
     def _restyle(self) -> None:
         theme = self.appearance.theme
         self.setPalette(theme.palette())
-        for widget in (self.message, self.ending, self.progress):
+        for widget in (self.message, self.progress):
             widget.setFont(theme.font())
         self._layout.setContentsMargins(*(round(margin * theme.scale) for margin in (14, 7, 14, 8)))
         self._layout.setSpacing(round(5 * theme.scale))
         self.header.restyle(theme)
-        self.controls.restyle(theme)
+        for bar in (self.controls, self.answer_bar, self.name_bar):
+            bar.restyle(theme)
+        top = round(36 * theme.scale)  # the header's buttons stay within the mouse's reach
+        self.ink.setGeometry(self.rect().adjusted(0, top, 0, 0))
         self.caption.start_afresh()
         if self.help.isVisible():
             self.help.show_in(theme)

@@ -115,7 +115,7 @@ class LevelRuler(_Ruler):
             self.ticks = [(zero.place, "0")] * (span[0] <= zero.place <= span[1]) + beyond
         depth = self._widest() * math.sin(self.slant) + self._metrics.height() * math.cos(self.slant)
         self._depth = self._reach + depth + _GAP * theme.scale
-        self.thickness = self._depth + self._line * len(self.titles)
+        self.thickness = (self._depth + self._line * len(self.titles)) * axis.visible
 
     def _name(self, axis: Axis, left: float, height: float) -> None:
         low, high = self.span

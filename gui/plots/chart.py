@@ -67,7 +67,8 @@ class Layout:
             painter.drawText(QPointF(self._margin, self._margin + metrics.ascent() + index * metrics.height()), text)
         self.legend.paint(painter, QPointF(self._margin, self._legend_top))
         self.y_ruler.paint(painter, self.inside)
-        self.x_ruler.paint(painter, self.inside, self._width)
+        if self.x_ruler.thickness:
+            self.x_ruler.paint(painter, self.inside, self._width)
 
     def paint_layers(self, painter: QPainter, layers: Sequence[Layer]) -> None:
         painter.save()

@@ -64,6 +64,11 @@ class FitPlot(RowPlot):
         """A legend that grew during a stroke would move the plot under the mouse."""
         return self._laid_out[1] if self._laid_out and self.editor.active else super().arrangement
 
+    @property
+    def zoomed(self) -> tuple[float, float, float, float] | None:
+        """The edges of the view, if the user has chosen them."""
+        return (*self.spans[0], *self.spans[1]) if self._steered else None
+
     def show_overlays(self, **shown: bool) -> None:
         self.overlays = replace(self.overlays, **shown)
         self.document.expect_bands(self.overlays.confidence_band or self.overlays.prediction_band)

@@ -27,6 +27,7 @@ class PointEditor(QObject):
         super().__init__(plot)
         self.drawing = False
         self.always = False  # in a lesson, whose data is nobody's own
+        self.locked = False
         self._action: Literal["press", "move", "paint"] | None = None
         self._row = 0
         self._before: Project | None = None
@@ -41,7 +42,7 @@ class PointEditor(QObject):
 
     @property
     def enabled(self) -> bool:
-        return self.always or self.plot.document.editing
+        return not self.locked and (self.always or self.plot.document.editing)
 
     @property
     def active(self) -> bool:

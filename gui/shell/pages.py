@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
+from ..classroom.classroom import Sight
 from ..pages.fit.page import FitPage
 from ..pages.page import Page
 from ..plots.plot import Plot
@@ -29,6 +30,11 @@ PAGES = {
     "explain": "Why does the model say this, and can I trust it?",
     "predict": "What about this case? Predict one, or a whole table.",
     "learn": "How does this work? Short lessons, and your own.",
+}
+# The view of a step that stands for each tab of Explain.
+_EXPLAINED = {
+    "coefficients": "equation",
+    **{key: key for key in ("actual", "residuals", "qq", "learning", "penalties")},
 }
 
 
@@ -88,6 +94,15 @@ class Pages(QStackedWidget):
 
     def plots(self) -> dict[str, Plot]:
         return {title: plot for page in self.built for title, plot in page.plots().items()}
+
+    def sight(self) -> Sight:
+        views: tuple[str, ...] | None = ()
+        if self.current == "explain":
+            view = _EXPLAINED.get(self.explain.open_key)
+            views = ("fit", view) if view else None
+        elif self.current == "predict":
+            views = ("prediction",) if self.predict.case.isVisible() else None
+        return Sight(self.fit.fit_plot.overlays, self.fit.fit_plot.zoomed, views)
 
     def start_predicting(self) -> None:
         self.turn_to("predict")

@@ -18,8 +18,9 @@ from ..widgets.theme import Appearance, Theme
 from .files.look_keeper import LookKeeper
 from .files.opening import Opener
 from .files.recent import RecentMenu
-from .files.recovery import Recovery, Shelf
+from .files.recovery import Recovery
 from .files.saving import Saver
+from .files.shelf import Shelf
 from .menus import Menus
 from .pages import Pages
 from .rail import Rail
@@ -53,7 +54,7 @@ class MainWindow(QMainWindow):
         self.screens = QStackedWidget()  # the workspace, or a lesson's stage in its place
         self.screens.addWidget(self.workspace)
         self.setCentralWidget(self.screens)
-        self.classroom = Classroom(self, self.screens, self.document, self.appearance, settings)
+        self.classroom = Classroom(self, self.screens, self.document, self.appearance, settings, recovery_folder)
         self.pages = Pages(self)
         self.menus = Menus(self)
         self.rail, self.top_bar = Rail(self.pages, self.appearance), TopBar(self)
@@ -96,11 +97,15 @@ class MainWindow(QMainWindow):
         if shelf := self.recovery.abandoned():
             recover = partial(self.opener.recover, shelf.copy, partial(self._recovered, shelf))
             text = f"Foldlab did not close properly. Unsaved work from {shelf.when} was kept."
+        elif shelf := self.classroom.abandoned_draft():
+            recover = partial(self.classroom.recover, shelf, self.offer_recovery)
+            text = f"Foldlab did not close properly. An unsaved lesson from {shelf.when} was kept."
+        if shelf:
             self.recovery_offer.say(text, {"Recover it": recover, "Discard it": partial(self._discard, shelf)})
 
     def _recovered(self, shelf: Shelf) -> None:
         self.recovery.supersede(shelf)
-        self.recovery_offer.clear()
+        self.offer_recovery()
 
     def _discard(self, shelf: Shelf) -> None:
         shelf.remove()
@@ -108,7 +113,7 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         bench, menus = self.pages.fit, self.menus
-        for source in (self.document, self.saver, menus.export, menus.copy_equation):
+        for source in (self.document, self.saver, self.classroom, menus.export, menus.copy_equation):
             source.reported.connect(self.report)
         for refuser in (self.saver, self.opener, self.recovery, self.classroom, menus.export, menus.copy_equation):
             refuser.refused.connect(self.refuse)
@@ -119,7 +124,7 @@ class MainWindow(QMainWindow):
         self.recent.chosen.connect(self.opener.open)
         self.opener.opened.connect(self._opened)
         self.opener.open_lesson = self._open_lesson
-        self.classroom.overlays = lambda: bench.fit_plot.overlays
+        self.classroom.sight = self.pages.sight
         self.screens.currentChanged.connect(self._screen_changed)
         self.appearance.changed.connect(self._restyle)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)

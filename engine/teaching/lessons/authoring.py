@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from ...analysis.analysis import Analysis
+from ...base.wording import counted, listed, quoted
 from ...project.edits import with_data_of
 from ...project.project import Project
-from .data import Data, Saved
-from .lesson import Lesson, Step
+from .data import Data, Saved, Typed
+from .lesson import FIT_OVERLAYS, Lesson, Step
 from .step_settings import settings_of
 
 
@@ -15,6 +16,7 @@ def step_showing(
     project: Project, analysis: Analysis | None, overlays: Collection[str], earlier: Iterable[Step] = ()
 ) -> Step:
     """The workbench's three views of a project, with the verdict as their caption."""
+    overlays = [name for name in overlays if name in FIT_OVERLAYS]
     flags = {
         "training_error": True,
         "validation_error": True,
@@ -57,3 +59,19 @@ def saved(project: Project, earlier: Iterable[Step] = ()) -> Data:
         if isinstance(data, Saved) and with_data_of(replace(project, pins=data.project.pins), data.project) == project:
             return data
     return Saved(project)
+
+
+def contents_of(lesson: Lesson) -> str:
+    """What someone who is given the file could read in it."""
+    said = []
+    for data in dict.fromkeys(step.data for step in lesson.steps):
+        if isinstance(data, Saved) and not data.project.invented:
+            table, name = data.project.table, quoted(data.project.source.name)
+            columns = listed([quoted(each) for each in table.by_name], 6)
+            said.append(f"all {counted(table.row_count, 'row')} of {name}, test and deleted ones too, in {columns}")
+        elif isinstance(data, Typed):
+            said.append(counted(len(data.x), "typed point"))
+    said += ["the speaker's notes"] * any(step.notes for step in lesson.steps) + ["the answers"] * bool(lesson.asked)
+    private = any(isinstance(step.data, Saved) and not step.data.project.invented for step in lesson.steps)
+    held = f"The file will hold {'; '.join(said)}." if said else ""
+    return f"{held} {'' if private else 'It holds no table of yours.'}".strip()

@@ -13,15 +13,29 @@ from ...base.wording import rounded
 from .experiments import experiments_of
 from .facts import COMMON_FACTS, Facts, Moment, Value
 from .lesson import Step
-from .maths import Atom, Node, parse_maths
+from .maths import as_text, mathml_of, spoken
 
 WAITING = "…"
 _BRANCH = re.compile(r"\{\{(?:if ([\w.-]+) ([<=>]) ([\w.-]+)|else|end)\}\}")
-_INSERT = re.compile(r"\\\((.{1,400}?)\\\)|\{\{([a-z_]+[%+$]?)\}\}")
+_FACT = re.compile(r"\{\{([a-z_]+[%+$]?)\}\}")
+_INSERT = re.compile(rf"\\\((.{{1,400}}?)\\\)|{_FACT.pattern}")
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _TESTS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 
-Piece = str | Node  # a fact is an `Atom` of the kind "value"
+
+@dataclass(frozen=True)
+class Quoted:
+    """A fact's value."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Maths:
+    latex: str
+
+
+Piece = str | Quoted | Maths
 
 
 def facts_for(step: Step) -> Facts:
@@ -60,12 +74,30 @@ class Writer:
         text = f"{value:,}" if isinstance(value, int) else rounded(float(f"{value:.3g}"))
         return f"${text}".replace("$−", "−$") if name[-1] == "$" else text
 
-    def formula(self, source: str) -> Node:
+    def has(self, name: str) -> bool:
+        """Whether the fact has a value now, and would not be shown as a dash."""
+        value = self.value(name)
+        return value is not None and (isinstance(value, str) or math.isfinite(value))
+
+    def number(self, text: str) -> float:
+        """Written out, or a fact's name. NaN if it is neither."""
+        if _NUMBER.fullmatch(text):
+            return float(text) if "." in text else int(text)
+        return value if isinstance(value := self.value(text), int | float) else math.nan
+
+    def formula(self, source: str) -> Maths | str:
+        """With its facts filled in, which stay text. One with a mistake is given back as it was typed."""
+
+        def filled(match: re.Match[str]) -> str:
+            known = match[1].rstrip("%+$") in self._facts  # LaTeX itself may double its braces
+            return as_text(self.fact(match[1]) or "") if known else match[0]
+
         try:
-            return parse_maths(source, self.fact)
+            mathml_of(latex := _FACT.sub(filled, source))
         except InputError as error:
             self.problems.append(str(error))
-            return Atom(source)
+            return source
+        return Maths(latex)
 
     def pieces(self, source: str) -> list[Piece]:
         text, pieces, start = self._chosen(source), list[Piece](), 0
@@ -74,17 +106,18 @@ class Writer:
             if match[1]:
                 pieces.append(self.formula(match[1]))
             else:
-                pieces.append(match[0] if (fact := self.fact(match[2])) is None else Atom(fact, "value"))
+                pieces.append(match[0] if (fact := self.fact(match[2])) is None else Quoted(fact))
             start = match.end()
         return [*pieces, text[start:]]
 
     def plain(self, source: str) -> str:
-        """For a title or a screen reader: formulas stay as they were typed."""
+        """For a screen reader, with formulas in words."""
+        return "".join(map(words_of, self.pieces(source)))
 
-        def filled(match: re.Match[str]) -> str:
-            return match[1] or (match[0] if (fact := self.fact(match[2])) is None else fact)
-
-        return _INSERT.sub(filled, self._chosen(source))
+    def filled(self, source: str) -> str:
+        """A caption that says the same at any later moment."""
+        pieces = self.pieces(source)
+        return "".join(rf"\({each.latex}\)" if isinstance(each, Maths) else words_of(each) for each in pieces)
 
     def _chosen(self, source: str) -> str:
         """The text with only the branches whose tests hold."""
@@ -93,9 +126,7 @@ class Writer:
             kept.append(source[start : match.start()] if all(open_tests) else "")
             start = match.end()
             if match[2]:
-                sides = (float(s) if _NUMBER.fullmatch(s) else self.value(s) for s in (match[1], match[3]))
-                left, right = (side if isinstance(side, int | float) else math.nan for side in sides)
-                open_tests.append(_TESTS[match[2]](left, right))
+                open_tests.append(_TESTS[match[2]](self.number(match[1]), self.number(match[3])))
             elif not open_tests:
                 self.problems.append(f"{match[0]} has no {{{{if}}}} before it. Add one, or remove it.")
                 kept.append(match[0])
@@ -109,11 +140,24 @@ class Writer:
         return "".join(kept) + source[start:]
 
 
-def problems_in(step: Step) -> list[str]:
-    """What would be shown as typed, in any branch."""
-    writer = Writer(step)
-    for source in (step.caption, step.question):
+def words_of(piece: Piece) -> str:
+    return piece if isinstance(piece, str) else piece.text if isinstance(piece, Quoted) else spoken(piece.latex)
+
+
+def problems_in(step: Step, moment: Moment | None = None) -> list[str]:
+    """What would be shown as typed, in any branch. Given a moment, also what is shown as a dash."""
+    writer, ask = Writer(step), step.ask
+    texts = [step.caption, step.question, step.notes, *(line.why for line in step.derivation)]
+    texts += [ask.why, *ask.options] if ask else []
+    formulas = [step.formula, *(line.formula.replace("&", "") for line in step.derivation)]
+    for source in texts:
         writer.pieces(source)
         writer.pieces(_BRANCH.sub("", source))
-    writer.formula(step.formula)
+    for source in filter(None, formulas):
+        writer.formula(source)
+    if moment:
+        now = Writer(step, moment)
+        names = (name.rstrip("%+$") for source in texts + formulas for name in _FACT.findall(now._chosen(source)))
+        lacking = (name for name in names if name in now._facts and not now.has(name))
+        writer.problems += [f"This step has no value for “{name}”, so it shows a dash. Remove it." for name in lacking]
     return list(dict.fromkeys(writer.problems))

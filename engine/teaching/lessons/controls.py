@@ -13,7 +13,7 @@ from ...project.project import Project
 from .data import Data, regenerated
 from .knobs import KNOBS, Knob, Knobs, even_stops, knob
 
-ACTIONS = ("sample", "play", "reveal")
+ACTIONS = ("sample", "shuffle", "play", "reveal")
 NEW_INPUTS = ("input1", "input2", "input3")
 
 
@@ -134,6 +134,27 @@ def _folds(scene: Scene, analysis: Analysis) -> Dial:
     return Dial("k", range(2, max(2, min(20, len(analysis.study.sample))) + 1), count, str(count), ("20",))
 
 
+def _last_point_control(across: bool) -> Control:
+    def name_in(project: Project) -> str:
+        return project.plotted_input if across else project.target
+
+    def read(scene: Scene, _analysis: Analysis) -> Dial | None:
+        column = scene.project.table.column(name_in(scene.project))
+        values = column.values
+        if column.kind != "number" or np.isnan(values).any() or not (span := float(np.ptp(values[:-1]))):
+            return None
+        step = 10.0 ** math.floor(math.log10(span / 20))
+        ends = values[:-1].min() - span * (not across), values[:-1].max() + span * (1.5 if across else 2)
+        stops = even_stops(round(ends[0] / step) * step, round(ends[1] / step) * step, step)
+        text, *extremes = (f"{number:.4g}" for number in (values[-1], stops[1], stops[-2]))
+        return Dial(f"Its {column.name}", stops, float(values[-1]), text, extremes)
+
+    def moved(project: Project, value: float) -> Project:
+        return edits.with_cells(project, project.table.row_count - 1, {name_in(project): value})
+
+    return Control(f"Move the last point {'sideways' if across else 'up and down'}.", read, _edit(moved))
+
+
 CONTROLS: dict[str, Control] = {
     "degree": Control(
         "How flexible the model is (Up and Down).", _degree, _edit(lambda p, value: replace(p, complexity=int(value)))
@@ -150,6 +171,14 @@ CONTROLS: dict[str, Control] = {
         _edit(lambda project, value: edits.with_model(project, intercept=bool(value))),
         switch=True,
     ),
+    "robust": Control(
+        "Huber's method: a point that is far from the line counts for less.",
+        lambda scene, _: Dial("Robust fit", (0, 1), scene.project.recipe.robust, ""),
+        _edit(lambda project, value: edits.with_model(project, robust=bool(value))),
+        switch=True,
+    ),
+    "last_x": _last_point_control(True),
+    "last_y": _last_point_control(False),
     "rows": _source_control("rows", "Rows", "How many points are drawn. More extend the same sample.", _ROWS, int),
     "noise": _source_control("noise", "Noise", "The SD of y about the true curve.", even_stops(0.05, 1.5, 0.05), float),
     **{name: _knob_control(name, spec) for name, spec in KNOBS.items()},

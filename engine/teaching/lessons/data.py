@@ -7,12 +7,24 @@ import numpy as np
 
 from ...base.problems import InputError
 from ...base.settings import MAX_SEED
+from ...base.wording import capitalised
 from ...data.synthetic import Synthetic
 from ...data.table import Table
 from ...io.examples import list_examples
 from ...project import edits
+from ...project.columns import with_name, with_unit
 from ...project.project import Project, new_project, synthetic_project, table_digest
 from ..simulations.future import simulated_prices
+from ..simulations.visits import simulated_visits
+
+# The examples' columns that need more than a capital and spaces, each with its unit.
+_TITLES = {
+    "price": ("Price", "$"),
+    "living_area": ("Living area", "sq ft"),
+    "mpg": ("Miles per gallon", ""),
+    "nonfarm": ("Jobs", "thousands"),
+    "co2": ("CO₂", "ppm"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +39,17 @@ class Prices:
 
 
 @dataclass(frozen=True, eq=False)
+class Visits:
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
 class Bundled:
     """One of the program's examples, or its first rows."""
 
     key: str
     rows: int | None = None
+    titled: bool = False  # its columns take names that read well from the back row
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +63,7 @@ class Saved:
     project: Project
 
 
-Data = Generated | Prices | Bundled | Typed | Saved
+Data = Generated | Prices | Visits | Bundled | Typed | Saved
 
 
 def project_of(data: Data, examples: Path) -> Project:
@@ -54,8 +72,10 @@ def project_of(data: Data, examples: Path) -> Project:
             return _generated(source, even)
         case Prices(seed):
             return edits.reshuffled(_pairs(simulated_prices(seed), "Stock price (simulated)"), seed)
-        case Bundled(key, rows):
-            return _example(key, rows, examples)
+        case Visits(seed):
+            return edits.reshuffled(_pairs(simulated_visits(seed), "Patients (simulated)"), seed)
+        case Bundled():
+            return _example(data, examples)
         case Typed(x, y):
             return _pairs(Table.of_numbers({"x": np.array(x), "y": np.array(y)}), "Points")
         case Saved(project):
@@ -67,7 +87,19 @@ def regenerated(project: Project, data: Data, source: Synthetic) -> Project:
 
 
 def is_simulated(project: Project, data: Data) -> bool:
-    return project.truth is not None or isinstance(data, Prices)
+    return project.truth is not None or isinstance(data, Prices | Visits)
+
+
+def reseeded(data: Data, seed: int) -> Data:
+    """Another sample, where the rows are simulated."""
+    match data:
+        case Generated(source):
+            return replace(data, source=replace(source, seed=seed))
+        case Prices() | Visits():
+            return replace(data, seed=seed)
+        case Saved(project) if project.truth:
+            return Saved(regenerated(project, data, replace(project.truth, seed=seed)))
+    return data
 
 
 def redrawn(project: Project, data: Data) -> Project:
@@ -75,8 +107,8 @@ def redrawn(project: Project, data: Data) -> Project:
     if source := project.truth:
         return regenerated(project, data, replace(source, seed=(source.seed + 1) % (MAX_SEED + 1)))
     project = edits.reshuffled(project)
-    if isinstance(data, Prices):
-        return edits.with_data_of(project, _pairs(simulated_prices(project.validation.seed), project.source.name))
+    if isinstance(data, Prices | Visits):
+        return edits.with_data_of(project, project_of(reseeded(data, project.validation.seed), Path()))
     return project
 
 
@@ -94,9 +126,13 @@ def _pairs(table: Table, name: str) -> Project:
     return new_project(table, name, table.columns[1].name, (table.columns[0].name,))
 
 
-def _example(key: str, rows: int | None, folder: Path) -> Project:
-    example = next((example for example in list_examples(folder) if example.key == key), None)
+def _example(data: Bundled, folder: Path) -> Project:
+    example = next((example for example in list_examples(folder) if example.key == data.key), None)
     if example is None:
-        raise InputError(f"This step needs an example called “{key}”, which is not installed. Update Foldlab.")
-    table = Table(tuple(replace(c, values=c.values[:rows]) for c in example.project().table.columns))
-    return new_project(table, example.title, example.y, (example.x,))
+        raise InputError(f"This step needs an example called “{data.key}”, which is not installed. Update Foldlab.")
+    table = Table(tuple(replace(c, values=c.values[: data.rows]) for c in example.project().table.columns))
+    project = new_project(table, example.title, example.y, (example.x,))
+    for name in table.by_name if data.titled else ():
+        title, unit = _TITLES.get(name, (capitalised(name.replace("_", " ")), ""))
+        project = with_unit(with_name(project, name, title), title, unit)
+    return project

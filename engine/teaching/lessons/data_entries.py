@@ -13,13 +13,13 @@ from ...base.problems import InputError
 from ...data.synthetic import Synthetic
 from ...io.save.project_file import project_bytes, project_from_bytes
 from ...io.save.typed_json import Count, Damaged, checked, list_of, object_of, require
-from .data import Bundled, Data, Generated, Prices, Saved, Typed
+from .data import Bundled, Data, Generated, Prices, Saved, Typed, Visits
 from .experiments import MOST_ROWS
 from .step_settings import Settings, read_settings
 
 MAX_UNPACKED_BYTES = 256 * 1024**2
 _ZIP_ENTRY, _MOST_ZIP_ENTRIES = b"PK\x01\x02", 100
-_PLAIN_KINDS: dict[str, type[Data]] = {"prices": Prices, "example": Bundled, "points": Typed}
+_PLAIN_KINDS: dict[str, type[Data]] = {"prices": Prices, "visits": Visits, "example": Bundled, "points": Typed}
 
 Number = Annotated[float, Meta(ge=-1e50, le=1e50)]
 _Text = Annotated[str, Meta(max_length=1_000)]
@@ -29,7 +29,8 @@ _Entry = object_of(
     {
         "sample": object_of(_SAMPLE | {"low": Number, "high": Number, "even": bool}, required=_SAMPLE),
         "prices": object_of({"seed": Count}),
-        "example": object_of({"key": _Text, "rows": _Rows | None}, required=["key"]),
+        "visits": object_of({"seed": Count}),
+        "example": object_of({"key": _Text, "rows": _Rows | None, "titled": bool}, required=["key"]),
         "points": object_of(dict.fromkeys("xy", list_of(Number, 2, MOST_ROWS)), required=["x", "y"]),
         "project": str,
         "settings": Any,
@@ -66,7 +67,7 @@ def _unpacked_size(raw: bytes) -> int:
 
 def _data_and_settings(entry: dict[str, Any], path: str) -> tuple[Data, Settings]:
     settings = read_settings(entry.pop("settings", {}), f"{path}.settings")
-    require(len(entry) == 1, path, "exactly one of sample, prices, example, points and project")
+    require(len(entry) == 1, path, "exactly one of sample, prices, visits, example, points and project")
     kind, members = entry.popitem()
     if kind == "project":
         return Saved(project_from_bytes(_packed(members))[0]), settings

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...analysis.analysis import Analysis
 from ...base.problems import InputError
-from ..simulations import bias_variance, cost, estimates, future, held_out, leakage, matrices, selection
+from ..simulations import bias_variance, cost, estimates, future, geometry, held_out, leakage, matrices, selection
 from . import setups
 from .facts import COMMON_FACTS, Facts, Moment, Value
 from .knobs import Knobs, knob
@@ -55,16 +55,27 @@ def _summand(moment: Moment, index: int) -> str:
     return f"{[*parts, sum(parts), found.measured[degree]][index]:z,.{places}f}"
 
 
+def _bias_share(moment: Moment) -> float:
+    """Of bias² and variance together."""
+    bias, variance = (part[moment.analysis.complexity] for part in (moment.result.bias_squared, moment.result.variance))
+    return float(bias / (bias + variance))
+
+
+def _whole(value: float) -> Value:
+    return int(value) if value == int(value) else value
+
+
 _LINE = ("offset", "slope", "sigma")
 _SUMMANDS = ("bias_squared", "variance", "noise_part", "total", "measured")
 EXPERIMENTS = (
     Experiment(
-        ("gaussians", "squares", "likelihood"),
+        ("gaussians", "squares", "likelihood", "surface"),
         setups.hand_line,
         {
             **_each("{}", _LINE, lambda m, index: getattr(m.result.line, _LINE[index])),
             "sse": lambda m: m.result.sse(m.result.line),
             "least_sse": lambda m: m.result.sse(m.result.best),
+            **_each("by_{}", _LINE[:2], lambda m, index: m.result.gradient()[index]),
             "log_likelihood": lambda m: m.result.log(m.result.line),
             "top_log_likelihood": lambda m: m.result.log(m.result.best),
         },
@@ -78,11 +89,15 @@ EXPERIMENTS = (
         },
     ),
     Experiment(
-        ("matrices", "normal-equations", "design", "terms"),
+        ("matrices", "normal-equations", "design", "terms", "misses", "centred"),
         lambda analysis, knobs: matrices.matrices_of(analysis.model, bool(knob(knobs, "centre"))),
         {
             "first_weight": lambda m: m.result.weights[0],
             "last_weight": lambda m: m.result.weights[-1],
+            "sse": lambda m: float(m.result.residuals @ m.result.residuals),
+            "norm": lambda m: math.hypot(*m.result.residuals),
+            **_each("sum_{}", ("x", "xx"), lambda m, index: _whole(m.result.gram[-index, -1])),
+            **_each("sum_{}", ("y", "xy"), lambda m, index: _whole(m.result.moments[-index])),
             "centred": lambda m: int(knob(m.knobs, "centre")),
         },
     ),
@@ -118,6 +133,47 @@ EXPERIMENTS = (
             "running_mse": lambda m: m.result.running_mean[m.analysis.fold.index if m.analysis.fold else -1],
             "lowest_fold_mse": lambda m: m.result.mse.min(),
             "highest_fold_mse": lambda m: m.result.mse.max(),
+        },
+    ),
+    Experiment(
+        ("two-methods",),
+        lambda analysis, _: held_out.shuffled_sweep(analysis.study),
+        {
+            "k": lambda m: min(held_out.RIVAL_FOLDS, len(m.analysis.study.sample)),
+            "shuffled_best": lambda m: m.result.best,
+            "shuffled_rmse": lambda m: math.sqrt(m.result.cv_mse[m.analysis.complexity]),
+            "shuffled_best_rmse": lambda m: math.sqrt(m.result.cv_mse[m.result.best]),
+        },
+    ),
+    Experiment(("plane",), lambda analysis, _: geometry.plane_of(analysis.model), {}),
+    Experiment(
+        ("pull",),
+        setups.pull,
+        {
+            "leverage": lambda m: m.result.leverage,
+            "usual_leverage": lambda m: 2 / len(m.analysis.study.sample),
+            "cooks_distance": lambda m: m.result.cooks_distance,
+            "slope": lambda m: m.result.line[1],
+            "slope_without": lambda m: m.result.without[1],
+            "model_slope": lambda m: (
+                m.analysis.model.coefficients.values[-1] if m.analysis.model.term_count else math.nan
+            ),
+            "is_robust": lambda m: int(m.analysis.project.recipe.robust),
+        },
+    ),
+    Experiment(
+        ("waves", "descent"),
+        setups.descents,
+        {
+            "waves": lambda m: int(m.result.waves[m.result.shown]),
+            "waves_train_mse": lambda m: m.result.train_mse[m.result.shown],
+            "waves_true_mse": lambda m: m.result.true_mse[m.result.shown],
+            "peak": lambda m: int(m.result.waves[m.result.true_mse.argmax()]),
+            "peak_mse": lambda m: m.result.true_mse.max(),
+            "last_mse": lambda m: m.result.true_mse[-1],
+            "least_mse": lambda m: m.result.true_mse.min(),
+            "best_waves": lambda m: int(m.result.waves[m.result.true_mse.argmin()]),
+            "is_penalised": lambda m: int(knob(m.knobs, "penalised")),
         },
     ),
     Experiment(
@@ -160,6 +216,7 @@ EXPERIMENTS = (
         {
             "samples": lambda m: m.result.count,
             **_each("{}", _SUMMANDS, _summand),
+            "bias_share": _bias_share,
             "lowest": lambda m: int(m.result.total.argmin()),
         },
     ),
@@ -189,7 +246,8 @@ EXPERIMENTS = (
         },
     ),
 )
-PLAIN_VIEWS = ("fit", "folds", "errors", "equation")  # these need the analysis alone
+# These need the analysis alone.
+PLAIN_VIEWS = ("fit", "folds", "errors", "equation", "derivation", "actual", "residuals", "qq", "learning", "penalties")
 VIEWS = (*PLAIN_VIEWS, *(view for experiment in EXPERIMENTS for view in experiment.views))
 
 

@@ -48,6 +48,17 @@ def _test_verdict(analysis: Analysis) -> str:
     return f"On the test rows it is typically off by {typical_error(analysis.project, test.mse)}." if test else ""
 
 
+def _rival_true(analysis: Analysis) -> float:
+    truth, model = analysis.project.truth, analysis.pins[0].model if analysis.pins else None
+    return float(truth.true_mse(model.fit.predict(truth.quadrature()[0][:, None]))) if truth and model else math.nan
+
+
+def _slopes(analysis: Analysis) -> Floats:
+    """The weights, but for the offset."""
+    linear = analysis.model.fit.linear
+    return linear.estimate.coefficients[int(linear.design.has_intercept) :] if linear else np.array([math.nan])
+
+
 _ERRORS: dict[str, Callable[[Analysis], float]] = {
     "train": lambda a: _error(a, a.study.sweep.train_mse),
     "cv": lambda a: _error(a, a.study.sweep.cv_mse),
@@ -59,6 +70,8 @@ _ERRORS: dict[str, Callable[[Analysis], float]] = {
     "peeked": lambda a: _least(a.test_curve),
     "true": lambda a: _error(a, a.study.true_mse),
     "true_best": lambda a: _least(a.study.true_mse),
+    "rival_cv": lambda a: a.pins[0].cv_mse if a.pins else math.nan,
+    "rival_true": _rival_true,
 }
 _OTHERS: dict[str, Callable[[Analysis], Value]] = {
     "verdict": lambda a: a.verdict.text,
@@ -78,6 +91,11 @@ _OTHERS: dict[str, Callable[[Analysis], Value]] = {
     "degree": lambda a: a.complexity,
     "max_degree": lambda a: len(a.study.axis) - 1,
     "weights": lambda a: a.model.term_count,
+    "kept_weights": lambda a: int(np.count_nonzero(_slopes(a))),
+    "weight_size": lambda a: float(np.linalg.norm(_slopes(a))) if a.model.penalty else math.nan,
+    "penalty": lambda a: a.study.axis.ticks[a.complexity] if a.model.penalty else math.nan,
+    "best_model": lambda a: a.study.axis.names[a.study.sweep.best],
+    "rival": lambda a: a.pins[0].model.name if a.pins and a.pins[0].model else math.nan,
     "best": lambda a: a.study.sweep.best,
     "one_se": lambda a: a.study.sweep.one_se,
     "peeked": lambda a: _lowest(a.test_curve),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ..simulations.descent import WAVES
 from ..simulations.estimates import METHODS
 from ..simulations.shaking import SHAKES
 
@@ -41,6 +42,9 @@ KNOBS = {
     "planned_rows": Knob("Rows", "Leave-one-out refits once for each row.", _decades(100, 1e6), 100_000),
     "timed_rows": Knob("Rows", "Leave-one-out refits once for each row.", _decades(100, 10_000), 2_000),
     "method": Knob("Method", "Which method's row is highlighted.", range(len(METHODS)), 0, names=METHODS),
+    "turn": Knob("Turn", "Walk around the plot, in degrees. You can also drag it.", range(-180, 181, 3), 30),
+    "waves": Knob("Weights", "How many waves the model may use, each with a weight.", WAVES, 4),
+    "penalised": Knob("Small penalty", "Add a little ridge penalty, so that the fit need not touch every point."),
     "columns": Knob("Columns", "How many noise columns there are to choose from.", _decades(100, 20_000), 10_000),
     "kept": Knob("Kept", "How many of the columns most correlated with y are kept.", (1, 2, 5, 10, 20, 30, 40, 50), 50),
 }

@@ -2,18 +2,43 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
 
 from ...analysis.analysis import Analysis, Analyst, Request
 from ...base.progress import Progress, unreported
 from ...project.edits import with_data_of, with_validation
-from ...project.project import Project
+from ...project.project import Pin, Project
+from .controls import CONTROLS
 from .data import Data
 from .step_settings import Settings, with_settings
 
 FIT_OVERLAYS = ("curve", "fold_curves", "truth", "residuals", "confidence_band", "prediction_band")
 ERROR_CURVES = {"training_error": "training", "validation_error": "validation", "true_error": "truth"}
-SHOWABLE = (*FIT_OVERLAYS, *ERROR_CURVES, "origin", "test", "peek", "refit")
+SHOWABLE = (*FIT_OVERLAYS, *ERROR_CURVES, "origin", "test", "peek", "peeked", "refit")
 USUALLY_SHOWN = frozenset({"curve", "training_error", "validation_error"})
+
+
+@dataclass(frozen=True)
+class Ask:
+    """How a step's question is answered and marked. docs/teaching.md says what `answer` is for each kind."""
+
+    kind: Literal["choice", "number", "sketch", "challenge"]
+    answer: str
+    why: str = ""
+    options: tuple[str, ...] = ()
+    tolerance: float | None = None  # a share; None is the kind's usual one
+    reveals: tuple[str, ...] = ()  # shown only once the answer is in
+    marks: int = 1
+
+
+@dataclass(frozen=True)
+class Line:
+    """Of a derivation. Lines are aligned at the & in their formulas."""
+
+    formula: str
+    why: str = ""
 
 
 @dataclass(frozen=True)
@@ -21,7 +46,7 @@ class Step:
     title: str
     data: Data
     caption: str = ""
-    question: str = ""  # the next step answers it
+    question: str = ""  # without `ask`, the next step answers it
     formula: str = ""
     views: tuple[str, ...] = ("fit",)
     show: frozenset[str] = USUALLY_SHOWN
@@ -30,6 +55,18 @@ class Step:
     knobs: Mapping[str, float] = field(default_factory=dict)
     fold: int | None = None
     play: str | None = None  # the control that runs by itself when the step opens
+    ask: Ask | None = None
+    derivation: tuple[Line, ...] = ()
+    notes: str = ""  # for the speaker
+    keeps: tuple[str, ...] = ()  # controls that stay where the last step to offer them left them
+    rivals: tuple[Settings, ...] = ()  # models that are drawn beside this one
+    zoom: tuple[float, float, float, float] | None = None  # the fit plot's left, right, bottom and top
+
+    @property
+    def movable(self) -> tuple[str, ...]:
+        """The controls whose places decide what the step shows. A click on the errors always sets the degree."""
+        names = (*self.controls, *self.keeps, *filter(None, [self.play]), *["degree"] * ("errors" in self.views))
+        return tuple(name for name in dict.fromkeys(names) if name in CONTROLS)
 
     def project(self, original: Project, latest: Project) -> Project:
         """The step's settings, on the rows and the shuffle as earlier steps left them."""
@@ -37,13 +74,20 @@ class Step:
         project = with_settings(project, self.settings)
         for name in (project.target, *project.inputs):
             project.table.column(name)  # refuses a name that the table lacks
-        return project
+        rivals = (with_settings(project, settings) for settings in self.rivals)
+        pins = [Pin(own.inputs, own.recipe.up_to(own.complexity or 0), own.complexity or 0) for own in rivals]
+        return replace(project, pins=(*project.pins, *pins))
 
 
 @dataclass(frozen=True)
 class Lesson:
     title: str
     steps: tuple[Step, ...] = ()
+    homework: bool = False  # it starts by asking for the student's name
+
+    @property
+    def asked(self) -> dict[int, Ask]:
+        return {at: step.ask for at, step in enumerate(self.steps) if step.ask}
 
 
 class StepAnalyst(Analyst):
@@ -59,4 +103,10 @@ class StepAnalyst(Analyst):
             return analysis
         reveal = analysis.fingerprint if "test" in self._show else request.reveal
         peek = analysis.study.fingerprint(0) if "peek" in self._show else None
-        return super().analyse(replace(request, reveal=reveal, peek=peek, refit="refit" in self._show), progress)
+        opened = replace(request, reveal=reveal, peek=peek, refit="refit" in self._show)
+        analysis = super().analyse(opened, progress)
+        if "peeked" in self._show and request.project.complexity is None and analysis.test_curve is not None:
+            chosen = int(np.nanargmin(analysis.test_curve))
+            peeking = replace(opened, project=replace(request.project, complexity=chosen))
+            analysis = super().analyse(replace(peeking, reveal=reveal and analysis.study.fingerprint(chosen)), progress)
+        return replace(analysis, project=request.project)

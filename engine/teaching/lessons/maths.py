@@ -1,135 +1,100 @@
-"""A small part of LaTeX's notation for formulas, read into a tree. Nothing in it is evaluated."""
+"""Formulas in LaTeX's notation: checked, turned into MathML, and said in words. Nothing in one is evaluated."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+import unicodedata
+from functools import lru_cache
+from xml.etree import ElementTree
+from xml.sax.saxutils import escape
 
 from ...base.problems import InputError
 
 _DEEPEST = 12
-_TOKEN = re.compile(r"\{\{[a-z_]+[%+]?\}\}|\\text\{[^{}]*\}|\\[A-Za-z]+|\\.|[0-9]+(?:\.[0-9]+)?|\S")
-
-Kind = Literal["variable", "upright", "operator", "relation", "comma", "function", "large", "space", "value"]
-
-
-@dataclass(frozen=True)
-class Atom:
-    text: str
-    kind: Kind = "upright"
-
-
-@dataclass(frozen=True)
-class Row:
-    items: tuple["Node", ...]
+_TEXT = re.compile(r"\\text\{((?:[^{}\\]|\\.)*)\}")
+_DEFINITION = re.compile(r"\\(?:(?:re)?new\w+|def|let|DeclareMathOperator)\b")  # these can grow without limit
+_NO_BRACES = str.maketrans("{}\\", "()/")
+_SPOKEN = {
+    "=": "equals", "+": "plus", "−": "minus", "-": "minus", "×": "times", "·": "times", "⋅": "times", "/": "over",
+    "<": "is less than", ">": "is more than", "≤": "is at most", "≥": "is at least", "≈": "is about", "≠": "is not",
+    "∼": "is distributed as", "~": "is distributed as", "∝": "is proportional to", "∣": "given", "‖": "norm",
+    "∑": "the sum", "∏": "the product", "∂": "partial", "∇": "gradient", "ℓ": "ell", "⋮": "and so on", "→": "tends to",
+    "⇒": "so", "^": "hat", "̂": "hat", "¯": "bar", "―": "bar", "&": "", "ϵ": "epsilon",
+}  # fmt: skip
+_POWERS = {"2": "squared", "3": "cubed", "⊤": "transposed", "minus 1": "inverse"}
 
 
-@dataclass(frozen=True)
-class Fraction:
-    above: "Node"
-    below: "Node"
+def as_text(words: str) -> str:
+    """LaTeX that shows these words as they are."""
+    return rf"\text{{{words.translate(_NO_BRACES)}}}"
 
 
-@dataclass(frozen=True)
-class Scripts:
-    base: "Node"
-    below: "Node | None" = None
-    above: "Node | None" = None
+@lru_cache(maxsize=256)
+def mathml_of(source: str, inline: bool = False) -> str:
+    """Outside any environment, \\\\ starts a new line."""
+    from ziamath.tex import tex2mml  # it is slow to import
+
+    _check_shape(source)
+    source = _TEXT.sub(lambda text: rf"\text{{{escape(text[1])}}}", re.sub(r"(?<!\\)%", r"\\%", source))
+    if "\\\\" in source and r"\begin" not in source:
+        source = rf"\begin{{array}}{{l}}{source}\end{{array}}"
+    try:
+        mathml: str = tex2mml(source, inline).replace("<mi>&</mi>", "")
+        tree = ElementTree.fromstring(mathml)
+    except Exception as error:  # the converter's errors share no base class
+        remedy = "Close every { and \\left, and give every ^, _ and \\frac its parts."
+        raise InputError(f"The formula cannot be read. {remedy}") from error
+    for node in tree.iter():
+        if _tag(node) == "mi" and (node.text or "").startswith("\\"):
+            raise InputError(f"“{node.text}” is not understood in a formula. Remove it, or type the symbol itself.")
+        if _tag(node) in ("mfrac", "msub", "msup", "mover", "munder") and len(node) != 2:
+            raise InputError("A fraction, power or accent in the formula lacks a part. Complete it.")
+    return mathml
 
 
-@dataclass(frozen=True)
-class Marked:
-    mark: str  # "hat", "bar", "sqrt", or "(" or "[" for brackets that grow with what they hold
-    inner: "Node"
-
-
-@dataclass(frozen=True)
-class Grid:
-    rows: tuple[tuple["Node", ...], ...]
-    matrix: bool = False  # otherwise its rows are the lines of one formula
-    headed: bool = False  # the first row names the columns, above the brackets
-
-
-Node = Atom | Row | Fraction | Scripts | Marked | Grid
-
-
-def _atoms(kind: Kind, names: str, texts: str) -> dict[str, Atom]:
-    return {name: Atom(text, kind) for name, text in zip(names.split(), texts.split(), strict=True)}
-
-
-_SYMBOLS = {
-    **_atoms("variable", r"\alpha \beta \gamma \delta \epsilon \varepsilon \theta \ell", "α β γ δ ε ε θ ℓ"),
-    **_atoms("variable", r"\lambda \mu \pi \rho \sigma \tau \phi", "λ μ π ρ σ τ φ"),
-    **_atoms("upright", r"\top \infty \dots \cdots \partial \langle \rangle \| \% \{ \}", "T ∞ … ⋯ ∂ ⟨ ⟩ ‖ % { }"),
-    **_atoms("operator", r"+ - \pm \times \cdot", "+ − ± × ·"),
-    **_atoms("relation", r"= < > \approx \le \ge \ne \sim \to \in \mid \propto", "= < > ≈ ≤ ≥ ≠ ∼ → ∈ | ∝"),
-    **_atoms("function", r"\log \ln \exp \sin \cos \min \max \arg", "log ln exp sin cos min max arg"),
-    **_atoms("large", r"\sum \prod", "∑ ∏"),
-    ",": Atom(",", "comma"),
-    r"\,": Atom(" ", "space"),
-    r"\ ": Atom("  ", "space"),
-    r"\quad": Atom(" " * 6, "space"),
-}
-_CLOSERS = {"(": ")", "[": "]"}
-
-
-def parse_maths(source: str, fact: Callable[[str], str | None] = lambda _: None) -> Node:
-    """`fact` gives the text for a {{name}}, which is shown as it is and never parsed. A \\\\ starts a new line."""
-    tokens = _TOKEN.findall(source)[::-1]
-
-    def take() -> str:
-        if not tokens:
-            raise InputError("The formula ends too soon. Close every { and \\left, and complete every ^ and _.")
-        return str(tokens.pop())
-
-    def row(ends: tuple[str, ...], depth: int) -> Row:
-        items: list[Node] = []
-        while tokens and tokens[-1] not in ends:
-            if tokens[-1] not in ("^", "_"):
-                items.append(item(depth))
-                continue
-            side, last = "above" if take() == "^" else "below", items.pop() if items else Row(())
-            scripts = last if isinstance(last, Scripts) else Scripts(last)
-            if getattr(scripts, side):
-                raise InputError("The formula has two ^ or two _ in a row. Group them with { and }.")
-            script = item(depth + 1)
-            below, above = (scripts.below, script) if side == "above" else (script, scripts.above)
-            items.append(Scripts(scripts.base, below, above))
-        return Row(tuple(items))
-
-    def item(depth: int) -> Node:
+def _check_shape(source: str) -> None:
+    if found := _DEFINITION.search(source):
+        raise InputError(f"A formula cannot use {found[0]}. Write it out in full.")
+    depth = 0
+    for brace in re.findall(r"\\.|[{}]", source):
+        depth += (brace == "{") - (brace == "}")
         if depth > _DEEPEST:
             raise InputError(f"The formula is nested more than {_DEEPEST} deep. Simplify it.")
-        token = take()
-        if token == "{":
-            inner = row(("}",), depth + 1)
-            take()
-            return inner
-        if token == r"\left" and (bracket := take()) in _CLOSERS:
-            inner = row((r"\right",), depth + 1)
-            if (take(), take()) != (r"\right", _CLOSERS[bracket]):
-                raise InputError(f"The formula's \\left{bracket} is not closed. Add \\right{_CLOSERS[bracket]}.")
-            return Marked(bracket, inner)
-        if token == r"\frac":
-            return Fraction(item(depth + 1), item(depth + 1))
-        if token in (r"\hat", r"\bar", r"\sqrt"):
-            return Marked(token[1:], item(depth + 1))
-        return _atom(token, fact)
-
-    lines = [row((r"\\",), 0)]
-    while tokens:
-        take()
-        lines.append(row((r"\\",), 0))
-    return lines[0] if len(lines) == 1 else Grid(tuple((line,) for line in lines))
+    if depth:
+        raise InputError("The formula's { and } do not match. Close every one.")
 
 
-def _atom(token: str, fact: Callable[[str], str | None]) -> Atom:
-    if token in _SYMBOLS:
-        return _SYMBOLS[token]
-    if token.startswith("\\text{"):
-        return Atom(token[6:-1])
-    if token.startswith("{{") and (text := fact(token[2:-2])) is not None:
-        return Atom(text, "value")
-    if token[0] in "\\{}^_":
-        raise InputError(f"“{token}” is not understood in a formula. Remove it, or type the symbol itself.")
-    return Atom(token, "variable" if token.isalpha() else "upright")
+def spoken(source: str) -> str:
+    """For a screen reader. A formula with a mistake is left as it was typed."""
+    try:
+        return " ".join(_words(ElementTree.fromstring(mathml_of(source))).split())
+    except InputError:
+        return source
+
+
+def _tag(node: ElementTree.Element) -> str:
+    return node.tag.rpartition("}")[2]
+
+
+def _words(node: ElementTree.Element) -> str:
+    parts = [_words(child).strip() for child in node]
+    match _tag(node), parts:
+        case "mfrac", [above, below]:
+            return f"{above} over {below},"
+        case "msqrt", _:
+            return f"the square root of {' '.join(parts)},"
+        case (("munderover" | "msubsup"), [base, start, end]) if base.startswith("the "):
+            return f"{base} from {start} to {end} of"
+        case (("munder" | "msub"), [base, index]):
+            return f"{base} over {index} of" if base.startswith("the ") else f"{base} {index}"
+        case (("msup" | "msubsup"), [*base, power]):
+            return f"{' '.join(base)} {_POWERS.get(power, f'to the power {power},')}"
+        case "mtable", _:
+            return "; ".join(parts) + "."
+        case "mtext", _:
+            return node.text or ""
+    return " ".join([_symbol((node.text or "").strip()), *parts])
+
+
+def _symbol(text: str) -> str:
+    plain = unicodedata.normalize("NFKC", text) if text not in _SPOKEN else text
+    name = unicodedata.name(plain, "") if len(plain) == 1 else ""
+    return _SPOKEN.get(plain, name.rpartition(" ")[2].lower().replace("lamda", "lambda") if "GREEK" in name else plain)

@@ -13,7 +13,8 @@ from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...data.synthetic import Synthetic
 from ...models.polynomial import Polynomial
-from ..simulations import cost, shaking
+from ..simulations import cost, geometry, shaking
+from ..simulations.descent import Descent, descent
 from ..simulations.likelihood import Likelihood, NoisyLine, likelihood, running_estimates
 from .controls import NEW_INPUTS, new_input
 from .knobs import Knobs, knob
@@ -89,6 +90,14 @@ def new_row(analysis: Analysis, knobs: Knobs) -> NewRow:
 def shakes(analysis: Analysis, knobs: Knobs) -> shaking.Shaken:
     (x, y), degree = _pairs(analysis), max(2, degree_of(analysis))
     return shaking.shaken(x, y, degree, knob(knobs, "shake"), bool(knob(knobs, "sideways")), seed_of(analysis))
+
+
+def pull(analysis: Analysis, _knobs: Knobs) -> geometry.Pull:
+    return geometry.pull_of(*_pairs(analysis))
+
+
+def descents(analysis: Analysis, knobs: Knobs) -> Descent:
+    return descent(source_of(analysis), *_pairs(analysis), int(knob(knobs, "waves")), bool(knob(knobs, "penalised")))
 
 
 def timing(analysis: Analysis, knobs: Knobs) -> Run:

@@ -14,7 +14,19 @@ from ...validation.settings import Validation
 
 Settings = Mapping[str, Any]
 
-_SHOWN = ("target", "inputs", "complexity", "rule", "metric", "along", "colour_by", "log_x", "log_y")
+_SHOWN = (
+    "target",
+    "inputs",
+    "complexity",
+    "rule",
+    "metric",
+    "along",
+    "colour_by",
+    "log_x",
+    "log_y",
+    "weights",
+    "intervals",
+)
 _PROJECT = {name: get_type_hints(Project)[name] for name in _SHOWN} | {"complexity": Count | None}
 
 

@@ -9,7 +9,12 @@ from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...data.synthetic import Synthetic
 from ...models.fit import Fit
+from ...validation.evaluate import evaluate
+from ...validation.shuffled import shuffled_folds
+from ...validation.sweep import Sweep
 from .repeats import draw
+
+RIVAL_FOLDS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +32,13 @@ def fold_errors(study: Study, complexity: int) -> FoldErrors:
     labels = study.split.folds.labels
     squares = study.evaluation.held_out_residuals(complexity)[labels >= 0] ** 2
     return FoldErrors(np.bincount(labels[labels >= 0], squares) / np.bincount(labels[labels >= 0]))
+
+
+def shuffled_sweep(study: Study) -> Sweep:
+    """The same models by plain k-fold, to set beside the study's own method."""
+    rows, project = len(study.sample), study.project
+    folds = shuffled_folds(rows, min(RIVAL_FOLDS, rows), project.validation.seed)
+    return evaluate(project.recipe, study.sample, folds).sweep
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,8 +18,7 @@ class NoisyLine:
         return self.offset + self.slope * x
 
     def density(self, residuals: Floats) -> Floats:
-        """Relative to the peak."""
-        return np.exp(-0.5 * (residuals / self.sigma) ** 2)
+        return np.asarray(np.exp(-0.5 * (residuals / self.sigma) ** 2) / (self.sigma * np.sqrt(2 * np.pi)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +30,19 @@ class Likelihood:
 
     def sse(self, line: NoisyLine) -> float:
         return float(np.sum((self.y - line.at(self.x)) ** 2))
+
+    def contour(self, sse: float) -> tuple[Floats, Floats]:
+        """The slopes and offsets of the lines with this error: an ellipse around the best one."""
+        angles, reach = np.linspace(0, 2 * np.pi, 90), np.sqrt(max(sse - self.sse(self.best), 0) / len(self.x))
+        tilts = reach * np.cos(angles) / self.x.std()
+        return self.best.slope + tilts, self.best.offset + reach * np.sin(angles) - tilts * self.x.mean()
+
+    def gradient(self) -> tuple[float, float]:
+        """Of the sum of squares, in the offset and in the slope. A sum that cancels but for rounding is 0."""
+        residuals = self.y - self.line.at(self.x)
+        sums = np.array([residuals.sum(), residuals @ self.x])
+        by_offset, by_slope = -2 * sums * (np.abs(sums) > 1e-9 * np.abs(residuals).sum())
+        return float(by_offset), float(by_slope)
 
     def log(self, line: NoisyLine) -> float:
         return float(self.log_by_sigma(line, np.array(line.sigma)))

@@ -27,6 +27,10 @@ class Matrices:
         return _cleaned(self.design.T @ self.design, np.abs(self.design.T) @ np.abs(self.design))
 
     @property
+    def residuals(self) -> Floats:
+        return _cleaned(self.y - self.design @ self.weights, np.abs(self.y))
+
+    @property
     def moments(self) -> Floats:
         return self.y @ self.design
 

@@ -11,9 +11,11 @@ from engine.teaching.lessons.lesson import ERROR_CURVES
 from ...plots.error_plot import ErrorPlot
 from ...plots.plot import Plot
 from ...plots.split_strip import SplitStrip
+from ...state.runner import Runner
 from ...widgets.theme import Appearance
 from ..player import Player
-from . import bars, fitting, hand_line, marks, matrices, scatters
+from . import bars, charts, fitting, geometry, hand_line, marks, matrices, scatters
+from .derivation import DerivationView
 from .equation import EquationStrip
 from .marked_fit import MarkedFit
 from .picture import Picture, PicturePlot
@@ -23,11 +25,18 @@ _MARKED = {
     "new-rows": marks.new_rows,
     "prediction": marks.nothing,
     "shuffled-fold": marks.shuffled_fold,
+    "pull": marks.pull,
 }
 _HAND_LINES = {"gaussians": hand_line.gaussians, "squares": hand_line.squares}
 _PICTURES: dict[str, list[Callable[[Moment], Picture]]] = {
     "likelihood": [fitting.likelihood],
     "convergence": [fitting.convergence],
+    "surface": [geometry.surface],
+    "centred": [geometry.centred],
+    "plane": [geometry.plane],
+    "waves": [geometry.waves],
+    "descent": [geometry.descent],
+    "two-methods": [fitting.two_methods],
     "terms": [fitting.terms],
     "shaken": [fitting.shaken_line, fitting.shaken_quadratic, fitting.shaken_model],
     "many-fits": [fitting.many_fits],
@@ -44,9 +53,15 @@ _PICTURES: dict[str, list[Callable[[Moment], Picture]]] = {
     "leaky": [scatters.leaky],
     "honest": [scatters.honest],
 }
-_TYPESET = {"matrices": matrices.inputs, "normal-equations": matrices.normal_equations, "design": matrices.design}
+_TYPESET = {
+    "matrices": matrices.inputs,
+    "normal-equations": matrices.normal_equations,
+    "design": matrices.design,
+    "misses": matrices.misses,
+}
 _STRIPS = ("folds", "equation")  # these lie under the others
 _SETTLING_MS = 100
+_FORMULA_MS = 120  # setting them takes longer than a frame of a drag
 
 
 class ViewArea(QWidget):
@@ -64,10 +79,17 @@ class ViewArea(QWidget):
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._settling.timeout.connect(self._settled)
         self._settling.start()
+        self._pace = QTimer(self, singleShot=True, interval=_FORMULA_MS)
+        self._pace.timeout.connect(self._set_formulas)
 
     @property
     def busy(self) -> bool:
-        return self._settling.isActive() or any(strip.runner.busy for strip in self.findChildren(EquationStrip))
+        timers = self._settling, self._pace
+        return any(timer.isActive() for timer in timers) or any(runner.busy for runner in self.findChildren(Runner))
+
+    def plot(self, name: str) -> Plot | None:
+        """The view of this name, if it is on show."""
+        return next((view for view in self._made.get(name, ()) if view in self.shown and isinstance(view, Plot)), None)
 
     def explains(self, problem: str) -> bool:
         return any(isinstance(view, Plot) and view.message == problem for view in self.shown)
@@ -88,7 +110,7 @@ class ViewArea(QWidget):
                     self._column.addWidget(view)
                 else:
                     view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-                    self._row.addWidget(view, 1)
+                    self._row.addWidget(view, 3 if name == "derivation" else 2)
                 if isinstance(view, MarkedFit):
                     view.enter(step)
                 elif isinstance(view, ErrorPlot):
@@ -99,12 +121,21 @@ class ViewArea(QWidget):
 
     def refresh(self) -> None:
         for view in self.shown:
-            if isinstance(view, MarkedFit | PicturePlot | matrices.FormulaView | EquationStrip):
+            if isinstance(view, MarkedFit | PicturePlot | EquationStrip | charts.ChartView):
+                view.refresh()
+        if not self._player.dragging:
+            self._set_formulas()
+        elif not self._pace.isActive():
+            self._pace.start()
+
+    def _set_formulas(self) -> None:
+        for view in self.shown:
+            if isinstance(view, matrices.FormulaView | DerivationView):
                 view.refresh()
 
     def close(self) -> bool:
-        for strip in self.findChildren(EquationStrip):
-            strip.runner.close()
+        for runner in self.findChildren(Runner):
+            runner.close()
         return super().close()
 
     def _settled(self) -> None:
@@ -120,6 +151,10 @@ class ViewArea(QWidget):
             return [PicturePlot(player, appearance, describe) for describe in _PICTURES[name]]
         if name in _TYPESET:
             return [matrices.FormulaView(player, appearance, _TYPESET[name])]
+        if name in charts.MAKERS:
+            return [charts.ChartView(player, appearance, name)]
+        if name == "derivation":
+            return [DerivationView(player, appearance)]
         if name == "equation":
             return [EquationStrip(player, appearance)]
         return [ErrorPlot(player.document, appearance) if name == "errors" else SplitStrip(player.document, appearance)]

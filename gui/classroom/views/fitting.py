@@ -2,17 +2,20 @@
 
 import numpy as np
 
-from engine.base.wording import rounded
+from engine.base.wording import capitalised, rounded
+from engine.project.split_words import method_name
 from engine.teaching.lessons.facts import Moment
 from engine.teaching.lessons.knobs import knob
 from engine.teaching.simulations.bias_variance import Decomposition
+from engine.teaching.simulations.held_out import RIVAL_FOLDS
 from engine.teaching.simulations.likelihood import Likelihood
 from engine.teaching.simulations.matrices import Matrices
 from engine.teaching.simulations.shaking import Shaken
 
 from ...plots.frame import Layer
-from ...plots.layers import Label, Lines
+from ...plots.layers import Box, Label, Lines
 from ...plots.legend import Key
+from ...plots.log_scale import LogScale
 from ...plots.plot import padded, span_of
 from ...plots.points import Marker, Points
 from .picture import Picture
@@ -108,3 +111,26 @@ def many_fits(moment: Moment) -> Picture:
         Key("Truth", "truth", "dashed"),
     ]
     return Picture("x", span_of(found.grid, 0), "y", (found.truth.min() - room, found.truth.max() + room), layers, keys)
+
+
+def two_methods(moment: Moment) -> Picture:
+    analysis = moment.analysis
+    axis, shown, own = analysis.study.axis, analysis.complexity, method_name(analysis.project, analysis.study.split)
+    curves = {"validation": np.sqrt(analysis.study.sweep.cv_mse), "pin0": np.sqrt(moment.result.cv_mse)}
+    scale, x = LogScale.around(curves["pin0"], [curves["validation"]], False), np.arange(len(axis), dtype=float)
+    layers: list[Layer] = [Box(shown - 0.5, shown + 0.5, "model", 0.08)]
+    for role, errors in curves.items():
+        lowest = [int(np.nanargmin(errors))]
+        layers += [
+            *scale.series(x, errors, role),
+            Points(x[lowest], scale.place(errors)[lowest], Marker(role, 17, "ring")),
+        ]
+    keys = [
+        Key(capitalised(own), "validation"),
+        Key(f"Shuffled {RIVAL_FOLDS}-fold", "pin0"),
+        Key("Best", "model", "ring"),
+    ]
+    span = -0.5, len(axis) - 0.5
+    return Picture(
+        axis.title, span, "RMSE, log scale", scale.span, layers, keys, "steps", axis.ticks, "degree", y_scale="log"
+    )

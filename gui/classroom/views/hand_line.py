@@ -45,14 +45,15 @@ def _line(line: NoisyLine, frame: Frame) -> list[Layer]:
     return [Lines(ends, line.at(ends), "model", 2.5), Points(handles, line.at(handles), Marker("model", 14, "diamond"))]
 
 
-def _bells(line: NoisyLine, frame: Frame) -> list[Layer]:
+def _bells(line: NoisyLine, usual_sigma: float, frame: Frame) -> list[Layer]:
+    """All have the same area, so a wide one is low."""
     ends, width = np.array([frame.left, frame.right]), frame.right - frame.left
     layers: list[Layer] = [Band(ends, line.at(ends) - line.sigma, line.at(ends) + line.sigma, "validation", 0.14)]
     residuals = np.linspace(-3, 3, 41) * line.sigma
     for x in frame.left + width * np.array([[0.2], [0.45], [0.7]]):
         y = line.at(x) + residuals
         layers.append(Sticks(x, y[:1], y[-1:], "validation", 0))
-        layers.append(Lines(x + 0.08 * width * line.density(residuals), y, "validation", 1.6))
+        layers.append(Lines(x + 0.17 * width * usual_sigma * line.density(residuals), y, "validation", 1.6))
     return layers
 
 
@@ -61,7 +62,7 @@ _LINE_KEY = Key("Your line: drag a ◆", "model", "line")
 
 def gaussians(moment: Moment) -> Marks:
     line: NoisyLine = moment.result.line
-    layers = InView(lambda frame: [*_bells(line, frame), *_line(line, frame)])
+    layers = InView(lambda frame: [*_bells(line, moment.result.best.sigma, frame), *_line(line, frame)])
     return [layers], [_LINE_KEY, Key("±σ", "validation", "band")]
 
 
@@ -86,7 +87,7 @@ class HandLine(MarkedFit):
 
     def grip(self, event: QMouseEvent) -> bool:
         """Whether the mouse was on a handle."""
-        reach = 14 * self.theme.scale
+        reach = 22 * self.theme.scale
         near = [i for i, at in enumerate(self.handles()) if (at - event.position()).manhattanLength() < reach]
         if event.type() == QEvent.Type.MouseButtonPress and near:
             self._held = near[0]
@@ -98,9 +99,10 @@ class HandLine(MarkedFit):
             wanted = {"slope": slope, "offset": y[0] - slope * x[0]}
             if all(KNOBS[name].stops[0] <= value <= KNOBS[name].stops[-1] for name, value in wanted.items()):
                 for name, value in wanted.items():
-                    self.player.turn(name, float(value))
+                    self.player.turn(name, float(value), "line")
         elif self._held is not None or (near and not event.buttons() and not self.editor.active):
             self._held = None
+            self.player.end_gesture()
             self.viewport().setCursor(Qt.CursorShape.SizeVerCursor)
         else:
             return False

@@ -1,9 +1,14 @@
 """What experiments add to the fit plot."""
 
+import numpy as np
+
 from engine.teaching.lessons.facts import Moment
 from engine.teaching.simulations.future import Forecasts
+from engine.teaching.simulations.geometry import Pull
 from engine.teaching.simulations.held_out import NewRows
 
+from ...plots.frame import Frame, Layer
+from ...plots.layers import InView, Lines
 from ...plots.legend import Key
 from ...plots.points import Marker, Points
 from .marked_fit import Marks
@@ -22,3 +27,14 @@ def shuffled_fold(moment: Moment) -> Marks:
     found: Forecasts = moment.result
     x, y = moment.analysis.profile.x[found.first_fold], moment.analysis.study.sample.y[found.first_fold]
     return [Points(x, y, Marker("validation", 14))], [Key("One shuffled fold", "validation")]
+
+
+def pull(moment: Moment) -> Marks:
+    found: Pull = moment.result
+
+    def without(frame: Frame) -> list[Layer]:
+        ends = np.array([frame.left, frame.right])
+        return [Lines(ends, found.without[0] + found.without[1] * ends, "truth", dashed=True)]
+
+    ring = Points(np.array([found.x]), np.array([found.y]), Marker("validation", 20, "ring"))
+    return [InView(without), ring], [Key("This point", "validation", "ring"), Key("Without it", "truth", "dashed")]

@@ -17,7 +17,7 @@ from ..player import Player
 
 @dataclass(frozen=True)
 class Picture:
-    x_title: str
+    x_title: str | None  # None is no x axis
     x_span: Span
     y_title: str | None  # None is no y axis
     y_span: Span
@@ -26,6 +26,9 @@ class Picture:
     x_scale: Scale = "number"
     x_names: Sequence[str] = ()
     picks: str | None = None  # the control that a click along x sets
+    drags: tuple[str, str] | None = None  # the controls that follow the mouse's x and y
+    turns: str | None = None  # the angle that a drag across changes
+    y_scale: Scale = "number"
 
 
 def _steadied(picture: Picture, last: Picture | None) -> Picture:
@@ -43,6 +46,7 @@ class PicturePlot(Plot):
         self._player, self._describe = player, describe
         self._moment: Moment | None = None
         self.picture: Picture | None = None
+        self._last_x = 0.0
 
     def refresh(self) -> None:
         moment = self._player.moment
@@ -51,16 +55,32 @@ class PicturePlot(Plot):
             self.explain(self._player.problem)
         elif moment is not self._moment:
             self.picture = picture = _steadied(self._describe(moment), self.picture)
-            self.x_axis.describe(picture.x_title, picture.x_scale, picture.x_names)
-            self.y_axis.describe(picture.y_title or "")
-            self.y_axis.visible = picture.y_title is not None
+            self.x_axis.describe(picture.x_title or "", picture.x_scale, picture.x_names)
+            self.y_axis.describe(picture.y_title or "", picture.y_scale)
+            self.x_axis.visible, self.y_axis.visible = picture.x_title is not None, picture.y_title is not None
             self.set_range(picture.x_span, picture.y_span)
             self.draw(picture.layers, picture.keys)
             self.setAccessibleName(" against ".join(filter(None, [picture.y_title, picture.x_title])))
         self._moment = moment
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._last_x = event.position().x()
+        self.mouseMoveEvent(event)
         name = self.picture and self.picture.picks
         if name and (dial := self._player.dial(name)):
             position = round(self.frame.data(self.pixel_at(event.position()))[0])
             self._player.nudge(name, min(max(position, 0), len(dial.stops) - 1) - dial.position)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        picture, player = self.picture, self._player
+        if picture is None or not event.buttons():
+            return
+        for name, value in zip(picture.drags or (), self.frame.data(self.pixel_at(event.position())), strict=False):
+            if dial := player.dial(name):
+                player.turn(name, min(max(value, dial.stops[0]), dial.stops[-1]), "drag")
+        if picture.turns and (dial := player.dial(picture.turns)):
+            degrees, self._last_x = 360 * (event.position().x() - self._last_x) / self.width(), event.position().x()
+            player.turn(picture.turns, (dial.value + degrees + 180) % 360 - 180, "drag")
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._player.end_gesture()

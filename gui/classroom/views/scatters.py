@@ -1,5 +1,7 @@
 """Repeated samples, and columns of noise, as dots."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.base.wording import rounded
@@ -47,7 +49,12 @@ def _repeats(
 
 
 def selection(moment: Moment) -> Picture:
-    return _repeats(moment.result, "test")
+    """Each method is set against the true error of the models that it chose, so that one line serves both."""
+    found: Repeats = moment.result
+    shares = Repeats(
+        found.methods, found.estimates / found.truths.mean(axis=1, keepdims=True), np.ones_like(found.truths)
+    )
+    return replace(_repeats(shares, "test", "A fair report"), x_title="Reported error ÷ true error")
 
 
 def estimates(moment: Moment) -> Picture:

@@ -90,6 +90,10 @@ class ExplainPage(Page):
         document.analysed.connect(self._offer_views)
         self._offer_views()
 
+    @property
+    def open_key(self) -> str:
+        return list(VIEWS)[self.tabs.currentIndex()]
+
     def open_view(self, key: str) -> Any:
         self.tabs.setCurrentIndex(list(VIEWS).index(key))
         self._show_current()
@@ -111,7 +115,7 @@ class ExplainPage(Page):
                 self.tabs.setTabVisible(index, offered)
 
     def _show_current(self) -> None:
-        key = list(VIEWS)[self.tabs.currentIndex()]
+        key = self.open_key
         if key not in self.views:
             module, name = VIEWS[key].widget.rsplit(".", 1)
             view = self.views[key] = getattr(import_module(module, __package__), name)(self.document, self.appearance)

@@ -32,6 +32,11 @@ _QUESTIONS = {
     "future": "Shuffling flatters a forecast.",
     "leakage": "How to predict pure noise.",
     "recipe": "Split, choose, assess, predict.",
+    "penalties": "Keep the terms, and shrink them.",
+    "splines": "Better shapes than powers.",
+    "more-data": "When more rows are not more data.",
+    "outliers": "How one point moves a line.",
+    "double-descent": "More weights than rows.",
 }
 
 
@@ -42,7 +47,7 @@ class LearnPage(Page):
         self.tiles: dict[str, Tile] = {}
         self._lessons = list_lessons(LESSONS)
         for number, entry in enumerate(self._lessons, 1):
-            start = partial(classroom.start, entry.name)
+            start = partial(classroom.start, entry.name, resume=True)
             self.tiles[entry.name] = Tile(f"{number}. {entry.title}", _QUESTIONS[entry.name], appearance, start)
         self.tiles["file"] = Tile("Open a lesson file", "Play one that someone saved.", appearance, classroom.open)
         self.tiles["own"] = Tile("Write your own", "Turn your fits into steps.", appearance, classroom.edit)
@@ -52,7 +57,7 @@ class LearnPage(Page):
         for place, (name, tile) in enumerate(self.tiles.items()):
             tile.show_picture(cover(name))
             grid.addWidget(tile, *divmod(place, _COLUMNS))
-        words = Text("Live lessons of a few minutes each. Your own work waits untouched behind them.", muted=True)
+        words = Text("Live lessons of a few minutes each. Each carries on where you left it.", muted=True)
         content = column(heading("Learn", "title"), words, gallery, margin=WIDE - TIGHT, spacing=TIGHT)
         column(Scrolling(content), holder=self)
 

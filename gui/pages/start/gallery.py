@@ -77,7 +77,12 @@ class Sketch:
         return cls(x, model.sample.y, line, line if several else model.fit.predict(line[:, None]))
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        frame = Frame(*span_of(np.append(self.x, self.line_x), 0.03), *span_of(np.append(self.y, np.clip(self.line_y, self.y.min(), self.y.max() + np.ptp(self.y) / 4))), area.width(), area.height())
+        frame = Frame(
+            *span_of(np.append(self.x, self.line_x), 0.03),
+            *span_of(np.append(self.y, np.clip(self.line_y, self.y.min(), self.y.max() + np.ptp(self.y) / 4))),
+            area.width(),
+            area.height(),
+        )
         marker = Marker("training", 3.5, opacity=0.45) if len(self.x) > _CROWD else Marker("training", 5, opacity=0.8)
         painter.translate(area.topLeft())
         for layer in (Points(self.x, self.y, marker), Lines(self.line_x, self.line_y, "model", 1.4)):

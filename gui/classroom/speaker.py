@@ -1,0 +1,69 @@
+"""The speaker's own window: notes, what comes next, and the time. Its keys work the stage."""
+
+import time
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QScreen
+from PySide6.QtWidgets import QWidget
+
+from engine.teaching.lessons.captions import Writer
+
+from ..widgets.controls import Text, heading
+from ..widgets.layouts import Scrolling, column, row
+from ..widgets.theme import WIDE, sized
+from .player import Player
+
+
+def other_screen(widget: QWidget) -> QScreen | None:
+    return next((screen for screen in QGuiApplication.screens() if screen is not widget.screen()), None)
+
+
+class SpeakerWindow(QWidget):
+    def __init__(self, stage: QWidget, player: Player) -> None:
+        super().__init__(stage, Qt.WindowType.Window)
+        self._stage, self._player, self._started = stage, player, time.monotonic()
+        self.setWindowTitle("Speaker notes")
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.setAutoFillBackground(True)
+        self.title, self.clock, self.notes, self.coming = (
+            heading(size="title"),
+            heading("0:00"),
+            Text(),
+            Text(muted=True),
+        )
+        self.notes.setFont(sized("lead"))
+        column(
+            row(self.title, None, self.clock),
+            Scrolling(column(self.notes, None)),
+            self.coming,
+            holder=self,
+            margin=WIDE,
+        )
+        self.resize(720, 420)
+        self._ticker = QTimer(self, interval=500)
+        self._ticker.timeout.connect(self._refresh)
+        player.stepped.connect(self._refresh)
+
+    def toggle(self) -> None:
+        if self.isVisible():
+            self.hide()
+            return
+        if screen := other_screen(self._stage):
+            self.move(screen.availableGeometry().center() - self.rect().center())
+        self.show()
+        self._ticker.start()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self.isHidden():
+            self._ticker.stop()
+            return
+        player, steps = self._player, self._player.lesson.steps
+        self.title.say(f"{player.index + 1} of {len(steps)}: {player.step.title}")
+        self.clock.setText("{}:{:02}".format(*divmod(int(time.monotonic() - self._started), 60)))
+        self.notes.say(Writer(player.step, player.moment).plain(player.step.notes) or "This step has no notes.")
+        following = steps[player.index + 1 : player.index + 2]
+        self.coming.say(f"Next: {following[0].title}" if following else "This is the last step.")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._stage.keyPressEvent(event)
