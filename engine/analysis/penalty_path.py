@@ -11,7 +11,7 @@ from .model import FittedModel
 
 @dataclass(frozen=True, eq=False)
 class PenaltyPath:
-    """Terms come largest first, by their size in the model that is shown."""
+    """Terms come largest first, by their size at the penalty that validates best."""
 
     terms: list[str]
     sizes: Floats  # (terms, penalties): each coefficient times its term's SD, so that terms compare
@@ -34,7 +34,7 @@ def penalty_path(model: FittedModel) -> PenaltyPath:
         moments += columns.sum(axis=0), (columns**2).sum(axis=0)
     sizes *= np.sqrt(np.maximum(moments[1] / len(rows) - (moments[0] / len(rows)) ** 2, 0))[:, None]
     reach = np.nanmax(np.abs(sizes), axis=1)
-    order = np.lexsort((-reach, -np.abs(sizes[:, model.complexity])))
+    order = np.lexsort((-reach, -np.abs(sizes[:, evaluation.sweep.best])))
     labels = model.term_labels
     order = order[[labels[term] != "1" for term in order]]
     return PenaltyPath([labels[term] for term in order], sizes[order])

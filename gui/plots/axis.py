@@ -16,7 +16,7 @@ from .ticks import Ticks, date_ticks, log_ticks, number_ticks
 # Every name of a "category" is written, slanted if need be. "steps" are in order, so some names may be skipped.
 Scale = Literal["number", "log", "date", "category", "steps"]
 _TICK, _GAP = 4, 3
-_TICK_SIZES = (0.92, 0.8, 0.7)  # the smaller ones are for crowded categories
+_TICK_SIZES = (1.0, 0.85, 0.7)  # the smaller ones are for crowded categories
 _LEAST_SLANT = math.radians(35)
 _SLANTED_SHARE = 0.34  # of the plot's height
 

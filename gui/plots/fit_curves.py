@@ -149,7 +149,7 @@ def _spacing(analysis: Analysis) -> float:
 
 def curve_keys(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> list[Key]:
     name = capitalised(analysis.model.name.removeprefix("the ").removeprefix("model with "))
-    name += ", all rows" * analysis.refitted
+    name += ", robust" * analysis.project.recipe.robust + ", all rows" * analysis.refitted
     fold, branched = analysis.fold, cloud.by is not None
     keys: list[tuple[object, Key]] = [
         (overlays.curve and (fold or not branched), Key(name, "model", "thin" if fold else "line")),

@@ -107,7 +107,7 @@ class SplitStrip(QWidget):
                 if metrics.horizontalAdvance(cell.text if cell.text[0].isalpha() else "00") + 2 < area.width():
                     painter.setPen(theme.colour("background" if cell.strong else "text"))
                     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, cell.text)
-            painter.setPen(theme.colour("muted" if fold is None else "text"))
+            painter.setPen(theme.colour("muted" if fold is None and theme.scale <= 1 else "text"))
             below = QRectF(8, 3 + metrics.height() * 1.5, self.width() - 16, metrics.height() * 1.35)
             caption = metrics.elidedText(self.caption, Qt.TextElideMode.ElideRight, int(below.width()))
             painter.drawText(below, Qt.AlignmentFlag.AlignVCenter, caption)

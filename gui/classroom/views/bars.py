@@ -122,4 +122,4 @@ def fold_errors(moment: Moment) -> Picture:
     layers.append(Label(x[-1], means[-1], rounded(means[-1]), bold=True))
     keys = [Key("Held-out error", "validation", "square"), Key("Average so far", "model", "line")]
     names = [str(index + 1) for index in range(count)]
-    return Picture("Fold", (-0.6, count - 0.4), "MSE", (0, top), layers, keys, "category", names, "fold")
+    return Picture("Fold", (-0.6, count - 0.4), "MSE", (0, top), layers, keys, "steps", names, "fold")

@@ -12,7 +12,7 @@ from ..caption import Paragraph
 from ..player import Player
 from ..typeset import typeset
 
-_LEADING, _REASON_SHARE = 0.45, 0.27  # in ems; of the width
+_LEADING, _REASON_SHARE = 0.75, 0.36  # in ems; of the width
 
 
 class DerivationView(QWidget):
@@ -50,10 +50,10 @@ class DerivationView(QWidget):
         left, right = (max(side.width for side in sides) + 0.15 for sides in zip(*units, strict=True))
         ups, downs = ([max(getattr(side, way) for side in line) for line in units] for way in ("ascent", "descent"))
         # Where it is narrow, only the newest reason is given, at the foot.
-        beside, font = self.width() > 1.7 * self.height(), theme.font(1.0)
+        beside, font = self.width() > 1.7 * self.height(), theme.font(1.1)
         room = self.width() * (1 - _REASON_SHARE * beside), self.height() - 2.6 * font.pixelSize() * (not beside)
         tall = sum(ups) + sum(downs) + _LEADING * len(units)
-        size = min(room[0] / (left + right + 1), room[1] / tall, theme.font(1.5).pixelSize())
+        size = min(room[0] / (left + right + 1), room[1] / tall, theme.font(1.9).pixelSize())
         self.pixels, top = int(size), (room[1] - (tall - _LEADING) * size) / 2
         start = (room[0] - (left + right) * size) / 2 + left * size
         with QPainter(self) as painter:

@@ -25,7 +25,7 @@ def _matrix(values: Floats, heads: Sequence[str] = ()) -> str:
     shown = values if len(values) <= _MOST_ROWS else values[: _MOST_ROWS - 1]
     rows = [heads] * bool(heads) + list(zip(*map(_column, shown.T), strict=True))
     rows += [[r"\vdots"] * values.shape[1]] * (len(shown) < len(values))
-    body = r" \\ ".join(map(" & ".join, rows))
+    body = r" \\ ".join(map(r" & \;\; ".join, rows))
     return rf"\left[\begin{{array}}{{{'r' * values.shape[1]}}}{body}\end{{array}}\right]"
 
 
@@ -59,7 +59,7 @@ def normal_equations(found: Matrices) -> list[str]:
 
 def misses(found: Matrices) -> list[str]:
     y, design, weights, residuals = map(_matrix, (found.y, found.design, found.weights, found.residuals))
-    return [r"y = Xw + \epsilon", f"{y} = {design} {weights} + {residuals}"]
+    return [r"y = Xw + \varepsilon", f"{y} = {design} {weights} + {residuals}"]
 
 
 def design(found: Matrices) -> list[str]:

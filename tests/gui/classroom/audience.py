@@ -4,14 +4,16 @@ from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSlider
 
 from gui.plots.plot import Plot
+from tests.engine.teaching.lessons.stage import number_of
 
 
 def start(user, name, step=1):
     user.window.classroom.start(str(name))
     user.wait()
-    for _ in range(step - 1):
+    stage = user.window.classroom.stage
+    while stage and stage.player.index < (step if isinstance(step, int) else number_of(name, step)) - 1:
         user.press("PgDown")
-    return user.window.classroom.stage
+    return stage
 
 
 def said(stage):

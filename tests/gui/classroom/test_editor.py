@@ -1,10 +1,12 @@
 """Making one's own lesson."""
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from engine.data.table import Table
 from engine.project.project import new_project
+from engine.teaching.lessons.lesson import Ask, Line
 from engine.teaching.lessons.lesson_file import load_lesson, save_lesson
 from tests.gui.classroom.audience import assert_whole, said, start
 
@@ -15,6 +17,12 @@ def add_step(user, caption=None):
     if caption is not None:
         user.type(editor.form.caption, caption, finish=False)
     return editor
+
+
+def tick(user, ticks, name):
+    item = ticks.item_for(name)
+    item.setCheckState(Qt.CheckState.Unchecked if item.checkState() == Qt.CheckState.Checked else Qt.CheckState.Checked)
+    user.wait()
 
 
 def test_a_lesson_is_written_reordered_saved_and_played_elsewhere(launch, tmp_path):
@@ -29,7 +37,7 @@ def test_a_lesson_is_written_reordered_saved_and_played_elsewhere(launch, tmp_pa
     teacher.wait()
     errors = teacher.analysis.study.sweep.cv_mse
     add_step(teacher, "Degree {{degree}}, fold {{fold}}.")
-    teacher.click(editor.form.views["errors"])
+    tick(teacher, editor.form.views, "errors")
     teacher.click(editor.buttons["Up"])
     teacher.chosen_file = tmp_path / "cars"
     teacher.click(editor.buttons["Save…"])
@@ -51,8 +59,8 @@ def test_captions_titles_and_column_names_stay_text(launch):
     x, y = "<h1>a&b", r"<img src=x>\({{rows}}\)"
     user = launch(new_project(Table.of_numbers({x: np.arange(9.0), y: np.arange(9.0) ** 2}), "<b>data", y, (x,)))
     editor = add_step(user, "<b>p<0.05</b> costs $5, or $6: {{y}}")
-    user.click(editor.form.views["equation"])
-    user.click(editor.buttons["Preview"])
+    tick(user, editor.form.views, "equation")
+    user.click(editor.buttons["Play"])
     stage = user.window.classroom.stage
     assert stage.caption.paragraphs[0].text == f"<b>p<0.05</b> costs $5, or $6: {y}"
     assert stage.header.titles.step == f"{y} against {x}"
@@ -64,7 +72,7 @@ def test_a_mistake_in_a_caption_is_pointed_out_and_a_removed_step_comes_back(use
     assert user.sees("no fact called “rowz”", editor)
     user.click(editor.buttons["Remove"])
     assert not editor.lesson.steps and not editor.buttons["Save…"].isEnabled()
-    user.click(editor.message.buttons["Put it back"])
+    user.click(editor.buttons["Undo"])
     assert editor.lesson.steps[0].caption == "{{rowz}}"
 
 
@@ -85,7 +93,7 @@ def test_unsaved_steps_are_asked_about_and_a_failed_save_keeps_them(user, tmp_pa
 
 def test_a_look_at_the_test_rows_in_a_preview_is_counted(user):
     editor = add_step(user)
-    user.click(editor.buttons["Preview"])
+    user.click(editor.buttons["Play"])
     assert not editor.isVisible()
     user.press("T")
     assert user.document.look_count == 1 and user.window.isWindowModified()  # at once, in case the user quits here
@@ -110,5 +118,64 @@ def test_a_built_in_step_can_be_borrowed_as_it_stands(user):
     user.press("Down")
     caption = said(stage)
     editor = add_step(user)
-    user.click(editor.buttons["Preview"])
+    user.click(editor.buttons["Play"])
     assert said(user.window.classroom.stage) == caption
+
+
+def test_a_step_keeps_the_zoom_and_the_open_tab_or_says_that_it_cannot(user):
+    user.bench.fit_plot.zoom(2)
+    spans = user.bench.fit_plot.spans
+    user.go("explain").open_view("residuals")
+    editor = add_step(user)
+    assert editor.lesson.steps[0].views == ("fit", "residuals")
+    np.testing.assert_allclose(editor.preview.views.shown[0].spans, spans)
+    user.window.pages.explain.open_view("shuffles")
+    assert user.sees("cannot show that page", add_step(user))
+
+
+def test_a_step_is_changed_in_the_preview_or_replaced_and_keeps_its_words(user):
+    editor = add_step(user, "Degree {{degree}}")
+    editor.preview.player.turn("degree", 7)
+    user.wait()
+    user.click(editor.buttons["Keep as shown"])
+    assert said(editor.preview) == "Degree 7"
+    user.document.show_complexity(4)
+    user.click(editor.buttons["Replace with the window"])
+    assert said(editor.preview) == "Degree 4"
+    user.click(editor.buttons["Undo"])
+    assert said(editor.preview) == "Degree 7"
+
+
+def test_a_fact_that_the_data_lacks_is_not_offered_and_the_file_says_what_it_holds(user):
+    editor = add_step(user, "{{true_mse}}")
+    assert editor.form.facts.findText("true_mse") < 0 < editor.form.facts.findText("cv_mse")
+    assert user.sees("no value for “true_mse”", editor) and user.sees("all 392 rows of “Car fuel economy”", editor)
+
+
+def test_the_form_makes_marked_questions_and_derivations(user):
+    editor = add_step(user)
+    form = editor.form
+    user.type(form.lines["question"], "Which?", finish=False)
+    form.texts["derivation"].setPlainText("a &= b | Because.")
+    form.setCurrentIndex(3)
+    user.choose(form.kind, "A choice")
+    assert user.sees("the number of an option", editor)
+    form.texts["options"].setPlainText("this\nthat")
+    tick(user, form.reveals, "validation_error")
+    step = editor.lesson.steps[0]
+    assert step.ask == Ask("choice", "1", options=("this", "that"), reveals=("validation_error",))
+    assert step.derivation == (Line("a &= b", "Because."),) and "validation_error" not in step.show
+    assert editor.problems.text() == "" and editor.preview.answer_bar.isVisible()
+
+
+def test_an_unsaved_lesson_is_offered_back_after_a_crash(launch):
+    first = launch()
+    editor = add_step(first, "Keep me")
+    editor.keeper.keep_now()
+    first.wait()
+    editor.keeper.shelf.release()  # as when its process has gone
+    second = launch()
+    second.window.offer_recovery()
+    second.click(second.window.recovery_offer.buttons["Recover it"])
+    recovered = second.window.classroom.editor
+    assert recovered.lesson.steps[0].caption == "Keep me" and recovered.unsaved

@@ -1,7 +1,9 @@
 """The built-in lessons, in the real window."""
 
 import numpy as np
-from PySide6.QtCore import QPoint
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 from engine.project.edits import with_cells
 from engine.teaching.lessons.catalogue import list_lessons
@@ -28,7 +30,8 @@ def walk(user):
             user.press("N")
             assert stage.player.document.project != project
             assert_whole(stage)
-        user.press("PgDown")
+        for _ in step.derivation or [step]:
+            user.press("PgDown")
     assert stage.player.index == index and user.sees("That was the last step", stage)
 
 
@@ -107,9 +110,9 @@ def test_folds_play_one_by_one_and_end_on_the_average(user):
 def test_a_dragged_point_changes_the_matrices_lasts_across_steps_and_can_be_reset(user):
     stage = start(user, "matrices")
     plot, matrices = stage.views.shown
-    before, point = matrices.formula, plot.position_of(3, 6).toPoint()
+    before, point = matrices.lines, plot.position_of(3, 6).toPoint()
     user.drag(plot.viewport(), point, point + QPoint(0, 90))
-    assert matrices.formula != before
+    assert matrices.lines != before
     user.press("PgDown")
     assert stage.player.moment.result.y[2] < 5
     user.press("R")
@@ -121,7 +124,7 @@ def test_a_dragged_point_changes_the_matrices_lasts_across_steps_and_can_be_rese
 
 
 def test_the_line_is_dragged_by_hand_and_snaps_back(user):
-    stage = start(user, "likelihood", 4)
+    stage = start(user, "likelihood", "The maximum")
     plot, player = stage.views.shown[0], stage.player
     best, (left, right) = player.moment.result.best, plot.handles()
     user.drag(plot.viewport(), right.toPoint(), right.toPoint() + QPoint(0, 60))
@@ -134,7 +137,7 @@ def test_the_line_is_dragged_by_hand_and_snaps_back(user):
 
 
 def test_sliders_work_by_keyboard_and_never_swallow_the_clicker(user):
-    stage = start(user, "matrices", 5)
+    stage = start(user, "matrices", "Price")
     slider, before = stage.controls.widgets["input1"].slider, stage.player.moment.result.prediction.values[0]
     for _ in range(8):
         if not slider.hasFocus():
@@ -144,7 +147,7 @@ def test_sliders_work_by_keyboard_and_never_swallow_the_clicker(user):
     assert stage.player.moment.result.prediction.values[0] > before
     user.press("PgDown")
     user.press("PgUp")
-    assert stage.player.index == 4
+    assert stage.player.step.title == "Price a new house"
 
 
 def test_test_rows_stay_open_on_a_step_that_is_about_them(user):
@@ -180,3 +183,75 @@ def test_an_unknown_lesson_and_a_damaged_file_are_explained(user):
     assert user.sees("no lesson named “calculus”")
     user.open(user.write("bad.lesson", "{"))
     assert user.sees("“bad.lesson” is damaged")
+
+
+def test_the_line_that_was_dragged_is_the_one_that_is_scored_and_z_takes_it_back(user):
+    stage = start(user, "likelihood")
+    plot, player = stage.views.shown[0], stage.player
+    before, handle = player.moment.result.line, plot.handles()[1].toPoint()
+    user.drag(plot.viewport(), handle + QPoint(0, 25), handle - QPoint(0, 80))
+    dragged = player.moment.result.line
+    user.press("PgDown")
+    assert player.moment.result.line == dragged != before
+    user.press("Z")
+    assert (player.index, player.moment.result.line) == (0, before)
+
+
+def test_the_one_look_is_spent_on_the_degree_that_was_chosen(user):
+    stage = start(user, "recipe", 3)
+    stage.player.turn("degree", 3)
+    user.wait()
+    user.press("PgDown")
+    assert "degree 3 is typically off" in said(stage) and stage.player.document.look_count == 1
+
+
+def test_a_miss_moves_nothing_and_an_added_point_can_be_removed(user):
+    stage = start(user, "overfitting", 2)
+    plot, document = stage.views.shown[0], stage.player.document
+    spans, empty = plot.spans, plot.position_of(-0.5, 2.5).toPoint()
+    for button in (Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton):
+        QTest.mousePress(plot.viewport(), button, pos=empty)
+        QTest.mouseMove(plot.viewport(), empty + QPoint(60, 20))
+        QTest.mouseRelease(plot.viewport(), button, pos=empty + QPoint(60, 20))
+    assert plot.spans == spans
+    QTest.mouseDClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=empty)
+    user.click(plot.viewport(), empty)
+    user.click(plot.viewport(), empty)
+    assert len(document.analysis.study.sample) == 9
+    user.press("Del")
+    assert len(document.analysis.study.sample) == 8
+
+
+def test_a_change_that_cannot_be_fitted_is_declined_and_blanks_no_step(user):
+    stage = start(user, "features", 6)
+    document, height = stage.player.document, stage.views.height()
+    document.edit(with_cells(document.project, 1, {"x": -0.2}), "move point")
+    user.wait()
+    assert user.sees("That change is not possible here", stage) and stage.views.height() == height
+    stage.player.go(0)
+    user.wait()
+    document.edit(with_cells(document.project, 1, {"x": -0.2}), "move point")
+    user.wait()
+    stage.player.go(4)
+    user.wait()
+    assert_whole(stage)
+    assert user.sees("starts from its own points again", stage)
+
+
+def test_another_split_keeps_the_points(user):
+    document = start(user, "k-fold").player.document
+    before = document.analysis.study
+    user.press("N")
+    assert document.project.table is before.project.table
+    assert not np.array_equal(document.analysis.study.split.folds.labels, before.split.folds.labels)
+
+
+def test_the_surface_moves_the_line_and_the_plane_turns(user):
+    stage = start(user, "likelihood", "bowl")
+    surface = stage.views.shown[1]
+    user.click(surface.viewport(), surface.position_of(2, 1).toPoint())
+    line = stage.player.moment.result.line
+    assert (line.slope, line.offset) == pytest.approx((2, 1), abs=0.03)
+    stage = start(user, "matrices", "plane")
+    user.drag(stage.views.shown[0].viewport(), QPoint(300, 200), QPoint(400, 200))
+    assert stage.player.dial("turn").value > 50

@@ -3,14 +3,14 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from engine.teaching.lessons.maths import parse_maths
+from engine.teaching.lessons.captions import Maths
 from gui.classroom.caption import Paragraph
 from gui.classroom.typeset import typeset
 from gui.widgets.theme import Theme
 
 
 def box(source):
-    return typeset(parse_maths(source), 40)
+    return typeset(source, 40)
 
 
 @pytest.mark.parametrize(
@@ -21,6 +21,7 @@ def box(source):
         r"\sqrt{\frac{a}{b}}",
         r"\left[\bar{f}\right]",
         r"a \\ \left(b\right)",
+        r"\begin{aligned} a &= b \\ &= \begin{bmatrix} 1 & 2 \end{bmatrix} \end{aligned}",
     ],
 )
 def test_a_formulas_ink_fills_its_box_and_no_more(source):
@@ -42,7 +43,7 @@ def test_scripts_limits_and_fractions_go_where_they_belong():
 
 
 def test_a_formula_in_a_sentence_takes_its_own_room():
-    font, wide = Theme(scale=2).font(), parse_maths("a + b + c + d")
-    width = typeset(wide, font.pixelSize()).width
+    font, wide = Theme(scale=2).font(), Maths("a + b + c + d")
+    width = typeset(wide.latex, font.pixelSize()).width
     heights = [Paragraph([wide, " word"], font, room, "text").height for room in (width + 100, width + 10)]
     assert heights[1] > 1.9 * heights[0]

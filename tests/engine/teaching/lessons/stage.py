@@ -8,7 +8,7 @@ from engine.analysis.analysis import Request
 from engine.project.edits import reshuffled
 from engine.teaching.lessons.captions import facts_for
 from engine.teaching.lessons.catalogue import find_lesson
-from engine.teaching.lessons.data import Generated, Prices, project_of
+from engine.teaching.lessons.data import project_of, reseeded
 from engine.teaching.lessons.experiments import experiments_of
 from engine.teaching.lessons.facts import Moment
 from engine.teaching.lessons.lesson import StepAnalyst
@@ -22,6 +22,12 @@ def lesson(name):
     return load_lesson(find_lesson(name, LESSONS))
 
 
+def number_of(name, which):
+    """A step's number from 1, given that or a part of its title."""
+    titles = [step.title for step in lesson(name).steps]
+    return which if isinstance(which, int) else 1 + next(at for at, title in enumerate(titles) if which in title)
+
+
 _project_of = cache(project_of)  # so that an example is read once
 
 
@@ -32,10 +38,7 @@ def last(results):
 def moment_of(step, seed=None, knobs=None, **settings):
     """With a seed, as after pressing New sample until that seed came up."""
     data = step.data
-    if seed is not None and isinstance(data, Generated):
-        data = replace(data, source=replace(data.source, seed=seed))
-    elif seed is not None and isinstance(data, Prices):
-        data = Prices(seed)
+    data = data if seed is None else reseeded(data, seed)
     project = _project_of(data, EXAMPLES)
     if seed is not None and project.truth is None:
         project = reshuffled(project, seed)
@@ -49,8 +52,8 @@ def moment_of(step, seed=None, knobs=None, **settings):
 class Facts:
     """The numbers that a step's caption can quote, as attributes."""
 
-    def __init__(self, name, number, seed=None, knobs=None, **settings):
-        self.step = lesson(name).steps[number - 1]
+    def __init__(self, name, which, seed=None, knobs=None, **settings):
+        self.step = lesson(name).steps[number_of(name, which) - 1]
         self.moment = moment_of(self.step, seed, knobs, **settings)
         self.result, self.analysis = self.moment.result, self.moment.analysis
 

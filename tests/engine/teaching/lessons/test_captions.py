@@ -9,7 +9,7 @@ from engine.base.problems import InputError
 from engine.cli.commands import run_command
 from engine.teaching.lessons.captions import Writer, problems_in
 from engine.teaching.lessons.catalogue import find_lesson, list_lessons
-from engine.teaching.lessons.maths import Atom, Fraction, Marked, Row, Scripts, parse_maths
+from engine.teaching.lessons.maths import as_text, spoken
 from resources import LESSONS
 from tests.engine.teaching.lessons.stage import lesson, moment_of
 
@@ -22,11 +22,11 @@ def writer():
     return Writer(step, moment_of(step))
 
 
-def test_the_command_lists_thirteen_names_that_start_lessons(capsys):
+def test_the_command_lists_eighteen_names_that_start_lessons(capsys):
     assert run_command(["lessons"], LESSONS) == 0
     names = capsys.readouterr().out.split()
-    assert len(set(names)) == 13
-    assert [find_lesson(name, LESSONS) for name in names] == [find_lesson(str(n), LESSONS) for n in range(1, 14)]
+    assert len(set(names)) == 18
+    assert [find_lesson(name, LESSONS) for name in names] == [find_lesson(str(n), LESSONS) for n in range(1, 19)]
     with pytest.raises(InputError, match=r"no lesson named “overfit”.*overfitting"):
         find_lesson("overfit", LESSONS)
 
@@ -34,11 +34,13 @@ def test_the_command_lists_thirteen_names_that_start_lessons(capsys):
 @pytest.mark.parametrize("name", NAMES)
 def test_built_in_captions_type_no_numbers_and_every_step_has_a_control(name):
     # Names of methods and years, and one remark on custom, are not results.
-    allowed = r"\{\{.*?\}\}|\\\(.*?\\\)|(2|5|10)-fold|95% interval|5 or 10 folds"
+    allowed = (
+        r"\{\{.*?\}\}|\\\(.*?\\\)|(2|5|10)-fold|95% interval|5 or 10 folds|from 0|degree 12|by 1,|(15|25|50)%|over 5"
+    )
     for step in lesson(name).steps:
         assert problems_in(step) == []
         assert not re.search(r"[0-9]", re.sub(allowed, "", step.caption + step.question))
-        assert step.controls and step.play in (None, *step.controls, "shakes")
+        assert (step.controls or step.derivation) and step.play in (None, *step.controls, "shakes")
 
 
 def test_facts_and_branches_are_filled_in(writer):
@@ -61,7 +63,8 @@ def test_ordinary_text_stays_as_typed(writer, text):
         ("{{if rows < 0}}never {{rowz}}{{end}}", "no fact called “rowz”"),
         ("{{if rows < 0}}unclosed", "not closed"),
         ("{{else}}", "has no {{if}}"),
-        (r"\(\frac{1}\)", "ends too soon"),
+        (r"\(\frac{1}\)", "lacks a part"),
+        (r"\(\newcommand{\a}{\a\a}\)", "Write it out in full"),
         (r"\(\input{secret}\)", r"“\input” is not understood"),
     ],
 )
@@ -70,15 +73,19 @@ def test_what_is_not_understood_is_explained(writer, text, problem):
 
 
 def test_a_column_name_is_never_read_as_markup():
-    name = r"\frac{{{rows}}}\(<i>"
-    assert parse_maths("{{y}}", lambda _: name) == Row((Atom(name, "value"),))
+    assert spoken(as_text(r"\frac{1}<i>&")) == "/frac(1)<i>&"
 
 
-def test_a_formula_becomes_a_tree():
-    y, i = Atom("y", "variable"), Atom("i", "variable")
-    hat = Scripts(Marked("hat", Row((y,))), below=i, above=Atom("2"))
-    fraction = Fraction(Row((Atom("8", "value"),)), y)
-    assert parse_maths(r"\hat{y}_i^2 \frac{{{rows}}}y", lambda _: "8") == Row((hat, fraction))
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        (r"\hat{y}_i^2 \le \sigma", "y hat i squared is at most sigma"),
+        (r"\frac{1}{n} \sum_{i=1}^{n} x", "1 over n, the sum from i equals 1 to n of x"),
+        (r"X^\top X", "X transposed X"),
+    ],
+)
+def test_a_screen_reader_gets_words(formula, words):
+    assert spoken(formula) == words
 
 
 _SOURCE = r"\frac \hat \sqrt \left \right ( ) [ { } ^ _ \\ \( \) x 1 \sum {{rows}} {{else}} {{end}} {{ \text{"
@@ -90,4 +97,4 @@ def test_any_text_gives_pieces_and_a_formula(writer, parts):
     text, fresh = "".join(parts), Writer(writer.step, writer.moment)
     assert isinstance(fresh.pieces(text)[-1], str)
     fresh.problems.clear()
-    assert (fresh.formula(text) == Atom(text)) == bool(fresh.problems)
+    assert (fresh.formula(text) == text) == bool(fresh.problems)

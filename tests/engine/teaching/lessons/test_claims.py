@@ -7,8 +7,13 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
+from engine.analysis.influence import most_influential
 from engine.teaching.lessons.captions import Writer
+from engine.teaching.lessons.catalogue import list_lessons
+from engine.teaching.lessons.experiments import experiments_of
+from engine.teaching.lessons.setups import Run
 from engine.teaching.simulations.likelihood import NoisyLine, running_estimates
+from resources import LESSONS
 from tests.engine.teaching.lessons.stage import Facts, lesson
 
 MANY, FEW = range(40), range(4)  # a few, where each seed is itself thousands of samples
@@ -16,7 +21,7 @@ MANY, FEW = range(40), range(4)  # a few, where each seed is itself thousands of
 
 def test_the_likeliest_line_is_least_squares_whatever_sigma():
     for seed in MANY:
-        facts = Facts("likelihood", 4, seed)
+        facts = Facts("likelihood", "The maximum", seed)
         found, random = facts.result, np.random.default_rng(seed)
         assert [facts.offset, facts.slope] == pytest.approx(facts.analysis.model.coefficients.values)
         assert facts.sigma**2 == pytest.approx(facts.train_mse)
@@ -27,8 +32,8 @@ def test_the_likeliest_line_is_least_squares_whatever_sigma():
 
 
 def test_estimates_converge_and_their_error_halves_as_rows_quadruple():
-    source = lesson("likelihood").steps[4].data.source
-    facts = Facts("likelihood", 5)
+    source = lesson("likelihood").steps[-1].data.source
+    facts = Facts("likelihood", "More data")
     assert (facts.true_offset, facts.true_slope, facts.true_sigma) == ("1", "2", "0.6")
     tables = (replace(source, rows=1000, seed=seed).table() for seed in range(400))
     misses = np.array([running_estimates(*(c.values for c in table.columns)) for table in tables]) - [[1], [2], [0.6]]
@@ -39,13 +44,13 @@ def test_estimates_converge_and_their_error_halves_as_rows_quadruple():
 
 @pytest.mark.parametrize("intercept", [True, False])
 def test_the_shown_matrices_solve_the_normal_equations(intercept):
-    found = Facts("matrices", 2, intercept=intercept).result
+    found = Facts("matrices", "The normal", intercept=intercept).result
     assert found.design.shape == (5, 1 + intercept)
     assert np.linalg.solve(found.gram, found.moments) == pytest.approx(found.weights)
 
 
 def test_centring_makes_the_offset_the_mean_and_keeps_the_slope():
-    centred, plain = Facts("matrices", 4), Facts("matrices", 4, knobs={"centre": 0})
+    centred, plain = Facts("matrices", "Centre"), Facts("matrices", "Centre", knobs={"centre": 0})
     assert centred.first_weight == pytest.approx(centred.mean_y) != plain.first_weight
     assert centred.last_weight == pytest.approx(plain.last_weight)
     assert centred.result.gram[0, 1] == 0
@@ -53,7 +58,7 @@ def test_centring_makes_the_offset_the_mean_and_keeps_the_slope():
 
 def test_more_features_price_houses_better():
     for seed in range(10):
-        one, several = Facts("matrices", 5, seed), Facts("matrices", 6, seed)
+        one, several = Facts("matrices", "Price", seed), Facts("matrices", "More features", seed)
         assert one.prediction == pytest.approx(one.analysis.model.coefficients.values @ [1, 2500])
         assert several.cv_rmse < one.cv_rmse
 
@@ -83,7 +88,7 @@ def test_the_opening_samples_show_the_usual_case():
 
 
 def test_a_price_below_zero_is_written_properly_and_called_absurd():
-    facts = Facts("matrices", 6, knobs={"input1": 500, "input2": 1850})
+    facts = Facts("matrices", "More features", knobs={"input1": 500, "input2": 1850})
     assert re.search(
         r"priced at −\$[0-9,]+\. That is absurd", Writer(facts.step, facts.moment).plain(facts.step.caption)
     )
@@ -175,3 +180,99 @@ def test_the_recipe_keeps_the_test_rows_sealed_until_it_assesses():
         assert chosen.one_se == chosen.degree == assessed.degree == final.degree
         assert assessed.test_rmse < assessed.baseline_rmse
         assert (assessed.analysis.model.rows, final.analysis.model.rows) == (1350, 1500)
+
+
+def test_ridge_tames_the_wild_fit_and_only_the_lasso_drops_weights():
+    samples = [Facts("penalties", 2, seed) for seed in MANY]
+    assert np.mean([facts.true_mse < facts.rival_true_mse for facts in samples]) > 0.9
+    assert all(Facts("penalties", 4, complexity=at).kept_weights == 6 for at in range(0, 25, 4))
+    assert 0 < Facts("penalties", 5).kept_weights < 6
+
+
+def test_the_spline_beats_the_polynomial_and_waves_beat_both_on_seasons():
+    for seed in MANY:
+        facts = Facts("splines", 2, seed)
+        assert facts.true_mse < facts.rival_true_mse
+    powers, waves = Facts("splines", 4), Facts("splines", 5)
+    assert waves.test_rmse < powers.test_rmse / 5 and waves.cv_rmse < waves.rival_cv_rmse / 5
+
+
+def test_shuffled_folds_flatter_a_model_of_few_patients():
+    samples = [Facts("more-data", 5, seed) for seed in MANY]
+    assert all(facts.shuffled_rmse < facts.test_rmse and facts.folds == 7 for facts in samples)
+    assert np.mean([facts.best < facts.shuffled_best for facts in samples]) > 0.9
+
+
+def test_leverage_is_how_far_the_line_follows_and_defeats_hubers_loss():
+    facts = Facts("outliers", 2)
+    x, y = facts.analysis.profile.x, facts.analysis.study.sample.y
+    raised = np.polyval(np.polyfit(x, y + (x == 12), 1) - np.polyfit(x, y, 1), 12)
+    assert facts.leverage == pytest.approx(raised)
+    assert facts.cooks_distance == pytest.approx(most_influential(facts.analysis, 12)[0].cooks_distance)
+    middle, resisted, pulled = (Facts("outliers", number) for number in (1, 4, 5))
+    assert middle.slope == pytest.approx(middle.slope_without)
+    assert (
+        abs(resisted.model_slope - resisted.slope_without) < 0.1 < 0.5 < abs(pulled.model_slope - pulled.slope_without)
+    )
+
+
+def test_the_error_peaks_near_one_weight_a_row_and_a_penalty_removes_the_peak():
+    for seed in MANY:
+        facts, penalised = Facts("double-descent", 3, seed, {"waves": 14}), Facts("double-descent", 4, seed)
+        assert 10 <= facts.peak <= 16 and facts.last_mse < facts.waves_true_mse
+        assert penalised.waves_true_mse < facts.waves_true_mse
+    assert Facts("double-descent", 3).peak == 14
+
+
+# Wherever a caption has these words, the numbers on the screen must bear them out.
+CLAIMS = {
+    "Yours has": lambda f: f.sse > f.least_sse,
+    "both have vanished": lambda f: f.by_offset == f.by_slope == 0,
+    "must pass through the origin": lambda f: f.result.design.shape[1] == 1,
+    "the mean of y.": lambda f: f.first_weight == pytest.approx(f.mean_y),
+    "although noise alone": lambda f: f.train_mse > f.noise_variance,
+    "Knowing the subject did more": lambda f: f.true_mse < f.rival_true_mse,
+    "the polynomial wins": lambda f: f.true_mse >= f.rival_true_mse,
+    "passes through every one": lambda f: f.train_mse == 0,
+    "a weight for every point": lambda f: f.weights == f.rows and f.model_moves > f.line_moves,
+    "It learned noise": lambda f: (
+        f.true_mse > f.true_best_mse and f.train_mse < f.analysis.study.sweep.train_mse[f.true_best]
+    ),
+    "No degree does better": lambda f: f.true_mse == f.true_best_mse,
+    "It is too simple": lambda f: f.true_mse > f.true_best_mse and f.degree < f.true_best,
+    "so they flatter it": lambda f: f.train_mse < f.true_mse,
+    "training is the higher": lambda f: f.train_mse > f.true_mse,
+    "keep the best": lambda f: f.peeked_mse <= f.test_mse * (1 + 1e-9),
+    "validation chose the same one": lambda f: f.best == f.peeked,
+    "that is also the truly best": lambda f: f.best == f.true_best,
+    "picks the same": lambda f: f.best == f.shuffled_best,
+    "stiff fits agree": lambda f: float(f.bias_squared) > float(f.variance),
+    "differ more than their average misses": lambda f: float(f.bias_squared) <= float(f.variance),
+    "right on average": lambda f: float(f.bias_squared) < float(f.variance) / 5,
+    "a warning that the shuffle hid": lambda f: f.cv_rmse > f.shuffled_rmse,
+    "worse than no model": lambda f: f.last_value_rmse < f.cv_rmse,
+    "too good to be true": lambda f: f.leaky_mse < f.floor,
+    "simpler and within one standard error": lambda f: f.one_se < f.best and f.one_se_mse > f.best_mse,
+    "which flattered it": lambda f: f.shuffled_rmse < f.test_rmse,
+    "Exactly one curve": lambda f: f.waves == f.rows,
+}
+
+
+@pytest.mark.parametrize("name", [entry.name for entry in list_lessons(LESSONS)])
+def test_every_caption_holds_over_many_samples_and_wherever_the_slider_is(name):
+    for number, step in enumerate(lesson(name).steps, 1):
+        opening = Facts(name, number)
+        is_costly = any(
+            isinstance(each.start(opening.analysis, step.knobs), Run) for each in experiments_of(step.views)
+        )
+        degrees = range(0, len(opening.analysis.study.axis), 1 + 2 * is_costly) if "degree" in step.controls else ()
+        moved = [Facts(name, number, complexity=at) for at in degrees if not (is_costly and name != "bias-variance")]
+        for facts in [opening, *moved, *(Facts(name, number, seed) for seed in range(0 if is_costly else 12))]:
+            caption = Writer(step, facts.moment).plain(step.caption)
+            assert " –" not in caption or facts in moved, caption  # a dash stands for a missing number
+            assert all(holds(facts) for words, holds in CLAIMS.items() if words in caption), caption
+
+
+def test_every_claim_is_one_that_some_caption_can_make():
+    captions = " ".join(step.caption for entry in list_lessons(LESSONS) for step in lesson(entry.name).steps)
+    assert [words for words in CLAIMS if words not in captions.replace(r"\(y\)", "y")] == []
