@@ -51,7 +51,7 @@ class Picker(QObject):
             self._path.append(pixel)
             if circling:
                 plot.show_marks([Lasso(self._path)])
-            else:
+            elif all(plot.box.mouseEnabled()):
                 plot.pan(-step.x() / plot.frame.width, step.y() / plot.frame.height)
 
     def _released(self, event: QMouseEvent) -> None:

@@ -27,7 +27,7 @@ SKETCHES = {
 MOST_SKETCH_POINTS = 200
 _CHALLENGE = re.compile(r"\s*([\w.-]+)\s*([<>])\s*([\w.-]+)\s*")
 _LEAST_COVERED, _LEAST_LIKENESS = 0.7, 0.7  # of the range of x; and as a correlation, for the shape of an error curve
-_USUAL_TOLERANCE = {"number": 0.05, "sketch": 0.15}
+_USUAL_TOLERANCE = {"number": 0.05, "sketch": 0.1}
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _sketch(ask: Ask, moment: Moment, values: Values) -> tuple[bool, str]:
     x, wanted = _sketched_curve(ask, moment)
     if not values:
         return False, ""
-    across, up = np.reshape(values[: len(values) // 2 * 2], (-1, 2)).T
+    across, up = np.array(values[: len(values) // 2 * 2], float).reshape(-1, 2).T
     inside = (x >= across.min(initial=math.inf)) & (x <= across.max(initial=-math.inf))
     if inside.mean() < _LEAST_COVERED:
         return False, "Your sketch covers too little of the plot."

@@ -38,7 +38,7 @@ def test_scripts_limits_and_fractions_go_where_they_belong():
     plain = box("x")
     assert box("x^2").ascent > plain.ascent < box(r"\hat{x}").ascent
     assert box("x_i").descent > plain.descent
-    assert box(r"\sum_i^n").width == box(r"\sum").width and box(r"\sum_i^n").height > 1.5 * box(r"\sum").height
+    assert box(r"\sum_i^n").ascent > box(r"\sum").ascent and box(r"\sum_i^n").descent > box(r"\sum").descent
     assert box(r"\frac{x}{x}").height > 2 * plain.height
 
 

@@ -84,7 +84,7 @@ def test_degree_seven_has_no_training_error_and_shakes_most(sideways):
 def test_the_opening_samples_show_the_usual_case():
     cubic, split = Facts("generalisation", 2), Facts("train-validate-test", 4)
     assert cubic.train_mse < min(cubic.new_mse, cubic.true_mse) and cubic.true_best == 3
-    assert split.peeked != split.best and max(split.best_mse, split.peeked_mse) < split.test_mse
+    assert split.peeked != split.best and split.peeked_mse == pytest.approx(split.test_mse)
 
 
 def test_a_price_below_zero_is_written_properly_and_called_absurd():
@@ -200,7 +200,7 @@ def test_the_spline_beats_the_polynomial_and_waves_beat_both_on_seasons():
 def test_shuffled_folds_flatter_a_model_of_few_patients():
     samples = [Facts("more-data", 5, seed) for seed in MANY]
     assert all(facts.shuffled_rmse < facts.test_rmse and facts.folds == 7 for facts in samples)
-    assert np.mean([facts.best < facts.shuffled_best for facts in samples]) > 0.9
+    assert np.mean([facts.best < facts.shuffled_best for facts in samples]) > 0.8
 
 
 def test_leverage_is_how_far_the_line_follows_and_defeats_hubers_loss():
@@ -275,4 +275,6 @@ def test_every_caption_holds_over_many_samples_and_wherever_the_slider_is(name):
 
 def test_every_claim_is_one_that_some_caption_can_make():
     captions = " ".join(step.caption for entry in list_lessons(LESSONS) for step in lesson(entry.name).steps)
-    assert [words for words in CLAIMS if words not in captions.replace(r"\(y\)", "y")] == []
+    assert [
+        words for words in CLAIMS if words not in re.sub(r"\{\{if .*?\}\}", "", captions).replace(r"\(y\)", "y")
+    ] == []

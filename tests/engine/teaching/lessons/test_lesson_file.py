@@ -47,7 +47,9 @@ def test_a_version_1_file_still_says_the_same():
 
 
 def test_the_manual_names_everything_and_its_example_plays():
-    manual = (LESSONS.parents[1] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    manual = "".join(
+        (LESSONS.parents[1] / "docs" / name).read_text("utf-8") for name in ("teaching.md", "lesson-format.md")
+    )
     names = [*(entry.name for entry in list_lessons(LESSONS)), *VIEWS, *CONTROLS, *SHOWABLE]
     assert [name for name in names if f"`{name}`" not in manual] == []
     (step,) = lesson_from_bytes(manual.split("```json")[1].split("```")[0].encode()).steps
@@ -90,7 +92,7 @@ def test_a_lesson_that_could_not_be_read_back_leaves_the_old_file(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda root: root.update(version=3), "newer Foldlab"),
+        (lambda root: root.update(version=4), "newer Foldlab"),
         (lambda root: root.update(format="foldlab-project"), "not a Foldlab lesson"),
         (lambda root: root.update(steps=[]), "1 to 200 items"),
         (lambda root: root.update(steps=root["steps"] * 100), "1 to 200 items"),

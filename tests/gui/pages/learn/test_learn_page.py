@@ -6,10 +6,10 @@ def test_a_lesson_starts_by_keyboard_and_its_progress_outlasts_the_window(launch
         first.press(keys)
     assert first.window.classroom.stage.player.lesson.title == "k-fold cross-validation"
     first.press("Esc")
-    assert first.window.pages.learn.tiles["k-fold"].progress == 0.5
+    assert first.window.pages.learn.tiles["k-fold"].progress == 2 / 5
     first.window.close()
     tiles = launch().go("learn").tiles
-    assert {name: tile.progress for name, tile in tiles.items() if tile.progress} == {"k-fold": 0.5}
+    assert {name: tile.progress for name, tile in tiles.items() if tile.progress} == {"k-fold": 2 / 5}
 
 
 def test_your_own_lesson_is_a_click_away(user):
