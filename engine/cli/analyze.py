@@ -98,7 +98,7 @@ def _load(options: argparse.Namespace, given: Reading | None) -> tuple[Project, 
     if options.y is None or not (options.x or options.all_x):
         names = ", ".join(column.name for column in reading.table.columns[:12])
         raise InputError(f"No target or no input is named. Give --y and --x from these columns: {names}.")
-    return new_project(reading.table, options.file.name, options.y, (), reading.record), Looks()
+    return new_project(reading.table, options.file.name, options.y, (), reading.record, reading.read_as), Looks()
 
 
 def predicted_file(analysis: Analysis, path: Path) -> TablePredictions:

@@ -133,7 +133,8 @@ def _model(analysis: Analysis) -> str:
     rows += [[term, repr(value), rounded(error), p_text(p), ""] for term, value, error, p in zip(*found, strict=True)]
     rows = parameter_rows(analysis.model) or rows
     measures = (
-        f"R² {rounded(summary.r_squared, 4)}, held-out R² {rounded(analysis.held_out_r_squared, 4)}, "
+        f"{summary.r_squared_name} {rounded(summary.r_squared, 4)}, "
+        f"held-out R² {rounded(analysis.held_out_r_squared, 4)}, "
         f"residual SD {rounded(summary.residual_sd, 4)}, AIC {rounded(summary.aic, 5)}, BIC {rounded(summary.bic, 5)}"
     )
     dated = any(variable.kind == "date" for variable in analysis.model.sample.variables)

@@ -43,6 +43,8 @@ def _read_as(reading: Reading) -> dict[str, str | int | None]:
         "decimal": options.decimal and DECIMAL_WORDS[options.decimal],
         "header_row": options.header_row or "none",
         "date_order": options.date_order,
+        "range": options.cell_range,
+        "encoding": options.encoding,
     }
 
 

@@ -3,8 +3,9 @@
 import argparse
 from typing import get_args
 
+from ..data.read_as import DateOrder, DecimalMark
 from ..data.table import Kind
-from ..io.read.options import NO_HEADER, SEPARATORS, DateOrder, DecimalMark, ReadOptions
+from ..io.read.options import NO_HEADER, SEPARATORS, ReadOptions
 
 DECIMAL_MARKS: dict[str, DecimalMark] = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
@@ -12,6 +13,8 @@ DECIMAL_MARKS: dict[str, DecimalMark] = {"point": ".", "comma": ",", ".": ".", "
 def add_read_flags(parser: argparse.ArgumentParser) -> None:
     flags = parser.add_argument_group("reading the table", "Each is detected unless you set it.")
     flags.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
+    flags.add_argument("--range", metavar="CELLS", help="the table's cells, as in B3:D20; B3:D runs to its end")
+    flags.add_argument("--encoding", metavar="NAME", help="a text file's encoding, as in cp1251 or shift_jis")
     flags.add_argument("--separator", type=_separator, metavar="S", help=f"{', '.join(SEPARATORS)}, or one character")
     flags.add_argument("--decimal", choices=DECIMAL_MARKS, metavar="{point,comma}", help="the decimal mark")
     flags.add_argument("--header-row", type=_header_row, metavar="N", help="the row of names, from 1, or none")
@@ -32,6 +35,8 @@ def add_read_flags(parser: argparse.ArgumentParser) -> None:
 def read_options(args: argparse.Namespace) -> ReadOptions:
     return ReadOptions(
         sheet=args.sheet,
+        cell_range=args.range,
+        encoding=args.encoding,
         separator=args.separator,
         decimal=DECIMAL_MARKS.get(args.decimal),
         header_row=args.header_row,

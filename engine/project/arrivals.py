@@ -10,6 +10,7 @@ from ..base.problems import InputError, Notice
 from ..base.wording import counted, listed
 from ..data.computed import computed_like, recomputed, stored_sources
 from ..data.formulas.rows import computed_column, rows_meeting
+from ..data.read_as import NOT_READ, ReadAs
 from ..data.row_set import RowSet
 from ..data.table import Column, Table
 from ..validation.grouped import row_keys
@@ -28,6 +29,7 @@ class Arrival:
     others: tuple[Column, ...] = ()
     notices: tuple[Notice, ...] = ()
     mismatches: tuple[str, ...] = ()
+    read_as: ReadAs = NOT_READ
 
 
 def with_replaced(project: Project, arrival: Arrival) -> tuple[Project, list[str]]:
@@ -35,7 +37,7 @@ def with_replaced(project: Project, arrival: Arrival) -> tuple[Project, list[str
     _check_target(project, arrival)
     said = [*arrival.mismatches, *_column_differences(project, arrival)]
     table = Table((*arrival.matched, *arrival.others))
-    source = Source(arrival.name, table_digest(table), arrival.notices)
+    source = Source(arrival.name, table_digest(table), arrival.notices, None, arrival.read_as)
     for column in project.table.computed:
         try:
             table = Table((*table.columns, computed_like(column, table)))

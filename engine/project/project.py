@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base.problems import Notice
 from ..base.settings import Setting
+from ..data.read_as import NOT_READ, ReadAs
 from ..data.row_set import RowSet
 from ..data.synthetic import Synthetic
 from ..data.table import Table
@@ -51,6 +52,7 @@ class Source:
     identity: str
     notices: tuple[Notice, ...] = ()
     synthetic: Synthetic | None = None
+    read_as: ReadAs = NOT_READ
 
 
 @dataclass(frozen=True)
@@ -122,9 +124,14 @@ class Project:
 
 
 def new_project(
-    table: Table, name: str, target: str, inputs: tuple[str, ...], notices: tuple[Notice, ...] = ()
+    table: Table,
+    name: str,
+    target: str,
+    inputs: tuple[str, ...],
+    notices: tuple[Notice, ...] = (),
+    read_as: ReadAs = NOT_READ,
 ) -> Project:
-    return Project(table, Source(name, table_digest(table), notices), target, inputs, table.row_count)
+    return Project(table, Source(name, table_digest(table), notices, None, read_as), target, inputs, table.row_count)
 
 
 def synthetic_project(synthetic: Synthetic) -> Project:

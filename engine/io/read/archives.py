@@ -15,6 +15,7 @@ import polars as pl
 from ...base.problems import InputError
 from ...base.progress import Progress
 from . import limits
+from .ranges import column_number
 
 PIECE = 1 << 20
 DIMENSION = re.compile(r'<(?:\w+:)?dimension ref="[A-Z]+[0-9]+:([A-Z]{1,3})([0-9]{1,9})"')
@@ -60,12 +61,12 @@ class Archive:
         for text in self._texts(self.parts[sheet], progress):
             # The declared extent also counts cells that are only formatted, so it can clear a sheet but not condemn it.
             declared = DIMENSION.search(text, 0, 2000)
-            if declared and _column_number(declared[1]) * int(declared[2]) <= limits.MAX_SHEET_CELLS:
+            if declared and column_number(declared[1]) * int(declared[2]) <= limits.MAX_SHEET_CELLS:
                 return
             tags = pl.Series([text]).str.extract_all(CELL_WITH_CONTENT).explode().drop_nulls()
             if len(tags):
                 rows = max(rows, int(tags.str.extract(r'r="[A-Z]+([0-9]+)"').cast(pl.Int64).to_numpy().max()))
-                columns = max(columns, *map(_column_number, tags.str.extract(r'r="([A-Z]+)').unique()))
+                columns = max(columns, *map(column_number, tags.str.extract(r'r="([A-Z]+)').unique()))
                 limits.check_sheet(rows, columns)
 
     def _check_ods(self, progress: Progress) -> None:
@@ -108,7 +109,3 @@ def _sheet_parts(zipped: zipfile.ZipFile) -> dict[str, str]:
         for attribute, link in sheet.items()
         if attribute.endswith("}id") and targets.get(link) in present
     }
-
-
-def _column_number(letters: str) -> int:
-    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -10,21 +10,28 @@ from ...base.arrays import Ints
 from ...base.problems import Notice
 from ...base.progress import Progress, portion
 from ...base.wording import counted
+from ...data.read_as import ReadAs
 from ...data.table import Table
 from .column_cells import Batch, Cells, Habit, Typed
 from .columns import type_column
 from .grid import Grid
-from .layout import Layout, distinct_names, find_layout
+from .layout import Layout, find_layout
+from .mapping import mapped
+from .names import distinct_names
 from .options import NO_HEADER, ReadOptions
+from .outcome import Reading
+from .ranges import CellRange
 from .spellings import spell
 
 BATCH_CELLS = 250_000
 MOST_NOTICES_OF_A_KIND = 20
 
 
-def assemble(grid: Grid, options: ReadOptions, progress: Progress) -> tuple[Table, list[Notice], ReadOptions]:
-    """The table, what the user should know about it, and the options as they turned out."""
-    layout = find_layout(grid, options, portion(progress, 0, 0.2))
+def assemble(grid: Grid, options: ReadOptions, progress: Progress) -> Reading:
+    area = CellRange.parsed(options.cell_range) if options.cell_range else None
+    layout = find_layout(grid, area, options, portion(progress, 0, 0.2))
+    sheet_map, about_others = mapped(grid, layout, options)
+    grid = layout.grid
     places = _used_columns(grid, layout)
     names, renamed = distinct_names({place: layout.headings[place] for place in places}, layout.header_row != NO_HEADER)
     name_at = dict(zip(places, names, strict=True))
@@ -41,15 +48,24 @@ def assemble(grid: Grid, options: ReadOptions, progress: Progress) -> tuple[Tabl
             typed_columns([place for place in places if typed[place].guessed], habit, portion(progress, 0.9, 1))
         )
     columns = list(typed.values())
+    like = ReadAs(
+        decimal=options.decimal or next((column.decimal for column in columns if column.decimal), None),
+        date_order=options.date_order or next((column.date_order for column in columns if column.date_order), None),
+        minutes_first=tuple(column.column.name for column in columns if column.minutes_first),
+        middle_years=tuple((column.column.name, column.middle_year) for column in columns if column.middle_year),
+    )
     detected = replace(
         options,
         header_row=layout.header_row,
-        decimal=options.decimal or next((column.decimal for column in columns if column.decimal), None),
-        date_order=options.date_order or next((column.date_order for column in columns if column.date_order), None),
+        cell_range=str(sheet_map.chosen),
+        like=like,
+        decimal=like.decimal,
+        date_order=like.date_order,
         kinds={column.column.name: column.column.kind for column in columns},
     )
-    notices = [*layout.notices, *renamed, *(notice for column in columns for notice in column.notices)]
-    return Table(tuple(column.column for column in columns)), _abridged(notices), detected
+    notices = [*about_others, *layout.notices, *renamed, *(notice for column in columns for notice in column.notices)]
+    table = Table(tuple(column.column for column in columns))
+    return Reading(table, tuple(_abridged(notices)), (), detected, sheet_map=sheet_map)
 
 
 def _used_columns(grid: Grid, layout: Layout) -> list[int]:
@@ -89,11 +105,13 @@ def _habit(columns: list[Typed], options: ReadOptions) -> Habit:
     marks = {column.decimal for column in columns if column.decimal and not column.guessed}
     orders = {column.date_order for column in columns if column.date_order and not column.guessed}
     european = options.separator == ";" or marks == {","}
-    order = orders.pop() if len(orders) == 1 else "dmy" if european else None
+    order = orders.pop() if len(orders) == 1 else options.like.date_order or ("dmy" if european else None)
     # Where commas separate the cells, a quoted "1,2" may be a pair, and does not make thousands of 1.500.
     if len(marks) == 1 and not (marks == {","} and options.separator == ","):
-        return Habit(marks.pop(), True, order)
-    return Habit("," if european else None, False, order, points_are_decimal=options.separator == "," and not marks)
+        return Habit(marks.pop(), True, order, like=options.like)
+    if options.like.decimal and options.separator != ",":
+        return Habit(options.like.decimal, True, order, like=options.like)
+    return Habit("," if european else None, False, order, options.separator == "," and not marks, options.like)
 
 
 def _abridged(notices: list[Notice]) -> list[Notice]:

@@ -17,16 +17,20 @@ from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...base.progress import Progress
 from ...data.table import Column, Table
+from .codes import LEAST_PADDED_WIDTH
 from .columns import are_codes, lookalikes
 from .date_columns import YEAR_9999
 from .dates import ORDERS, read_dates
-from .footers import TOTAL
 from .layout import COMMENT, SUBTOTAL
 from .limits import check_shape
+from .mapping import FIRST_ROWS
 from .number_columns import likely_missing_mark
 from .options import ALIGNED, SPACES, ReadOptions
 from .outcome import Reading
+from .ranges import CellRange
+from .sheet_map import SheetMap
 from .spellings import as_tuple, factorised, spell
+from .summaries import COLUMNS, SUMMARY, summary_count
 from .totals import LABEL_COLUMNS, MENTIONS_TOTAL
 from .worded_numbers import shared_extra
 
@@ -36,6 +40,7 @@ BLOCK_BYTES = 1 << 24
 MOST_COLUMNS = 200
 BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "?", "NULL", "null"]
 ABOUT_THE_TOP = {"skipped-rows", "units-row", "renamed-columns"}
+COMPRESSED = (b"x^", b"x\x01", b"\x1f", b"(\xb5")  # polars takes bytes that start so for a compressed file
 NEEDS_CARE = '["\r\n\0\x1a\x1e\x1f\ufeff\u200b\xa0]'
 
 
@@ -48,21 +53,24 @@ def read_clean(path: Path, read_carefully: Callable[[str], Reading], progress: P
     if path.stat().st_size < LEAST_BYTES:
         return None
     try:
-        sample, start = _read_ends(path, read_carefully)
+        sample, start, head_lines = _read_ends(path, read_carefully)
         parts = _read_rows(path, start, sample, progress)
         columns = []
         for index, (like, cells) in enumerate(zip(sample.table.columns, parts, strict=True)):
             progress(0.8 + 0.2 * index / len(parts))
             if like.kind == "number":
-                columns.append(Column(like.name, "number", _numbers(cells)))
+                columns.append(Column(like.name, "number", _numbers(cells, like)))
             elif like.kind == "date":
                 columns.append(Column(like.name, "date", _dates(cells, sample.options)))
             else:
                 columns.append(_category(like.name, cells, index))
         _require(_ends_with_data(columns))
-    except (_NotClean, UnicodeDecodeError, pl.exceptions.PolarsError):
+    except (_NotClean, UnicodeDecodeError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
-    return replace(sample, table=Table(tuple(columns)))
+    table, area = Table(tuple(columns)), cast(CellRange, sample.sheet_map.chosen)
+    area = replace(area, bottom=cast(int, area.bottom) + table.row_count - sample.table.row_count)
+    options, rows = replace(sample.options, cell_range=str(area)), sample.sheet_map.rows[:head_lines]
+    return replace(sample, table=table, options=options, sheet_map=SheetMap(rows[:FIRST_ROWS], area))
 
 
 def _require(condition: object) -> None:
@@ -70,8 +78,8 @@ def _require(condition: object) -> None:
         raise _NotClean
 
 
-def _read_ends(path: Path, read_carefully: Callable[[str], Reading]) -> tuple[Reading, int]:
-    """The reading of the file's ends, and the byte at which its data starts."""
+def _read_ends(path: Path, read_carefully: Callable[[str], Reading]) -> tuple[Reading, int, int]:
+    """The reading of the file's ends, the byte at which its data starts, and the lines in its first end."""
     with path.open("rb") as file:
         head = file.read(END_BYTES) + file.readline(END_BYTES)
         file.seek(-END_BYTES, 2)
@@ -95,7 +103,7 @@ def _read_ends(path: Path, read_carefully: Callable[[str], Reading]) -> tuple[Re
     _require(any(column.kind == "number" for column in columns))
     # A column with nothing in the sample has not shown its kind.
     _require(not any(np.isnan(column.values).all() for column in columns))
-    return sample, sum(map(len, lines[:top]))
+    return sample, sum(map(len, lines[:top])), head.count(b"\n")
 
 
 def _read_rows(path: Path, start: int, sample: Reading, progress: Progress) -> list[pl.Series]:
@@ -110,6 +118,7 @@ def _read_rows(path: Path, start: int, sample: Reading, progress: Progress) -> l
         file.seek(start)
         while block := _next_block(file):
             progress(0.8 * file.tell() / max(size, file.tell()))
+            _require(not block.startswith(COMPRESSED))
             frame = _with_decimal_commas(read, block, schema) if commas else read(block, schema=schema)
             if frame.to_series(-1).has_nulls():  # rows that are blank or short end with a null
                 marks = np.count_nonzero(np.frombuffer(block, np.uint8) == ord(separator))
@@ -142,11 +151,14 @@ def _next_block(file: BinaryIO) -> bytes:
     return file.read(length)
 
 
-def _numbers(cells: pl.Series) -> Floats:
+def _numbers(cells: pl.Series, like: Column) -> Floats:
     low, high = cells.min(), cells.max()
     _require(isinstance(low, int | float) and low > -np.inf and isinstance(high, int | float) and high < 2**53)
     values = cells.cast(pl.Float64).to_numpy(writable=True)
     _require(not likely_missing_mark(values, cast(float, low), cast(float, high)))
+    # Among codes of one width, a shorter number has lost its leading zero.
+    least = 10.0 ** (len(str(int(cast(float, high)))) - 1)
+    _require(not (0 <= cast(float, low) < least <= np.nanmin(like.values) and least >= 10 ** (LEAST_PADDED_WIDTH - 1)))
     return values
 
 
@@ -181,4 +193,10 @@ def _ends_with_data(columns: list[Column]) -> bool:
     """Whether the last row is surely no total, which only the sums of whole columns could tell."""
     unlabelled = any(np.isnan(column.values[-1]) and not np.isnan(column.values[-5:-1]).any() for column in columns)
     labels = (column.text(column.values[-1]) for column in columns if column.kind == "category")
-    return not unlabelled and not any(TOTAL.fullmatch(label) for label in labels)
+    numbers, plain = (
+        [column.values for column in columns if column.kind == "number"],
+        np.zeros(len(columns[0].values), bool),
+    )
+    return not (unlabelled or summary_count(numbers[:COLUMNS], plain, plain)) and not any(
+        SUMMARY.fullmatch(label) for label in labels
+    )

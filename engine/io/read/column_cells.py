@@ -9,8 +9,8 @@ import polars as pl
 from ...base.arrays import Bools, Floats, Ints
 from ...base.problems import Notice
 from ...base.wording import counted, listed
+from ...data.read_as import NOT_READ, DateOrder, DecimalMark, ReadAs
 from ...data.table import Column
-from .options import DateOrder, DecimalMark
 from .spellings import Spellings, as_tuple, factorised
 from .wording import SHOWN, quoted
 
@@ -66,6 +66,7 @@ class Habit:
     sure_decimal: bool = False
     date_order: DateOrder | None = None
     points_are_decimal: bool = False
+    like: ReadAs = NOT_READ
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,8 @@ class Typed:
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
     guessed: bool = False
+    minutes_first: bool = False
+    middle_year: int | None = None
 
 
 def finished(cells: Cells, values: Floats, noun: str, notices: list[Notice]) -> Floats:

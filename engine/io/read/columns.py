@@ -8,12 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.arrays import Bools
+from ...data.read_as import DateOrder, DecimalMark
 from ...data.table import Column, Kind
+from .clock_columns import clock_column, hours_of
+from .codes import are_number_codes
 from .column_cells import Cells, Habit, Typed
 from .date_columns import date_column, is_serial, with_digit_dates
-from .number_columns import clock_column, number_column
-from .options import DateOrder, DecimalMark
+from .number_columns import number_column
 from .worded_numbers import without_extra
+from .years import without_year
 
 MOST_LEVELS_COMPARED = 200
 REGIONS = frozenset({"EU", "EMEA", "APAC", "LATAM"})
@@ -30,7 +33,12 @@ def type_column(
     found = cells.spellings
     if kind == "category":
         return _category(cells)
-    if kind == "date" or (kind is None and DATE_NAME.match(cells.name)):
+    dated = kind == "date" or (kind is None and DATE_NAME.match(cells.name) is not None)
+    if kind != "number" and not found.plain.all():
+        days = without_year(cells, dated, dict(habit.like.middle_years).get(cells.name))
+        if days is not None and not np.isnan(days).all():
+            return date_column(cells, days, order, habit, has_year=False)
+    if dated:
         days = with_digit_dates(cells, asked=kind == "date")
         if kind == "date" or (found.plain.any() and not np.isnan(days[0, found.plain & ~found.missing]).any()):
             return date_column(cells, days, order, habit)
@@ -41,17 +49,22 @@ def type_column(
                 "They were read as numbers; set the column's kind to date to convert them."
             )
             return replace(typed, notices=(*typed.notices, cells.notice("date-serials", message)))
+    if kind is None and are_number_codes(cells):
+        typed = _category(cells)
+        example = cells.examples(~found.missing, 1)
+        message = f"cells such as {example} look like codes, and were kept as text. If they are amounts, set the kind."
+        return Typed(typed.column, (cells.notice("number-codes", message),))
     if found.plain.all():
         return number_column(cells, decimal, habit)
     if worded := without_extra(cells, asked=kind == "number"):
         typed = number_column(worded[0], decimal, habit)
         return replace(typed, notices=(*typed.notices, cells.notice(*worded[1:])))
     present = ~(found.missing | found.no_value | found.error)
-    readings = (np.fmax(found.point, found.comma), np.fmax.reduce(found.days), found.hours)
+    readings = (np.fmax(found.point, found.comma), np.fmax.reduce(found.days), hours := hours_of(cells))
     numbers, dates, clocks = (np.count_nonzero(present & ~np.isnan(values)) for values in readings)
     total = np.count_nonzero(present) if present.any() else np.count_nonzero(found.no_value)
     if 2 * clocks > total:
-        return clock_column(cells)
+        return clock_column(cells, hours, habit)
     if kind == "number" or (2 * numbers >= total and numbers >= dates):
         return number_column(cells, decimal, habit)
     if 2 * dates >= total:

@@ -3,10 +3,12 @@
 import numpy as np
 
 from ...base.arrays import Bools, Floats
+from ...data.read_as import DateOrder
 from ...data.table import SECONDS_PER_DAY, Column, date_text
 from .column_cells import Cells, Habit, Typed, finished
-from .dates import FIRST_SHORT_YEAR, ORDERS, read_dates
-from .options import ORDER_WORDS, DateOrder
+from .dates import ORDERS, read_dates
+from .options import ORDER_WORDS
+from .years import STAND_IN_YEAR, in_one_century, years_of
 
 SERIAL_OF_1970 = 25_569
 YEAR_9999 = float(np.datetime64("9999-01-01").astype(int))
@@ -31,8 +33,10 @@ def is_serial(numbers: Floats) -> Bools:
     return (numbers >= 10_000) & (numbers < 80_000)
 
 
-def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Habit) -> Typed:
-    found = cells.spellings
+def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Habit, has_year: bool = True) -> Typed:
+    found, middle = cells.spellings, dict(habit.like.middle_years).get(cells.name)
+    if has_year and found.short_year.any():
+        days = np.stack([in_one_century(each, found.short_year, middle) for each in days])
     readable = dict(zip(ORDERS, np.count_nonzero(~np.isnan(days), axis=1), strict=True))
     by_order = dict(zip(ORDERS, days, strict=True))
     fitting = [order for order in ORDERS if readable[order] == max(readable.values())]
@@ -42,17 +46,26 @@ def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Hab
     # Year first with a two-digit year is rare: the notice about short years covers it.
     rivals = [by_order[rival] for rival in fitting if rival not in (order, "ymd")]
     differing = np.abs(rivals[0] - values) > 0 if rivals and chosen is None else np.zeros(len(values), bool)
-    if differing.any():
+    if differing.any() and order != habit.like.date_order:
         first = np.argmax(differing)
         message = (
             f"{cells.examples(differing, 1)} was read {ORDER_WORDS[order]}, as {date_text(values[first])}, but could "
             f"mean {date_text(rivals[0][first])}. Set the date order if that is wrong."
         )
         notices.append(cells.notice("ambiguous-date", message))
-    if (short := found.short_year & ~np.isnan(values)).any():
+    short = (found.short_year | (not has_year)) & ~np.isnan(values)
+    years = years_of(values[short]).astype(int)
+    if short.any() and not has_year:
         message = (
-            f"{cells.examples(short, 1)} was read as {date_text(values[np.argmax(short)])}: two-digit years count from "
-            f"{FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}. If that is wrong, set the date order or write full years."
+            f"{cells.examples(short, 1)} was read as a day with no year, and placed at "
+            f"{date_text(values[np.argmax(short)])}. If that is wrong, write full years."
+        )
+        notices.append(cells.notice("no-year", message))
+    elif short.any():
+        message = (
+            f"{cells.examples(short, 1)} was read as {date_text(values[np.argmax(short)])}: "
+            "two-digit years were taken to run from "
+            f"{years.min()} to {years.max()}. If that is wrong, set the date order or write full years."
         )
         notices.append(cells.notice("two-digit-years", message))
     if found.zoned.any():
@@ -63,7 +76,8 @@ def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Hab
         notices.append(cells.notice("possible-missing-mark", message))
     matters = not all(np.array_equal(values, other, equal_nan=True) for other in days)
     column = Column(cells.name, "date", finished(cells, values, "date", notices))
-    return Typed(column, tuple(notices), None, order if matters else None, bool(differing.any()))
+    middle = STAND_IN_YEAR if not has_year else int(years.min() + years.max()) // 2 if len(years) else None
+    return Typed(column, tuple(notices), None, order if matters else None, bool(differing.any()), middle_year=middle)
 
 
 def _likeliest(cells: Cells, days: dict[DateOrder, Floats], fitting: list[DateOrder]) -> DateOrder:

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from ...base.arrays import Bools, Floats
+from ...data.read_as import DateOrder
 from ...data.table import SECONDS_PER_DAY
-from .options import DateOrder
 
 ORDERS: tuple[DateOrder, ...] = ("mdy", "dmy", "ymd")
 MONTH_NAMES = (
@@ -31,7 +31,7 @@ MONTHS |= {f"m{month:02}": float(month) for month in range(1, 13)}
 
 _PART = r"([0-9]{1,4}|q[1-4]|m[01][0-9]|[a-zäéû]{3,10})(?:st|nd|rd|th)?"
 _GAP = r"(?:[-/年月]|[.,]\s*|\s+|\.-)"
-_CLOCK = r"([0-9]{1,2})(?::([0-9]{2})(?::([0-9]{2}(?:[.,][0-9]+)?))?)?\s*(?:([ap])\.?m\.?)?"
+_CLOCK = r"([0-9]{1,2})(?::([0-9]{1,2})(?::([0-9]{1,2}(?:[.,][0-9]+)?))?)?\s*(?:([ap])\.?m\.?)?"
 _ZONE = r"\s*(?:z|utc|gmt)?\s*(?:([-+])([0-9]{2}):?([0-9]{2})?)?"
 DATE = rf"^{_PART}{_GAP}{_PART}(?:{_GAP}{_PART}[.日]?(?:(?:t|,?\s+(?:at\s+)?){_CLOCK}{_ZONE})?)?$"
 WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+"
@@ -54,7 +54,7 @@ ISO_FORMATS = {
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?$": "%Y-%m-%dT%H:%M:%S%.f",
 }
 MICROSECONDS_PER_DAY = SECONDS_PER_DAY * 1e6
-# As in C's strptime: 69 is 1969, and 68 is 2068.
+# Where a lone cell's two-digit year falls. In a column, all its cells decide together.
 FIRST_SHORT_YEAR = 1969
 
 
@@ -93,12 +93,19 @@ def read_dates(cells: pl.Series) -> Dates:
 
 
 def read_clocks(cells: pl.Series) -> Floats:
-    """Times of day and durations such as 13:30 or 1:30 pm, in hours."""
+    """Times of day and durations such as 13:30, 1:30 pm, -0:20:00 or a stopwatch's 1:02.81, in hours."""
     hours = np.full(len(cells), np.nan)
-    clock = r"(?i)^([0-9]{1,4}):([0-5][0-9])(?::([0-5][0-9](?:[.,][0-9]+)?))?\s*(?:([ap])\.?m\.?)?$"
+    if not cells.str.contains(":", literal=True).any():
+        return hours
+    cells = cells.str.replace(r"^([-+−]?)([0-9]{1,2}:[0-9]{2}[.,][0-9]+)$", "${1}0:${2}")
+    cells = cells.str.replace(r":([0-9]):", ":0${1}:").str.replace(r"(:[0-9]+):([0-9])\b", "${1}:0${2}")
+    clock = r"(?i)^[-+−]?([0-9]{1,4}):([0-5][0-9])(?::([0-5][0-9](?:[.,][0-9]+)?))?\s*(?:([ap])\.?m\.?)?$"
     if (matching := cells.str.contains(clock)).any():
-        parts = cells.filter(matching).str.to_lowercase().str.extract_groups(clock).struct.unnest().get_columns()
-        hours[matching.to_numpy()] = _seconds(*parts) / 3600
+        text = cells.filter(matching).str.to_lowercase()
+        sign = np.where(text.str.contains("^[-−]").to_numpy(), -1, 1)
+        hours[matching.to_numpy()] = (
+            sign * _seconds(*text.str.extract_groups(clock).struct.unnest().get_columns()) / 3600
+        )
     return hours
 
 

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 import numpy as np
 import polars as pl
 
-from ...base.problems import InputError
+from ...base.problems import InputError, Notice
 from .grid import Block, Grid, visible
 from .limits import check_shape
 from .options import ALIGNED, SPACES
@@ -20,13 +20,20 @@ CELL_END, ROW_END = "\x1f", "\x1e"
 OTHER_FORMAT = re.compile(
     r'\s*(?:(?P<json>(?:\[\s*)?\{\s*"[^"]*"\s*:)|(?P<pdf>%PDF-)|<(?:!doctype|html|table|\?xml)[ >])', re.I
 )
+# Instruments fill out a field of fixed width with zero bytes.
+PADDING = re.compile(r"(?<!\0)\0++(?=[\r\n\t,;]|\Z)")
+CONTROL = re.compile(r"[\x01-\x08\x0e-\x1d]")
+PADDED = Notice(
+    "zero-padding", "Zero bytes at the ends of cells were ignored. If the file was cut short, check its last row."
+)
+MOST_STRAY_QUOTES = 5
 
 
-def split_text(pieces: Iterable[str], separator: str | None) -> tuple[Grid, str | None]:
+def split_text(pieces: Iterable[str], separator: str | None, notices: list[Notice]) -> tuple[Grid, str | None]:
     """The cells, and the separator used (None for a single column)."""
     if separator not in (None, ALIGNED) and (len(separator or "") != 1 or separator in ('"', "\n", "\r")):
         raise InputError("The separator must be one character, and not a quote or a line end. Try a comma or a tab.")
-    texts = _whole_lines(pieces)
+    texts = _whole_lines(pieces, notices)
     first = next(texts, "")
     if other := OTHER_FORMAT.match(first):
         kind = "JSON" if other["json"] else "PDF" if other["pdf"] else "HTML or XML"
@@ -41,10 +48,10 @@ def split_text(pieces: Iterable[str], separator: str | None) -> tuple[Grid, str 
     if separator == ALIGNED:
         spans = [slice(*span) for span in pairwise([*aligned_starts(lines), None])]
         return Grid.of(_joined(_aligned_cells(line, spans) for line in t[:-1].split("\n")) for t in texts), separator
-    return Grid.of(_delimited(texts, separator or CELL_END)), separator
+    return Grid.of(_delimited(texts, separator or CELL_END, notices)), separator
 
 
-def split_again(grid: Grid) -> tuple[Grid, str | None] | None:
+def split_again(grid: Grid, notices: list[Notice]) -> tuple[Grid, str | None] | None:
     """A spreadsheet that expects another separator puts each row in one cell, and then saves it that way."""
     if len(grid.lengths) < 2 or grid.filled_counts.max() > 1:
         return None
@@ -58,13 +65,16 @@ def split_again(grid: Grid) -> tuple[Grid, str | None] | None:
     ):
         return None
     rows = ("\n".join(cells.slice(start, 10_000)) + "\n" for start in range(0, len(cells), 10_000))
-    return split_text(rows, separator)
+    return split_text(rows, separator, notices)
 
 
-def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
+def _whole_lines(pieces: Iterable[str], notices: list[Notice]) -> Iterator[str]:
     """Texts that each end with a line feed, whatever line ends the file has."""
     held: list[str] = []
     for piece in pieces:
+        if "\0" in piece and piece.strip("\0") and not CONTROL.search(piece):
+            piece = PADDING.sub("", piece)
+            notices += [PADDED] * (PADDED not in notices)
         if "\0" in piece or CELL_END in piece or ROW_END in piece:
             raise NotTextError(
                 "The file holds zero bytes or other control characters, so it is damaged or not a table in text. "
@@ -102,41 +112,64 @@ def _aligned_cells(line: str, spans: list[slice]) -> list[str]:
     return [line[span].strip().strip('"') for span in spans]
 
 
-def _delimited(texts: Iterable[str], separator: str) -> Iterator[Block]:
-    unfinished, rows_done = "", 0
+def _delimited(texts: Iterable[str], separator: str, notices: list[Notice]) -> Iterator[Block]:
+    unfinished, rows_done, lines_done = "", 0, 0
     for text in texts:
-        if unfinished or '"' in text:
-            rows, unfinished = _unquoted(unfinished + text, separator, rows_done)
+        text = unfinished + text
+        if '"' in text:
+            rows, unfinished, strays = _unquoted(text, separator, rows_done)
+            notices += [
+                _stray_quote(lines_done + first, lines_done + last) for first, last in strays[:MOST_STRAY_QUOTES]
+            ]
             if not rows:
                 continue
             block = _block(ROW_END.join(rows), CELL_END, ROW_END)
         else:
             block = _block(text[:-1], separator, "\n")
-        rows_done += len(block.lengths)
+        rows_done, lines_done = rows_done + len(block.lengths), lines_done + text.count("\n") - unfinished.count("\n")
         yield block
     if unfinished:
         raise _open_quote(rows_done + 1)
 
 
-def _unquoted(text: str, separator: str, rows_done: int) -> tuple[list[str], str]:
-    """The complete rows, and the text of a last row whose quoted cell goes on in the next block."""
+def _unquoted(text: str, separator: str, rows_done: int) -> tuple[list[str], str, list[tuple[int, int]]]:
+    """The complete rows; the text of a last row whose quoted cell goes on; and the lines that stray quotes span."""
     lines = [line + "\n" for line in text.split("\n")]  # ends with one extra, blank line
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows: list[str] = []
-    start = 0
+    start, strays = 0, []
     try:
         for row in reader:
             end = reader.line_num
             if end == len(lines):
                 break
-            if end > start + 1:
-                # Two stray quotes would swallow the rows between them; the strict reader notices.
-                next(csv.reader(lines[start:end], delimiter=separator, skipinitialspace=True, strict=True))
-            rows.append(CELL_END.join(row))
+            if end > start + 1 and (own := _rows_of_their_own(lines[start:end], separator)):
+                rows += own
+                strays.append((start + 1, end))
+            else:
+                if end > start + 1:  # the strict reader notices two opening quotes
+                    next(csv.reader(lines[start:end], delimiter=separator, skipinitialspace=True, strict=True))
+                rows.append(CELL_END.join(row))
             start = end
     except csv.Error as error:
         raise _open_quote(rows_done + len(rows) + 1) from error
-    return rows, "".join(lines[start:-1])
+    return rows, "".join(lines[start:-1]), strays
+
+
+def _rows_of_their_own(lines: list[str], separator: str) -> list[str]:
+    """The lines as rows, if most after the first have its number of cells, with numbers in the same places."""
+    rows = [[cell.strip('"') for cell in line[:-1].split(separator)] for line in lines]
+    shapes = [[bool(re.fullmatch(r"\s*[-+]?[0-9][-0-9.,:/ eE]*", cell)) for cell in row] for row in rows]
+    alike = len(rows[0]) > 1 and any(shapes[0]) and 2 * shapes[1:].count(shapes[0]) >= len(rows) - 1
+    return list(map(CELL_END.join, rows)) if alike else []
+
+
+def _stray_quote(first: int, last: int) -> Notice:
+    message = (
+        f"A quotation mark in line {first} would swallow the rows down to line {last} into one cell. "
+        "They were read as rows. Check them, and remove the stray mark."
+    )
+    return Notice("swallowed-rows", message)
 
 
 def _open_quote(row: int) -> InputError:

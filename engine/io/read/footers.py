@@ -1,32 +1,16 @@
-"""Find the notes and totals below a table's last row of data."""
+"""Find the notes below a table's last row of data."""
 
 import re
-from collections.abc import Callable
-from functools import partial
-from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Ints
 from .grid import Grid
-from .spellings import spell
+from .summaries import SUMMARY
 from .survey import Survey
 
 TAIL_ROWS = 60
 TAIL_CELLS = 200_000
-TOTAL = re.compile(
-    r"(?:grand |overall |column )?(?:totals?|sum|summe|gesamt|insgesamt|totale|totaal|suma|mean|average|avg|median"
-    r"|mittelwert|moyenne|count|min(?:imum)?|max(?:imum)?|std\.? ?dev\.?|stdev|standard deviation)\s*(?::|\(.*\)|all)?",
-    re.IGNORECASE,
-)
-STATISTICS: dict[str, Callable[[Floats], Any]] = {
-    "max": np.max,
-    "min": np.min,
-    "median": np.median,
-    "count": len,
-    "dev": partial(np.std, ddof=1),
-    "mean|av|mittel|moy": np.mean,
-}
 NOTE = re.compile(r"(?:sources?|notes?|quelle|copyright|generated|exported|end of)\b|[*©†(]|.*: ", re.IGNORECASE)
 
 
@@ -42,7 +26,7 @@ def find_footer(grid: Grid, data: Ints, head: Survey, marks: tuple[str, ...]) ->
         has_values = (tail.is_value[index] & value_columns).any()
         misplaced = (tail.is_word[index] & value_columns).any()
         sparse = len(texts) == 1 or 2 * len(texts) <= head.usual_count
-        if _is_total(tail, index, data[: len(data) - len(tail.rows) + index], misplaced):
+        if _is_called_a_summary(tail, index, data[: len(data) - len(tail.rows) + index], misplaced):
             end = index
         elif has_values:
             # A note can hold the separator and a year, as in "Source: the census, 2020".
@@ -68,34 +52,12 @@ def _is_note(tail: Survey, index: int, usual_count: int, sparse: bool, misplaced
     return bool(worded or (sparse and (misplaced or short)) or (tail.follows_blank(index) and (sparse or misplaced)))
 
 
-def _is_total(tail: Survey, index: int, above: Ints, misplaced: bool) -> bool:
-    """A row labelled as a summary, or an unlabelled one whose numbers are the sums of their columns."""
-    texts = tail.texts(index)
+def _is_called_a_summary(tail: Survey, index: int, above: Ints, misplaced: bool) -> bool:
+    """Its label leaves no doubt, even where the arithmetic does not hold."""
     words = np.flatnonzero(tail.is_word[index])
-    if len(words) and TOTAL.fullmatch(label := texts[words[0]]) and tail.is_value[index].any():
-        # "Max" among names and "average" among ratings are data.
-        if not misplaced and (len(words) > 1 or (tail.grid.take(above, words[:1]) == label).any()):
-            return False
-        summed = re.search("tot|sum|samt", label, re.IGNORECASE) is not None
-        return misplaced or summed or tail.follows_blank(index) or _summarises(tail, index, above, label)
-    unlabelled = not len(words) and (tail.filled[:index].all(axis=0) & ~tail.filled[index]).any()
-    return bool(unlabelled and len(above) > 2 and _summarises(tail, index, above))
-
-
-def _summarises(tail: Survey, index: int, above: Ints, label: str = "") -> bool:
-    """Whether the row's first few numbers are the statistic that its label names (else the sum) of those above."""
-    statistic = next((found for name, found in STATISTICS.items() if re.search(name, label, re.IGNORECASE)), None)
-    columns = np.flatnonzero(np.isfinite(tail.numbers[index]))[:3]
-    summaries = [row for row in tail.rows[:index][-len(STATISTICS) - 1 :] if TOTAL.fullmatch(tail.grid.row(row)[0])]
-    above = above[~np.isin(above, summaries)]
-    for column in columns:
-        values = spell(tail.grid.take(above, np.array([column]))).numbers
-        values, shown = values[np.abs(values) < 1e150], tail.numbers[index, column]
-        if np.count_nonzero(values) < 2:
-            return False
-        decimals = re.search(r"[.,]([0-9]+)", tail.texts(index)[column])
-        rounding = 0.51 * 0.1 ** len(decimals[1]) if statistic and decimals else 0
-        rtol = 5e-3 if statistic is np.mean else 1e-6
-        if not np.isclose(shown, statistic(values) if statistic else values.sum(), rtol=rtol, atol=rounding):
-            return False
-    return len(columns) > 0
+    if not (len(words) and SUMMARY.fullmatch(label := tail.texts(index)[words[0]]) and tail.is_value[index].any()):
+        return False
+    # "Max" among names, "SD" among states and "average" among ratings are data.
+    if not misplaced and (len(words) > 1 or (tail.grid.take(above, words[:1]) == label).any()):
+        return False
+    return misplaced or re.search("tot|sum|samt", label, re.IGNORECASE) is not None or tail.follows_blank(index)

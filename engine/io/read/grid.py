@@ -3,13 +3,13 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from ...base.arrays import Bools, Ints
 from .limits import check_shape
+from .ranges import CellRange
 
 
 def visible(text: str) -> str:
@@ -37,12 +37,14 @@ class Grid:
     """
 
     cells: pl.Series
+    starts: Ints
     lengths: Ints
     filled_counts: Ints
     stored: Bools | None
+    left: int = 0  # the sheet's column that is this grid's first
 
     @classmethod
-    def of(cls, blocks: Iterable[Block]) -> "Grid":
+    def of(cls, blocks: Iterable[Block], left: int = 0) -> "Grid":
         cells, lengths, filled, stored = [], [np.zeros(0, np.int64)], [np.zeros(0, np.int64)], []
         rows = width = 0
         for block in blocks:
@@ -54,16 +56,26 @@ class Grid:
             filled.append(np.add.reduceat((block.cells != "").to_numpy(), starts, dtype=np.int64))
             if block.stored is not None:
                 stored.append(block.stored)
+        sizes = np.concatenate(lengths)
         return cls(
             pl.concat([*cells, pl.Series([""])], rechunk=True),
-            np.concatenate(lengths),
+            np.cumsum(sizes) - sizes,
+            sizes,
             np.concatenate(filled),
             np.concatenate([*stored, [False]]) if stored else None,
+            left,
         )
 
-    @cached_property
-    def starts(self) -> Ints:
-        return np.cumsum(self.lengths) - self.lengths
+    def within(self, area: CellRange) -> "Grid":
+        """Only these cells. The rows keep their numbers."""
+        first = max(0, area.left - self.left)
+        ends = self.lengths if area.right is None else np.minimum(self.lengths, area.right + 1 - self.left)
+        lengths = np.maximum(ends - first, 0)
+        lengths[: area.top] = lengths[len(lengths) if area.bottom is None else area.bottom + 1 :] = 0
+        starts = np.where(lengths > 0, self.starts + first, 0)
+        so_far = np.concatenate([np.zeros(1, np.int32), np.cumsum((self.cells != "").to_numpy(), dtype=np.int32)])
+        filled = (so_far[starts + lengths] - so_far[starts]).astype(np.int64)
+        return Grid(self.cells, starts, lengths, filled, self.stored, self.left + first)
 
     def row(self, index: int) -> list[str]:
         return self.cells.slice(int(self.starts[index]), int(self.lengths[index])).to_list()

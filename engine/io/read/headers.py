@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...base.arrays import Floats
 from ...base.problems import Notice
 from .missing import MISSING
 from .options import NO_HEADER
 from .separators import RULE
 from .survey import Survey
-from .wording import quoted
+from .wording import quoted, row_list
 
 UNIT = re.compile(
     r"[(\[].*[)\]]|.*[°%$€£¥²³/].{0,8}|[kMGcmµμunphd]?(?:m|g|s|l|L|N|Pa|J|W|Wh|V|A|Hz|K|T|Ω|mol|bar|B)\^?[23]?|-+|1"
@@ -21,12 +22,19 @@ UNIT = re.compile(
 UNITS_LABEL = re.compile(r"\W*(?:unit|einheit)", re.IGNORECASE)
 
 
+SMALL_WORDS = frozenset(
+    {"the", "of", "is", "are", "was", "were", "and", "by", "for", "from", "with", "if", "to", "this"}
+)
+MOST_ROWS = 4  # of a header, on each side of its names
+
+
 @dataclass(frozen=True)
 class Top:
-    """`header` and `units` are rows of the grid; `first_data` counts the surveyed rows."""
+    """`header` is the grid's row of names, and `rows` all the header's rows. `first_data` counts the surveyed rows."""
 
     header: int | None
-    units: int | None
+    rows: tuple[int, ...]
+    names: tuple[str, ...]
     first_data: int
     notices: tuple[Notice, ...] = ()
 
@@ -34,32 +42,92 @@ class Top:
 def find_header(head: Survey, chosen: int | None) -> Top:
     """With a header row chosen by the user, the survey starts at that row."""
     if chosen == NO_HEADER:
-        return Top(None, None, 0)
+        return Top(None, (), (), 0)
     first = _first_data(head)
     header = 0 if chosen else _best_header(head, first)
-    if header is None and first is not None and _is_numbered_header(head, first):
+    if not chosen and first is not None and _is_numbered_header(head, first, header):
         header = first
     if header is None:
         start = first or 0
         message = f"Row {head.rows[start] + 1} looks like data, so the columns are numbered. Set the header row if not."
-        return Top(None, None, start, (Notice("no-header", message),))
+        return Top(None, (), (), start, (Notice("no-header", message),))
     row, notices = int(head.rows[header]), []
-    names = [head.texts(header)[column] for column in np.flatnonzero(head.filled[header] & head.value_columns)[:20]]
-    only_marks = bool(names) and all(re.fullmatch(MISSING, name) for name in names)
-    if not chosen and (only_marks or (head.is_value[header] & head.value_columns).any()):
+    top, start = header if chosen else _top_of_header(head, header), header + 1
+    if not chosen and start + 1 < len(head.rows) and _completes(head, header, start):
+        start += 1
+    names = _joined(head, top, start) if start > top + 1 else head.grid.row(row)
+    above = [head.texts(header)[column] for column in np.flatnonzero(head.filled[header] & head.value_columns)[:20]]
+    only_marks = bool(above) and all(re.fullmatch(MISSING, name) for name in above)
+    if start > top + 1:
+        message = f"The names were joined from {row_list(head.rows[top:start] + 1)}. Set the header row to use one."
+        notices.append(Notice("joined-header", message))
+    elif not chosen and (only_marks or (head.is_value[header] & head.value_columns).any()):
         message = (
             f"Row {row + 1} was read as the header, though it holds values. If it is data, say there is no header."
         )
         notices.append(Notice("doubtful-header", message))
-    start, units = header + 1, None
-    if start + 1 < len(head.rows) and _is_units(head, start):
-        units = int(head.rows[start])
-        text = quoted(", ".join(filter(None, head.texts(start))))
-        notices.append(Notice("units-row", f"Row {units + 1} was read as units, not as data: {text}."))
+    below = start
+    while start + 1 < len(head.rows) and start < below + MOST_ROWS and _is_units(head, start):
         start += 1
+    if start > below:
+        text = quoted(", ".join(filter(None, head.texts(start - 1))))
+        rows = row_list(head.rows[below:start] + 1).capitalize()
+        message = f"{rows} {'was' if start == below + 1 else 'were'} read as units, not as data: {text}."
+        notices.append(Notice("units-row", message))
+    rows_of_header = tuple(head.rows[top:start].tolist())
     if start + 1 < len(head.rows) and _is_rule(head, start):
         start += 1
-    return Top(row, units, start, tuple(notices))
+    return Top(row, rows_of_header, tuple(names), start, tuple(notices))
+
+
+def _tells_apart(head: Survey, top: int, end: int) -> int:
+    """How many of the columns of data these rows give a name of their own."""
+    used, names = np.asarray(head.filled[end:].any(axis=0)), _joined(head, top, end)
+    return len({name for name, has_data in zip(names, used, strict=True) if name and has_data})
+
+
+def _top_of_header(head: Survey, header: int) -> int:
+    """A row above joins the header if it names groups of columns whose own names repeat, are blank, or only count."""
+    top = header
+    while top > max(0, header - MOST_ROWS) and head.rows[top - 1] + 1 == head.rows[top]:
+        is_title = not head.filled[top - 1, np.argmax(head.filled[header:].any(axis=0)) + 1 :].any()
+        counts = top == header and head.is_value[header].any() and not head.filled[header].all()
+        more = _tells_apart(head, top - 1, header + 1) > _tells_apart(head, top, header + 1)
+        if is_title or is_sentence(head.texts(top - 1)) or _is_setting(head, top - 1) or not (more or counts):
+            break
+        top -= 1
+    return top
+
+
+def _is_setting(head: Survey, index: int) -> bool:
+    """As in "Operator:, Ann" or "Rate, 100"."""
+    texts = list(filter(None, head.texts(index)))
+    return texts[0].endswith(":") or bool(len(texts) == 2 and head.filled[index, :2].all() and head.is_value[index, 1])
+
+
+def _completes(head: Survey, header: int, below: int) -> bool:
+    """Whether the row below names the columns that the header only groups."""
+    wordy = head.is_word[below].any() and not (head.is_value[below] & head.value_columns).any()
+    more = _tells_apart(head, header, below + 1) > _tells_apart(head, header, header + 1)
+    return bool(wordy and more and np.count_nonzero(head.is_word[below] & head.value_columns) > 1) and not _is_units(
+        head, below, by_name=True
+    )
+
+
+def _joined(head: Survey, top: int, end: int) -> list[str]:
+    """A group's name stands above its first column, as merged cells leave it."""
+    rows = [head.texts(index) for index in range(top, end)]
+    for depth, texts in enumerate(rows[:-1]):
+        for column in range(1, len(texts)):
+            has_more = all(any(row[at] for row in rows[depth + 1 :]) for at in (column - 1, column))
+            if not texts[column] and has_more and all(row[column] == row[column - 1] for row in rows[:depth]):
+                texts[column] = texts[column - 1]
+    return [" ".join(dict.fromkeys(filter(None, parts))) for parts in zip(*rows, strict=True)]
+
+
+def is_sentence(texts: list[str]) -> bool:
+    """Prose that was split at its spaces."""
+    return len(SMALL_WORDS.intersection(text.lower() for text in texts)) > 1
 
 
 def _first_data(head: Survey) -> int | None:
@@ -95,7 +163,7 @@ def _best_header(head: Survey, first_data: int | None) -> int | None:
         touches = index + 1 == first_data and not head.follows_blank(first_data)
         # A lone cell in the first column is a title, unless the table has only that column.
         lone = counts[index] == 1 and head.usual_count > 1 and head.filled[index, np.argmax(used)]
-        if lone or _is_rule(head, index) or (2 * named < head.usual_count and not touches):
+        if lone or _is_rule(head, index) or is_sentence(texts) or (2 * named < head.usual_count and not touches):
             continue
         # A row whose numbers are all missing is data, once a row above has named their columns.
         if best is not None and _names_values(head, best) and not _names_values(head, index):
@@ -106,7 +174,10 @@ def _best_header(head: Survey, first_data: int | None) -> int | None:
         score = (named - values / (len(texts) + 1), len(set(filter(None, texts))) == counts[index])
         if best is not None and score >= best_score and _is_units(head, index, by_name=True) and index == best + 1:
             continue
-        apart = best is not None and (index > best + 1 or head.follows_blank(index) or _is_prose(head, best))
+        stacked = best is not None and (counts[best:index] == counts[index]).all()
+        stacked = stacked and head.rows[index] - head.rows[best or 0] == index - (best or 0) < MOST_ROWS
+        distant = best is not None and index > best + 1 and not (stacked and _is_units(head, first_data - 1, True))
+        apart = best is not None and (distant or head.follows_blank(index) or _is_prose(head, best))
         if best is None or score > best_score or (score == best_score and apart):
             best, best_score = index, score
     return best
@@ -145,10 +216,32 @@ def _is_units(head: Survey, index: int, by_name: bool = False) -> bool:
     return not by_name and len(words) > 1 and not head.is_value[index].any()
 
 
-def _is_numbered_header(head: Survey, index: int) -> bool:
-    """Headings that are dates, years in order, or 0, 1, 2 as pandas writes them, above values that are not."""
+def _is_numbered_header(head: Survey, index: int, header: int | None) -> bool:
+    """Headings that are dates, years, or steps such as 1, 2, 3, above values that are not.
+
+    Below a row of names, only a row that numbers the columns which those leave unnamed.
+    """
     numbers = head.numbers[index, head.is_value[index]]
     below = head.numbers[index + 1 : index + 4, head.is_value[index]]
+    corner = (~head.is_value[index] & head.is_value[index + 1 : index + 4].all(axis=0)).any()
+    if header is not None and not (
+        header + 1 == index and np.count_nonzero(head.is_value[index] & ~head.filled[header]) > 0
+    ):
+        return False
+    if below.size and len(numbers) > 1 and np.isfinite(numbers).all() and not any(map(_counts_on, below)):
+        steps = np.diff(numbers)
+        even = len(numbers) > 3 and np.ptp(steps) == 0 and steps[0] != 0 and np.ptp(np.diff(below), axis=1).all()
+        unlike = np.any(below != np.round(below)) or np.nanmin(below, initial=np.inf) > 2 * numbers.max()
+        labelled = corner or header is not None or not head.is_value[index, 0]
+        in_order = len(numbers) > 2 and ((steps > 0).all() or (steps < 0).all())
+        if labelled and (
+            (_counts_on(numbers) and unlike and (len(numbers) > 2 or corner))
+            or even
+            or (corner and in_order and header is None)
+        ):
+            return True
+    if header is not None:
+        return False
     if not below.size or not np.isfinite(numbers).all():
         return bool(below.size and np.isnan(numbers).all() and np.isfinite(below).any(axis=0).all())
     if len(numbers) > 2 and np.array_equal(numbers, np.arange(len(numbers))):
@@ -158,3 +251,8 @@ def _is_numbered_header(head: Survey, index: int) -> bool:
     # Below a run of years one apart, values near 2000 are no sign of data unless they run so too.
     run = len(numbers) > 2 and np.all(np.diff(numbers) == 1) and not np.all(np.diff(below) == 1, axis=1).any()
     return bool(years and ordered and (run or not np.any((below >= 1700) & (below <= 2200))))
+
+
+def _counts_on(numbers: Floats) -> bool:
+    """1, 2, 3, and perhaps 1, 2, 3 again."""
+    return bool(numbers[0] == 1 and np.all((np.diff(numbers) == 1) | (numbers[1:] == 1)) and numbers.max() > 1)

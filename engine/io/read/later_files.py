@@ -4,8 +4,10 @@ The file may name its columns as the first one did or as the project does, in an
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ...base.problems import InputError, Notice
 from ...base.progress import Progress, unreported
@@ -17,6 +19,7 @@ from ...project.stacking import stacked_table
 from .kinds import as_kind
 from .options import AUTOMATIC, ReadOptions
 from .outcome import Reading
+from .ranges import CellRange
 from .reading import SheetError, read_file
 from .wording import quoted
 
@@ -26,7 +29,7 @@ def read_to_predict(
 ) -> Reading:
     """Its table has each of the model's inputs, and y if the file allows, under the project's names."""
     needed = dict.fromkeys([*stored_sources(project.table, project.inputs), *project.inputs])
-    reading = _read_with_kinds(path, list(map(project.table.column, needed)), options, progress)
+    reading = _read_like_source(project, path, list(map(project.table.column, needed)), options, progress)
     try:
         table, said = with_model_columns(project, reading.table)
     except InputError as error:
@@ -69,9 +72,9 @@ def read_for_project(
     project: Project, path: Path, options: ReadOptions = AUTOMATIC, progress: Progress = unreported
 ) -> Reading:
     """A file to replace the project's data or to extend it. Codes that were text stay text, leading zeros and all."""
-    texts = [column for column in project.table.columns if (column.read_kind or column.kind) == "category"]
-    reading = _read_with_kinds(path, [column for column in texts if not column.formula], options, progress)
-    return replace(reading, chosen=options)
+    stored = [column for column in project.table.columns if not column.formula]
+    texts = [column for column in stored if (column.read_kind or column.kind) == "category"]
+    return _read_like_source(project, path, texts, options, progress, stored)
 
 
 def arrival_of(project: Project, reading: Reading, name: str) -> Arrival:
@@ -98,7 +101,44 @@ def arrival_of(project: Project, reading: Reading, name: str) -> Arrival:
     others = (
         column for column in table.columns if column.name not in paired and column.name not in project.table.by_name
     )
-    return Arrival(name, tuple(matched), tuple(others), reading.record, tuple(said))
+    return Arrival(name, tuple(matched), tuple(others), reading.record, tuple(said), reading.read_as)
+
+
+def _read_like_source(
+    project: Project,
+    path: Path,
+    columns: Sequence[Column],
+    options: ReadOptions,
+    progress: Progress,
+    expected: Sequence[Column] = (),
+) -> Reading:
+    """The source's choices of where the table lies are dropped if they do not find its columns in this file."""
+    like, expected = project.source.read_as, expected or columns
+    chosen, options = options, replace(options, like=like, missing_marks=(*like.missing_marks, *options.missing_marks))
+    area = like.cell_range and str(replace(CellRange.parsed(like.cell_range), bottom=None))
+    earlier = {name: getattr(like, name) for name in ("sheet", "separator", "header_row", "encoding")}
+    carried: dict[str, Any] = {
+        name: value for name, value in (earlier | {"cell_range": area}).items() if value is not None
+    }
+    carried = {name: value for name, value in carried.items() if getattr(options, name) is None}
+    fewer = {name: value for name, value in carried.items() if name == "encoding"}
+    for tried in [carried] * bool(carried) + [fewer] * (fewer != carried and bool(fewer)):
+        with suppress(InputError):
+            reading = _read_with_kinds(path, columns, replace(options, **tried), progress)
+            if len(_pairs(expected, reading.table)) == len(expected) and not _is_garbled(path, reading):
+                return replace(reading, chosen=replace(chosen, missing_marks=options.missing_marks, **tried))
+    reading = _read_with_kinds(path, columns, options, progress)
+    return replace(reading, chosen=replace(chosen, missing_marks=options.missing_marks))
+
+
+def _is_garbled(path: Path, reading: Reading) -> bool:
+    """Whether a file in Unicode was read in the source's code page."""
+    from .text_source import EncodingError, encoding_of
+
+    with suppress(EncodingError):
+        used = reading.options.encoding
+        return used is not None and (own := encoding_of(path.read_bytes())).startswith("utf") and own != used
+    return False
 
 
 def _read_with_kinds(path: Path, columns: Sequence[Column], options: ReadOptions, progress: Progress) -> Reading:

@@ -3,6 +3,7 @@
 from ...base.problems import InputError
 
 MAX_BYTES = 2 * 1024**3
+MAX_UNTIDY_BYTES = 600 * 1024**2  # such a file is held as text, in about ten times its size
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 50_000
 MAX_CELLS = 250_000_000
@@ -17,6 +18,14 @@ def check_bytes(size: int) -> None:
         raise InputError(
             f"The file is larger than the limit of {MAX_BYTES / 1024**3:g} GB. "
             "Save a sample of its rows, or only the columns you need."
+        )
+
+
+def check_untidy_bytes(size: int) -> None:
+    if size > MAX_UNTIDY_BYTES:
+        raise InputError(
+            f"A file over {MAX_UNTIDY_BYTES // 1024**2} MB must be plain UTF-8 rows under a header, with no notes, "
+            "totals or unusual cells, and is read with no range. Save it so, or save a sample of its rows."
         )
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.problems import Notice
+from ...data.read_as import DecimalMark
 from ...data.table import Column
 from .column_cells import Cells, Habit, Typed, finished
-from .options import DecimalMark
 from .wording import quoted
 
 SENTINELS = frozenset({-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -999.25, -9999.0, -9999.9, -99999.0})
@@ -79,6 +79,11 @@ def _doubts_about_numbers(cells: Cells, values: Floats) -> Iterator[Notice]:
                 )
                 yield cells.notice("rounded-numbers", message)
                 break
+    if (flagged := read & cells.spellings.flagged).any():
+        message = (
+            f"cells such as {cells.examples(flagged, 1)} were read as the number alone, without the flag or the ±."
+        )
+        yield cells.notice("flagged-numbers", message)
     units = cells.spellings.unit
     if (signed := read & (units > 0)).any():
         first = int(np.argmax(signed))
@@ -92,10 +97,3 @@ def _doubts_about_numbers(cells: Cells, values: Floats) -> Iterator[Notice]:
                 "The signs were dropped and nothing was converted. Check that the values share one unit."
             )
             yield cells.notice("mixed-units", message)
-
-
-def clock_column(cells: Cells) -> Typed:
-    hours = cells.spellings.hours
-    message = f"times such as {cells.examples(~np.isnan(hours), 1)} were read as a number of hours (1:30 is 1.5)."
-    notices = [cells.notice("clock-times", message)]
-    return Typed(Column(cells.name, "number", finished(cells, hours, "time", notices)), tuple(notices))

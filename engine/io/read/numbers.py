@@ -4,13 +4,20 @@ import numpy as np
 import polars as pl
 
 from ...base.arrays import Floats
-from .options import DecimalMark
+from ...data.read_as import DecimalMark
 
 UNIT = r"(?:(?:US|R|C|A|AU|CA|NZ|HK)?\p{Sc}|[%‰]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?)"
 # How a spreadsheet's Accounting format shows 0.
 ACCOUNTING_ZERO = r"^(?:\p{Sc}\s*-|-\s+\p{Sc})$"
 # With its point or comma taken either way, a cell such as 1.200 is a valid number.
 EITHER_WAY = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
+# A number that is followed by a footnote's mark, or by its uncertainty.
+FLAGGED = (
+    r"^([-+−]?[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?)\s*"
+    r"(?:[*#†‡]{1,3}|\[[a-zA-Z]{1,2}\]|\([a-zA-Z]\)|(?:±|\+/?[-−])\s*[0-9.,]+(?:[eE][-+]?[0-9]+)?%?)$"
+)
+_SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+", strict=True))
+_POWER = r"10(?:\^|\*\*)[({]?([-+−]?[0-9]+)[)}]?$"
 
 
 def _digits(point: str, group: str) -> str:
@@ -38,6 +45,8 @@ def plain_numbers(cells: pl.Series) -> Floats:
 def spelled_numbers(cells: pl.Series, decimal: DecimalMark) -> Floats:
     """The value of each cell that is a number under this decimal mark, and NaN for the others. 12% is 12."""
     values = np.full(len(cells), np.nan)
+    if cells.str.contains(r"10(?:[\^⁰¹²³⁴-⁹⁻⁺]|\*\*)").any():
+        cells = _with_exponents(cells)
     valid = cells.str.contains(SPELLINGS[decimal])
     if valid.any():
         text = cells.filter(valid)
@@ -52,3 +61,10 @@ def spelled_numbers(cells: pl.Series, decimal: DecimalMark) -> Floats:
         values[valid.to_numpy()] = np.where(negative, -size, size)
     values[cells.str.contains(ACCOUNTING_ZERO).to_numpy()] = 0
     return values
+
+
+def _with_exponents(cells: pl.Series) -> pl.Series:
+    """1.2×10⁻³ and 1.2 x 10^-3 as 1.2e-3."""
+    raised = cells.str.replace(r"10([⁰¹²³⁴-⁹⁻⁺]+)$", "10^${1}").str.replace_many(_SUPERSCRIPTS)
+    raised = raised.str.replace(rf"\s*[×xX*·⋅]\s*{_POWER}", "e${1}").str.replace(rf"^([-−]?){_POWER}", "${1}1e${2}")
+    return raised.zip_with(cells.str.contains(r"10(?:[\^⁰¹²³⁴-⁹⁻⁺]|\*\*)"), cells)

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
+from ...data.read_as import NOT_READ, DateOrder, DecimalMark, ReadAs
 from ...data.table import Kind
 from .wording import quoted
-
-DecimalMark = Literal[".", ","]
-DateOrder = Literal["dmy", "mdy", "ymd"]
 
 NO_HEADER = 0
 SPACES = " "
@@ -25,6 +22,7 @@ class ReadOptions:
 
     `separator` is one character, SPACES (any run of spaces and tabs) or ALIGNED (columns at fixed positions).
     `header_row` counts the file's rows from 1, as a spreadsheet does; NO_HEADER says that there is none.
+    `like` is how an earlier file was read. It settles what this one leaves in doubt.
     """
 
     sheet: str | None = None
@@ -34,11 +32,18 @@ class ReadOptions:
     date_order: DateOrder | None = None
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     missing_marks: tuple[str, ...] = ()
+    cell_range: str | None = None
+    encoding: str | None = None
+    like: ReadAs = NOT_READ
 
     def in_words(self) -> Iterator[str]:
         """A phrase for each option that is set."""
         if self.sheet:
             yield f"sheet {quoted(self.sheet)}"
+        if self.cell_range:
+            yield f"range {self.cell_range}"
+        if self.encoding:
+            yield f"encoding {quoted(self.encoding)}"
         if self.separator:
             yield f"separator {quoted(separator_name(self.separator))}"
         if self.decimal:

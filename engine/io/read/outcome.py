@@ -1,10 +1,12 @@
 """A table that has been read, with what was decided and noticed on the way."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ...base.problems import Notice
+from ...data.read_as import ReadAs
 from ...data.table import Table
 from .options import AUTOMATIC, ReadOptions
+from .sheet_map import SheetMap
 
 CHOSEN_OPTIONS = "chosen-options"  # a record, not a warning
 
@@ -21,6 +23,12 @@ class Reading:
     sheets: tuple[str, ...]
     options: ReadOptions
     chosen: ReadOptions = AUTOMATIC
+    sheet_map: SheetMap = field(default_factory=SheetMap)
+
+    @property
+    def read_as(self) -> ReadAs:
+        names = ("sheet", "separator", "header_row", "cell_range", "encoding", "missing_marks")
+        return replace(self.options.like, **{name: getattr(self.chosen, name) for name in names})
 
     @property
     def record(self) -> tuple[Notice, ...]:

@@ -1,13 +1,12 @@
 """Read a table from a file or from pasted text. polars and calamine load only when a read starts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from ...base.problems import InputError, Notice
 from ...base.progress import Progress, portion, unreported
-from ...data.table import Column
-from .limits import check_bytes
+from .limits import check_bytes, check_untidy_bytes
 from .options import AUTOMATIC, ReadOptions
 from .outcome import Reading
 from .wording import quoted
@@ -38,26 +37,6 @@ def read_text(text: str, options: ReadOptions = AUTOMATIC, progress: Progress = 
     return _as_chosen(_read_pieces(pieces, options, progress), options)
 
 
-def read_like(
-    path: Path, columns: Sequence[Column], options: ReadOptions = AUTOMATIC, progress: Progress = unreported
-) -> Reading:
-    """Read a table of rows to predict. It must have these columns, in any letter case; they get the same kinds."""
-    kinds = {column.name: column.kind for column in columns}
-    reading = read_file(path, replace(options, kinds={**options.kinds, **kinds}), progress)
-    present = reading.table.by_name
-    folded = {name.casefold(): name for name in present}
-    spelled = {name if name in present else folded.get(name.casefold(), name): kind for name, kind in kinds.items()}
-    for name in spelled:
-        try:
-            reading.table.column(name)
-        except InputError as error:
-            message = f"{quoted(path.name)} lacks a column that the model needs. {error}"
-            raise SheetError(message, reading.sheets) from error
-    if any(present[name].kind != kind for name, kind in spelled.items()):
-        return read_file(path, replace(options, kinds={**options.kinds, **spelled}), progress)
-    return reading
-
-
 def read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     try:
         if path.exists() and not path.is_file():
@@ -76,7 +55,7 @@ def read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
 
 def _read_text_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     from .bulk import read_clean
-    from .text_source import NotTextError, check_cell_count, decoded
+    from .text_source import EncodingError, NotTextError, check_cell_count, decoded, encoding_of
 
     check_cell_count(path, progress)
     reached = 0.0
@@ -86,34 +65,43 @@ def _read_text_file(path: Path, options: ReadOptions, progress: Progress) -> Rea
         reached = share
         progress(share)
 
-    if clean := read_clean(path, lambda ends: _read_pieces([ends], options, unreported), tracked):
-        return clean
+    whole = not (options.cell_range or options.encoding)
+    if whole and (clean := read_clean(path, lambda ends: _read_pieces([ends], options, unreported), tracked)):
+        return replace(clean, options=replace(clean.options, encoding="utf_8"))
+    check_untidy_bytes(path.stat().st_size)
     rest = portion(progress, reached, 1)
     try:
-        return _read_pieces(decoded(path, portion(rest, 0, SPLITTING_SHARE)), options, rest)
-    except NotTextError as error:
+        encoding = options.encoding or encoding_of(path.read_bytes())
+        pieces = decoded(path, encoding, portion(rest, 0, SPLITTING_SHARE))
+        reading = _read_pieces(pieces, replace(options, encoding=encoding), rest)
+    except (NotTextError, EncodingError) as error:
         if path.suffix.lower() not in WORKBOOK_SUFFIXES:
             raise
         raise InputError(
             f"{quoted(path.name)} is named as a workbook, but it is damaged or is another kind of file. "
             "Get a new copy of it, or repair it in a spreadsheet program."
         ) from error
+    if options.encoding or encoding.startswith("utf"):
+        return reading
+    message = (
+        "The file does not state its encoding, so Western European (cp1252) is a guess. If letters look wrong, set it."
+    )
+    return replace(reading, notices=(Notice("guessed-encoding", message), *reading.notices))
 
 
 def _read_pieces(pieces: Iterable[str], options: ReadOptions, progress: Progress) -> Reading:
     from .assembly import assemble
     from .delimited import split_again, split_text
 
-    grid, separator = split_text(pieces, options.separator)
-    wrapped = []
-    if options.separator is None and (again := split_again(grid)):
+    notices: list[Notice] = []
+    grid, separator = split_text(pieces, options.separator, notices)
+    if options.separator is None and (again := split_again(grid, notices)):
         grid, separator = again
-        wrapped = [
-            Notice("rows-in-one-cell", "Each row was one cell, so it was split. Set the separator if that is wrong.")
-        ]
+        message = "Each row was one cell, so it was split. Set the separator if that is wrong."
+        notices.append(Notice("rows-in-one-cell", message))
     options = replace(options, sheet=None, separator=separator)
-    table, notices, detected = assemble(grid, options, portion(progress, SPLITTING_SHARE, 1))
-    return Reading(table, (*wrapped, *notices), (), detected)
+    reading = assemble(grid, options, portion(progress, SPLITTING_SHARE, 1))
+    return replace(reading, notices=(*notices, *reading.notices))
 
 
 def _read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Reading:
@@ -123,11 +111,11 @@ def _read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Read
     with opened(path, portion(progress, 0, 0.1)) as book:
         try:
             sheet, grid, about_sheet = book.read(options.sheet, portion(progress, 0.1, 0.8))
-            options = replace(options, sheet=sheet, separator=None)
-            table, notices, detected = assemble(grid, options, portion(progress, 0.8, 1))
+            options = replace(options, sheet=sheet, separator=None, encoding=None)
+            reading = assemble(grid, options, portion(progress, 0.8, 1))
         except InputError as error:
             raise SheetError(str(error), book.sheets) from error
-    return Reading(table, (*about_sheet, *notices), book.sheets, detected)
+    return replace(reading, notices=(*about_sheet, *reading.notices), sheets=book.sheets)
 
 
 def _as_chosen(reading: Reading, options: ReadOptions) -> Reading:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from itertools import dropwhile
 
 import numpy as np
 
@@ -102,6 +103,10 @@ def _tabs_are_padding(by_tab: list[list[str]], spaced: list[list[str]]) -> bool:
     """Whether tabs and spaces together line up columns that tabs alone do not give."""
     if len({len(row) for row in spaced}) > 1:
         return False
+    if len({len(row) for row in dropwhile(lambda row: len(row) == 1, by_tab)}) == 1 and all(
+        " " not in cell.strip() for cell in by_tab[-1]
+    ):
+        return False  # only the title has none
     return len({len(row) for row in by_tab}) > 1 and len(spaced[0]) != len(by_tab[0])
 
 

@@ -9,7 +9,7 @@ from ...base.arrays import Bools, Floats, Ints
 from ...base.progress import Progress, unreported
 from .dates import ORDERS, read_clocks, read_dates
 from .missing import MISSING, NO_VALUE, SPREADSHEET_ERROR
-from .numbers import EITHER_WAY, UNIT, plain_numbers, spelled_numbers
+from .numbers import EITHER_WAY, FLAGGED, UNIT, plain_numbers, spelled_numbers
 
 STEP = 100_000
 FEW_TEXTS = 20_000
@@ -34,6 +34,7 @@ class Spellings:
     zoned: Bools
     dotted: Bools
     plain: Bools
+    flagged: Bools
     unit: Ints
 
     def part(self, start: int, end: int) -> "Spellings":
@@ -74,8 +75,8 @@ def spell(
     unread = (
         np.full((len(ORDERS) + 1, count), np.nan) if len(odd) else np.broadcast_to(np.nan, (len(ORDERS) + 1, count))
     )
-    missing, no_value, error, short_year, zoned = np.zeros((5, count), bool)
-    flags = (missing, no_value, error, short_year, zoned, dotted.to_numpy(writable=True), plain)
+    missing, no_value, error, short_year, zoned, flagged = np.zeros((6, count), bool)
+    flags = (missing, no_value, error, short_year, zoned, dotted.to_numpy(writable=True), plain, flagged)
     found = Spellings(point, comma, unread[:-1], unread[-1], *flags, np.zeros(count, np.uint32))
     for start in range(0, len(odd), STEP):
         progress(start / len(odd))
@@ -111,6 +112,8 @@ def as_tuple(cells: pl.Series) -> tuple[str, ...]:
 def _spell_distinct(cells: pl.Series) -> Spellings:
     if cells.str.contains("[０-９]").any():  # full-width digits, from East Asian keyboards
         cells = cells.str.normalize("NFKC")
+    if (flagged := cells.str.contains(FLAGGED)).any():
+        cells = cells.str.replace(FLAGGED, "${1}")
     point, comma = spelled_numbers(cells, "."), spelled_numbers(cells, ",")
     is_number = ~np.isnan(point) | ~np.isnan(comma)
     dates = read_dates(cells.set(pl.Series(is_number), ""))
@@ -118,7 +121,7 @@ def _spell_distinct(cells: pl.Series) -> Spellings:
         cells.str.contains(f"^{marks}$").to_numpy() for marks in (MISSING, NO_VALUE, SPREADSHEET_ERROR)
     )
     dotted, plain = cells.str.contains(r"^[0-9]+\.").to_numpy(), np.zeros(len(cells), bool)
-    flags = (missing, no_value, error, dates.short_year, dates.zoned, dotted, plain)
+    flags = (missing, no_value, error, dates.short_year, dates.zoned, dotted, plain, flagged.to_numpy())
     units = np.zeros(len(cells), np.uint32)
     if (signed := is_number & cells.str.contains(UNIT).to_numpy()).any():
         units[signed] = cells.filter(signed).str.extract(f"({UNIT})").hash().to_numpy() % (2**32 - 1) + 1

@@ -59,3 +59,11 @@ class Survey:
         counts = self.filled.sum(axis=1)
         with_values = counts[self.is_value.any(axis=1)]
         return int(np.ceil(np.median(with_values[len(with_values) // 2 :] if len(with_values) else counts)))
+
+    def first_table_end(self, first_data: int) -> int | None:
+        """Where, after some rows of values and a blank one, a row with none stands."""
+        valued = np.asarray(self.is_value.any(axis=1))
+        ends = (
+            index for index in range(first_data + 3, len(valued)) if self.follows_blank(index) and not valued[index]
+        )
+        return next(ends, None) if valued[first_data : first_data + 3].all() else None

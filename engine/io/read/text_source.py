@@ -1,6 +1,6 @@
 """The text of a file or of pasted cells, in pieces, so that a long read can report progress and be cancelled."""
 
-import codecs
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,12 +11,17 @@ from ...base.problems import InputError
 from ...base.progress import Progress
 from .limits import MAX_CELLS, check_bytes, check_shape
 from .separators import MARKS
+from .wording import quoted
 
 BLOCK_SIZE = 1 << 20
 
 
 class NotTextError(InputError):
     """The bytes are not text, so no option could mend the reading."""
+
+
+class EncodingError(InputError):
+    """The bytes may be text in an encoding that the user could name."""
 
 
 def check_cell_count(path: Path, progress: Progress) -> None:
@@ -33,15 +38,18 @@ def check_cell_count(path: Path, progress: Progress) -> None:
                 check_shape(lines, 1 + max(counts[mark] for mark in MARKS) // (lines + 1))
 
 
-def decoded(path: Path, progress: Progress) -> Iterator[str]:
-    encoding, size = _encoding(path.read_bytes()), path.stat().st_size
-    with path.open("rb") as file:
-        for text in codecs.iterdecode(iter(lambda: file.read(BLOCK_SIZE), b""), encoding):
-            yield text
-            progress(file.tell() / max(size, file.tell()))
+def decoded(path: Path, encoding: str, progress: Progress) -> Iterator[str]:
+    size = path.stat().st_size
+    try:
+        with path.open("rb") as raw, io.TextIOWrapper(raw, encoding, newline="") as file:
+            while text := file.read(BLOCK_SIZE):
+                yield text
+                progress(min(1, raw.tell() / size))
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"The file cannot be read as {quoted(encoding)}. Choose another encoding.") from error
 
 
-def _encoding(raw: bytes) -> str:
+def encoding_of(raw: bytes) -> str:
     check_shape(raw.count(b"\n"), 1)
     # Its test of readability takes a column of prices for noise, so these settings leave only the test of validity.
     match = charset_normalizer.from_bytes(
@@ -53,8 +61,9 @@ def _encoding(raw: bytes) -> str:
         preemptive_behaviour=False,
     ).best()
     if match is None:
-        raise NotTextError(
-            "The file is not a table in UTF-8, UTF-16 or Windows-1252 text. Save it as CSV (UTF-8) or as xlsx."
+        raise EncodingError(
+            "The file is not a table in UTF-8, UTF-16 or Windows-1252 text. "
+            "Choose its encoding, or save it as CSV (UTF-8) or as xlsx."
         )
     return match.encoding
 

@@ -10,6 +10,8 @@ from .column_cells import Batch, Cells
 from .spellings import spell
 
 MEASURE = r"^([-+−]?[0-9][0-9.,]*)\s*([°µμ\p{L}][\p{L}²³/ .]{0,9})?$"
+# Statistical offices mark a figure as estimated, provisional, revised, or after a break.
+LETTER_FLAG = r"^([-+−]?[0-9][0-9.,]*)(?: ?[eprEPR]| b| [bep]{2})$"
 FISCAL_YEAR = r"^((?:18|19|20)[0-9]{2})[-/–](?:19|20)?([0-9]{2})$"
 _STARTS_LIKE_ONE = re.compile(r"[-+−]?[0-9]")
 FEWEST_DISTINCT = 3
@@ -24,9 +26,14 @@ def without_extra(cells: Cells, asked: bool) -> tuple[Cells, str, str] | None:
     # Most columns fail on their first cell, which spares a wide table several polars calls for each.
     first = cells.batch.text[cells.start + int(present.argmax())]
     numbers = np.count_nonzero(~np.isnan(np.fmax(found.point, found.comma)))
-    if 2 * numbers >= np.count_nonzero(present) or not _STARTS_LIKE_ONE.match(first):
+    if numbers >= np.count_nonzero(present) or not _STARTS_LIKE_ONE.match(first):
         return None
-    if not (extra := shared_extra(cells.text.filter(present), asked)):
+    if 2 * numbers < np.count_nonzero(present):
+        extra = shared_extra(cells.text.filter(present), asked)
+    else:
+        lettered = cells.text.str.contains(LETTER_FLAG).any()
+        extra = (LETTER_FLAG, "flagged-numbers", "the number alone, without the flag") if lettered else None
+    if not extra:
         return None
     pattern, code, what = extra
     text = cells.text.str.replace(pattern, "${1}")

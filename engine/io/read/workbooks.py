@@ -53,7 +53,7 @@ class Workbook:
         if name is None and len(self.sheets) > 1:
             message = f"The workbook has the sheets {names}; {quoted(sheet.name)} was read. Choose another if need be."
             notices.insert(0, Notice("several-sheets", message))
-        return sheet.name, Grid.of(_blocks(sheet, progress)), notices
+        return sheet.name, Grid.of(_blocks(sheet, progress), sheet.start[1] if sheet.start else 0), notices
 
     def _loaded(self, name: str, progress: Progress) -> CalamineSheet:
         with _damage_explained():
@@ -84,6 +84,8 @@ def opened(path: Path, progress: Progress) -> Iterator[Workbook]:
     with ExitStack() as stack:
         content = path.read_bytes()
         with _damage_explained():
+            if content.startswith(b"\xd0\xcf") and "EncryptedPackage".encode("utf-16-le") in content:
+                raise PasswordError
             is_zipped = content.startswith(b"PK")
             archive = Archive.checked(stack.enter_context(zipfile.ZipFile(path)), progress) if is_zipped else None
             # Given a path, calamine would trust the file's extension.
@@ -157,6 +159,7 @@ def _text(cell: object) -> str:
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
     if isinstance(cell, datetime.timedelta):
-        minutes, seconds = divmod(cell.total_seconds(), 60)
-        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        minutes, seconds = divmod(round(abs(cell.total_seconds()), 3), 60)
+        sign = "-" if cell.total_seconds() < 0 else ""
+        return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     return visible(str(cell)).strip()

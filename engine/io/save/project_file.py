@@ -20,11 +20,12 @@ from .version_1 import read_version_1
 SUFFIX = ".foldlab"
 HEADER = Header("foldlab-project", 2)
 MANIFEST = "project.json"
+Stamp = tuple[int, int, int]
 # The most that each entry may unpack to: room for any table that can be opened.
 UNPACKED_LIMITS = {MANIFEST: 64 * 1024**2, VALUES: 8 * MAX_CELLS, LEVELS: MAX_BYTES, MARKS: MAX_CELLS}
 
 # What zipfile, zlib and json raise on bytes that are not what they expect. RuntimeError covers deep nesting.
-_UNREADABLE = (BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError, OSError)
+UNREADABLE = (BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError, OSError)
 
 
 def save_project(path: str | Path, project: Project, looks: Looks, progress: Progress = unreported) -> None:
@@ -54,15 +55,33 @@ def project_from_bytes(raw: bytes) -> tuple[Project, Looks]:
     return _read(BytesIO(raw), "The project", unreported)
 
 
-def _write(file: BinaryIO, project: Project, looks: Looks, progress: Progress) -> None:
+def stamp_of(path: Path) -> Stamp | None:
+    """It changes whenever any program writes the file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def manifest_bytes(project: Project, looks: Looks) -> bytes:
     text = json_bytes({**vars(HEADER), **settings_json(project, looks), "table": table_json(project.table)})
     try:  # never write what could not be read back
         read_settings(parsed(text), Rows(table=project.table, excluded=project.excluded, deleted=project.deleted))
     except Damaged as error:
         raise InputError(f"The project cannot be saved: {error}. Change that setting, and save again.") from error
+    return text
+
+
+def write_manifest(archive: ZipFile, text: bytes) -> None:
+    with new_entry(archive, MANIFEST) as entry:
+        entry.write(text)
+
+
+def _write(file: BinaryIO, project: Project, looks: Looks, progress: Progress) -> None:
+    text = manifest_bytes(project, looks)
     with ZipFile(file, "w") as archive:
-        with new_entry(archive, MANIFEST) as entry:
-            entry.write(text)
+        write_manifest(archive, text)
         write_table(archive, project, progress)
         for name in UNPACKED_LIMITS:
             _check_entry(archive, name)
@@ -82,7 +101,7 @@ def _read(file: BinaryIO, name: str, progress: Progress) -> tuple[Project, Looks
             return read(root, Rows(table=table, excluded=excluded, deleted=deleted))
     except InputError:
         raise
-    except (Damaged, *_UNREADABLE) as error:
+    except (Damaged, *UNREADABLE) as error:
         detail = error if isinstance(error, Damaged) else "it cannot be unpacked"
         cause = f"{name} is damaged, or is not a Foldlab project: {detail}."
         raise InputError(f"{cause} Open another copy of it, or the original table.") from error

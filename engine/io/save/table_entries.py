@@ -62,6 +62,11 @@ def write_table(archive: ZipFile, project: Project, progress: Progress) -> None:
             for start in range(0, table.row_count, _BLOCK):
                 progress((position + start / table.row_count) / len(table.columns))
                 entry.write(column.values[start : start + _BLOCK].astype("<f8").tobytes())
+    write_levels_and_marks(archive, project, progress)
+
+
+def write_levels_and_marks(archive: ZipFile, project: Project, progress: Progress) -> None:
+    table = project.table
     with new_entry(archive, LEVELS) as entry:
         for column in table.columns:
             for line in _lines(column):

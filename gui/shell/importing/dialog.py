@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QProgressBar,
     QTableView,
+    QTabWidget,
     QWidget,
 )
 
@@ -21,10 +22,12 @@ from engine.base.wording import counted
 from engine.io.read.options import ReadOptions
 from engine.io.read.outcome import Reading
 from engine.io.read.reading import SheetError
+from engine.io.read.sheet_map import Role
 from gui.state.runner import Runner
 
 from .options_form import OptionsForm
 from .preview import PREVIEW_ROWS, WIDEST_COLUMN, PreviewModel
+from .sheet import SheetView
 
 FITTED_COLUMNS = 30
 
@@ -47,7 +50,7 @@ class ImportDialog(QDialog):
         self._model = PreviewModel(self.fontMetrics(), self)
         self.form = OptionsForm()
         self.status = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.preview = QTableView()
+        self.preview, self.sheet, self.tabs = QTableView(), SheetView(), QTabWidget()
         self.notices = QPlainTextEdit(readOnly=True)
         self.progress = QProgressBar()
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -57,6 +60,7 @@ class ImportDialog(QDialog):
 
         self.form.changed.connect(self._read_again)
         self.preview.selectionModel().currentChanged.connect(self._pick_column)
+        self.sheet.picked.connect(self.form.choose_range)
         self._runner.progressed.connect(self._show_progress)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
@@ -64,6 +68,9 @@ class ImportDialog(QDialog):
             self._show_refusal(first)
         else:
             self._show_reading(first)
+            # The sheet comes first only where there is something in it to choose or to leave out.
+            left_out = any(row.role != Role.DATA and row.index and any(row.cells) for row in first.sheet_map.rows)
+            self.tabs.setCurrentWidget(self.sheet if left_out or first.sheet_map.others else self.preview)
 
     def accept(self) -> None:
         if self.reading is not None:
@@ -77,6 +84,8 @@ class ImportDialog(QDialog):
         cancel = self.buttons.button(QDialogButtonBox.StandardButton.Cancel)
         for control, name, tip in (
             (self.preview, "Preview", "The rows as they were read. A dash is a missing cell."),
+            (self.sheet, "Cells", "Click another table, or drag over a range. With keys, select it and press Space."),
+            (self.tabs, "Views", "The table as it was read, or the file's cells as they lie."),
             (self.notices, "Things to check", "Every guess that could be wrong. Rows are numbered as in the file."),
             (self.progress, "Reading progress", "How much of the table has been read again."),
             (self.import_button, "Import", "Use the table as it is shown. The file is not changed."),
@@ -100,19 +109,21 @@ class ImportDialog(QDialog):
         self.notices.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
         )
+        self.tabs.addTab(self.preview, "T&able")
+        self.tabs.addTab(self.sheet, "Ce&lls in the file")
         heading = QLabel("&Things to check")
         heading.setBuddy(self.notices)
         grid = QGridLayout(self)
         grid.setHorizontalSpacing(16)
         grid.addWidget(self.form, 0, 0, 4, 1)
-        for row, widget in enumerate((self.status, self.preview, heading, self.notices, self.buttons)):
+        for row, widget in enumerate((self.status, self.tabs, heading, self.notices, self.buttons)):
             grid.addWidget(widget, row, 1)
         grid.addWidget(self.progress, 4, 0)
         grid.setColumnStretch(1, 1)
-        grid.setRowStretch(1, 2)
+        grid.setRowStretch(1, 4)
         grid.setRowStretch(3, 1)
         self.import_button.setDefault(True)  # only once it is in the dialog does the dialog return to it
-        self.resize(980, 600)
+        self.resize(1040, 660)
 
     def _read_again(self) -> None:
         self._settle(None, "Reading…")
@@ -129,6 +140,9 @@ class ImportDialog(QDialog):
         self._model.show_table(table)
         for column in range(min(len(table.columns), FITTED_COLUMNS)):
             self.preview.resizeColumnToContents(column)
+        scrolled = self.sheet.verticalScrollBar().value()
+        self.sheet.cells.show_map(reading.sheet_map)
+        self.sheet.verticalScrollBar().setValue(scrolled)
         self.preview.setEnabled(True)
         self.notices.setPlainText("\n".join(f"• {notice.message}" for notice in reading.notices) or "Nothing.")
 

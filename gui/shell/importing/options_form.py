@@ -17,6 +17,25 @@ SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", SPACES: 
 DECIMALS = {".": "Point: 1.5", ",": "Comma: 1,5"}
 HEADERS = {"none": "No header", CHOSEN_ROW: "In a given row"}
 DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "gb18030": "Chinese, simplified",
+    "cp950": "Chinese, traditional",
+    "cp949": "Korean",
+    "mac_roman": "Old Mac",
+    "cp850": "Old DOS",
+}
 KINDS = {"number": "Number", "date": "Date", "category": "Text (category)"}
 
 
@@ -32,7 +51,8 @@ class Choice(QComboBox):
         _set_width(self)
 
     def show_detected(self, value: str | None) -> None:
-        found = value and self.currentIndex() == 0 and self._labels.get(value, value).lower()
+        found = value and self.currentIndex() == 0 and self._labels.get(value, value)
+        found = found.lower() if found and self._labels is not ENCODINGS else found
         self.setItemText(0, f"Automatic ({found})" if found else "Automatic")
 
     def set_quietly(self, value: str | None) -> None:
@@ -56,6 +76,10 @@ class OptionsForm(QWidget):
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         self.sheet = self._add("&Sheet", QComboBox(), "The workbook's sheet that holds your table.")
+        self.cell_range = self._add(
+            "Ran&ge", QLineEdit(), "The table's cells, as in B3:D20. Or drag over the file's cells."
+        )
+        self.encoding = self._add("&Encoding", Choice(ENCODINGS), "Change it if letters look wrong.")
         self.separator = self._add("Se&parator", Choice(SEPARATORS), "What stands between the cells of a row.")
         self.decimal = self._add("&Decimal mark", Choice(DECIMALS), "Decides whether 1.200 means 1.2 or 1200.")
         self.header = self._add("&Header", Choice(HEADERS), "Whether a row holds the names of the columns.")
@@ -76,7 +100,8 @@ class OptionsForm(QWidget):
         self.header_row.valueChanged.connect(self._header_row_changed)
         self.column.currentIndexChanged.connect(self._show_kind)
         self.kind.currentIndexChanged.connect(self._kind_changed)
-        for box in (self.separator, self.header):
+        self.cell_range.textChanged.connect(self._range_changed)
+        for box in (self.separator, self.header, self.encoding):
             box.currentIndexChanged.connect(self._columns_changed)
         for signal in (self.decimal.currentIndexChanged, self.date_order.currentIndexChanged, self.missing.textChanged):
             signal.connect(self.changed)
@@ -84,6 +109,8 @@ class OptionsForm(QWidget):
     def options(self) -> ReadOptions:
         return ReadOptions(
             sheet=self.sheet.currentText() or None,
+            cell_range=self.cell_range.text().strip() or None,
+            encoding=self.encoding.currentData(),
             separator=self.separator.currentData(),
             decimal=self.decimal.currentData(),
             header_row={"none": NO_HEADER, CHOSEN_ROW: self.header_row.value()}.get(self.header.currentData()),
@@ -99,10 +126,13 @@ class OptionsForm(QWidget):
                 self.sheet.setCurrentIndex(sheets.index(current) if current in sheets else -1)
             self._form.setRowVisible(self.sheet, True)
             self._form.setRowVisible(self.separator, False)
+            self._form.setRowVisible(self.encoding, False)
 
     def show_reading(self, reading: Reading) -> None:
         found = reading.options
         self.show_sheets(reading.sheets, found.sheet)
+        self.cell_range.setPlaceholderText("Automatic" + f" ({found.cell_range})" * (not self.cell_range.text()))
+        self.encoding.show_detected(found.encoding)
         self.separator.show_detected(found.separator)
         self.decimal.show_detected(found.decimal)
         self.date_order.show_detected(found.date_order)
@@ -123,7 +153,15 @@ class OptionsForm(QWidget):
         self._form.addRow(label, control)
         return control
 
+    def choose_range(self, cells: str) -> None:
+        self.cell_range.setText(cells)
+
     def _sheet_changed(self) -> None:
+        with QSignalBlocker(self.cell_range):
+            self.cell_range.clear()
+        self._range_changed()
+
+    def _range_changed(self) -> None:
         self.header.set_quietly(None)
         self._columns_changed()
 

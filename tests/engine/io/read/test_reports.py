@@ -3,9 +3,10 @@
 import openpyxl
 import pytest
 
-from engine.data.table import Column
+from engine.io.read.later_files import read_to_predict
 from engine.io.read.options import ReadOptions
-from engine.io.read.reading import SheetError, read_like, read_table, read_text
+from engine.io.read.reading import SheetError, read_text
+from engine.project.project import new_project
 
 
 def read(text, **options):
@@ -45,7 +46,7 @@ def test_notes_beside_the_table_do_not_move_its_header():
 def test_a_second_table_is_left_out_and_can_be_chosen():
     text = "x,y\n1,2\n2,4\n3,6\n\nRun 2\nt,v\n7,8\n8,9\n"
     assert read(text) == ({"x": list("123"), "y": list("246")}, {"several-tables"})
-    assert "set header row 7" in read_text(text).notices[0].message
+    assert "A7:B9" in read_text(text).notices[0].message
     assert read(text, header_row=7) == ({"t": list("78"), "v": list("89")}, set())
 
 
@@ -95,8 +96,8 @@ def test_rows_to_predict_may_name_their_columns_in_another_case_or_sit_on_anothe
         for row in (["n", name], [1, 4], [2, 6]):
             sheet.append(row)
     book.save(path := tmp_path / "new.xlsx")
-    wanted = [Column("cylinders", "category", read_table(path).table.columns[0].values)]
+    wanted = new_project(read_text("cylinders,y\nfour,1\nsix,2\n").table, "source", "y", ("cylinders",))
     with pytest.raises(SheetError, match="lacks a column") as refusal:
-        read_like(path, wanted)
+        read_to_predict(wanted, path)
     assert refusal.value.sheets == ("Sheet", "New")
-    assert read_like(path, wanted, ReadOptions(sheet="New")).table.column("Cylinders").levels == ("4", "6")
+    assert read_to_predict(wanted, path, ReadOptions(sheet="New")).table.column("cylinders").levels == ("4", "6")

@@ -5,8 +5,10 @@ import pytest
 
 from engine.base.problems import InputError
 from engine.io.read import text_source
+from engine.io.read.later_files import read_to_predict
 from engine.io.read.options import ALIGNED, NO_HEADER, ReadOptions
-from engine.io.read.reading import read_like, read_table, read_text
+from engine.io.read.reading import read_table, read_text
+from engine.project.project import new_project
 
 CLEAN = "town,size,price\nGenève,1.5,1200.5\nBad Ems,2.25,2400\nUlm,4,-3600.75\nGenève,8.5,17\n"
 BODY = CLEAN.partition("\n")[2]
@@ -171,7 +173,7 @@ def test_detected_options():
         (b"<!DOCTYPE html>\n<html><table></table></html>\n", "HTML"),
         (b'[{"x": 1, "y": 2},\n{"x": 3, "y": 4}]\n', "JSON"),
         (b'x,y\n1,2\n3,"open\n5,6\n', "Row 3"),
-        (b'x,y\n1,"a\n2,b\n3,"c\n', "Row 2"),
+        (b'x,y\nu,"a\nv,b\nw,"c\n', "Row 2"),
     ],
 )
 def test_refusals_name_the_cause(tmp_path, content, cause):
@@ -192,12 +194,13 @@ def test_bad_paths_and_options(tmp_path):
 
 
 def test_rows_to_predict_take_the_kinds_of_the_model(tmp_path):
-    known = read_text("site,day,x\nA,2020-01-01,1\n7,2020-01-02,2\nB,2020-01-03,3\n").table.columns
+    source = read_text("site,day,x\nA,2020-01-01,1\n7,2020-01-02,2\nB,2020-01-03,3\n").table
+    known = new_project(source, "source", "x", ("site", "day"))
     path = tmp_path / "new.csv"
     path.write_text("x,site,day\n5,7,2021\n")
-    table = read_like(path, known).table
+    table = read_to_predict(known, path).table
     assert table.column("site").levels == ("7",)
     assert table.column("day").values[0] == np.datetime64("2021-01-01").astype(float)
     path.write_text("x\n5\n")
     with pytest.raises(InputError, match="site"):
-        read_like(path, known)
+        read_to_predict(known, path)

@@ -1,0 +1,26 @@
+"""How a table's file was read, kept with the project so that a later file is read the same way."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+
+@dataclass(frozen=True)
+class ReadAs:
+    # As the user chose them.
+    sheet: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    cell_range: str | None = None
+    encoding: str | None = None
+    missing_marks: tuple[str, ...] = ()
+    # As they turned out. They settle what a later file leaves in doubt.
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    minutes_first: tuple[str, ...] = ()  # the columns in which 48:49 is minutes and seconds
+    middle_years: tuple[tuple[str, int], ...] = ()  # by column, for dates that do not give their year in full
+
+
+NOT_READ = ReadAs()
