@@ -9,6 +9,7 @@ import numpy as np
 from ..base.problems import InputError, Notice
 from ..base.settings import MAX_SEED, changed
 from ..data.computed import recomputed
+from ..data.read_as import NOT_READ, ReadAs
 from ..data.row_set import RowSet
 from ..data.sample import Variable
 from ..data.table import Column, Table
@@ -27,7 +28,7 @@ _FEW_INPUTS = 3
 _MOST_OFFERED_GROUPS = 12
 
 
-def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = ()) -> Project:
+def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = (), read_as: ReadAs = NOT_READ) -> Project:
     """A first guess at the roles: the last number column against the first date or number column."""
     numbers = [column for column in table.columns if column.kind == "number"]
     if not numbers:
@@ -36,7 +37,7 @@ def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = ()) -> P
     others = [column for column in table.columns if column is not target]
     if not others:
         raise InputError(f"“{name}” has only one column. A fit needs two: an input x and a target y.")
-    return with_window_defaults(new_project(table, name, target.name, (_first_input(others).name,), notices))
+    return with_window_defaults(new_project(table, name, target.name, (_first_input(others).name,), notices, read_as))
 
 
 def _first_input(columns: list[Column]) -> Column:

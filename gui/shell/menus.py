@@ -151,7 +151,7 @@ class Menus(QObject):
         past, future = document.history.past, document.history.future
         for entry, word, steps in ((self.undo, "&Undo", past), (self.redo, "&Redo", future)):
             entry.setEnabled(bool(steps))
-            entry.setText(f"{word} {steps[-1][0]}" if steps else word)
+            entry.setText(f"{word} {steps[-1].text}" if steps else word)
         analysis = None if document.problem else document.analysis
         testable = bool(analysis and len(analysis.study.split.test_rows))
         revealed, peeking = bool(analysis and analysis.assessment), bool(analysis and analysis.test_curve is not None)

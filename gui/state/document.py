@@ -147,7 +147,7 @@ class Document(QObject):
         if shown is None:
             self._refused(self._request, InputError("The fit was cancelled. Change any setting to fit again."))
         elif shown.project != self.project:
-            if any(earlier == shown.project for _, earlier in self.history.past):
+            if any(step.is_of(shown.project) for step in self.history.past):
                 steps = len(self.history.past)
                 while self.project != shown.project:
                     self.history.undo()

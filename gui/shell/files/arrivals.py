@@ -10,7 +10,8 @@ from engine.base.problems import InputError
 from engine.base.progress import Progress, portion
 from engine.io.read.options import AUTOMATIC, ReadOptions
 from engine.io.read.outcome import Reading
-from engine.io.save.project_file import load_project
+from engine.io.save.journal import recovered_project
+from engine.io.save.project_file import Stamp, load_project, stamp_of
 from engine.project.edits import opened_table
 from engine.project.project import Project
 
@@ -23,6 +24,7 @@ class Arrival:
     project: Project
     looks: Looks | None = None
     analyst: Analyst | None = None  # it already holds the first sweep
+    stamp: Stamp | None = None  # of its project file
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def read_and_fit(name: str, read: Read, progress: Progress) -> Arrival | Doubt:
 
 def fitted(name: str, reading: Reading, progress: Progress) -> Arrival:
     """A table that no choice of columns could fit is refused, so that the window keeps what it had."""
-    project, analyst = opened_table(reading.table, name, reading.record), Analyst()
+    project, analyst = opened_table(reading.table, name, reading.record, reading.read_as), Analyst()
     try:
         analyst.analyse(Request(project), progress)
     except InputError as error:
@@ -51,4 +53,9 @@ def fitted(name: str, reading: Reading, progress: Progress) -> Arrival:
 
 
 def saved_project(path: Path, progress: Progress) -> Arrival:
-    return Arrival(*load_project(path, progress))
+    stamp = stamp_of(path)
+    return Arrival(*load_project(path, progress), None, stamp)
+
+
+def kept_project(path: Path, progress: Progress) -> Arrival:
+    return Arrival(*recovered_project(path, progress))

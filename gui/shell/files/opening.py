@@ -20,7 +20,7 @@ from engine.project.project import Project
 from ...state.document import Document
 from ...state.runner import Runner
 from ...widgets.progress import BUSY
-from .arrivals import Arrival, Doubt, Read, fitted, read_and_fit, saved_project
+from .arrivals import Arrival, Doubt, Read, fitted, kept_project, read_and_fit, saved_project
 from .recent import RecentMenu
 from .saving import Saver
 
@@ -75,7 +75,7 @@ class Opener(QObject):
             self._replace(Arrival(project := with_window_defaults(make())), None, project, example=True)
 
     def recover(self, path: Path, then: Callable[[], object]) -> None:
-        self._submit(partial(saved_project, path), lambda arrival: self._replace(arrival, None, None, then=then))
+        self._submit(partial(kept_project, path), lambda arrival: self._replace(arrival, None, None, then=then))
 
     def _read(self, name: str, read: Read, path: Path | None, preview: bool = False) -> None:
         def work(progress: Progress) -> Arrival | Doubt:
@@ -145,7 +145,7 @@ class Opener(QObject):
                 return
             self.source = path
             self._document.load(arrival.project, arrival.looks, arrival.analyst)
-            self._saver.start_from(kept, project_file, example, arrival.looks)
+            self._saver.start_from(kept, project_file, example, arrival.looks, arrival.stamp)
             if path:
                 self._recent.remember(path)
             self.opened.emit()

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from engine.analysis.looks import Looks
 from engine.analysis.study import study_key
 from engine.base.problems import InputError
+from engine.base.progress import Progress
 from engine.data.synthetic import TRUTHS
-from engine.io.save.project_file import SUFFIX, save_project
+from engine.io.save.project_file import SUFFIX, Stamp, load_project, save_project, stamp_of
 from engine.project.edits import model_settings
 from engine.project.project import Project, table_digest
 
@@ -28,7 +30,7 @@ Button = QMessageBox.StandardButton
 class Saver(QObject):
     changed = Signal()  # `path` or `modified` may have
     reported = Signal(str)
-    refused = Signal(str)
+    refused = Signal(str, object)  # the message, and its remedies
 
     def __init__(self, document: Document, runner: Runner, recent: RecentMenu, window: QWidget) -> None:
         super().__init__(window)
@@ -37,10 +39,15 @@ class Saver(QObject):
         self.start_from(document.project, example=True)
 
     def start_from(
-        self, kept: Project | None, path: Path | None = None, example: bool = False, looks: Looks | None = None
+        self,
+        kept: Project | None,
+        path: Path | None = None,
+        example: bool = False,
+        looks: Looks | None = None,
+        stamp: Stamp | None = None,
     ) -> None:
         """`kept` is what could be had again without saving, or None for the only copy. `looks` are its file's."""
-        self.path, self._kept, self._example = path, kept, example
+        self.path, self.stamp, self._kept, self._example = path, stamp, kept, example
         self._looks = looks or self._document.looks
         self.changed.emit()
 
@@ -88,10 +95,17 @@ class Saver(QObject):
             then()
 
     def save(self, then: Callable[[], object] | None = None) -> None:
-        if self.path:
+        if self.path is None:
+            self.save_as(then)
+        elif stamp_of(self.path) in (None, self.stamp):
             self._write(self.path, then)
         else:
-            self.save_as(then)
+            cause = f"“{self.path.name}” has been changed by another window or program. Saving would undo that."
+            remedies = {
+                "Save a copy…": partial(self.save_as, then),
+                "Replace it": partial(self._write, self.path, then),
+            }
+            self.refused.emit(cause, remedies)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         stem = Path(self._document.project.source.name.replace("/", " ").replace("*", " ")).stem
@@ -102,19 +116,25 @@ class Saver(QObject):
         # The suffix is added, never swapped, so that no table can be written over.
         path = Path(name if name.lower().endswith(SUFFIX) else name + SUFFIX)
         if path != Path(name) and path != self.path and path.exists():
-            self.refused.emit(f"“{path.name}” already exists. Choose it by that name to replace it, or another name.")
+            self.refused.emit(
+                f"“{path.name}” already exists. Choose it by that name to replace it, or another name.", None
+            )
         else:
             self._write(path, then)
 
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         if self._runner.busy:
-            self.refused.emit(BUSY)
+            self.refused.emit(BUSY, None)
             return
-        project, looks = self._document.project, self._document.looks
-        saved = partial(self._saved, path, project, looks, then)
-        self._runner.submit(partial(save_project, path, project, looks), saved, self._refuse)
+        project, known = self._document.project, self.stamp if path == self.path else None
+        work = partial(_written, path, project, self._document.looks, known)
+        self._runner.submit(work, partial(self._saved, path, project, then), self._refuse)
 
-    def _saved(self, path: Path, project: Project, looks: Looks, then: Callable[[], object] | None, _: None) -> None:
+    def _saved(
+        self, path: Path, project: Project, then: Callable[[], object] | None, written: tuple[Looks, Stamp | None]
+    ) -> None:
+        looks, self.stamp = written
+        self._document.add_looks(looks)
         self.path, self._kept, self._example, self._looks = path, project, False, looks
         self.saves += 1
         self._recent.remember(path)
@@ -124,7 +144,18 @@ class Saver(QObject):
             self.confirm(then)  # there may be edits from while it was being written
 
     def _refuse(self, problem: InputError) -> None:
-        self.refused.emit(f"{problem} Your work is still here.")
+        self.refused.emit(f"{problem} Your work is still here.", None)
+
+
+def _written(
+    path: Path, project: Project, looks: Looks, known: Stamp | None, progress: Progress
+) -> tuple[Looks, Stamp | None]:
+    """Looks that another window recorded in the file still count, even where its edits are replaced."""
+    if known and stamp_of(path) not in (None, known):
+        with suppress(InputError):
+            looks |= load_project(path, progress)[1]
+    save_project(path, project, looks, progress)
+    return looks, stamp_of(path)
 
 
 def _worked_on(project: Project, example: Project) -> bool:

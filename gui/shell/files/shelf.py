@@ -81,7 +81,7 @@ class Keeper(QObject):
         if state == self._copied:
             return
         if write is None:
-            self.shelf.copy.unlink(missing_ok=True)
+            shutil.rmtree(self.shelf.folder, ignore_errors=True)
             self._written(None)
             return
         try:
