@@ -67,7 +67,7 @@ def score_of(analysis: Analysis, predicted: TablePredictions) -> Score:
     y, low, high, sample = column.values[scored], found.low[scored], found.high[scored], analysis.model.sample
     with np.errstate(over="ignore", invalid="ignore"):
         misses = found.values[scored] - y
-        squares, spread, bounded = misses**2, float(np.var(y)), ~np.isnan(low)
+        squares, spread, bounded = misses**2, float(np.var(y)) if np.ptp(y) else 0.0, ~np.isnan(low)
         return Score(
             rows=len(y),
             mse=(mse := float(squares.mean())),

@@ -58,6 +58,8 @@ class Study:
         """The total sum of squares of the rows that are scored."""
         scored, sample = self.split.folds.labels >= 0, self.sample
         y, weights = sample.y[scored], None if sample.weights is None else sample.weights[scored]
+        if not np.ptp(y):  # the mean of equal numbers can miss them by a rounding
+            return 0.0
         return float(sample.weighed((y - np.average(y, 0, weights)) ** 2, np.flatnonzero(scored)).sum())
 
     @cached_property

@@ -26,11 +26,28 @@ class Summary:
     log_likelihood: float
     aic: float
     bic: float
+    centred: bool = True
+
+    @property
+    def r_squared_name(self) -> str:
+        return "R²" if self.centred else "R² about zero"
+
+
+def _holds_a_constant(model: FittedModel) -> bool:
+    """With no intercept, a category's levels or shares of a whole can still add up to one."""
+    if not model.has_terms or model.linear.design.has_intercept:
+        return True
+    x = model.prepared.x
+    columns = model.linear.design.matrix(x, model.term_count)
+    if not 0 < columns.shape[1] < len(x):
+        return False
+    columns = columns / np.maximum(np.abs(columns).max(axis=0), np.finfo(float).tiny)
+    return bool(np.abs(columns @ np.linalg.lstsq(columns, np.ones(len(x)), rcond=None)[0] - 1).max() < 1e-9)
 
 
 def summary_of(model: FittedModel) -> Summary:
     rows, coefficients, parameters = model.prepared, model.coefficients, model.parameters
-    centred = not model.has_terms or model.linear.design.has_intercept
+    centred = _holds_a_constant(model)
     spread = float(rows.weighed((rows.y - rows.mean(rows.y) * centred) ** 2).sum())
     log_likelihood = np.nan
     if model.sse and not parameters >= len(rows):
@@ -53,6 +70,7 @@ def summary_of(model: FittedModel) -> Summary:
         log_likelihood=log_likelihood,
         aic=2 * parameters - 2 * log_likelihood,
         bic=np.log(len(rows)) * parameters - 2 * log_likelihood,
+        centred=centred,
     )
 
 

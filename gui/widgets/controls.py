@@ -1,11 +1,12 @@
 """Small widgets that every panel uses. Each control has an accessible name and a tooltip that teaches."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QSize, QStringListModel, Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
@@ -179,6 +180,30 @@ class Number(QDoubleSpinBox):
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             return event.key() not in (Qt.Key.Key_Z, Qt.Key.Key_Y) and super().event(event)
         return super().event(event)
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        """Qt would drop the other decimal mark as it is typed, and make 5 of 0,5."""
+        value, State = self._typed(text), QValidator.State
+        if text and text == self.specialValueText():
+            return State.Acceptable, text, position
+        if value is None:
+            return State.Intermediate if re.fullmatch(r"[-+−\d.,'’\s]*", text) else State.Invalid, text, position
+        return State.Acceptable if self.minimum() <= value <= self.maximum() else State.Intermediate, text, position
+
+    def valueFromText(self, text: str) -> float:
+        value = self.minimum() if text and text == self.specialValueText() else self._typed(text)
+        return self.value() if value is None else value
+
+    def _typed(self, text: str) -> float | None:
+        """Either mark is a decimal mark, unless it groups thousands as this locale does."""
+        text, group = (
+            re.sub(r"['’\s]", "", text.removesuffix(self.suffix())).replace("−", "-"),
+            self.locale().groupSeparator(),
+        )
+        for mark in {group} if self.decimals() else ".,":
+            if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({re.escape(mark)}\d{{3}})+([^{re.escape(mark)}\d]\d*)?", text):
+                text = text.replace(mark, "")
+        return float(text.replace(",", ".")) if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)", text) else None
 
     def textFromValue(self, value: float) -> str:
         text = super().textFromValue(value)

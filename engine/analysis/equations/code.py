@@ -53,7 +53,8 @@ class Excel(Notation):
         variables = self.equation.variables
         cells = [f"“{variables[index].name}” in {cell}" for index, cell in self.cells.items()]
         dates = ["Enter dates as ordinary Excel dates, from March 1900 on."] if self.equation.dates else []
-        return [f"Put {listed(cells, len(cells))}.", *dates] if cells else []
+        language = "Its functions have their English names, which an Excel in another language needs translated."
+        return [f"Put {listed(cells, len(cells))}.", *dates, language] if cells else []
 
     def input(self, index: int) -> str:
         # DATE() is right in both of Excel's date systems, where a fixed serial number is not.
@@ -74,6 +75,8 @@ class Excel(Notation):
         return super().number(significant(value, MOST_DIGITS)).upper()
 
     def call(self, function: str, argument: str) -> str:
+        if function in ("sin", "cos", "tan") and "MOD(" not in argument:  # they refuse an angle as large as a timestamp
+            argument = f"MOD({argument},2*PI())"
         special = {"log": f"LN({argument})", "log2": f"LOG({argument},2)", "step": f"IF({argument}>=0,1,0)"}
         return special.get(function, f"{function.upper()}({argument})").replace(", ", ",")
 
@@ -85,6 +88,12 @@ class Excel(Notation):
         ]
         text = "&".join(pieces) or '""'
         return f"EXACT({name},{text})"
+
+
+def with_decimal_commas(formula: str) -> str:
+    """For a spreadsheet that writes 1,5 and parts arguments with semicolons. Quoted text stays as it is."""
+    marks = str.maketrans(".,", ",;")
+    return '"'.join(part if quoted % 2 else part.translate(marks) for quoted, part in enumerate(formula.split('"')))
 
 
 class Python(Notation):

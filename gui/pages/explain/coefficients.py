@@ -23,6 +23,7 @@ from .sheet_view import SheetView
 from .view import Work
 
 _INTERVAL = "Intervals made this way hold the true coefficient 95% of the time, if the model is right."
+_ABOUT_ZERO = "With no intercept, it compares the fit with predicting 0, not the mean. It is often far too flattering."
 _MEASURES = {
     "R²": "The share of y's variation that the fit explains in the rows it was fitted to. More terms always raise it.",
     "Held-out R²": "The same share for held-out rows. Overfitting lowers it; below 0 is worse than the mean.",
@@ -73,8 +74,9 @@ class CoefficientsView(SheetView[Explained]):
             self.table.explain("This model is read from its effect plots, under What matters.")
         elif not terms:
             self.table.explain("With no intercept and no terms, this model has no coefficients. It predicts 0.")
+        tips = _MEASURES if result.centred else {result.r_squared_name: _ABOUT_ZERO, **dict([*_MEASURES.items()][1:])}
         fit = [result.r_squared, analysis.held_out_r_squared, result.sigma, result.residual_sd]
-        measures = zip(_MEASURES.items(), [*fit, result.log_likelihood, result.aic, result.bic], strict=True)
+        measures = zip(tips.items(), [*fit, result.log_likelihood, result.aic, result.bic], strict=True)
         self.measures.show_fields(
             [
                 Field(Column(name, "number", np.array([value])), tip, 4 if index < len(fit) else 6)

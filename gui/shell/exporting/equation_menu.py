@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QLocale, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
+from engine.analysis.equations.code import with_decimal_commas
 from engine.analysis.equations.equation import Form, equation_of
 from engine.analysis.equations.styles import Style, notes_for, render
 from engine.analysis.model import FittedModel
@@ -75,4 +76,7 @@ class CopyEquationMenu(QMenu):
 
 def _written(model: FittedModel, style: Style, form: Form) -> tuple[str, tuple[str, ...]]:
     equation = equation_of(model, form)
-    return render(equation, style), notes_for(equation, style)
+    text, notes = render(equation, style), notes_for(equation, style)
+    if style == "excel" and QLocale().decimalPoint() == ",":
+        return with_decimal_commas(text), (*notes, "It has decimal commas and semicolons, as this computer does.")
+    return text, notes
