@@ -69,6 +69,7 @@ class Model(Record, frozen=True):
     sigma: float
     residual_sd: float
     r_squared: float
+    centred: bool
     log_likelihood: float
     aic: float
     bic: float

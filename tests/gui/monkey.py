@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+from collections import Counter, defaultdict
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -24,8 +25,14 @@ from shiboken6 import isValid
 
 from engine.analysis.analysis import analyse
 from engine.base.problems import InputError
+from engine.io.examples import list_examples
+from engine.models.registry import families
+from engine.project.edits import with_family
+from gui.pages.fit.leaderboard import Leaderboard
 from gui.plots.plot import Plot
 from gui.plots.split_strip import SplitStrip
+from gui.shell.pages import PAGES
+from resources import EXAMPLES
 from tests.gui.user import LEFT, NO_KEYS
 
 FILES = {
@@ -33,6 +40,7 @@ FILES = {
     "messy.csv": "Report\n\nday;<b>y</b>;R&D\n"
     + "".join(f"0{i % 9 + 1}/03/20{10 + i};{i},5;{i % 4}\n" for i in range(14)),
     "twins.csv": "x,y\n" + "".join(f"{i % 20},{i % 20 * 3 % 7}\n" for i in range(40)) + "3,NA\n",
+    "blocks.csv": "Run 7\n\nx,y\n1,2\n2,5\n3,4\n4,9\nMean,5\n\nx,y\n" + "".join(f"{i},{i % 5}\n" for i in range(12)),
     "flat.csv": "x,y,z\n1,5,1\n1,5,2\n1,5,4\n",
     "tiny.csv": "x,y\n1,2\n2,5\n",
     "empty.csv": "",
@@ -70,14 +78,16 @@ class Monkey:
     def __init__(self, user, seed):
         self.user, self.window, self.random = user, user.window, random.Random(seed)
         self.inputs = [user.write(name, text) for name, text in FILES.items()]
-        self.checks = 0
+        self.checks, self.visited, self.test_errors = 0, Counter(), defaultdict(set)
+        user.document.analysed.connect(self.note_what_is_shown)
 
     def run(self, actions):
         moves = [self.click, self.choose, self.spin, self.type, self.drag, self.key, self.command, self.open]
+        moves += [self.turn, self.example, self.family, self.search, self.reveal]
         for _ in range(actions):
             self.user.answer = self.random.choice([BUTTONS.Discard] * 4 + [BUTTONS.Cancel, BUTTONS.Save])
             self.user.chosen_file = self.user.folder / self.random.choice(["work.foldlab", "out", "years.csv.new"])
-            self.random.choices(moves, [6, 4, 3, 2, 6, 6, 6, 0.5])[0]()
+            self.random.choices(moves, [6, 4, 3, 2, 6, 6, 6, 0.5, 2, 0.5, 0.7, 0.1, 0.7])[0]()
             QApplication.processEvents()
             self.tidy()
             if self.random.random() < 0.25:  # otherwise the next action comes mid-computation
@@ -156,7 +166,43 @@ class Monkey:
         if not QApplication.activeModalWidget():
             self.window.opener.open(self.random.choice([*self.inputs, self.user.folder / "work.foldlab"]))
 
+    def at_work(self):
+        return self.window.rail.isVisible() and not QApplication.activeModalWidget()
+
+    def turn(self):
+        if self.at_work():
+            self.window.rail.buttons[self.random.choice(list(PAGES))].click()
+
+    def example(self):
+        if self.at_work():
+            self.window.opener.open_example(self.random.choice(list_examples(EXAMPLES)).worked)
+
+    def family(self):
+        if self.at_work():
+            with contextlib.suppress(InputError):
+                project = with_family(self.user.document.project, self.random.choice(list(families())))
+                self.user.document.edit(project, "change of model")
+
+    def search(self):
+        if self.at_work():
+            self.window.pages.turn_to("fit")
+            self.window.findChild(Leaderboard).start()
+
+    def reveal(self):
+        if self.at_work():
+            QTest.keySequence(self.window, QKeySequence("Ctrl+T"))
+
+    def note_what_is_shown(self):
+        """Its own tally of the test errors that reached the screen, however briefly."""
+        if not (shown := self.user.document.analysis):
+            return
+        self.visited[shown.project.recipe.family.tag()] += 1
+        if shown.assessment and shown.assessment.mse > shown.study.sweep.rounding:
+            self.test_errors[shown.project.source.identity].add(f"{shown.assessment.mse:.5e}")
+
     def tidy(self):
+        lesson = not self.window.rail.isVisible()
+        self.visited["a lesson" if lesson else self.window.pages.current] += 1
         while popup := QApplication.activePopupWidget():
             popup.hide()
         if self.random.random() < 0.15:
@@ -171,6 +217,7 @@ class Monkey:
         """What is shown equals a fresh analysis of the project."""
         document, bench, fresh = self.user.document, self.user.bench, None
         self.checks += 1
+        assert document.look_count >= len(self.test_errors[document.project.source.identity])
         with contextlib.suppress(InputError):
             fresh = analyse(document.project)
         if document.problem:

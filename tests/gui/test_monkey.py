@@ -7,6 +7,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from engine.models.registry import families
+from gui.shell.pages import PAGES
 from tests.gui.monkey import Monkey
 
 ACTIONS, SEED = map(int, os.environ.get("FOLDLAB_MONKEY", "500 0").split())
@@ -25,5 +27,7 @@ def test_random_use_raises_nothing_and_shows_a_fresh_analysis(user):
         if done % 1000 == 0 and sys.platform == "linux":
             held = f"{len(gc.get_objects()):,} objects, {len(QApplication.allWidgets()):,} widgets"
             print(f"{done:,} actions, {monkey.checks:,} checks: {resident_megabytes():.0f} MB, {held}", flush=True)
-    assert monkey.checks > ACTIONS / 20
+    print(dict(monkey.visited), f"{sum(map(len, monkey.test_errors.values()))} test errors seen")
+    assert monkey.checks > ACTIONS / 20 and monkey.visited.keys() >= PAGES.keys()
+    assert ACTIONS < 5000 or monkey.visited.keys() >= {*families(), "a lesson"}
     user.window.document.undo()  # so that the window closes mid-computation

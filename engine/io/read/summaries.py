@@ -69,15 +69,10 @@ def _labelled(grid: Grid, data: Ints, head: Survey, columns: Sequence[Floats]) -
         found = cells.str.contains(f"(?i)^{SUMMARY.pattern}$").to_numpy(writable=True)
         for row in np.flatnonzero(cells.str.contains(PERSON).to_numpy())[-MOST_RUNS:].tolist():
             extreme = np.fmax if cells[row].lower() == "max" else np.fmin
-            found[row] = _is_extreme(columns[0], row, extreme)
+            end = np.flatnonzero(~found[:row])[-1:] + 1  # other summaries may lie between
+            found[row] = len(end) and columns[0][row] in extreme.accumulate(columns[0][: end[0]][::-1])[1:]
         labelled |= found & (2 * np.count_nonzero(found) <= len(data))
     return labelled
-
-
-def _is_extreme(values: Floats, row: int, extreme: np.ufunc) -> bool:
-    """Whether it repeats the extreme of some run of rows that ends shortly above it."""
-    ends = range(max(1, row - MOST_ROWS), row + 1)
-    return any(values[row] in extreme.accumulate(values[:end][::-1])[1:] for end in ends)
 
 
 def summary_count(columns: Sequence[Floats], odd: Bools, labelled: Bools) -> int:

@@ -85,7 +85,7 @@ class ImportDialog(QDialog):
         for control, name, tip in (
             (self.preview, "Preview", "The rows as they were read. A dash is a missing cell."),
             (self.sheet, "Cells", "Click another table, or drag over a range. With keys, select it and press Space."),
-            (self.tabs, "Views", "The table as it was read, or the file's cells as they lie."),
+            (self.tabs.tabBar(), "Views", "The table as it was read, or the file's cells as they lie."),
             (self.notices, "Things to check", "Every guess that could be wrong. Rows are numbered as in the file."),
             (self.progress, "Reading progress", "How much of the table has been read again."),
             (self.import_button, "Import", "Use the table as it is shown. The file is not changed."),

@@ -29,7 +29,7 @@ def test_the_summary_and_the_intervals(name):
     project = replace(mixed(80), recipe=MODELS[name]) if name in MODELS else mixed(80, inputs=("a",))
     model = model_of(project, 2, **({"intercept": False} if name == "through the origin" else {}))
     columns, summary = plain_columns(model, model.sample.x), summary_of(model)
-    theirs = sm.OLS(model.sample.y, columns, hasconst=model.linear.design.has_intercept).fit()
+    theirs = sm.OLS(model.sample.y, columns).fit()
     ours = [summary.coefficients, summary.standard_errors, summary.low, summary.high]
     np.testing.assert_allclose(ours, [theirs.params, theirs.bse, *theirs.conf_int().T], rtol=1e-7)
     ours = [summary.sse, summary.residual_sd**2, summary.sigma**2, summary.r_squared, summary.log_likelihood]
@@ -100,3 +100,18 @@ def test_an_input_that_screening_dropped_neither_flags_nor_blocks_a_prediction()
     x = np.array([[0.5, 99], [0.5, np.nan], [99, 0.5]])
     assert predict(model, x).values == pytest.approx([0.5, 0.5, 99])
     assert extrapolated(model, x).tolist() == [False, False, True]
+
+
+def test_r_squared_with_no_intercept_is_named_unless_the_terms_hold_a_constant():
+    share, noise = np.random.default_rng(0).uniform(size=(2, 40))
+    y = 100 + share + noise
+    through_zero = summary_of(model_of(project_of(x=share, y=y), 1, intercept=False))
+    assert through_zero.r_squared_name == "R² about zero" and through_zero.r_squared > 0.5
+    of_a_whole = summary_of(model_of(project_of(a=share, b=1 - share, y=y), 1, intercept=False))
+    assert of_a_whole.r_squared_name == "R²"
+    assert of_a_whole.r_squared == pytest.approx(np.corrcoef(share, y)[0, 1] ** 2)
+
+
+def test_a_constant_y_has_no_r_squared():
+    analysis = analyse(project_of(x=np.arange(30.0), y=np.full(30, 0.1)))
+    assert np.isnan(analysis.held_out_r_squared) and np.isnan(summary_of(analysis.model).r_squared)

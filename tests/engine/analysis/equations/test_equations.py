@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.analysis.analysis import analyse
+from engine.analysis.equations.code import with_decimal_commas
 from engine.analysis.equations.equation import equation_of
 from engine.analysis.equations.styles import notes_for, render
 from engine.base.problems import InputError
@@ -203,3 +204,7 @@ def test_a_formula_too_long_for_excel_is_refused_while_python_still_works():
         render(equation, "excel")
     np.testing.assert_allclose(by_python(equation, model.sample.x), model.fit.predict(model.sample.x), atol=1e-6)
     assert "2,960 more terms" in render(equation, "html").replace("\u00a0", " ")
+
+
+def test_decimal_commas_leave_a_level_as_it_is():
+    assert with_decimal_commas('=1.5*IF(EXACT(A2,"a,b.c"),1,0)') == '=1,5*IF(EXACT(A2;"a,b.c");1;0)'

@@ -148,7 +148,7 @@ def test_the_equation_is_copied_in_the_form_that_is_asked_for(desk):
     assert "year^2" in QApplication.clipboard().text()
     desk.pick(desk.equation, "In Centred", "Excel")
     assert "((A2-1990)/10)^2" in QApplication.clipboard().text()
-    assert desk.reports[-1] == "Copied the equation. Put “year” in A2."
+    assert desk.reports[-1].startswith("Copied the equation. Put “year” in A2. Its functions have their English names")
 
 
 def test_a_long_equation_is_written_on_the_runner(desk):

@@ -97,7 +97,7 @@ def test_a_kill_during_a_save_leaves_the_old_file_and_offers_the_work_back(launc
     user.window.offer_recovery()
     user.click(user.window.recovery_offer.buttons["Recover it"])
     assert user.analysis.project.validation.seed == 1 and user.document.look_count == 1
-    assert user.window.isWindowModified()
+    assert user.window.isWindowModified() and user.window.saver.path == tmp_path / "work.foldlab"
     user.window.close()
     assert not list((tmp_path / "recovery").iterdir())
 
@@ -176,3 +176,77 @@ def test_closing_waits_for_a_write_and_stays_open_if_it_fails(user, name, folder
 def test_closing_does_not_wait_for_a_read(user):
     user.window.opener.open(user.write("other.csv", NOISY))
     assert user.window.close()
+
+
+def two_windows_on_one_project(launch):
+    first, second = launch(), launch()
+    path = second.chosen_file = first.folder / "work.foldlab"  # the dialogs answer for the latest window
+    first.press("Ctrl+S")
+    second.open(path)
+    first.press("Ctrl+T")
+    first.press("Ctrl+S")
+    second.document.edit(with_model(second.document.project, max_complexity=4), "edit")
+    second.press("Ctrl+S")
+    assert second.sees("changed by another window") and second.window.isWindowModified()
+    assert load_project(path)[0].recipe == first.document.project.recipe
+    return second, path
+
+
+def test_an_outside_change_can_be_left_alone(launch):
+    user, path = two_windows_on_one_project(launch)
+    before, user.chosen_file = path.read_bytes(), path.with_stem("copy")
+    user.click(user.window.banner.buttons["Save a copy…"])
+    assert path.read_bytes() == before and load_project(user.chosen_file)[0].recipe == user.document.project.recipe
+
+
+def test_replacing_an_outside_change_keeps_its_looks(launch):
+    user, path = two_windows_on_one_project(launch)
+    user.click(user.window.banner.buttons["Replace it"])
+    project, looks = load_project(path)
+    assert project.recipe == user.document.project.recipe and len(looks.at(project)) == 1
+
+
+def test_a_job_that_panics_does_not_block_a_save(user, monkeypatch):
+    class Panic(BaseException):
+        pass
+
+    def panic(*_):
+        raise Panic
+
+    reported = []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, *_: reported.append(kind))
+    monkeypatch.setattr("gui.shell.files.opening.read_table", panic)
+    user.open(user.write("other.csv", NOISY))
+    user.chosen_file = user.folder / "work.foldlab"
+    user.press("Ctrl+S")
+    assert reported == [Panic] and user.chosen_file.exists()
+
+
+def crashed(user):
+    """Leave its recovery copy behind, as a window that was killed would."""
+    user.window.recovery.keep_now()
+    user.wait()
+    user.window.recovery.shelf.release()
+
+
+def test_every_crashed_copy_is_offered_in_turn(launch):
+    for user in (launch(), launch()):
+        user.press("Ctrl+L")
+        crashed(user)
+    user = launch()
+    user.window.offer_recovery()
+    for _ in range(2):
+        user.click(user.window.recovery_offer.buttons["Discard it"])
+    assert not user.window.recovery_offer.isVisible()
+
+
+def test_a_recovery_copy_that_failed_is_tried_again(user, monkeypatch, qtbot):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("gui.shell.files.shelf._RETRY_MS", 10)
+    with monkeypatch.context() as disk:
+        disk.setattr(os, "fsync", full)
+        user.press("Ctrl+L")
+        qtbot.waitUntil(lambda: user.sees("save often"))
+    qtbot.waitUntil(user.window.recovery.shelf.copy.exists)

@@ -12,6 +12,7 @@ from engine.base.progress import unreported
 from engine.io.read.reading import read_table, read_text
 from gui.shell.files.arrivals import fitted
 from gui.shell.importing import ImportDialog
+from tests.engine.io.read.test_blocks import PLATE
 
 TEXT = "Log\nday;<b>v</b>;site\n01/02/2024;1.200;7\n01/03/2024;-9;8\n"
 LEFT = Qt.MouseButton.LeftButton
@@ -129,7 +130,7 @@ def test_every_control_has_a_name_a_tip_and_a_tab_stop(open_dialog):
     for _ in range(20):
         dialog.focusNextChild()
         reached.add(dialog.focusWidget())
-    assert {dialog.form.missing, dialog.form.kind, dialog.preview, dialog.notices, dialog.import_button} <= reached
+    assert {dialog.form.missing, dialog.form.kind, dialog.sheet, dialog.notices, dialog.import_button} <= reached
     assert all(control.accessibleName() and control.toolTip() for control in reached)
 
 
@@ -170,3 +171,20 @@ def test_choices_reach_the_project(qtbot, open_dialog):
     qtbot.mouseClick(dialog.import_button, LEFT)
     (notice,) = fitted("log.csv", dialog.reading, unreported).project.source.notices
     assert "“-9” as missing" in notice.message
+
+
+def test_a_click_picks_the_other_table_and_a_drag_any_range(qtbot, open_dialog):
+    dialog = open_dialog(partial(read_text, PLATE))
+    sheet = dialog.sheet
+
+    def place(row, column):
+        return sheet.visualRect(sheet.model().index(row - 1, column)).center()
+
+    assert sheet.isVisible() and sheet.model().headerData(8, Qt.Orientation.Vertical) == "9  summary"
+    qtbot.mouseClick(sheet.viewport(), LEFT, pos=place(13, 1))
+    assert [row[2] for row in settled(qtbot, dialog)] == ["16.1", "17.3", "18.9"]
+    qtbot.mousePress(sheet.viewport(), LEFT, pos=place(5, 1))
+    qtbot.mouseMove(sheet.viewport(), place(7, 2))
+    qtbot.mouseRelease(sheet.viewport(), LEFT, pos=place(7, 2))
+    assert settled(qtbot, dialog) == [["1", "0.081"], ["2", "0.094"], ["4", "0.102"]]
+    assert dialog.reading.chosen.cell_range == "B5:C7"
