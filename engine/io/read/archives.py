@@ -44,9 +44,13 @@ class Archive:
         archive = cls(
             zipped, _sheet_parts(zipped) if {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= names else {}
         )
-        if "content.xml" in names:
+        if archive.is_ods:
             archive._check_ods(progress)
         return archive
+
+    @property
+    def is_ods(self) -> bool:
+        return "content.xml" in self.zipped.namelist()
 
     def has_cells(self, sheet: str, progress: Progress) -> bool:
         return any(VALUE.search(text) for text in self._texts(self.parts[sheet], progress))

@@ -39,6 +39,11 @@ class Workbook:
     archive: Archive | None
     sheets: tuple[str, ...]
 
+    @property
+    def records_merges(self) -> bool:
+        """calamine does not give an ods file's merged cells."""
+        return not (self.archive and self.archive.is_ods)
+
     def read(self, name: str | None, progress: Progress) -> tuple[str, Grid, list[Notice]]:
         """The sheet's name, cells and warnings. With no name, the first sheet that is more than a cover note."""
         if not self.sheets:
@@ -59,12 +64,15 @@ class Workbook:
         with _damage_explained():
             if self.archive and name in self.archive.parts:
                 self.archive.check_extent(name, progress)
-            sheet = _awaited(partial(self.book.get_sheet_by_name, name), progress)
+            sheet = _awaited(
+                partial(self.book.get_sheet_by_name, name, load_merged_cells=self.records_merges), progress
+            )
         check_sheet(sheet.end[0] + 1 if sheet.end else 0, sheet.width)
         return sheet
 
     def _doubts(self, sheet: CalamineSheet, progress: Progress) -> Iterator[Notice]:
-        if merged := sorted({top + 1 for (top, _), (bottom, _) in sheet.merged_cell_ranges or () if bottom > top}):
+        ranges = sheet.merged_cell_ranges if self.records_merges else []
+        if merged := sorted({top + 1 for (top, _), (bottom, _) in ranges if bottom > top}):
             message = (
                 f"Cells are merged downwards from {row_list(merged)}. Only the top row gets the value, and the others "
                 "are missing. To keep it in all, unmerge the cells and fill them."
@@ -102,7 +110,7 @@ def opened(path: Path, progress: Progress) -> Iterator[Workbook]:
 def _has_cells(book: CalamineWorkbook, archive: Archive | None, name: str, progress: Progress) -> bool:
     if archive and name in archive.parts:
         return archive.has_cells(name, progress)
-    return _awaited(partial(book.get_sheet_by_name, name), progress).start is not None
+    return _awaited(partial(book.get_sheet_by_name, name, load_merged_cells=False), progress).start is not None
 
 
 def _awaited(load: Callable[[], T], progress: Progress) -> T:
