@@ -203,6 +203,8 @@ def _is_units(head: Survey, index: int, by_name: bool = False) -> bool:
     """Words where values belong: known units or, unless `by_name`, any words in several such columns."""
     texts, values = head.texts(index), head.is_value[index] & head.value_columns
     words = [texts[column] for column in np.flatnonzero(head.is_word[index] & head.value_columns)]
+    if set(texts) - {""} == {"-"}:  # columns that have no unit
+        return True
     # 1 is the unit of a pure number, but only among other units.
     if (values & (head.numbers[index] != 1)).any() or np.count_nonzero(values) >= len(words):
         return False

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Ints
 from ...base.problems import Notice
-from ...base.wording import listed
+from ...base.wording import counted, listed
 from .grid import Grid
 from .wording import quoted, row_list
 
@@ -30,8 +30,8 @@ def fitted_headings(grid: Grid, data: Ints, headings: list[str], notices: list[N
     for odd, fault in ((data[lengths < expected], "fewer"), (longer, "more")):
         if len(odd):
             message = (
-                f"There are {fault} than {expected} cells in {row_list(odd + 1)}. They were read from the left; "
-                "check that each is in the right column."
+                f"There are {fault} than {counted(expected, 'cell')} in {row_list(odd + 1)}. "
+                "They were read from the left; check that each is in the right column."
             )
             notices.append(Notice("ragged-rows", message))
     return headings + [""] * (width - len(headings))

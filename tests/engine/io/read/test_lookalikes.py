@@ -52,7 +52,7 @@ def test_first_rows_without_numbers_do_not_replace_the_header(top, names, rows, 
     ("row", "code"),
     [
         *((row, "unreadable-cells") for row in ("Ann,absent,absent", "Ann,A,1")),
-        *((row, "units-row") for row in ("Unit,tonnes,tonnes", ",tonnes,tonnes", "text,kg,kg")),
+        *((row, "units-row") for row in ("Unit,tonnes,tonnes", ",tonnes,tonnes", "text,kg,kg", ",-,-")),
     ],
 )
 def test_a_first_row_with_words_is_units_only_if_it_looks_so(row, code):
