@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ USAGE = """foldlab [FILE] [--present]          the window, on a table or a .fold
        foldlab lessons                     the lessons' names
        foldlab slides LESSON FILE.pdf      a lesson as slides, or as a worksheet
        foldlab grade LESSON FOLDER         a CSV of marks, from students' answers
+       foldlab register [--remove]         put it among your apps, to open its files
        foldlab inspect FILE [--json]       how a table is read
        foldlab analyze FILE [options]      cross-validate without a display"""
 
@@ -48,16 +50,40 @@ def main() -> int:
 
         return run_slides(arguments[1:])
 
+    if arguments in (["register"], ["register", "--remove"]):
+        return register("--remove" in arguments)
+    return window(arguments)
+
+
+def register(remove: bool) -> int:
+    from engine.base.problems import InputError
+    from gui.shell import desktop
+
+    try:
+        print(desktop.register(remove))
+    except InputError as error:
+        print(f"foldlab: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+def window(arguments: list[str]) -> int:
+    from gui.shell.startup import begin_log, report_failure
+
+    begin_log()
     parser = argparse.ArgumentParser(prog="foldlab", usage=USAGE)
     start = parser.add_mutually_exclusive_group()
     start.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table, project or lesson to open")
     start.add_argument("--lesson", metavar="NAME", help="a lesson's name, or a lesson file")
     parser.add_argument("--present", action="store_true", help="start in presenter mode")
     options = parser.parse_args(arguments)
+    try:
+        from gui.shell.application import run_window
 
-    from gui.shell.application import run_window
-
-    return run_window(options.file, options.lesson, options.present)
+        return run_window(options.file, options.lesson, options.present)
+    except Exception as error:
+        report_failure(f"{type(error).__name__}: {error}", traceback.format_exc())
+        return 1
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Starting the window."""
 
 import gc
+import os
 import signal
 import sys
 from functools import partial
@@ -8,36 +9,77 @@ from importlib import import_module
 from pathlib import Path
 from threading import Thread
 
-from PySide6.QtCore import QSettings, QStandardPaths, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import (
+    QEvent,
+    QMessageLogContext,
+    QSettings,
+    QStandardPaths,
+    QTimer,
+    QtMsgType,
+    Signal,
+    qInstallMessageHandler,
+)
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from engine.io.examples import list_examples
 from resources import EXAMPLES, FOLDER
 
 from .failures import show_failure
+from .startup import note, report_failure
 from .window import MainWindow
 
 _COLLECT_MS = 1000
 _FULL_COLLECTION_EVERY = 10
 
 
+class Application(QApplication):
+    file_requested = Signal(object)  # macOS sends a file this way, and not as an argument
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_requested.emit(Path(event.file()))
+            return True
+        return super().event(event)
+
+
 def run_window(file: Path | None, lesson: str | None, present: bool) -> int:
-    application = QApplication(sys.argv[:1])
+    application = _started()
     prepare(application)
     data = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
     window = MainWindow(list_examples(EXAMPLES)[0].project(), QSettings(), data / "recovery")
     sys.excepthook = partial(show_failure, window)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal ends it, as a crash would
+    application.file_requested.connect(window.opener.open)
     window.show()
     window.offer_recovery()
     window.begin(file, lesson, present)
+    note("The window is open")
     return application.exec()
+
+
+def _started() -> Application:
+    """Where Qt cannot reach the screen it aborts the process, having named the cause only in its warnings."""
+    said: list[str] = []
+
+    def hear(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
+        said.append(text)
+        if kind == QtMsgType.QtFatalMsg:
+            report_failure(said[0], "\n".join(said))
+            os._exit(1)
+
+    qInstallMessageHandler(hear)
+    application = Application(sys.argv[:1])
+    qInstallMessageHandler(None)
+    for text in said:
+        note(text)
+    return application
 
 
 def prepare(application: QApplication) -> None:
     application.setOrganizationName("Foldlab")
     application.setApplicationName("Foldlab")
+    application.setDesktopFileName("foldlab")
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
     _collect_on_this_thread(application)

@@ -8,6 +8,7 @@ from types import TracebackType
 from PySide6.QtGui import QGuiApplication
 
 from ..widgets.messages import Remedies
+from .startup import note
 from .window import MainWindow
 
 
@@ -18,6 +19,7 @@ def show_failure(
     details = f"Python {platform.python_version()} on {platform.platform()}\n"
     details += "".join(traceback.format_exception(kind, error, trace))
     traceback.print_exception(kind, error, trace)
+    note(details)
     summary = f"{kind.__name__}: {str(error)[:160]}"
     remedies: Remedies = {
         "Save": window.saver.save,

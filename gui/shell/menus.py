@@ -1,11 +1,14 @@
 """The menu bar: a keyboard route to everything."""
 
+import sys
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
+
+from engine.base.problems import InputError
 
 from ..pages.data.actions import RowMenu
 from ..widgets.controls import action
@@ -31,6 +34,9 @@ class Menus(QObject):
         window.menuBar().addMenu(window.classroom.menu)
         help_menu = self._menu("&Help")
         action(help_menu, "&Guide and Shortcuts", "How to use Foldlab.", "F1", partial(show_help, window))
+        if sys.platform != "darwin":
+            tip = "Put Foldlab in this computer's menu, and open its projects and lessons by double-click."
+            action(help_menu, "Add to &My Apps", tip, "", self._register)
         action(help_menu, "&About Foldlab", "The version, and credits for the data.", "", partial(show_about, window))
         window.addActions([self.quit, self.dark, window.classroom.present_action])  # these also work in a lesson
         self._document.paced.connect(self._refresh)
@@ -40,6 +46,14 @@ class Menus(QObject):
         """A lesson has its own keys, and must not edit the work behind it."""
         for menu in self._working:
             menu.menuAction().setEnabled(working)
+
+    def _register(self) -> None:
+        from .desktop import register
+
+        try:
+            self._window.report(register())
+        except InputError as error:
+            self._window.refuse(str(error))
 
     def _menu(self, title: str) -> QMenu:
         menu = self._window.menuBar().addMenu(title)

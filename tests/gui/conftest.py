@@ -44,6 +44,7 @@ def launch(tmp_path, monkeypatch):
     monkeypatch.setattr(QMessageBox, "question", ask)
     for dialog in ("getOpenFileName", "getSaveFileName"):
         monkeypatch.setattr(QFileDialog, dialog, lambda *_, **__: (str(users[-1].chosen_file), ""))
+    monkeypatch.setattr("sys.argv", [str(tmp_path / "foldlab")])  # with no launcher, none joins this computer's apps
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(users[-1].folder))
 
     def start(project=None):
