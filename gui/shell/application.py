@@ -84,7 +84,7 @@ def prepare(application: QApplication) -> None:
     application.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
     _collect_on_this_thread(application)
     # Intervals need scipy, which is too slow to import before the first plot, or at the first prediction.
-    QTimer.singleShot(_COLLECT_MS, application, Thread(target=import_module, args=["scipy.special"]).start)
+    QTimer.singleShot(_COLLECT_MS, application, lambda: Thread(target=import_module, args=["scipy.special"]).start())
 
 
 def _collect_on_this_thread(application: QApplication) -> None:

@@ -31,7 +31,7 @@ def show_about(window: QMainWindow) -> None:
 def shortcuts(actions: list[QAction]) -> Iterator[tuple[str, str]]:
     """Read from the menus, so that the list cannot go out of date."""
     for entry in actions:
-        if isinstance(menu := entry.menu(), QMenu):
+        if menu := QMenu.menuInAction(entry):
             yield from shortcuts(menu.actions())
         elif not entry.shortcut().isEmpty():
             text = entry.text().replace("&", "").rstrip("…")

@@ -1,13 +1,12 @@
 """The log, and the message for a failure that leaves no window. It imports no Qt, since Qt may be what failed."""
 
 import faulthandler
+import logging
 import os
 import platform
 import shutil
 import subprocess
 import sys
-import time
-from functools import cache
 from pathlib import Path
 from typing import TextIO
 
@@ -22,8 +21,7 @@ def log_path() -> Path:
     return user_log_path("Foldlab", appauthor=False) / "foldlab.log"
 
 
-@cache
-def _log() -> TextIO:
+def _opened() -> TextIO:
     path = log_path()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -37,13 +35,16 @@ def _log() -> TextIO:
 
 def begin_log() -> None:
     """A crash below Python goes to the log too, as does everything that a windowed launcher has no console for."""
-    faulthandler.enable(_log())
-    sys.stdout, sys.stderr = sys.stdout or _log(), sys.stderr or _log()
+    file = _opened()
+    faulthandler.enable(file)
+    sys.stdout, sys.stderr = sys.stdout or file, sys.stderr or file
+    logging.basicConfig(stream=file, format="%(asctime)s %(message)s")
+    logging.getLogger("foldlab").setLevel(logging.INFO)
     note(f"Starting on Python {platform.python_version()}, {sys.platform}")
 
 
 def note(text: str) -> None:
-    print(time.strftime("%Y-%m-%d %H:%M:%S"), text.rstrip(), file=_log())
+    logging.getLogger("foldlab").info(text.rstrip())
 
 
 def report_failure(cause: str, details: str = "") -> None:

@@ -155,11 +155,11 @@ class Monkey:
         entries = self.window.menuBar().actions()
         while entries := [entry for entry in entries if entry.isEnabled() and entry.text() not in ("", "&Quit")]:
             entry = self.random.choices(entries, [0.2 if e.text() in ("&Lessons", "&Help") else 1 for e in entries])[0]
-            if not entry.menu():
+            if not QMenu.menuInAction(entry):
                 entry.trigger()
                 return
-            entry.menu().aboutToShow.emit()
-            entries = entry.menu().actions()
+            QMenu.menuInAction(entry).aboutToShow.emit()
+            entries = QMenu.menuInAction(entry).actions()
         self.window.classroom.leave()
 
     def open(self):

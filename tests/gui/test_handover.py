@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -71,7 +71,7 @@ def test_by_mouse(user, printed):
     contents, window = QMimeData(), user.window
     contents.setUrls([QUrl.fromLocalFile(str(user.write("birds.csv", birds(0))))])
     for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(QPointF(500, 200), Qt.DropAction.CopyAction, contents, LEFT, NO_KEYS)
+        event = kind(QPoint(500, 200), Qt.DropAction.CopyAction, contents, LEFT, NO_KEYS)
         QApplication.sendEvent(window.windowHandle(), event)
     user.wait()
     data = user.go("data")

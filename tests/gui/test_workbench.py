@@ -7,6 +7,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QComboBox,
+    QMenu,
     QScrollArea,
     QScrollBar,
     QTextBrowser,
@@ -104,8 +105,8 @@ def test_no_two_commands_share_a_shortcut_or_a_mnemonic(user):
         assert len(letters) == len(set(letters)), [action.text() for action in actions]
         for action in actions:
             keys.extend(shortcut.toString() for shortcut in action.shortcuts())
-            if action.menu():
-                walk(action.menu().actions())
+            if QMenu.menuInAction(action):
+                walk(QMenu.menuInAction(action).actions())
 
     walk(user.window.menuBar().actions())
     assert len(keys) == len(set(keys)) > 20
@@ -126,7 +127,7 @@ def test_users_text_stays_text(user, name):
 def test_help_lists_the_shortcuts_and_about_credits_the_data(user):
     user.press("F1")
     assert "Ctrl+T" in user.window.findChild(QTextBrowser).toPlainText()
-    user.pick(user.window.menuBar().actions()[-1].menu(), "About")
+    user.pick(QMenu.menuInAction(user.window.menuBar().actions()[-1]), "About")
     assert "Keeling" in user.window.findChildren(QTextBrowser)[1].toPlainText()
 
 

@@ -1,6 +1,6 @@
 """A calibration, two groups and an outlier, as a new user would meet them."""
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from engine.io.export.report import write_report
 from engine.project import edits
@@ -41,7 +41,7 @@ def test_error_bars_become_weights(launch):
     user = launch(calibration())
     menu = user.bench.model.options.weights.menu
     menu.aboutToShow.emit()
-    user.pick(next(each.menu() for each in menu.actions() if "error bars" in each.text()), "sd")
+    user.pick(next(QMenu.menuInAction(each) for each in menu.actions() if "error bars" in each.text()), "sd")
     assert user.document.project.weights == "1/sd^2" and user.analysis.study.sample.weights[0] == 4
 
 

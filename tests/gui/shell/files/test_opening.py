@@ -58,7 +58,7 @@ def test_a_dropped_file_opens(user):
     contents.setUrls([QUrl.fromLocalFile(str(user.write("dropped.csv", SQUARES)))])
     target = user.window.windowHandle()
     place = user.bench.fit_plot.mapTo(user.window, QPoint(200, 100))
-    QApplication.sendEvent(target, QDragEnterEvent(QPointF(place), Qt.DropAction.CopyAction, contents, LEFT, NO_KEYS))
+    QApplication.sendEvent(target, QDragEnterEvent(place, Qt.DropAction.CopyAction, contents, LEFT, NO_KEYS))
     QApplication.sendEvent(target, QDropEvent(QPointF(place), Qt.DropAction.CopyAction, contents, LEFT, NO_KEYS))
     user.wait()
     assert user.sees("dropped.csv  ▸")
