@@ -13,8 +13,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 WORK, DIST = ROOT / "build" / "bundle", ROOT / "dist"
-# The oldest Qt that Foldlab supports runs on the oldest machines.
-TOOLS = ["pyinstaller>=6.11", "PySide6-Essentials==6.8.*"]
+# Newer Qt needs a newer macOS or Linux, but no newer Windows.
+TOOLS = ["pyinstaller>=6.11", "PySide6-Essentials==6.8.*; sys_platform != 'win32'"]
 SYSTEM, FORMAT, TOP = {
     "linux": ("linux", "xztar", "Foldlab"),
     "win32": ("windows", "zip", "Foldlab"),

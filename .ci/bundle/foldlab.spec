@@ -34,7 +34,7 @@ def is_needed(name, source):
         return bool(re.match(QT_LIBRARIES, library))
     if source.startswith(("/lib/", "/usr/lib/")) and ".cpython-" not in name and "-packages" not in source:
         return bool(re.match(SYSTEM_LIBRARIES, path.name))
-    return path.name != "opengl32sw.dll" and not name.replace("\\", "/").startswith("pyqtgraph/colors/maps/")
+    return path.name not in ("opengl32sw.dll", "icuuc.dll") and not name.replace("\\", "/").startswith("pyqtgraph/colors/maps/")
 
 
 def modules_of(*folders):

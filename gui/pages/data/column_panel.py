@@ -61,7 +61,9 @@ class ColumnPanel(QWidget):
         return names[min(self._position, len(names) - 1)]
 
     def show_column(self, name: str) -> None:
-        self._position = list(self.document.project.table.by_name).index(name)
+        names = list(self.document.project.table.by_name)
+        if name in names:  # the list of columns lags a moment behind an edit
+            self._position = names.index(name)
         self._refresh()
 
     def _show_target(self) -> None:
