@@ -35,7 +35,7 @@ raise SystemExit(main())
 
 
 def run(*command: object, cwd: Path) -> str:
-    settings = {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(cwd), "XDG_DATA_HOME": str(cwd)}
+    settings = {"QT_QPA_PLATFORM": "offscreen"} | {f"XDG_{kind}_HOME": str(cwd) for kind in ("CONFIG", "DATA", "STATE")}
     words = [str(word) for word in command]
     return subprocess.run(
         words, cwd=cwd, env=os.environ | settings, check=True, stdout=subprocess.PIPE, text=True

@@ -19,6 +19,7 @@ UNUSED_MODULES = [
     *("_polars_runtime_32", "tkinter", "ssl", "_ssl", "sqlite3", "readline", "curses", "setuptools", "pip", "foldlab"),
     *(f"PySide6.{name}" for name in ("QtNetwork", "QtDBus", "QtTest", "QtUiTools", "QtPrintSupport")),
     *(f"scipy.{name}" for name in ("stats", "signal", "ndimage", "integrate", "io", "cluster", "odr", "datasets")),
+    *(f"scipy.{name}" for name in ("interpolate", "optimize", "spatial", "sparse", "fft")),
 ]
 QT_PLUGINS = r"(lib)?q(xcb|windows|cocoa|offscreen|svg|svgicon|ico|xdgdesktopportal)\.|(lib)?(compose|ibus)platform"
 QT_LIBRARIES = r"(lib)?Qt6?(Core|Gui|Widgets|Svg|OpenGL|OpenGLWidgets|DBus|XcbQpa)\b"
@@ -57,6 +58,7 @@ found = Analysis(
         *(pair for package in ("ziamath", "ziafont", "latex2mathml") for pair in collect_data_files(package)),
     ],
     excludes=UNUSED_MODULES,
+    noarchive=WINDOWS,  # or each of its two programs would hold a copy of all the code
 )
 files = [entry for entry in found.binaries + found.datas if entry[2] == "SYMLINK" or is_needed(*entry[:2])]
 names = {name for name, _, _ in files}

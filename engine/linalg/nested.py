@@ -13,6 +13,7 @@ from .solution import Estimate
 _DEPENDENT = 1e-10
 # Rounding is magnified by the condition number. Past this, under about six digits of an error can be trusted.
 _WORST_CONDITION = 1e10
+_WIDE = 50
 WELL_CONDITIONED = 1e4  # up to this, any sound way of solving gives the same twelve digits
 
 
@@ -99,6 +100,8 @@ def _independent(columns: Floats, floors: Floats) -> tuple[Floats, Ints]:
     height, width = columns.shape
     if width <= height and (np.abs(columns.diagonal()) > floors).all():
         return np.eye(width, height), np.arange(width)
+    if _WIDE < width <= height and (found := _by_diagonal(columns, floors)):
+        return found
     basis = np.zeros((min(height, width), height))
     kept: list[int] = []
     for index, vector in enumerate(columns.T):
@@ -111,3 +114,12 @@ def _independent(columns: Floats, floors: Floats) -> tuple[Floats, Ints]:
             basis[len(kept), : index + 1] = vector / length
             kept.append(index)
     return basis[: len(kept)], np.array(kept, int)
+
+
+def _by_diagonal(columns: Floats, floors: Floats) -> tuple[Floats, Ints] | None:
+    """A large diagonal entry proves that its column adds something. A small one only suggests that it does not."""
+    adds = np.abs(columns.diagonal()) > floors
+    basis, doubted = np.linalg.qr(columns[:, adds])[0].T, columns[:, ~adds]
+    is_earlier = np.flatnonzero(adds)[:, None] < np.flatnonzero(~adds)
+    left = np.linalg.norm(doubted - basis.T @ (is_earlier * (basis @ doubted)), axis=0)
+    return (basis, np.flatnonzero(adds)) if (left <= floors[~adds]).all() else None

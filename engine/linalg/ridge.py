@@ -71,13 +71,35 @@ def solve_ridge(matrix: Floats, y: Floats, weights: Floats | None, intercept: bo
     if centred.size > _CELLS_AT_ONCE and len(y) > len(means):  # R has the same singular values and directions
         triangle = triangle_of(centred, target)
         centred, target = triangle[:, :-1], triangle[:, -1]
+    return _solved(centred, target, means, offset, len(y), intercept, penalties, mean_weight)
+
+
+def ridge_from_triangle(
+    triangle: Floats, offset: float, rows: int, intercept: bool, penalties: Floats
+) -> RidgeSolution:
+    """From the R of the columns and y - offset. Below the row of an intercept, they are centred already."""
+    means = triangle[0] / triangle[0, 0] if intercept else np.zeros(triangle.shape[1])
+    rest = triangle[int(intercept) :]
+    return _solved(rest[:, :-1], rest[:, -1], means[:-1], offset + float(means[-1]), rows, intercept, penalties, 1.0)
+
+
+def _solved(
+    centred: Floats,
+    target: Floats,
+    means: Floats,
+    offset: float,
+    rows: int,
+    intercept: bool,
+    penalties: Floats,
+    mean_weight: float,
+) -> RidgeSolution:
     left, singular, directions = _decomposed(centred)
     directions[:, : int(intercept)] = 0
     coordinates = target @ left
     unfitted = penalties[:, None] / (singular**2 + penalties[:, None]) * coordinates
     sse = mean_weight * (np.sum((target - left @ coordinates) ** 2) + np.sum(unfitted**2, axis=1))
     found = means, directions, singular, coordinates, offset, sse
-    return RidgeSolution(intercept, penalties, *found, len(y), mean_weight)
+    return RidgeSolution(intercept, penalties, *found, rows, mean_weight)
 
 
 def _decomposed(matrix: Floats) -> tuple[Floats, Floats, Floats]:

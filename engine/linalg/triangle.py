@@ -1,11 +1,15 @@
 """The R of a QR factorisation, a block of rows at a time."""
 
+from contextlib import suppress
+
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints
 from ..base.progress import pulse
 
 _BLOCK_CELLS = 60_000  # so that a block stays in the processor's cache
+_SAFE_TO_SQUARE = 1e3  # a condition number
+_FEW_COLUMNS = 8
 
 
 def triangle_of(matrix: Floats, y: Floats | None = None, weights: Floats | None = None) -> Floats:
@@ -25,3 +29,39 @@ def triangle_of(matrix: Floats, y: Floats | None = None, weights: Floats | None 
             stacked[len(triangle) :] *= np.sqrt(weights[rows])[:, None]
         triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
     return triangle
+
+
+def quick_triangles_of(matrices: Floats) -> Floats:
+    """A square R for each of a stack. Inner products give it several times sooner, where they keep ten digits."""
+    grams = matrices.swapaxes(1, 2) @ matrices
+    lengths = np.sqrt(grams.diagonal(0, 1, 2))[:, None]
+    if lengths.all() and np.isfinite(lengths).all():
+        with suppress(np.linalg.LinAlgError):
+            roots = np.linalg.cholesky(grams / lengths / lengths.swapaxes(1, 2), upper=True)
+            if np.square(np.linalg.inv(roots)).sum(axis=(1, 2)).max() < _SAFE_TO_SQUARE**2:
+                return np.asarray(roots * lengths)
+    triangles = np.zeros_like(grams)
+    for triangle, matrix in zip(triangles, matrices, strict=True):
+        triangle[: len(matrix)] = triangle_of(matrix)
+    return triangles
+
+
+def triangles_of_runs(columns: Floats, sizes: Ints) -> Floats:
+    """A square R for each run of rows: (width, rows) -> (runs, width, width). It overwrites the columns."""
+    width, filled = len(columns), np.flatnonzero(sizes)
+    starts, triangles = (np.cumsum(sizes) - sizes)[filled], np.zeros((len(sizes), width, width))
+    if width > _FEW_COLUMNS:
+        for run, rows in zip(filled, np.split(columns.T, starts[1:]), strict=True):
+            triangles[run, : len(rows)] = triangle_of(rows)
+        return triangles
+    # Modified Gram-Schmidt, on thousands of runs at once. Its R is as accurate as Householder's.
+    for part in np.array_split(np.arange(len(filled)), min(len(filled), 1 + columns.size // (4 * _BLOCK_CELLS))):
+        pulse()
+        runs, first = filled[part], starts[part[0]]
+        block, within = columns[:, first : first + sizes[runs].sum()], starts[part] - first
+        for at, column in enumerate(block):
+            products = np.add.reduceat(block[at:] * column, within, axis=1)
+            shares = products / np.where(products[0] > 0, products[0], np.inf)
+            triangles[runs, at, at:] = (shares * np.sqrt(products[0])).T
+            block[at + 1 :] -= np.repeat(shares[1:], sizes[runs], axis=1) * column
+    return triangles

@@ -26,7 +26,7 @@ class Indicators:
 
     def columns(self, x: Floats, count: int) -> Floats:
         codes = x[:, self.input]
-        columns = np.asarray(codes[:, None] == self.levels[:count], float)
+        columns = np.asarray(codes == self.levels[:count, None], float).T
         columns[self.seen.take(np.searchsorted(self.seen, codes), mode="clip") != codes] = self.shares[:count]
         return columns
 

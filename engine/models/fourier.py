@@ -59,9 +59,12 @@ class Waves:
         return [(column // 2 + 1, self.input) for column in range(2 * self.harmonics)]
 
     def columns(self, x: Floats, count: int) -> Floats:
-        harmonics = np.arange(1, (count + 1) // 2 + 1)[:, None]
-        phases = 2 * np.pi * harmonics * (x[:, self.input] % self.period) / self.period
-        return np.stack([np.sin(phases), np.cos(phases)], axis=1).reshape(2 * len(phases), len(x))[:count].T
+        phase = 2 * np.pi * (x[:, self.input] % self.period) / self.period
+        wave = turn = np.cos(phase) + 1j * np.sin(phase)
+        columns = np.empty((count + 1, len(x)))
+        for at in range(0, count, 2):  # a product is far quicker than a sine, and as accurate as the phase
+            columns[at], columns[at + 1], wave = wave.imag, wave.real, wave * turn
+        return columns[:count].T
 
     def expand(self, frame: Frame, count: int) -> list[Expansion]:
         waves = (Wave(self.input, "cos" if at % 2 else "sin", at // 2 + 1, self.period) for at in range(count))
@@ -87,12 +90,16 @@ class Fourier(LinearFamily, Settings, frozen=True, tag="fourier"):
         harmonics = self.max_complexity
         index, straight = beside_a_curve(sample, self.intercept, 2 * harmonics + self.trend_degree, "harmonics")
         x = sample.x[:, index]
-        span = float(np.ptp(x))
-        yearly = sample.variables[index].kind == "date" and span >= DAYS_PER_YEAR
-        period = self.period or (DAYS_PER_YEAR if yearly else span or 1.0)
+        period = self.period_of(sample)
         trend = learn_powers(sample.x, index, self.trend_degree, self.intercept, step=0)
         design = assemble([trend, Waves(index, harmonics, period), *straight], harmonics, self.intercept)
         # Past one period, phases that differ only by rounding are one: monthly rows have twelve.
-        phases = x if span <= period else np.round(x % period / period, 8) % 1
+        phases = x if np.ptp(x) <= period else np.round(x % period / period, 8) % 1
         spare = len(distinct_values(phases, design.sizes[-1] + 2)) - design.sizes[0] - 2
         return replace(design, independent_to=min(max(spare // 2, 0), harmonics))
+
+    def period_of(self, sample: Sample) -> float:
+        index = sample.numeric()[0]
+        span = float(np.ptp(sample.x[:, index]))
+        yearly = sample.variables[index].kind == "date" and span >= DAYS_PER_YEAR
+        return self.period or (DAYS_PER_YEAR if yearly else span or 1.0)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from ..base.arrays import Floats
 from ..base.settings import Settings
 from ..base.wording import counted
 from ..data.sample import Sample, Variable
-from .design import Design, assemble
+from ..linalg.cubics import Cubics
+from .design import Design, Part, assemble
 from .family import Axis, Family, Highest, Intercept
 from .linear import LinearPath, StagedPath, beside_a_curve, least_squares
 from .terms import Expansion, Frame, Hinge, in_frame, powers_of, times_line
@@ -36,7 +37,7 @@ def estimator(complexity):
 
 @dataclass(frozen=True, eq=False)
 class BSplines:
-    """B-splines in (x - low) / (high - low), continued as cubics beyond the ends.
+    """B-splines from `low` to `high`, continued as cubics beyond the ends.
 
     They sum to 1, so one is left out: the first beside an intercept. Without an intercept each is lowered by
     its value at x = 0, which pins the curve to the origin.
@@ -53,42 +54,39 @@ class BSplines:
         return [(0, self.input)] * (len(self.knots) + 3)
 
     def columns(self, x: Floats, count: int) -> Floats:
-        return np.asarray(self._splines(self._unit(x[:, self.input])) - self._at_origin())[:, :count]
+        return np.asarray(self._cubics.at(x[:, self.input])[0, :, :count])
 
     def expand(self, frame: Frame, count: int) -> list[Expansion]:
-        """Each spline is its first cubic piece, plus a hinge for the jump in its third derivative at each knot."""
-        splines, width = self._splines, self.high - self.low
-        first_piece = np.array([splines(0.0, order) / [1, 1, 2, 6][order] for order in range(4)])
-        first_piece[0] -= self._at_origin()
-        jumps = np.diff(splines(np.append(0.0, self._unit(self.knots)), 3), axis=0)
-        line = in_frame(self.input, self.low, width, frame)
+        """Each spline is its first cubic piece, plus a hinge for the jump in its cubic term at each knot."""
+        table, widths = self._cubics.table[0], self._cubics.widths[0]
+        jumps = np.diff(table[:, 3] / widths[:, None] ** 3, axis=0)
+        line = in_frame(self.input, self.low, float(widths[0]), frame)
         expansions = []
         for column in range(count):
             cubic: list[Decimal] = []
-            for coefficient in first_piece[::-1, column]:
+            for coefficient in table[0, ::-1, column]:
                 cubic = times_line(cubic, *line)
                 cubic[0] += Decimal(coefficient)
             if not self.intercept and self.input not in frame and np.all(self.knots >= 0):
                 cubic[0] = Decimal(0)  # it is zero but for rounding
             hinges: Expansion = {
-                (Hinge(self.input, float(knot)),): Decimal(jump) / (6 * Decimal(width) ** 3)
+                (Hinge(self.input, float(knot)),): Decimal(jump)
                 for knot, jump in zip(self.knots, jumps[:, column], strict=True)
             }
             expansions.append(powers_of(self.input, cubic) | hinges)
         return expansions
 
-    def _unit(self, x: Floats) -> Floats:
-        return (x - self.low) / (self.high - self.low)
-
-    def _at_origin(self) -> Any:
-        return 0.0 if self.intercept else self._splines(self._unit(np.zeros(1)))[0]
-
     @cached_property
-    def _splines(self) -> Any:
-        from scipy.interpolate import BSpline
+    def _cubics(self) -> Cubics:
+        return cubics_of([self])
 
-        knots = np.concatenate([np.zeros(4), self._unit(self.knots), np.ones(4)])
-        return BSpline.construct_fast(knots, np.eye(len(self.knots) + 4, len(self.knots) + 3, -1), 3)
+
+def cubics_of(curves: Sequence[BSplines]) -> Cubics:
+    """Curves of one family, with as many knots as each other."""
+    cubics = Cubics(np.array([[curve.low, *curve.knots.tolist(), curve.high] for curve in curves]))
+    if not curves[0].intercept:
+        cubics.table[:, :, 0] -= cubics.at(np.zeros(1))
+    return cubics
 
 
 class Spline(Family, Settings, frozen=True, tag="spline"):
@@ -112,7 +110,12 @@ class Spline(Family, Settings, frozen=True, tag="spline"):
     def designs(self, sample: Sample, counts: Iterable[int] | None = None) -> list[Design]:
         """For each number of knots. With too few values of x, a design determines nothing."""
         index, straight = beside_a_curve(sample, self.intercept, self.max_complexity + 3, "knots")
-        distinct, designs = np.unique(sample.x[:, index]), []
+        return self.knotted(index, np.unique(sample.x[:, index]), straight, counts)
+
+    def knotted(
+        self, index: int, distinct: Floats, straight: Sequence[Part], counts: Iterable[int] | None = None
+    ) -> list[Design]:
+        designs = []
         for knots in range(self.max_complexity + 1) if counts is None else counts:
             if len(distinct) < knots + 4:
                 designs.append(assemble([], -1, intercept=False))

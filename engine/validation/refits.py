@@ -55,9 +55,14 @@ class Refits:
     def fold_sse(self, progress: Progress) -> Floats:
         """(folds, candidates): the weighted sums of squares of the misses."""
         sums = np.zeros((self.folds.count, len(self.axis)))
-        for rows, errors, _ in self.misses(progress):
-            sums[self.folds.labels[rows[0]]] += self.sample.weighed(np.square(errors, out=errors), rows).sum(axis=1)
+        for fold in range(self.folds.count):
+            progress(fold / self.folds.count)
+            sums[fold] = self.sse_in(fold)
         return sums
+
+    def sse_in(self, fold: int) -> Floats:
+        squares = (self.sample.weighed(np.square(each, out=each), rows) for rows, each, _ in self.misses_in(fold))
+        return np.asarray(sum(each.sum(axis=1) for each in squares))
 
     def residuals(self, complexity: int, progress: Progress) -> Floats:
         """Of the fit to all rows."""

@@ -1,6 +1,7 @@
 """From a mouse move to the plots repainted, beside a bare pyqtgraph window."""
 
 import time
+from dataclasses import replace
 from statistics import median
 
 import numpy as np
@@ -9,7 +10,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtTest import QTest
 
 from engine.data.synthetic import Synthetic
-from engine.project.edits import with_model, with_validation
+from engine.project.edits import with_family, with_model, with_validation
 from engine.project.project import synthetic_project
 
 from .figure import Figure, seconds
@@ -113,5 +114,10 @@ def measure():
         window.classroom.present()
         QTest.qWait(500)
         yield compared("The same in presenter mode", window, lambda: drag_frames(window), 3)
+    curve = with_model(with_family(sample(100), "curve"), curve="logistic")
+    for name, project in (("splines", with_family(sample(100), "spline")), ("a logistic curve", curve)):
+        with window_on(project) as (window, _):
+            dragged = compared(f"Drag a point with {name}", window, lambda: drag_frames(window), None)
+            yield from (dragged, replace(dragged, baseline="a 60th of a second", baseline_value=1 / 60, at_most=1))
     with window_on(sample(1_000_000)) as (window, _):
         yield compared("Move the degree slider: 1,000,000 rows", window, lambda: slider_frames(window), 5)

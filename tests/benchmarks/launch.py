@@ -46,7 +46,7 @@ main.main()
 def measure():
     use_a_display()
     with tempfile.TemporaryDirectory() as home:
-        environment = os.environ | {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
+        environment = os.environ | {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home, "XDG_STATE_HOME": home}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # the baseline's libraries are compiled too
 
         def launch(script):
@@ -55,4 +55,4 @@ def measure():
             )
 
         ours, empty = best_seconds(launch(FOLDLAB), launch(EMPTY), repeats=7)
-    yield Figure("Launch to the first fitted plot", ours, "empty pyqtgraph window", empty, 2)
+    yield Figure("Launch to the first fitted plot", ours, "empty pyqtgraph window", empty, 1.5)

@@ -46,9 +46,9 @@ def one_fit(x, y):
 
 def against_one_fit():
     for name, folds, rows, target in [
-        ("10-fold", 10, 100_000, 0.6),
-        ("10-fold", 10, 1_000_000, 0.6),
-        ("leave-one-out", "loo", 100_000, 1.2),
+        ("10-fold", 10, 100_000, 0.35),
+        ("10-fold", 10, 1_000_000, 0.35),
+        ("leave-one-out", "loo", 100_000, 0.6),
     ]:
         for spread in ("even", "log-normal"):
             x, y = data(rows, spread)

@@ -1,8 +1,10 @@
 """Drives the real window with clicks, keys and drags."""
 
+import faulthandler
+import sys
 import time
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QLabel, QMessageBox
@@ -16,6 +18,11 @@ NO_KEYS = Qt.KeyboardModifier.NoModifier
 
 def example(key):
     return next(example for example in list_examples(EXAMPLES) if example.key == key).project()
+
+
+def busy_parts(window):
+    faulthandler.dump_traceback(sys.__stderr__)
+    return [(part, part.parent()) for part in window.findChildren(QObject) if getattr(part, "busy", None) is True]
 
 
 class User:
@@ -43,7 +50,7 @@ class User:
             QApplication.processEvents()
             quiet = 0 if self.window.busy else quiet + 1
             time.sleep(0 if quiet else 0.001)
-            assert time.monotonic() < deadline, "the window never became idle"
+            assert time.monotonic() < deadline, f"the window never became idle: {busy_parts(self.window)}"
 
     def sees(self, text, widget=None):
         labels = (widget or self.window).findChildren(QLabel)

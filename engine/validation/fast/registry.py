@@ -4,7 +4,14 @@ from ..refits import Accelerator
 from .curves import CurvesTogether
 from .left_out import LeftOut
 from .one_input import OneInput
-from .shared_basis import SharedBasis
-from .splines import Piecewise, SideBySide
+from .shared_basis import SharedBasis, SharedPenalty
+from .splines import Piecewise
 
-ACCELERATORS: list[type[Accelerator]] = [OneInput, LeftOut, SharedBasis, Piecewise, SideBySide, CurvesTogether]
+ACCELERATORS: list[type[Accelerator]] = [
+    OneInput,
+    LeftOut,
+    SharedBasis,
+    SharedPenalty,
+    Piecewise,
+    CurvesTogether,
+]

@@ -1,56 +1,157 @@
 """Every fold from one pass over the rows, for a family whose span does not depend on which rows it learns from.
 
-Powers and formulas are only rescaled and recombined by what they learn, which changes no fitted value. So one basis
-serves every fold: each fold's rows are reduced to a triangle once, and a fold is solved on the others' triangles.
+Powers and formulas are only rescaled and recombined by what they learn. So one basis serves every fold: each fold's
+rows are reduced to a triangle once, and a fold is solved on the others' triangles and scored on its own.
 """
+
+from dataclasses import replace
+from decimal import localcontext
+from functools import cached_property
+from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 
+from ...base.arrays import Floats
 from ...base.progress import Progress, portion
 from ...data.sample import Sample
 from ...linalg.nested import WELL_CONDITIONED, NestedSolution
-from ...linalg.triangle import triangle_of
+from ...linalg.ridge import ridge_from_triangle
+from ...linalg.triangle import quick_triangles_of, triangle_of
+from ...models.design import Design
 from ...models.features import Features
-from ...models.linear import LinearFamily, from_triangle
+from ...models.fourier import Fourier, Waves
+from ...models.linear import LinearFamily, LinearPath, from_triangle
 from ...models.polynomial import Polynomial
 from ...models.recipe import Recipe
-from ..folds import NEVER_HELD_OUT, Folds
-from .complete import OnCompleteRows, is_complete
+from ...models.ridge import PENALTIES, Ridge
+from ...models.scaled_powers import ScaledPowers
+from ...models.terms import EXACT
+from ..folds import Folds
+from ..refits import Fold
+from .complete import is_complete
+from .triangles import OnTriangles
 
 MANY_ROWS = 5_000  # with fewer, plain refits are as quick
 _MOST_CELLS = 20_000_000
+_BLOCK_CELLS = 250_000  # so that a block stays in the processor's cache
+_MOST_STRETCH = 100  # a recombination magnifies rounding by up to the sum of its shares
 
 
-class SharedBasis(OnCompleteRows):
-    @staticmethod
-    def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
+class SharedBasis(OnTriangles):
+    families: ClassVar[tuple[type[LinearFamily], ...]] = (Polynomial, Features, Fourier)
+
+    @classmethod
+    def accepts(cls, recipe: Recipe, sample: Sample, folds: Folds) -> bool:
         worthwhile = len(sample) >= MANY_ROWS and not folds.is_leave_one_out
-        return type(recipe.family) in (Polynomial, Features) and worthwhile and is_complete(recipe, sample)
+        return type(recipe.family) in cls.families and worthwhile and is_complete(recipe, sample)
 
     def start(self, progress: Progress) -> Progress:
-        sample, folds, family, candidates = self.scaled, self.folds, self.recipe.family, len(self.axis)
+        sample, folds, family = self.scaled, self.folds, self.recipe.family
         assert isinstance(family, LinearFamily)
-        design = family.design(sample)
-        matrix = design.matrix(sample.x)
-        offset, width = sample.mean(sample.y) if design.has_intercept else 0.0, matrix.shape[1] + 1
+        self.design = family.design(sample)
+        self.offset, width = sample.mean(sample.y) * self.design.has_intercept, len(self.design.products) + 1
         if folds.count * width**2 > min(_MOST_CELLS, len(sample) * width / 4):
-            self.keep(None, self.fits_of(None, family.solve(design, matrix, sample)))
+            self.keep(None, self.fits_of(None, family.solve(self.design, self.design.matrix(sample.x), sample)))
             return progress
-        labels = np.arange(NEVER_HELD_OUT, folds.count)
-        triangles = np.zeros((len(labels), width, width))
-        for label, triangle in zip(labels, triangles, strict=True):
-            progress(0.6 * (label + 1) / len(labels))
-            rows = np.flatnonzero(folds.labels == label)
-            reduced = triangle_of(matrix.T.take(rows, axis=1).T, sample.y[rows] - offset)
-            triangle[: len(reduced)] = reduced
-        whole = from_triangle(design, triangle_of(triangles.reshape(-1, width)), offset, len(sample), candidates)
-        self.keep(None, self.fits_of(None, whole))
+        self.triangles = self.reduced(self.design)
+        self.keep(None, self.fits_of(None, self.solved(self.design, self.triangles, None)))
         for fold in range(folds.count):
-            stacked = triangles[labels < fold if folds.forward else labels != fold].reshape(-1, width)
-            count = int(np.count_nonzero(folds.fitting(fold)))
-            path = from_triangle(design, triangle_of(stacked), offset, count, candidates)
-            assert isinstance(path.solution, NestedSolution)
-            # The basis suits a fold badly if it holds out a far point or a whole level. That fold learns its own.
-            if not (path.solution.left_out or any(path.reasons)) and path.solution.condition < WELL_CONDITIONED:
-                self.keep(fold, self.fits_of(fold, path))
+            progress(0.3 + 0.3 * fold / folds.count)
+            self.solve_fold(fold)
         return portion(progress, 0.6, 1)
+
+    def solve_fold(self, fold: int) -> None:
+        """Unless the basis suits it badly, as when it holds out a far point or a whole level. It is then refitted."""
+        design, triangles, family = self.design, self.triangles, self.recipe.family
+        if isinstance(family, Fourier):
+            trend, waves, *straight = design.parts
+            assert isinstance(waves, Waves)
+            if (period := family.period_of(self.rows_of(fold))) != waves.period:  # the fold holds out an end of x
+                design = replace(design, parts=(trend, replace(waves, period=period), *straight))
+                triangles = self.reduced(design)
+        if _is_sound(path := self.solved(design, triangles, fold)):
+            self.keep(fold, self.fits_of(fold, path))
+            self.sums[fold] = _held_out_sse(path, triangles[fold + 1], self.offset)
+
+    def solved(self, design: Design, triangles: Floats, fold: Fold) -> LinearPath:
+        return from_triangle(design, self.merged(triangles, fold), self.offset, self.count(fold), len(self.axis))
+
+    def merged(self, triangles: Floats, fold: Fold) -> Floats:
+        return triangle_of(triangles[self.fitted_labels(fold)].reshape(-1, triangles.shape[2]))
+
+    def reduced(self, design: Design) -> Floats:
+        """A triangle for each label."""
+        width, rows = len(design.products) + 1, self._by_label
+        triangles, step = np.zeros((self.folds.count + 1, width, width)), max(_BLOCK_CELLS // width, 20 * width)
+        for triangle, (start, end) in zip(triangles, pairwise(self._ends), strict=True):
+            for first in range(start, end, step):
+                some = slice(first, min(first + step, end))
+                block = np.vstack([design.matrix(rows.x[some]).T, rows.y[some] - self.offset]).T
+                triangle[:] = triangle_of(np.vstack([triangle, *quick_triangles_of(block[None])]))
+        return triangles
+
+    def rows_of(self, fold: int) -> Sample:
+        """Its fitting rows, out of order, which is several times quicker."""
+        rows, held = self._by_label, slice(self._ends[fold + 1], None if self.folds.forward else self._ends[fold + 2])
+        return Sample(rows.variables, np.delete(rows.x, held, axis=0), np.delete(rows.y, held))
+
+    @cached_property
+    def _by_label(self) -> Sample:
+        return self.scaled.take(np.argsort(self.folds.labels.astype(np.int16), kind="stable"))
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        return [0, *np.cumsum(self.label_sizes).tolist()]
+
+
+class SharedPenalty(SharedBasis):
+    """A penalty does depend on the scaling, so the shared columns are recombined into each fold's own."""
+
+    families = (Ridge,)
+
+    def solve_fold(self, fold: int) -> None:
+        assert isinstance(self.recipe.family, Ridge)
+        own = self.recipe.family.design(self.rows_of(fold))
+        shares = _recombination(self.design, own)
+        if np.abs(shares).sum(axis=0).max() < _MOST_STRETCH:
+            triangles = np.concatenate([self.triangles[..., :-1] @ shares, self.triangles[..., -1:]], axis=2)
+            self.keep(fold, self.fits_of(fold, path := self.solved(own, triangles, fold)))
+            if len(own.products) == len(self.design.products):  # or it holds out a level that it has not seen
+                self.sums[fold] = _held_out_sse(path, triangles[fold + 1], self.offset)
+
+    def solved(self, design: Design, triangles: Floats, fold: Fold) -> LinearPath:
+        given = self.offset, self.count(fold), design.has_intercept, np.array(PENALTIES)
+        return LinearPath(design, ridge_from_triangle(self.merged(triangles, fold), *given), self.count(fold))
+
+
+def _recombination(shared: Design, own: Design) -> Floats:
+    """The matrix that turns the shared columns into a fold's own, on its fitting rows."""
+    powers = shared.parts[0]
+    assert isinstance(powers, ScaledPowers)
+    frame = dict(zip(powers.inputs, zip(powers.centres.tolist(), powers.scales.tolist(), strict=True), strict=True))
+    with localcontext(EXACT):
+        ours, theirs = (design.expand(frame, len(design.products)) for design in (shared, own))
+    places = {next(reversed(expansion)): place for place, expansion in enumerate(ours)}
+    shares = np.zeros((len(ours), len(theirs)))
+    for column, expansion in enumerate(theirs):
+        for term, share in expansion.items():
+            shares[places[term], column] = share
+    return shares
+
+
+def _is_sound(path: LinearPath) -> bool:
+    """Whether any basis of the same span would give the same fits."""
+    assert isinstance(path.solution, NestedSolution)
+    return not (path.solution.left_out or any(path.reasons)) and path.solution.condition < WELL_CONDITIONED
+
+
+def _held_out_sse(path: LinearPath, triangle: Floats, offset: float) -> Floats:
+    """From any rows that have the inner products of the held-out columns and y - offset."""
+    fits = np.zeros((triangle.shape[1], len(path.reasons)))
+    for candidate, fit in enumerate(fits.T):
+        coefficients = path.solution.estimate(candidate).coefficients
+        fit[: len(coefficients)] = coefficients
+    fits[0] -= offset
+    fits[-1] -= 1
+    return np.asarray(np.square(triangle @ fits).sum(axis=0))

@@ -1,148 +1,167 @@
-"""Two shortcuts for splines: one for many rows, and one for few."""
+"""Splines: every number of knots from one pass over the rows, and the folds solved side by side."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...base.progress import Progress, portion, pulse
 from ...data.sample import Sample
 from ...linalg.nested import WELL_CONDITIONED, NestedSolution
-from ...linalg.triangle import triangle_of
+from ...linalg.triangle import quick_triangles_of, triangle_of
 from ...models.design import Design
 from ...models.fit import Fits
-from ...models.linear import LinearPath, StagedPath, from_triangle
+from ...models.linear import LinearPath, StagedPath, beside_a_curve, from_triangle
 from ...models.recipe import Recipe
-from ...models.splines import BSplines, Spline
+from ...models.splines import Spline
 from ..folds import Folds
-from ..refits import Accelerator, Misses
+from ..refits import Fold, Misses
 from . import shared_basis
-from .complete import OnCompleteRows, is_complete
+from .complete import is_complete
+from .pieces import Pieces, curve_of, cuts_for
+from .triangles import OnTriangles
 
-_CHEBYSHEV = (1 - np.cos(np.pi * np.arange(4) / 3)) / 2  # on 0..1, where interpolating magnifies no rounding
-_MOST_CELLS = 50_000  # folds × rows × inputs, side by side
-_MOST_COLUMNS = 60
+_MOST_CELLS = 5_000_000
+_MOST_FOLDS = 50
 
 
-class Piecewise(Accelerator):
-    """Every number of knots from one pass over a fold's rows. Each fold learns its own steps, as in the plain loop.
-
-    Between two neighbouring knots of any candidate, every candidate is one cubic, so it is fixed by its values at four
-    points. The rows there are reduced once to a small triangle, and each candidate is solved on the stacked triangles.
-    """
+class Piecewise(OnTriangles):
+    """Folds share the pass if no step changes their rows. Otherwise each makes its own."""
 
     @staticmethod
     def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
-        worthwhile = len(sample) >= shared_basis.MANY_ROWS and not folds.is_leave_one_out
-        return type(recipe.family) is Spline and worthwhile and sample.weights is None and bool(sample.numeric())
+        is_curve = type(recipe.family) is Spline and bool(sample.numeric())
+        return is_curve and sample.weights is None and not folds.is_leave_one_out
+
+    @property
+    def _family(self) -> Spline:
+        assert isinstance(self.recipe.family, Spline)
+        return self.recipe.family
 
     def start(self, progress: Progress) -> Progress:
-        family, folds = self.recipe.family, self.folds
-        assert isinstance(family, Spline)
         _, whole = self.recipe.prepare(self.sample)
-        order = np.argsort(whole.x[:, whole.numeric()[0]])  # once, since it nearly always suits every fold
-        ordered = self.sample.take(order)
-        for done, fold in enumerate([None, *range(folds.count)]):
-            progress(0.6 * done / (folds.count + 1))
-            preparation, rows = self.recipe.prepare(
-                ordered if fold is None else ordered.take(folds.fitting(fold)[order])
-            )
-            if stages := _piecewise(family.designs(rows), rows):
-                self.keep(fold, Fits(preparation, StagedPath(stages), rows))
-        return portion(progress, 0.6, 1)
+        self._order = np.argsort(whole.x[:, whole.numeric()[0]])  # once, since it nearly always suits every fold
+        if is_complete(self.recipe, self.sample) and self.folds.count <= _MOST_FOLDS:
+            self._solve_together(whole.take(self._order), self.folds.labels[self._order], portion(progress, 0, 0.5))
+        self.fits(None)
+        return portion(progress, 0.5, 1)
+
+    def fit_each(self, folds: Sequence[Fold]) -> Iterator[Fits]:
+        for fold in folds:
+            taken = self._order if fold is None else self._order[self.folds.fitting(fold)[self._order]]
+            preparation, rows = self.recipe.prepare(self.sample.take(taken))
+            rows = rows.take(np.argsort(rows.x[:, rows.numeric()[0]], kind="stable"))
+            yield Fits(preparation, self._path_of(rows), rows)
+
+    def misses(self, progress: Progress, complexity: int | None = None) -> Iterator[Misses]:
+        if complexity is None or any(self.fits(fold).reasons[complexity] for fold in range(self.folds.count)):
+            yield from super().misses(progress)
+            return
+        for fold in range(self.folds.count):
+            progress(fold / self.folds.count)
+            rows, fit = np.flatnonzero(self.folds.held_out(fold)), self.fits(fold).predictor(complexity)
+            yield Misses(rows, (self.sample.y[rows] - fit.predict(self.sample.x[rows]))[None], complexity)
+
+    def _path_of(self, ordered: Sample) -> StagedPath:
+        designs = self._family.designs(ordered)
+        cuts = cuts_for(ordered, designs)
+        cells = len(cuts) * (len(designs[0].products) + 2)
+        if not designs[-1].parts:
+            return self._family.fit_path(ordered)
+        if len(ordered) < max(shared_basis.MANY_ROWS, cells):
+            return _pooled(designs, ordered)
+        pieces, stages = Pieces.between(cuts, ordered, np.zeros(len(ordered), int), 1, designs[0]), []
+        for design in designs:
+            triangle = triangle_of(np.vstack(pieces.blocks[0] @ pieces.recombinations([design])[0]))
+            stages.append(from_triangle(design, triangle, pieces.offset, len(ordered), 1))
+        return StagedPath(stages)
+
+    def _solve_together(self, ordered: Sample, labels: Ints, progress: Progress) -> None:
+        family, folds = self._family, [None, *range(self.folds.count)]
+        index, straight = beside_a_curve(ordered, family.intercept, family.max_complexity + 3, "knots")
+        designs = [family.knotted(index, each, straight) for each in _distinct(ordered.x[:, index], labels, self.folds)]
+        if not (pieces := _pieces_for(ordered, labels + 1, designs)):
+            return
+        fitted = np.array([pieces.merged(np.flatnonzero(self.fitted_labels(fold))) for fold in folds])
+        counts, sums = np.array([self.count(fold) for fold in folds]), np.empty((len(folds), len(self.axis)))
+        stages: list[list[LinearPath]] = [[] for _ in folds]
+        for knots, own in enumerate(zip(*designs, strict=True)):
+            progress(knots / len(self.axis))
+            solved = dict(_solved(own, pieces, fitted, counts, sums[:, knots]))
+            for at, fold in enumerate(folds):
+                if at not in solved and len(ordered) < shared_basis.MANY_ROWS:
+                    solved[at], sums[at, knots] = self._refitted(fold, knots)
+                stages[at] += [solved[at]] if at in solved else []
+        for fold, found, sse in zip(folds, stages, sums, strict=True):
+            if len(found) == len(self.axis):
+                self.keep(fold, self.fits_of(fold, StagedPath(found)))
+                self.sums |= {} if fold is None else {fold: sse}
+
+    def _refitted(self, fold: Fold, knots: int) -> tuple[LinearPath, float]:
+        """One awkward candidate of a small table, with its held-out SSE."""
+        rows = self.scaled if fold is None else self.scaled.take(self.folds.fitting(fold))
+        (design,) = self._family.designs(rows, [knots])
+        path = self._family.solve(design, design.matrix(rows.x), rows)
+        if fold is None:
+            return path, np.nan
+        held = self.scaled.take(self.folds.held_out(fold))
+        return path, float(np.sum((held.y - path.predict_all(held.x)) ** 2))
 
 
-def _piecewise(designs: list[Design], sample: Sample) -> list[LinearPath]:
-    """Nothing, where the rows are too few for it to help."""
-    curves = [design.parts[0] for design in designs if design.parts and isinstance(design.parts[0], BSplines)]
-    if len(curves) < len(designs):
-        return []
-    index = curves[0].input
-    if (np.diff(sample.x[:, index]) < 0).any():
-        sample = sample.take(np.argsort(sample.x[:, index]))
-    offset = sample.mean(sample.y) if designs[0].has_intercept else 0.0
-    knots = np.concatenate([curve.knots for curve in curves])
-    cuts = np.unique([0, *sample.x[:, index].searchsorted(knots), len(sample)])
-    if len(cuts) * (len(designs[0].products) + 1) > len(sample):  # the triangles would be no smaller than the rows
-        return []
-    pieces = [_reduced(sample, slice(*ends), index, designs[0], offset) for ends in pairwise(cuts.tolist())]
-    points = np.zeros((4 * len(pieces), len(sample.variables)))
-    points[:, index] = np.concatenate([nodes for nodes, _ in pieces])
-    triangles, stages = np.array([triangle for _, triangle in pieces]), []
+def _pooled(designs: list[Design], sample: Sample) -> StagedPath:
+    """One factorisation for every number of knots, since the candidates share their straight columns."""
+    offset, curves = sample.mean(sample.y) * designs[0].has_intercept, [curve_of(design) for design in designs]
+    pool = [part.columns(sample.x, len(part.slots)).T for part in (*designs[0].parts[1:], *curves)]
+    triangle = triangle_of(np.vstack([np.ones(len(sample)), *pool]).T, sample.y - offset)
+    straight = np.arange(1, 1 + sum(map(len, pool[: -len(curves)])))
+    stages, start = [], 1 + len(straight)
     for design, curve in zip(designs, curves, strict=True):
-        width = len(curve.slots)
-        at_nodes = np.column_stack([np.ones(len(points)), curve.columns(points, width)]).reshape(len(pieces), 4, -1)
-        pool = np.concatenate([triangles[:, :, :4] @ at_nodes, triangles[:, :, 4:]], axis=2)
-        pool = pool.reshape(-1, pool.shape[2])  # ones, then each part's columns, then y
-        triangle = triangle_of(pool[:, design.layout.factors[:, 0] + 1], pool[:, -1])
-        stages.append(from_triangle(design, triangle, offset, len(sample), 1))
-    return stages
+        places = np.concatenate([start + np.arange(len(curve.slots)), straight, [0]])  # -1 picks the ones
+        own = triangle_of(triangle[:, places[design.layout.factors[:, 0]]], triangle[:, -1])
+        stages.append(from_triangle(design, own, offset, len(sample), 1))
+        start += len(curve.slots)
+    return StagedPath(stages)
 
 
-def _reduced(sample: Sample, rows: slice, along: int, design: Design, offset: float) -> tuple[Floats, Floats]:
-    """Four values of x, and the square R of their Lagrange polynomials, the straight columns and y on these rows."""
-    x, y = sample.x[rows], sample.y[rows] - offset
-    low, high = x[0, along], x[-1, along]
-    nodes = np.unique(np.append(low + (high - low) * _CHEBYSHEV[:3], high))
-    lagrange, gaps = np.zeros((4, len(y))), x[:, along] - nodes[:, None]
-    lagrange[: len(nodes)] = 1
-    for own, node in enumerate(nodes):
-        for other in np.flatnonzero(nodes != node):
-            lagrange[own] *= gaps[other] / (node - nodes[other])
-    straight = (part.columns(x, len(part.slots)).T for part in design.parts[1:])
-    triangle = triangle_of(np.vstack([lagrange, *straight]).T, y)
-    return np.resize(nodes, 4), np.pad(triangle, ((0, triangle.shape[1] - len(triangle)), (0, 0)))
+def _distinct(x: Floats, labels: Ints, folds: Folds) -> Iterator[Floats]:
+    """From ascending x: its distinct values on all rows, and then on each fold's fitting rows."""
+    firsts = np.flatnonzero(np.append(True, x[1:] != x[:-1]))
+    yield (values := x[firsts])
+    lowest, highest = (extreme.reduceat(labels, firsts) for extreme in (np.minimum, np.maximum))
+    alone = np.where(lowest == highest, lowest, folds.count).astype(np.int16)
+    for fold in range(folds.count):
+        pulse()
+        yield np.compress(lowest < fold if folds.forward else alone != fold, values)
 
 
-class SideBySide(OnCompleteRows):
-    """A small table's folds, solved together: one at a time, the calls cost far more than the arithmetic."""
+def _pieces_for(ordered: Sample, labels: Ints, designs: list[list[Design]]) -> Pieces | None:
+    """Nothing, where the folds side by side would not fit in memory."""
+    first, count, most = designs[0][0], len(designs), max(len(design.products) for design in designs[0])
+    few = len(ordered) < shared_basis.MANY_ROWS
+    cuts = np.arange(len(ordered)) if few else cuts_for(ordered, [design for own in designs for design in own])
+    if not first.parts or count * len(cuts) * (len(first.products) + 2) * most > _MOST_CELLS:
+        return None
+    return Pieces.of_rows(ordered, labels, count, first) if few else Pieces.between(cuts, ordered, labels, count, first)
 
-    @staticmethod
-    def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
-        worthwhile = folds.count * sample.x.size <= _MOST_CELLS and not folds.is_leave_one_out
-        return type(recipe.family) is Spline and worthwhile and not recipe.scale and is_complete(recipe, sample)
 
-    def start(self, progress: Progress) -> Progress:
-        sample, family, count = self.sample, self.recipe.family, self.folds.count
-        assert isinstance(family, Spline)
-        self._masks = np.array([*map(self.folds.fitting, range(count)), np.ones(len(sample), bool)])
-        fitting = [sample.take(mask) for mask in self._masks]
-        self._errors = np.empty((count + 1, len(self.axis), len(sample)))
-        stages: list[list[LinearPath]] = [[] for _ in fitting]
-        for knots, designs in enumerate(zip(*map(family.designs, fitting), strict=True)):
-            pulse()
-            solved = dict(self._solve(designs, self._errors[:, knots]))
-            for at, (design, rows) in enumerate(zip(designs, fitting, strict=True)):
-                if at not in solved:
-                    solved[at] = family.solve(design, design.matrix(rows.x), rows)
-                    self._errors[at, knots] = sample.y - solved[at].predict_all(sample.x)[0]
-                stages[at].append(solved[at])
-        for fold, own in zip([*range(count), None], stages, strict=True):
-            self.keep(fold, self.fits_of(fold, StagedPath(own)))
-        return progress
-
-    def misses_in(self, fold: int) -> Iterator[Misses]:
-        rows = np.flatnonzero(self.folds.held_out(fold))
-        yield Misses(rows, self._errors[fold][:, rows])
-
-    def _solve(self, designs: tuple[Design, ...], errors: Floats) -> Iterator[tuple[int, LinearPath]]:
-        """The folds that are not awkward. It fills in their `errors`, shaped (folds, rows)."""
-        masks, width = self._masks, len(designs[-1].products)
-        counts = masks.sum(axis=1)
-        if not 0 < width < min(counts.min(), _MOST_COLUMNS) or any(len(d.products) != width for d in designs):
-            return
-        offsets = masks @ self.sample.y / counts * designs[-1].has_intercept
-        matrices, y = np.array([design.matrix(self.sample.x) for design in designs]), self.sample.y - offsets[:, None]
-        triangles = np.asarray(np.linalg.qr(np.where(masks[:, :, None], np.dstack([matrices, y]), 0), mode="r"))
-        squares, coordinates = triangles[:, :width, :width], triangles[:, :width, width]
-        sizes = np.sqrt(np.maximum((squares**2).sum(axis=1), counts[:, None]))
-        if not np.isfinite(matrices).all() or (np.abs(squares.diagonal(0, 1, 2)) * WELL_CONDITIONED < sizes).any():
-            return
-        roots = np.linalg.inv(squares)
-        conditions = (sizes[:, None] @ np.abs(roots)).max(axis=(1, 2))
-        errors[:] = y - (matrices @ (roots @ coordinates[:, :, None]))[:, :, 0]
-        for at in np.flatnonzero(conditions < WELL_CONDITIONED).tolist():
-            found = roots[at], coordinates[at], float(offsets[at]), (width,), np.array([width])
-            solution = NestedSolution(*found, triangles[at, width, width:] ** 2)
-            yield at, LinearPath(designs[at], solution, int(counts[at]))
+def _solved(
+    designs: Sequence[Design], pieces: Pieces, fitted: Floats, counts: Ints, sums: Floats
+) -> Iterator[tuple[int, LinearPath]]:
+    """The folds that are not awkward. It fills in their held-out `sums`."""
+    width = len(designs[0].products)
+    if not all(design.parts for design in designs) or width >= counts.min():
+        return
+    shares = pieces.recombinations(designs)
+    triangles = quick_triangles_of((fitted @ shares).reshape(len(designs), -1, width + 1))
+    squares, coordinates = triangles[:, :width, :width], triangles[:, :width, width]
+    sizes = np.sqrt(np.maximum((squares**2).sum(axis=1), counts[:, None]))
+    independent = (np.abs(squares.diagonal(0, 1, 2)) * WELL_CONDITIONED > sizes).all(axis=1)
+    roots = np.linalg.inv(np.where(independent[:, None, None], squares, np.eye(width)))
+    conditions = (sizes[:, None] @ np.abs(roots)).max(axis=(1, 2))
+    fits = np.append(roots @ coordinates[..., None], np.full((len(designs), 1, 1), -1), axis=1)
+    along = (shares.reshape(len(designs), -1, width + 1) @ fits).reshape(*shares.shape[:3], 1)
+    sums[:] = np.square(pieces.blocks @ along).sum(axis=(1, 2, 3))
+    ranks, sse = np.array([width]), triangles[:, width, width:] ** 2
+    for at in np.flatnonzero(independent & (conditions < WELL_CONDITIONED)).tolist():
+        solution = NestedSolution(roots[at], coordinates[at], pieces.offset, (width,), ranks, sse[at])
+        yield at, LinearPath(designs[at], solution, int(counts[at]))

@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 
 from engine import cross_validate
 from engine.analysis.study import study_of
+from engine.linalg import nested
 from engine.models.fit import predict_each
 from engine.project import edits
 from engine.validation.fast import compression, leverages, one_input, shared_basis
 from engine.validation.fast.pairs import Outliers
+from engine.validation.refits import Refits
 from tests.engine.projects import MODELS, SPLITS, edited, mixed, project_of, with_values
 
 seeds = st.integers(0, 10_000)
@@ -162,7 +164,7 @@ def test_leave_one_out_with_a_far_first_row_is_exact_for_the_other_rows(name, fa
 
 
 @pytest.mark.parametrize("spread", SPREADS)
-@pytest.mark.parametrize("name", [name for name in MODELS if "ridge" not in name])
+@pytest.mark.parametrize("name", MODELS)
 @settings(max_examples=2)
 @given(seed=seeds, split=st.sampled_from(["kfold", "holdout", "time", "group"]), intercept=st.booleans())
 def test_one_pass_over_many_rows(name, spread, seed, split, intercept):
@@ -172,6 +174,37 @@ def test_one_pass_over_many_rows(name, spread, seed, split, intercept):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(shared_basis, "MANY_ROWS", 0)
         assert_equals_plain_refits(study_of(edits.with_validation(project, **SPLITS[split])), rtol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["ridge", "spline", "fourier"])
+@pytest.mark.parametrize(("start", "noise"), [(0, 0.3), (0, 1e-6), (1.7e9, 0.3)])
+def test_many_rows_are_fitted_once_even_on_timestamps_or_a_nearly_exact_curve(name, start, noise, monkeypatch):
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 100, 6000)
+    project = edits.with_family(project_of(x=start + x, y=x / 50 + random.normal(0, noise, len(x))), name)
+    with monkeypatch.context() as patch:
+        patch.delattr(Refits, "misses_in")
+        study = study_of(project)
+    assert_equals_plain_refits(study, rtol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["spline", "fourier"])
+def test_a_wide_table_leaves_out_the_same_repeated_columns(name, monkeypatch):
+    random = np.random.default_rng(0)
+    levels = {f"c{at}": random.integers(0, 9, 300).astype(str) for at in range(8)}
+    x, other = random.normal(size=(2, 300))
+    project = project_of(x=x, other=other, twice=2 * other, **levels, again=levels["c3"], y=np.sin(x) + other**2)
+    project = edits.with_model(edits.with_family(project, name), max_complexity=3)
+    study = study_of(project)
+    assert len(study.evaluation.fit(1).linear.estimate.left_out) == 9
+    monkeypatch.setattr(nested, "_WIDE", 10**6)
+    assert_equals_plain_refits(study)
+
+
+@pytest.mark.parametrize("rows", [9, 14])
+def test_splines_on_hardly_more_rows_than_terms(rows):
+    x = np.arange(rows) ** 1.5
+    assert_equals_plain_refits(study_of(edits.with_family(project_of(x=x, y=np.sin(x)), "spline")), rtol=1e-6)
 
 
 @pytest.mark.parametrize("spread", SPREADS)
