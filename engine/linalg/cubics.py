@@ -31,10 +31,10 @@ class Cubics:
     def at(self, x: Floats) -> Floats:
         """(rows,) -> (sets, rows, splines)."""
         along, _, table = self._located(x)
-        values = table[:, :, 3]
-        for power in (2, 1, 0):
-            values = values * along[..., None] + table[:, :, power]
-        return values
+        powers = np.ones((*along.shape, 1, 4))
+        for power in (1, 2, 3):
+            powers[..., 0, power] = powers[..., 0, power - 1] * along
+        return np.asarray((powers @ table)[:, :, 0])
 
     def about(self, x: Floats, reach: Floats) -> Floats:
         """(sets, rows, powers, splines): the splines at x + reach · t, as cubics in t. No knot may lie within reach."""

@@ -115,13 +115,14 @@ class Spline(Family, Settings, frozen=True, tag="spline"):
     def knotted(
         self, index: int, distinct: Floats, straight: Sequence[Part], counts: Iterable[int] | None = None
     ) -> list[Design]:
-        designs = []
-        for knots in range(self.max_complexity + 1) if counts is None else counts:
-            if len(distinct) < knots + 4:
-                designs.append(assemble([], -1, intercept=False))
-                continue
-            below, part = np.divmod((len(distinct) - 1) * np.arange(1, knots + 1), knots + 1)
-            placed = distinct[below] + (distinct[below + 1] - distinct[below]) * (part / (knots + 1))
-            splines = BSplines(index, float(distinct[0]), float(distinct[-1]), placed, self.intercept)
-            designs.append(assemble([splines, *straight], 0, self.intercept))
-        return designs
+        wanted = list(range(self.max_complexity + 1) if counts is None else counts)
+        pieces = np.array(wanted)[:, None] + 1
+        below, part = np.divmod((len(distinct) - 1) * np.arange(1, pieces.max()), pieces)
+        lower, upper = distinct.take([below, below + 1], mode="clip")
+        ends = float(distinct[0]), float(distinct[-1])
+        return [
+            assemble([BSplines(index, *ends, placed[:knots], self.intercept), *straight], 0, self.intercept)
+            if len(distinct) >= knots + 4
+            else assemble([], -1, intercept=False)
+            for knots, placed in zip(wanted, lower + (upper - lower) * (part / pieces), strict=True)
+        ]

@@ -104,8 +104,9 @@ def slider_frames(window):
     return times
 
 
-def sample(rows):
-    return with_validation(with_model(synthetic_project(Synthetic(rows=rows)), max_complexity=15), test_fraction=0)
+def sample(rows, **simulation):
+    project = synthetic_project(Synthetic(rows=rows, **simulation))
+    return with_validation(with_model(project, max_complexity=15), test_fraction=0)
 
 
 def measure():
@@ -114,8 +115,9 @@ def measure():
         window.classroom.present()
         QTest.qWait(500)
         yield compared("The same in presenter mode", window, lambda: drag_frames(window), 3)
-    curve = with_model(with_family(sample(100), "curve"), curve="logistic")
-    for name, project in (("splines", with_family(sample(100), "spline")), ("a logistic curve", curve)):
+    curve = with_model(with_family(sample(100, truth="4 / (1 + exp(-6*x))"), "curve"), curve="logistic")
+    splines = with_model(with_family(sample(100), "spline"), max_complexity=10)
+    for name, project in (("0 to 10 knots", splines), ("a logistic curve", curve)):
         with window_on(project) as (window, _):
             dragged = compared(f"Drag a point with {name}", window, lambda: drag_frames(window), None)
             yield from (dragged, replace(dragged, baseline="a 60th of a second", baseline_value=1 / 60, at_most=1))

@@ -27,9 +27,9 @@ class Pieces:
 
     @classmethod
     def of_rows(cls, sample: Sample, labels: Ints, count: int, design: Design) -> "Pieces":
-        """Each row as a piece of its own, where they are too few to reduce."""
+        """Each row as a piece of its own, where they are too few to reduce. It has no t."""
         offset, rows = sample.mean(sample.y) * design.has_intercept, len(sample)
-        own = _columns(np.zeros(rows), sample, np.arange(rows), design, offset).T
+        own = _columns([], sample, np.arange(rows), design, offset).T
         blocks = (labels == np.arange(count)[:, None])[..., None, None] * own[:, None]
         return cls(sample.x[:, sample.numeric()[0]], np.zeros(rows), blocks, offset)
 
@@ -42,7 +42,8 @@ class Pieces:
         along = (x - np.repeat(lows, sizes)) / np.repeat(np.where(widths > 0, widths, 1), sizes)
         order = np.argsort(labels.astype(np.int16), kind="stable")  # a label's rows fall into a run for each piece
         runs = np.bincount(labels * len(sizes) + np.repeat(np.arange(len(sizes)), sizes), minlength=count * len(sizes))
-        triangles = triangles_of_runs(_columns(along[order], ordered, order, design, offset), runs)
+        t = along[order]
+        triangles = triangles_of_runs(_columns([t, t * t, t * t * t], ordered, order, design, offset), runs)
         return cls(lows, widths, triangles.reshape(count, len(sizes), *triangles.shape[1:]), offset)
 
     def merged(self, labels: Ints) -> Floats:
@@ -56,13 +57,15 @@ class Pieces:
 
     def recombinations(self, designs: Sequence[Design]) -> Floats:
         """(designs, pieces, columns, terms + 1): from a piece's columns to each design's and y. They share a layout."""
-        cubics = cubics_of([curve_of(design) for design in designs]).about(self.lows, self.widths)
-        sources, splines = designs[0].layout.factors[:, 0], cubics.shape[-1]
+        curves = cubics_of([curve_of(design) for design in designs])
+        cubics = curves.at(self.lows)[:, :, None] if self.blocks.shape[2] == 1 else curves.about(self.lows, self.widths)
+        sources, (powers, splines) = designs[0].layout.factors[:, 0], cubics.shape[2:]
         constant = np.zeros((self.blocks.shape[-1], len(sources) + 1))
         straight = np.flatnonzero(sources >= splines)
-        constant[0, :-1], constant[sources[straight] - splines + 4, straight], constant[-1, -1] = sources < 0, 1, 1
-        shares, first = np.tile(constant, (*cubics.shape[:2], 1, 1)), int(np.argmax(sources == 0))
-        shares[:, :, :4, first : first + splines] = cubics
+        constant[0, :-1], constant[sources[straight] - splines + powers, straight], constant[-1, -1] = sources < 0, 1, 1
+        shares, first = np.empty((*cubics.shape[:2], *constant.shape)), int(np.argmax(sources == 0))
+        shares[:] = constant
+        shares[:, :, :powers, first : first + splines] = cubics
         return shares
 
 
@@ -76,6 +79,6 @@ def cuts_for(ordered: Sample, designs: Sequence[Design]) -> Ints:
     return np.unique([0, *ordered.x[:, ordered.numeric()[0]].searchsorted(knots), len(ordered)])
 
 
-def _columns(t: Floats, sample: Sample, order: Ints, design: Design, offset: float) -> Floats:
+def _columns(powers: list[Floats], sample: Sample, order: Ints, design: Design, offset: float) -> Floats:
     straight = [part.columns(sample.x, len(part.slots)).T.take(order, axis=1) for part in design.parts[1:]]
-    return np.vstack([np.ones(len(t)), t, t * t, t * t * t, *straight, sample.y[order] - offset])
+    return np.vstack([np.ones(len(order)), *powers, *straight, sample.y[order] - offset])
