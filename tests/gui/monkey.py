@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import time
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -71,6 +72,7 @@ KEYS = [
     "Ctrl+Y",
     "Ctrl+A",
 ]
+PATIENCE_SECONDS = 5
 BUTTONS = QMessageBox.StandardButton
 
 
@@ -91,8 +93,19 @@ class Monkey:
             QApplication.processEvents()
             self.tidy()
             if self.random.random() < 0.25:  # otherwise the next action comes mid-computation
-                self.user.wait()
+                self.wait()
                 self.check()
+
+    def wait(self):
+        """Like a person, it cancels a fit that would take minutes, such as leave-one-out of a huge ridge model."""
+        runner, deadline = self.user.document.runner, time.monotonic() + PATIENCE_SECONDS
+        while runner.busy:
+            if time.monotonic() > deadline:
+                self.user.document.cancel()
+                break
+            QApplication.processEvents()
+            time.sleep(0.001)
+        self.user.wait()
 
     def any_of(self, kinds):
         """Within the dialog, if one blocks the window."""
@@ -218,10 +231,12 @@ class Monkey:
         document, bench, fresh = self.user.document, self.user.bench, None
         self.checks += 1
         assert document.look_count >= len(self.test_errors[document.project.source.identity])
+        if str(document.problem).startswith("The fit was cancelled"):
+            return
         with contextlib.suppress(InputError):
             fresh = analyse(document.project)
         if document.problem:
-            assert fresh is None or str(document.problem).startswith(("The fit was cancelled", "With the test rows'"))
+            assert fresh is None or str(document.problem).startswith("With the test rows'")
             return
         shown = document.analysis
         assert fresh and shown.project == document.project
