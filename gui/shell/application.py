@@ -25,6 +25,7 @@ from PySide6.QtWidgets import QApplication
 from engine.io.examples import list_examples
 from resources import EXAMPLES, FOLDER
 
+from ..widgets.theme import tall_enough
 from .failures import show_failure
 from .startup import note, report_failure
 from .window import MainWindow
@@ -81,6 +82,8 @@ def prepare(application: QApplication) -> None:
     application.setApplicationName("Foldlab")
     application.setDesktopFileName("foldlab")
     application.setStyle("Fusion")
+    if (font := tall_enough(application.font())) != application.font():
+        application.setFont(font)
     application.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
     _collect_on_this_thread(application)
     # Intervals need scipy, which is too slow to import before the first plot, or at the first prediction.

@@ -5,7 +5,7 @@ from string import Template
 from typing import Any, Literal
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QPalette, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
 from resources import FOLDER, ICONS
@@ -45,6 +45,7 @@ _COLOURS = {
 SHAPES = {"training": "circle", "validation": "triangle", "test": "square"}
 GLYPHS = {"training": "●", "validation": "▲", "test": "■"}
 _FONT_PIXELS = 13
+_LEAST_LINE_PIXELS = 14
 # The spacing scale: within a control, between controls and between cards, inside a card, and around a gallery.
 TIGHT, GAP, PAD, WIDE = 4, 8, 12, 24
 RADIUS = 8
@@ -121,6 +122,14 @@ class Appearance(QObject):
         if (theme := replace(self.theme, **changes)) != self.theme:
             self.theme = theme
             self.changed.emit()
+
+
+def tall_enough(system: QFont) -> QFont:
+    """Panels are measured in lines of text, but a control's padding is not, so a tiny font would clip the controls."""
+    font = QFont(system)
+    while QFontMetrics(font).height() < _LEAST_LINE_PIXELS and 0 < font.pointSizeF() < _LEAST_LINE_PIXELS:
+        font.setPointSizeF(font.pointSizeF() + 0.5)
+    return font
 
 
 def sized(size: TypeSize) -> QFont:

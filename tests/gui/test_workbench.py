@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
@@ -17,7 +18,9 @@ from PySide6.QtWidgets import (
 from engine.analysis.analysis import analyse
 from engine.base.wording import rounded
 from engine.project.edits import with_inputs
+from gui.pages.data.column_panel import ColumnPanel
 from gui.shell.failures import show_failure
+from gui.widgets.theme import tall_enough
 from tests.gui.user import example
 
 
@@ -160,3 +163,15 @@ def test_a_new_house_is_priced_by_keyboard_with_the_answer_in_view(launch):
     case = user.window.pages.predict.case
     assert "95% interval" in case.interval.text() and not case.interval.visibleRegion().isEmpty()
     assert case.answer.values[0] == 2500
+
+
+def test_only_a_tiny_system_font_is_enlarged(qapp):
+    tiny, large = QFont(qapp.font().family(), 6), QFont(qapp.font().family(), 16)
+    assert 14 <= QFontMetrics(tall_enough(tiny)).height() <= 16 and tall_enough(large) == large
+
+
+def test_a_choice_of_a_column_that_has_just_gone_is_ignored(user):
+    panel = user.go("data").findChild(ColumnPanel)
+    before = panel.current
+    panel.show_column("gone")
+    assert panel.current == before
