@@ -1,6 +1,5 @@
 """What has been done to the rows since they were read, so that none of it goes unsaid."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,10 +46,6 @@ class Changes:
 
     def edit_of(self, row: int, column: str) -> CellEdit | None:
         return self._by_cell.get((row, column))
-
-    def rows_by_hand(self, columns: Collection[str]) -> RowSet:
-        """The rows that were added, or edited in one of these columns."""
-        return self.added.union(cell.row for cell in self.cells if cell.column in columns)
 
     @cached_property
     def _by_cell(self) -> dict[tuple[int, str], CellEdit]:

@@ -270,19 +270,3 @@ def checkbox(text: str, tip: str, on_toggle: Callable[[bool], None]) -> QCheckBo
     widget = described(QCheckBox(text), text, tip)
     widget.clicked.connect(lambda: on_toggle(widget.isChecked()))
     return widget
-
-
-class Disclosure(QToolButton):
-    """A button that folds rarer controls away. Lay out both it and its `body`."""
-
-    def __init__(self, text: str, name: str, tip: str, body: QWidget) -> None:
-        super().__init__(autoRaise=True)
-        self.setCheckable(True)
-        described(self, name, tip)
-        self.body, self._title = body, text
-        self.toggled.connect(self._toggled)
-        self._toggled(False)
-
-    def _toggled(self, is_open: bool) -> None:
-        self.setText(f"{self._title} {'▾' if is_open else '▸'}")
-        self.body.setVisible(is_open)

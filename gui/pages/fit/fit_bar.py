@@ -58,7 +58,7 @@ class FitBar(QWidget):
             log.toggled.connect(partial(self._change, name, "choice of axis"))
         self.show_menu.addSeparator()
         tip = "Show all the points again. Scroll to zoom, and drag with the right button to pan."
-        self.reset_action = action(self.show_menu, "Reset &View", tip, "Ctrl+0", plot.reset_view)
+        action(self.show_menu, "Reset &View", tip, "Ctrl+0", plot.reset_view)
 
         tip = "The input on the horizontal axis. The curve and the points hold the others at typical values."
         self.along = Choice("Plot along", tip, partial(self._change, "along", "choice of axis"))
