@@ -26,7 +26,7 @@ Exec={command} %f
 Icon=foldlab
 Terminal=false
 StartupWMClass=Foldlab
-Categories=Science;Math;Education;
+Categories=Science;Math;
 MimeType={types};
 """
 _TYPE = """  <mime-type type="application/x-foldlab-{kind}">
