@@ -4,6 +4,8 @@ from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in the program; on a busy machine, more are far slower
+os.environ.setdefault("POLARS_MAX_THREADS", "1")  # the tables are small, and each core has a worker already
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every program that a test starts would compile the source again
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")

@@ -2,13 +2,12 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from gui.plots.press import QtPress
-from tests.gui.user import LEFT, NO_KEYS
 
 ODD = 17
 
@@ -68,12 +67,8 @@ def click_choice(user, choice, text):
 
 
 def test_by_mouse(user, printed):
-    contents, window = QMimeData(), user.window
-    contents.setUrls([QUrl.fromLocalFile(str(user.write("birds.csv", birds(0))))])
-    for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(QPoint(500, 200), Qt.DropAction.CopyAction, contents, LEFT, NO_KEYS)
-        QApplication.sendEvent(window.windowHandle(), event)
-    user.wait()
+    window = user.window
+    user.drop(user.write("birds.csv", birds(0)), QPoint(500, 200))
     data = user.go("data")
     assert data.table.rows.shape_of(user.document.project.table.column("sex")).gaps > 0
     for section, name in ((3, "Bill length"), (4, "Bill depth")):

@@ -3,9 +3,10 @@
 import faulthandler
 import sys
 import time
+import warnings
 
-from PySide6.QtCore import QObject, QPoint, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QMimeData, QObject, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QLabel, QMessageBox
 
@@ -51,6 +52,15 @@ class User:
             quiet = 0 if self.window.busy else quiet + 1
             time.sleep(0 if quiet else 0.001)
             assert time.monotonic() < deadline, f"the window never became idle: {busy_parts(self.window)}"
+
+    def drop(self, path, place):
+        contents, target = QMimeData(), self.window.windowHandle()
+        contents.setUrls([QUrl.fromLocalFile(str(path))])
+        how = Qt.DropAction.CopyAction, contents, LEFT, NO_KEYS
+        with warnings.catch_warnings(action="ignore"):  # Qt 6.12 deprecates the only form that 6.8 has
+            QApplication.sendEvent(target, QDragEnterEvent(place, *how))
+        QApplication.sendEvent(target, QDropEvent(QPointF(place), *how))
+        self.wait()
 
     def sees(self, text, widget=None):
         labels = (widget or self.window).findChildren(QLabel)

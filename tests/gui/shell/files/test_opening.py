@@ -1,10 +1,8 @@
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from gui.shell.importing.dialog import ImportDialog
-from tests.gui.user import LEFT, NO_KEYS
 
 SQUARES = "x,y\n" + "".join(f"{i},{i * i}\n" for i in range(12))
 
@@ -54,13 +52,7 @@ def test_a_clean_file_skips_the_preview_and_a_messy_one_reports_its_guesses(user
 
 
 def test_a_dropped_file_opens(user):
-    contents = QMimeData()
-    contents.setUrls([QUrl.fromLocalFile(str(user.write("dropped.csv", SQUARES)))])
-    target = user.window.windowHandle()
-    place = user.bench.fit_plot.mapTo(user.window, QPoint(200, 100))
-    QApplication.sendEvent(target, QDragEnterEvent(place, Qt.DropAction.CopyAction, contents, LEFT, NO_KEYS))
-    QApplication.sendEvent(target, QDropEvent(QPointF(place), Qt.DropAction.CopyAction, contents, LEFT, NO_KEYS))
-    user.wait()
+    user.drop(user.write("dropped.csv", SQUARES), user.bench.fit_plot.mapTo(user.window, QPoint(200, 100)))
     assert user.sees("dropped.csv  ▸")
 
 
