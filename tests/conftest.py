@@ -3,6 +3,8 @@ import os
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if "WINDIR" in os.environ:  # offscreen, Qt does not look for Windows' fonts
+    os.environ.setdefault("QT_QPA_FONTDIR", os.environ["WINDIR"] + "\\Fonts")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in the program; on a busy machine, more are far slower
 os.environ.setdefault("POLARS_MAX_THREADS", "1")  # the tables are small, and each core has a worker already
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every program that a test starts would compile the source again

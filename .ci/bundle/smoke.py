@@ -37,7 +37,8 @@ def smoke_test(download: Path, tour: Path, place: Path, folder: Path) -> None:
     assert json.loads(run(console, *question, "--max-degree", "2", "--json"))["best"] == 2
     run(console, *question, "--auto", "--report", "console.pdf", "--figure", "console.svg")
     run(console, "slides", "bias-variance", "slides.pdf")
-    assert all((folder / name).read_bytes().startswith(b"%PDF") for name in ("console.pdf", "slides.pdf"))
+    assert b"/FontDescriptor" in (folder / "console.pdf").read_bytes(), "the report has no text"
+    assert (folder / "slides.pdf").read_bytes().startswith(b"%PDF")
     print("The command line reads a workbook, searches, and writes a report and slides.", flush=True)
     run(programs / tour.name)
     print("The window opens a workbook, searches, shows each page and model, exports, and plays a lesson.", flush=True)

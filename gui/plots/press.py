@@ -1,5 +1,6 @@
 """The engine's `Press`: figures and PDF pages, with or without a window."""
 
+import sys
 from functools import cache
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QEventLoop, QMarginsF, QRectF, Qt
@@ -30,8 +31,8 @@ _DPI, _MARGIN_MM, _FOOT = 96, 20, 24  # the page is laid out in a screen's pixel
 
 @cache  # which keeps it alive
 def _application() -> QCoreApplication:
-    """Fonts need one. Without a window, it is one that needs no display."""
-    return QApplication.instance() or QApplication(["foldlab", "-platform", "offscreen"])
+    """Fonts need one. Without a window, it needs no display, except on Windows, where it would then find no font."""
+    return QApplication.instance() or QApplication(["foldlab", *["-platform", "offscreen"] * (sys.platform != "win32")])
 
 
 class QtPress:

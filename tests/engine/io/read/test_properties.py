@@ -121,8 +121,8 @@ def test_the_shortcut_never_changes_a_result(tmp_path, request, middle, last):
 
 
 def european(path, top="", units=""):
-    text = path.read_text().replace(",", ";").replace(".", ",").replace("·", ".")
-    path.write_text(top + text.replace("\n", "\n" + units, 1))
+    text = path.read_text("utf-8").replace(",", ";").replace(".", ",").replace("·", ".")
+    path.write_text(top + text.replace("\n", "\n" + units, 1), "utf-8", newline="")
     return path
 
 
