@@ -1,21 +1,29 @@
 """Cubic B-splines as a table of polynomials, for several sets of knots at once."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..base.arrays import Floats
 
 
+@dataclass(frozen=True, eq=False)
 class Cubics:
     """`ends` is (sets, pieces + 1), ascending. `table` is (sets, pieces, powers, splines), in 0..1 along each piece.
 
     The splines sum to 1, so the first is left out. Beyond the ends, the outer pieces continue.
     """
 
-    def __init__(self, ends: Floats) -> None:
+    ends: Floats
+    widths: Floats
+    table: Floats
+
+    @classmethod
+    def between(cls, ends: Floats) -> "Cubics":
         sets, pieces = len(ends), np.arange(ends.shape[1] - 1)
-        self.ends, self.widths = ends, ends[:, 1:] - ends[:, :-1]
+        widths = ends[:, 1:] - ends[:, :-1]
         around = ends.take(pieces[:, None] + np.arange(-2, 4), axis=1, mode="clip")
-        around = ((around - ends[:, :-1, None]) / self.widths[..., None])[:, :, None]
+        around = ((around - ends[:, :-1, None]) / widths[..., None])[:, :, None]
         local = np.zeros((sets, len(pieces), 4, 4))
         local[..., 0, 0] = 1
         for degree in (1, 2, 3):  # the recursion of Cox and de Boor, on coefficients
@@ -26,7 +34,11 @@ class Cubics:
             local[..., 1 : degree + 1] += raised - left * share
         table = np.zeros((sets, len(pieces), len(pieces) + 3, 4))
         table[:, pieces[:, None], pieces[:, None] + np.arange(4)] = local.swapaxes(2, 3)
-        self.table = table[:, :, 1:].swapaxes(2, 3).copy()
+        return cls(ends, widths, table[:, :, 1:].swapaxes(2, 3).copy())
+
+    def summed(self, weights: Floats) -> "Cubics":
+        """Each set's splines as one curve, from weights shaped (sets, splines)."""
+        return Cubics(self.ends, self.widths, self.table @ weights[:, None, :, None])
 
     def at(self, x: Floats) -> Floats:
         """(rows,) -> (sets, rows, splines)."""

@@ -13,6 +13,7 @@ from .family import Estimated, Path, Predictor
 from .linear import LinearFit
 from .orthogonal import OrthogonalPowers, side_by_side
 from .scales import Scale
+from .splines import BSplines, cubics_of
 from .steps import Transform, transformed
 
 
@@ -95,7 +96,15 @@ def predict_each(fits: Sequence[Fit], x: Floats) -> Floats:
     lines = [fit.linear for fit in fits if fit.linear and not fit.preparation.transforms]
     alone = [line.design.parts[0] for line in lines if len(line.design.parts) == 1 and line.design.has_intercept]
     powers = [part for part in alone if isinstance(part, OrthogonalPowers)]
-    if len(powers) < len(fits) or len({line.size for line in lines}) != 1:
+    splines = [part for part in alone if isinstance(part, BSplines)]
+    if max(len(powers), len(splines)) < len(fits) or len({line.size for line in lines}) != 1:
         return np.array([fit.predict(x) for fit in fits]).reshape(len(fits), len(x))
-    fitted = side_by_side(powers, np.array([line.estimate.coefficients for line in lines]), x)
+    coefficients = np.array([line.estimate.coefficients for line in lines])
+    if powers:
+        fitted = side_by_side(powers, coefficients, x)
+    else:
+        with np.errstate(over="ignore", invalid="ignore"):
+            fitted = (
+                coefficients[:, :1] + cubics_of(splines).summed(coefficients[:, 1:]).at(x[:, splines[0].input])[..., 0]
+            )
     return fits[0].preparation.restored(fitted, np.array([[fit.spread] for fit in fits]))

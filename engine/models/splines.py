@@ -83,7 +83,7 @@ class BSplines:
 
 def cubics_of(curves: Sequence[BSplines]) -> Cubics:
     """Curves of one family, with as many knots as each other."""
-    cubics = Cubics(np.array([[curve.low, *curve.knots.tolist(), curve.high] for curve in curves]))
+    cubics = Cubics.between(np.array([[curve.low, *curve.knots.tolist(), curve.high] for curve in curves]))
     if not curves[0].intercept:
         cubics.table[:, :, 0] -= cubics.at(np.zeros(1))
     return cubics

@@ -56,16 +56,20 @@ def peak_memory(work):
 
 def measure():
     for name, family in FAMILIES.items():
-        yield against_one_fit(f"{name}, 300,000 rows", Recipe(family), simulated(300_000), 2)
-    yield against_one_fit("a polynomial in five inputs, 300,000 rows", Recipe(Polynomial()), simulated(300_000, 5), 1.4)
+        yield against_one_fit(f"10-fold sweep of {name}, 300,000 rows", Recipe(family), simulated(300_000), 2)
+    yield against_one_fit(
+        "The same of a polynomial in five inputs, 300,000 rows", Recipe(Polynomial()), simulated(300_000, 5), 1.4
+    )
     project = wide_table()
     wide = sample_of(project, np.arange(project.table.row_count))
     for name, family in FAMILIES.items():
         recipe = Recipe(family.suited_to(wide.variables), fill_gaps=True)
-        yield against_one_fit(f"{name}, {len(wide):,} rows, {len(wide.variables)} inputs", recipe, wide, 3)
+        yield against_one_fit(
+            f"10-fold sweep of {name}, {len(wide):,} rows, {len(wide.variables)} inputs", recipe, wide, 3
+        )
     for name, family in FAMILIES.items():
         sweeps = [sweep(Recipe(family), simulated(rows)) for rows in (3_000_000, 300_000)]
         more, fewer = best_seconds(*sweeps, repeats=2)
-        yield Figure(f"{name}, 3,000,000 rows", more, "a tenth of the rows", fewer, 12)
+        yield Figure(f"10-fold sweep of {name}, 3,000,000 rows", more, "a tenth of the rows", fewer, 12)
         more, fewer = map(peak_memory, sweeps)
-        yield Figure("its peak memory", more, "a tenth of the rows", fewer, 12, unit="bytes")
+        yield Figure("Its peak memory", more, "a tenth of the rows", fewer, 12, unit="bytes")

@@ -80,7 +80,7 @@ def plots_of(window):
     from gui.plots.error_plot import ErrorPlot
     from gui.plots.fit_plot import FitPlot
 
-    return [next(plot for plot in window.findChildren(kind) if plot.isVisible()) for kind in (FitPlot, ErrorPlot)]
+    return [plot for kind in (FitPlot, ErrorPlot) for plot in window.findChildren(kind) if plot.isVisible()]
 
 
 def drag_frames(window):
@@ -120,6 +120,9 @@ def measure():
     for name, project in (("0 to 10 knots", splines), ("a logistic curve", curve)):
         with window_on(project) as (window, _):
             dragged = compared(f"Drag a point with {name}", window, lambda: drag_frames(window), None)
-            yield from (dragged, replace(dragged, baseline="a 60th of a second", baseline_value=1 / 60, at_most=1))
+            yield dragged
+            yield replace(
+                dragged, work="The same frame", baseline="a 60th of a second", baseline_value=1 / 60, at_most=1
+            )
     with window_on(sample(1_000_000)) as (window, _):
         yield compared("Move the degree slider: 1,000,000 rows", window, lambda: slider_frames(window), 5)

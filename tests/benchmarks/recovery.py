@@ -34,7 +34,7 @@ def measure():
 
         rows = document.analysis.study.split.training_rows.tolist()
         for work in ("The first edit", "A later edit"):
-            yield Figure(f"{work}, until it is kept", seconds(lambda: until_kept(rows.pop())), "2 s", 2, 1)
+            yield Figure(f"{work}, until it is kept", seconds(lambda: until_kept(rows.pop())), "the budget", 2, 1)
             run_until(lambda: not window.busy)
         tracemalloc.start()
         held = []

@@ -134,9 +134,10 @@ def test_the_one_se_choice_is_the_simplest_within_one_se_of_the_best():
     assert (sweep.best, sweep.one_se) == (4, 2)
 
 
-@pytest.mark.parametrize("name", [*MODELS, "one input", "tied far points"])
+@pytest.mark.parametrize("name", [*MODELS, "one input", "one spline", "tied far points"])
 def test_curves_drawn_together_equal_those_drawn_alone(name):
     project = replace(mixed(), recipe=MODELS[name]) if name in MODELS else mixed(inputs=("a",))
+    project = edits.with_family(project, "spline") if name == "one spline" else project
     study = study_of(with_values(project, "a", slice(5), 999) if name == "tied far points" else project)
     for complexity in (0, len(study.axis) - 1):
         fits, x = study.evaluation.fold_fits(complexity, 10), study.sample.x
