@@ -1,3 +1,4 @@
+import gc
 import os
 
 from hypothesis import settings
@@ -11,3 +12,8 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every program that a test 
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The libraries that tests compare with are large, and the collector would walk them again and again."""
+    gc.freeze()
