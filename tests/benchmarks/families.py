@@ -1,6 +1,5 @@
 """10-fold sweeps of the families with a fixed basis, beside one `numpy.linalg.lstsq` of their largest design."""
 
-import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -15,7 +14,7 @@ from engine.project.split import sample_of
 from engine.validation.evaluate import evaluate
 from engine.validation.folds import Folds
 
-from .figure import Figure, best_seconds
+from .figure import Figure, best_seconds, peak_memory
 from .search import wide_table
 
 FAMILIES = {"ridge": Ridge(), "splines": Spline(), "Fourier terms": Fourier()}
@@ -44,14 +43,6 @@ def one_fit(recipe, sample):
 def against_one_fit(work, recipe, sample, target):
     ours, theirs = best_seconds(sweep(recipe, sample), one_fit(recipe, sample))
     return Figure(work, ours, "one `lstsq`", theirs, target)
-
-
-def peak_memory(work):
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
 
 
 def measure():

@@ -1,6 +1,7 @@
 """What every benchmark module's `measure()` yields, and how it is timed."""
 
 import time
+import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -40,3 +41,11 @@ def best_seconds(*works: Callable[[], object], repeats: int = 5) -> list[float]:
     """The best time of each. They take turns, so that a busy spell on the machine slows them alike."""
     rounds = [[seconds(work) for work in works] for _ in range(repeats)]
     return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def peak_memory(work: Callable[[], object]) -> int:
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak

@@ -6,7 +6,6 @@ one, set FOLDLAB_TABLE to its path and FOLDLAB_TARGET to the column to predict.
 
 import os
 import time
-import tracemalloc
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingRegressor
@@ -20,7 +19,7 @@ from engine.project import edits
 from engine.project.split import sample_of
 from tests.engine.projects import project_of
 
-from .figure import Figure, best_seconds, seconds
+from .figure import Figure, best_seconds, peak_memory, seconds
 
 
 def houses(rows=2930):
@@ -74,11 +73,7 @@ def growth():
         a, b, c = random.normal(size=(3, rows))
         project = project_of(a=a, b=b, c=c, y=np.sin(a) + b * c + random.normal(0, 0.3, rows))
         taken = seconds(lambda: list(search(project)))
-        tracemalloc.start()
-        list(search(project))
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return taken, peak
+        return taken, peak_memory(lambda: list(search(project)))
 
     costs = {rows: cost(rows) for rows in (1_000, 10_000, 100_000, 1_000_000)}
     for rows in list(costs)[1:]:

@@ -3,7 +3,6 @@
 "One fit" is a single `numpy.polynomial.Chebyshev.fit` of degree 20 to the same rows.
 """
 
-import tracemalloc
 import warnings
 from dataclasses import replace
 from functools import partial
@@ -21,7 +20,7 @@ from engine.data.synthetic import Synthetic
 from engine.project import edits
 from engine.project.project import synthetic_project
 
-from .figure import Figure, best_seconds
+from .figure import Figure, best_seconds, peak_memory
 
 DEGREE = 20
 
@@ -81,10 +80,7 @@ def scaling():
         for rows, fewer, more in zip(sizes[1:], times, times[1:], strict=False):
             yield Figure(f"{name} sweep, {rows:,} rows", more, "a tenth of the rows", fewer, at_most=12)
     for x, y in samples:
-        tracemalloc.start()
-        sweep(x, y)()
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+        peak = peak_memory(sweep(x, y))
         work = f"10-fold sweep's peak memory, {len(x):,} rows"
         yield Figure(work, peak, "x and y", x.nbytes + y.nbytes, at_most=6, unit="bytes")
 

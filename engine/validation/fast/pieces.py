@@ -37,8 +37,8 @@ class Pieces:
     def between(cls, cuts: Ints, ordered: Sample, labels: Ints, count: int, design: Design) -> "Pieces":
         """The rows ascend in x, and are cut at these places."""
         x, sizes = ordered.x[:, ordered.numeric()[0]], np.diff(cuts)
-        offset, lows, widths = ordered.mean(ordered.y) * design.has_intercept, x[cuts[:-1]], x[cuts[1:] - 1]
-        widths = widths - lows
+        offset, lows = ordered.mean(ordered.y) * design.has_intercept, x[cuts[:-1]]
+        widths = x[cuts[1:] - 1] - lows
         along = (x - np.repeat(lows, sizes)) / np.repeat(np.where(widths > 0, widths, 1), sizes)
         order = np.argsort(labels.astype(np.int16), kind="stable")  # a label's rows fall into a run for each piece
         runs = np.bincount(labels * len(sizes) + np.repeat(np.arange(len(sizes)), sizes), minlength=count * len(sizes))
@@ -53,7 +53,7 @@ class Pieces:
         if rows == 1:
             return np.asarray(blocks.sum(axis=0))
         stacked = blocks.transpose(3, 1, 0, 2).reshape(columns, -1)
-        return triangles_of_runs(np.require(stacked, requirements="C"), np.full(pieces, len(labels) * rows))
+        return triangles_of_runs(stacked, np.full(pieces, len(labels) * rows))
 
     def recombinations(self, designs: Sequence[Design]) -> Floats:
         """(designs, pieces, columns, terms + 1): from a piece's columns to each design's and y. They share a layout."""
@@ -75,7 +75,7 @@ def curve_of(design: Design) -> BSplines:
 
 
 def cuts_for(ordered: Sample, designs: Sequence[Design]) -> Ints:
-    knots = np.concatenate([curve_of(design).knots for design in designs if design.parts] or [np.zeros(0)])
+    knots = np.concatenate([curve_of(design).knots for design in designs if design.parts])
     return np.unique([0, *ordered.x[:, ordered.numeric()[0]].searchsorted(knots), len(ordered)])
 
 

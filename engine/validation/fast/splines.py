@@ -64,10 +64,10 @@ class Piecewise(OnTriangles):
 
     def _path_of(self, ordered: Sample) -> StagedPath:
         designs = self._family.designs(ordered)
-        cuts = cuts_for(ordered, designs)
-        cells = len(cuts) * (len(designs[0].products) + 2)
         if not designs[-1].parts:
             return self._family.fit_path(ordered)
+        cuts = cuts_for(ordered, designs)
+        cells = len(cuts) * (len(designs[0].products) + 2)
         if len(ordered) < max(shared_basis.MANY_ROWS, cells):
             return _pooled(designs, ordered)
         pieces, stages = Pieces.between(cuts, ordered, np.zeros(len(ordered), int), 1, designs[0]), []
@@ -91,11 +91,13 @@ class Piecewise(OnTriangles):
             for at, fold in enumerate(folds):
                 if at not in solved and len(ordered) < shared_basis.MANY_ROWS:
                     solved[at], sums[at, knots] = self._refitted(fold, knots)
-                stages[at] += [solved[at]] if at in solved else []
+                if at in solved:
+                    stages[at].append(solved[at])
         for fold, found, sse in zip(folds, stages, sums, strict=True):
             if len(found) == len(self.axis):
                 self.keep(fold, self.fits_of(fold, StagedPath(found)))
-                self.sums |= {} if fold is None else {fold: sse}
+                if fold is not None:
+                    self.sums[fold] = sse
 
     def _refitted(self, fold: Fold, knots: int) -> tuple[LinearPath, float]:
         """One awkward candidate of a small table, with its held-out SSE."""
@@ -137,9 +139,11 @@ def _distinct(x: Floats, labels: Ints, folds: Folds) -> Iterator[Floats]:
 def _pieces_for(ordered: Sample, labels: Ints, designs: list[list[Design]]) -> Pieces | None:
     """Nothing, where the folds side by side would not fit in memory."""
     first, count, most = designs[0][0], len(designs), max(len(design.products) for design in designs[0])
+    if not first.parts:
+        return None
     few = len(ordered) < shared_basis.MANY_ROWS
     cuts = np.arange(len(ordered)) if few else cuts_for(ordered, [design for own in designs for design in own])
-    if not first.parts or count * len(cuts) * (len(first.products) + 2) * most > _MOST_CELLS:
+    if count * len(cuts) * (len(first.products) + 2) * most > _MOST_CELLS:
         return None
     return Pieces.of_rows(ordered, labels, count, first) if few else Pieces.between(cuts, ordered, labels, count, first)
 

@@ -1,5 +1,6 @@
 """The ground that shortcuts share when they reduce each fold's rows to triangles, and score the folds on those."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -26,8 +27,8 @@ class OnTriangles(OnCompleteRows):
         return np.append(len(self.sample) - self.folds.sizes.sum(), self.folds.sizes)
 
     def fitted_labels(self, fold: Fold) -> Bools:
-        labels, fold = np.arange(NEVER_HELD_OUT, self.folds.count), self.folds.count if fold is None else fold
-        return labels < fold if self.folds.forward else labels != fold
+        one_of_each = replace(self.folds, labels=np.arange(NEVER_HELD_OUT, self.folds.count))
+        return np.ones(self.folds.count + 1, bool) if fold is None else one_of_each.fitting(fold)
 
     def count(self, fold: Fold) -> int:
         return int(self.label_sizes[self.fitted_labels(fold)].sum())
