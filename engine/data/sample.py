@@ -91,9 +91,10 @@ class Sample:
     def typical(self) -> Floats:
         """The median of each number or date, and the commonest level of each category. An empty input gets 0."""
         values = np.empty(len(self.variables))
-        for columns in batches(len(values), len(self)):
-            values[columns] = np.median(self.x[:, columns], axis=0)
-        for index in self.gappy:
+        numeric = self.numeric()
+        for columns in batches(len(numeric), len(self)):
+            values[numeric[columns]] = np.median(self.x.T[numeric[columns]], axis=1, overwrite_input=True)
+        for index in set(self.gappy).intersection(numeric):
             present = self.present(index)
             values[index] = np.median(present) if len(present) else 0
         for index in self.categorical():

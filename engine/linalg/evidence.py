@@ -6,6 +6,7 @@ the data determine. So a useless group shrinks away, and there is no grid to sea
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,10 +30,27 @@ class Moments:
 @dataclass(frozen=True, eq=False)
 class Shrunken:
     coefficients: Floats
-    root: Floats  # their posterior covariance is noise · rootᵀ · root, which allows for the bias of shrinking
-    parameters: float  # the effective number, with the intercept
+    factor: Floats  # Cholesky's, of the Gram matrix with the penalties
+    penalties: Floats  # of each column
     variances: Floats  # of each group
     noise: float
+
+    @cached_property
+    def root(self) -> Floats:
+        """The coefficients' posterior covariance is noise · rootᵀ · root, which allows for the bias of shrinking."""
+        from scipy.linalg import lapack
+
+        return np.asarray(lapack.dtrtri(self.factor, lower=True)[0]) if self.factor.size else self.factor
+
+    @cached_property
+    def determined(self) -> Floats:
+        """How far the data, rather than the penalty, decide each coefficient: from 0 to 1."""
+        return np.asarray(1 - self.penalties * np.vecdot(self.root.T, self.root.T)).clip(0, 1)
+
+    @property
+    def parameters(self) -> float:
+        """The effective number, with the intercept."""
+        return 1 + float(self.determined.sum())
 
 
 def shrink(moments: Moments, groups: Ints, kinds: Ints, variances: Floats, noise: float, rounds: int) -> Shrunken:
@@ -43,12 +61,11 @@ def shrink(moments: Moments, groups: Ints, kinds: Ints, variances: Floats, noise
     fit = _solve(moments, groups, variances, noise)
     for _ in range(rounds):
         pulse()
-        penalties = _penalties(moments, groups, fit.variances, fit.noise)
-        determined = np.bincount(groups, _determined(fit.root, penalties), len(kinds))
+        determined = np.bincount(groups, fit.determined, len(kinds))
         squares = np.bincount(groups, fit.coefficients**2, len(kinds))
         of_kind = np.bincount(kinds, squares) / (np.bincount(kinds, determined) + 1e-9)
         variances = np.clip((squares + _POOLING * of_kind[kinds]) / (determined + _POOLING), 1e-12, 1e6)
-        sse = moments.total - fit.coefficients @ moments.cross - penalties @ fit.coefficients**2
+        sse = moments.total - fit.coefficients @ moments.cross - fit.penalties @ fit.coefficients**2
         fit = _solve(moments, groups, variances, max(float(sse) / max(moments.rows - fit.parameters, 1), 1e-12))
     return fit
 
@@ -63,22 +80,10 @@ def gain(columns: Floats, residuals: Floats, noise: float) -> float:
 
 
 def _solve(moments: Moments, groups: Ints, variances: Floats, noise: float) -> Shrunken:
-    from scipy.linalg import cholesky, lapack
+    from scipy.linalg import cho_solve, cholesky
 
-    if not len(groups):
-        return Shrunken(np.zeros(0), np.zeros((0, 0)), 1.0, variances, noise)
-    penalties = _penalties(moments, groups, variances, noise)
+    penalties = np.asarray(noise / variances[groups]).clip(_LEAST_PENALTY * moments.rows)
     penalised = moments.gram.copy().T  # symmetric, so this is the order that LAPACK works on in place
     penalised[np.diag_indices(len(groups))] += penalties
     factor = cholesky(penalised, lower=True, overwrite_a=True, check_finite=False)
-    root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
-    return Shrunken(root.T @ (root @ moments.cross), root, 1 + _determined(root, penalties).sum(), variances, noise)
-
-
-def _penalties(moments: Moments, groups: Ints, variances: Floats, noise: float) -> Floats:
-    return np.asarray(noise / variances[groups]).clip(_LEAST_PENALTY * moments.rows)
-
-
-def _determined(root: Floats, penalties: Floats) -> Floats:
-    """How far the data, rather than the penalty, decide each coefficient: from 0 to 1."""
-    return np.asarray(1 - penalties * np.einsum("ij,ij->j", root, root)).clip(0, 1)
+    return Shrunken(cho_solve((factor, True), moments.cross, check_finite=False), factor, penalties, variances, noise)

@@ -85,12 +85,17 @@ class Path:
         """(rows, inputs) -> (candidates, rows), with NaN where there is no prediction."""
         return np.array([np.full(len(x), np.nan) if isinstance(fit, str) else fit.predict(x) for fit in self._fits])
 
+    def predict_fitted(self, x: Floats, rows: slice) -> Floats:
+        """The same, where `x` holds these of the rows that it was fitted to. A path may remember the answer."""
+        return self.predict_all(x)
+
     def sse(self, fitted: Sample) -> Floats:
         """Each candidate's weighted sum of squared errors, on the rows that it was fitted to."""
         total = np.zeros(len(self.reasons))
         with np.errstate(over="ignore"):
             for rows in batches(len(fitted), len(total)):
-                total += fitted.weighed((fitted.y[rows] - self.predict_all(fitted.x[rows])) ** 2, rows).sum(axis=1)
+                residuals = fitted.y[rows] - self.predict_fitted(fitted.x[rows], rows)
+                total += fitted.weighed(residuals**2, rows).sum(axis=1)
         return total
 
 

@@ -74,7 +74,7 @@ class Fits(Path):
             assert prepared is not None
             with np.errstate(over="ignore", invalid="ignore"):
                 for rows in batches(len(prepared), len(path.reasons)):
-                    spreads = scale.spread(prepared.y[rows] - path.predict_all(prepared.x[rows]))
+                    spreads = scale.spread(prepared.y[rows] - path.predict_fitted(prepared.x[rows], rows))
                     self._spreads += prepared.weighed(spreads, rows).sum(axis=1) / prepared.total_weight
 
     @property
@@ -86,6 +86,10 @@ class Fits(Path):
 
     def predict_all(self, x: Floats) -> Floats:
         return self.preparation.restored(self.path.predict_all(self.preparation.inputs(x)), self._spreads[:, None])
+
+    def predict_fitted(self, x: Floats, rows: slice) -> Floats:
+        fitted = self.path.predict_fitted(self.preparation.inputs(x), rows)
+        return self.preparation.restored(fitted, self._spreads[:, None])
 
     def sse(self, fitted: Sample) -> Floats:
         return super().sse(fitted) if self.preparation.scale else self.path.sse(self.preparation.sample(fitted))

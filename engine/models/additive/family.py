@@ -24,8 +24,9 @@ _STAGES = {
     "surfaces": "the additive model with surfaces",
 }
 _SCRIPT = """
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, pairwise
 from typing import Protocol
 
 Floats = Ints = np.ndarray
@@ -82,13 +83,17 @@ class _Stages(Path):
         super().__init__(
             [AdditiveFit(stage, sample.total_weight, sample.total_weight / len(sample)) for stage in stages]
         )
-        self._stages, self.cells = stages, sum(stage.fit.root.size for stage in stages)
+        self._stages, self.cells = stages, sum(stage.fit.factor.size for stage in stages)
         sizes = [len(stage.means) for stage in stages]
         self.distinct = 1 + sizes.index(sizes[-1])
 
     def predict_all(self, x: Floats) -> Floats:
         batched = _columns(self._stages[-1], x)
         return np.hstack([[stage.combine(columns) for stage in self._stages] for columns in batched])
+
+    def predict_fitted(self, x: Floats, rows: slice) -> Floats:
+        known = [stage.fitted[rows] for stage in self._stages if stage.fitted is not None]
+        return np.array(known) if known else self.predict_all(x)
 
 
 def _columns(stage: Stage, x: Floats) -> Iterator[Floats]:

@@ -3,8 +3,8 @@
 Each stage looks in the residuals for the terms worth adding, extends one Gram matrix, and learns every penalty again.
 """
 
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -35,13 +35,17 @@ class Stage:
     centre: float
     scale: float
     floor: float  # 0 where y is never negative
+    fitted: Floats | None = None  # its predictions of the rows that it was fitted to, unless they are very many
 
     def columns(self, x: Floats) -> Floats:
         return np.vstack([np.empty((0, len(x))), *(term.columns(x) for term in self.terms)]) - self.means[:, None]
 
     def combine(self, columns: Floats) -> Floats:
         """From its own columns, or from those of a later stage, which start with them."""
-        return np.maximum(self.centre + self.scale * (self.fit.coefficients @ columns[: len(self.means)]), self.floor)
+        return self.unscaled(self.fit.coefficients @ columns[: len(self.means)])
+
+    def unscaled(self, standardised: Floats) -> Floats:
+        return np.maximum(self.centre + self.scale * standardised, self.floor)
 
 
 def grow(x: Floats, y: Floats, weights: Floats | None, categories: list[int]) -> list[Stage]:
@@ -158,7 +162,7 @@ class _Growth:
         parts = np.split(stage.fit.coefficients, np.cumsum([len(each) for each in self.blocks[:-1]], dtype=int))
         fitted = sum(part @ each for part, each in zip(parts, self.blocks, strict=True))
         self.residuals = self.target - fitted
-        return stage
+        return replace(stage, fitted=stage.unscaled(fitted / self.roots))
 
     def _solved(
         self, moments: Moments, means: Floats, centre: float, variances: Floats, noise: float, rounds: int
@@ -166,8 +170,9 @@ class _Growth:
         terms, groups = self.terms[: len(variances)], self.groups[: len(means)]
         kinds = np.unique([term.kind for term in terms], return_inverse=True)[1]
         fit = shrink(moments, groups, kinds, variances, noise, rounds)
-        own = fit.coefficients * ((moments.gram * (groups[:, None] == groups)) @ fit.coefficients)
-        strengths = np.bincount(groups, own, len(terms)) / moments.rows
+        spans = [slice(*ends) for ends in pairwise(np.searchsorted(groups, np.arange(len(terms) + 1)).tolist())]
+        parts = [fit.coefficients[own] @ moments.gram[own, own] @ fit.coefficients[own] for own in spans]
+        strengths = np.array(parts) / moments.rows
         return Stage(tuple(terms), strengths, means, fit, centre, self.scale, self.floor)
 
     def refitted(self, stages: list[Stage], x: Floats, y: Floats, weights: Floats) -> list[Stage]:

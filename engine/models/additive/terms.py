@@ -123,26 +123,33 @@ def _waves(angles: Floats, count: int, phase: float) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """A column for each of a category's levels, less its share. Any other level is predicted as the average one."""
+    """Columns that give each of a category's levels an effect. Any other level is predicted as the average one."""
 
     input: int
-    levels: Floats  # these two are (levels, 1)
-    shares: Floats
-    size: float = 1.0
+    levels: Floats  # ascending
+    table: Floats  # (columns, levels + 1): the columns at each level, and last at any other
+    spread: float  # the root of the columns' summed variances
 
     def columns(self, x: Floats) -> Floats:
-        return np.asarray((x[:, self.input] == self.levels) * self.size - self.shares * self.size)
+        places = self.levels.searchsorted(codes := x[:, self.input])
+        return self.table.take(np.where(self.levels.take(places, mode="clip") == codes, places, -1), axis=1)
 
     def standardised(self) -> "Levels":
-        return Levels(self.input, self.levels, self.shares, float(np.sum(self.shares * (1 - self.shares))) ** -0.5)
+        return Levels(self.input, self.levels, self.table / self.spread, 1.0)
 
 
 def learn_levels(x: Floats, categories: list[int], most: int) -> list[Levels]:
-    """The `most` commonest levels of all these categories together."""
+    """The `most` commonest levels of all these categories together: an indicator for each, less its share."""
     counts = [np.bincount(x[:, index].astype(int)) for index in categories]
     ranked = np.sort(np.concatenate([np.zeros(most + 1, int), *counts]))
     too_rare, found = ranked[-most - 1], []
     for index, count in zip(categories, counts, strict=True):
         if len(kept := np.flatnonzero((count > too_rare) & (count < len(x)))):
-            found.append(Levels(index, kept[:, None].astype(float), count[kept, None] / len(x)))
+            shares = count[kept] / len(x)
+            table = np.eye(len(kept), len(kept) + 1) - shares[:, None]
+            if count[kept].sum() == len(x):
+                # They sum to 0. A reflection turns that sum into the last column, which can then go.
+                root = np.sqrt(len(kept))
+                table = table[:-1] - (table.sum(axis=0) / root + table[-1]) / (root + 1)
+            found.append(Levels(index, kept.astype(float), table, float(np.sqrt(shares @ (1 - shares)))))
     return found
