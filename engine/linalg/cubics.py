@@ -11,7 +11,8 @@ from ..base.arrays import Floats
 class Cubics:
     """`ends` is (sets, pieces + 1), ascending. `table` is (sets, pieces, powers, splines), in 0..1 along each piece.
 
-    The splines sum to 1, so the first is left out. Beyond the ends, the outer pieces continue.
+    The splines sum to 1, so the first is left out. Beyond the ends, the outer pieces continue. A set with fewer
+    pieces repeats its last end, and its spare splines are 0.
     """
 
     ends: Floats
@@ -19,6 +20,7 @@ class Cubics:
     table: Floats
 
     @classmethod
+    @np.errstate(divide="ignore", invalid="ignore")  # in the pieces of no width, which no x falls in
     def between(cls, ends: Floats) -> "Cubics":
         sets, pieces = len(ends), np.arange(ends.shape[1] - 1)
         widths = ends[:, 1:] - ends[:, :-1]
@@ -60,6 +62,7 @@ class Cubics:
 
     def _located(self, x: Floats) -> tuple[Floats, Floats, Floats]:
         pieces = np.array([ends[1:-1].searchsorted(x, "right") for ends in self.ends])
+        np.minimum(pieces, (self.ends < self.ends[:, -1:]).sum(axis=1, keepdims=True) - 1, out=pieces)
         pieces += np.arange(len(pieces))[:, None] * self.widths.shape[1]
         widths, table = self.widths.take(pieces), self.table.reshape(-1, *self.table.shape[2:])
         return (x - self.ends[:, :-1].take(pieces)) / widths, widths, table.take(pieces, axis=0)

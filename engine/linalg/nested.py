@@ -10,7 +10,7 @@ from ..base.progress import pulse
 from .solution import Estimate
 
 # Columns have a size near 1. One that adds less than this to the earlier ones repeats them.
-_DEPENDENT = 1e-10
+DEPENDENT = 1e-10
 # Rounding is magnified by the condition number. Past this, under about six digits of an error can be trusted.
 _WORST_CONDITION = 1e10
 _WIDE = 50
@@ -72,7 +72,7 @@ def solve_nested(
     """
     columns = triangle.shape[1] - 1
     lengths = np.sqrt(np.maximum(np.einsum("ij,ij->j", triangle, triangle)[:columns], total_weight))
-    basis, kept = _independent(triangle[:, :columns], _DEPENDENT * lengths)
+    basis, kept = _independent(triangle[:, :columns], DEPENDENT * lengths)
     root = np.zeros((columns, len(kept)))
     square = triangle[:columns, :columns] if len(kept) == columns else np.triu(basis @ triangle[:, kept])
     root[kept] = np.linalg.inv(square)

@@ -25,9 +25,10 @@ class Indicators:
         return [(self.step, self.input)] * len(self.levels)
 
     def columns(self, x: Floats, count: int) -> Floats:
-        codes = x[:, self.input]
-        columns = np.asarray(codes == self.levels[:count, None], float).T
-        columns[self.seen.take(np.searchsorted(self.seen, codes), mode="clip") != codes] = self.shares[:count]
+        matches = x[:, self.input] == self.seen[:, None].astype(float)
+        columns: Floats = matches[len(self.seen) - len(self.levels) :][:count].astype(float).T
+        if np.count_nonzero(matches) < len(x):
+            columns[~matches.any(axis=0)] = self.shares[:count]
         return columns
 
     def expand(self, frame: Frame, count: int) -> list[Expansion]:

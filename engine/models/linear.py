@@ -131,6 +131,11 @@ def from_triangle(
     return LinearPath(design, solution, rows)
 
 
+def line_terms(sample: Sample) -> int:
+    levels = (np.count_nonzero(np.bincount(sample.present(index).astype(int))) for index in sample.categorical())
+    return len(sample.numeric()) + sum(max(int(count) - 1, 1) for count in levels)
+
+
 def check_size(rows: int, terms: int, remedy: str, most_terms: int = MAX_TERMS) -> None:
     if terms > most_terms or rows * terms > MAX_CELLS:
         size = f"{terms:,} terms on {rows:,} rows" if terms < 10**15 else "astronomically many terms"

@@ -82,8 +82,10 @@ class BSplines:
 
 
 def cubics_of(curves: Sequence[BSplines]) -> Cubics:
-    """Curves of one family, with as many knots as each other."""
-    cubics = Cubics.between(np.array([[curve.low, *curve.knots.tolist(), curve.high] for curve in curves]))
+    """Curves of one family."""
+    most = max(len(curve.knots) for curve in curves)
+    ends = [[curve.low, *curve.knots.tolist()] + [curve.high] * (most + 1 - len(curve.knots)) for curve in curves]
+    cubics = Cubics.between(np.array(ends))
     if not curves[0].intercept:
         cubics.table[:, :, 0] -= cubics.at(np.zeros(1))
     return cubics
@@ -103,6 +105,10 @@ class Spline(Family, Settings, frozen=True, tag="spline"):
 
     def fit_path(self, sample: Sample) -> StagedPath:
         return StagedPath([self.solve(design, design.matrix(sample.x), sample) for design in self.designs(sample)])
+
+    def fit_knots(self, sample: Sample, knots: int) -> LinearPath:
+        (design,) = self.designs(sample, [knots])
+        return self.solve(design, design.matrix(sample.x), sample)
 
     def solve(self, design: Design, matrix: Floats, sample: Sample) -> LinearPath:
         return least_squares(design, matrix, sample, 1)

@@ -29,8 +29,14 @@ def simulated(rows, inputs=1):
 
 def sweep(recipe, sample):
     labels = np.random.default_rng(1).permutation(len(sample)) % 10
-    # A sample and its folds remember what they have worked out, so each turn gets new ones.
-    return lambda: evaluate(recipe, Sample(sample.variables, sample.x, sample.y), Folds(labels, 10))
+
+    def swept():
+        # A sample and its folds remember what they have worked out, so each turn gets new ones.
+        evaluation = evaluate(recipe, Sample(sample.variables, sample.x, sample.y), Folds(labels, 10))
+        evaluation.fit(evaluation.sweep.best)  # which a shortcut may have put off
+        return evaluation
+
+    return swept
 
 
 def one_fit(recipe, sample):

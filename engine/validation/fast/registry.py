@@ -6,10 +6,12 @@ from .left_out import LeftOut
 from .one_input import OneInput
 from .shared_basis import SharedBasis, SharedPenalty
 from .splines import Piecewise
+from .wide import WideTable
 
 ACCELERATORS: list[type[Accelerator]] = [
     OneInput,
     LeftOut,
+    WideTable,
     SharedBasis,
     SharedPenalty,
     Piecewise,

@@ -1,6 +1,7 @@
 """Splines: every number of knots from one pass over the rows, and the folds solved side by side."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -38,11 +39,16 @@ class Piecewise(OnTriangles):
         assert isinstance(self.recipe.family, Spline)
         return self.recipe.family
 
-    def start(self, progress: Progress) -> Progress:
+    @cached_property
+    def _order(self) -> Ints:
+        """Found once, since it nearly always suits every fold."""
         _, whole = self.recipe.prepare(self.sample)
-        self._order = np.argsort(whole.x[:, whole.numeric()[0]])  # once, since it nearly always suits every fold
+        return np.argsort(whole.x[:, whole.numeric()[0]])
+
+    def start(self, progress: Progress) -> Progress:
         if is_complete(self.recipe, self.sample) and self.folds.count <= _MOST_FOLDS:
-            self._solve_together(whole.take(self._order), self.folds.labels[self._order], portion(progress, 0, 0.5))
+            ordered = self.scaled.take(self._order)
+            self._solve_together(ordered, self.folds.labels[self._order], portion(progress, 0, 0.5))
         self.fits(None)
         return portion(progress, 0.5, 1)
 
@@ -102,8 +108,7 @@ class Piecewise(OnTriangles):
     def _refitted(self, fold: Fold, knots: int) -> tuple[LinearPath, float]:
         """One awkward candidate of a small table, with its held-out SSE."""
         rows = self.scaled if fold is None else self.scaled.take(self.folds.fitting(fold))
-        (design,) = self._family.designs(rows, [knots])
-        path = self._family.solve(design, design.matrix(rows.x), rows)
+        path = self._family.fit_knots(rows, knots)
         if fold is None:
             return path, np.nan
         held = self.scaled.take(self.folds.held_out(fold))

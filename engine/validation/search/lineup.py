@@ -12,6 +12,7 @@ from ...models.curves.family import Curve
 from ...models.curves.shapes import SHAPES
 from ...models.family import Family
 from ...models.lasso import Lasso
+from ...models.linear import line_terms
 from ...models.polynomial import Polynomial
 from ...models.ridge import Ridge
 from ...models.scales import SCALES, ScaleName
@@ -70,11 +71,6 @@ def scales_for(sample: Sample) -> list[ScaleName | None]:
     centred = (y - y.mean()) / (np.ptp(y) or 1)
     is_skewed = np.mean(centred**3) > _SKEWED * np.mean(centred**2) ** 1.5
     return [*allowed[:1], None, *allowed[1:]] if is_skewed else [None, *allowed]
-
-
-def line_terms(sample: Sample) -> int:
-    levels = (np.count_nonzero(np.bincount(sample.present(index).astype(int))) for index in sample.categorical())
-    return len(sample.numeric()) + sum(max(int(count) - 1, 1) for count in levels)
 
 
 def line_work(sample: Sample) -> float:
