@@ -16,11 +16,11 @@ from ..project.board import Board, Entry
 from ..project.project import Project
 from ..project.split import sample_of, split_of
 from ..project.usable import usable_rows
-from ..validation.evaluate import evaluate
+from ..validation.evaluate import Evaluation, evaluate
 from ..validation.folds import NEVER_HELD_OUT, Folds
 from ..validation.search.contest import Contest, Result, Scores, simplicity
-from ..validation.search.family import Search
-from ..validation.search.lineup import additive_work_a_row
+from ..validation.search.family import Repeated
+from ..validation.search.lineup import ADDITIVE, additive_work_a_row
 from ..validation.settings import DEFAULT_FOLDS
 from ..validation.shuffled import shuffled_folds
 from .study import rows_digest, study_key
@@ -38,10 +38,13 @@ def search(project: Project, progress: Progress = unreported) -> Iterator[Board]
     check_sample(sample, project.target)
     digest = rows_digest(sample, split.folds)
     sample, folds, cuts = _affordable(sample, split.folds, seed)
+    additive: dict[Recipe, Evaluation] = {}  # the likeliest winner, and the costliest to fit again
 
     @lru_cache(maxsize=3)  # a line and a polynomial on one scale share a sweep
     def score(recipe: Recipe) -> Scores:
         evaluation = evaluate(recipe, sample, folds, lambda _: report(done()))
+        if recipe.family == ADDITIVE.family:
+            additive[recipe] = evaluation
 
         def misses(complexity: int) -> Floats:
             return evaluation.held_out_residuals(complexity, lambda _: report(done()))
@@ -63,7 +66,7 @@ def search(project: Project, progress: Progress = unreported) -> Iterator[Board]
     yield board
     try:
         with pulsing(portion(progress, _LISTING, 1)) as report:
-            nested = evaluate(Recipe(Search(fill_gaps, seed)), sample, folds, report).sweep
+            nested = Evaluation(Repeated(contest, seed, additive), report).sweep
     except InputError:
         yield replace(board, left_out=(*board.left_out, "Some fold has too few rows to repeat the search in."))
     else:

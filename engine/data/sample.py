@@ -93,10 +93,10 @@ class Sample:
         values = np.empty(len(self.variables))
         numeric = self.numeric()
         for columns in batches(len(numeric), len(self)):
-            values[numeric[columns]] = np.median(self.x.T[numeric[columns]], axis=1, overwrite_input=True)
-        for index in set(self.gappy).intersection(numeric):
-            present = self.present(index)
-            values[index] = np.median(present) if len(present) else 0
+            ordered = np.sort(self.x.T[numeric[columns]])  # gaps go last. It is quicker than numpy's median
+            present = np.count_nonzero(ordered == ordered, axis=1, keepdims=True)
+            middles = np.take_along_axis(ordered, np.hstack([present - 1, present]) // 2, axis=1)
+            values[numeric[columns]] = np.where(present[:, 0], middles.mean(axis=1), 0)
         for index in self.categorical():
             values[index] = np.bincount(self.present(index).astype(int), minlength=1).argmax()
         return values

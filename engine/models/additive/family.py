@@ -24,8 +24,9 @@ _STAGES = {
     "surfaces": "the additive model with surfaces",
 }
 _SCRIPT = """
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations, pairwise
 from typing import Protocol
 

@@ -11,7 +11,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.progress import pulse
 from ...linalg.evidence import Moments, Shrunken, gain, shrink
-from .terms import Columns, Line, Term, learn_levels, learn_lines, learn_waves, products
+from .terms import Columns, Line, Term, columns_on, learn_levels, learn_lines, learn_waves, products
 
 MOST_NUMBERS = 300
 MOST_LEVELS = 1_000
@@ -38,7 +38,9 @@ class Stage:
     fitted: Floats | None = None  # its predictions of the rows that it was fitted to, unless they are very many
 
     def columns(self, x: Floats) -> Floats:
-        return np.vstack([np.empty((0, len(x))), *(term.columns(x) for term in self.terms)]) - self.means[:, None]
+        columns_of = columns_on(x)
+        stacked = np.vstack([np.empty((0, len(x))), *(term.columns(columns_of) for term in self.terms)])
+        return np.subtract(stacked, self.means[:, None], out=stacked)
 
     def combine(self, columns: Floats) -> Floats:
         """From its own columns, or from those of a later stage, which start with them."""
@@ -60,7 +62,7 @@ def grow(x: Floats, y: Floats, weights: Floats | None, categories: list[int]) ->
 
 class _Growth:
     def __init__(self, x: Floats, y: Floats, weights: Floats) -> None:
-        self.x, self.weights = x, weights / weights.mean()
+        self.x, self.columns_of, self.weights = x, columns_on(x), weights / weights.mean()
         self.roots, self.centre = np.sqrt(self.weights), float(np.average(y, weights=weights))
         self.scale = float(np.sqrt(np.mean(self.weights * (y - self.centre) ** 2))) or 1.0
         self.target: Floats = self.roots * (y - self.centre) / self.scale
@@ -82,7 +84,7 @@ class _Growth:
         stages = [self._add([], 0.0), self._add(terms, first, rounds=3)]
 
         numbers = {both[-1].input: both[-1] for both in lines}
-        along = np.array([line.columns(self.x)[0] for line in numbers.values()]).reshape(len(numbers), len(self.x))
+        along = np.array([self.columns_of(line) for line in numbers.values()]).reshape(len(numbers), len(self.x))
         stages.append(self._add(self._curves(list(numbers.values()), along), 0.1 * self.noise))
 
         plain: dict[int, Columns] = dict(numbers)
@@ -109,7 +111,7 @@ class _Growth:
             bent = (bends @ self.residuals) ** 2 / (np.einsum("ij,ij->i", bends, bends) + 1e-9) / self.noise
             promise = bent + 20 * self._input_strengths()[[line.input for line in lines]] / self.noise
             lines = [lines[position] for position in np.sort(_largest(promise, _MOST_CURVES))]
-        curves = (learn_waves(self.x, line, waves, beside_line=True) for line in lines)
+        curves = (learn_waves(self.columns_of(line)[0], line, waves, beside_line=True) for line in lines)
         return [Term("curve", (curve.line.input,), (curve,)) for curve in curves if curve]
 
     def _pairs(self, pairable: dict[int, Columns], numbers: list[int], along: Floats) -> list[tuple[int, int]]:
@@ -134,8 +136,8 @@ class _Growth:
         smooth = {index: plain[index] for pair in pairs for index in pair}
         for index, factor in smooth.items():
             if isinstance(factor, Line):
-                smooth[index] = learn_waves(self.x, factor, 3, beside_line=False) or factor
-        columns = {index: factor.columns(self.x) for index, factor in smooth.items()}
+                smooth[index] = learn_waves(self.columns_of(factor)[0], factor, 3, beside_line=False) or factor
+        columns = {index: self.columns_of(factor) for index, factor in smooth.items()}
         pairs = [(a, b) for a, b in pairs if smooth[a] is not plain[a] or smooth[b] is not plain[b]]
         gains = [gain(self._centred(products([columns[a], columns[b]])), self.residuals, self.noise) for a, b in pairs]
         chosen = (pairs[position] for position in np.sort(_largest(np.array(gains), _MOST_SURFACES)))
@@ -143,7 +145,7 @@ class _Growth:
 
     def _add(self, terms: list[Term], first_variances: Floats | float, rounds: int = 2) -> Stage:
         pulse()
-        columns = [term.columns(self.x) for term in terms]
+        columns = [term.columns(self.columns_of) for term in terms]
         block = np.vstack([np.empty((0, len(self.x))), *columns])
         means = block @ self.weights / len(self.x)
         block -= means[:, None]

@@ -1,6 +1,8 @@
 """The terms of an additive model. Each gives a few columns, (columns, rows), that share one penalty."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -13,7 +15,7 @@ _BY_RANK = 0.3  # how far a curve's detail goes to where the values are dense, r
 _SMOOTHNESS = 1.5  # wave k of a curve is expected to be k to this power times smaller than the first
 
 
-class Columns(Protocol):
+class Columns(Hashable, Protocol):
     def columns(self, x: Floats) -> Floats:
         """(rows, inputs) -> (columns, rows)."""
 
@@ -24,8 +26,13 @@ class Term:
     inputs: tuple[int, ...]
     factors: tuple[Columns, ...]  # one for each input
 
-    def columns(self, x: Floats) -> Floats:
-        return products([factor.columns(x) for factor in self.factors])
+    def columns(self, columns_of: Callable[[Columns], Floats]) -> Floats:
+        return products([columns_of(factor) for factor in self.factors])
+
+
+def columns_on(x: Floats) -> Callable[[Columns], Floats]:
+    """The columns of any factor on these rows. Many terms share a factor, so each is worked out once."""
+    return cache(lambda factor: factor.columns(x))
 
 
 def products(factors: list[Floats]) -> Floats:
@@ -91,24 +98,22 @@ class Waves:
         return np.asarray((waves - self.means - self.slopes * along) * self.sizes)
 
 
-def learn_waves(x: Floats, line: Line, most: int, beside_line: bool) -> Waves | None:
+def learn_waves(along: Floats, line: Line, most: int, beside_line: bool) -> Waves | None:
     """Sines bend a line that is already in the model. Cosines stand alone, and level off at the ends of the range.
 
-    None for a number with only two values.
+    `along` is the line's column. None for a number with only two values.
     """
-    along = line.columns(x)[0]
-    distinct = np.unique(along)
+    distinct, counts = np.unique(along, return_counts=True)
     if len(distinct) < 3:
         return None
     ranks = np.linspace(0, 1, min(len(distinct), 9))
     knots = np.interp(ranks * (len(distinct) - 1), np.arange(len(distinct)), distinct)
     angles = np.pi * (_BY_RANK * ranks + (1 - _BY_RANK) * (knots - knots[0]) / (knots[-1] - knots[0]))
     count, phase = min(most, len(distinct) - 1 - beside_line), 0.0 if beside_line else np.pi / 2
-    waves = _waves(np.interp(along, knots, angles), count, phase)
-    means = waves.mean(axis=1, keepdims=True)
-    slopes = beside_line * (waves @ along)[:, None] / len(along)
+    waves, shares = _waves(np.interp(distinct, knots, angles), count, phase), counts[:, None] / len(along)
+    means, slopes = waves @ shares, beside_line * (waves * distinct) @ shares
     sizes = np.arange(1.0, count + 1)[:, None] ** -(_SMOOTHNESS if beside_line else 1)
-    spread = np.sqrt(np.sum(((waves - means - slopes * along) * sizes) ** 2) / len(along))
+    spread = np.sqrt(np.sum(((waves - means - slopes * distinct) * sizes) ** 2 @ shares))
     return Waves(line, knots, angles, phase, means, slopes, sizes / spread)
 
 

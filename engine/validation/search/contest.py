@@ -17,6 +17,7 @@ from ...data.sample import Sample
 from ...models.fit import Fit
 from ...models.recipe import Recipe
 from ...models.scales import ScaleName
+from ..fast.wide import WideTable
 from ..folds import NEVER_HELD_OUT, Folds
 from ..refits import Refits
 from ..sweep import rounding_floor
@@ -72,7 +73,7 @@ class Contest:
         yield from self._enter(MEAN, None)
         scales = allowed = scales_for(self.sample)
         if self.is_large and len(scales) > 1:
-            trials = [result for scale in scales if (result := self._result(ADDITIVE, scale, self._trial))]
+            trials = self._trials(scales)
             scales = [self._holder(trials).recipe.scale] if trials else scales[:1]
             self.left_out.append(_ONE_SCALE)
         for scale in scales:
@@ -102,6 +103,16 @@ class Contest:
             key=lambda rival: _behind(rival, holder, _FOR_ANOTHER_KIND * (rival.terms > short)),
         )
         return winner if _behind(winner, mean, _OVER_THE_MEAN) < 0 else mean
+
+    def _trials(self, scales: Sequence[ScaleName | None]) -> list[Result]:
+        """The root lies between the other two scales. Where one of them beats it, the other is not tried."""
+        trials: dict[ScaleName | None, Result] = {}
+        for scale in scales:
+            if "sqrt" in trials and any(each.mse < trials["sqrt"].mse for each in trials.values()):
+                break
+            if result := self._result(ADDITIVE, scale, self._trial):
+                trials[scale] = result
+        return list(trials.values())
 
     @staticmethod
     def _holder(additive: Sequence[Result]) -> Result:
@@ -146,8 +157,8 @@ def _terms(fit: Fit | None) -> float:
 
 
 def quick_scores(recipe: Recipe, sample: Sample, folds: Folds) -> Scores:
-    """The plain loop without its fit to all rows, which a choice does not need."""
-    refits = Refits(recipe, sample, folds)
+    """Without the fit to all rows, which a choice does not need, and which all but one shortcut start from."""
+    refits = (WideTable if WideTable.accepts(recipe, sample, folds) else Refits)(recipe, sample, folds)
     misses, held = np.full((len(refits.axis), len(sample)), np.nan), np.flatnonzero(folds.labels > NEVER_HELD_OUT)
     with np.errstate(over="ignore", invalid="ignore"):
         for rows, errors, _ in refits.misses(lambda _: pulse()):

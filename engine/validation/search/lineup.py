@@ -70,7 +70,7 @@ def scales_for(sample: Sample) -> list[ScaleName | None]:
     allowed: list[ScaleName | None] = [name for name in ("sqrt", "log") if SCALES[name].allows(y).all()]
     centred = (y - y.mean()) / (np.ptp(y) or 1)
     is_skewed = np.mean(centred**3) > _SKEWED * np.mean(centred**2) ** 1.5
-    return [*allowed[:1], None, *allowed[1:]] if is_skewed else [None, *allowed]
+    return [*allowed, None] if is_skewed else [None, *allowed]
 
 
 def line_work(sample: Sample) -> float:

@@ -8,8 +8,11 @@ from engine.analysis.analysis import analyse
 from engine.analysis.looks import Looks
 from engine.analysis.search import search, search_key
 from engine.io.save.project_file import project_bytes, project_from_bytes
+from engine.models.recipe import Recipe
 from engine.project import edits
 from engine.project.split import sealed_rows_of
+from engine.validation.evaluate import evaluate
+from engine.validation.search import contest
 from engine.validation.search.family import Search
 from tests.engine.io.export.test_script import check
 from tests.engine.projects import curve, mixed, project_of, values, with_values
@@ -42,6 +45,25 @@ def test_every_entry_opens_with_the_error_that_was_listed():
     for at, entry in enumerate(board.entries):
         analysis = analyse(edits.with_entry(replace(project, board=board), entry))
         assert analysis.model.cv_mse == pytest.approx(entry.cv_mse, rel=1e-9) and analysis.entry == at
+
+
+@pytest.mark.parametrize("project", [bent(), edits.with_validation(curve(30), folds=3)], ids=["additive", "rivals"])
+def test_the_nested_error_is_that_of_the_plain_loop_over_the_search(project):
+    study, board = analyse(project).study, board_of(project)
+    whole_search = Recipe(Search(project.recipe.fill_gaps, project.validation.seed))
+    plain = evaluate(whole_search, study.sample, study.split.folds).sweep
+    assert (board.nested_mse, board.nested_se) == pytest.approx((plain.cv_mse[0], plain.cv_se[0]), rel=1e-9)
+
+
+@pytest.mark.parametrize(("back", "scale"), [(np.exp, "log"), (np.square, "sqrt"), (np.positive, None)])
+def test_a_large_table_finds_the_scale_on_which_its_inputs_add_up(back, scale, monkeypatch):
+    monkeypatch.setattr(contest, "_LARGE_WORK", 0)
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 1, (12, 600))
+    y = back(x.sum(axis=0) - 2.5 + random.normal(0, 0.02, 600))
+    project = edits.with_validation(project_of(y=y, **{f"c{at}": each for at, each in enumerate(x)}), folds=3)
+    board = next(board for board in search(project) if board.complete)
+    assert [entry.recipe.scale for entry in board.entries if entry.name.startswith("Additive")] == [scale]
 
 
 def test_the_simplest_good_entry_is_marked():
