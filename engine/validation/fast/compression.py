@@ -18,6 +18,7 @@ from ...models.orthogonal import distinct_values
 BLOCK_ROWS = 10_000  # so that a block's basis stays in the processor's cache
 # Vectors whose inner products are this near the identity's can be made orthonormal with no loss.
 _DRIFT = 0.01
+_SAFE_TO_SUBTRACT = 0.01  # the share of y's sum of squares that is left over
 
 ToRows = Callable[[Floats, Floats], object]  # writes vectors (any, entries) as values on the rows (any, rows)
 
@@ -64,12 +65,14 @@ def compressed_block(u: Floats, y: Floats, size: int, keep_basis: bool = False) 
         recurrence = lower.T @ recurrence @ inverse[:-1, :-1].T
     diagonal, coupling, ones = np.zeros((3, len(basis)))  # no polynomial of the top degree is ever multiplied by x
     diagonal[:-1], coupling[:-1], ones[0] = recurrence.diagonal(), recurrence.diagonal(-1), np.sqrt(len(u))
-    coordinates, residuals = np.zeros(len(basis)), y
-    for _ in range(2):  # the second round keeps the digits of a nearly exact fit
-        found = inverse @ (basis @ residuals)
-        coordinates, residuals = coordinates + found, residuals - found @ inverse @ basis
+    coordinates, total = inverse @ (basis @ y), float(y @ y)
+    leftover = total - float(coordinates @ coordinates)
+    if leftover < _SAFE_TO_SUBTRACT * total:  # a second round keeps the digits of a nearly exact fit
+        residuals = y - coordinates @ inverse @ basis
+        more = inverse @ (basis @ residuals)
+        coordinates, leftover = coordinates + more, float(np.sum((residuals - more @ inverse @ basis) ** 2))
     to_rows = (lambda vectors, out: np.matmul(vectors @ inverse, basis, out)) if keep_basis else None
-    return Block(diagonal, coupling, ones, coordinates, float(residuals @ residuals), distinct, to_rows)
+    return Block(diagonal, coupling, ones, coordinates, leftover, distinct, to_rows)
 
 
 def blocks_by_label(labels: Ints, parts: int) -> Iterator[tuple[int, Ints]]:

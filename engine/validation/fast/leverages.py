@@ -13,6 +13,7 @@ from .left_out import SHORTCUT_FLOOR
 from .pairs import Pairs
 from .subsets import SubsetFits, fit_subsets
 
+_KEPT_CELLS = 5_000_000
 _PLAIN_ROWS = 500  # fewer rows than this are quicker uncompressed
 
 
@@ -26,7 +27,9 @@ class RowPass:
         self.pairs, self.plain = pairs, _plain_rows(pairs) if plain is None else plain
         self._others = np.ones(len(pairs), bool)
         self._others[self.plain] = False
-        blocks = [block for _, block in self._blocks(progress, keep_basis=False)]
+        is_small = len(pairs) * pairs.size <= _KEPT_CELLS
+        self._kept = list(self._blocks(progress, keep_basis=True)) if is_small else []
+        blocks = [block for _, block in self._kept or self._blocks(progress, keep_basis=False)]
         self._stack = Stack(blocks)
         self._values = distinct_values(np.concatenate([block.distinct for block in blocks]), pairs.size + 1)
         self.leftover = sum(block.leftover for block in blocks)
@@ -36,14 +39,15 @@ class RowPass:
     def in_sample(self, progress: Progress) -> Iterator[tuple[Ints, Floats, Floats]]:
         """Each block's rows, with their residuals and 1 - leverage, shaped (degrees, rows).
 
-        Fresh memory costs more than the arithmetic, so each block overwrites the last, and its basis is built again.
+        Fresh memory costs as much as the arithmetic, so each block overwrites the last. A large table's bases are
+        built again, not kept.
         """
         stack, size, rank = self._stack, self.pairs.size, int(self.whole.ranks[0])
         basis = arnoldi(stack, np.ones((1, len(stack.y)), bool), rank)[0][0]
         workspace = np.empty((2, size, max(len(self.plain), min(BLOCK_ROWS, len(self.pairs)))))
         workspace[:, rank:] = np.nan
         start = 0
-        for rows, block in self._blocks(progress, keep_basis=True):
+        for rows, block in self._kept or self._blocks(progress, keep_basis=True):
             y, (residuals, slack) = self.pairs.scaled(rows)[1], workspace[:, :, : len(rows)]
             assert block.to_rows is not None
             block.to_rows(basis[:, start : start + len(block.y)], slack[:rank])
