@@ -1,9 +1,9 @@
 """Remake the pictures in docs/images from the real window. From the project's root: python -m docs.make_screenshots"""
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication

@@ -1,9 +1,9 @@
 """Signs that the chosen split would flatter the model, or that a setting does not do what it seems to."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.problems import Notice
 from ..base.progress import pulse
@@ -24,8 +24,7 @@ from ..validation.settings import Validation
 _NOTABLE_DUPLICATES = 0.01
 
 
-@dataclass(frozen=True)
-class Advice:
+class Advice(Struct, frozen=True):
     notice: Notice
     action: str
     validation: Validation  # the settings that follow it

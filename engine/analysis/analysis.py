@@ -1,10 +1,11 @@
 """From a project to everything that is shown."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import InputError, Notice, merged
@@ -31,8 +32,7 @@ from .verdict import Verdict, verdict_on
 _FAINT_FOLDS = 20
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """A project, and what else to work out. Test rows are read only for a fingerprint that still matches."""
 
     project: Project
@@ -43,16 +43,14 @@ class Request:
     bands: bool = False  # intervals will be drawn, so work out now what they need
 
 
-@dataclass(frozen=True, eq=False)
-class FoldResult:
+class FoldResult(Struct, frozen=True, eq=False):
     index: int
     fit: Fit | None
     mse: float
     rows: int
 
 
-@dataclass(frozen=True, eq=False)
-class Analysis:
+class Analysis(Struct, frozen=True, eq=False, dict=True):
     project: Project
     study: Study
     complexity: int

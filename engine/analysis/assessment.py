@@ -1,8 +1,8 @@
 """The only code that reads the values of test rows."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import InputError, Notice
@@ -15,8 +15,7 @@ from .model import FittedModel
 from .study import Study
 
 
-@dataclass(frozen=True, eq=False)
-class Assessment:
+class Assessment(Struct, frozen=True, eq=False):
     rows: Ints
     sample: Sample
     predictions: Floats

@@ -5,9 +5,9 @@ All of it is on the fitted scale, and after allowing for each row's weight and l
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..models.fit import Fit
@@ -21,8 +21,7 @@ _MOST_LEVERAGE = 0.9
 _CHECK_PARTS = 5
 
 
-@dataclass(frozen=True, eq=False)
-class HeldOutMisses:
+class HeldOutMisses(Struct, frozen=True, eq=False):
     predictions: Floats
     sizes: Floats  # as for a row of weight 1 and no leverage
     folds: Ints
@@ -57,8 +56,7 @@ class HeldOutMisses:
         return float(inside / len(self))
 
 
-@dataclass(frozen=True, eq=False)
-class Calibration:
+class Calibration(Struct, frozen=True, eq=False):
     knots: Floats  # predictions
     places: Floats  # of the knots, from 0 to 1: midway between their ranks and their values
     margins: Floats  # along the grid of places

@@ -1,8 +1,7 @@
 """A column at a glance: its histogram, range and gaps. Sealed rows have no part in it."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.wording import counted
@@ -13,8 +12,7 @@ _BARS = 16
 _ROWS_READ = 20_000  # for the bars; the range and the gaps are exact
 
 
-@dataclass(frozen=True, eq=False)
-class ColumnShape:
+class ColumnShape(Struct, frozen=True, eq=False):
     bars: Floats  # as shares of the tallest; a category has its commonest levels first
     spread: str
     gaps: int

@@ -1,9 +1,9 @@
 """Pinned models, scored on the same rows and folds as the shown one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.problems import InputError
 from ..base.progress import Progress
@@ -18,8 +18,7 @@ from .study import Study
 _MOST_NAMED = 12
 
 
-@dataclass(frozen=True, eq=False)
-class PinnedResult:
+class PinnedResult(Struct, frozen=True, eq=False):
     pin: Pin
     label: str
     model: FittedModel | None = None

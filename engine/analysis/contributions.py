@@ -1,8 +1,7 @@
 """Why one case got its prediction: each input's share of the step from the typical case. It needs only predictions."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.seeds import Stream, generator
@@ -13,8 +12,7 @@ _MOST_TRACED = 100
 _MOST_ORDERS, _CELLS = 32, 400_000
 
 
-@dataclass(frozen=True)
-class Contributions:
+class Contributions(Struct, frozen=True):
     """`start`, the shares and `rest` add up to the case's prediction."""
 
     start: float  # the prediction for the typical case

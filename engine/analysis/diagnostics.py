@@ -1,9 +1,9 @@
 """Row-by-row results: fitted values, residuals and held-out predictions."""
 
-from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import Progress, portion, unreported
@@ -12,8 +12,7 @@ from .study import Study
 _QUANTILE_POINTS = 2000
 
 
-@dataclass(frozen=True, eq=False)
-class RowResults:
+class RowResults(Struct, frozen=True, eq=False):
     """One value for each training row."""
 
     fitted: Floats

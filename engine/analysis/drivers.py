@@ -1,7 +1,8 @@
 """What drives y: the inputs that matter most, and what each does. It stands in for an equation too long to read."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ..base.problems import InputError
 from ..base.progress import Progress, unreported
@@ -16,8 +17,7 @@ _MOST_TERMS_OF_A_WINNER = 8
 _MOST_RANKED = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Drivers:
+class Drivers(Struct, frozen=True, eq=False):
     rises: list[Rise]  # none for a model with one input
     effects: list[Effect]  # of the first few
     notes: list[str]

@@ -1,9 +1,9 @@
 """How the prediction follows one input, alone or at several values of another. It needs only predictions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.wording import isolated, quoted
@@ -16,8 +16,7 @@ _CURVE_POINTS = 200
 _MOST_LINES = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Strand:
+class Strand(Struct, frozen=True, eq=False):
     """One curve, with the partial residuals of the rows that belong to it."""
 
     label: str
@@ -27,8 +26,7 @@ class Strand:
     y: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Effect:
+class Effect(Struct, frozen=True, eq=False):
     input: Input
     target: Column
     grid: Floats

@@ -1,9 +1,9 @@
 """Inputs as standardised columns, for asking how they go together whatever the model makes of them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import batches
@@ -14,8 +14,7 @@ _MOST_LEVELS = 12
 _RAREST_SHARE, _RAREST_COUNT = 0.02, 5
 
 
-@dataclass(frozen=True, eq=False)
-class Encoding:
+class Encoding(Struct, frozen=True, eq=False):
     """A column for each number and each common level. A gap takes the mean, and what never varies is left out."""
 
     inputs: Ints  # the input behind each column

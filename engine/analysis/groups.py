@@ -1,8 +1,8 @@
 """Do the groups differ? The shown model in its three forms, by validation and by F-test, and each level's own fit."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.problems import InputError
 from ..base.progress import Progress, portion, unreported
@@ -25,8 +25,7 @@ FORM_TITLES = declared(Recipe)["grouping"].choices
 _CLEAR = 0.05
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(Struct, frozen=True):
     """NaN where it could not be fitted. `p_value` tests it against the last form before it that it contains."""
 
     sse: float = np.nan
@@ -37,8 +36,7 @@ class Form:
     unavailable: str | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Groups:
+class Groups(Struct, frozen=True, eq=False):
     forms: dict[Grouping, Form]
     levels: dict[str, FittedModel]  # each with its own noise
     sentences: list[str]

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.problems import InputError
@@ -29,15 +29,13 @@ _MOST_RELATED = 10  # inputs, among which such pairs are sought
 Predict = Callable[[Floats], Floats]
 
 
-@dataclass(frozen=True)
-class Rise:
+class Rise(Struct, frozen=True):
     input: str
     rise: float  # in y's units
     se: float  # over the folds; NaN with only one
 
 
-@dataclass(frozen=True)
-class Importance:
+class Importance(Struct, frozen=True):
     entries: tuple[Rise, ...]  # largest first
     rmse: float  # of the same rows, with nothing shuffled
     unmeasured: int

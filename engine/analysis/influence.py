@@ -1,8 +1,8 @@
 """Unusual rows, by Cook's distance: how far all the fitted values would move if a row were left out."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Ints
 from ..base.progress import pulse
@@ -18,8 +18,7 @@ STRONG_PULL = 0.5  # as a Cook's distance
 _MOST_COMPARED_TERMS = 100
 
 
-@dataclass(frozen=True)
-class Influence:
+class Influence(Struct, frozen=True):
     row: int  # of the table
     cooks_distance: float
     residual: float  # in standard errors

@@ -1,9 +1,9 @@
 """x from y: where the curve meets a reading, with limits where its 95% prediction band does."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Bools, Floats
 from ..base.problems import InputError
@@ -20,8 +20,7 @@ _GRID_POINTS, _HALVINGS, _REACH = 1000, 60, 1000  # limits are sought up to this
 _MOST_CROSSINGS = 10
 
 
-@dataclass(frozen=True)
-class Solution:
+class Solution(Struct, frozen=True):
     """NaN for a value that lies outside the data, and for a side with no limit."""
 
     y: float

@@ -1,8 +1,7 @@
 """The rows of a plot, told apart by a category: its levels, and the trend within each."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..data.table import Column, Table
@@ -12,8 +11,7 @@ MOST_COLOURS = 7
 _MOST_SEARCHED = 200  # columns, for one that names the rows
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(Struct, frozen=True):
     name: str
     code: float  # as in the column; NaN for the rows that have no value
     slot: int  # as `slots_of` gives it

@@ -6,9 +6,10 @@ rows, the error is the same, so it tells nothing new and is not counted again.
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Ints
 from ..base.problems import Notice
@@ -27,8 +28,7 @@ _RESEALING = "resealed"  # the name of that look
 _MOST_WITNESSES = 64
 
 
-@dataclass(frozen=True, order=True)
-class Opening:
+class Opening(Struct, frozen=True, order=True):
     """Sealed rows that a change of the split brought into view: how many, and a few of them as witnesses."""
 
     count: int
@@ -46,8 +46,7 @@ class Opening:
         return bool(self.count * np.mean(nearest == self.witnesses) > min(self.count, len(sealed)) / 2)
 
 
-@dataclass(frozen=True)
-class Looks:
+class Looks(Struct, frozen=True):
     """Each entry begins with the identity of the data that it is about."""
 
     seen: frozenset[tuple[str, str]] = frozenset()  # the names of looks
@@ -115,8 +114,7 @@ class Looks:
         return replace(analysis, notices=(*analysis.notices, *missing)) if missing else analysis
 
 
-@dataclass(frozen=True, eq=False)
-class Deal:
+class Deal(Struct, frozen=True, eq=False):
     """Which of a project's rows are hidden."""
 
     project: Project

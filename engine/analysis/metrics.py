@@ -1,8 +1,7 @@
 """Errors as MSE, RMSE or SSE."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..project.project import Metric
@@ -24,8 +23,7 @@ def margin_in_metric(mse: float, se: float, metric: Metric, rows: int) -> float:
     return float(in_metric(se, metric, rows))
 
 
-@dataclass(frozen=True, eq=False)
-class ErrorCurves:
+class ErrorCurves(Struct, frozen=True, eq=False):
     """Indexed by complexity. An error that is only rounding is 0."""
 
     training: Floats

@@ -1,10 +1,10 @@
 """A fit together with the names and rows that give it meaning."""
 
-from dataclasses import dataclass
 from decimal import localcontext
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.problems import InputError, Notice
@@ -25,8 +25,7 @@ from .calibration import FEWEST_MISSES, Calibration, HeldOutMisses
 _LOOSER = 1.5  # times as many effective parameters
 
 
-@dataclass(frozen=True, eq=False)
-class FittedModel:
+class FittedModel(Struct, frozen=True, eq=False, dict=True):
     """Its terms, coefficients, SSE and SDs are those of `prepared`: on the fitted scale, where y has one."""
 
     name: str  # as in a sentence: "degree 2"

@@ -1,7 +1,9 @@
 """Warnings as a few short notes. Like ones merge, each keeps its full text, and some carry their remedy."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.problems import Notice
 from ..base.wording import capitalised, counted, listed, opening_sentence, quoted
@@ -23,8 +25,7 @@ _SHORT = {
 }
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Struct, frozen=True):
     kind: str
     sentence: str
     messages: tuple[str, ...]  # every warning that it stands for, in full

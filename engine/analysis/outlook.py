@@ -1,10 +1,10 @@
 """A forecast, and its record against the last value and the last season."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.problems import Notice
@@ -23,8 +23,7 @@ _FEWEST_TO_JUDGE = 3  # origins
 _NO_PATTERN = "As with a share price, the past gives no clue to the next move."
 
 
-@dataclass(frozen=True)
-class Showing:
+class Showing(Struct, frozen=True):
     """One method's record, from the rolling origins."""
 
     complexity: int
@@ -33,8 +32,7 @@ class Showing:
     wins: int  # the origins from which it missed by least
 
 
-@dataclass(frozen=True, eq=False)
-class Outlook:
+class Outlook(Struct, frozen=True, eq=False, dict=True):
     """The steps after the last row that the model was fitted to."""
 
     study: Study

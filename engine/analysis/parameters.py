@@ -1,9 +1,10 @@
 """A curve's parameters and what is derived from them, with 95% intervals, and what the rows leave open."""
 
-from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats
 from ..base.problems import Notice
@@ -27,8 +28,7 @@ _STANDINGS = {
 }
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(Struct, frozen=True):
     """The error and the limits are NaN for one that was not estimated."""
 
     name: str

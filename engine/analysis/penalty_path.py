@@ -1,16 +1,14 @@
 """Each term's coefficient as the penalty of ridge or the lasso is relaxed."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.progress import batches, pulse
 from .model import FittedModel
 
 
-@dataclass(frozen=True, eq=False)
-class PenaltyPath:
+class PenaltyPath(Struct, frozen=True, eq=False):
     """Terms come largest first, by their size at the penalty that validates best."""
 
     terms: list[str]

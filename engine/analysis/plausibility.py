@@ -5,9 +5,9 @@ P the inverse covariance of the standardised inputs z, the miss of an input's co
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.progress import batches, pulse
@@ -24,8 +24,7 @@ _LEAST_MISS = 0.25  # in standard deviations, so that rounding in an exact relat
 _LEAST_LEVEL_MISS = 0.85  # of an indicator's 1
 
 
-@dataclass(frozen=True, eq=False)
-class Plausibility:
+class Plausibility(Struct, frozen=True, eq=False):
     positions: Ints  # of `rows`, in the model's sample
     rows: Sample
     encoding: Encoding

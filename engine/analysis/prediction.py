@@ -1,8 +1,7 @@
 """Predictions for new inputs, with 95% intervals."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Bools, Floats
 from ..base.problems import InputError, Notice
@@ -14,8 +13,7 @@ from .advice import unseen_notices
 from .model import FittedModel
 
 
-@dataclass(frozen=True, eq=False)
-class Predictions:
+class Predictions(Struct, frozen=True, eq=False):
     """NaN where an input is missing or a feature is undefined."""
 
     values: Floats
@@ -100,8 +98,7 @@ def extrapolated(model: FittedModel, x: Floats) -> Bools:
     return np.asarray(((x[:, numeric] < low) | (x[:, numeric] > high)).any(axis=1))
 
 
-@dataclass(frozen=True, eq=False)
-class TablePredictions:
+class TablePredictions(Struct, frozen=True, eq=False):
     table: Table
     x: Floats  # its inputs, coded as the model's
     predictions: Predictions

@@ -1,9 +1,9 @@
 """A model's curve along one input, with the other inputs held at typical values, and the points that go with it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.progress import batches
@@ -14,8 +14,7 @@ from ..models.fit import Fit
 _MOST_NAMED = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Profile:
+class Profile(Struct, frozen=True, eq=False):
     variables: tuple[Variable, ...]
     along: int
     typical: Floats

@@ -1,9 +1,9 @@
 """Rows that repeat a few values of x: their means, and whether the curve misses those by more than the rows scatter."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.wording import quoted
@@ -19,8 +19,7 @@ _FEWEST_VALUES, _MOST_VALUES = 3, 30
 _CLEAR = 0.05
 
 
-@dataclass(frozen=True, eq=False)
-class Replicates:
+class Replicates(Struct, frozen=True, eq=False):
     """One entry for each value of x, within each group."""
 
     inputs: Floats  # (entries, inputs)

@@ -1,9 +1,9 @@
 """Questions answered by validating again: other shuffles, and fewer rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
@@ -21,8 +21,7 @@ _CURVE_POINTS = 12
 _CURVE_FOLDS = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Wins:
+class Wins(Struct, frozen=True, eq=False):
     """How often each complexity was chosen."""
 
     best: Ints
@@ -45,8 +44,7 @@ def wins_over_shuffles(study: Study, shuffles: int = SHUFFLES, progress: Progres
         yield Wins(wins[0].copy(), wins[1].copy(), index + 1)
 
 
-@dataclass(frozen=True, eq=False)
-class LearningCurve:
+class LearningCurve(Struct, frozen=True, eq=False):
     rows: Ints
     train_mse: Floats
     cv_mse: Floats  # NaN where some fold cannot determine the model

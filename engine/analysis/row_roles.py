@@ -1,10 +1,10 @@
 """What each table row is used for, and which rows' values must stay hidden."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Ints
 from ..base.progress import pulse
@@ -14,8 +14,7 @@ from ..project.split import sealed_rows_of
 from .analysis import Analysis
 
 
-@dataclass(frozen=True, eq=False)
-class RowRoles:
+class RowRoles(Struct, frozen=True, eq=False, dict=True):
     """The analysis may lag the project. Rows are looked up singly, so a table of millions costs nothing.
 
     Until an analysis arrives every row is sealed. If none is `expected`, only the test rows are.

@@ -1,10 +1,10 @@
 """Suggestions from the residuals: weights where they fan out, and a robust fit where one row pulls the curve."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..base.wording import quoted
 from ..data.sample import Sample

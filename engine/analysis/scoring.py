@@ -1,9 +1,9 @@
 """The error on another table, whose y is known."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.problems import InputError
 from ..base.wording import counted, quoted
@@ -16,8 +16,7 @@ from .sealed_copies import sealed_rows_in, without_sealed_targets
 _CHANCE_TWINS = 0.02  # the share of rows that may equal fitted ones without remark
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(Struct, frozen=True):
     rows: int
     mse: float
     se: float  # of the MSE

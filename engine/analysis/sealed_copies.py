@@ -3,9 +3,9 @@
 Rows are paired by their values, as far as the file's rounding allows, so a column's name decides nothing.
 """
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.problems import Notice
@@ -57,8 +57,7 @@ def without_sealed_targets(study: Study, predicted: TablePredictions) -> TablePr
     return replace(predicted, table=kept, notices=(Notice("sealed-targets", message), *predicted.notices))
 
 
-@dataclass(frozen=True, eq=False)
-class _Pairing:
+class _Pairing(Struct, frozen=True, eq=False):
     """The sealed rows and the file's rows that agree in some columns. Rows that agree have equal keys."""
 
     ours: Ints

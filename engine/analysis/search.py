@@ -1,10 +1,10 @@
 """Find the best model for a project. It reads the training rows only."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..base.arrays import Floats
 from ..base.problems import InputError

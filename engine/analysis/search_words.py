@@ -1,7 +1,8 @@
 """What a search found, in plain sentences."""
 
 import math
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ..base.problems import Notice
 from ..base.wording import counted, isolated, rounded

@@ -1,7 +1,8 @@
 """Choosing a curve: the edit that does it, and how each named shape would do on the project's own folds."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ..base.problems import InputError
 from ..base.progress import Progress, portion

@@ -1,8 +1,7 @@
 """Where a curve turns or runs wild with hardly a row near it. Validation scores rows, so it cannot see this."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Bools, Floats
 from ..data.sample import Variable
@@ -17,8 +16,7 @@ _LEAST_SWING = 0.05  # of y's range
 _CYCLE_TURNS = 10  # with more turns among the rows, it is a cycle, which is meant to go on turning
 
 
-@dataclass(frozen=True)
-class Stray:
+class Stray(Struct, frozen=True):
     variable: Variable
     at: float
     wild: bool  # it goes far outside y's range; otherwise it turns

@@ -1,10 +1,11 @@
 """A project's data, split and sweep: everything that does not depend on which complexity is shown."""
 
 import hashlib
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats
 from ..base.problems import Notice
@@ -24,8 +25,7 @@ from ..validation.sweep import Sweep
 from .advice import Advice, filled_gaps, split_advice, uneven_test_share, unseen_levels, unused_inputs
 
 
-@dataclass(frozen=True, eq=False)
-class Study:
+class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
     """It holds the values of training rows only; of the test rows it keeps just the indices and a digest."""
 
     project: Project

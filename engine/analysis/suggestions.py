@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import copy_context
-from dataclasses import replace
 from weakref import WeakKeyDictionary
+
+from msgspec.structs import replace
 
 from ..base.problems import InputError
 from ..base.progress import Progress, pulse, pulsing, unreported

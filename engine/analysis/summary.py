@@ -1,16 +1,14 @@
 """The coefficient table and the usual measures of fit."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..models.terms import term_label
 from .model import FittedModel
 
 
-@dataclass(frozen=True, eq=False)
-class Summary:
+class Summary(Struct, frozen=True, eq=False):
     """A measure that is undefined, such as R² for a constant y or standard errors for ridge, is NaN."""
 
     terms: tuple[str, ...]

@@ -1,10 +1,10 @@
 """What the sweep says about the shown model, in plain sentences."""
 
 import math
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.wording import capitalised, counted, isolated, listed, quoted, rounded
 from ..data.table import date_text
@@ -18,8 +18,7 @@ Standing = Literal["best", "good", "underfits", "overfits", "unscored"]
 _LEAST_GAIN = 0.005  # in RMSE; less would be shown as 0%
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     standing: Standing
     headline: str
     details: tuple[str, ...]

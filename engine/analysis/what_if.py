@@ -1,10 +1,10 @@
 """Asking one fitted model about single cases."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.wording import counted, isolated, listed, quoted
@@ -21,8 +21,7 @@ _CURVE_POINTS = 120
 _MOST_RANKED, _MOST_PAIRED = 100, 10
 
 
-@dataclass(frozen=True, eq=False)
-class Input:
+class Input(Struct, frozen=True, eq=False):
     """An input as the fitted rows know it."""
 
     index: int
@@ -52,8 +51,7 @@ class Input:
         return min(max(value, self.low), self.high)
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
+class Curve(Struct, frozen=True, eq=False):
     """The prediction as one input of a case changes, and the others stay."""
 
     input: Input
@@ -61,8 +59,7 @@ class Curve:
     predictions: Predictions
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Struct, frozen=True):
     """A line of the account of one prediction. The first and the last are totals."""
 
     name: str

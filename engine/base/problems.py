@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 
 class InputError(ValueError):
@@ -16,8 +17,7 @@ class InputError(ValueError):
         self.topic = topic
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(Struct, frozen=True):
     """A warning with a stable code for programs and a plain message for people."""
 
     code: str

@@ -7,11 +7,11 @@ Ranges are checked when a setting is used, not when it is read, so that unfinish
 
 import math
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
+from msgspec.structs import replace
 
 from .problems import InputError
 
@@ -25,8 +25,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     """A frozen group of declared settings."""
 
 
-@dataclass(frozen=True, eq=False)
-class Setting:
+class Setting(Struct, frozen=True, eq=False):
     label: str
     help: str
     low: float = -math.inf
@@ -69,7 +68,7 @@ def declared(owner: type) -> dict[str, Setting]:
 
 @cache
 def _declared(owner: type) -> dict[str, Setting]:
-    defaults = {f.name: f.default for f in structs.fields(owner)} if issubclass(owner, Struct) else vars(owner)
+    defaults = {f.name: f.default for f in structs.fields(owner)}
     found = {}
     for name, hint in get_type_hints(owner, include_extras=True).items():
         if get_origin(hint) is Annotated and isinstance(setting := get_args(hint)[1], Setting):

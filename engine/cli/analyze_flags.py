@@ -1,8 +1,9 @@
 """The flags of `foldlab analyze`, and the project that they describe."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ..base.problems import InputError
 from ..base.settings import MAX_DEGREE, changed, declared

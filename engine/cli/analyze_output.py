@@ -2,8 +2,9 @@
 
 import json
 import math
-from dataclasses import asdict
 from typing import Any
+
+from msgspec.structs import asdict
 
 from ..analysis.analysis import Analysis
 from ..analysis.equations.equation import equation_of
@@ -68,7 +69,7 @@ def as_fields(outcome: Outcome) -> dict[str, Any]:
 
 
 def _model_json(model: FittedModel, refitted: bool = False, held_out_r_squared: float = math.nan) -> dict[str, Any]:
-    measures = vars(summary_of(model))
+    measures = asdict(summary_of(model))
     return {
         "complexity": model.complexity,
         "penalty": model.penalty,

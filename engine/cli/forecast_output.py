@@ -1,7 +1,8 @@
 """A forecast in the JSON of `foldlab analyze`."""
 
-from dataclasses import asdict
 from typing import Any
+
+from msgspec.structs import asdict
 
 from ..analysis.outlook import Outlook
 

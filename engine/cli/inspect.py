@@ -2,11 +2,11 @@
 
 import argparse
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from ..base.wording import counted
 from ..data.table import Column, date_text

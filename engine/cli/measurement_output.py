@@ -1,8 +1,9 @@
 """Groups, unusual rows, replicates and x from y, as `foldlab analyze` prints them."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
+
+from msgspec.structs import asdict
 
 from ..analysis.influence import most_influential
 from ..analysis.inverse import solution_rows

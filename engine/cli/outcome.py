@@ -1,8 +1,9 @@
 """Everything that one `analyze` worked out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from ..analysis.analysis import Analysis
 from ..analysis.groups import Groups
@@ -15,8 +16,7 @@ from ..base.problems import Notice, merged
 from ..io.read.outcome import CHOSEN_OPTIONS
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     analysis: Analysis
     looks: int
     predicted: TablePredictions | None

@@ -1,11 +1,11 @@
 """What the library's `analyze` returns: the command's JSON as typed values, with NaN for an undefined number."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from ..analysis.analysis import Analysis
 from ..analysis.groups import Form
@@ -132,8 +132,7 @@ class ForecastRecord(Record, frozen=True):
     withheld_rows: int
 
 
-@dataclass(frozen=True, eq=False)
-class Predicted:
+class Predicted(Struct, frozen=True, eq=False):
     """An array for each field, with a value for each row."""
 
     value: Floats

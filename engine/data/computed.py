@@ -1,7 +1,8 @@
 """Computed columns. They stand last in a table, and each reads only the columns before it."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from .formulas.rows import columns_named, computed_column
 from .table import Column, Table

@@ -1,8 +1,8 @@
 """A table as its differences from another, so that one edited cell is not kept as a whole column."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats, Ints
 from .table import Column, Table
@@ -10,8 +10,7 @@ from .table import Column, Table
 _NO_ROWS, _NO_VALUES = np.empty(0, np.int64), np.empty(0)
 
 
-@dataclass(frozen=True, eq=False)
-class Patch:
+class Patch(Struct, frozen=True, eq=False):
     """The other table's column at `source`, with `values` at `rows`. With no source, `values` are the whole column."""
 
     column: Column  # without its values

@@ -1,14 +1,14 @@
 """How a table's file was read, kept with the project so that a later file is read the same way."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 
-@dataclass(frozen=True)
-class ReadAs:
+class ReadAs(Struct, frozen=True):
     # As the user chose them.
     sheet: str | None = None
     separator: str | None = None

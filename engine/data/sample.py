@@ -1,11 +1,11 @@
 """Rows of inputs and target, ready to fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from ..base.arrays import Bools, Floats, Ints
@@ -18,8 +18,7 @@ from .table import Column, Kind, Table, titled
 LARGEST_VALUE = 1e50
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(Struct, frozen=True):
     name: str
     kind: Kind = "number"
     levels: tuple[str, ...] = ()
@@ -36,8 +35,7 @@ class Variable:
         return cls(column.name, column.kind, column.levels, column.unit)
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
+class Sample(Struct, frozen=True, eq=False, dict=True):
     """An input is NaN in a gap. `groups` and `times` are for a family that validates inside the rows it is given."""
 
     variables: tuple[Variable, ...]

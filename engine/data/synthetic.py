@@ -1,9 +1,9 @@
 """Noisy samples from a known function, so that the true error can be shown."""
 
-from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.problems import InputError
@@ -23,8 +23,7 @@ TRUTHS = {
 MAX_ROWS = 10_000_000
 
 
-@dataclass(frozen=True)
-class Synthetic:
+class Synthetic(Struct, frozen=True, dict=True):
     """y = truth(x) + Gaussian noise, with x uniform from `low` to `high`."""
 
     truth: str = TRUTHS["Sine"]

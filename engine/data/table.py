@@ -1,12 +1,13 @@
 """An immutable table of typed columns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
@@ -17,8 +18,7 @@ FURTHEST_DAY = 1e8  # about 270,000 years
 MAX_CONVERTED_LEVELS = 100_000
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
+class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
     """Every kind is stored as float64, with NaN for a missing cell and no infinities.
 
     A date is a count of days since 1970-01-01, and a category an index into `levels`.
@@ -97,8 +97,7 @@ def date_text(days: float, with_time: bool = False) -> str:
     return str(moment.astype("datetime64[D]"))
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
+class Table(Struct, frozen=True, eq=False, dict=True, weakref=True):
     """Columns of equal length with distinct names. Edits return a new table that shares untouched columns."""
 
     columns: tuple[Column, ...]

@@ -4,11 +4,12 @@ import csv
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..analysis.shape_trials import with_curve
 from ..data.table import Column, Table
@@ -16,8 +17,7 @@ from ..project.edits import with_family, with_groups, with_inputs, with_model, w
 from ..project.project import Project, new_project
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(Struct, frozen=True, eq=False):
     """A table to open, with the columns to show first."""
 
     key: str
@@ -27,12 +27,12 @@ class Example:
     x: str
     y: str
     job: Literal["curve", "measure", "table", "forecast"] = "curve"
-    other_inputs: Sequence[str] = field(default=(), compare=False)
-    model: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    other_inputs: Sequence[str] = ()
+    model: Mapping[str, Any] = field(default_factory=dict)
     curve: str = ""
     by: str | None = None
     weights: str = ""
-    readings: Sequence[float] = field(default=(), compare=False)
+    readings: Sequence[float] = ()
 
     def worked(self) -> Project:
         """Set up for its job. A curve's few rows all go to its parameters, and a forecast starts from the last row."""

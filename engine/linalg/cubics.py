@@ -1,14 +1,12 @@
 """Cubic B-splines as a table of polynomials, for several sets of knots at once."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Cubics:
+class Cubics(Struct, frozen=True, eq=False):
     """`ends` is (sets, pieces + 1), ascending. `table` is (sets, pieces, powers, splines), in 0..1 along each piece.
 
     The splines sum to 1, so the first is left out. Beyond the ends, the outer pieces continue. A set with fewer

@@ -5,9 +5,9 @@ unless it can show that a QR factorisation of the rows would agree with it.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Bools, Floats, Ints
 from .nested import DEPENDENT, WELL_CONDITIONED
@@ -48,8 +48,7 @@ class Centred:
         return (padded @ self.matrix).take(columns, axis=1)
 
 
-@dataclass(frozen=True, eq=False)
-class Span:
+class Span(Struct, frozen=True, eq=False):
     """The span of some centred columns, with y projected on it."""
 
     rows: Centred

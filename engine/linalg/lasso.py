@@ -6,10 +6,10 @@ down those lines from one event to the next: a coefficient reaches 0 and leaves,
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import batches, pulse
@@ -20,8 +20,7 @@ _NOTHING_LEFT = 1e-7  # a column that correlates less than this with what A cann
 _CONSTANT = 1e-12
 
 
-@dataclass(frozen=True, eq=False)
-class LassoSolution:
+class LassoSolution(Struct, frozen=True, eq=False):
     penalties: Floats
     coefficients: Floats  # (candidates, columns), of the columns as given; the first is the intercept
     sse: Floats

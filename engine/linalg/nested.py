@@ -1,9 +1,9 @@
 """Least squares for nested models: one QR factorisation gives every complexity by cumulative sums."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct, field
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import pulse
@@ -17,8 +17,7 @@ _WIDE = 50
 WELL_CONDITIONED = 1e4  # up to this, any sound way of solving gives the same twelve digits
 
 
-@dataclass(frozen=True, eq=False)
-class NestedSolution:
+class NestedSolution(Struct, frozen=True, eq=False):
     root: Floats  # (columns, rank): matrix @ root is orthonormal on the fitting rows
     coordinates: Floats  # (rank,): y - offset in that basis
     offset: float

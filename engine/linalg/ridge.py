@@ -1,9 +1,9 @@
 """Ridge regression at every penalty from one SVD. It minimises SSE + λ‖w‖², and never shrinks the intercept."""
 
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.progress import batches
@@ -13,8 +13,7 @@ from .triangle import triangle_of
 _CELLS_AT_ONCE = 300_000
 
 
-@dataclass(frozen=True, eq=False)
-class RidgeSolution:
+class RidgeSolution(Struct, frozen=True, eq=False, dict=True):
     intercept: bool  # the first column is then all ones
     penalties: Floats
     means: Floats  # of the columns; zeros without an intercept

@@ -1,15 +1,15 @@
 """What solving a design matrix gives: estimates for several candidates at once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
+
+from msgspec import Struct, field
 
 from ..base.arrays import Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Estimate:
+class Estimate(Struct, frozen=True, eq=False, dict=True):
     coefficients: Floats  # of the matrix's leading columns
     find_root: Callable[[], Floats]  # put off, because for a wide model it is large and seldom needed
     sse: float

@@ -1,10 +1,11 @@
 """A family fitted by group: one shape with an offset for each level of a category, or a curve for each."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, cast
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats
 from ..base.progress import pulse
@@ -21,8 +22,7 @@ MOST_GROUPS = 50
 _MOST_STEPS, _SETTLED, _SINGULAR = 50, 1e-10, 1e-9
 
 
-@dataclass(frozen=True, eq=False)
-class Separate:
+class Separate(Struct, frozen=True, eq=False):
     """A level that the fitting rows lacked is predicted by the curve through them all."""
 
     group: int  # the input that holds the levels
@@ -50,8 +50,7 @@ class Separate:
         return found
 
 
-@dataclass(frozen=True, eq=False)
-class Shifted:
+class Shifted(Struct, frozen=True, eq=False, dict=True):
     others: Selected
     shape: Estimated
     levels: Indicators  # the first level has no column if the shape has a constant of its own

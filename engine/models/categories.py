@@ -1,17 +1,16 @@
 """Indicator columns for a category."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..data.sample import Sample
 from .terms import Expansion, Frame, Level
 
 
-@dataclass(frozen=True, eq=False)
-class Indicators:
+class Indicators(Struct, frozen=True, eq=False):
     """A level that the fitting rows lacked gets each indicator's mean: it is predicted as the average category."""
 
     input: int

@@ -1,11 +1,11 @@
 """A fit's coefficients in the user's own units."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from ..base.arrays import Floats
@@ -17,8 +17,7 @@ from .terms import EXACT, Expansion, Frame, Power, Term, exact, factor_values
 _REFINED_CELLS = 20_000
 
 
-@dataclass(frozen=True, eq=False)
-class Coefficients:
+class Coefficients(Struct, frozen=True, eq=False):
     frame: Frame
     terms: tuple[Term, ...]
     values: Floats

@@ -1,11 +1,11 @@
 """A design: the columns that a family fits, with everything it learned from the fitting rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Protocol
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.progress import batches, pulse
@@ -27,8 +27,7 @@ class Part(Protocol):
         """The first `count` columns in plain terms."""
 
 
-@dataclass(frozen=True, eq=False)
-class Design:
+class Design(Struct, frozen=True, eq=False):
     parts: tuple[Part, ...]
     layout: Layout
     independent_to: int = 0  # complexities 1 to this add only columns that exact arithmetic would tell apart

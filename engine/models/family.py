@@ -1,10 +1,10 @@
 """What a model family is: its own settings, and a way to fit every complexity to some rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Protocol, Self, cast, runtime_checkable
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import batches
@@ -23,8 +23,7 @@ _PRODUCTS = "Add products of inputs, so that the effect of one can depend on ano
 Interactions = Annotated[bool, Setting("Interactions", _PRODUCTS, several_inputs=True)]
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Struct, frozen=True):
     """A family's candidates, simplest first."""
 
     title: str

@@ -1,11 +1,11 @@
 """The user's own features: complexity p uses the first p formulas."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
@@ -43,8 +43,7 @@ def estimator(complexity):
 """
 
 
-@dataclass(frozen=True, eq=False)
-class FormulaColumns:
+class FormulaColumns(Struct, frozen=True, eq=False):
     formulas: tuple[Formula, ...]
     centres: tuple[float, ...]
     scales: tuple[float, ...]

@@ -1,10 +1,11 @@
 """A recipe fitted to some rows. It takes the inputs as they are in the table, and predicts y in its own units."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats
 from ..base.progress import batches
@@ -17,8 +18,7 @@ from .splines import BSplines, cubics_of
 from .steps import Transform, transformed
 
 
-@dataclass(frozen=True, eq=False)
-class Preparation:
+class Preparation(Struct, frozen=True, eq=False):
     """What a recipe does to rows before its family sees them."""
 
     scale: Scale | None = None
@@ -40,8 +40,7 @@ class Preparation:
             return self.scale.mean(fitted, spread) if self.scale else fitted
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(Struct, frozen=True, eq=False, dict=True):
     """One candidate."""
 
     preparation: Preparation

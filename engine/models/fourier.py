@@ -1,11 +1,12 @@
 """Sines and cosines along the first numeric input, over a polynomial trend."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Annotated, ClassVar
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats
 from ..base.settings import MAX_DEGREE, Setting, Settings
@@ -46,8 +47,7 @@ def estimator(complexity):
 """
 
 
-@dataclass(frozen=True)
-class Waves:
+class Waves(Struct, frozen=True):
     """A sine, then a cosine, for each harmonic."""
 
     input: int

@@ -5,10 +5,10 @@ enters once the penalty falls to its correlation with y, less what the others ex
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated, ClassVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..base.arrays import Floats
 from ..base.settings import MAX_DEGREE, Setting, Settings

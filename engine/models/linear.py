@@ -1,11 +1,11 @@
 """Families that are linear in their coefficients: they learn a design from the rows, and solve it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.problems import InputError
@@ -27,8 +27,7 @@ IMPRECISE = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class LinearFit:
+class LinearFit(Struct, frozen=True, eq=False):
     design: Design
     estimate: Estimate
 

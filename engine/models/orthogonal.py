@@ -1,10 +1,10 @@
 """Powers of one input, as polynomials that are orthonormal on the fitting rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.progress import pulse
@@ -26,8 +26,7 @@ def distinct_values(x: Floats, enough: int) -> Floats:
     return (found if len(found) >= enough else np.unique(x))[:enough]
 
 
-@dataclass(frozen=True, eq=False)
-class Anchors:
+class Anchors(Struct, frozen=True, eq=False):
     """The polynomials at those fitted values of x where the recurrence cannot be trusted."""
 
     u: Floats  # ascending
@@ -45,8 +44,7 @@ class Anchors:
         basis[:, rows] = self.basis[: len(basis), nearest[rows]]
 
 
-@dataclass(frozen=True, eq=False)
-class OrthogonalPowers:
+class OrthogonalPowers(Struct, frozen=True, eq=False):
     """Polynomials of degree 1 and up in one input, each with mean square 1 on the fitting rows.
 
     Through the origin, the recurrence starts from x / `origin_scale`, not from 1, so no column has a constant.

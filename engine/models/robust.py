@@ -5,10 +5,10 @@ each round as the median miss over 0.6745, as in MASS and statsmodels.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..base.arrays import Floats
 from ..base.progress import pulse

@@ -3,11 +3,11 @@
 Unlike a standard deviation, a range depends on only two rows, so ridge's leave-one-out stays exact with a few refits.
 """
 
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..data.sample import Sample
@@ -26,8 +26,7 @@ SCALED_SCRIPT = """def scaled(x, seen, degree):
     return [u**power for power in range(1, degree + 1)]"""
 
 
-@dataclass(frozen=True, eq=False)
-class ScaledPowers:
+class ScaledPowers(Struct, frozen=True, eq=False, dict=True):
     """Every input to the power 1, then every input to the power 2, and so on."""
 
     inputs: list[int]

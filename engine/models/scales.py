@@ -1,18 +1,17 @@
 """Fitting y on another scale, and predicting its mean in its own units again."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Bools, Floats
 
 ScaleName = Literal["log", "sqrt"]
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(Struct, frozen=True):
     """With f the fit on this scale and r its residuals, the mean of y is `mean(f, average(spread(r)))`."""
 
     name: ScaleName

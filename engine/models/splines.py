@@ -1,12 +1,12 @@
 """Cubic splines along the first numeric input, with knots at quantiles of its distinct values."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.settings import Settings
@@ -35,8 +35,7 @@ def estimator(complexity):
 """
 
 
-@dataclass(frozen=True, eq=False)
-class BSplines:
+class BSplines(Struct, frozen=True, eq=False, dict=True):
     """B-splines from `low` to `high`, continued as cubics beyond the ends.
 
     They sum to 1, so one is left out: the first beside an intercept. Without an intercept each is lowered by

@@ -1,9 +1,10 @@
 """Steps that prepare the inputs. Each learns a transform from the fitting rows, and applies it to any rows."""
 
-from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import batches
@@ -27,8 +28,7 @@ class Step(Protocol):
         """Whether it would leave all these rows as they are, whichever of them it learned from."""
 
 
-@dataclass(frozen=True, eq=False)
-class Filled:
+class Filled(Struct, frozen=True, eq=False):
     variables: tuple[Variable, ...]
     fills: Floats  # for each input
     marked: list[int]  # the inputs that get an indicator, which comes after all the inputs
@@ -39,8 +39,7 @@ class Filled:
         return np.vstack([filled.T, gaps.T[self.marked]]).T if self.marked else filled
 
 
-@dataclass(frozen=True)
-class FillGaps:
+class FillGaps(Struct, frozen=True):
     """A number takes its median, with an indicator if these rows have gaps in it. A category gets one more level."""
 
     def learn(self, sample: Sample) -> Filled:
@@ -59,8 +58,7 @@ class FillGaps:
         return not sample.gappy
 
 
-@dataclass(frozen=True, eq=False)
-class Selected:
+class Selected(Struct, frozen=True, eq=False):
     variables: tuple[Variable, ...]
     kept: list[int]
 
@@ -68,8 +66,7 @@ class Selected:
         return x.T[self.kept].T
 
 
-@dataclass(frozen=True)
-class Screen:
+class Screen(Struct, frozen=True):
     """Keep the numbers and dates that are most correlated with y, and every category."""
 
     keep: int
@@ -88,8 +85,7 @@ class Screen:
         return self.keep >= len(sample.numeric())
 
 
-@dataclass(frozen=True)
-class Without:
+class Without(Struct, frozen=True):
     """Leave out the input of this name."""
 
     name: str

@@ -5,11 +5,11 @@ arithmetic because plain powers cancel catastrophically.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Context, Decimal
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..data.formulas.syntax import Formula
@@ -18,32 +18,28 @@ from ..data.sample import Variable
 EXACT = Context(prec=80, traps=[])  # like floats, it gives NaN or infinity for what cannot be represented
 
 
-@dataclass(frozen=True)
-class Power:
+class Power(Struct, frozen=True):
     """((x - centre) / scale) ^ exponent, with the centre and scale of the equation's `Frame`."""
 
     input: int
     exponent: int
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(Struct, frozen=True):
     """1 where a category has this level, else 0."""
 
     input: int
     level: int
 
 
-@dataclass(frozen=True)
-class Hinge:
+class Hinge(Struct, frozen=True):
     """max(x - knot, 0) ^ 3."""
 
     input: int
     knot: float
 
 
-@dataclass(frozen=True)
-class Wave:
+class Wave(Struct, frozen=True):
     """sin or cos of 2π · harmonic · x / period."""
 
     input: int

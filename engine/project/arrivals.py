@@ -1,9 +1,10 @@
 """Replace a project's rows with another file's, or append them, keeping every setting that still applies."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats
 from ..base.problems import InputError, Notice
@@ -20,8 +21,7 @@ from .project import Project, Source, table_digest
 from .split import sealed_rows_of
 
 
-@dataclass(frozen=True, eq=False)
-class Arrival:
+class Arrival(Struct, frozen=True, eq=False):
     """Another file's columns: those that the project has, already under its names and kinds, and the others."""
 
     name: str

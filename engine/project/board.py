@@ -1,12 +1,11 @@
 """What a search found. It takes seconds, so unlike other results it is kept in the project."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ..models.recipe import Recipe
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     name: str
     recipe: Recipe
     complexity: int
@@ -14,8 +13,7 @@ class Entry:
     cv_se: float
 
 
-@dataclass(frozen=True)
-class Board:
+class Board(Struct, frozen=True):
     rows_digest: str  # it holds only while the training rows and their folds have this digest
     entries: tuple[Entry, ...]  # lowest error first
     chosen: int

@@ -1,15 +1,15 @@
 """What has been done to the rows since they were read, so that none of it goes unsaid."""
 
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from ..data.row_set import RowSet
 
 NO_ROWS = RowSet()
 
 
-@dataclass(frozen=True)
-class CellEdit:
+class CellEdit(Struct, frozen=True):
     """A retyped or dragged cell. The table holds its new value."""
 
     row: int
@@ -17,14 +17,12 @@ class CellEdit:
     was: str  # as text, which outlives a change of kind
 
 
-@dataclass(frozen=True)
-class Exclusion:
+class Exclusion(Struct, frozen=True):
     reason: str
     rows: RowSet
 
 
-@dataclass(frozen=True)
-class Stacking:
+class Stacking(Struct, frozen=True):
     """Columns side by side in the file became one, under the name `values`, beside a category named `label`."""
 
     headings: tuple[str, ...]
@@ -33,8 +31,7 @@ class Stacking:
     values: str
 
 
-@dataclass(frozen=True)
-class Changes:
+class Changes(Struct, frozen=True, dict=True):
     cells: tuple[CellEdit, ...] = ()
     added: RowSet = NO_ROWS  # by hand
     exclusions: tuple[Exclusion, ...] = ()  # of the excluded rows, those with a reason

@@ -1,8 +1,9 @@
 """Edits to a project's columns and filter. One that cannot be made raises InputError."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from ..base.problems import InputError
 from ..base.settings import changed, declared

@@ -1,10 +1,10 @@
 """Edits to a project. Each returns a new project."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..base.problems import InputError, Notice
 from ..base.settings import MAX_SEED, changed

@@ -1,9 +1,9 @@
 """What a project needs in order to forecast: one input that keeps to a calendar, and rolling origins."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..base.arrays import Bools
 from ..base.problems import InputError

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import batches, pulse
@@ -27,8 +27,7 @@ _MEASURE_NAME = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(Struct, frozen=True):
     label: str  # two or three words, for a badge
     message: str  # the cause, then a remedy
 

@@ -2,10 +2,11 @@
 
 import hashlib
 import secrets
-from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..base.problems import Notice
 from ..base.settings import Setting
@@ -44,8 +45,7 @@ _WEIGHTS = Setting(
 _BLANK = "Blank canvas"
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """Where the table came from. `identity` outlives edits, so looks at the test rows are counted against it."""
 
     name: str
@@ -55,8 +55,7 @@ class Source:
     read_as: ReadAs = NOT_READ
 
 
-@dataclass(frozen=True)
-class Pin:
+class Pin(Struct, frozen=True):
     """A model kept for comparison."""
 
     inputs: tuple[str, ...]
@@ -64,8 +63,7 @@ class Pin:
     complexity: int
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(Struct, frozen=True):
     """Rows keep their index for good: deleting or excluding one only marks it.
 
     `dealt_rows` is how many rows the seed dealt into test set and folds. Later rows were added by hand, and

@@ -1,9 +1,9 @@
 """The split that a project's settings ask for."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from ..base.arrays import Bools, Ints

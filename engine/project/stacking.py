@@ -1,9 +1,9 @@
 """Wide to long: columns typed side by side, such as replicates, become one column and a label."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..base.problems import InputError
 from ..base.wording import counted

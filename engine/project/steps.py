@@ -1,9 +1,10 @@
 """Everything that has been done to the data, in words, and how to take one step back out."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Literal
+
+from msgspec import Struct
 
 from ..base.arrays import Ints
 from ..base.wording import counted, listed
@@ -17,8 +18,7 @@ from .project import Project
 Topic = Literal["file", "reshape", "name", "unit", "kind", "computed", "filter", "exclusion", "deletion", "row", "cell"]
 
 
-@dataclass(frozen=True, eq=False)
-class DataStep:
+class DataStep(Struct, frozen=True, eq=False):
     topic: Topic
     text: str
     column: str | None = None

@@ -1,8 +1,7 @@
 """Which rows of a project can be used, and why the others cannot."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Bools
 from ..base.problems import InputError
@@ -14,8 +13,7 @@ from .project import Project
 from .weights import weight_columns
 
 
-@dataclass(frozen=True, eq=False)
-class UsableRows:
+class UsableRows(Struct, frozen=True, eq=False):
     complete: Bools  # per table row: it has every value that is needed
     inside: Bools  # it meets the filter
     used: Bools  # complete and inside, and neither excluded nor deleted

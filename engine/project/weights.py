@@ -1,9 +1,10 @@
 """Each row's weight, from a column or a formula in which `x` is the first input and `y` the target."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
@@ -15,8 +16,7 @@ from .project import Project
 _WIDEST = 1e100  # the heaviest weight over the lightest, and either over 1
 
 
-@dataclass(frozen=True, eq=False)
-class Weighting:
+class Weighting(Struct, frozen=True, eq=False):
     formula: str
     table: Table  # the columns that it reads, under the names that it uses
     sources: tuple[str, ...]  # the same columns, under their own

@@ -1,9 +1,9 @@
 """A division of rows into test rows and folds."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from ..base.arrays import Bools, Ints
 from ..base.problems import InputError
@@ -14,8 +14,7 @@ from .settings import DEFAULT_FOLDS, MAX_FOLDS
 NEVER_HELD_OUT = -1
 
 
-@dataclass(frozen=True, eq=False)
-class Folds:
+class Folds(Struct, frozen=True, eq=False, dict=True):
     """`labels[i]` is the fold that holds out training row i. A forward fold fits only the rows of lower labels."""
 
     labels: Ints
@@ -43,8 +42,7 @@ class Folds:
         return np.asarray(self.labels == fold)
 
 
-@dataclass(frozen=True, eq=False)
-class Split:
+class Split(Struct, frozen=True, eq=False):
     """Row indices into the table, ascending. The folds divide `training_rows`."""
 
     training_rows: Ints

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import asdict, replace
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
@@ -225,7 +225,7 @@ class Classroom(QObject):
         document, steps = self._document, self._editor.lesson.steps if self._editor else ()
         sight = self.sight()
         step = step_showing(
-            document.project, document.current, [n for n, on in vars(sight.overlays).items() if on], steps
+            document.project, document.current, [n for n, on in asdict(sight.overlays).items() if on], steps
         )
         return replace(step, zoom=sight.zoom, views=sight.views or step.views)
 

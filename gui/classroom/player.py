@@ -3,10 +3,11 @@
 from collections import deque
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 from PySide6.QtCore import QObject, Signal
 
 from engine.analysis.looks import looks_notice
@@ -36,8 +37,7 @@ from .animation import Animation
 _UNDO_STEPS = 200
 
 
-@dataclass(frozen=True)
-class _Place:
+class _Place(Struct, frozen=True):
     index: int
     scene: Scene
     latest: dict[Data, Project]
@@ -113,7 +113,7 @@ class Player(QObject):
     def scene(self) -> Scene:
         knobs = self.knobs
         if knob(knobs, "snap") and self.moment and isinstance(self.moment.result, Likelihood):
-            knobs = {**knobs, **vars(self.moment.result.best)}
+            knobs = {**knobs, **asdict(self.moment.result.best)}
         return Scene(self.step.data, self.document.project, knobs, self.document.fold)
 
     @property

@@ -1,7 +1,6 @@
 """A lesson as a PDF: slides, or a worksheet. Each step is played on a stage that nobody sees."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from PySide6.QtCore import QBuffer, QMarginsF, QObject, QPointF, QRectF, QSettings, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPainter, QPdfWriter
 from PySide6.QtWidgets import QWidget
@@ -20,8 +19,7 @@ _POLL_MS, _QUIET_POLLS = 5, 3
 _PAPER_MARGIN_MM, _PICTURE_SHARE, _WRITING_LINES = 18, 0.82, 3
 
 
-@dataclass(frozen=True, eq=False)
-class _Shot:
+class _Shot(Struct, frozen=True, eq=False):
     title: str
     picture: QImage | None
     caption: list[Piece]

@@ -1,10 +1,10 @@
 """Everything about one step of the user's own lesson. A tab edits the step that it was shown, and passes it on."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget, QWidget
 

@@ -1,9 +1,9 @@
 """Formulas, set by ziamath and drawn as outlines."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from xml.etree import ElementTree
 
+from msgspec import Struct
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtSvg import QSvgRenderer
@@ -14,8 +14,7 @@ _SET_AT, _ENLARGED = 100, 1.18  # its letters are small for their size, beside t
 _INK = "#010203"  # stands for whichever colour is wanted
 
 
-@dataclass(frozen=True)
-class Formula:
+class Formula(Struct, frozen=True):
     """Its origin is at the left end of the baseline."""
 
     svg: str = ""

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
+from msgspec import Struct
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
@@ -21,8 +21,7 @@ _LEAST_SLANT = math.radians(35)
 _SLANTED_SHARE = 0.34  # of the plot's height
 
 
-@dataclass
-class Axis:
+class Axis(Struct):
     """On a log scale the span is in log10. Name i sits at position i."""
 
     title: str = ""

@@ -1,7 +1,8 @@
 """The plots that can be drawn from an analysis alone, by name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from engine.analysis.analysis import Analysis
 from engine.base.progress import Progress
@@ -13,8 +14,7 @@ from .fit_chart import whole_fit_chart
 from .row_charts import actual_chart, quantiles_chart, residuals_chart
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     title: str  # the same as on its page, so that the plot on show takes its place
     make: Callable[[Analysis, Progress], Chart]
     applies: Callable[[Analysis], bool] = lambda _: True

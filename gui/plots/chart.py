@@ -1,8 +1,8 @@
 """A plot as plain data, and where its parts go at a given size. The screen and every figure are drawn from this."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
@@ -18,8 +18,7 @@ _MARGIN, _RIGHT_MARGIN = 5, 14
 _TITLE_SIZE = 1.15
 
 
-@dataclass(frozen=True, eq=False)
-class Chart:
+class Chart(Struct, frozen=True, eq=False):
     """It holds no widget, so any thread may make or draw one. Later layers lie on top."""
 
     x_axis: Axis

@@ -1,7 +1,6 @@
 """A chart at a true physical size, as PNG, SVG or PDF. It needs no window, and any thread may draw it."""
 
-from dataclasses import dataclass, replace
-
+from msgspec.structs import replace
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QFont, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPen
 from PySide6.QtSvg import QSvgGenerator
@@ -17,8 +16,7 @@ _POINTS_PER_INCH = 72
 _LEAST_PIXELS = 40  # of room for the data, each way
 
 
-@dataclass(frozen=True)
-class _PageTheme(Theme):
+class _PageTheme(Theme, frozen=True):
     family: str = ""
 
     def pen(self, role: str, width: float = 1.0, opacity: float = 1.0, dashed: bool = False) -> QPen:

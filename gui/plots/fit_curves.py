@@ -1,8 +1,7 @@
 """The curves and bands of the fit plot."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.prediction import predict
@@ -22,8 +21,7 @@ _HALF_LEVEL = 0.4
 _MOST_LEVELS_IN_VIEW = 1000
 
 
-@dataclass(frozen=True)
-class Overlays:
+class Overlays(Struct, frozen=True):
     """What is drawn beside the points."""
 
     curve: bool = True

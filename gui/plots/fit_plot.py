@@ -1,10 +1,10 @@
 """The data and the fitted curve, on screen: it follows the document, and keeps its view steady."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 

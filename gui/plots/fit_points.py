@@ -1,10 +1,11 @@
 """The points of the fit plot: grouped by role, coloured by a category, and moved to where the curve can meet them."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.levels import MOST_COLOURS, Level, colour_column, levels_of, slots_of, trend
@@ -24,8 +25,7 @@ _JITTER = 0.56  # of the distance between two levels
 _MOST_UNJITTERED = 40
 
 
-@dataclass(frozen=True, eq=False)
-class Cloud:
+class Cloud(Struct, frozen=True, eq=False, dict=True):
     groups: Sequence[Group]
     keys: Sequence[Key] = ()
     guides: Sequence[Layer] = ()  # each level's own trend, and the marks of edits

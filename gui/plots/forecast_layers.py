@@ -1,8 +1,7 @@
 """What the fit plot draws for a forecast, in place of a curve."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
+from msgspec import Struct, field
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.outlook import Outlook
@@ -19,8 +18,7 @@ from .legend import Key
 _HORIZONS_IN_VIEW, _FEWEST_STEPS_IN_VIEW = 12, 150
 
 
-@dataclass
-class Drawing:
+class Drawing(Struct):
     under: list[Layer] = field(default_factory=list)  # the points
     over: list[Layer] = field(default_factory=list)
     keys: list[Key] = field(default_factory=list)

@@ -1,9 +1,9 @@
 """The visible part of a plot, and the mapping between its data and its pixels."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from msgspec import Struct
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
@@ -30,8 +30,7 @@ class Zero(NamedTuple):
         return cls(low - 0.4 * reach, low - 0.28 * reach)
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(Struct, frozen=True):
     """On a log axis the edges are in log10, while layers keep the data's own values."""
 
     left: float

@@ -1,7 +1,8 @@
 """A chart's layers by their names in its legend, so that a figure can leave some out."""
 
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from ..widgets.theme import SHAPES
 from .chart import Chart

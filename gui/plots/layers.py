@@ -1,10 +1,10 @@
 """Lines, areas and text for a plot. Colours are theme roles; sizes are pixels at scale 1."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
+from msgspec import Struct
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPolygonF
 
@@ -29,8 +29,7 @@ def _runs(present: Bools) -> list[slice]:
     return [slice(start, end) for start, end in edges.reshape(-1, 2)]
 
 
-@dataclass(frozen=True, eq=False)
-class Lines:
+class Lines(Struct, frozen=True, eq=False):
     """`y` is (points,), or (lines, points) for many lines. NaN breaks a line. Width 0 is a fast hairline."""
 
     x: Floats
@@ -58,8 +57,7 @@ class Lines:
                 painter.drawPolyline(polygon(across[run], down[run]))
 
 
-@dataclass(frozen=True, eq=False)
-class Band:
+class Band(Struct, frozen=True, eq=False):
     x: Floats
     low: Floats
     high: Floats
@@ -78,8 +76,7 @@ class Band:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
-@dataclass(frozen=True, eq=False)
-class Sticks:
+class Sticks(Struct, frozen=True, eq=False):
     """Vertical lines from `start` to `end`. An infinite end reaches the edge of the view."""
 
     x: Floats
@@ -97,8 +94,7 @@ class Sticks:
             painter.drawLine(QPointF(across, start), QPointF(across, end))
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(Struct, frozen=True):
     """A filled rectangle. By default it spans the view's height. Give it a key: it has no label to cover data."""
 
     left: float
@@ -114,8 +110,7 @@ class Box:
         painter.fillRect(area, theme.colour(self.role, self.opacity))
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(Struct, frozen=True):
     """Plain text centred `lift` line heights above a point (below, if negative), and kept inside the view."""
 
     x: float
@@ -138,8 +133,7 @@ class Label:
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, self.text)
 
 
-@dataclass(frozen=True)
-class Explanation:
+class Explanation(Struct, frozen=True):
     text: str
 
     def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:

@@ -1,8 +1,8 @@
 """A legend in a strip above the plot, where it hides no data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
@@ -15,8 +15,7 @@ _GAP = 12
 _SIZE, _NOTE_SIZE = 0.92, 0.85
 
 
-@dataclass(frozen=True)
-class Key:
+class Key(Struct, frozen=True):
     """`look`: one of LINE_LOOKS, a shape, "band", "marker" (the role's), "series" (on a line) or "heading"."""
 
     text: str

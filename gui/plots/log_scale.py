@@ -1,8 +1,7 @@
 """Errors on a log axis that stays readable when some are 1e20 and others 0."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from engine.base.arrays import Floats
 
@@ -13,8 +12,7 @@ from .points import Marker, Points
 _INSIDE = 0.07
 
 
-@dataclass(frozen=True)
-class LogScale:
+class LogScale(Struct, frozen=True):
     """The log10 of the lowest and highest errors that are drawn in place. Others become arrows at the edge."""
 
     low: float

@@ -1,9 +1,9 @@
 """The base of every plot on screen: a chart, or the reason that there is none."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import pyqtgraph as pg
+from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
@@ -66,7 +66,7 @@ class Plot(pg.GraphicsView):
     @property
     def arrangement(self) -> Layout:
         size, ratio = self.viewport().size(), self.devicePixelRatioF()
-        axes = tuple(vars(self.x_axis).values()), tuple(vars(self.y_axis).values())
+        axes = replace(self.x_axis), replace(self.y_axis)  # copies, since `describe` changes them
         state = axes, self.spans, self.keys, self.note, self.logs, self.theme, size, ratio, self._blank
         if self._laid_out is None or self._laid_out[0] != state:
             self._laid_out = state, Layout(self.chart, size.width(), size.height(), self.theme, ratio)

@@ -1,9 +1,9 @@
 """Points as markers or, when too many are in view, as a density image."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from msgspec import Struct
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPainterPath, QPixmap, QPolygonF
 
@@ -25,8 +25,7 @@ _CORNERS = {
 }
 
 
-@dataclass(frozen=True)
-class Marker:
+class Marker(Struct, frozen=True):
     """The shape is a key of `_CORNERS`, "circle", "ring" or "cross"; by default, the role's own."""
 
     role: str
@@ -128,8 +127,7 @@ class Points:
         painter.drawImage(QRectF(0, 0, frame.width, frame.height), image[2])
 
 
-@dataclass(frozen=True, eq=False)
-class Group:
+class Group(Struct, frozen=True, eq=False):
     """Points that are rows of the table."""
 
     title: str

@@ -1,9 +1,9 @@
 """A plot with a point for each row of the table. Every such plot shows, and changes, the one selection."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 

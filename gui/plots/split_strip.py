@@ -1,8 +1,7 @@
 """The folds and the test rows, side by side. Choosing a fold shows its rows, fit and error."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -20,8 +19,7 @@ from ..widgets.theme import Appearance
 _MOST_CELLS = 120  # more folds than this are drawn as one bar
 
 
-@dataclass(frozen=True)
-class _Cell:
+class _Cell(Struct, frozen=True):
     text: str
     role: str
     rows: int

@@ -1,12 +1,12 @@
 """The open project, and its analysis, kept up to date off the GUI thread."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, QPoint, QTimer, Signal
 
 from engine.analysis.analysis import Analysis, Analyst, Request

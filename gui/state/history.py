@@ -2,7 +2,8 @@
 
 import weakref
 from collections.abc import Hashable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from engine.data.patches import Patch, patched, patches_of, size_of
 from engine.data.table import Table

@@ -5,9 +5,9 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from msgspec import Struct, field
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from engine.base.problems import InputError
@@ -18,8 +18,7 @@ _SHORT_JOB_SECONDS = 0.1
 _REPORT_SECONDS = 0.04
 
 
-@dataclass
-class _Job:
+class _Job(Struct):
     work: Callable[[Progress], Iterable[Any]]
     on_result: Callable[[Any], None]
     on_refusal: Callable[[InputError], None]

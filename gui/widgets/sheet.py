@@ -1,11 +1,11 @@
 """A read-only table that formats only the cells in view, and copies as a spreadsheet would."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, repeat
 
 import numpy as np
+from msgspec import Struct
 from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelectionModel,
@@ -34,8 +34,7 @@ _FITTED_COLUMNS = 12
 _CELL_MARGINS, _WIDEST = 6, 320
 
 
-@dataclass(frozen=True, eq=False)
-class Field:
+class Field(Struct, frozen=True, eq=False, dict=True):
     """A column as it is shown. A copy has every digit."""
 
     column: Column

@@ -1,9 +1,10 @@
 """Colours and sizes. Each role has one colour-blind-safe colour and one marker shape everywhere."""
 
-from dataclasses import dataclass, replace
 from string import Template
 from typing import Any, Literal
 
+from msgspec import Struct
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPalette, QPen
 from PySide6.QtWidgets import QApplication
@@ -54,8 +55,7 @@ TypeSize = Literal["heading", "lead", "title"]
 _TYPE_SCALE = {"heading": 1.08, "lead": 1.34, "title": 1.67}
 
 
-@dataclass(frozen=True)
-class Theme:
+class Theme(Struct, frozen=True):
     dark: bool = False
     scale: float = 1.0  # enlarges every font, line and marker
 

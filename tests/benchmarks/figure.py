@@ -3,12 +3,12 @@
 import time
 import tracemalloc
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Figure:
+
+class Figure(Struct, frozen=True):
     """A measurement beside its baseline from the same run, in the same unit."""
 
     work: str

@@ -1,11 +1,11 @@
 """From a mouse move to the plots repainted, beside a bare pyqtgraph window."""
 
 import time
-from dataclasses import replace
 from statistics import median
 
 import numpy as np
 import pyqtgraph as pg
+from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtTest import QTest
 

@@ -4,11 +4,11 @@
 """
 
 import warnings
-from dataclasses import replace
 from functools import partial
 from itertools import count
 
 import numpy as np
+from msgspec.structs import replace
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, validation_curve
 from sklearn.pipeline import make_pipeline

@@ -3,9 +3,9 @@
 import contextlib
 import io
 import runpy
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from engine.analysis.analysis import analyse
 from engine.analysis.equations.equation import equation_of

@@ -1,9 +1,9 @@
 """A whole family in one module, for tests to register. It is not linear, has a setting of its own, and no shortcut."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
+from msgspec import Struct
 
 from engine.base.settings import Setting, Settings
 from engine.data.sample import Sample
@@ -31,8 +31,7 @@ def estimator(complexity):
 """
 
 
-@dataclass(frozen=True, eq=False)
-class Nearest:
+class Nearest(Struct, frozen=True, eq=False):
     sample: Sample
     count: int
 

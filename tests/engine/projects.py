@@ -1,8 +1,7 @@
 """Small projects for the engine's tests."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from engine.data.table import Column, Table
 from engine.models.recipe import flat_settings, recipe_of

@@ -2,11 +2,11 @@
 
 import json
 from contextlib import suppress
-from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from engine.analysis.analysis import Analyst, Request
 from engine.analysis.diagnostics import normal_quantiles, row_results

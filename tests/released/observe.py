@@ -8,11 +8,11 @@ import json
 import math
 import sys
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import replace
 from io import StringIO
 from unittest.mock import patch
 
 import numpy as np
+from msgspec.structs import replace
 
 import main
 from engine import InputError, cross_validate

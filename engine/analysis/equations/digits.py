@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...data.formulas.syntax import Formula
@@ -20,12 +21,11 @@ _CODE_PRECISION = 1e-6  # nobody has to read code aloud, so it gets this share o
 Printed = tuple[tuple[float, Term], ...]  # coefficient and term, with every number rounded as it is written
 
 
-class Summand(Formula):
+class Summand(Formula, frozen=True):
     """A term of a curve. It holds its own numbers, so its coefficient is only a sign."""
 
 
-@dataclass(frozen=True)
-class Rounding:
+class Rounding(Struct, frozen=True):
     digits: int
     terms: Printed
     error: float  # the worst one, as a multiple of what is allowed

@@ -1,11 +1,11 @@
 """A fitted model's equation, in a form and with enough digits to reproduce the fit."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.problems import InputError
 from ...base.wording import capitalised, listed
@@ -27,8 +27,7 @@ DATE_UNIT = "days since 1970-01-01"
 _CANCELS = f"the terms cancel by more than the {MOST_DIGITS} digits that a computer keeps"
 
 
-@dataclass(frozen=True, eq=False)
-class Equation:
+class Equation(Struct, frozen=True, eq=False, dict=True):
     target: str
     variables: tuple[Variable, ...]
     rounder: Rounder

@@ -1,8 +1,7 @@
 """The points at which a printed equation must agree with the fit. They come from the fitting rows alone."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...models.categories import Indicators
@@ -13,8 +12,7 @@ _ROWS = 100
 _STEPS = np.concatenate([np.linspace(0, 1, 41), [-BEYOND, -BEYOND / 4, 1 + BEYOND / 4, 1 + BEYOND]])
 
 
-@dataclass(frozen=True, eq=False)
-class Probes:
+class Probes(Struct, frozen=True, eq=False):
     rows: Floats  # some fitting rows, (rows, inputs)
     low: Floats  # of each input, over all fitting rows
     high: Floats

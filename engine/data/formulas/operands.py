@@ -5,10 +5,11 @@ A condition is 1 where it holds, 0 where it fails, and NaN where a gap leaves it
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.arrays import Bools, Floats
 from ...base.wording import listed
@@ -29,8 +30,7 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[T ](\d\d:\d\d(?::\d\d)?))?)?)?")
 
 
-@dataclass(frozen=True, eq=False)
-class Operand:
+class Operand(Struct, frozen=True, eq=False):
     """A value for each row, typed at characters `start` to `end`. A constant holds a single value."""
 
     column: Column

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from .parser import BRACKETED, CONSTANTS, MAX_CHARACTERS, FormulaError, Parser, Token, tokens_of
 from .syntax import FUNCTIONS, Input, Node
@@ -10,8 +11,7 @@ from .syntax import FUNCTIONS, Input, Node
 MAX_PARAMETERS = 12
 
 
-@dataclass(frozen=True)
-class Parametric:
+class Parametric(Struct, frozen=True):
     """In the tree, parameter j is input number `inputs + j`."""
 
     tree: Node

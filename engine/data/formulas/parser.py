@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.problems import InputError
 from ...base.settings import MAX_DEGREE
@@ -34,8 +34,7 @@ class FormulaError(InputError):
         self.start, self.end = start, end
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(Struct, frozen=True):
     kind: str
     text: str
     start: int

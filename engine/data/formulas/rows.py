@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.arrays import Bools, Floats
 from ...base.problems import InputError
@@ -63,8 +64,7 @@ def with_names(text: str, table: Table, names: Mapping[str, str]) -> str:
     return text
 
 
-@dataclass(frozen=True)
-class _Mention:
+class _Mention(Struct, frozen=True):
     name: str
     start: int
     end: int

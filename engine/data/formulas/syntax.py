@@ -1,9 +1,9 @@
 """The tree of a formula, and its value."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats
 
@@ -31,29 +31,24 @@ OPERATORS: dict[str, Callable[[Floats, Floats], Floats]] = {
 }
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(Struct, frozen=True):
     value: float
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(Struct, frozen=True):
     index: int
 
 
-@dataclass(frozen=True)
-class Negation:
+class Negation(Struct, frozen=True):
     operand: "Node"
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     function: str
     argument: "Node"
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(Struct, frozen=True):
     operator: str
     left: "Node"
     right: "Node"
@@ -62,8 +57,7 @@ class Operation:
 Node = Number | Input | Negation | Call | Operation
 
 
-@dataclass(frozen=True)
-class Formula:
+class Formula(Struct, frozen=True):
     text: str
     tree: Node
     inputs: frozenset[int]

@@ -3,7 +3,8 @@
 import csv
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ...base.problems import InputError
 from ...base.progress import Progress, unreported
@@ -16,16 +17,14 @@ MOST_COPIED_CELLS = 1_000_000
 _MOST_HTML_CELLS = 100_000  # no document holds more, and a spreadsheet takes the text
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Struct, frozen=True):
     columns: Sequence[Column]
     rows: Sequence[int]
     headed: bool = True
     digits: Mapping[str, int] | None = None  # by column, for a document. A spreadsheet gets every digit
 
 
-@dataclass(frozen=True)
-class Copied:
+class Copied(Struct, frozen=True):
     text: str
     html: str  # empty for one cell, which should paste into a sentence, and for very many
 

@@ -3,12 +3,12 @@
 import codecs
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...base.arrays import Floats, Ints
 from ...base.progress import Progress, unreported

@@ -1,8 +1,9 @@
 """What a figure should look like. The engine cannot draw, so whoever needs a figure is handed a `Press`."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol, cast, get_args
+
+from msgspec import Struct
 
 from ...analysis.analysis import Analysis
 from ...base.problems import InputError
@@ -29,8 +30,7 @@ SIZES = {
 _MOST_PIXELS = 100_000_000
 
 
-@dataclass(frozen=True)
-class FigureStyle:
+class FigureStyle(Struct, frozen=True):
     """Lines and markers grow with the font. A label of None is the plot's own."""
 
     width_mm: float = 160.0

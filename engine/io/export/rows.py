@@ -1,9 +1,9 @@
 """Every row with its role, fold, predictions and residual, as CSV."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...analysis.analysis import Analysis
 from ...analysis.diagnostics import row_results

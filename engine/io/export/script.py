@@ -6,13 +6,13 @@ The script shares no code with the engine, so it checks it. Each family brings i
 import ast
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
 from pprint import pformat
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...analysis.analysis import Analysis
 from ...analysis.inverse import can_solve

@@ -6,11 +6,11 @@ A sheet is loaded as a full rectangle, so one stray cell far from the rest can c
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 from xml.etree import ElementTree
 
 import polars as pl
+from msgspec import Struct
 
 from ...base.problems import InputError
 from ...base.progress import Progress
@@ -26,8 +26,7 @@ ODS_TAG = re.compile(r"<table:(table|table-row|table-cell|covered-table-cell)(?=
 ODS_REPEAT = re.compile(r'-repeated="([0-9]{1,12})"')
 
 
-@dataclass(frozen=True)
-class Archive:
+class Archive(Struct, frozen=True):
     """`parts` gives the file that holds each sheet of an xlsx workbook; other formats have none."""
 
     zipped: zipfile.ZipFile

@@ -5,13 +5,13 @@ same kinds, and anything that the careful way might treat differently abandons t
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, cast
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...base.problems import InputError

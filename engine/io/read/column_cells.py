@@ -1,10 +1,10 @@
 """What the readers of number, date and category columns share."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.problems import Notice
@@ -15,8 +15,7 @@ from .spellings import Spellings, as_tuple, factorised
 from .wording import SHOWN, quoted
 
 
-@dataclass(frozen=True, eq=False)
-class Batch:
+class Batch(Struct, frozen=True, eq=False, dict=True):
     """The text of several columns end to end. A polars call for each column would make wide tables slow."""
 
     text: pl.Series
@@ -28,8 +27,7 @@ class Batch:
         return as_tuple(distinct), codes
 
 
-@dataclass(frozen=True, eq=False)
-class Cells:
+class Cells(Struct, frozen=True, eq=False, dict=True):
     """One column: where its text starts in a batch, the file row of each cell, and the ways each could be read."""
 
     name: str
@@ -54,8 +52,7 @@ class Cells:
         return listed(shown, total=len(places) if most > 1 else 1)
 
 
-@dataclass(frozen=True)
-class Habit:
+class Habit(Struct, frozen=True):
     """The decimal mark and date order for columns that do not show their own.
 
     `sure_decimal` says that the rest of the file settles the decimal mark, and
@@ -69,8 +66,7 @@ class Habit:
     like: ReadAs = NOT_READ
 
 
-@dataclass(frozen=True, eq=False)
-class Typed:
+class Typed(Struct, frozen=True, eq=False):
     """`decimal` and `date_order` are those used, where they mattered; `guessed` if the column did not show them."""
 
     column: Column

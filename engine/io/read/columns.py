@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...base.arrays import Bools
 from ...data.read_as import DateOrder, DecimalMark

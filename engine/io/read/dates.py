@@ -1,10 +1,10 @@
 """Dates and times as people spell them, read in each order of day, month and year."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ...base.arrays import Bools, Floats
 from ...data.read_as import DateOrder
@@ -58,8 +58,7 @@ MICROSECONDS_PER_DAY = SECONDS_PER_DAY * 1e6
 FIRST_SHORT_YEAR = 1969
 
 
-@dataclass(frozen=True, eq=False)
-class Dates:
+class Dates(Struct, frozen=True, eq=False):
     """`days[k, i]` is cell i read in ORDERS[k], or NaN. A cell that shows its own order reads alike in all."""
 
     days: Floats

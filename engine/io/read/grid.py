@@ -2,10 +2,10 @@
 
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ...base.arrays import Bools, Ints
 from .limits import check_shape
@@ -17,8 +17,7 @@ def visible(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\u200b", "").replace("\xa0", " "))
 
 
-@dataclass(frozen=True, eq=False)
-class Block:
+class Block(Struct, frozen=True, eq=False):
     """Some whole rows: their cells end to end, and how many each row has.
 
     `stored` marks the cells that a workbook holds as numbers, whose spelling is therefore not in doubt.
@@ -29,8 +28,7 @@ class Block:
     stored: Bools | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
+class Grid(Struct, frozen=True, eq=False):
     """All rows end to end, so that one call handles thousands of columns and ragged rows need no padding.
 
     `cells` ends with one extra blank, which stands for every cell that a short row lacks.

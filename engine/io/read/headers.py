@@ -1,9 +1,9 @@
 """Tell the header from titles above it, and from a row of units below it."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...base.problems import Notice
@@ -28,8 +28,7 @@ SMALL_WORDS = frozenset(
 MOST_ROWS = 4  # of a header, on each side of its names
 
 
-@dataclass(frozen=True)
-class Top:
+class Top(Struct, frozen=True):
     """`header` is the grid's row of names, and `rows` all the header's rows. `first_data` counts the surveyed rows."""
 
     header: int | None

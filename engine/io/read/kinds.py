@@ -1,8 +1,7 @@
 """Read a column again as another kind."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from ...base.problems import InputError
 from ...base.wording import counted, listed

@@ -5,9 +5,10 @@ The file may name its columns as the first one did or as the project does, in an
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from ...base.problems import InputError, Notice
 from ...base.progress import Progress, unreported

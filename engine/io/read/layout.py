@@ -1,9 +1,10 @@
 """Find the table within a grid, by giving each row a role: preamble, header, data, summary, note, or outside it."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.arrays import Bools, Ints
 from ...base.problems import InputError, Notice
@@ -27,8 +28,7 @@ HEAD_ROWS = 300
 HEAD_CELLS = 200_000
 
 
-@dataclass(frozen=True, eq=False)
-class Layout:
+class Layout(Struct, frozen=True, eq=False, dict=True):
     """`headings` has one text per column of `grid`, blank where there is none. `rest` is where other tables lie."""
 
     grid: Grid

@@ -1,9 +1,9 @@
 """Find a sheet's other tables, say which one was read, and lay the sheet out for the preview."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...base.problems import InputError, Notice
 from ...base.wording import listed

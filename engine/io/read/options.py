@@ -1,7 +1,8 @@
 """The choices made while reading a table. Each is automatic unless it is set."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ...data.read_as import NOT_READ, DateOrder, DecimalMark, ReadAs
 from ...data.table import Kind
@@ -16,8 +17,7 @@ ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 DECIMAL_WORDS = {".": "point", ",": "comma"}
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(Struct, frozen=True):
     """`None` means automatic.
 
     `separator` is one character, SPACES (any run of spaces and tabs) or ALIGNED (columns at fixed positions).

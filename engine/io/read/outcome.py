@@ -1,6 +1,7 @@
 """A table that has been read, with what was decided and noticed on the way."""
 
-from dataclasses import dataclass, field, replace
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ...base.problems import Notice
 from ...data.read_as import ReadAs
@@ -11,8 +12,7 @@ from .sheet_map import SheetMap
 CHOSEN_OPTIONS = "chosen-options"  # a record, not a warning
 
 
-@dataclass(frozen=True, eq=False)
-class Reading:
+class Reading(Struct, frozen=True, eq=False):
     """`options` are those that were used, whether set or detected; one that played no part stays None.
 
     `chosen` are those that the user set.

@@ -1,7 +1,8 @@
 """A rectangle of cells, spelled as a spreadsheet spells it."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ...base.problems import InputError
 from .wording import quoted
@@ -9,8 +10,7 @@ from .wording import quoted
 _RANGE = re.compile(r"([A-Z]{0,4})([1-9][0-9]{0,8})?(?::([A-Z]{0,4})([1-9][0-9]{0,8})?)?")
 
 
-@dataclass(frozen=True)
-class CellRange:
+class CellRange(Struct, frozen=True):
     """Rows and columns count from 0, and both ends are inside. An end that is None is open."""
 
     top: int = 0

@@ -1,8 +1,9 @@
 """Read a table from a file or from pasted text. polars and calamine load only when a read starts."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ...base.problems import InputError, Notice
 from ...base.progress import Progress, portion, unreported

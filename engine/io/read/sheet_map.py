@@ -1,7 +1,8 @@
 """A file's cells as they lie, with the part that each plays: what the preview draws."""
 
-from dataclasses import dataclass
 from enum import IntEnum
+
+from msgspec import Struct
 
 from .ranges import CellRange
 
@@ -15,15 +16,13 @@ class Role(IntEnum):
     NOTE = 5
 
 
-@dataclass(frozen=True)
-class SheetRow:
+class SheetRow(Struct, frozen=True):
     index: int
     role: Role
     cells: tuple[str, ...]  # from column A
 
 
-@dataclass(frozen=True)
-class SheetMap:
+class SheetMap(Struct, frozen=True):
     """`rows` are the first and the last ones of a long sheet."""
 
     rows: tuple[SheetRow, ...] = ()

@@ -1,9 +1,9 @@
 """Every way in which each cell could be read. One pass covers many columns, so wide tables are quick."""
 
-from dataclasses import dataclass, fields
-
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import fields
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.progress import Progress, unreported
@@ -15,8 +15,7 @@ STEP = 100_000
 FEW_TEXTS = 20_000
 
 
-@dataclass(frozen=True, eq=False)
-class Spellings:
+class Spellings(Struct, frozen=True, eq=False):
     """One entry per cell on each array's last axis; NaN where the cell cannot be read that way.
 
     `point` and `comma` are its value under each decimal mark, `days` under each date order, `hours` as a clock time.

@@ -1,17 +1,16 @@
 """A few rows seen only as values, words and gaps, which is enough to tell data from headers and notes."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Bools, Floats, Ints
 from .grid import Grid
 from .spellings import spell
 
 
-@dataclass(frozen=True, eq=False)
-class Survey:
+class Survey(Struct, frozen=True, eq=False, dict=True):
     """Arrays of shape (rows, columns). A missing mark is `filled`, but neither a value nor a word."""
 
     grid: Grid

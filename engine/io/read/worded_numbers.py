@@ -1,10 +1,10 @@
 """Columns whose every cell is a number with the same extra: a unit, as in "12 kg", or a fiscal year's second half."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from .column_cells import Batch, Cells
 from .spellings import spell

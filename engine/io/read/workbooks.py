@@ -6,7 +6,6 @@ import zipfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from ...base.problems import InputError, Notice
@@ -31,8 +31,7 @@ POLL_SECONDS = 0.05
 _LOADER = ThreadPoolExecutor(1, thread_name_prefix="workbook")
 
 
-@dataclass(frozen=True)
-class Workbook:
+class Workbook(Struct, frozen=True):
     """`sheets` are those that hold anything, with the hidden ones last."""
 
     book: CalamineWorkbook

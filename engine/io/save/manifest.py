@@ -3,11 +3,11 @@
 Settings that the analysis would refuse, such as a mistyped feature, load as they are: unfinished work can be saved.
 """
 
-from dataclasses import MISSING, fields, replace
 from typing import Any, TypedDict
 
 import numpy as np
 from msgspec import Struct, to_builtins
+from msgspec.structs import fields, replace
 
 from ...analysis.looks import Looks, Opening
 from ...base.problems import InputError
@@ -36,7 +36,7 @@ _FIELDS = {each.name: each for each in fields(Project) if each.name not in Rows.
 # A key that a file lacks takes its field's default, so a new field needs no migration.
 _Settings = object_of(
     {name: each.type for name, each in _FIELDS.items()},
-    required=[name for name, each in _FIELDS.items() if each.default is each.default_factory is MISSING],
+    required=[name for name, each in _FIELDS.items() if each.required],
 )
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
+from msgspec.structs import asdict
+
 from ...analysis.looks import Looks
 from ...base.problems import InputError
 from ...base.progress import Progress, unreported
@@ -65,7 +67,7 @@ def stamp_of(path: Path) -> Stamp | None:
 
 
 def manifest_bytes(project: Project, looks: Looks) -> bytes:
-    text = json_bytes({**vars(HEADER), **settings_json(project, looks), "table": table_json(project.table)})
+    text = json_bytes({**asdict(HEADER), **settings_json(project, looks), "table": table_json(project.table)})
     try:  # never write what could not be read back
         read_settings(parsed(text), Rows(table=project.table, excluded=project.excluded, deleted=project.deleted))
     except Damaged as error:

@@ -4,14 +4,13 @@ import json
 import math
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
-from msgspec import Meta, inspect
+from msgspec import Meta, Struct, inspect
 from msgspec.structs import asdict
 
 from ...base.problems import InputError
@@ -60,8 +59,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(Struct, frozen=True):
     format: str
     version: Annotated[int, Meta(ge=1)]
 

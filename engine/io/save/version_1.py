@@ -1,9 +1,9 @@
 """Version 1 of project.json, which held every family's settings in one flat `model`."""
 
-from dataclasses import replace
 from typing import Any, Literal
 
 from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
 from ...analysis.looks import Looks
 from ...models.recipe import recipe_of

@@ -1,10 +1,10 @@
 """The additive family, as the engine meets it. Its complexity is how many stages have been grown."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...base.progress import batches
@@ -60,8 +60,7 @@ def estimator(complexity):
 """
 
 
-@dataclass(frozen=True, eq=False)
-class AdditiveFit:
+class AdditiveFit(Struct, frozen=True, eq=False):
     stage: Stage
     total_weight: float
     mean_weight: float

@@ -6,10 +6,10 @@ the steps that it would take alone. Overflow is expected, and shows as an infini
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
 from ...base.progress import batches, pulse
@@ -21,8 +21,7 @@ _HIGHEST_LEVEL = 1e7  # as a multiple of y
 _DEPENDENT = 1e-26  # a column with no more of its square than this left over follows from the earlier ones
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
+class Rows(Struct, frozen=True, eq=False):
     """Samples side by side, each array (samples, 1, rows). A short one repeats its first row, with no weight."""
 
     x: Sequence[Floats]

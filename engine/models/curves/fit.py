@@ -1,11 +1,11 @@
 """A curve fitted to some rows, and how well those rows determine it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...base.progress import batches
@@ -23,16 +23,14 @@ _SINGULAR = 1e-9  # of the Jacobian with unit columns: its smallest singular val
 _SETTLED = 0.02  # the next Gauss-Newton step, in standard errors
 
 
-@dataclass(frozen=True, eq=False)
-class Precision:
+class Precision(Struct, frozen=True, eq=False):
     root: Floats  # (parameters, estimated): σ² · root · rootᵀ is the covariance
     effects: Floats  # the root mean square change in the curve for a unit of each parameter
     undetermined: tuple[int, ...]
     converged: bool
 
 
-@dataclass(frozen=True, eq=False)
-class CurveFit:
+class CurveFit(Struct, frozen=True, eq=False, dict=True):
     """It predicts even where it has an `objection`, since a fold needs no more than that."""
 
     form: Form

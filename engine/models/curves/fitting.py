@@ -1,10 +1,10 @@
 """From rows to the least-squares curve, with no starting values needed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...base.seeds import Stream, generator

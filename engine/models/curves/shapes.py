@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Bools, Floats
 from ...data.formulas.parameters import Parametric, parse_parametric
@@ -18,8 +18,7 @@ Unit = Literal["y", "place", "x", "1/x", "y/x", "y*x", ""]
 Values = dict[str, float]
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(Struct, frozen=True):
     meaning: str
     unit: Unit = ""
     positive: bool = False  # it means nothing otherwise, so a derived one is then left out
@@ -28,8 +27,7 @@ class Quantity:
     label: str = ""  # where the field does not write it as it is typed
 
 
-@dataclass(frozen=True, eq=False)
-class Shape:
+class Shape(Struct, frozen=True, eq=False, dict=True):
     title: str
     use: str
     formula: str
@@ -40,8 +38,8 @@ class Shape:
     tries: int = 1  # how many of the best starts are followed down, where there may be several optima
     needs: Literal["above 0", "0 or more", ""] = ""  # what every x must be
     # The same curve in the conventional parameters, given the rows' x.
-    tidy: Callable[[Values, Floats], Values] = field(default=lambda values, x: {})
-    for_code: Callable[[Values], Values] = field(default=lambda values: {})  # the same curve, defined at every x
+    tidy: Callable[[Values, Floats], Values] = lambda values, x: {}
+    for_code: Callable[[Values], Values] = lambda values: {}  # the same curve, defined at every x
     mirrored: str = ""  # a parameter whose other sign gives new curves only once something is constrained
     log_x: bool = False  # it is usually drawn that way
 

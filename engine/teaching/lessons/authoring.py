@@ -1,7 +1,8 @@
 """Steps made from what the user is looking at."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ...analysis.analysis import Analysis
 from ...base.wording import counted, listed, quoted

@@ -6,7 +6,8 @@ What is not understood is shown as it was typed, and `problems` says why.
 import math
 import operator
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ...base.problems import InputError
 from ...base.wording import rounded
@@ -23,15 +24,13 @@ _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _TESTS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 
 
-@dataclass(frozen=True)
-class Quoted:
+class Quoted(Struct, frozen=True):
     """A fact's value."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class Maths:
+class Maths(Struct, frozen=True):
     latex: str
 
 
@@ -46,8 +45,7 @@ def facts_for(step: Step) -> Facts:
     }
 
 
-@dataclass
-class Writer:
+class Writer(Struct, dict=True):
     """Fills in a step's words. Until there is a `moment`, every fact is waiting."""
 
     step: Step

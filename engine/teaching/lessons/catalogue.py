@@ -1,16 +1,16 @@
 """The lessons in a folder. This module is loaded at launch, so it imports almost nothing."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ...base.problems import InputError
 
 SUFFIX = ".lesson"
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     name: str
     title: str
     path: Path

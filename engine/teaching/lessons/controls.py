@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...analysis.analysis import Analysis
 from ...project import edits
@@ -17,8 +18,7 @@ ACTIONS = ("sample", "shuffle", "play", "reveal")
 NEW_INPUTS = ("input1", "input2", "input3")
 
 
-@dataclass(frozen=True)
-class Scene:
+class Scene(Struct, frozen=True):
     """Everything that controls can change."""
 
     data: Data
@@ -27,8 +27,7 @@ class Scene:
     fold: int | None = None
 
 
-@dataclass(frozen=True)
-class Dial:
+class Dial(Struct, frozen=True):
     """A control as it stands. It moves between its stops."""
 
     title: str
@@ -44,8 +43,7 @@ class Dial:
         return int(np.abs(np.subtract(self.stops, self.value)).argmin())
 
 
-@dataclass(frozen=True)
-class Control:
+class Control(Struct, frozen=True):
     tip: str
     read: Callable[[Scene, Analysis], Dial | None]  # None where it does not apply
     write: Callable[[Scene, float], Scene]

@@ -1,9 +1,10 @@
 """Where a step's rows come from. Steps that share one of these also share what is done to its rows."""
 
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.problems import InputError
 from ...base.settings import MAX_SEED
@@ -27,24 +28,20 @@ _TITLES = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Generated:
+class Generated(Struct, frozen=True, eq=False):
     source: Synthetic
     even: bool = False  # x is evenly spaced, not random
 
 
-@dataclass(frozen=True, eq=False)
-class Prices:
+class Prices(Struct, frozen=True, eq=False):
     seed: int = 0
 
 
-@dataclass(frozen=True, eq=False)
-class Visits:
+class Visits(Struct, frozen=True, eq=False):
     seed: int = 0
 
 
-@dataclass(frozen=True, eq=False)
-class Bundled:
+class Bundled(Struct, frozen=True, eq=False):
     """One of the program's examples, or its first rows."""
 
     key: str
@@ -52,14 +49,12 @@ class Bundled:
     titled: bool = False  # its columns take names that read well from the back row
 
 
-@dataclass(frozen=True, eq=False)
-class Typed:
+class Typed(Struct, frozen=True, eq=False):
     x: tuple[float, ...]
     y: tuple[float, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Saved:
+class Saved(Struct, frozen=True, eq=False):
     project: Project
 
 

@@ -1,12 +1,12 @@
 """The entries under “data” in a lesson file."""
 
 import base64
-from dataclasses import asdict
 from io import BytesIO
 from typing import Annotated, Any
 from zipfile import BadZipFile, ZipFile
 
 from msgspec import Meta
+from msgspec.structs import asdict
 
 from ...analysis.looks import Looks
 from ...base.problems import InputError

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from ...analysis.analysis import Analysis
 from ...base.problems import InputError
@@ -16,8 +17,7 @@ from .setups import Run
 MOST_ROWS = 5_000  # for what is worked out between two frames of a drag
 
 
-@dataclass(frozen=True)
-class Experiment:
+class Experiment(Struct, frozen=True):
     views: tuple[str, ...]
     perform: Callable[[Analysis, Knobs], Any]  # gives a result at once, or a `Run` to take results from
     facts: Facts

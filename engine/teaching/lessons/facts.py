@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from ...analysis.analysis import Analysis
 from ...analysis.verdict import typical_error
@@ -16,8 +16,7 @@ from .knobs import Knobs
 Value = int | float | str
 
 
-@dataclass(frozen=True, eq=False)
-class Moment:
+class Moment(Struct, frozen=True, eq=False):
     """What is on show: the analysis, the knobs, and the result so far of the step's experiment."""
 
     analysis: Analysis

@@ -7,12 +7,12 @@ import hashlib
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
 
 from ...base.problems import InputError
 from ...base.progress import Progress, unreported
@@ -49,8 +49,7 @@ _FILE = {
 _File = object_of(_FILE, required=_FILE)
 
 
-@dataclass(frozen=True)
-class Answers:
+class Answers(Struct, frozen=True):
     student: str
     responses: Mapping[int, Response]  # by step, from 0
 
@@ -78,9 +77,9 @@ def questions_digest(lesson: Lesson) -> str:
 
 
 def answers_bytes(lesson: Lesson, answers: Answers) -> bytes:
-    entries = [{"step": at, **vars(response)} for at, response in sorted(answers.responses.items())]
+    entries = [{"step": at, **asdict(response)} for at, response in sorted(answers.responses.items())]
     about = {"lesson": lesson.title, "questions": questions_digest(lesson), "student": answers.student}
-    return json_bytes({**vars(HEADER), **about, "answers": entries})
+    return json_bytes({**asdict(HEADER), **about, "answers": entries})
 
 
 def answers_from_bytes(lesson: Lesson, raw: bytes) -> Answers:

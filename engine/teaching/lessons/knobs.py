@@ -1,7 +1,8 @@
 """The values that an experiment reads and that are no part of a project, with the range of each."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ..simulations.descent import WAVES
 from ..simulations.estimates import METHODS
@@ -10,8 +11,7 @@ from ..simulations.shaking import SHAKES
 Knobs = Mapping[str, float]
 
 
-@dataclass(frozen=True)
-class Knob:
+class Knob(Struct, frozen=True):
     title: str
     tip: str
     stops: Sequence[float] = (0, 1)

@@ -1,10 +1,11 @@
 """A lesson is a list of steps. A step is data, settings, views, controls and words: never code."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ...analysis.analysis import Analysis, Analyst, Request
 from ...base.progress import Progress, unreported
@@ -20,8 +21,7 @@ SHOWABLE = (*FIT_OVERLAYS, *ERROR_CURVES, "origin", "test", "peek", "peeked", "r
 USUALLY_SHOWN = frozenset({"curve", "training_error", "validation_error"})
 
 
-@dataclass(frozen=True)
-class Ask:
+class Ask(Struct, frozen=True):
     """How a step's question is answered and marked. docs/teaching.md says what `answer` is for each kind."""
 
     kind: Literal["choice", "number", "sketch", "challenge"]
@@ -33,16 +33,14 @@ class Ask:
     marks: int = 1
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     """Of a derivation. Lines are aligned at the & in their formulas."""
 
     formula: str
     why: str = ""
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Struct, frozen=True):
     title: str
     data: Data
     caption: str = ""
@@ -79,8 +77,7 @@ class Step:
         return replace(project, pins=(*project.pins, *pins))
 
 
-@dataclass(frozen=True)
-class Lesson:
+class Lesson(Struct, frozen=True):
     title: str
     steps: tuple[Step, ...] = ()
     homework: bool = False  # it starts by asking for the student's name

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_type_hints
 
 from msgspec import Meta
+from msgspec.structs import asdict, replace
 
 from ...base.problems import InputError
 from ...io.save.atomic import atomic_write
@@ -125,8 +125,8 @@ def _step(entry: dict[str, Any], data: Mapping[str, tuple[Data, Settings]], path
 
 def lesson_bytes(lesson: Lesson) -> bytes:
     names = {data: f"data{n}" for n, data in enumerate(dict.fromkeys(step.data for step in lesson.steps), 1)}
-    steps = [vars(step) | {"show": sorted(step.show), "data": names[step.data]} for step in lesson.steps]
+    steps = [asdict(step) | {"show": sorted(step.show), "data": names[step.data]} for step in lesson.steps]
     data = {name: data_json(data) for data, name in names.items()}
     return json_bytes(
-        {**vars(HEADER), "title": lesson.title, "homework": lesson.homework, "steps": steps, "data": data}
+        {**asdict(HEADER), "title": lesson.title, "homework": lesson.homework, "steps": steps, "data": data}
     )

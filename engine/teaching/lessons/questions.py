@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...base.problems import InputError
@@ -30,16 +31,14 @@ _LEAST_COVERED, _LEAST_LIKENESS = 0.7, 0.7  # of the range of x; and as a correl
 _USUAL_TOLERANCE = {"number": 0.05, "sketch": 0.1}
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(Struct, frozen=True):
     """An option's number from 1, a number, a sketch's x and y in turn, or nothing for a challenge."""
 
     values: tuple[float, ...] = ()
     controls: Mapping[str, float] = field(default_factory=dict)  # as they stood at that moment
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Struct, frozen=True):
     right: bool
     feedback: str  # a caption with its facts filled in
 

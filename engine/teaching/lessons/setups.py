@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...analysis.analysis import Analysis
 from ...analysis.prediction import Predictions, predict
@@ -20,8 +21,7 @@ from .controls import NEW_INPUTS, new_input
 from .knobs import Knobs, knob
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     """A simulation with its arguments. Equal runs give equal results, so one that is under way need not restart."""
 
     simulation: Callable[..., Iterator[Any]]
@@ -31,8 +31,7 @@ class Run:
         return self.simulation(*self.arguments)
 
 
-@dataclass(frozen=True, eq=False)
-class NewRow:
+class NewRow(Struct, frozen=True, eq=False):
     inputs: Floats
     prediction: Predictions
 

@@ -1,8 +1,9 @@
 """The settings that a step lays over its data. Those that it leaves out keep their defaults."""
 
 from collections.abc import Container, Mapping
-from dataclasses import replace
 from typing import Any, Literal, get_type_hints
+
+from msgspec.structs import replace
 
 from ...base.settings import changed, declared, values_of
 from ...io.save.typed_json import Count, checked, object_of, types_of

@@ -1,9 +1,9 @@
 """The error on new rows, taken apart into bias², variance and noise."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...data.synthetic import Synthetic
@@ -12,8 +12,7 @@ from .repeats import basis, batches, check_size, draw, errors, nested_weights, n
 _KEPT_CURVES = 30
 
 
-@dataclass(frozen=True, eq=False)
-class Decomposition:
+class Decomposition(Struct, frozen=True, eq=False):
     """The errors are indexed by degree."""
 
     count: int

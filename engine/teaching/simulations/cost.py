@@ -1,10 +1,11 @@
 """What leave-one-out costs: by refitting, by the exact shortcut, and against k folds. All three are timed."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from time import perf_counter
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.arrays import Bools
 from ...base.problems import InputError
@@ -15,8 +16,7 @@ FOLDS = 10
 _REFITS_AT_ONCE = 50
 
 
-@dataclass(frozen=True)
-class Cost:
+class Cost(Struct, frozen=True):
     rows: int
     folds_seconds: float
     shortcut_seconds: float

@@ -4,9 +4,8 @@ Wave k is cos(kπu) / k, for u from 0 to 1. Of the many exact fits, the one with
 makes the one that bends least.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
 from ...base.problems import InputError
@@ -16,8 +15,7 @@ WAVES = (*range(1, 21), 22, 25, 30, 40, 60, 100, 200)
 _MOST_ROWS, _PENALTY = 200, 0.03
 
 
-@dataclass(frozen=True, eq=False)
-class Descent:
+class Descent(Struct, frozen=True, eq=False):
     waves: Ints
     train_mse: Floats  # for each count of waves
     true_mse: Floats

@@ -1,8 +1,7 @@
 """Predicting later rows from earlier ones, and what each kind of validation says of it beforehand."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ...analysis.study import Study
 from ...base.arrays import Bools
@@ -23,8 +22,7 @@ def simulated_prices(seed: int) -> Table:
     return Table.of_numbers({"day": np.arange(1.0, DAYS + 1), "simulated price": 100 * np.exp(np.cumsum(returns))})
 
 
-@dataclass(frozen=True, eq=False)
-class Forecasts:
+class Forecasts(Struct, frozen=True, eq=False):
     """Mean squared errors, all from the training rows."""
 
     shuffled: float

@@ -1,8 +1,7 @@
 """A fit as a shape: a plane through points with two inputs, and the pull of one point on a line."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ...analysis.model import FittedModel
 from ...base.arrays import Floats
@@ -12,8 +11,7 @@ from .likelihood import running_estimates
 _MESH = 7
 
 
-@dataclass(frozen=True, eq=False)
-class Plane:
+class Plane(Struct, frozen=True, eq=False):
     """Each of the last axes holds the two inputs and y, scaled so that the rows fill the cube from −1 to 1."""
 
     points: Floats  # (rows, 3)
@@ -39,8 +37,7 @@ def plane_of(model: FittedModel) -> Plane:
     return Plane(scaled(rows), on_plane(sample.x), np.concatenate([mesh, mesh.swapaxes(0, 1)]))
 
 
-@dataclass(frozen=True, eq=False)
-class Pull:
+class Pull(Struct, frozen=True, eq=False):
     """Of the last row, on the least-squares line."""
 
     x: float

@@ -1,8 +1,8 @@
 """A model's errors on rows that it did not see: each fold's, and newly drawn ones."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...analysis.study import Study
 from ...base.arrays import Floats
@@ -17,8 +17,7 @@ from .repeats import draw
 RIVAL_FOLDS = 8
 
 
-@dataclass(frozen=True, eq=False)
-class FoldErrors:
+class FoldErrors(Struct, frozen=True, eq=False):
     mse: Floats  # (folds,)
 
     @property
@@ -41,8 +40,7 @@ def shuffled_sweep(study: Study) -> Sweep:
     return evaluate(project.recipe, study.sample, folds).sweep
 
 
-@dataclass(frozen=True, eq=False)
-class NewRows:
+class NewRows(Struct, frozen=True, eq=False):
     x: Floats
     y: Floats
     predictions: Floats

@@ -1,7 +1,6 @@
 """Screening columns of pure noise before the split, against screening them inside each fold."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,8 +15,7 @@ FOLDS = 10
 NOISE_VARIANCE = 1.0
 
 
-@dataclass(frozen=True, eq=False)
-class Leakage(Repeats):
+class Leakage(Repeats, frozen=True, eq=False):
     """The errors over all tables so far, with the details of the first."""
 
     y: Floats

@@ -1,15 +1,13 @@
 """The likelihood of a line with Gaussian noise, and its maximum."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...base.problems import InputError
 
 
-@dataclass(frozen=True)
-class NoisyLine:
+class NoisyLine(Struct, frozen=True):
     offset: float
     slope: float
     sigma: float
@@ -21,8 +19,7 @@ class NoisyLine:
         return np.asarray(np.exp(-0.5 * (residuals / self.sigma) ** 2) / (self.sigma * np.sqrt(2 * np.pi)))
 
 
-@dataclass(frozen=True, eq=False)
-class Likelihood:
+class Likelihood(Struct, frozen=True, eq=False):
     x: Floats
     y: Floats
     line: NoisyLine

@@ -1,8 +1,7 @@
 """A fit written out as the textbook's matrices. They are for display: the weights come from the stable fit."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ...analysis.model import FittedModel
 from ...base.arrays import Floats
@@ -13,8 +12,7 @@ from ...models.terms import Frame, Term, factor_values, term_label
 MOST_TERMS = 12
 
 
-@dataclass(frozen=True, eq=False)
-class Matrices:
+class Matrices(Struct, frozen=True, eq=False):
     labels: tuple[str, ...]  # of the columns
     design: Floats  # (rows, terms)
     y: Floats

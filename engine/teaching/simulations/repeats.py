@@ -1,9 +1,9 @@
 """Many samples from one generator, with every polynomial degree fitted to all of them at once."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from numpy.polynomial.legendre import legvander
 
 from ...base.arrays import Floats
@@ -15,8 +15,7 @@ MOST_DEGREE = 15
 _CELLS_AT_ONCE = 150_000  # some 10 ms of work, which is how long a cancellation waits
 
 
-@dataclass(frozen=True, eq=False)
-class Repeats:
+class Repeats(Struct, frozen=True, eq=False):
     """`estimates[method, sample]` is the error that a method reported, and `truths` what it was trying to report."""
 
     methods: tuple[str, ...]

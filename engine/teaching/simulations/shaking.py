@@ -1,8 +1,7 @@
 """How far a fitted curve moves when its points move a little."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...base.problems import InputError
@@ -11,8 +10,7 @@ from .repeats import MOST_DEGREE, basis, nested_weights
 SHAKES = 30
 
 
-@dataclass(frozen=True, eq=False)
-class Shaken:
+class Shaken(Struct, frozen=True, eq=False):
     """Index 0 along the shakes is the points as they were."""
 
     x: Floats  # (shakes + 1, rows)

@@ -7,9 +7,9 @@ the rows.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
 from ...linalg.recurrences import lanczos
@@ -23,8 +23,7 @@ _SAFE_TO_SUBTRACT = 0.01  # the share of y's sum of squares that is left over
 ToRows = Callable[[Floats, Floats], object]  # writes vectors (any, entries) as values on the rows (any, rows)
 
 
-@dataclass(frozen=True, eq=False)
-class Block:
+class Block(Struct, frozen=True, eq=False):
     diagonal: Floats
     coupling: Floats | None  # of each entry with the next, the last being 0; None if each is one value of x
     ones: Floats

@@ -3,10 +3,11 @@
 A fold's own columns are these, rescaled, less those that its rows lack. So its fit can be written in these.
 """
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.arrays import Bools, Floats, Ints
 from ...data.sample import Sample
@@ -19,8 +20,7 @@ from ...models.steps import Filled, FillGaps
 _LEAST_REACH = 1e-3  # of an input's range. A fold with less would lose digits in the shared scaling
 
 
-@dataclass(frozen=True, eq=False)
-class LineColumns:
+class LineColumns(Struct, frozen=True, eq=False):
     preparation: Preparation
     sample: Sample  # as prepared
     design: Design

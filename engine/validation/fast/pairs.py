@@ -1,9 +1,9 @@
 """Rows of one x and y, on their way into blocks and back out as fitted models."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.progress import batches

@@ -5,9 +5,9 @@ small triangle, and each candidate is solved on the stacked triangles.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
 from ...data.sample import Sample
@@ -16,8 +16,7 @@ from ...models.design import Design
 from ...models.splines import BSplines, cubics_of
 
 
-@dataclass(frozen=True, eq=False)
-class Pieces:
+class Pieces(Struct, frozen=True, eq=False):
     """A piece's columns are the powers of t, which runs from 0 to 1 along it, then the straight ones, then y."""
 
     lows: Floats

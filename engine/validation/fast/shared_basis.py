@@ -4,13 +4,13 @@ Powers and formulas are only rescaled and recombined by what they learn. So one 
 rows are reduced to a triangle once, and a fold is solved on the others' triangles and scored on its own.
 """
 
-from dataclasses import replace
 from decimal import localcontext
 from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...base.progress import Progress, portion

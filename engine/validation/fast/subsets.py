@@ -1,8 +1,7 @@
 """Polynomials of every degree, fitted to many subsets of the same stack at once."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.progress import Progress, unreported
@@ -13,8 +12,7 @@ from .compression import Stack
 _CELLS_AT_ONCE = 250_000
 
 
-@dataclass(frozen=True, eq=False)
-class SubsetFits:
+class SubsetFits(Struct, frozen=True, eq=False):
     """Arrays are (subsets, degrees), with NaN for an error that the subset cannot determine."""
 
     recurrences: Floats

@@ -1,9 +1,9 @@
 """The ground that shortcuts share when they reduce each fold's rows to triangles, and score the folds on those."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...base.arrays import Bools, Floats, Ints
 from ..folds import NEVER_HELD_OUT

@@ -1,10 +1,10 @@
 """Many inputs as lines and levels, perhaps beside one curve: every fold from one matrix of inner products."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
 from ...base.progress import Progress, batches, portion
@@ -100,8 +100,7 @@ class _Sums(Path):
         return np.hstack([self._coefficients @ self._design.matrix(some).T + self._curves(some) for some in batched])
 
 
-@dataclass(frozen=True, eq=False)
-class _Candidate:
+class _Candidate(Struct, frozen=True, eq=False):
     path: Path
     complexity: int
 

@@ -5,10 +5,10 @@ model does alone. So the additive model holds the title, and a rival has to beat
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 import numpy as np
+from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...base.problems import InputError
@@ -30,8 +30,7 @@ _LARGE_WORK, _MOST_LINE_WORK = 2e8, 3e9
 _ONE_SCALE = "The table is large, so a trial on some of the folds chose the scale of y for the costlier models."
 
 
-@dataclass(frozen=True, eq=False)
-class Scores:
+class Scores(Struct, frozen=True, eq=False):
     """One recipe's candidates on the folds. NaN marks one that cannot be scored."""
 
     mse: Floats
@@ -43,8 +42,7 @@ class Scores:
 Scorer = Callable[[Recipe], Scores]
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
+class Result(Struct, frozen=True, eq=False):
     kind: Kind
     recipe: Recipe
     complexity: int

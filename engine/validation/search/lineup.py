@@ -1,9 +1,9 @@
 """The models that the search tries on a table, and how much work they are."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ...data.sample import Sample
 from ...models.additive.family import Additive
@@ -24,8 +24,7 @@ _FEW_TERMS = 2
 _MOST_ROWS_FOR_SHAPES = 2_000
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(Struct, frozen=True):
     """A line of the leaderboard: the best of these candidates of a family."""
 
     name: str

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
@@ -25,8 +25,7 @@ from .picture import Picture
 Bar = tuple[str, float, str, str]  # its title, length, value in words and colour
 
 
-@dataclass(frozen=True)
-class RowTitle:
+class RowTitle(Struct, frozen=True):
     """Text at the left edge, standing on the line y. It is larger where the rows are few, and always fits."""
 
     y: float

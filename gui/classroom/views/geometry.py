@@ -1,8 +1,7 @@
 """Fits as shapes: the bowl of the squared error, a centred line, a plane, and the waves of double descent."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
@@ -27,8 +26,7 @@ _CONTOURS = 1.5, 2.5, 5, 10, 20, 40  # times the least error
 _TILT = np.radians(18)
 
 
-@dataclass(frozen=True, eq=False)
-class Patch:
+class Patch(Struct, frozen=True, eq=False):
     x: Floats
     y: Floats
     role: str

@@ -1,9 +1,9 @@
 """A line that is moved by hand, with the Gaussian around it or its squared residuals."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
@@ -21,8 +21,7 @@ from ..player import Player
 from .marked_fit import MarkedFit, Marks
 
 
-@dataclass(frozen=True, eq=False)
-class Squares:
+class Squares(Struct, frozen=True, eq=False):
     """Each residual as the side of a square, so that the total area is the sum of squares."""
 
     x: Floats

@@ -1,8 +1,9 @@
 """A plot of an experiment's result. A function describes it, and this draws it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+from msgspec.structs import replace
 from PySide6.QtGui import QMouseEvent
 
 from engine.teaching.lessons.facts import Moment
@@ -15,8 +16,7 @@ from ...widgets.theme import Appearance
 from ..player import Player
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(Struct, frozen=True):
     x_title: str | None  # None is no x axis
     x_span: Span
     y_title: str | None  # None is no y axis

@@ -1,8 +1,7 @@
 """Repeated samples, and columns of noise, as dots."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from engine.base.wording import rounded
 from engine.teaching.lessons.facts import Moment

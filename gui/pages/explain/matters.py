@@ -1,10 +1,10 @@
 """What matters: the inputs by held-out importance, beside the effect of the chosen one."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from msgspec import Struct
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QHBoxLayout, QTableView, QWidget
 
@@ -105,8 +105,7 @@ class ImportanceView(SheetView[Importance]):
             self.picked.emit(self._marked)
 
 
-@dataclass(frozen=True, eq=False)
-class _Shown:
+class _Shown(Struct, frozen=True, eq=False):
     chosen: Chosen
     inputs: list[str]
     pairs: list[Chosen]

@@ -1,10 +1,10 @@
 """The Explain page: why, and can I trust it?"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from msgspec import Struct
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
@@ -22,8 +22,7 @@ from ...widgets.theme import GAP, Appearance
 from ..page import Page
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     tab: str
     title: str
     question: str

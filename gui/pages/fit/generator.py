@@ -1,9 +1,9 @@
 """The controls of simulated data."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
 from engine.base.problems import InputError
@@ -66,7 +66,7 @@ class GeneratorBox(QWidget):
         self._typing = truth == _TYPED
         self.more.setChecked(self._typing)
         if not self._typing:
-            self._change(truth=truth, low=Synthetic.low, high=Synthetic.high)
+            self._change(truth=truth, low=Synthetic().low, high=Synthetic().high)
 
     def _type_truth(self, text: str) -> None:
         self._typing = True
@@ -101,8 +101,8 @@ class GeneratorBox(QWidget):
 
     def _show(self, synthetic: Synthetic) -> None:
         usual = synthetic.truth in TRUTHS.values() and (synthetic.low, synthetic.high) == (
-            Synthetic.low,
-            Synthetic.high,
+            Synthetic().low,
+            Synthetic().high,
         )
         typed = self._typing or not usual
         self.truth.show_value(_TYPED if typed else synthetic.truth)

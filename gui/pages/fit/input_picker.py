@@ -113,9 +113,7 @@ class InputPicker(QWidget):
         super().__init__()
         self.inputs = _Inputs(document, flags, self)
         tip = "Type part of a name to list only those columns. Enter ticks the first."
-        self.search = described(
-            QLineEdit(placeholderText="Find a column", clearButtonEnabled=True), "Find a column", tip
-        )
+        self.search = described(QLineEdit(placeholderText="Find a column"), "Find a column", tip)
         self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.all_button = button("All", "Tick every listed column.", lambda: self.inputs.tick(self.inputs.names, True))
         tip = "Untick every listed column. One input always stays."
@@ -133,6 +131,7 @@ class InputPicker(QWidget):
         document.loaded.connect(self.search.clear)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.search.setClearButtonEnabled(True)  # only now, since finding its icon would add 50 ms to the launch
         self._refresh()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -1,9 +1,9 @@
 """The search for the best model, and what it found. It stands under the fit plot, in place of the errors."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QWidget
 

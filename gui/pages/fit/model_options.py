@@ -1,9 +1,9 @@
 """The model's rarer settings. Every control comes from the setting's declaration."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
 from engine.base.settings import Setting, declared

@@ -1,7 +1,6 @@
 """The Fit page: which model, and how good?"""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 

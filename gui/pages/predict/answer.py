@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.phrases import digits_for, number_text, value_text, with_unit
@@ -21,8 +23,7 @@ FEW_INPUTS = 8  # these keep the user's order; of more, those that move the pred
 _MOST_STEPS = 8
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     """What the user has set."""
 
     typed: Mapping[str, str] = field(default_factory=dict)
@@ -30,8 +31,7 @@ class Case:
     along: str = ""  # the input whose curve is drawn
 
 
-@dataclass(frozen=True, eq=False)
-class Answer:
+class Answer(Struct, frozen=True, eq=False):
     inputs: Sequence[Input] = ()  # those that the model uses
     values: Floats | None = None  # of every input; where what was typed is wrong, the value before typing
     errors: Mapping[str, str] = field(default_factory=dict)  # by input

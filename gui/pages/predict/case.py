@@ -1,9 +1,9 @@
 """One case: its inputs, its prediction, what would change it, and why it is what it is."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 

@@ -1,7 +1,6 @@
 """The Predict page: what about this case?"""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from engine.analysis.inverse import can_solve

@@ -1,9 +1,9 @@
 """x from y: paste readings, and get the x that each stands for."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPlainTextEdit
 

@@ -1,10 +1,10 @@
 """The examples by kind of job, each pictured by its own fit."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from msgspec import Struct
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
@@ -42,8 +42,7 @@ _SIMULATED = {
 _CURVE_POINTS, _CROWD = 600, 300
 
 
-@dataclass(frozen=True, eq=False)
-class Sketch:
+class Sketch(Struct, frozen=True, eq=False):
     """Training rows only, so that a picture gives no test row away."""
 
     x: Floats

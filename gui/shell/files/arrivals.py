@@ -1,8 +1,9 @@
 """Reading and first fitting what is opened. This runs on a worker, so it touches no Qt object."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from engine.analysis.analysis import Analyst, Request
 from engine.analysis.looks import Looks
@@ -19,16 +20,14 @@ Read = Callable[[ReadOptions, Progress], Reading]
 _READING_SHARE = 0.7
 
 
-@dataclass(frozen=True)
-class Arrival:
+class Arrival(Struct, frozen=True):
     project: Project
     looks: Looks | None = None
     analyst: Analyst | None = None  # it already holds the first sweep
     stamp: Stamp | None = None  # of its project file
 
 
-@dataclass(frozen=True)
-class Doubt:
+class Doubt(Struct, frozen=True):
     """A reading that the user should see first, or a failure that another setting may mend."""
 
     first: Reading | InputError

@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from engine.analysis.analysis import analyse
 from engine.project import edits

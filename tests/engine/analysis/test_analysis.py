@@ -1,9 +1,8 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from engine.analysis.analysis import Analyst, Request, analyse
 from engine.analysis.looks import Looks, looks_notice

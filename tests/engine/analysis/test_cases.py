@@ -1,9 +1,8 @@
 """What is said about one case: whether it is plausible, and why it got its prediction."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from engine.analysis.analysis import analyse
 from engine.analysis.contributions import contributions_of

@@ -1,7 +1,6 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression
 

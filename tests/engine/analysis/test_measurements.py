@@ -1,12 +1,11 @@
 """Weights, robust fits, groups, unusual rows, replicates and x from y, against statsmodels and by simulation."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from msgspec.structs import replace
 
 from engine import InputError, analyze
 from engine.analysis.analysis import analyse

@@ -2,11 +2,11 @@ import contextlib
 import io
 import json
 import runpy
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from engine.analysis.analysis import analyse
 from engine.analysis.forecast_offer import forecast_offer

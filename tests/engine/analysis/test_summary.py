@@ -1,10 +1,9 @@
 """Coefficients, measures of fit and intervals, against statsmodels."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from msgspec.structs import replace
 
 from engine.analysis.analysis import analyse
 from engine.analysis.prediction import extrapolated, predict, predict_table

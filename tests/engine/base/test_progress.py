@@ -1,7 +1,6 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from engine.analysis.analysis import Analyst, Request, analyse
 from engine.analysis.diagnostics import row_results

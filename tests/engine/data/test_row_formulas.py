@@ -1,9 +1,8 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from engine.data.formulas.parser import FormulaError
 from engine.data.formulas.rows import columns_named, computed_column, rows_meeting, with_names

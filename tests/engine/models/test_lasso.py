@@ -1,9 +1,8 @@
 """The lasso against scikit-learn, and against its own optimality conditions where the solution is not unique."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from sklearn.linear_model import lasso_path
 
 from engine.analysis.analysis import analyse

@@ -1,13 +1,12 @@
 """Every shortcut gives what fitting each fold afresh gives."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from engine import cross_validate
+from engine import Sweep, cross_validate
 from engine.analysis.study import study_of
 from engine.linalg import nested
 from engine.models.fit import predict_each
@@ -129,8 +128,8 @@ def test_a_tie_within_rounding_goes_to_the_simpler_model(rows, folds):
 
 
 def test_the_one_se_choice_is_the_simplest_within_one_se_of_the_best():
-    sweep = cross_validate([1, 2, 3, 4], [1, 2, 3, 5], 1)
-    sweep = replace(sweep, cv_mse=np.array([9, 2.6, 2.4, np.nan, 2]), cv_se=np.array([9, 9, 0, np.nan, 0.5]))
+    errors = np.array([9, 2.6, 2.4, np.nan, 2])
+    sweep = Sweep(errors, errors, np.array([9, 9, 0, np.nan, 0.5]), errors, (None,) * 5, 0.0)
     assert (sweep.best, sweep.one_se) == (4, 2)
 
 

@@ -1,9 +1,8 @@
 """The shortcut for many inputs, against the plain loop, on the things that real wide tables hold."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from engine.data.sample import Sample, Variable
 from engine.models.fourier import Fourier

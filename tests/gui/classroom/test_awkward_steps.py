@@ -1,6 +1,6 @@
 """A lesson file can pair any view with any data."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from engine.data.synthetic import Synthetic
 from engine.teaching.lessons.controls import CONTROLS

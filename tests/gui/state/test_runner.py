@@ -1,7 +1,7 @@
 import threading
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from engine.analysis import analysis
 from engine.base.problems import InputError

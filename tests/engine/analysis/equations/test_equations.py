@@ -2,13 +2,13 @@
 
 import html
 import re
-from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from engine.analysis.analysis import analyse
 from engine.analysis.equations.code import with_decimal_commas

@@ -1,8 +1,7 @@
 """Projects that every equation and export must get right."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from engine.data.table import Column, Table
 from engine.project.project import new_project

@@ -1,9 +1,8 @@
 """What holds for every export: the seal, and that cancelling loses nothing."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from engine.analysis.analysis import analyse
 from engine.base.progress import Cancelled, unreported

@@ -1,9 +1,9 @@
 import re
-from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from engine.analysis.analysis import Analyst, Request, analyse
 from engine.base.problems import Notice

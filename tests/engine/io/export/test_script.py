@@ -2,10 +2,10 @@ import contextlib
 import io
 import re
 import runpy
-from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from engine.analysis.analysis import analyse
 from engine.io.export.script import write_script

@@ -1,11 +1,11 @@
 import csv
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from engine.analysis.analysis import Analyst, Request, analyse
 from engine.analysis.prediction import predict_table

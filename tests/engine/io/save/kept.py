@@ -1,11 +1,11 @@
 """A project that uses every field of the format, and a way to compare and to damage saved ones."""
 
 import json
-from dataclasses import replace
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
+from msgspec.structs import replace
 
 from engine.base.problems import Notice
 from engine.project.edits import with_added_row, with_cells, with_deleted, with_excluded

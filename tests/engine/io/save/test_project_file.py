@@ -1,5 +1,4 @@
 import json
-from dataclasses import fields, replace
 from pathlib import Path
 from typing import get_args
 
@@ -7,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import fields, replace
 
 from engine.analysis.analysis import analyse
 from engine.analysis.looks import Looks

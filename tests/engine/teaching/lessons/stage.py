@@ -1,8 +1,9 @@
 """A lesson's step worked out without a window."""
 
 from collections import deque
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from engine.analysis.analysis import Request
 from engine.project.edits import reshuffled

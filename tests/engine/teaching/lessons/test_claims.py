@@ -1,11 +1,11 @@
 """What each lesson says is so, on the lesson's own data and over many new samples."""
 
 import re
-from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from engine.analysis.influence import most_influential
 from engine.teaching.lessons.captions import Writer

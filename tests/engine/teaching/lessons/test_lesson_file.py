@@ -1,6 +1,5 @@
 import base64
 import json
-from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -9,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import asdict, replace
 
 from engine.analysis.analysis import analyse
 from engine.base.problems import InputError
@@ -62,7 +62,7 @@ def test_a_lesson_survives_saving(entry):
     again = lesson_from_bytes(lesson_bytes(lesson))
     assert again.title == lesson.title
     for before, after in zip(lesson.steps, again.steps, strict=True):
-        assert vars(after.data) == vars(before.data)
+        assert asdict(after.data) == asdict(before.data)
         assert replace(after, data=before.data) == before
 
 

@@ -1,9 +1,8 @@
 """Every view either draws or says why it cannot, whatever the model, the split and the data."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from engine.data.table import Column, Table
 from engine.project.edits import with_model, with_validation

@@ -1,9 +1,9 @@
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 
 import resources
