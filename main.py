@@ -78,6 +78,9 @@ def window(arguments: list[str]) -> int:
     parser.add_argument("--present", action="store_true", help="start in presenter mode")
     options = parser.parse_args(arguments)
     try:
+        # Before Qt, because PySide reads the whole source of each module that is imported after it.
+        import engine.analysis.analysis
+        import engine.io.examples  # noqa: F401
         from gui.shell.application import run_window
 
         return run_window(options.file, options.lesson, options.present)

@@ -22,6 +22,7 @@ from ...widgets.popover import Popover
 from ...widgets.theme import Appearance
 
 _TYPED = ""
+_USUAL = Synthetic()
 
 
 class GeneratorBox(QWidget):
@@ -66,7 +67,7 @@ class GeneratorBox(QWidget):
         self._typing = truth == _TYPED
         self.more.setChecked(self._typing)
         if not self._typing:
-            self._change(truth=truth, low=Synthetic().low, high=Synthetic().high)
+            self._change(truth=truth, low=_USUAL.low, high=_USUAL.high)
 
     def _type_truth(self, text: str) -> None:
         self._typing = True
@@ -100,10 +101,7 @@ class GeneratorBox(QWidget):
             self._show(synthetic)
 
     def _show(self, synthetic: Synthetic) -> None:
-        usual = synthetic.truth in TRUTHS.values() and (synthetic.low, synthetic.high) == (
-            Synthetic().low,
-            Synthetic().high,
-        )
+        usual = synthetic.truth in TRUTHS.values() and (synthetic.low, synthetic.high) == (_USUAL.low, _USUAL.high)
         typed = self._typing or not usual
         self.truth.show_value(_TYPED if typed else synthetic.truth)
         self.formula.show_value(synthetic.truth)
