@@ -7,7 +7,7 @@ from ..base.arrays import Floats
 
 
 class Cubics(Struct, frozen=True, eq=False):
-    """`ends` is (sets, pieces + 1), ascending. `table` is (sets, pieces, powers, splines), in 0..1 along each piece.
+    """`ends` is (sets, pieces + 1), ascending. `table` is (powers, sets, pieces, splines), in 0..1 along each piece.
 
     The splines sum to 1, so the first is left out. Beyond the ends, the outer pieces continue. A set with fewer
     pieces repeats its last end, and its spare splines are 0.
@@ -22,31 +22,31 @@ class Cubics(Struct, frozen=True, eq=False):
     def between(cls, ends: Floats) -> "Cubics":
         sets, pieces = len(ends), np.arange(ends.shape[1] - 1)
         widths = ends[:, 1:] - ends[:, :-1]
-        around = ends.take(pieces[:, None] + np.arange(-2, 4), axis=1, mode="clip")
-        around = ((around - ends[:, :-1, None]) / widths[..., None])[:, :, None]
-        local = np.zeros((sets, len(pieces), 4, 4))
-        local[..., 0, 0] = 1
+        around = (ends.T.take(pieces + np.arange(-2, 4)[:, None], axis=0, mode="clip") - ends.T[:-1]) / widths.T
+        local = np.zeros((4, 5, len(pieces), sets))  # by spline, then by power from -1, which stays 0
+        local[0, 1] = 1
         for degree in (1, 2, 3):  # the recursion of Cox and de Boor, on coefficients
-            left, right = around[..., 3 - degree : 3], around[..., 3 : 3 + degree]
-            share = local[..., :degree] / (right - left)
-            raised = share[:, :, [3, 0, 1, 2]]  # times the position; the top power is still 0
-            local[..., :degree] = right * share - raised
-            local[..., 1 : degree + 1] += raised - left * share
-        table = np.zeros((sets, len(pieces), len(pieces) + 3, 4))
-        table[:, pieces[:, None], pieces[:, None] + np.arange(4)] = local.swapaxes(2, 3)
-        return cls(ends, widths, table[:, :, 1:].swapaxes(2, 3).copy())
+            left, right = around[3 - degree : 3, None], around[3 : 3 + degree, None]
+            share = local[:degree] / (right - left)
+            share, raised = share[:, 1:], share[:, :-1]  # times the position
+            local[:degree, 1:] = right * share - raised
+            local[1 : degree + 1, 1:] += raised - left * share
+        table = np.zeros((4, sets, len(pieces), len(pieces) + 3))
+        table[:, :, pieces, pieces + np.arange(4)[:, None]] = local[:, 1:].transpose(1, 3, 0, 2)
+        return cls(ends, widths, table[..., 1:].copy())
 
     def summed(self, weights: Floats) -> "Cubics":
         """Each set's splines as one curve, from weights shaped (sets, splines)."""
-        return Cubics(self.ends, self.widths, self.table @ weights[:, None, :, None])
+        return Cubics(self.ends, self.widths, self.table @ weights[..., None])
 
     def at(self, x: Floats) -> Floats:
         """(rows,) -> (sets, rows, splines)."""
         along, _, table = self._located(x)
-        powers = np.ones((*along.shape, 1, 4))
-        for power in (1, 2, 3):
-            powers[..., 0, power] = powers[..., 0, power - 1] * along
-        return np.asarray((powers @ table)[:, :, 0])
+        values, along = table[3], along[..., None].repeat(table.shape[-1], axis=-1)
+        for power in (2, 1, 0):
+            values *= along
+            values += table[power]
+        return np.asarray(values)
 
     def about(self, x: Floats, reach: Floats) -> Floats:
         """(sets, rows, powers, splines): the splines at x + reach · t, as cubics in t. No knot may lie within reach."""
@@ -56,11 +56,11 @@ class Cubics(Struct, frozen=True, eq=False):
         for power in (1, 2, 3):
             shift[..., power] = shift[..., power - 1] * along[..., None]
             shift[..., 1:, power] += shift[..., :-1, power - 1] * step[..., None]
-        return np.asarray(shift @ table)
+        return np.asarray(shift @ np.moveaxis(table, 0, 2))
 
     def _located(self, x: Floats) -> tuple[Floats, Floats, Floats]:
-        pieces = np.array([ends[1:-1].searchsorted(x, "right") for ends in self.ends])
-        np.minimum(pieces, (self.ends < self.ends[:, -1:]).sum(axis=1, keepdims=True) - 1, out=pieces)
+        knots = self.ends[:, 1:-1, None]
+        pieces = (x >= np.where(knots < self.ends[:, -1:, None], knots, np.nan)).sum(axis=1)
         pieces += np.arange(len(pieces))[:, None] * self.widths.shape[1]
-        widths, table = self.widths.take(pieces), self.table.reshape(-1, *self.table.shape[2:])
-        return (x - self.ends[:, :-1].take(pieces)) / widths, widths, table.take(pieces, axis=0)
+        widths, table = self.widths.take(pieces), self.table.reshape(4, -1, self.table.shape[-1])
+        return (x - self.ends[:, :-1].take(pieces)) / widths, widths, table.take(pieces, axis=1)

@@ -31,19 +31,22 @@ def triangle_of(matrix: Floats, y: Floats | None = None, weights: Floats | None 
     return triangle
 
 
-def quick_triangles_of(matrices: Floats) -> Floats:
-    """A square R for each of a stack. Inner products give it several times sooner, where they keep ten digits."""
+def quick_triangles_of(matrices: Floats) -> tuple[Floats, Floats | None]:
+    """A square R for each of a stack. Inner products give it several times sooner, where they keep ten digits.
+
+    Checking that finds the inverses, so they come too. Otherwise it is by QR, and they do not.
+    """
     grams = matrices.swapaxes(1, 2) @ matrices
     lengths = np.sqrt(grams.diagonal(0, 1, 2))[:, None]
     if lengths.all() and np.isfinite(lengths).all():
         with suppress(np.linalg.LinAlgError):
             roots = np.linalg.cholesky(grams / lengths / lengths.swapaxes(1, 2), upper=True)
-            if np.square(np.linalg.inv(roots)).sum(axis=(1, 2)).max() < _SAFE_TO_SQUARE**2:
-                return np.asarray(roots * lengths)
+            if np.square(inverses := np.linalg.inv(roots)).sum(axis=(1, 2)).max() < _SAFE_TO_SQUARE**2:
+                return roots * lengths, inverses / lengths.mT
     triangles = np.zeros_like(grams)
     for triangle, matrix in zip(triangles, matrices, strict=True):
         triangle[: len(matrix)] = triangle_of(matrix)
-    return triangles
+    return triangles, None
 
 
 def triangles_of_runs(columns: Floats, sizes: Ints) -> Floats:

@@ -14,7 +14,7 @@ from .family import Estimated, Path, Predictor
 from .linear import LinearFit
 from .orthogonal import OrthogonalPowers, side_by_side
 from .scales import Scale
-from .splines import BSplines, cubics_of
+from .splines import splines_side_by_side
 from .steps import Transform, transformed
 
 
@@ -98,16 +98,11 @@ def predict_each(fits: Sequence[Fit], x: Floats) -> Floats:
     """(rows, inputs) -> (fits, rows), as a plot of the folds needs on every frame."""
     lines = [fit.linear for fit in fits if fit.linear and not fit.preparation.transforms]
     alone = [line.design.parts[0] for line in lines if len(line.design.parts) == 1 and line.design.has_intercept]
-    powers = [part for part in alone if isinstance(part, OrthogonalPowers)]
-    splines = [part for part in alone if isinstance(part, BSplines)]
-    if max(len(powers), len(splines)) < len(fits) or len({line.size for line in lines}) != 1:
+    powers, fitted = [part for part in alone if isinstance(part, OrthogonalPowers)], None
+    if len(powers) == len(fits) and len({line.size for line in lines}) == 1:
+        fitted = side_by_side(powers, np.array([line.estimate.coefficients for line in lines]), x)
+    elif len(lines) == len(fits):
+        fitted = splines_side_by_side(lines, x)
+    if fitted is None:
         return np.array([fit.predict(x) for fit in fits]).reshape(len(fits), len(x))
-    coefficients = np.array([line.estimate.coefficients for line in lines])
-    if powers:
-        fitted = side_by_side(powers, coefficients, x)
-    else:
-        with np.errstate(over="ignore", invalid="ignore"):
-            fitted = (
-                coefficients[:, :1] + cubics_of(splines).summed(coefficients[:, 1:]).at(x[:, splines[0].input])[..., 0]
-            )
     return fits[0].preparation.restored(fitted, np.array([[fit.spread] for fit in fits]))

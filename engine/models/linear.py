@@ -1,6 +1,6 @@
 """Families that are linear in their coefficients: they learn a design from the rows, and solve it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import ClassVar
 
@@ -78,23 +78,6 @@ class LinearPath(Path):
 
     def sse(self, fitted: Sample) -> Floats:
         return self.solution.sse
-
-
-class StagedPath(Path):
-    """Candidates that have a design each."""
-
-    def __init__(self, stages: Sequence[LinearPath]) -> None:
-        self.stages, self.cells = stages, sum(stage.cells for stage in stages)
-        self.reasons = tuple(stage.reasons[0] for stage in stages)
-
-    def predictor(self, complexity: int) -> LinearFit:
-        return self.stages[complexity].predictor(0)
-
-    def predict_all(self, x: Floats) -> Floats:
-        return np.vstack([stage.predict_all(x) for stage in self.stages])
-
-    def sse(self, fitted: Sample) -> Floats:
-        return np.concatenate([stage.sse(fitted) for stage in self.stages])
 
 
 class LinearFamily(Family):

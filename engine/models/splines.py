@@ -9,13 +9,14 @@ import numpy as np
 from msgspec import Struct
 
 from ..base.arrays import Floats
+from ..base.progress import batches
 from ..base.settings import Settings
 from ..base.wording import counted
 from ..data.sample import Sample, Variable
 from ..linalg.cubics import Cubics
 from .design import Design, Part, assemble
-from .family import Axis, Family, Highest, Intercept
-from .linear import LinearPath, StagedPath, beside_a_curve, least_squares
+from .family import Axis, Family, Highest, Intercept, Path
+from .linear import LinearFit, LinearPath, beside_a_curve, least_squares
 from .terms import Expansion, Frame, Hinge, in_frame, powers_of, times_line
 
 _SCRIPT = """
@@ -57,13 +58,13 @@ class BSplines(Struct, frozen=True, eq=False, dict=True):
 
     def expand(self, frame: Frame, count: int) -> list[Expansion]:
         """Each spline is its first cubic piece, plus a hinge for the jump in its cubic term at each knot."""
-        table, widths = self._cubics.table[0], self._cubics.widths[0]
-        jumps = np.diff(table[:, 3] / widths[:, None] ** 3, axis=0)
+        table, widths = self._cubics.table[:, 0], self._cubics.widths[0]
+        jumps = np.diff(table[3] / widths[:, None] ** 3, axis=0)
         line = in_frame(self.input, self.low, float(widths[0]), frame)
         expansions = []
         for column in range(count):
             cubic: list[Decimal] = []
-            for coefficient in table[0, ::-1, column]:
+            for coefficient in table[::-1, 0, column]:
                 cubic = times_line(cubic, *line)
                 cubic[0] += Decimal(coefficient)
             if not self.intercept and self.input not in frame and np.all(self.knots >= 0):
@@ -86,8 +87,39 @@ def cubics_of(curves: Sequence[BSplines]) -> Cubics:
     ends = [[curve.low, *curve.knots.tolist()] + [curve.high] * (most + 1 - len(curve.knots)) for curve in curves]
     cubics = Cubics.between(np.array(ends))
     if not curves[0].intercept:
-        cubics.table[:, :, 0] -= cubics.at(np.zeros(1))
+        cubics.table[0] -= cubics.at(np.zeros(1))
     return cubics
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def splines_side_by_side(fits: Sequence[LinearFit], x: Floats) -> Floats | None:
+    """(rows, inputs) -> (fits, rows), several times sooner than one by one. None unless each is only a curve."""
+    curves = [fit.design.parts[0] for fit in fits if len(fit.design.parts) == 1 and fit.design.has_intercept]
+    if len(splines := [curve for curve in curves if isinstance(curve, BSplines)]) < max(len(fits), 1):
+        return None
+    coefficients = np.zeros((len(fits), max(fit.size for fit in fits)))
+    for own, fit in zip(coefficients, fits, strict=True):
+        own[: fit.size] = fit.estimate.coefficients
+    summed, along = cubics_of(splines).summed(coefficients[:, 1:]), x[:, splines[0].input]
+    return coefficients[:, :1] + np.hstack([summed.at(along[rows])[..., 0] for rows in batches(len(x), 8 * len(fits))])
+
+
+class KnottedPath(Path):
+    """Each number of knots has a design of its own."""
+
+    def __init__(self, stages: Sequence[LinearPath]) -> None:
+        self.stages, self.cells = stages, sum(stage.cells for stage in stages)
+        self.reasons = tuple(stage.reasons[0] for stage in stages)
+
+    def predictor(self, complexity: int) -> LinearFit:
+        return self.stages[complexity].predictor(0)
+
+    def predict_all(self, x: Floats) -> Floats:
+        together = None if any(self.reasons) else splines_side_by_side([each.predictor(0) for each in self.stages], x)
+        return np.vstack([stage.predict_all(x) for stage in self.stages]) if together is None else together
+
+    def sse(self, fitted: Sample) -> Floats:
+        return np.concatenate([stage.sse(fitted) for stage in self.stages])
 
 
 class Spline(Family, Settings, frozen=True, tag="spline"):
@@ -102,8 +134,8 @@ class Spline(Family, Settings, frozen=True, tag="spline"):
         names = [f"the spline with {counted(count, 'knot')}" for count in range(self.max_complexity + 1)]
         return Axis.counting("Number of knots", names)
 
-    def fit_path(self, sample: Sample) -> StagedPath:
-        return StagedPath([self.solve(design, design.matrix(sample.x), sample) for design in self.designs(sample)])
+    def fit_path(self, sample: Sample) -> KnottedPath:
+        return KnottedPath([self.solve(design, design.matrix(sample.x), sample) for design in self.designs(sample)])
 
     def fit_knots(self, sample: Sample, knots: int) -> LinearPath:
         (design,) = self.designs(sample, [knots])

@@ -88,7 +88,7 @@ class SharedBasis(OnTriangles):
             for first in range(start, end, step):
                 some = slice(first, min(first + step, end))
                 block = np.vstack([design.matrix(rows.x[some]).T, rows.y[some] - self.offset]).T
-                triangle[:] = triangle_of(np.vstack([triangle, *quick_triangles_of(block[None])]))
+                triangle[:] = triangle_of(np.vstack([triangle, *quick_triangles_of(block[None])[0]]))
         return triangles
 
     def rows_of(self, fold: int) -> Sample:

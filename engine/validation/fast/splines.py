@@ -12,9 +12,9 @@ from ...linalg.nested import WELL_CONDITIONED, NestedSolution
 from ...linalg.triangle import quick_triangles_of, triangle_of
 from ...models.design import Design
 from ...models.fit import Fits
-from ...models.linear import LinearPath, StagedPath, beside_a_curve, from_triangle
+from ...models.linear import LinearPath, beside_a_curve, from_triangle
 from ...models.recipe import Recipe
-from ...models.splines import Spline
+from ...models.splines import KnottedPath, Spline
 from ..folds import Folds
 from ..refits import Fold, Misses
 from . import shared_basis
@@ -68,7 +68,7 @@ class Piecewise(OnTriangles):
             rows, fit = np.flatnonzero(self.folds.held_out(fold)), self.fits(fold).predictor(complexity)
             yield Misses(rows, (self.sample.y[rows] - fit.predict(self.sample.x[rows]))[None], complexity)
 
-    def _path_of(self, ordered: Sample) -> StagedPath:
+    def _path_of(self, ordered: Sample) -> KnottedPath:
         designs = self._family.designs(ordered)
         if not designs[-1].parts:
             return self._family.fit_path(ordered)
@@ -80,7 +80,7 @@ class Piecewise(OnTriangles):
         for design in designs:
             triangle = triangle_of(np.vstack(pieces.blocks[0] @ pieces.recombinations([design])[0]))
             stages.append(from_triangle(design, triangle, pieces.offset, len(ordered), 1))
-        return StagedPath(stages)
+        return KnottedPath(stages)
 
     def _solve_together(self, ordered: Sample, labels: Ints, progress: Progress) -> None:
         family, folds = self._family, [None, *range(self.folds.count)]
@@ -101,7 +101,7 @@ class Piecewise(OnTriangles):
                     stages[at].append(solved[at])
         for fold, found, sse in zip(folds, stages, sums, strict=True):
             if len(found) == len(self.axis):
-                self.keep(fold, self.fits_of(fold, StagedPath(found)))
+                self.keep(fold, self.fits_of(fold, KnottedPath(found)))
                 if fold is not None:
                     self.sums[fold] = sse
 
@@ -115,7 +115,7 @@ class Piecewise(OnTriangles):
         return path, float(np.sum((held.y - path.predict_all(held.x)) ** 2))
 
 
-def _pooled(designs: list[Design], sample: Sample) -> StagedPath:
+def _pooled(designs: list[Design], sample: Sample) -> KnottedPath:
     """One factorisation for every number of knots, since the candidates share their straight columns."""
     offset, curves = sample.mean(sample.y) * designs[0].has_intercept, [curve_of(design) for design in designs]
     pool = [part.columns(sample.x, len(part.slots)).T for part in (*designs[0].parts[1:], *curves)]
@@ -127,7 +127,7 @@ def _pooled(designs: list[Design], sample: Sample) -> StagedPath:
         own = triangle_of(triangle[:, places[design.layout.factors[:, 0]]], triangle[:, -1])
         stages.append(from_triangle(design, own, offset, len(sample), 1))
         start += len(curve.slots)
-    return StagedPath(stages)
+    return KnottedPath(stages)
 
 
 def _distinct(x: Floats, labels: Ints, folds: Folds) -> Iterator[Floats]:
@@ -161,11 +161,13 @@ def _solved(
     if not all(design.parts for design in designs) or width >= counts.min():
         return
     shares = pieces.recombinations(designs)
-    triangles = quick_triangles_of((fitted @ shares).reshape(len(designs), -1, width + 1))
+    triangles, inverses = quick_triangles_of((fitted @ shares).reshape(len(designs), -1, width + 1))
     squares, coordinates = triangles[:, :width, :width], triangles[:, :width, width]
     sizes = np.sqrt(np.maximum((squares**2).sum(axis=1), counts[:, None]))
     independent = (np.abs(squares.diagonal(0, 1, 2)) * WELL_CONDITIONED > sizes).all(axis=1)
-    roots = np.linalg.inv(np.where(independent[:, None, None], squares, np.eye(width)))
+    if inverses is None:
+        inverses = np.linalg.inv(np.where(independent[:, None, None], squares, np.eye(width)))
+    roots = inverses[:, :width, :width]
     conditions = (sizes[:, None] @ np.abs(roots)).max(axis=(1, 2))
     fits = np.append(roots @ coordinates[..., None], np.full((len(designs), 1, 1), -1), axis=1)
     along = (shares.reshape(len(designs), -1, width + 1) @ fits).reshape(*shares.shape[:3], 1)
