@@ -50,7 +50,7 @@ class Refits:
         """Every held-out row once for each candidate. Given a complexity, the other candidates may be missing."""
         for fold in range(self.folds.count):
             progress(fold / self.folds.count)
-            yield from self.misses_in(fold)
+            yield from self.misses_in(fold, complexity)
 
     def fold_sse(self, progress: Progress) -> Floats:
         """(folds, candidates): the weighted sums of squares of the misses."""
@@ -68,10 +68,14 @@ class Refits:
         """Of the fit to all rows."""
         return self.sample.y - self.fits(None).predictor(complexity).predict(self.sample.x)
 
-    def misses_in(self, fold: int) -> Iterator[Misses]:
+    def misses_in(self, fold: int, complexity: int | None = None) -> Iterator[Misses]:
         rows, fits = np.flatnonzero(self.folds.held_out(fold)), self.fits(fold)
         for batch in batches(len(rows), len(self.axis)):
-            yield Misses(rows[batch], self.sample.y[rows[batch]] - fits.predict_all(self.sample.x[rows[batch]]))
+            x, y = self.sample.x[rows[batch]], self.sample.y[rows[batch]]
+            if complexity is None or fits.reasons[complexity]:
+                yield Misses(rows[batch], y - fits.predict_all(x))
+            else:
+                yield Misses(rows[batch], (y - fits.predictor(complexity).predict(x))[None], complexity)
 
     def fitting(self, fold: Fold) -> Sample:
         return self.sample if fold is None else self.sample.take(self.folds.fitting(fold))

@@ -10,10 +10,10 @@ from .wide import WideTable
 
 ACCELERATORS: list[type[Accelerator]] = [
     OneInput,
-    LeftOut,
     WideTable,
+    Piecewise,
+    LeftOut,
     SharedBasis,
     SharedPenalty,
-    Piecewise,
     CurvesTogether,
 ]

@@ -16,14 +16,14 @@ from ...models.linear import LinearPath, beside_a_curve, from_triangle
 from ...models.recipe import Recipe
 from ...models.splines import KnottedPath, Spline
 from ..folds import Folds
-from ..refits import Fold, Misses
+from ..refits import Fold
 from . import shared_basis
 from .complete import is_complete
 from .pieces import Pieces, curve_of, cuts_for
 from .triangles import OnTriangles
 
 _MOST_CELLS = 5_000_000
-_MOST_FOLDS = 50
+_MOST_FOLDS = 100
 
 
 class Piecewise(OnTriangles):
@@ -32,7 +32,7 @@ class Piecewise(OnTriangles):
     @staticmethod
     def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
         is_curve = type(recipe.family) is Spline and bool(sample.numeric())
-        return is_curve and sample.weights is None and not folds.is_leave_one_out
+        return is_curve and sample.weights is None and (not folds.is_leave_one_out or _can_share(recipe, sample, folds))
 
     @property
     def _family(self) -> Spline:
@@ -46,7 +46,7 @@ class Piecewise(OnTriangles):
         return np.argsort(whole.x[:, whole.numeric()[0]])
 
     def start(self, progress: Progress) -> Progress:
-        if is_complete(self.recipe, self.sample) and self.folds.count <= _MOST_FOLDS:
+        if _can_share(self.recipe, self.sample, self.folds):
             ordered = self.scaled.take(self._order)
             self._solve_together(ordered, self.folds.labels[self._order], portion(progress, 0, 0.5))
         self.fits(None)
@@ -58,15 +58,6 @@ class Piecewise(OnTriangles):
             preparation, rows = self.recipe.prepare(self.sample.take(taken))
             rows = rows.take(np.argsort(rows.x[:, rows.numeric()[0]], kind="stable"))
             yield Fits(preparation, self._path_of(rows), rows)
-
-    def misses(self, progress: Progress, complexity: int | None = None) -> Iterator[Misses]:
-        if complexity is None or any(self.fits(fold).reasons[complexity] for fold in range(self.folds.count)):
-            yield from super().misses(progress)
-            return
-        for fold in range(self.folds.count):
-            progress(fold / self.folds.count)
-            rows, fit = np.flatnonzero(self.folds.held_out(fold)), self.fits(fold).predictor(complexity)
-            yield Misses(rows, (self.sample.y[rows] - fit.predict(self.sample.x[rows]))[None], complexity)
 
     def _path_of(self, ordered: Sample) -> KnottedPath:
         designs = self._family.designs(ordered)
@@ -113,6 +104,10 @@ class Piecewise(OnTriangles):
             return path, np.nan
         held = self.scaled.take(self.folds.held_out(fold))
         return path, float(np.sum((held.y - path.predict_all(held.x)) ** 2))
+
+
+def _can_share(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
+    return is_complete(recipe, sample) and folds.count <= _MOST_FOLDS
 
 
 def _pooled(designs: list[Design], sample: Sample) -> KnottedPath:
