@@ -70,9 +70,9 @@ def read_dates(cells: pl.Series) -> Dates:
     count = len(cells)
     found = Dates(np.full((len(ORDERS), count), np.nan), np.zeros(count, bool), np.zeros(count, bool))
     left = np.flatnonzero(cells.str.contains(r"[0-9]{2}").to_numpy())
-    text = cells if len(left) == count else cells.gather(left)
+    text = cells if len(left) == count else cells[left]
     for pattern, layout in ISO_FORMATS.items():
-        if (iso := text.str.contains(pattern).to_numpy()).any():
+        if len(left) and (iso := text.str.contains(pattern).to_numpy()).any():
             moments = text.filter(iso).str.to_datetime(layout, time_unit="us", strict=False, cache=False)
             found.days[:, left[iso]] = moments.cast(pl.Int64).to_numpy() / MICROSECONDS_PER_DAY
             left, text = left[~iso], text.filter(~iso)

@@ -17,6 +17,12 @@ def visible(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\u200b", "").replace("\xa0", " "))
 
 
+def matches(cells: pl.Series, *patterns: str) -> list[Bools]:
+    """Which cells hold each pattern. It is one query, since on a small table a query costs more than its work."""
+    tests = {str(at): pl.first().str.contains(pattern) for at, pattern in enumerate(patterns)}
+    return [column.to_numpy() for column in cells.to_frame().select_seq(**tests)]
+
+
 class Block(Struct, frozen=True, eq=False):
     """Some whole rows: their cells end to end, and how many each row has.
 
@@ -85,4 +91,4 @@ class Grid(Struct, frozen=True, eq=False):
         return np.where(inside, self.starts[rows] + across, len(self.cells) - 1).astype(np.uint32).ravel()
 
     def take(self, rows: Ints, columns: Ints) -> pl.Series:
-        return self.cells.gather(self.positions(rows, columns))
+        return self.cells[self.positions(rows, columns)]

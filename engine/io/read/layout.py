@@ -91,7 +91,7 @@ def _by_rows(grid: Grid, to_the_end: bool, options: ReadOptions, progress: Progr
         roles[data[end] :] = Role.OUTSIDE
         rest = (CellRange(int(data[end]), grid.left, None, grid.left + int(grid.lengths.max()) - 1),)
         data = data[:end]
-        head = Survey.of(grid, head.rows[head.rows <= data[-1]], marks)
+        head = head.first(int(head.rows.searchsorted(data[-1], "right")))
     if top.header is not None:
         data = data[~repeats(grid, data, top.header)]
     progress(0.5)
@@ -120,7 +120,7 @@ def _top(grid: Grid, options: ReadOptions) -> tuple[Survey, Top, Ints]:
     top = find_header(head, options.header_row)
     # Another table among the first rows must not decide which of this one's columns hold values.
     if end := head.first_table_end(top.first_data):
-        head = Survey.of(grid, head.rows[:end], options.missing_marks)
+        head = head.first(end)
         top = find_header(head, options.header_row)
     data = body[top.first_data :]
     if not len(data):

@@ -5,6 +5,7 @@ import polars as pl
 
 from ...base.arrays import Floats
 from ...data.read_as import DecimalMark
+from .grid import matches
 
 UNIT = r"(?:(?:US|R|C|A|AU|CA|NZ|HK)?\p{Sc}|[%‰]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?)"
 # How a spreadsheet's Accounting format shows 0.
@@ -17,6 +18,7 @@ FLAGGED = (
     r"(?:[*#†‡]{1,3}|\[[a-zA-Z]{1,2}\]|\([a-zA-Z]\)|(?:±|\+/?[-−])\s*[0-9.,]+(?:[eE][-+]?[0-9]+)?%?)$"
 )
 _SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+", strict=True))
+_RAISED = r"10(?:[\^⁰¹²³⁴-⁹⁻⁺]|\*\*)"
 _POWER = r"10(?:\^|\*\*)[({]?([-+−]?[0-9]+)[)}]?$"
 
 
@@ -45,9 +47,10 @@ def plain_numbers(cells: pl.Series) -> Floats:
 def spelled_numbers(cells: pl.Series, decimal: DecimalMark) -> Floats:
     """The value of each cell that is a number under this decimal mark, and NaN for the others. 12% is 12."""
     values = np.full(len(cells), np.nan)
-    if cells.str.contains(r"10(?:[\^⁰¹²³⁴-⁹⁻⁺]|\*\*)").any():
+    raised, valid, is_dash = matches(cells, _RAISED, SPELLINGS[decimal], ACCOUNTING_ZERO)
+    if raised.any():
         cells = _with_exponents(cells)
-    valid = cells.str.contains(SPELLINGS[decimal])
+        (valid,) = matches(cells, SPELLINGS[decimal])
     if valid.any():
         text = cells.filter(valid)
         negative = text.str.contains(r"^[^0-9]*[-−–(]|-$").to_numpy()
@@ -56,10 +59,10 @@ def spelled_numbers(cells: pl.Series, decimal: DecimalMark) -> Floats:
             text = text.str.replace(",", ".", literal=True)
         size = np.abs(plain_numbers(text))
         if len(decorated := np.flatnonzero(np.isnan(size))):
-            bare = text.gather(decorated).str.replace_all(rf"{UNIT}|[\s'’()]", "").str.strip_chars("-+−–")
+            bare = text[decorated].str.replace_all(rf"{UNIT}|[\s'’()]", "").str.strip_chars("-+−–")
             size[decorated] = plain_numbers(bare.str.replace_many(["−", "d", "D"], ["-", "e", "e"]))
-        values[valid.to_numpy()] = np.where(negative, -size, size)
-    values[cells.str.contains(ACCOUNTING_ZERO).to_numpy()] = 0
+        values[valid] = np.where(negative, -size, size)
+    values[is_dash] = 0
     return values
 
 
@@ -67,4 +70,4 @@ def _with_exponents(cells: pl.Series) -> pl.Series:
     """1.2×10⁻³ and 1.2 x 10^-3 as 1.2e-3."""
     raised = cells.str.replace(r"10([⁰¹²³⁴-⁹⁻⁺]+)$", "10^${1}").str.replace_many(_SUPERSCRIPTS)
     raised = raised.str.replace(rf"\s*[×xX*·⋅]\s*{_POWER}", "e${1}").str.replace(rf"^([-−]?){_POWER}", "${1}1e${2}")
-    return raised.zip_with(cells.str.contains(r"10(?:[\^⁰¹²³⁴-⁹⁻⁺]|\*\*)"), cells)
+    return raised.zip_with(cells.str.contains(_RAISED), cells)

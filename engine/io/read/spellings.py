@@ -8,6 +8,7 @@ from msgspec.structs import fields
 from ...base.arrays import Bools, Floats, Ints
 from ...base.progress import Progress, unreported
 from .dates import ORDERS, read_clocks, read_dates
+from .grid import matches
 from .missing import MISSING, NO_VALUE, SPREADSHEET_ERROR
 from .numbers import EITHER_WAY, FLAGGED, UNIT, plain_numbers, spelled_numbers
 
@@ -67,7 +68,7 @@ def spell(
         # Only a value with three decimals, from 1 to 999.999, can be a group of thousands.
         thousands = np.abs(np.where(pointed, np.clip(point, -1e4, 1e4), 0)) * 1000
         maybe = np.flatnonzero((thousands >= 1000) & (np.abs(thousands - np.rint(thousands)) < 1e-6))
-        either = maybe[cells.gather(maybe).str.contains(EITHER_WAY).to_numpy()]
+        either = maybe[cells[maybe].str.contains(EITHER_WAY).to_numpy()] if len(maybe) else maybe
         comma[either] = np.rint(point[either] * 1000)
     odd = np.flatnonzero(~plain)
     # Columns of plain numbers are the usual case: they need no memory for the other readings.
@@ -80,7 +81,7 @@ def spell(
     for start in range(0, len(odd), STEP):
         progress(start / len(odd))
         places = odd[start : start + STEP]
-        texts = cells.gather(places)
+        texts = cells[places]
         # Reading each distinct text once pays only where texts repeat.
         varied = texts.head(2000).n_unique() > 1900
         distinct, codes = (texts, np.arange(len(texts))) if varied else factorised(texts)
@@ -114,15 +115,13 @@ def _spell_distinct(cells: pl.Series) -> Spellings:
     if (flagged := cells.str.contains(FLAGGED)).any():
         cells = cells.str.replace(FLAGGED, "${1}")
     point, comma = spelled_numbers(cells, "."), spelled_numbers(cells, ",")
-    is_number = ~np.isnan(point) | ~np.isnan(comma)
+    is_number, plain = ~np.isnan(point) | ~np.isnan(comma), np.zeros(len(cells), bool)
     dates = read_dates(cells.set(pl.Series(is_number), ""))
-    missing, no_value, error = (
-        cells.str.contains(f"^{marks}$").to_numpy() for marks in (MISSING, NO_VALUE, SPREADSHEET_ERROR)
-    )
-    dotted, plain = cells.str.contains(r"^[0-9]+\.").to_numpy(), np.zeros(len(cells), bool)
+    marks = (f"^{marks}$" for marks in (MISSING, NO_VALUE, SPREADSHEET_ERROR))
+    missing, no_value, error, dotted, has_unit = matches(cells, *marks, r"^[0-9]+\.", UNIT)
     flags = (missing, no_value, error, dates.short_year, dates.zoned, dotted, plain, flagged.to_numpy())
     units = np.zeros(len(cells), np.uint32)
-    if (signed := is_number & cells.str.contains(UNIT).to_numpy()).any():
+    if (signed := is_number & has_unit).any():
         units[signed] = cells.filter(signed).str.extract(f"({UNIT})").hash().to_numpy() % (2**32 - 1) + 1
     return Spellings(point, comma, dates.days, read_clocks(cells), *flags, units)
 

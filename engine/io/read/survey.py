@@ -32,6 +32,12 @@ class Survey(Struct, frozen=True, eq=False, dict=True):
         )
         return cls(grid, rows, filled, is_value, is_word, found.numbers.reshape(width, -1).T)
 
+    def first(self, count: int) -> "Survey":
+        """Of only its first rows."""
+        rows = self.rows[:count]
+        kept = np.s_[:count, : self.grid.lengths[rows].max(initial=1)]
+        return Survey(self.grid, rows, self.filled[kept], self.is_value[kept], self.is_word[kept], self.numbers[kept])
+
     def texts(self, index: int) -> list[str]:
         cells = self.grid.row(int(self.rows[index]))
         return cells + [""] * (self.filled.shape[1] - len(cells))

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Collection, Mapping
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from typing import Annotated, Any, Literal
 
@@ -22,6 +22,7 @@ from ..read.limits import MAX_ROWS
 Count = Annotated[int, Meta(ge=0)]
 
 _HERE = "$"  # stands for a path that only the caller knows
+_type_info = cache(inspect.type_info)
 _PLAIN: dict[Any, str] = {inspect.StrType: "text", inspect.BoolType: "true or false", inspect.NoneType: "null"}
 
 
@@ -129,7 +130,7 @@ def _as_dicts(value: Any) -> Any:
 
 
 def _types_at(kind: Any, path: str) -> list[Any]:
-    found = _choices(inspect.type_info(kind))
+    found = _choices(_type_info(kind))
     for name in re.findall(r"\.(\w+)|\[", path):
         fields = [field.type for each in found for field in getattr(each, "fields", ()) if field.encode_name == name]
         items = [each.item_type for each in found if hasattr(each, "item_type")]
