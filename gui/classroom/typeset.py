@@ -38,7 +38,7 @@ def typeset(latex: str, pixels: float, inline: bool = False) -> Formula:
     return Formula(found.svg, found.width * scale, found.ascent * scale, found.descent * scale)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _set(latex: str, inline: bool) -> Formula:
     from ziamath.config import config  # it is slow to import
     from ziamath.zmath import Math
@@ -52,6 +52,6 @@ def _set(latex: str, inline: bool) -> Formula:
     return Formula(ElementTree.tostring(drawing, "unicode"), width, -top, height + top)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _renderer(svg: str, colour: str) -> QSvgRenderer:
     return QSvgRenderer(svg.replace(_INK, colour).encode())

@@ -10,23 +10,22 @@ from PySide6.QtWidgets import QWidget
 
 from engine.base.arrays import Floats
 from engine.base.wording import rounded
-from engine.teaching.lessons.maths import as_text, spoken
+from engine.teaching.lessons.maths import as_text
 from engine.teaching.simulations.matrices import Matrices
 
 from ...widgets.theme import Appearance
 from ..player import Player
-from ..typeset import typeset
+from .matrix_layout import Cells, Line, SetLine, spoken_line
 
 _MOST_ROWS = 7
+_BETWEEN_LINES = 0.6
 
 
-def _matrix(values: Floats, heads: Sequence[str] = ()) -> str:
+def _matrix(values: Floats, heads: Sequence[str] = ()) -> Cells:
     values = values.reshape(len(values), -1)
     shown = values if len(values) <= _MOST_ROWS else values[: _MOST_ROWS - 1]
     rows = [heads] * bool(heads) + list(zip(*map(_column, shown.T), strict=True))
-    rows += [[r"\vdots"] * values.shape[1]] * (len(shown) < len(values))
-    body = r" \\ ".join(map(r" & \;\; ".join, rows))
-    return rf"\left[\begin{{array}}{{{'r' * values.shape[1]}}}{body}\end{{array}}\right]"
+    return rows + [[r"\vdots"] * values.shape[1]] * (len(shown) < len(values))
 
 
 def _column(values: Floats) -> list[str]:
@@ -48,30 +47,30 @@ def _heading(label: str) -> str:
     return as_text(label)
 
 
-def inputs(found: Matrices) -> list[str]:
-    return [rf"X = {_matrix(found.design)} \quad y = {_matrix(found.y)}"]
+def inputs(found: Matrices) -> list[Line]:
+    return [("X =", _matrix(found.design), "y =", _matrix(found.y))]
 
 
-def normal_equations(found: Matrices) -> list[str]:
-    products = rf"X^\top X = {_matrix(found.gram)} \quad X^\top y = {_matrix(found.moments)}"
-    return [rf"{inputs(found)[0]} \quad \hat{{w}} = {_matrix(found.weights)}", products]
+def normal_equations(found: Matrices) -> list[Line]:
+    products = r"X^\top X =", _matrix(found.gram), r"X^\top y =", _matrix(found.moments)
+    return [(*inputs(found)[0], r"\hat{w} =", _matrix(found.weights)), products]
 
 
-def misses(found: Matrices) -> list[str]:
+def misses(found: Matrices) -> list[Line]:
     y, design, weights, residuals = map(_matrix, (found.y, found.design, found.weights, found.residuals))
-    return [r"y = Xw + \varepsilon", f"{y} = {design} {weights} + {residuals}"]
+    return [(r"y = Xw + \varepsilon",), (y, "=", design, weights, "+", residuals)]
 
 
-def design(found: Matrices) -> list[str]:
+def design(found: Matrices) -> list[Line]:
     """Its first row names the columns."""
-    return ["H = " + _matrix(found.design, [rf"{{\color{{gray}}{_heading(label)}}}" for label in found.labels])]
+    return [("H =", _matrix(found.design, [rf"{{\color{{gray}}{_heading(label)}}}" for label in found.labels]))]
 
 
 class FormulaView(QWidget):
-    def __init__(self, player: Player, appearance: Appearance, write: Callable[[Matrices], list[str]]) -> None:
+    def __init__(self, player: Player, appearance: Appearance, write: Callable[[Matrices], list[Line]]) -> None:
         super().__init__()
         self._player, self._appearance, self._write = player, appearance, write
-        self.lines: list[str] = []
+        self.lines: list[Line] = []
         self._pixels = 0.0
         self.setAccessibleName("The fit as matrices")
         appearance.changed.connect(self.update)
@@ -79,22 +78,23 @@ class FormulaView(QWidget):
     def refresh(self) -> None:
         result = self._player.moment and self._player.moment.result
         self.lines = self._write(result) if isinstance(result, Matrices) else []
-        self.setAccessibleDescription(" ".join(map(spoken, self.lines)))
+        self.setAccessibleDescription(" ".join(map(spoken_line, self.lines)))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.lines:
             return
-        theme, units = self._appearance.theme, [typeset(line, 1) for line in self.lines]
-        tall = sum(unit.height + 0.6 for unit in units)
-        fitting = min(
-            0.97 * self.width() / max(u.width for u in units), self.height() / tall, theme.font(1.6).pixelSize()
-        )
+        theme, lines = self._appearance.theme, list(map(SetLine, self.lines))
+        tall = sum(line.height + _BETWEEN_LINES for line in lines)
+        widest = max(line.width for line in lines)
+        fitting = min(0.97 * self.width() / widest, self.height() / tall, theme.font(1.6).pixelSize())
         # The size holds while it nearly fills the room, so that it does not pulse as digits come and go.
         self._pixels = size = self._pixels if fitting / 1.15 < self._pixels <= fitting else 0.97 * fitting
-        top = (self.height() - (tall - 0.6) * size) / 2
+        top = (_BETWEEN_LINES - tall) / 2
         with QPainter(self) as painter:
-            for formula in (typeset(line, size) for line in self.lines):
-                origin = QPointF((self.width() - formula.width) / 2, top + formula.ascent)
-                formula.draw(painter, origin, theme.colour("text"))
-                top += formula.height + 0.6 * size
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(self.width() / 2, self.height() / 2)
+            painter.scale(size, size)
+            for line in lines:
+                line.draw(painter, QPointF(-line.width / 2, top + line.height / 2), theme.colour("text"))
+                top += line.height + _BETWEEN_LINES

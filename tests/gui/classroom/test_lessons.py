@@ -113,6 +113,7 @@ def test_a_dragged_point_changes_the_matrices_lasts_across_steps_and_can_be_rese
     before, point = matrices.lines, plot.position_of(3, 6).toPoint()
     user.drag(plot.viewport(), point, point + QPoint(0, 90))
     assert matrices.lines != before
+    assert matrices.accessibleDescription().startswith("X equals 1 1; 1 2; 1 3; 1 4; 1 5. y equals 4.00; 3.50; ")
     user.press("PgDown")
     assert stage.player.moment.result.y[2] < 5
     user.press("R")
