@@ -38,7 +38,10 @@ def robust_path(solve: Solver, family: Family, sample: Sample) -> Path:
 def trust_in(misses: Floats) -> Floats:
     """Huber's weights, from 1 for an ordinary row down toward 0. The misses allow for the rows' own weights."""
     sizes = np.abs(misses)
-    bend = _BEND * max(float(np.median(sizes)) / _NORMAL_MEDIAN, 1e-9 * float(sizes.max()), 1e-300)
+    ordered, middle = np.sort(sizes), len(sizes) // 2  # it runs hundreds of times a frame, and np.median is far slower
+    bend = _BEND * max(
+        float(ordered[middle] + ordered[~middle]) / 2 / _NORMAL_MEDIAN, 1e-9 * float(ordered[-1]), 1e-300
+    )
     return bend / np.maximum(sizes, bend)
 
 
