@@ -124,6 +124,7 @@ class Family:
     script: ClassVar[str]
     screens: ClassVar[bool] = True  # whether some of its inputs may be taken away
     plain_least_squares: ClassVar[bool] = False  # with no penalty, so that it can be robust, or fitted by group
+    bends_one_input: ClassVar[bool] = False  # the first number, while any others stay straight
     smooth: ClassVar[bool] = True  # whether a few points are enough to draw it
 
     @classmethod

@@ -80,6 +80,7 @@ class Fourier(LinearFamily, Settings, frozen=True, tag="fourier"):
     title: ClassVar[str] = "Fourier (sines and cosines)"
     knob: ClassVar[str] = "Harmonics"
     script: ClassVar[str] = _SCRIPT
+    bends_one_input: ClassVar[bool] = True
     smooth: ClassVar[bool] = False
 
     def axis(self, variables: Sequence[Variable]) -> Axis:

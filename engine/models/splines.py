@@ -129,6 +129,7 @@ class Spline(Family, Settings, frozen=True, tag="spline"):
     title: ClassVar[str] = "Cubic spline"
     knob: ClassVar[str] = "Knots"
     script: ClassVar[str] = _SCRIPT
+    bends_one_input: ClassVar[bool] = True
 
     def axis(self, variables: Sequence[Variable]) -> Axis:
         names = [f"the spline with {counted(count, 'knot')}" for count in range(self.max_complexity + 1)]

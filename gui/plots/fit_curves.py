@@ -165,8 +165,14 @@ def curve_keys(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> list[Key
 
 def curve_notes(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> list[str]:
     """Coloured curves are keyed by their levels, so the model is named here."""
-    if cloud.by is None or not (overlays.curve or analysis.fold):
+    if not (overlays.curve or analysis.fold):
         return []
+    rows = analysis.model.prepared
+    numbers = [rows.variables[index].name for index in rows.numeric()]
+    is_straight = analysis.project.recipe.family.bends_one_input and analysis.profile.variable.name in numbers[1:]
+    notes = [f"This model bends only along {numbers[0]}, its first number."] if is_straight else []
+    if cloud.by is None:
+        return notes
     model = "this fold's fit" if analysis.fold else analysis.model.name + ", fitted to all rows" * analysis.refitted
     some = f"each of the {_MOST_BRANCHES} commonest levels of" if len(cloud.levels) > _MOST_BRANCHES else "each"
-    return [f"Curves: {model}, for {some} {cloud.by}."]
+    return [*notes, f"Curves: {model}, for {some} {cloud.by}."]
