@@ -8,7 +8,6 @@ from msgspec import Struct
 from ..base.arrays import Bools, Floats
 from ..base.problems import InputError
 from ..base.progress import batches
-from ..base.wording import quoted
 from ..data.table import Column
 from .analysis import Analysis
 from .model import FittedModel
@@ -104,8 +103,7 @@ def _solve(model: FittedModel, y: Floats, code: float | None) -> Iterator[tuple[
             remark = _remark(ends[0], ends[1], low, high, int(counts[at]))
             yield some.start + at, Solution(float(y[some][at]), value, ends[0], ends[1], group, remark)
         for at in np.flatnonzero(counts == 0).tolist():
-            where = "below" if np.nanmax(above[at]) > 0 else "above"
-            remark = f"{where} the curve for every {quoted(sample.variables[0].name)} in the data"
+            remark = f"{'below' if np.nanmax(above[at]) > 0 else 'above'} the fitted range"
             yield some.start + at, Solution(float(y[some][at]), np.nan, np.nan, np.nan, group, remark)
 
 

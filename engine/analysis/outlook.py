@@ -83,10 +83,10 @@ class Outlook(Struct, frozen=True, eq=False, dict=True):
     def ends(self) -> list[str]:
         """The first step and the last, each in a line."""
         lines, unit = [], self.study.project.table.column(self.model.target).unit
-        for at in sorted({0, len(self.values) - 1}):
-            found = self.values[at], self.low[at], self.high[at]
-            digits = digits_for(found[0], (found[2] - found[1]) / 2)
-            value, low, high = (number_text(number, digits) for number in found)
+        steps = sorted({0, len(self.values) - 1})
+        digits = max(digits_for(self.values[at], (self.high[at] - self.low[at]) / 2) for at in steps)
+        for at in steps:
+            value, low, high = (number_text(each[at], digits) for each in (self.values, self.low, self.high))
             when = period_text(self.time.values[at], self.forecaster.series.calendar)
             lines.append(f"{when}: {with_unit(value, unit)} ({low} to {high})")
         return lines

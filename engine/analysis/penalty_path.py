@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints
 from ..base.progress import batches, pulse
 from .model import FittedModel
 
@@ -13,6 +13,7 @@ class PenaltyPath(Struct, frozen=True, eq=False):
 
     terms: list[str]
     sizes: Floats  # (terms, penalties): each coefficient times its term's SD, so that terms compare
+    places: Ints  # each term's place in the model, which ridge and the lasso agree on
 
 
 def has_penalty_path(model: FittedModel) -> bool:
@@ -35,4 +36,4 @@ def penalty_path(model: FittedModel) -> PenaltyPath:
     order = np.lexsort((-reach, -np.abs(sizes[:, evaluation.sweep.best])))
     labels = model.term_labels
     order = order[[labels[term] != "1" for term in order]]
-    return PenaltyPath([labels[term] for term in order], sizes[order])
+    return PenaltyPath([labels[term] for term in order], sizes[order], order)

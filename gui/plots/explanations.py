@@ -73,8 +73,9 @@ def penalty_chart(analysis: Analysis, path: PenaltyPath) -> Chart:
     x, named = np.arange(len(axis), dtype=float), min(len(sizes), _MOST_NAMED)
     layers: list[Layer] = [Box(at - 0.5, at + 0.5, "accent", 0.15)]
     layers += [Lines(x, sizes[named:_MOST_DRAWN], "muted", 0, 0.4)] * (len(sizes) > named)
-    layers += [Lines(x, sizes[term], f"level{term}", 2.4) for term in reversed(range(named))]
-    keys = [Key(path.terms[term], f"level{term}", "line") for term in range(named)]
+    roles = [f"level{rank}" for rank in path.places[:named].argsort().argsort()]
+    layers += [Lines(x, sizes[term], roles[term], 2.4) for term in reversed(range(named))]
+    keys = [Key(term, role, "line") for term, role in zip(path.terms, roles, strict=False)]
     keys += [Key("Other terms", "muted", "line")] * (len(sizes) > named) + [Key("Shown", "accent", "band")]
     # Under the weakest penalties, terms that nearly repeat each other grow huge and cancel.
     settled = sizes[:, : max(at, analysis.study.sweep.best) + _STEPS_AHEAD]

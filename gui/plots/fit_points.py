@@ -24,6 +24,8 @@ from .points import MOST_MARKERS, Group, Marker, Points, marker_for
 _JITTER = 0.56  # of the distance between two levels
 _MOST_UNJITTERED = 40
 
+_LEAST_TREND = 0.1  # of the range of x
+
 
 class Cloud(Struct, frozen=True, eq=False, dict=True):
     groups: Sequence[Group]
@@ -187,7 +189,9 @@ def _by_level(group: Group, shades: Ints, roles: list[str]) -> list[Group]:
 
 
 def _trends(groups: list[Group], analysis: Analysis, logs: tuple[bool, bool]) -> Iterator[Layer]:
-    for group in groups if analysis.profile.variable.kind != "category" else ():
-        role = group.points.marker.role
-        if group.role == "training" and role != "muted" and (ends := trend(group.points.x, group.points.y, *logs)):
-            yield Lines(*ends, role, 2.2, dashed=True, edged=True)
+    """Of the levels that spread along x. In a narrow cluster, a line would only hide the points."""
+    trained = [group.points for group in groups if group.role == "training" and group.points.marker.role != "muted"]
+    for points in trained if analysis.profile.variable.kind != "category" else ():
+        ends, profile = trend(points.x, points.y, *logs), analysis.profile
+        if ends and (logs[0] or np.ptp(ends[0]) > _LEAST_TREND * (profile.high - profile.low)):
+            yield Lines(*ends, points.marker.role, 2.2, dashed=True, edged=True)

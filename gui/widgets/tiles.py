@@ -29,15 +29,29 @@ def _paint_drawing(drawing: str, painter: QPainter, area: QRectF, theme: Theme) 
     renderer.render(painter, area)
 
 
-class Tile(QAbstractButton):
-    def __init__(self, title: str, words: str, appearance: Appearance, on_click: Callable[[], object]) -> None:
+class PaintedButton(QAbstractButton):
+    """It paints itself, and is repainted as the mouse comes and goes."""
+
+    def __init__(self, name: str, tip: str, on_click: Callable[[], object]) -> None:
         super().__init__()
+        described(self, name, tip)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(lambda: on_click())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
+class Tile(PaintedButton):
+    def __init__(self, title: str, words: str, appearance: Appearance, on_click: Callable[[], object]) -> None:
+        super().__init__(title, words, on_click)
         self._appearance = appearance
         self._picture: Picture | None = None
         self.progress = 0.0  # a share, drawn along the foot
-        described(self, title, words)
-        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.title, self.words = Text(title, bold=True), Text(words, muted=True)
         for label in (self.title, self.words):
@@ -46,17 +60,10 @@ class Tile(QAbstractButton):
         line = self.fontMetrics().height()
         column(None, self.title, self.words, holder=self, margin=PAD, spacing=TIGHT // 2)
         self.setMinimumSize(QSize(_WIDTH_LINES * line, (_PICTURE_LINES + _WORD_LINES) * line + 2 * PAD))
-        self.clicked.connect(lambda: on_click())
 
     def show_picture(self, picture: Picture) -> None:
         self._picture = picture
         self.update()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.click()
-        else:
-            super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, whole = self._appearance.theme, QRectF(self.rect())

@@ -83,7 +83,8 @@ def _screened(moment: Moment, method: int) -> Picture:
         Points(found.y, found.predictions[method], Marker("validation", 8, opacity=0.85)),
         Label(span[0], span[1], f" MSE {rounded(found.estimates[method, 0])}", lift=-1, bold=True),
     ]
-    return Picture("y", span, "Held-out prediction", span, layers, [Key(found.methods[method], "validation")])
+    name = found.methods[method].partition(":")[0]  # the rest would answer the step's question
+    return Picture("y", span, "Held-out prediction", span, layers, [Key(f"{name} validation", "validation")])
 
 
 def leaky(moment: Moment) -> Picture:

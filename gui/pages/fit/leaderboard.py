@@ -171,9 +171,10 @@ class Leaderboard(QWidget):
 
 def _fields(board: Board) -> list[Field]:
     errors, spreads = np.array([rmse_of(entry) for entry in board.entries]).T
+    whole = 0 if errors.min() >= 1000 else None  # so that both columns group their digits
     return [
         Field(text_column("Model", [entry.name for entry in board.entries])),
-        Field(Column("Off by", "number", errors), "The typical error on held-out rows: validation RMSE.", 4),
-        Field(Column("± SE", "number", spreads), "Its standard error. Smaller gaps than this may be luck.", 2),
+        Field(Column("Off by", "number", errors), "The typical error on held-out rows: validation RMSE.", 4, whole),
+        Field(Column("± SE", "number", spreads), "Its standard error. Smaller gaps than this may be luck.", 2, whole),
         Field(text_column(" ", ["   " + marks(board, at) for at in range(len(board.entries))]), _MARKS),
     ]

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from engine.analysis.shape_trials import shape_trials, with_curve
 from engine.analysis.verdict import typical_error
@@ -19,13 +19,14 @@ from ...plots.frame import Frame, span_of
 from ...plots.layers import Lines
 from ...state.document import Document
 from ...state.runner import Runner
-from ...widgets.controls import Line, described, heading
+from ...widgets.controls import Line, heading
 from ...widgets.formula_edit import FormulaEdit
 from ...widgets.layouts import column, field, row
 from ...widgets.messages import Floating
 from ...widgets.popover import Popover
 from ...widgets.texts import menu_text, tooltip
 from ...widgets.theme import GAP, RADIUS, TIGHT, WIDE, Appearance
+from ...widgets.tiles import PaintedButton
 
 _COLUMNS, _PANEL_LINES, _TILE_LINES = 4, 38, 5.6
 _FORMULA = (
@@ -34,31 +35,20 @@ _FORMULA = (
 )
 
 
-class ShapeTile(QAbstractButton):
+class ShapeTile(PaintedButton):
     def __init__(self, shape: Shape, appearance: Appearance, on_click: Callable[[], object]) -> None:
-        super().__init__()
-        self._appearance, self._picture = appearance, shape.picture()
-        self._words = f"{shape.use} y = {shape.formula}"
+        super().__init__(shape.title, words := f"{shape.use} y = {shape.formula}", on_click)
+        self._appearance, self._picture, self._words = appearance, shape.picture(), words
         self.chosen, self.is_best, self.score = False, False, ""
         self.setText(shape.title)
-        described(self, shape.title, self._words)
-        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(round(_TILE_LINES * self.fontMetrics().height()))
-        self.clicked.connect(lambda: on_click())
 
     def show_trial(self, score: str, is_best: bool = False, reason: str = "") -> None:
         self.score, self.is_best = score, is_best
         self.setToolTip(tooltip(f"{self._words}. {reason}" if reason else self._words))
         self.setAccessibleDescription(f"{score}. {self._words}" if score else self._words)
         self.update()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.click()
-        else:
-            super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, whole, line = self._appearance.theme, QRectF(self.rect()), self.fontMetrics().height()

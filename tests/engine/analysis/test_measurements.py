@@ -194,7 +194,7 @@ def test_x_from_y_gives_every_crossing_and_says_what_it_cannot():
     noise = np.random.default_rng(0).normal(0, 0.1, 40)
     first, second, none = solutions_of(analyse(replace(project_of(x=x, y=x**2 + noise), complexity=2)), [4, 50])
     np.testing.assert_allclose([first.value, second.value], [-2, 2], atol=0.05)
-    assert np.isnan(none.value) and none.remark.startswith("above the curve")
+    assert np.isnan(none.value) and none.remark.startswith("above the fitted range")
     (flat,) = solutions_of(analyse(line(project_of(x=x, y=0.001 * x + noise + noise[::-1]))), [2 * noise.mean()])
     assert np.isnan([flat.low, flat.high]).all() and "no lower limit" in flat.remark
 

@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.data.synthetic import Synthetic
+from engine.project import edits
 from engine.project.project import synthetic_project
 from gui.plots.layers import Band, Sticks
+from tests.engine.projects import mixed, project_of
 from tests.gui.user import LEFT, NO_KEYS
 
 
@@ -132,3 +135,19 @@ def test_the_keyboard_pans(student):
     before = student.bench.fit_plot.frame
     student.press("Alt+Right")
     assert student.bench.fit_plot.frame.left == pytest.approx(before.left + 0.2 * (before.right - before.left))
+
+
+def test_a_spline_says_which_of_several_inputs_it_bends_along(launch):
+    user = launch(replace(edits.with_family(mixed(inputs=("a", "b")), "spline"), along="b"))
+    assert "bends only along a," in user.bench.fit_plot.note
+    user.document.edit(replace(user.document.project, along="a"), "plotted input")
+    user.wait()
+    assert "bends" not in user.bench.fit_plot.note
+
+
+@pytest.mark.parametrize(("spread", "trends"), [(0.1, 0), (5, 3)])
+def test_a_level_gets_its_own_trend_only_if_it_spreads_along_x(launch, spread, trends):
+    random, site = np.random.default_rng(0), np.arange(60) % 3
+    x = 10 * site + random.uniform(0, spread, 60)
+    project = project_of(("x",), x=x, y=x + random.normal(size=60), site=site.astype(str))
+    assert len(launch(replace(project, colour_by="site")).bench.fit_plot.cloud.guides) == trends

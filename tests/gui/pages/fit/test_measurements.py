@@ -28,7 +28,11 @@ def test_weights_are_accepted_and_pasted_readings_get_limits(launch):
     page.readings.entry.paste()
     user.wait()
     low, high, none = cells(page.readings.table)
-    assert float(low[2]) < 10 < float(low[3]) and float(high[2]) < 50 < float(high[3]) and "above the curve" in none[4]
+    assert (
+        float(low[2]) < 10 < float(low[3])
+        and float(high[2]) < 50 < float(high[3])
+        and "above the fitted range" in none[4]
+    )
     assert all(text in report_of(user) for text in ("dose from y", "604.5", "the weight 1/x^2", "lack-of-fit p"))
     page.readings.entry.appendPlainText("12 mg")
     assert user.sees("is not a number") and len(user.document.project.readings) == 3
