@@ -15,7 +15,7 @@ from .phrases import digits_for, value_text
 from .prediction import predict
 
 MOST_READINGS = 10_000
-_GRID_POINTS, _HALVINGS, _REACH = 1000, 60, 1000  # limits are sought up to this many spans beyond the data
+_GRID_POINTS, _HALVINGS, _REACH = 1000, 40, 1000  # limits are sought up to this many spans beyond the data
 _MOST_CROSSINGS = 10
 
 

@@ -1,5 +1,6 @@
 """Filling in the files under templates/. In HTML, every value is escaped unless the template marks it safe."""
 
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,12 @@ if TYPE_CHECKING:
 
 
 def filled(template: str, /, **values: object) -> str:
-    return environment().get_template(template).render(values)
+    return _compiled(template).render(values)
+
+
+@cache
+def _compiled(template: str) -> "jinja2.Template":
+    return environment().get_template(template)
 
 
 def environment() -> "jinja2.Environment":

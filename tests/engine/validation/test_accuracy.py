@@ -1,8 +1,10 @@
 """Sweeps against plain refits by the normal equations, in 250-digit arithmetic."""
 
+from decimal import Decimal, localcontext
+from operator import mul
+
 import numpy as np
 import pytest
-from mpmath import mp
 
 from engine import cross_validate
 from engine.data.sample import Sample
@@ -12,34 +14,38 @@ from engine.validation.shuffled import given_folds
 from tests.engine.projects import recipe
 
 
+def dot(these, those):
+    return sum(map(mul, these, those))
+
+
 def exact_errors(x, y, degree, labels):
     """The training MSE, and the MSE of each fold, for every degree."""
     size = degree + 1
-    with mp.workdps(250):
-        sums = {label: np.full(3 * size, mp.zero) for label in set(labels)}  # of xᵏ, of y·xᵏ and of y²
-        for at, value, label in zip(map(mp.mpf, x), map(mp.mpf, y), labels, strict=True):
-            powers = np.cumprod([mp.one] + [at - x[0]] * (2 * degree))
+    with localcontext(prec=250):
+        sums = {label: np.full(3 * size, Decimal(0)) for label in set(labels)}  # of xᵏ, of y·xᵏ and of y²
+        for at, value, label in zip(map(Decimal, x), map(Decimal, y), labels, strict=True):
+            powers = np.cumprod([Decimal(1)] + [at - Decimal(x[0])] * (2 * degree))
             sums[label] += [*powers, *(powers[:size] * value), value**2]
         total = sum(sums.values())
         return mse(total, total, size), np.array([mse(total - held, held, size) for held in sums.values()])
 
 
 def mse(fitted, scored, size):
-    lower, inverse, weights, errors = [], [], np.full(size, mp.zero), []
+    lower, inverse, weights, errors = [], [], np.full(size, Decimal(0)), []
     for row in range(size):  # one more row of the Cholesky factor and of its inverse is one more degree
         new = []
         for other in range(row):
-            new.append((fitted[row + other] - mp.fdot(new, lower[other])) / lower[other][other])
-        pivot = mp.sqrt(fitted[2 * row] - mp.fdot(new, new))
+            new.append((fitted[row + other] - dot(new, lower[other])) / lower[other][other])
+        pivot = (fitted[2 * row] - dot(new, new)).sqrt()
         lower.append([*new, pivot])
-        inverse.append([-mp.fdot(new[at:], [r[at] for r in inverse[at:]]) / pivot for at in range(row)] + [1 / pivot])
-        weights[: row + 1] += np.array(inverse[row]) * mp.fdot(inverse[row], fitted[2 * size - 1 :])
+        inverse.append([-dot(new[at:], [r[at] for r in inverse[at:]]) / pivot for at in range(row)] + [1 / pivot])
+        weights[: row + 1] += np.array(inverse[row]) * dot(inverse[row], fitted[2 * size - 1 :])
         used = weights[: row + 1]
         if scored[0] == 1:  # one row, whose sums are its own powers and y
-            errors.append((scored[2 * size - 1] - mp.fdot(used, scored)) ** 2)
+            errors.append((scored[2 * size - 1] - dot(used, scored)) ** 2)
         else:
-            square = mp.fdot(used, [mp.fdot(used, scored[at:]) for at in range(row + 1)])
-            errors.append((scored[-1] - 2 * mp.fdot(used, scored[2 * size - 1 :]) + square) / scored[0])
+            square = dot(used, [dot(used, scored[at:]) for at in range(row + 1)])
+            errors.append((scored[-1] - 2 * dot(used, scored[2 * size - 1 :]) + square) / scored[0])
     return np.array(errors, float)
 
 
