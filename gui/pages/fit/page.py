@@ -1,5 +1,7 @@
 """The Fit page: which model, and how good?"""
 
+from functools import cached_property
+
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget
@@ -57,10 +59,6 @@ class FitPage(Page):
         self.errors = column(titles, self.error_plot, spacing=0)
         self.below = QStackedWidget()  # the errors, or whatever takes their place
         self.below.addWidget(self.errors)
-        self.parameters = ParameterPanel(document)
-        self.below.addWidget(self.parameters)
-        self.groups = GroupsPanel(document)
-        self.below.addWidget(self.groups)
         self.below.addWidget(self.leaderboard)
         self.leaderboard.toggled.connect(self._choose_lower_panel)
         self.leaderboard.reported.connect(self.reported)
@@ -77,6 +75,17 @@ class FitPage(Page):
         self.result.notes.page_requested.connect(self.page_requested)
         document.project_changed.connect(self._show_metric)
         self._show_metric()
+
+    @cached_property
+    def parameters(self) -> ParameterPanel:
+        """Like the pages, it is built on first use."""
+        self.below.addWidget(panel := ParameterPanel(self.document))
+        return panel
+
+    @cached_property
+    def groups(self) -> GroupsPanel:
+        self.below.addWidget(panel := GroupsPanel(self.document))
+        return panel
 
     def plots(self) -> dict[str, Plot]:
         return {"Fit": self.fit_plot, "Error": self.error_plot}
