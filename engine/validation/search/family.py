@@ -1,4 +1,4 @@
-"""The whole search as a family, so that `evaluate` gives its nested error. No project holds it, so it is not listed."""
+"""The whole search as a family, so the plain loop gives its nested error. No project holds it, so it is not listed."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
