@@ -94,6 +94,7 @@ def _solved(
 ) -> RidgeSolution:
     left, singular, directions = _decomposed(centred)
     directions[:, : int(intercept)] = 0
+    directions[:, ~centred.any(axis=0)] = 0  # or its rounding would multiply whatever value a later row has there
     coordinates = target @ left
     unfitted = penalties[:, None] / (singular**2 + penalties[:, None]) * coordinates
     sse = mean_weight * (np.sum((target - left @ coordinates) ** 2) + np.sum(unfitted**2, axis=1))

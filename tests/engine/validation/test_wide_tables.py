@@ -118,3 +118,10 @@ def test_a_wild_held_out_y_moves_no_prediction(family):
     wild = replace(sample, y=np.where(FOLDS.held_out(0), 1e12, sample.y))
     before, after = (evaluate(Recipe(family), each, FOLDS).fit(1, 0).predict(sample.x) for each in (sample, wild))
     np.testing.assert_array_equal(before, after)
+
+
+@pytest.mark.parametrize("accelerators", [[WideTable], []])
+def test_ridge_gives_no_weight_to_a_number_that_its_rows_hold_constant(accelerators):
+    samples = (changed((ALL, 8, 0), (2, 8, far)) for far in (1, 1e30))
+    usual, wild = (evaluate(Recipe(Ridge(1)), each, FOLDS, accelerators=accelerators).sweep for each in samples)
+    np.testing.assert_allclose(wild.cv_mse, usual.cv_mse, rtol=1e-7)
