@@ -35,6 +35,11 @@ class Cubics(Struct, frozen=True, eq=False):
         table[:, :, pieces, pieces + np.arange(4)[:, None]] = local[:, 1:].transpose(1, 3, 0, 2)
         return cls(ends, widths, table[..., 1:].copy())
 
+    def some(self, sets: slice, pieces: int) -> "Cubics":
+        """These sets, which have so many pieces."""
+        table = np.ascontiguousarray(self.table[:, sets, :pieces, : pieces + 2])
+        return Cubics(self.ends[sets, : pieces + 1], self.widths[sets, :pieces], table)
+
     def summed(self, weights: Floats) -> "Cubics":
         """Each set's splines as one curve, from weights shaped (sets, splines)."""
         return Cubics(self.ends, self.widths, self.table @ weights[..., None])

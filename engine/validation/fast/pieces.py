@@ -4,16 +4,18 @@ Between two neighbouring knots of any candidate, every candidate is one cubic. S
 small triangle, and each candidate is solved on the stacked triangles.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from msgspec import Struct
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Bools, Floats, Ints
 from ...data.sample import Sample
+from ...linalg.cubics import Cubics
 from ...linalg.triangle import triangles_of_runs
 from ...models.design import Design
-from ...models.splines import BSplines, cubics_of
+from ...models.layout import Layout
+from ...models.splines import BSplines
 
 
 class Pieces(Struct, frozen=True, eq=False):
@@ -23,14 +25,6 @@ class Pieces(Struct, frozen=True, eq=False):
     widths: Floats
     blocks: Floats  # (labels, pieces, rows, columns)
     offset: float  # taken from y
-
-    @classmethod
-    def of_rows(cls, sample: Sample, labels: Ints, count: int, design: Design) -> "Pieces":
-        """Each row as a piece of its own, where they are too few to reduce. It has no t."""
-        offset, rows = sample.mean(sample.y) * design.has_intercept, len(sample)
-        own = _columns([], sample, np.arange(rows), design, offset).T
-        blocks = (labels == np.arange(count)[:, None])[..., None, None] * own[:, None]
-        return cls(sample.x[:, sample.numeric()[0]], np.zeros(rows), blocks, offset)
 
     @classmethod
     def between(cls, cuts: Ints, ordered: Sample, labels: Ints, count: int, design: Design) -> "Pieces":
@@ -49,16 +43,13 @@ class Pieces(Struct, frozen=True, eq=False):
         """These labels' blocks as one for each piece."""
         blocks = self.blocks[labels]
         _, pieces, rows, columns = blocks.shape
-        if rows == 1:
-            return np.asarray(blocks.sum(axis=0))
         stacked = blocks.transpose(3, 1, 0, 2).reshape(columns, -1)
         return triangles_of_runs(stacked, np.full(pieces, len(labels) * rows))
 
-    def recombinations(self, designs: Sequence[Design]) -> Floats:
-        """(designs, pieces, columns, terms + 1): from a piece's columns to each design's and y. They share a layout."""
-        curves = cubics_of([curve_of(design) for design in designs])
-        cubics = curves.at(self.lows)[:, :, None] if self.blocks.shape[2] == 1 else curves.about(self.lows, self.widths)
-        sources, (powers, splines) = designs[0].layout.factors[:, 0], cubics.shape[2:]
+    def recombinations(self, curves: Cubics, layout: Layout) -> Floats:
+        """(curves, pieces, columns, terms + 1): from a piece's columns to those of each curve's design, and y."""
+        cubics = curves.about(self.lows, self.widths)
+        sources, (powers, splines) = layout.factors[:, 0], cubics.shape[2:]
         constant = np.zeros((self.blocks.shape[-1], len(sources) + 1))
         straight = np.flatnonzero(sources >= splines)
         constant[0, :-1], constant[sources[straight] - splines + powers, straight], constant[-1, -1] = sources < 0, 1, 1
@@ -66,6 +57,42 @@ class Pieces(Struct, frozen=True, eq=False):
         shares[:] = constant
         shares[:, :, :powers, first : first + splines] = cubics
         return shares
+
+
+class FoldPieces:
+    """The pieces of each fold's fitting rows. `fitted` is (folds, labels), and fold i holds out label i."""
+
+    def __init__(self, pieces: Pieces, fitted: Bools) -> None:
+        self._pieces, self.offset = pieces, pieces.offset
+        self._fitted = np.array([pieces.merged(np.flatnonzero(labels)) for labels in fitted])
+
+    def under(self, curves: Cubics, layout: Layout) -> tuple[Floats, Callable[[Floats], Floats]]:
+        """A curve for each fold gives (folds, rows, terms + 1), and the held-out SSE of (folds, terms + 1, 1)."""
+        shares = self._pieces.recombinations(curves, layout)
+        stacked = len(shares), -1, shares.shape[-1]
+
+        def held_out_sse(fits: Floats) -> Floats:
+            along = (shares.reshape(stacked) @ fits).reshape(*shares.shape[:3], 1)
+            return np.asarray(np.square(self._pieces.blocks @ along).sum(axis=(1, 2, 3)))
+
+        return (self._fitted @ shares).reshape(stacked), held_out_sse
+
+
+class FoldRows:
+    """The same, for rows that are too few to reduce."""
+
+    def __init__(self, sample: Sample, labels: Ints, fitted: Bools, design: Design) -> None:
+        self._x, self.offset = sample.x[:, sample.numeric()[0]], sample.mean(sample.y) * design.has_intercept
+        self._columns = _columns([], sample, np.arange(len(sample)), design, self.offset).T
+        self._fitted, self._held = fitted[:, labels, None].astype(float), labels == np.arange(len(fitted))[:, None]
+
+    def under(self, curves: Cubics, layout: Layout) -> tuple[Floats, Callable[[Floats], Floats]]:
+        cubics, sources = curves.at(self._x), layout.factors[:, 0]
+        splines, first = cubics.shape[2], int(np.argmax(sources == 0))
+        matrices = np.empty((*cubics.shape[:2], len(sources) + 1))
+        matrices[:] = self._columns[:, [*np.maximum(sources - splines + 1, 0), -1]]
+        matrices[..., first : first + splines] = cubics
+        return matrices * self._fitted, lambda fits: np.square((matrices @ fits)[..., 0]).sum(axis=1, where=self._held)
 
 
 def curve_of(design: Design) -> BSplines:

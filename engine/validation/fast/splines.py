@@ -5,25 +5,27 @@ from functools import cached_property
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Bools, Floats, Ints
 from ...base.progress import Progress, portion, pulse
 from ...data.sample import Sample
+from ...linalg.cubics import Cubics
 from ...linalg.nested import WELL_CONDITIONED, NestedSolution
 from ...linalg.triangle import quick_triangles_of, triangle_of
 from ...models.design import Design
 from ...models.fit import Fits
 from ...models.linear import LinearPath, beside_a_curve, from_triangle
 from ...models.recipe import Recipe
-from ...models.splines import KnottedPath, Spline
+from ...models.splines import KnottedPath, Spline, cubics_of
 from ..folds import Folds
 from ..refits import Fold
 from . import shared_basis
 from .complete import is_complete
-from .pieces import Pieces, curve_of, cuts_for
+from .pieces import FoldPieces, FoldRows, Pieces, curve_of, cuts_for
 from .triangles import OnTriangles
 
 _MOST_CELLS = 5_000_000
 _MOST_FOLDS = 100
+_FEW_KNOTS = 15  # with more, leave-one-out is quicker by its own shortcut
 
 
 class Piecewise(OnTriangles):
@@ -31,8 +33,10 @@ class Piecewise(OnTriangles):
 
     @staticmethod
     def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
-        is_curve = type(recipe.family) is Spline and bool(sample.numeric())
-        return is_curve and sample.weights is None and (not folds.is_leave_one_out or _can_share(recipe, sample, folds))
+        if type(recipe.family) is not Spline or not sample.numeric() or sample.weights is not None:
+            return False
+        is_small = recipe.family.max_complexity <= _FEW_KNOTS and _can_share(recipe, sample, folds)
+        return is_small or not folds.is_leave_one_out
 
     @property
     def _family(self) -> Spline:
@@ -69,7 +73,8 @@ class Piecewise(OnTriangles):
             return _pooled(designs, ordered)
         pieces, stages = Pieces.between(cuts, ordered, np.zeros(len(ordered), int), 1, designs[0]), []
         for design in designs:
-            triangle = triangle_of(np.vstack(pieces.blocks[0] @ pieces.recombinations([design])[0]))
+            (shares,) = pieces.recombinations(cubics_of([curve_of(design)]), design.layout)
+            triangle = triangle_of(np.vstack(pieces.blocks[0] @ shares))
             stages.append(from_triangle(design, triangle, pieces.offset, len(ordered), 1))
         return KnottedPath(stages)
 
@@ -77,14 +82,18 @@ class Piecewise(OnTriangles):
         family, folds = self._family, [None, *range(self.folds.count)]
         index, straight = beside_a_curve(ordered, family.intercept, family.max_complexity + 3, "knots")
         designs = [family.knotted(index, each, straight) for each in _distinct(ordered.x[:, index], labels, self.folds)]
-        if not (pieces := _pieces_for(ordered, labels + 1, designs)):
+        if not (rows := _rows_for(ordered, labels + 1, np.array([*map(self.fitted_labels, folds)]), designs)):
             return
-        fitted = np.array([pieces.merged(np.flatnonzero(self.fitted_labels(fold))) for fold in folds])
         counts, sums = np.array([self.count(fold) for fold in folds]), np.empty((len(folds), len(self.axis)))
         stages: list[list[LinearPath]] = [[] for _ in folds]
-        for knots, own in enumerate(zip(*designs, strict=True)):
+        by_knots = [own for own in zip(*designs, strict=True) if all(design.parts for design in own)]
+        curves = cubics_of([curve_of(design) for own in by_knots for design in own]) if by_knots else None
+        for knots in range(len(self.axis)):
             progress(knots / len(self.axis))
-            solved = dict(_solved(own, pieces, fitted, counts, sums[:, knots]))
+            solved = {}
+            if curves and knots < len(by_knots):
+                own = curves.some(slice(knots * len(folds), (knots + 1) * len(folds)), knots + 1)
+                solved = dict(_solved(by_knots[knots], own, rows, counts, sums[:, knots]))
             for at, fold in enumerate(folds):
                 if at not in solved and len(ordered) < shared_basis.MANY_ROWS:
                     solved[at], sums[at, knots] = self._refitted(fold, knots)
@@ -136,27 +145,32 @@ def _distinct(x: Floats, labels: Ints, folds: Folds) -> Iterator[Floats]:
         yield np.compress(lowest < fold if folds.forward else alone != fold, values)
 
 
-def _pieces_for(ordered: Sample, labels: Ints, designs: list[list[Design]]) -> Pieces | None:
+def _rows_for(
+    ordered: Sample, labels: Ints, fitted: Bools, designs: list[list[Design]]
+) -> FoldRows | FoldPieces | None:
     """Nothing, where the folds side by side would not fit in memory."""
     first, count, most = designs[0][0], len(designs), max(len(design.products) for design in designs[0])
     if not first.parts:
         return None
     few = len(ordered) < shared_basis.MANY_ROWS
     cuts = np.arange(len(ordered)) if few else cuts_for(ordered, [design for own in designs for design in own])
-    if count * len(cuts) * (len(first.products) + 2) * most > _MOST_CELLS:
+    for_rows, for_cubics = len(cuts) * (len(first.products) + 2) * most, 4 * (len(designs[0]) + 2) ** 3
+    if count * max(for_rows, for_cubics) > _MOST_CELLS:
         return None
-    return Pieces.of_rows(ordered, labels, count, first) if few else Pieces.between(cuts, ordered, labels, count, first)
+    if few:
+        return FoldRows(ordered, labels, fitted, first)
+    return FoldPieces(Pieces.between(cuts, ordered, labels, count, first), fitted)
 
 
 def _solved(
-    designs: Sequence[Design], pieces: Pieces, fitted: Floats, counts: Ints, sums: Floats
+    designs: Sequence[Design], curves: Cubics, rows: FoldRows | FoldPieces, counts: Ints, sums: Floats
 ) -> Iterator[tuple[int, LinearPath]]:
     """The folds that are not awkward. It fills in their held-out `sums`."""
     width = len(designs[0].products)
-    if not all(design.parts for design in designs) or width >= counts.min():
+    if width >= counts.min():
         return
-    shares = pieces.recombinations(designs)
-    triangles, inverses = quick_triangles_of((fitted @ shares).reshape(len(designs), -1, width + 1))
+    matrices, held_out_sse = rows.under(curves, designs[0].layout)
+    triangles, inverses = quick_triangles_of(matrices)
     squares, coordinates = triangles[:, :width, :width], triangles[:, :width, width]
     sizes = np.sqrt(np.maximum((squares**2).sum(axis=1), counts[:, None]))
     independent = (np.abs(squares.diagonal(0, 1, 2)) * WELL_CONDITIONED > sizes).all(axis=1)
@@ -164,10 +178,8 @@ def _solved(
         inverses = np.linalg.inv(np.where(independent[:, None, None], squares, np.eye(width)))
     roots = inverses[:, :width, :width]
     conditions = (sizes[:, None] @ np.abs(roots)).max(axis=(1, 2))
-    fits = np.append(roots @ coordinates[..., None], np.full((len(designs), 1, 1), -1), axis=1)
-    along = (shares.reshape(len(designs), -1, width + 1) @ fits).reshape(*shares.shape[:3], 1)
-    sums[:] = np.square(pieces.blocks @ along).sum(axis=(1, 2, 3))
+    sums[:] = held_out_sse(np.append(roots @ coordinates[..., None], np.full((len(designs), 1, 1), -1), axis=1))
     ranks, sse = np.array([width]), triangles[:, width, width:] ** 2
     for at in np.flatnonzero(independent & (conditions < WELL_CONDITIONED)).tolist():
-        solution = NestedSolution(roots[at], coordinates[at], pieces.offset, (width,), ranks, sse[at])
+        solution = NestedSolution(roots[at], coordinates[at], rows.offset, (width,), ranks, sse[at])
         yield at, LinearPath(designs[at], solution, int(counts[at]))

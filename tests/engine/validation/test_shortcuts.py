@@ -209,7 +209,7 @@ def test_splines_on_hardly_more_rows_than_terms(rows):
 
 @pytest.mark.parametrize("spread", SPREADS)
 @settings(max_examples=4)
-@given(seed=seeds, split=st.sampled_from(["kfold", "holdout", "group"]), intercept=st.booleans())
+@given(seed=seeds, split=st.sampled_from(["kfold", "holdout", "group", "loo"]), intercept=st.booleans())
 def test_spline_folds_solved_side_by_side(spread, seed, split, intercept):
     project = replace(mixed(60, seed, inputs=("a", "b")), recipe=edited(MODELS["spline"], intercept=intercept))
     project = with_values(project, "a", slice(None), 2 + SPREADS[spread](np.random.default_rng(seed), 60))
