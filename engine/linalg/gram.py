@@ -16,6 +16,7 @@ _NUDGE = 1e-14  # above rounding, so that Cholesky's method gets past a repeat
 _DOUBTED = 1e-9
 _NEARLY_EXACT = 1e-12  # the share of y's sum of squares below which rounding could show in a fit's errors
 _SAFE_TO_SUBTRACT = 1e-4
+_FEW_COLUMNS, _OFTEN = 40, 8  # summing pays for more columns than this, where values repeat so often
 _WORST_CURVE = 1e8  # a condition number. Curves go through QR, which does not square it
 
 
@@ -46,6 +47,12 @@ class Centred:
         padded = np.zeros((len(vectors), len(self.chosen)))
         padded[:, self.chosen] = vectors - vectors.mean(axis=1, keepdims=True)
         return (padded @ self.matrix).take(columns, axis=1)
+
+    def sums(self, places: Ints, columns: Ints) -> Floats:
+        """(places, columns): over the rows that share each place. Every place has some."""
+        counts, order = np.bincount(places), np.flatnonzero(self.chosen)[np.argsort(places)]
+        sums = np.add.reduceat(self.matrix[order], np.cumsum(counts) - counts)
+        return np.asarray(sums - counts[:, None] * self.means).take(columns, axis=1)
 
 
 class Span(Struct, frozen=True, eq=False):
@@ -93,14 +100,14 @@ def with_curves(span: Span, curves: Floats, places: Ints, sizes: Ints) -> tuple[
     `curves` is (sets, values, columns), centred, and `places` says which value each row has. `sizes` is (sets, fits),
     ascending, and each result starts with that shape.
     """
-    from scipy.sparse import csr_array
-
     rows, (sets, values, width) = span.rows, curves.shape
     used, roots = np.arange(width) < sizes[:, -1:], np.sqrt(np.bincount(places))[:, None]
     bases, triangles = np.linalg.qr(curves * roots)
     bases = ((bases / roots).mT * used[..., None]).reshape(sets * width, values)
-    sums = csr_array((np.ones(rows.count), (places, np.flatnonzero(rows.chosen))), (values, len(rows.chosen)))
-    shared = bases @ (sums @ rows.matrix - roots**2 * rows.means)[:, span.kept] @ span.root
+    if sets * width > _FEW_COLUMNS and values < rows.count / _OFTEN:
+        shared = bases @ rows.sums(places, span.kept) @ span.root
+    else:
+        shared = rows.products(bases.take(places, axis=1), span.kept) @ span.root
     with suppress(np.linalg.LinAlgError):
         shares, root, coordinates = _beyond(span, bases, shared, places, used)
         added = coordinates[:, None] * (np.arange(width) < sizes[..., None])

@@ -16,7 +16,7 @@ from engine.validation.folds import NEVER_HELD_OUT, Folds
 
 ROWS = 400
 FOLDS = Folds(np.arange(ROWS) % 4, 4)  # row r is held out by fold r % 4
-FAMILIES = [Polynomial(1), Ridge(1), Fourier(3), Fourier(2, trend_degree=0, period=1.5), Spline(4)]
+FAMILIES = [Polynomial(1), Ridge(1), Fourier(3), Fourier(2, trend_degree=0, period=1.5), Spline(3), Spline(6)]
 every_family = pytest.mark.parametrize("family", FAMILIES, ids=repr)
 
 
