@@ -101,13 +101,13 @@ def _fold_models(study: Study, complexity: int, progress: Progress) -> tuple[Fol
 def _errors(predict: Predict, held_out: Sample, donors: Floats, inputs: Sequence[int]) -> list[float]:
     """The MSE as the rows are, then with each input taken from the donors. A formula may be undefined for some."""
     x, own = held_out.x.copy("F"), predict(held_out.x)
-    errors = [float(np.mean((held_out.y - own) ** 2))]
+    errors = [held_out.mean((held_out.y - own) ** 2)]
     for index in inputs:
         x[:, index] = donors[:, index]
         predicted = predict(x)
         x[:, index] = held_out.x[:, index]
         with np.errstate(over="ignore"):
-            errors.append(float(np.mean((held_out.y - np.where(np.isfinite(predicted), predicted, own)) ** 2)))
+            errors.append(held_out.mean((held_out.y - np.where(np.isfinite(predicted), predicted, own)) ** 2))
     return errors
 
 

@@ -70,3 +70,11 @@ def test_of_very_many_inputs_the_leading_ones_are_measured():
     found = importance(edits.with_model(project, keep_top=3))
     assert (found.entries[0].input, len(found.entries), found.unmeasured) == ("x333", MOST_MEASURED, 280)
     assert "not the other 280" in found.notes[-1]
+
+
+def test_it_starts_from_the_weighted_error_that_the_answer_gives():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 200))
+    spread = np.where(np.arange(200) % 2, 0.1, 5)
+    project = replace(project_of(("a", "b"), a=a, b=b, w=spread**-2, y=a + b + spread * noise), weights="w")
+    study = analyse(project).study
+    assert importance_of(study, 1).rmse == pytest.approx(np.sqrt(study.sweep.cv_mse[1]))
