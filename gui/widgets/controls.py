@@ -265,6 +265,17 @@ def action(
     return made
 
 
+def search_box(name: str, tip: str) -> QLineEdit:
+    """Qt's own clear button would stall the window for 50 ms while it looked for an icon."""
+    box = described(QLineEdit(placeholderText=name), name, tip)
+    box.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+    clear = QAction(icon("close"), "Clear", box, visible=False)
+    box.addAction(clear, QLineEdit.ActionPosition.TrailingPosition)
+    clear.triggered.connect(box.clear)
+    box.textChanged.connect(lambda text: clear.setVisible(bool(text)))
+    return box
+
+
 def checkbox(text: str, tip: str, on_toggle: Callable[[bool], None]) -> QCheckBox:
     """`on_toggle` hears only the user's own clicks."""
     widget = described(QCheckBox(text), text, tip)

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QMenu
+from PySide6.QtWidgets import QMenu
 
 from engine.base.problems import InputError
 from engine.base.progress import Progress
@@ -15,8 +15,7 @@ from engine.project.project import Project
 
 from ...shell.files.later_file import LaterFile
 from ...state.document import Document
-from ...widgets.controls import Line, action, described, menu_button
-from ...widgets.icons import icon
+from ...widgets.controls import Line, action, menu_button, search_box
 from ...widgets.layouts import Card, column, filling, row
 from ...widgets.messages import Floating, Message
 from ...widgets.popover import Popover
@@ -37,8 +36,7 @@ class DataPage(Page):
     def __init__(self, document: Document, appearance: Appearance, flags: InputFlags) -> None:
         super().__init__(document, appearance)
         tip = "Type a word, number or date to list the rows that hold it, or a column's name to go there."
-        self.search = described(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search", tip)
-        self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.search = search_box("Search", tip)
         self.filter, self.computed = FilterForm(document, appearance), ComputedForm(document, appearance)
         self.stack, self.exclude = StackForm(document, appearance), ExcludeForm(document)
         tip = "Use only the rows that meet a condition."

@@ -6,15 +6,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QShowEvent
-from PySide6.QtWidgets import QLineEdit, QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from engine.base.wording import counted
 from engine.data.table import Column
 from engine.project import edits
 
 from ...state.document import Document
-from ...widgets.controls import Line, button, described
-from ...widgets.icons import icon
+from ...widgets.controls import Line, button, described, search_box
 from ...widgets.layouts import column, row
 from ...widgets.texts import tooltip
 from ...widgets.theme import GAP, TIGHT, Appearance
@@ -113,8 +112,7 @@ class InputPicker(QWidget):
         super().__init__()
         self.inputs = _Inputs(document, flags, self)
         tip = "Type part of a name to list only those columns. Enter ticks the first."
-        self.search = described(QLineEdit(placeholderText="Find a column"), "Find a column", tip)
-        self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.search = search_box("Find a column", tip)
         self.all_button = button("All", "Tick every listed column.", lambda: self.inputs.tick(self.inputs.names, True))
         tip = "Untick every listed column. One input always stays."
         self.none_button = button("None", tip, lambda: self.inputs.tick(self.inputs.names, False))
@@ -131,7 +129,6 @@ class InputPicker(QWidget):
         document.loaded.connect(self.search.clear)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.search.setClearButtonEnabled(True)  # only now, since finding its icon would add 50 ms to the launch
         self._refresh()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from engine.base.wording import counted
 
-from ...widgets.controls import Line, described
+from ...widgets.controls import Line, search_box
 from ...widgets.layouts import Scrolling, column
 from ...widgets.theme import GAP
 from .answer import FEW_INPUTS, Answer
@@ -25,8 +25,7 @@ class CaseForm(QWidget):
         self.fields: list[InputField] = []
         self._answer, self._wanted = Answer(), FIELDS_AT_ONCE
         self._typed: Mapping[str, str] = {}
-        self.search = QLineEdit(placeholderText="Find an input", clearButtonEnabled=True)
-        described(self.search, "Find an input", "Type part of an input's name to bring up its field.")
+        self.search = search_box("Find an input", "Type part of an input's name to bring up its field.")
         self.search.hide()
         self._list = QVBoxLayout(holder := QWidget())
         self._list.setSpacing(GAP)
