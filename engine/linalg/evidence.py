@@ -83,6 +83,8 @@ def _solve(moments: Moments, groups: Ints, variances: Floats, noise: float) -> S
     from scipy.linalg import cho_solve, cholesky
 
     penalties = np.asarray(noise / variances[groups]).clip(_LEAST_PENALTY * moments.rows)
+    if not len(groups):  # scipy 1.13 refuses an empty system
+        return Shrunken(moments.cross, moments.gram, penalties, variances, noise)
     penalised = moments.gram.copy().T  # symmetric, so this is the order that LAPACK works on in place
     penalised[np.diag_indices(len(groups))] += penalties
     factor = cholesky(penalised, lower=True, overwrite_a=True, check_finite=False)
