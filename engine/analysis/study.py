@@ -24,8 +24,6 @@ from ..validation.folds import Folds, Split
 from ..validation.sweep import Sweep
 from .advice import Advice, filled_gaps, split_advice, uneven_test_share, unseen_levels, unused_inputs
 
-_FEW_ROWS = 200  # with no more, the baseline waits until it is read, which spares most frames of a drag
-
 
 class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
     """It holds the values of training rows only; of the test rows it keeps just the indices and a digest."""
@@ -34,6 +32,7 @@ class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
     usable: UsableRows
     split: Split
     evaluation: Evaluation
+    baseline_mse: float  # the validation error of predicting the mean
     true_mse: Floats | None
     notices: tuple[Notice, ...]
     advice: tuple[Advice, ...]
@@ -49,15 +48,6 @@ class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
     @property
     def sample(self) -> Sample:
         return self.evaluation.sample
-
-    @cached_property
-    def baseline_mse(self) -> float:
-        """The validation error of predicting the mean."""
-        evaluation, y = self.evaluation, self.sample.y
-        if not evaluation.recipe.starts_at_mean:
-            sample = replace(Sample.of_pairs(y, y), weights=self.sample.weights)
-            evaluation = evaluate(Recipe(Polynomial(0)), sample, evaluation.folds)
-        return float(evaluation.sweep.cv_mse[0])
 
     @cached_property
     def held_out_count(self) -> int:
@@ -129,7 +119,12 @@ def study_of(project: Project, progress: Progress = unreported) -> Study:
     true_mse = None
     if truth := project.truth:
         true_mse = truth.true_mse(evaluation.predict_all(truth.quadrature()[0][:, None]))
-    study = Study(project, usable, split, evaluation, true_mse, tuple(notices), advice)
-    if len(sample) > _FEW_ROWS:
-        _ = study.baseline_mse
-    return study
+    return Study(project, usable, split, evaluation, _baseline(evaluation), true_mse, tuple(notices), advice)
+
+
+def _baseline(evaluation: Evaluation) -> float:
+    if not evaluation.recipe.starts_at_mean:
+        y = evaluation.sample.y
+        sample = replace(Sample.of_pairs(y, y), weights=evaluation.sample.weights)
+        evaluation = evaluate(Recipe(Polynomial(0)), sample, evaluation.folds)
+    return float(evaluation.sweep.cv_mse[0])
