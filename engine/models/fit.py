@@ -97,8 +97,7 @@ class Fits(Path):
 def predict_each(fits: Sequence[Fit], x: Floats) -> Floats:
     """(rows, inputs) -> (fits, rows), as a plot of the folds needs on every frame."""
     lines = [fit.linear for fit in fits if fit.linear and not fit.preparation.transforms]
-    alone = [line.design.parts[0] for line in lines if len(line.design.parts) == 1 and line.design.has_intercept]
-    powers, fitted = [part for part in alone if isinstance(part, OrthogonalPowers)], None
+    powers, fitted = [part for line in lines if isinstance(part := line.lone_part, OrthogonalPowers)], None
     if len(powers) == len(fits) and len({line.size for line in lines}) == 1:
         fitted = side_by_side(powers, np.array([line.estimate.coefficients for line in lines]), x)
     elif len(lines) == len(fits):

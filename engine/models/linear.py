@@ -37,6 +37,11 @@ class LinearFit(Struct, frozen=True, eq=False):
         return len(self.estimate.coefficients)
 
     @property
+    def lone_part(self) -> Part | None:
+        """If the design is an intercept and one part."""
+        return self.design.parts[0] if len(self.design.parts) == 1 and self.design.has_intercept else None
+
+    @property
     def parameters(self) -> float:
         return self.estimate.parameters
 

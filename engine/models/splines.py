@@ -94,8 +94,8 @@ def cubics_of(curves: Sequence[BSplines]) -> Cubics:
 @np.errstate(over="ignore", invalid="ignore")
 def splines_side_by_side(fits: Sequence[LinearFit], x: Floats) -> Floats | None:
     """(rows, inputs) -> (fits, rows), several times sooner than one by one. None unless each is only a curve."""
-    curves = [fit.design.parts[0] for fit in fits if len(fit.design.parts) == 1 and fit.design.has_intercept]
-    if len(splines := [curve for curve in curves if isinstance(curve, BSplines)]) < max(len(fits), 1):
+    splines = [part for fit in fits if isinstance(part := fit.lone_part, BSplines)]
+    if not fits or len(splines) < len(fits):
         return None
     coefficients = np.zeros((len(fits), max(fit.size for fit in fits)))
     for own, fit in zip(coefficients, fits, strict=True):

@@ -80,8 +80,9 @@ class WideTable(Accelerator):
             path = _beside_a_curve(rows, family, is_whole=fold is None)
         else:
             path = _ridge(rows, is_whole=fold is None) if isinstance(family, Ridge) else _line(rows)
-        prepared = columns.sample.take(fitting) if self.recipe.scale else None
-        return Fits(columns.preparation, path, prepared) if path else None
+        if not path:
+            return None
+        return Fits(columns.preparation, path, columns.sample.take(fitting) if self.recipe.scale else None)
 
 
 class _Sums(Path):
@@ -168,9 +169,10 @@ def _beside_a_curve(rows: FoldColumns, family: Spline | Fourier, is_whole: bool)
 def _curve(family: Spline | Fourier, variable: Variable, values: Floats) -> tuple[Columns, Ints] | None:
     """Its columns, from (x,) to (sets, x, columns), and how many of its set's each candidate uses."""
     if isinstance(family, Spline):
-        if len(values) < family.max_complexity + 4:
+        designs = family.knotted(0, values, [])
+        if not designs[-1].parts:
             return None
-        cubics = cubics_of([curve_of(design) for design in family.knotted(0, values, [])])
+        cubics = cubics_of([curve_of(design) for design in designs])
         return cubics.at, np.arange(family.max_complexity + 1)[:, None] + 3
     if len(values) <= 2 * family.max_complexity + family.trend_degree:
         return None
