@@ -167,12 +167,16 @@ def curve_notes(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> list[st
     """Coloured curves are keyed by their levels, so the model is named here."""
     if not (overlays.curve or analysis.fold):
         return []
-    rows = analysis.model.prepared
-    numbers = [rows.variables[index].name for index in rows.numeric()]
-    is_straight = analysis.project.recipe.family.bends_one_input and analysis.profile.variable.name in numbers[1:]
-    notes = [f"This model bends only along {numbers[0]}, its first number."] if is_straight else []
+    notes = _bent_elsewhere(analysis) if analysis.project.recipe.family.bends_one_input else []
     if cloud.by is None:
         return notes
     model = "this fold's fit" if analysis.fold else analysis.model.name + ", fitted to all rows" * analysis.refitted
     some = f"each of the {_MOST_BRANCHES} commonest levels of" if len(cloud.levels) > _MOST_BRANCHES else "each"
     return [*notes, f"Curves: {model}, for {some} {cloud.by}."]
+
+
+def _bent_elsewhere(analysis: Analysis) -> list[str]:
+    rows = analysis.model.prepared
+    numbers = [rows.variables[index].name for index in rows.numeric()]
+    is_straight = analysis.profile.variable.name in numbers[1:]
+    return [f"This model bends only along {numbers[0]}, its first number."] if is_straight else []
