@@ -43,6 +43,7 @@ class View(QWidget, Generic[T]):
         self.footer.addWidget(self.hint, 1)
         self.footer.addWidget(self.task)
         self.footer.addWidget(self.again_button)
+        self.hint.show()  # even if it starts empty
         self.again_button.hide()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

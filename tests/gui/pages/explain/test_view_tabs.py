@@ -94,3 +94,9 @@ def test_each_view_says_why_nothing_is_fitted_and_names_its_controls(bench, para
     bench.edit(replace(parabola, inputs=()))
     said = view.hint.text() if key == "compare" else (getattr(view, "plot", None) or view.table).message
     assert "No input is chosen" in said
+
+
+def test_an_effect_is_put_into_words_under_its_plot(bench):
+    view = bench.tabs.open_view("matters").effect
+    bench.settle()
+    assert "the predicted y" in view.hint.text() and view.hint.isVisible()
