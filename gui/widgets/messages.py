@@ -26,7 +26,7 @@ class Message(QWidget):
         self._layout = QBoxLayout(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom, self)
         self._layout.setContentsMargins(GAP, TIGHT + 2, GAP, TIGHT + 2)
         self._layout.setSpacing(GAP if wide else TIGHT)
-        self._layout.addWidget(self.label, 1)
+        self._layout.addWidget(self.label, int(wide))  # stretched downward, it would take the room of a table
         self.hide()
 
     def text(self) -> str:

@@ -74,7 +74,7 @@ class PredictionsView(SheetView[Scored]):
         result, score = scored
         self.score.say(score)
         found, project = result.predictions, analysis.project
-        digits = digits_for(float(np.abs(analysis.model.sample.y).max()), analysis.model.noise_sd)
+        digits = digits_for(float(np.abs(analysis.model.sample.y).max()), analysis.model.cv_mse**0.5)
         flags = Column("Extrapolated", "category", np.where(result.extrapolated, 0.0, np.nan), ("yes",))
         fields = [
             Field(Column(f"Predicted {project.target}", "number", found.values), digits=digits),

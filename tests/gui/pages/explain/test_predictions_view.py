@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from engine.io.export import clipboard
 from gui.pages.predict.page import PredictPage
+from tests.engine.projects import project_of
 
 
 @pytest.fixture
@@ -137,3 +139,17 @@ def test_sealed_targets_are_neither_shown_nor_saved_until_revealed(bench, parabo
         act()
         bench.settle()
         assert ("y" in bench.cells(view.table)) == shown
+
+
+def test_a_warning_leaves_the_room_to_the_rows(predict):
+    view = predict("name,x\na,4\nb,\n")
+    assert 0 < view.notices.height() <= view.notices.heightForWidth(view.notices.width())
+
+
+@pytest.mark.parametrize("scale", [None, "sqrt", "log"])
+def test_prices_are_whole_numbers_on_any_scale_of_y(bench, predict, scale):
+    x = np.linspace(1, 9, 40)
+    prices = project_of(x=x, y=np.random.default_rng(0).normal(100_000 + 20_000 * x, 10_000))
+    bench.edit(replace(prices, recipe=replace(prices.recipe, scale=scale), complexity=1))
+    cells = bench.cells(predict("x\n4\n5\n").table)
+    assert all(re.fullmatch(r"\d{3},\d{3}", text) for text in cells["Predicted y"] + cells["95% low"])
