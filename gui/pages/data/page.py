@@ -72,7 +72,7 @@ class DataPage(Page):
     def _lay_out(self) -> None:
         buttons = self.filter_button, self.computed_button, self.stack_button, self.exclude_button, self.update_button
         foot = row(self.count, None, self.task)
-        foot.setFixedHeight(self.update_button.sizeHint().height())
+        foot.setFixedHeight(2 * self.fontMetrics().height())  # room for Cancel
         sheet = filling(Card(row(self.search, *buttons), filling(self.table), foot))
         Floating(sheet, self.message)
         side = column(settings := Card(self.column), filling(Card(self.steps)))

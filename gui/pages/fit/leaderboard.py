@@ -57,7 +57,7 @@ class Leaderboard(QWidget):
         self.table.selectionModel().selectionChanged.connect(self._open_selected)
         self.footer = Text(muted=True)
         titles = row(heading("Leaderboard"), None, self.task, self.again_button)
-        titles.setFixedHeight(self.again_button.sizeHint().height() + TIGHT)
+        titles.setFixedHeight(2 * self.fontMetrics().height() + TIGHT)  # a button has no true size until it is styled
         foot = row(Slot(2, self.footer))
         for part in (titles, foot):
             part.setContentsMargins(GAP, TIGHT, TIGHT, 0)

@@ -95,3 +95,9 @@ def test_appending_says_what_does_not_match(launch):
     user.pick(page.update_menu, "Append")
     assert user.sees("Not appended: “colour”") and user.analysis.study.sample.y[-2:].tolist() == [20, 30]
     assert np.array_equal(user.analysis.study.split.test_rows, before)
+
+
+def test_cancel_has_room_under_the_sheet(user, page):
+    page.task.show()
+    user.wait()
+    assert page.task.cancel_button.visibleRegion().boundingRect() == page.task.cancel_button.rect()

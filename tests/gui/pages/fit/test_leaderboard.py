@@ -67,6 +67,7 @@ def test_cancel_keeps_the_best_so_far(halted):
     halted.wait()
     assert len(panel.board.entries) == 3 and halted.analysis.is_search_winner
     assert halted.sees("stopped early") and panel.again_button.isVisible()
+    assert panel.again_button.visibleRegion().boundingRect() == panel.again_button.rect()
 
 
 def test_other_rows_stop_it(halted):
