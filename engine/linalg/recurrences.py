@@ -100,9 +100,46 @@ def arnoldi(entries: Entries, fitting: Bools, size: int) -> tuple[Floats, Floats
     recurrences (subsets, size, size - 1), and how many columns each subset could determine.
     """
     mask, start = fitting[:, None].astype(float), entries.ones
-    basis = np.empty((len(mask), size, len(start)))
-    shares = np.zeros((len(mask), size - 1, size))
+    basis = np.empty((size, len(mask), len(start))).swapaxes(0, 1)
     basis[:, :1] = start / np.sqrt(mask @ start**2)[:, None]
+    shares = _three_terms(entries, basis, mask[:, 0])
+    if shares is None:
+        shares = _against_all(entries, basis, mask)
+    sound = np.diagonal(shares, 1, 1, 2) > _BREAKDOWN * np.sqrt(np.vecdot(shares, shares))
+    return basis, shares.mT, 1 + sound.cumprod(axis=1).sum(axis=1)
+
+
+@np.errstate(all="ignore")
+def _three_terms(entries: Entries, basis: Floats, mask: Floats) -> Floats | None:
+    """Fill in the bases by the three-term recurrence alone, which is twice as quick. None if any of them drifts."""
+    vectors, size = basis.swapaxes(0, 1), basis.shape[1]
+    alongs, lengths = np.zeros((2, size, len(mask), 1))
+    inside = vectors[0] * mask
+    for step in range(1, size):
+        pulse()
+        vector, along, length = entries.times_x(vectors[step - 1]), alongs[step], lengths[step]
+        if step > 1:
+            vector -= lengths[step - 1] * vectors[step - 2]
+        np.vecdot(vector, inside, along[:, 0])
+        vector -= along * vectors[step - 1]
+        np.multiply(vector, mask, inside)
+        np.sqrt(np.vecdot(vector, inside), length[:, 0])
+        np.divide(vector, length, vectors[step])
+        inside /= length
+    # Drift builds up from step to step, so two clean vectors vouch for all before them.
+    overlaps = (basis[:, -2:] * mask[:, None]) @ basis.mT - np.eye(size)[-2:]
+    if not (np.abs(overlaps).max() <= _NO_DRIFT and np.abs(vectors[-1]).max() < CEILING):
+        return None
+    shares, steps = np.zeros((len(mask), size - 1, size)), np.arange(size - 1)
+    shares[:, steps, steps], shares[:, steps, steps + 1] = alongs[1:, :, 0].T, lengths[1:, :, 0].T
+    shares[:, steps[1:], steps[:-1]] = lengths[1:-1, :, 0].T
+    return shares
+
+
+def _against_all(entries: Entries, basis: Floats, mask: Floats) -> Floats:
+    """Fill in the bases, taking from each vector its share of all before it, twice."""
+    size = basis.shape[1]
+    shares = np.zeros((len(mask), size - 1, size))
     for step in range(1, size):
         pulse()
         known, vector = basis[:, :step], entries.times_x(basis[:, step - 1 : step])
@@ -115,8 +152,7 @@ def arnoldi(entries: Entries, fitting: Bools, size: int) -> tuple[Floats, Floats
         np.concatenate([first + second, length], axis=2, out=shares[:, step - 1 : step, : step + 1])
         vector /= np.maximum(length, 1e-100)
         np.minimum(np.maximum(vector, -CEILING), CEILING, out=basis[:, step : step + 1])
-    sound = np.diagonal(shares, 1, 1, 2) > _BREAKDOWN * np.sqrt(np.vecdot(shares, shares))
-    return basis, shares.mT, 1 + sound.cumprod(axis=1).sum(axis=1)
+    return shares
 
 
 def singled_out(basis: Floats) -> Bools:
