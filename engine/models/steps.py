@@ -118,5 +118,7 @@ def strongest(products: Floats, squares: Floats, keep: int) -> Ints:
     """The positions of the `keep` largest correlations along the last axis, ascending."""
     strength = np.abs(products) / np.sqrt(np.where(squares > 0, squares, np.inf))
     # Rounded, so that columns which tie but for rounding are always taken in their own order.
-    strength = np.round(strength / np.maximum(strength.max(axis=-1, keepdims=True), 1e-300), 10)
-    return np.sort(np.argsort(-strength, axis=-1, kind="stable")[..., :keep], axis=-1)
+    levels = np.rint(np.fmax(strength / np.maximum(strength.max(axis=-1, keepdims=True), 1e-300), 0) * 1e10)
+    count = strength.shape[-1]
+    ranks = np.arange(count) - levels.astype(np.int64) * count
+    return np.sort(np.argpartition(ranks, min(keep, count) - 1)[..., :keep])

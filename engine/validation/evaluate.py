@@ -29,7 +29,8 @@ def evaluate(
     accelerators: Sequence[type[Accelerator]] = ACCELERATORS,
 ) -> "Evaluation":
     """With no accelerators it is the plain loop, whatever the recipe."""
-    way = next((fast for fast in accelerators if recipe.is_direct and fast.accepts(recipe, sample, folds)), Refits)
+    offered = (fast for fast in accelerators if recipe.is_direct or fast.is_for_groups)
+    way = next((fast for fast in offered if fast.accepts(recipe, sample, folds)), Refits)
     if way is Refits and folds.count > MOST_REFITS:
         cause = f"Leave-one-out would fit this model {folds.count:,} times, and the limit is {MOST_REFITS:,}."
         raise InputError(f"{cause} Use k-fold.", "validation")
@@ -84,7 +85,7 @@ class Evaluation:
             if missing := [fold for fold in chosen if fold not in refits.kept]:
                 for fold, fits in zip(missing, refits.fit_each(missing), strict=True):
                     refits.keep(fold, fits)
-        return tuple(fit for fold in chosen if fold in refits.kept and (fit := self.fit(complexity, fold)))
+        return tuple(fit for fold in chosen if refits.is_at_hand(fold) and (fit := self.fit(complexity, fold)))
 
     def fold_mse(self, complexity: int, fold: int) -> float:
         if not self.folds.is_leave_one_out:

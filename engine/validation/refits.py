@@ -20,7 +20,7 @@ Fold = int | None  # None is the fit to all rows
 
 
 class Misses(NamedTuple):
-    """y less its held-out prediction. Outside leave-one-out, the rows are all of one fold."""
+    """y less its held-out prediction."""
 
     rows: Ints
     errors: Floats  # (candidates, rows)
@@ -80,6 +80,10 @@ class Refits:
     def fitting(self, fold: Fold) -> Sample:
         return self.sample if fold is None else self.sample.take(self.folds.fitting(fold))
 
+    def is_at_hand(self, fold: Fold) -> bool:
+        """Whether its fits are worth showing unasked."""
+        return fold in self.kept
+
     def fits(self, fold: Fold) -> Fits:
         return self.kept.get(fold) or self.keep(fold, next(self.fit_each([fold])))
 
@@ -100,6 +104,8 @@ class Refits:
 
 class Accelerator(Refits):
     """An exact shortcut. The contract test holds each one that is registered equal to the plain loop."""
+
+    is_for_groups = False  # no other is offered a recipe that is robust, or fitted by group
 
     @staticmethod
     def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:

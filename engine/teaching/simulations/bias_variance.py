@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...data.synthetic import Synthetic
-from .repeats import basis, batches, check_size, draw, errors, nested_weights, noisy
+from .repeats import batches, check_size, draw, fitted, noisy
 
 _KEPT_CURVES = 30
 
@@ -34,17 +34,16 @@ def decomposition(source: Synthetic, max_degree: int, samples: int = 2000) -> It
     """Every sample has the same evenly spaced x, and its own noise."""
     check_size(source, max_degree, source.rows)
     random, (grid, shares) = np.random.default_rng(source.seed), source.quadrature()
-    on_grid, truth = basis(grid, source.low, source.high, max_degree), source.true_values(grid)
-    done, first = 0, None
+    truth, done, first = source.true_values(grid), 0, None
     sums, squares = np.zeros((2, max_degree + 1, len(grid)))
     measured = np.zeros(max_degree + 1)
     for count in batches(samples, (source.rows + len(grid)) * (max_degree + 1)):
         x = np.tile(np.linspace(source.low, source.high, source.rows), (count, 1))
-        weights = nested_weights(basis(x, source.low, source.high, max_degree), noisy(source, x, random))
-        misses = np.swapaxes(weights, 1, 2) @ on_grid.T - truth  # from the truth, so that the variance keeps its digits
-        first = np.swapaxes(misses[:_KEPT_CURVES], 0, 1) + truth if first is None else first
-        new_x, new_y = draw(source, count, random)
-        measured += errors(basis(new_x, source.low, source.high, max_degree), new_y, weights).sum(axis=0)
+        y, (new_x, new_y) = noisy(source, x, random), draw(source, count, random)
+        errors, curves = fitted(np.hstack([new_x, x]), np.hstack([new_y, y]), max_degree, source.rows, grid)
+        misses = curves - truth  # from the truth, so that the variance keeps its digits
+        first = np.swapaxes(curves[:_KEPT_CURVES], 0, 1) if first is None else first
+        measured += np.mean(errors**2, axis=2).sum(axis=0)
         done, sums, squares = done + count, sums + misses.sum(axis=0), squares + (misses**2).sum(axis=0)
         bias = sums / done
         parts = bias**2 @ shares, (squares / done - bias**2) @ shares, source.noise**2

@@ -1,16 +1,21 @@
 """What leave-one-out costs: by refitting, by the exact shortcut, and against k folds. All three are timed."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from time import perf_counter
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...base.arrays import Bools
 from ...base.problems import InputError
+from ...data.sample import Sample
 from ...data.synthetic import Synthetic
-from .repeats import MOST_DEGREE, basis, draw
+from ...models.polynomial import Polynomial
+from ...models.recipe import Recipe
+from ...validation.evaluate import evaluate
+from ...validation.folds import NEVER_HELD_OUT, Folds
+from .repeats import MOST_DEGREE, draw
 
 FOLDS = 10
 _REFITS_AT_ONCE = 50
@@ -31,31 +36,21 @@ class Cost(Struct, frozen=True):
 
 
 def timed_validation(source: Synthetic, degree: int) -> Iterator[Cost]:
-    """Every fit is the same QR least squares, so the times differ only by how many there are."""
     if degree > MOST_DEGREE or source.rows < 4 * (degree + 1):
         raise InputError(f"Degree {degree} is too high to time on {source.rows:,} rows. Lower it.")
     (x,), (y,) = draw(source, 1, np.random.default_rng(source.seed))
-    matrix, rows = basis(x, source.low, source.high, degree), np.arange(source.rows)
-
-    def held_out_sse(held: Bools) -> float:
-        q, r = np.linalg.qr(matrix[~held])
-        return float(np.sum((y[held] - matrix[held] @ np.linalg.solve(r, y[~held] @ q)) ** 2))
-
-    def by_folds() -> float:
-        return sum(held_out_sse(rows % FOLDS == fold) for fold in range(FOLDS)) / source.rows
-
-    def by_shortcut() -> float:
-        q = np.linalg.qr(matrix).Q
-        return float(np.mean(((y - q @ (y @ q)) / (1 - (q**2).sum(axis=1))) ** 2))
-
+    recipe, sample, rows = Recipe(Polynomial(degree)), Sample.of_pairs(x, y), np.arange(source.rows)
+    by_folds = partial(evaluate, recipe, sample, Folds(rows % FOLDS, FOLDS), accelerators=())
+    by_shortcut = partial(evaluate, recipe, sample, Folds.leave_one_out(source.rows))
     # These are so brief that one interruption would multiply their time, so each takes its best of a few.
-    folds_seconds, shortcut_seconds = (min(_seconds(method) for _ in range(5)) for method in (by_folds, by_shortcut))
-    cost = Cost(source.rows, folds_seconds, shortcut_seconds, by_shortcut())
+    folds_seconds, shortcut_seconds = (min(_seconds(method) for _ in range(3)) for method in (by_folds, by_shortcut))
+    cost = Cost(source.rows, folds_seconds, shortcut_seconds, float(by_shortcut().sweep.cv_mse[degree]))
     for start in range(0, source.rows, _REFITS_AT_ONCE):
-        started, left_out = perf_counter(), rows[start : start + _REFITS_AT_ONCE]
-        sse = cost.refit_sse + sum(held_out_sse(rows == row) for row in left_out)
+        started, count = perf_counter(), min(_REFITS_AT_ONCE, source.rows - start)
+        left_out = Folds(np.where((rows >= start) & (rows < start + count), rows - start, NEVER_HELD_OUT), count)
+        sse = cost.refit_sse + float(evaluate(recipe, sample, left_out, accelerators=()).sweep.cv_sse[degree])
         seconds = cost.refit_seconds + perf_counter() - started
-        cost = replace(cost, refits=start + len(left_out), refit_seconds=seconds, refit_sse=sse)
+        cost = replace(cost, refits=start + count, refit_seconds=seconds, refit_sse=sse)
         yield cost
 
 

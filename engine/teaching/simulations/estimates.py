@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats
+from ...base.arrays import Floats
 from ...data.synthetic import Synthetic
-from ...validation.folds import share_of
-from .repeats import Repeats, basis, batches, check_size, draw, errors, nested_weights, true_errors
+from ...validation.folds import Folds, share_of
+from .repeats import Repeats, batches, check_size, draw, fitted, holding_out, misses
 
 FOLD_COUNTS = (2, 5, 10)
 METHODS = ("Hold-out", *(f"{count}-fold" for count in FOLD_COUNTS), "Leave-one-out")
@@ -20,22 +20,19 @@ def repeated_estimates(source: Synthetic, degree: int, samples: int = 2000) -> I
     random, repeats = np.random.default_rng(source.seed), Repeats.none(METHODS)
     for count in batches(samples, 8 * source.rows * (degree + 2)):
         x, y = draw(source, count, random)
-        matrix = basis(x, source.low, source.high, degree)
-        truths = true_errors(source, nested_weights(matrix, y)[..., -1:])[:, 0]
-        repeats = repeats.extended(estimates_of(matrix, y), np.tile(truths, (len(METHODS), 1)))
+        truths = source.true_mse(fitted(x, y, degree, 0, source.quadrature()[0])[1][:, -1])
+        repeats = repeats.extended(estimates_of(x, y, degree), np.tile(truths, (len(METHODS), 1)))
         yield repeats
 
 
-def estimates_of(matrix: Floats, y: Floats) -> Floats:
+def estimates_of(x: Floats, y: Floats, degree: int) -> Floats:
     """(methods, samples). The rows are already in random order, so row i goes to fold i mod k."""
-    rows = np.arange(y.shape[1])
+    rows = y.shape[1]
 
-    def held_out_error(held: Bools) -> Floats:
-        weights = nested_weights(matrix[:, ~held], y[:, ~held])[..., -1:]
-        return errors(matrix[:, held], y[:, held], weights)[:, 0]
+    def estimate(folds: Folds) -> Floats:
+        held = folds.labels >= 0
+        squares = misses(x, y, degree, folds, [degree])[:, 0, held] ** 2
+        return np.asarray(squares @ (1 / folds.sizes[folds.labels[held]]) / folds.count)
 
-    holdout = held_out_error(rows < share_of(HOLDOUT_SHARE, len(rows)))
-    by_folds = [np.mean([held_out_error(rows % k == fold) for fold in range(k)], axis=0) for k in FOLD_COUNTS]
-    q = np.linalg.qr(matrix).Q
-    residuals = y - (q @ (y[:, None] @ q).swapaxes(1, 2))[..., 0]
-    return np.array([holdout, *by_folds, np.mean((residuals / (1 - (q**2).sum(axis=-1))) ** 2, axis=1)])
+    by_folds = (Folds(np.arange(rows) % count, count) for count in (*FOLD_COUNTS, rows))
+    return np.array([estimate(folds) for folds in (holding_out(share_of(HOLDOUT_SHARE, rows), rows), *by_folds)])

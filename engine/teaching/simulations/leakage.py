@@ -4,8 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Floats
 from ...base.problems import InputError
+from ...data.sample import Sample, Variable
+from ...models.polynomial import Polynomial
+from ...models.recipe import Recipe
+from ...models.steps import centred_sums
+from ...validation.evaluate import evaluate
+from ...validation.folds import Folds
 from .repeats import Repeats
 
 METHODS = ("Leaky: choose columns, then split", "Honest: choose inside each fold")
@@ -33,28 +39,19 @@ def repeated_screening(seed: int, columns: int = 10_000, keep: int = 50, tables:
     if not 1 <= keep <= min(columns, ROWS * 2 // 3):
         raise InputError(f"{keep} columns cannot be kept. Keep from 1 to {min(columns, ROWS * 2 // 3)}.")
     random, repeats, first = np.random.default_rng(seed), Repeats.none(METHODS), None
+    variables = tuple(Variable(str(column)) for column in range(columns))
+    recipe, folds = Recipe(Polynomial(1), keep_top=keep), Folds(np.arange(ROWS) % FOLDS, FOLDS)
     for _ in range(tables):
         x, y = random.standard_normal((ROWS, columns), np.float32), random.standard_normal(ROWS)
-        predictions, correlations = screened_predictions(x, y, np.arange(ROWS) % FOLDS, keep)
-        first = first or (y, predictions, correlations)
-        mse = np.mean((predictions - y) ** 2, axis=1, keepdims=True)
+        sample = Sample(variables, x.astype(float), y)
+        honest = evaluate(recipe, sample, folds)
+        both = evaluate(recipe, honest.prepared, folds), honest  # the columns that all rows would choose: the leak
+        first = first or (y, y - [each.held_out_residuals(1) for each in both], _correlations(sample))
+        mse = np.array([each.sweep.cv_mse[1:] for each in both])
         repeats = repeats.extended(mse, np.full_like(mse, NOISE_VARIANCE))
         yield Leakage(METHODS, repeats.estimates, repeats.truths, *first, keep)
 
 
-def screened_predictions(x: Floats, y: Floats, labels: Ints, keep: int) -> tuple[Floats, Floats]:
-    """Held-out predictions by each method, and every column's correlation with y over all rows."""
-    fitting = labels != np.arange(labels.max() + 2)[:, None]  # the last of these leaves nothing out
-    shares = (fitting / fitting.sum(axis=1, keepdims=True)).astype(x.dtype)
-    centred = y - shares @ y[:, None]
-    spreads = (shares @ x**2 - (shares @ x) ** 2) * (shares * centred**2).sum(axis=1, keepdims=True)
-    correlations = (shares * centred).astype(x.dtype) @ x / np.sqrt(spreads)
-    strongest = np.argpartition(-np.abs(correlations), keep - 1, axis=1)[:, :keep]
-    predictions = np.empty((2, len(y)))
-    for fold, rows in enumerate(fitting[:-1]):
-        for method, chosen in ((LEAKY, strongest[-1]), (HONEST, strongest[fold])):
-            matrix = np.column_stack([np.ones(len(y)), x[:, chosen]])
-            # Independent noise columns are nearly orthogonal, so the normal equations lose no digits that matter.
-            weights = np.linalg.solve(matrix[rows].T @ matrix[rows], y[rows] @ matrix[rows])
-            predictions[method, ~rows] = matrix[~rows] @ weights
-    return predictions, correlations[-1]
+def _correlations(sample: Sample) -> Floats:
+    _, products, squares = centred_sums(sample, sample.numeric())
+    return np.asarray(products / np.sqrt(squares * len(sample) * sample.y.var()))

@@ -1,14 +1,19 @@
-"""Many samples from one generator, with every polynomial degree fitted to all of them at once."""
+"""Many samples from one generator, validated together as the groups of one table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
-from numpy.polynomial.legendre import legvander
+from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from ...base.arrays import Floats
 from ...base.problems import InputError
+from ...data.sample import Sample, Variable
 from ...data.synthetic import Synthetic
+from ...models.polynomial import Polynomial
+from ...models.recipe import Recipe
+from ...validation.evaluate import evaluate
+from ...validation.folds import NEVER_HELD_OUT, Folds
 
 MOST_ROWS = 1_000
 MOST_DEGREE = 15
@@ -72,27 +77,29 @@ def draw(source: Synthetic, samples: int, random: np.random.Generator) -> tuple[
     return x, noisy(source, x, random)
 
 
-def basis(x: Floats, low: float, high: float, degree: int) -> Floats:
-    """(..., rows) -> (..., rows, degree + 1). Legendre polynomials are well conditioned on evenly spread x."""
-    return np.asarray(legvander((2 * x - low - high) / (high - low), degree))
+def misses(x: Floats, y: Floats, max_degree: int, folds: Folds, degrees: Sequence[int] | None = None) -> Floats:
+    """Held-out errors of polynomials, (samples, degrees, rows). `folds` divides the rows of each sample alike."""
+    samples, rows = y.shape
+    variables = Variable("x"), Variable("sample", "category", tuple(map(str, range(samples))))
+    sample = Sample(variables, np.array([x.ravel(), np.repeat(np.arange(samples), rows)]).T, y.ravel())
+    recipe = Recipe(Polynomial(max_degree), grouping="separate")
+    evaluation = evaluate(recipe, sample, Folds(np.tile(folds.labels, samples), folds.count))
+    errors = [evaluation.held_out_residuals(degree) for degree in degrees or range(max_degree + 1)]
+    return np.reshape(errors, (-1, samples, rows)).swapaxes(0, 1)
 
 
-def nested_weights(matrix: Floats, y: Floats) -> Floats:
-    """(samples, rows, terms) and (samples, rows) -> (samples, terms, degrees).
+def holding_out(first: int, rows: int) -> Folds:
+    return Folds(np.where(np.arange(rows) < first, 0, NEVER_HELD_OUT), 1)
 
-    R is triangular, so the fit to the first d columns has weights R⁻¹[:, :d] · (Qᵀy)[:d]: a cumulative sum.
+
+def fitted(x: Floats, y: Floats, max_degree: int, held: int, grid: Floats) -> tuple[Floats, Floats]:
+    """Fit every degree to all but the first `held` rows. Gives the errors on those, and the curves along the grid.
+
+    A polynomial is fixed by a few of its values, so only those are predicted: as held-out rows with a y of 0.
     """
-    with_y = np.concatenate([matrix, y[..., None]], axis=-1)  # the last column of its R is Qᵀy
-    triangle = np.asarray(np.linalg.qr(with_y, mode="r"))[..., : matrix.shape[-1], :]
-    return np.cumsum(np.linalg.inv(triangle[..., :-1]) * triangle[..., None, :, -1], axis=-1)
-
-
-def errors(matrix: Floats, y: Floats, weights: Floats) -> Floats:
-    """The MSE of each degree on these rows: (samples, degrees)."""
-    return np.asarray(np.mean((matrix @ weights - y[..., None]) ** 2, axis=-2))
-
-
-def true_errors(source: Synthetic, weights: Floats) -> Floats:
-    """The expected squared error of each degree on new rows: (samples, degrees)."""
-    matrix = basis(source.quadrature()[0], source.low, source.high, weights.shape[-2] - 1)
-    return source.true_mse(np.swapaxes(weights, -1, -2) @ matrix.T)
+    nodes, (low, high) = chebpts1(max_degree + 1), (grid.min(), grid.max())
+    probes = np.tile(low + (high - low) * (nodes + 1) / 2, (len(x), 1))
+    x, y = np.hstack([probes, x]), np.hstack([np.zeros_like(probes), y])
+    errors = misses(x, y, max_degree, holding_out(len(nodes) + held, x.shape[1]))
+    along = np.linalg.solve(*(chebvander(u, max_degree).T for u in (nodes, (2 * grid - low - high) / (high - low))))
+    return errors[..., len(nodes) : len(nodes) + held], errors[..., : len(nodes)] @ -along

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...data.synthetic import Synthetic
 from ...validation.folds import share_of
-from .repeats import Repeats, basis, batches, check_size, draw, errors, nested_weights, true_errors
+from .repeats import Repeats, batches, check_size, draw, fitted
 
 METHODS = ("Chosen on validation rows", "Chosen on the test rows")
 SHARE = 0.1
@@ -15,14 +15,11 @@ SHARE = 0.1
 def repeated_selection(source: Synthetic, max_degree: int, samples: int = 2000) -> Iterator[Repeats]:
     """Each sample is split 80/10/10. Both methods report the test error of the degree that they chose."""
     held = share_of(SHARE, source.rows)
-    fitting, validation, test = slice(2 * held, None), slice(held), slice(held, 2 * held)
     check_size(source, max_degree, source.rows - 2 * held)
     random, repeats = np.random.default_rng(source.seed), Repeats.none(METHODS)
     for count in batches(samples, (source.rows + 100) * (max_degree + 1)):
-        x, y = draw(source, count, random)
-        matrix = basis(x, source.low, source.high, max_degree)
-        weights = nested_weights(matrix[:, fitting], y[:, fitting])
-        scores = np.array([errors(matrix[:, rows], y[:, rows], weights) for rows in (validation, test)])
+        errors, curves = fitted(*draw(source, count, random), max_degree, 2 * held, source.quadrature()[0])
+        scores = np.mean(np.split(errors**2, 2, axis=2), axis=3)  # on the validation rows, then the test rows
         chosen = np.arange(count), scores.argmin(axis=-1)
-        repeats = repeats.extended(scores[1][chosen], true_errors(source, weights)[chosen])
+        repeats = repeats.extended(scores[1][chosen], source.true_mse(curves[chosen]))
         yield repeats

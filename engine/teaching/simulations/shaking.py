@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...base.problems import InputError
-from .repeats import MOST_DEGREE, basis, nested_weights
+from .repeats import MOST_DEGREE, fitted
 
 SHAKES = 30
 
@@ -35,5 +35,4 @@ def shaken(x: Floats, y: Floats, max_degree: int, share: float, sideways: bool, 
     xs, ys = x + moves * sideways, y + moves * (not sideways)
     low, high = float(x.min()), float(x.max())
     grid = low + (high - low) * np.arange(-12, 133) / 120
-    weights = nested_weights(basis(xs, low, high, max_degree), ys)
-    return Shaken(xs, ys, grid, np.moveaxis(basis(grid, low, high, max_degree) @ weights, -1, 0), nudge)
+    return Shaken(xs, ys, grid, fitted(xs, ys, max_degree, 0, grid)[1].swapaxes(0, 1), nudge)

@@ -1,7 +1,8 @@
-"""The simulations fit thousands of samples at once by their own route, which must agree with the engine's."""
+"""The simulations validate thousands of samples at once, which must agree with taking each alone."""
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from scipy.stats import norm
 
 from engine import cross_validate
@@ -9,6 +10,7 @@ from engine.analysis.analysis import analyse
 from engine.base.problems import InputError
 from engine.data.sample import Sample, Variable
 from engine.data.synthetic import Synthetic
+from engine.models.recipe import Recipe
 from engine.project.project import new_project, synthetic_project
 from engine.teaching.lessons.step_settings import with_settings
 from engine.teaching.simulations import repeats
@@ -16,7 +18,7 @@ from engine.teaching.simulations.bias_variance import decomposition
 from engine.teaching.simulations.cost import duration, timed_validation
 from engine.teaching.simulations.estimates import estimates_of, repeated_estimates
 from engine.teaching.simulations.future import forecasts, simulated_prices
-from engine.teaching.simulations.leakage import HONEST, LEAKY, repeated_screening, screened_predictions
+from engine.teaching.simulations.leakage import HONEST, LEAKY, repeated_screening
 from engine.teaching.simulations.likelihood import NoisyLine, likelihood, running_estimates
 from engine.teaching.simulations.selection import repeated_selection
 from engine.teaching.simulations.shaking import shaken
@@ -39,34 +41,51 @@ def pairs(source=SOURCE):
 
 def test_batched_fits_have_the_engines_training_and_true_errors():
     x, y = pairs()
-    matrix = repeats.basis(x[None], 2, 5, 10)
-    weights = repeats.nested_weights(matrix, y[None])
+    _, curves = repeats.fitted(x[None], y[None], 10, 0, np.append(x, SOURCE.quadrature()[0]))
     study = analyse(with_settings(synthetic_project(SOURCE), {"test_fraction": 0})).study
-    assert repeats.errors(matrix, y[None], weights)[0] == pytest.approx(study.sweep.train_mse, rel=1e-9)
-    assert repeats.true_errors(SOURCE, weights)[0] == pytest.approx(study.true_mse, rel=1e-9)
+    assert np.mean((curves[0, :, :40] - y) ** 2, axis=1) == pytest.approx(study.sweep.train_mse, rel=1e-9)
+    assert SOURCE.true_mse(curves[0, :, 40:]) == pytest.approx(study.true_mse, rel=1e-9)
 
 
 def test_batched_estimates_are_the_engines_on_the_same_folds():
-    x, y = pairs()
-    holdout, *others = estimates_of(repeats.basis(x[None], 2, 5, 3), y[None])[:, 0]
-    expected = [cross_validate(x, y, 3, np.arange(40) % k).cv_mse[3] for k in (2, 5, 10, 40)]
+    x, y = repeats.draw(replace(SOURCE, rows=43), 3, np.random.default_rng(0))
+    holdout, *others = estimates_of(x, y, 3)[:, 1]
+    x, y = x[1], y[1]
+    expected = [cross_validate(x, y, 3, np.arange(43) % k).cv_mse[3] for k in (2, 5, 10, 43)]
     assert others == pytest.approx(expected, rel=1e-9)
-    assert holdout == pytest.approx(np.mean((np.polynomial.Polynomial.fit(x[8:], y[8:], 3)(x[:8]) - y[:8]) ** 2))
+    assert holdout == pytest.approx(np.mean((np.polynomial.Polynomial.fit(x[9:], y[9:], 3)(x[:9]) - y[:9]) ** 2))
 
 
-def test_honest_screening_is_the_engines_and_leaky_screening_is_not():
-    random = np.random.default_rng(0)
-    x, y, labels = random.standard_normal((60, 300)), random.standard_normal(60), np.arange(60) % 10
+def test_honest_screening_chooses_inside_each_fold_and_leaky_screening_does_not():
+    random, found = np.random.default_rng(0), next(repeated_screening(0, 300, 8))
+    x, y = random.standard_normal((100, 300), np.float32).astype(float), random.standard_normal(100)
 
-    def engine_mse(columns, keep):
+    def plain_mse(columns, keep):
         sample = Sample(tuple(Variable(f"c{n}") for n in range(columns.shape[1])), columns, y)
-        return evaluate(recipe(max_complexity=1, keep_top=keep), sample, Folds(labels, 10)).sweep.cv_mse[1]
+        given = recipe(max_complexity=1, keep_top=keep), sample, Folds(np.arange(100) % 10, 10)
+        return evaluate(*given, accelerators=()).sweep.cv_mse[1]
 
-    predictions, correlations = screened_predictions(x, y, labels, 8)
-    mse = np.mean((predictions - y) ** 2, axis=1)
-    assert correlations == pytest.approx(np.corrcoef(y, x.T)[0, 1:])
-    assert mse[HONEST] == pytest.approx(engine_mse(x, 8))
-    assert mse[LEAKY] == pytest.approx(engine_mse(x[:, np.argsort(-np.abs(correlations))[:8]], None))
+    mse = np.mean((found.predictions - y) ** 2, axis=1)
+    assert found.correlations == pytest.approx(np.corrcoef(y, x.T)[0, 1:])
+    assert found.estimates[:, 0] == pytest.approx(mse)
+    assert mse[HONEST] == pytest.approx(plain_mse(x, 8))
+    assert mse[LEAKY] == pytest.approx(plain_mse(x[:, np.argsort(-np.abs(found.correlations))[:8]], None))
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        repeated_selection(Synthetic(rows=20), 15, 200),
+        repeated_estimates(Synthetic(rows=32), 15, 200),
+        repeated_estimates(Synthetic(rows=10), 0, 200),
+        decomposition(Synthetic(rows=11), 10, 200),  # its middle x is also one of the points that are predicted
+        repeated_screening(0, 100, 50, 2),
+        repeated_screening(0, 100, 1, 2),
+    ],
+)
+def test_no_simulation_falls_back_on_refitting_each_sample(run, monkeypatch):
+    monkeypatch.setattr(Recipe, "fit", lambda *_: pytest.fail("it was refitted"))
+    assert [*run][-1].count in (2, 200)
 
 
 def test_the_log_likelihood_is_that_of_the_gaussians():
