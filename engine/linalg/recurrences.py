@@ -42,6 +42,13 @@ def lanczos(u: Floats, start: Floats | float, size: int, drift: float = 0) -> tu
     return basis[: len(recurrence)], recurrence, None
 
 
+def made_orthonormal(gram: Floats, recurrence: Floats) -> tuple[Floats, Floats]:
+    """With gram = L·Lᵀ, the rows of L⁻¹·basis are orthonormal. Gives L⁻¹, and the recurrence that they have."""
+    lower = np.linalg.cholesky(gram)
+    inverse = np.linalg.inv(lower)
+    return inverse, lower.T @ recurrence @ inverse[:-1, :-1].T
+
+
 def _gram(basis: Floats, allowed: float) -> tuple[Floats, float]:
     """With how far it strays from the identity. It is left unfinished once that is more than allowed.
 
@@ -81,6 +88,16 @@ def _extend(basis: Floats, u: Floats, against_all: bool) -> Floats:
     return shares.T
 
 
+def follow(recurrence: Floats, u: Floats, basis: Floats) -> None:
+    """Fill in a basis from its first vector, by three terms. Only for where no value stands apart."""
+    alongs, lengths, earlier = recurrence.diagonal().tolist(), recurrence.diagonal(-1).tolist(), np.zeros(len(u))
+    for along, length, last, vector in zip(alongs, lengths, basis, basis[1:], strict=False):
+        np.multiply(np.subtract(u, along, vector), last, vector)
+        vector -= earlier
+        vector *= 1 / length
+        np.multiply(last, length, earlier)
+
+
 class Entries(Protocol):
     """Rows, or numbers that stand for them. Vectors are shaped (..., entries)."""
 
@@ -102,16 +119,15 @@ def arnoldi(entries: Entries, fitting: Bools, size: int) -> tuple[Floats, Floats
     mask, start = fitting[:, None].astype(float), entries.ones
     basis = np.empty((size, len(mask), len(start))).swapaxes(0, 1)
     basis[:, :1] = start / np.sqrt(mask @ start**2)[:, None]
-    shares = _three_terms(entries, basis, mask[:, 0])
-    if shares is None:
-        shares = _against_all(entries, basis, mask)
+    shares, clean = _three_terms(entries, basis, mask[:, 0])
+    _against_all(entries, basis, mask, shares, clean)
     sound = np.diagonal(shares, 1, 1, 2) > _BREAKDOWN * np.sqrt(np.vecdot(shares, shares))
     return basis, shares.mT, 1 + sound.cumprod(axis=1).sum(axis=1)
 
 
 @np.errstate(all="ignore")
-def _three_terms(entries: Entries, basis: Floats, mask: Floats) -> Floats | None:
-    """Fill in the bases by the three-term recurrence alone, which is twice as quick. None if any of them drifts."""
+def _three_terms(entries: Entries, basis: Floats, mask: Floats) -> tuple[Floats, int]:
+    """Fill in the bases by the quick recurrence alone. Gives its shares, and how many vectors came before any drift."""
     vectors, size = basis.swapaxes(0, 1), basis.shape[1]
     alongs, lengths = np.zeros((2, size, len(mask), 1))
     inside = vectors[0] * mask
@@ -126,21 +142,21 @@ def _three_terms(entries: Entries, basis: Floats, mask: Floats) -> Floats | None
         np.sqrt(np.vecdot(vector, inside), length[:, 0])
         np.divide(vector, length, vectors[step])
         inside /= length
-    # Drift builds up from step to step, so two clean vectors vouch for all before them.
-    overlaps = (basis[:, -2:] * mask[:, None]) @ basis.mT - np.eye(size)[-2:]
-    if not (np.abs(overlaps).max() <= _NO_DRIFT and np.abs(vectors[-1]).max() < CEILING):
-        return None
+    overlaps = np.abs((basis * mask[:, None]) @ basis.mT - np.eye(size)).max(axis=0)
+    drifts, clean = np.tril(overlaps).max(axis=1), size
+    if not (drifts.max() <= _NO_DRIFT and np.abs(vectors[-1]).max() < CEILING):
+        # What is kept must be far cleaner, since the later steps build on it.
+        is_clean = (drifts <= _NO_DRIFT / 20) & (np.abs(vectors).max(axis=(1, 2)) < CEILING)
+        clean = max(1, int(is_clean.argmin()))
     shares, steps = np.zeros((len(mask), size - 1, size)), np.arange(size - 1)
     shares[:, steps, steps], shares[:, steps, steps + 1] = alongs[1:, :, 0].T, lengths[1:, :, 0].T
     shares[:, steps[1:], steps[:-1]] = lengths[1:-1, :, 0].T
-    return shares
+    return shares, clean
 
 
-def _against_all(entries: Entries, basis: Floats, mask: Floats) -> Floats:
-    """Fill in the bases, taking from each vector its share of all before it, twice."""
-    size = basis.shape[1]
-    shares = np.zeros((len(mask), size - 1, size))
-    for step in range(1, size):
+def _against_all(entries: Entries, basis: Floats, mask: Floats, shares: Floats, start: int) -> None:
+    """Fill in the rest of the bases and shares, taking from each vector its share of all before it, twice."""
+    for step in range(start, basis.shape[1]):
         pulse()
         known, vector = basis[:, :step], entries.times_x(basis[:, step - 1 : step])
         first = (vector * mask) @ known.mT
@@ -152,7 +168,6 @@ def _against_all(entries: Entries, basis: Floats, mask: Floats) -> Floats:
         np.concatenate([first + second, length], axis=2, out=shares[:, step - 1 : step, : step + 1])
         vector /= np.maximum(length, 1e-100)
         np.minimum(np.maximum(vector, -CEILING), CEILING, out=basis[:, step : step + 1])
-    return shares
 
 
 def singled_out(basis: Floats) -> Bools:

@@ -7,12 +7,14 @@ the rows.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
-from ...linalg.recurrences import lanczos
+from ...linalg.chebyshev import Chebyshev
+from ...linalg.recurrences import lanczos, made_orthonormal
 from ...models.orthogonal import distinct_values
 
 BLOCK_ROWS = 10_000  # so that a block's basis stays in the processor's cache
@@ -49,19 +51,18 @@ def merged_block(u: Floats, y: Floats, distinct: Floats, keep_basis: bool) -> Bl
     return Block(distinct, None, weights, weights * means, leftover, distinct, to_rows)
 
 
-def compressed_block(u: Floats, y: Floats, size: int, keep_basis: bool = False) -> Block:
-    """Exact for polynomials with up to `size` coefficients."""
+def compressed_block(u: Floats, y: Floats, size: int, keep_basis: bool = False, is_even: bool = False) -> Block:
+    """Exact for polynomials with up to `size` coefficients. It takes half the time where u is evenly spread."""
     if len(u) <= size:
         return plain_block(u, y)
     distinct = distinct_values(u, size + 1)
     if len(distinct) <= size:
         return merged_block(u, y, distinct, keep_basis)
-    basis, recurrence, gram = lanczos(u, 1.0, size, _DRIFT)
-    inverse = np.eye(len(basis))
-    if gram is not None:  # with gram = L·Lᵀ, the rows of L⁻¹·basis are orthonormal, and L gives their recurrence
-        lower = np.linalg.cholesky(gram)
-        inverse = np.linalg.inv(lower)
-        recurrence = lower.T @ recurrence @ inverse[:-1, :-1].T
+    chebyshev = Chebyshev.across(u, size) if is_even else None
+    if not (chebyshev and (found := chebyshev.orthonormal(basis := chebyshev.at(u)))):
+        basis, recurrence, gram = lanczos(u, 1.0, size, _DRIFT)
+        found = (np.eye(len(basis)), recurrence) if gram is None else made_orthonormal(gram, recurrence)
+    inverse, recurrence = found
     diagonal, coupling, ones = np.zeros((3, len(basis)))  # no polynomial of the top degree is ever multiplied by x
     diagonal[:-1], coupling[:-1], ones[0] = recurrence.diagonal(), recurrence.diagonal(-1), np.sqrt(len(u))
     coordinates, total = inverse @ (basis @ y), float(y @ y)
@@ -80,13 +81,14 @@ def blocks_by_label(labels: Ints, parts: int) -> Iterator[tuple[int, Ints]]:
     stretch = -(-len(labels) // stretches)
     for start in range(0, len(labels), stretch):
         local = labels[start : start + stretch]
-        order = np.argsort(local, kind="stable") + start
-        first = 0
-        for label, count in enumerate(np.bincount(local + 1).tolist(), -1):
+        order = np.argsort(local, kind="stable")
+        firsts = local.searchsorted(np.arange(-1, parts + 1, dtype=local.dtype), sorter=order).tolist()
+        order += start
+        for label, (first, end) in enumerate(pairwise(firsts), -1):
+            count = end - first
             pieces = max(round(count / BLOCK_ROWS), min(count, 1))
             for piece in range(pieces):
                 yield label, order[first + count * piece // pieces : first + count * (piece + 1) // pieces]
-            first += count
 
 
 class Stack:
@@ -96,8 +98,9 @@ class Stack:
         self.ones = np.concatenate([block.ones for block in blocks])
         self.y = np.concatenate([block.y for block in blocks])
         self._diagonal = np.concatenate([block.diagonal for block in blocks])
-        coupling = np.concatenate([np.zeros(len(b.y)) if b.coupling is None else b.coupling for b in blocks])[:-1]
+        coupling = np.concatenate([np.zeros(len(b.y)) if b.coupling is None else b.coupling for b in blocks])
         self._coupling = coupling if coupling.any() else None
+        self._coupling_back = np.roll(coupling, 1)
         # The entries that are each one value of x, in the order of those values.
         points = np.flatnonzero(np.concatenate([np.full(len(block.y), block.coupling is None) for block in blocks]))
         points = points[self._diagonal[points].argsort()]
@@ -109,10 +112,12 @@ class Stack:
         self._tie_ratios = self.ones[self._ties] / self.ones[self._tied_to]
 
     def times_x(self, vectors: Floats) -> Floats:
-        product = vectors * self._diagonal
+        product: Floats = np.multiply(vectors, self._diagonal, order="C")
         if self._coupling is not None:
-            product[..., :-1] += vectors[..., 1:] * self._coupling
-            product[..., 1:] += vectors[..., :-1] * self._coupling
+            # The last coupling is 0, so the vectors can lie end to end, which is quicker.
+            flat = product.reshape(-1)
+            flat[1:] += (vectors * self._coupling).reshape(-1)[:-1]
+            flat[:-1] += (vectors * self._coupling_back).reshape(-1)[1:]
         return product
 
     def even_out_ties(self, vectors: Floats) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.progress import Progress, portion, unreported
-from ...linalg.recurrences import arnoldi
+from ...linalg.recurrences import arnoldi, follow
 from ...models.orthogonal import distinct_values
 from .compression import BLOCK_ROWS, Block, Stack, plain_block
 from .left_out import SHORTCUT_FLOOR
@@ -27,8 +27,9 @@ class RowPass:
         self.pairs, self.plain = pairs, _plain_rows(pairs) if plain is None else plain
         self._others = np.ones(len(pairs), bool)
         self._others[self.plain] = False
-        is_small = len(pairs) * pairs.size <= _KEPT_CELLS
-        self._kept = list(self._blocks(progress, keep_basis=True)) if is_small else []
+        self._is_even = not len(self.plain) and pairs.outliers is None
+        keeps = len(pairs) * pairs.size <= _KEPT_CELLS and not self._is_even
+        self._kept = list(self._blocks(progress, keep_basis=True)) if keeps else []
         blocks = [block for _, block in self._kept or self._blocks(progress, keep_basis=False)]
         self._stack = Stack(blocks)
         self._values = distinct_values(np.concatenate([block.distinct for block in blocks]), pairs.size + 1)
@@ -39,19 +40,13 @@ class RowPass:
     def in_sample(self, progress: Progress) -> Iterator[tuple[Ints, Floats, Floats]]:
         """Each block's rows, with their residuals and 1 - leverage, shaped (degrees, rows).
 
-        Fresh memory costs as much as the arithmetic, so each block overwrites the last. A large table's bases are
-        built again, not kept.
+        Fresh memory costs as much as the arithmetic, so each block overwrites the last.
         """
-        stack, size, rank = self._stack, self.pairs.size, int(self.whole.ranks[0])
-        basis = arnoldi(stack, np.ones((1, len(stack.y)), bool), rank)[0][0]
+        size, rank = self.pairs.size, int(self.whole.ranks[0])
         workspace = np.empty((2, size, max(len(self.plain), min(BLOCK_ROWS, len(self.pairs)))))
         workspace[:, rank:] = np.nan
-        start = 0
-        for rows, block in self._kept or self._blocks(progress, keep_basis=True):
-            y, (residuals, slack) = self.pairs.scaled(rows)[1], workspace[:, :, : len(rows)]
-            assert block.to_rows is not None
-            block.to_rows(basis[:, start : start + len(block.y)], slack[:rank])
-            start += len(block.y)
+        for rows, y in (self._followed if self._is_even else self._expanded)(workspace[1, :rank], progress):
+            residuals, slack = workspace[:, :, : len(rows)]
             room = np.ones(len(rows))
             for column, coordinate, residual in zip(slack[:rank], self.whole.coordinates[0], residuals, strict=False):
                 y = np.subtract(y, np.multiply(column, coordinate, residual), residual)
@@ -85,19 +80,39 @@ class RowPass:
             limits -= [np.count_nonzero(u == u[row]) == 1 for row in rows]
         return fit_subsets(self._stack, ~held_out, held_out, limits, self.pairs.size)
 
+    def _followed(self, out: Floats, progress: Progress) -> Iterator[tuple[Ints, Floats]]:
+        """Each block's rows and y, once the whole fit's orthonormal basis on them is in `out`."""
+        for rows in self._stretches(progress):
+            u, y = self.pairs.scaled(rows)
+            out[0] = len(self.pairs) ** -0.5
+            follow(self.whole.recurrences[0], u, out[:, : len(u)])
+            yield np.arange(rows.start, rows.stop), y
+
+    def _expanded(self, out: Floats, progress: Progress) -> Iterator[tuple[Ints, Floats]]:
+        """The same through the blocks' own bases, which keeps three more digits on clustered x."""
+        basis, start = arnoldi(self._stack, np.ones((1, len(self._stack.y)), bool), len(out))[0][0], 0
+        for rows, block in self._kept or self._blocks(progress, keep_basis=True):
+            assert block.to_rows is not None
+            block.to_rows(basis[:, start : start + len(block.y)], out[:, : len(rows)])
+            start += len(block.y)
+            yield rows, self.pairs.scaled(rows)[1]
+
     def _blocks(self, progress: Progress, keep_basis: bool) -> Iterator[tuple[Ints, Block]]:
         if len(self.plain):
             yield self.plain, plain_block(*self.pairs.scaled(self.plain))
+        for rows in self._stretches(progress):
+            yield from self.pairs.blocks(rows.start + np.flatnonzero(self._others[rows]), keep_basis)
+
+    def _stretches(self, progress: Progress) -> Iterator[slice]:
         total = len(self.pairs)
         count = -(-total // BLOCK_ROWS) if len(self.plain) < total else 0
         for index in range(count):
             progress(index / count)
-            start, end = total * index // count, total * (index + 1) // count
-            yield from self.pairs.blocks(start + np.flatnonzero(self._others[start:end]), keep_basis)
+            yield slice(total * index // count, total * (index + 1) // count)
 
 
 def _plain_rows(pairs: Pairs) -> Ints:
     if len(pairs) <= _PLAIN_ROWS:
         return np.arange(len(pairs))
-    apart = np.flatnonzero(pairs.outliers.among(pairs.x))
+    apart = np.flatnonzero(pairs.outliers.among(pairs.x) if pairs.outliers else [])
     return apart if len(apart) <= _PLAIN_ROWS else apart[:0]

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ...base.arrays import Bools, Floats, Ints
 from ...base.progress import batches
 from ...data.sample import Sample
+from ...linalg.chebyshev import Chebyshev
 from ...linalg.nested import NestedSolution
 from ...models.design import assemble
 from ...models.linear import LinearPath
@@ -83,8 +84,8 @@ class Pairs:
     def blocks(self, rows: Ints, keep_basis: bool = False) -> list[tuple[Ints, Block]]:
         """These rows as up to two blocks, each with its rows. Outliers in x keep entries of their own."""
         x, y = self.x.take(rows), self.y.take(rows)
-        apart, blocks = self.outliers.among(x), []
-        if apart.any():
+        blocks = []
+        if self.outliers and (apart := self.outliers.among(x)).any():
             u, centred = self._scaled(x[apart], y[apart])
             few = len(u) <= self.size
             blocks.append(
@@ -93,12 +94,14 @@ class Pairs:
             rest = ~apart
             rows, x, y = rows[rest], x[rest], y[rest]
         if len(rows):
-            blocks.append((rows, compressed_block(*self._scaled(x, y), self.size, keep_basis)))
+            blocks.append((rows, compressed_block(*self._scaled(x, y), self.size, keep_basis, not self.outliers)))
         return blocks
 
     @cached_property
-    def outliers(self) -> Outliers:
-        return Outliers(self.x, self.size)
+    def outliers(self) -> Outliers | None:
+        """None where x fills its range so evenly that no value can stand apart."""
+        chebyshev, probe = Chebyshev.across(self.x, self.size), self.x[:: max(1, len(self) // _PROBE_ROWS)]
+        return None if self.size > 1 and chebyshev.orthonormal(chebyshev.at(probe)) else Outliers(self.x, self.size)
 
     def path(self, fits: SubsetFits, subset: int, leftover: float, rows: int) -> LinearPath:
         """One subset's fits in the units of the rows, given the leftover and row count of its blocks."""

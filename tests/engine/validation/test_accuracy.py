@@ -75,6 +75,11 @@ CASES = {  # x, highest degree, folds
     "twofold doses, compressed": (np.repeat(2.0 ** np.arange(30), 20), 10, 3),
     "skewed, in triplicate": (np.repeat(random.lognormal(0, 1.5, 150), 3), 20, 3),
     "ties between two clusters": (np.append(np.arange(600) % 2 + random.normal(0, 1e-3, 600), [0.5] * 6), 16, 3),
+    # Spread evenly enough for Chebyshev's polynomials, or only just too unevenly.
+    "even, each row": (1.7e9 + random.uniform(0, 3600, 510), 12, 510),
+    "even whole numbers": (random.integers(0, 100, 900) * 1.0, 20, 3),
+    "even but for a gap": (np.append(random.uniform(0, 1, 400), random.uniform(1.3, 2, 400)), 14, 3),
+    "even, but each fold is a third of the range": (np.arange(900) % 3 + random.uniform(0, 1, 900), 8, 3),
 }
 
 
