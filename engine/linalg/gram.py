@@ -4,8 +4,6 @@ Inner products square the condition number, and cannot tell a repeat from a near
 unless it can show that a QR factorisation of the rows would agree with it.
 """
 
-from contextlib import suppress
-
 import numpy as np
 from msgspec import Struct
 
@@ -14,22 +12,20 @@ from .nested import DEPENDENT, WELL_CONDITIONED
 
 _NUDGE = 1e-14  # above rounding, so that Cholesky's method gets past a repeat
 _DOUBTED = 1e-9
+_SPECK = 1e-9  # a share of a column this small is rounding
 _NEARLY_EXACT = 1e-12  # the share of y's sum of squares below which rounding could show in a fit's errors
-_SAFE_TO_SUBTRACT = 1e-4
-_FEW_COLUMNS, _OFTEN = 40, 8  # summing pays for more columns than this, where values repeat so often
-_WORST_CURVE = 1e8  # a condition number. Curves go through QR, which does not square it
 
 
 class Centred:
     """Some rows of a matrix and of y, less their means. The first column is all ones, and the rest are of size 1.
 
-    It takes the inner products of the whole matrix, and subtracts those of the other rows.
+    It takes the inner products of the whole matrix, and subtracts those of the other rows, which may be known.
     """
 
-    def __init__(self, matrix: Floats, gram: Floats, y: Floats, chosen: Bools) -> None:
+    def __init__(self, matrix: Floats, gram: Floats, y: Floats, chosen: Bools, known: Floats | None) -> None:
         self.matrix, self.chosen, self.count = matrix, chosen, int(np.count_nonzero(chosen))
-        others = matrix[~chosen]
-        self.gram: Floats = gram - others.T @ others
+        self.others = matrix[~chosen]
+        self.gram: Floats = gram - (self.others.T @ self.others if known is None else known)
         self.means: Floats = self.gram[0] / self.count
         self.gram -= self.means[:, None] * self.gram[0]
         self.offset = float(y[chosen].mean())
@@ -48,19 +44,24 @@ class Centred:
         padded[:, self.chosen] = vectors - vectors.mean(axis=1, keepdims=True)
         return (padded @ self.matrix).take(columns, axis=1)
 
-    def sums(self, places: Ints, columns: Ints) -> Floats:
-        """(places, columns): over the rows that share each place. Every place has some."""
-        counts, order = np.bincount(places), np.flatnonzero(self.chosen)[np.argsort(places)]
-        sums = np.add.reduceat(self.matrix[order], np.cumsum(counts) - counts)
-        return np.asarray(sums - counts[:, None] * self.means).take(columns, axis=1)
+    def vanish(self, coefficients: Floats, columns: Ints, floors: Floats) -> bool:
+        """Whether each of these combinations has a sum of squares within its floor. They involve few columns."""
+        involved = (np.abs(coefficients) > _SPECK).any(axis=0)
+        coefficients, columns = coefficients[:, involved], columns[involved]
+        left = (coefficients @ self.matrix.take(columns, axis=1).T).compress(self.chosen, axis=1)
+        left -= coefficients @ self.means[columns, None]
+        return bool((np.vecdot(left, left) <= floors).all())
 
 
 class Span(Struct, frozen=True, eq=False):
     """The span of some centred columns, with y projected on it."""
 
     rows: Centred
-    kept: Ints  # the columns that add something to those before them
-    root: Floats  # the kept columns times it are orthonormal
+    offered: Ints
+    kept: Ints  # those that add something to the ones before them
+    factor: Floats  # R of the kept columns
+    root: Floats  # its inverse: the kept columns times it are orthonormal
+    condition: float
     coordinates: Floats  # of y in that basis
     residuals: Floats
 
@@ -68,73 +69,37 @@ class Span(Struct, frozen=True, eq=False):
     def slopes(self) -> Floats:
         return self.root @ self.coordinates
 
+    def of_columns(self, columns: Ints) -> Floats:
+        """(kept, columns): the coordinates of columns that lie in it."""
+        found, is_kept = np.empty((len(columns), len(self.kept))), np.isin(columns, self.kept)
+        found[is_kept] = self.factor.T[self.kept.searchsorted(columns[is_kept])]
+        found[~is_kept] = self.rows.gram[columns[~is_kept]].take(self.kept, axis=1) @ self.root
+        return found.T
+
 
 def span_of(rows: Centred, offered: Ints) -> Span | None:
     from scipy.linalg import lapack
 
-    gram = rows.gram.take(offered, 0).take(offered, 1)
-    nudged = gram.copy().T
+    nudged = rows.gram.take(offered, 0).take(offered, 1).T
     nudged[np.diag_indices(len(offered))] += _NUDGE * rows.count
     factor, failed = lapack.dpotrf(nudged, overwrite_a=True, clean=False)
     adds = factor.diagonal() ** 2 > _DOUBTED * rows.count
     if failed or np.count_nonzero(adds) < 2:
         return None
-    kept, doubted, beside = offered[adds], offered[~adds], gram[adds]
-    factor, failed = lapack.dpotrf(beside.compress(adds, axis=1).T, overwrite_a=True)
-    root = lapack.dtrtri(factor, overwrite_c=True)[0]
-    if failed or _condition(root, rows.count) > WELL_CONDITIONED:
+    kept, doubted = offered[adds], offered[~adds]
+    factor, failed = lapack.dpotrf(rows.gram.take(kept, 0).take(kept, 1).T, overwrite_a=True)
+    root = lapack.dtrtri(factor)[0]
+    if failed or (condition := condition_of(root, rows.count)) > WELL_CONDITIONED:
         return None
     # The rows themselves must show that a doubted column is a combination of earlier ones.
+    shares = (rows.gram[doubted].take(kept, axis=1) @ root * (kept < doubted[:, None])) @ root.T
+    floors = DEPENDENT**2 / 4 * rows.gram.diagonal()[doubted]
+    if not rows.vanish(np.hstack([shares, -np.eye(len(doubted))]), np.append(kept, doubted), floors):
+        return None
     coordinates = rows.products(rows.y[None], kept) @ root
-    shares = np.vstack([beside[:, ~adds].T @ root * (kept < doubted[:, None]), coordinates]) @ root.T
-    combined = rows.combined(np.hstack([shares, -np.eye(len(shares), len(doubted))]), np.append(kept, doubted))
-    left, residuals = combined[:-1], rows.y - combined[-1]
-    are_repeats = (np.vecdot(left, left) <= DEPENDENT**2 / 4 * gram.diagonal()[~adds]).all()
+    residuals = rows.y - rows.combined(coordinates @ root.T, kept)[0]
     is_inexact = residuals @ residuals > _NEARLY_EXACT * (rows.y @ rows.y)
-    return Span(rows, kept, root, coordinates[0], residuals) if are_repeats and is_inexact else None
-
-
-def with_curves(span: Span, curves: Floats, places: Ints, sizes: Ints) -> tuple[Floats, Floats, Floats] | None:
-    """Fits of the span beside the first few columns of a curve: the span's slopes, the curve's, and the SSE.
-
-    `curves` is (sets, values, columns), centred, and `places` says which value each row has. `sizes` is (sets, fits),
-    ascending, and each result starts with that shape.
-    """
-    rows, (sets, values, width) = span.rows, curves.shape
-    used, roots = np.arange(width) < sizes[:, -1:], np.sqrt(np.bincount(places))[:, None]
-    bases, triangles = np.linalg.qr(curves * roots)
-    bases = ((bases / roots).mT * used[..., None]).reshape(sets * width, values)
-    if sets * width > _FEW_COLUMNS and values < rows.count / _OFTEN:
-        shared = bases @ rows.sums(places, span.kept) @ span.root
-    else:
-        shared = rows.products(bases.take(places, axis=1), span.kept) @ span.root
-    with suppress(np.linalg.LinAlgError):
-        shares, root, coordinates = _beyond(span, bases, shared, places, used)
-        added = coordinates[:, None] * (np.arange(width) < sizes[..., None])
-        sse = span.residuals @ span.residuals - np.vecdot(added, added)
-        own = np.linalg.inv(np.where(used[:, None], triangles, np.eye(width))) @ root * used[:, None]
-        is_precise = _condition(np.concatenate([own, shares.mT @ root], axis=1), rows.count) < _WORST_CURVE
-        if is_precise and sse.min() > _SAFE_TO_SUBTRACT * (span.residuals @ span.residuals):
-            return span.slopes - added @ root.mT @ shares, added @ own.mT, sse
-    return None
-
-
-def _beyond(span: Span, bases: Floats, shared: Floats, places: Ints, used: Bools) -> tuple[Floats, Floats, Floats]:
-    """For each set: the span's slopes for its basis, a root for what they leave of it, and y's coordinates there."""
-    rows, shares, eye = span.rows, shared @ span.root.T, np.eye(used.shape[1])
-    by_set = *used.shape, len(span.kept)
-    with suppress(np.linalg.LinAlgError):
-        root = np.linalg.inv(np.linalg.cholesky(eye - shared.reshape(by_set) @ shared.reshape(by_set).mT, upper=True))
-        if max(_condition(root, 1), _condition(shares.reshape(by_set).mT @ root, rows.count)) < WELL_CONDITIONED:
-            cross = (bases @ np.bincount(places, span.residuals)).reshape(used.shape)
-            return shares.reshape(by_set), root, (cross[:, None] @ root)[:, 0]
-    # A curve nearly lies in the span, as when it and a rare level both single out one row. Project the rows, twice.
-    left = bases.take(places, axis=1) - rows.combined(shares, span.kept)
-    more = rows.products(left, span.kept) @ span.root @ span.root.T
-    left = (left - rows.combined(more, span.kept)).reshape(*used.shape, rows.count)
-    basis, triangles = np.linalg.qr(left.mT)
-    root = np.linalg.inv(np.where(used[:, None], triangles, eye))
-    return (shares + more).reshape(by_set), root, span.residuals @ basis * used
+    return Span(rows, offered, kept, factor, root, condition, coordinates[0], residuals) if is_inexact else None
 
 
 def shrunken_slopes(triangle: Floats, coordinates: Floats, penalties: Floats) -> Floats:
@@ -158,6 +123,6 @@ def shrunken_slopes(triangle: Floats, coordinates: Floats, penalties: Floats) ->
     return turned(solved.T, "N").T @ triangle
 
 
-def _condition(root: Floats, rows: int) -> float:
+def condition_of(root: Floats, rows: int) -> float:
     """Of columns of size 1 on so many rows, from the root that makes them orthonormal."""
     return float(np.sqrt(rows) * np.abs(root).sum(axis=-2).max(initial=0))

@@ -97,8 +97,8 @@ def solve_nested(
 def _independent(columns: Floats, floors: Floats) -> tuple[Floats, Ints]:
     """An orthonormal basis (one vector a row) of the columns that add something to those before them."""
     height, width = columns.shape
-    if width <= height and (np.abs(columns.diagonal()) > floors).all():
-        return np.eye(width, height), np.arange(width)
+    if width <= height and not columns[:width][~(adds := np.abs(columns.diagonal()) > floors)].any():
+        return np.eye(width, height)[adds], np.flatnonzero(adds)
     if _WIDE < width <= height and (found := _by_diagonal(columns, floors)):
         return found
     basis = np.zeros((min(height, width), height))

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Bools, Floats, Ints
 from ..base.progress import pulse
 
 _BLOCK_CELLS = 60_000  # so that a block stays in the processor's cache
@@ -29,6 +29,14 @@ def triangle_of(matrix: Floats, y: Floats | None = None, weights: Floats | None 
             stacked[len(triangle) :] *= np.sqrt(weights[rows])[:, None]
         triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
     return triangle
+
+
+def triangle_without(matrix: Floats, repeats: Bools) -> Floats:
+    """A square R, where these columns are known to be combinations of earlier ones. Their rows are empty."""
+    order, triangle = np.argsort(repeats, kind="stable"), np.zeros((len(repeats), len(repeats)))
+    others = order[: np.count_nonzero(~repeats)]
+    triangle[others] = triangle_of(matrix[:, order])[: len(others), np.argsort(order)]
+    return np.triu(triangle)
 
 
 def quick_triangles_of(matrices: Floats) -> tuple[Floats, Floats | None]:

@@ -84,10 +84,12 @@ class Fits(Path):
         return Fit(self.preparation, self.path.predictor(complexity), float(self._spreads[complexity]))
 
     def predict_all(self, x: Floats) -> Floats:
-        return self.preparation.restored(self.path.predict_all(self.preparation.inputs(x)), self._spreads[:, None])
+        return self.restored(self.path.predict_all(self.preparation.inputs(x)))
 
     def predict_fitted(self, x: Floats, rows: slice) -> Floats:
-        fitted = self.path.predict_fitted(self.preparation.inputs(x), rows)
+        return self.restored(self.path.predict_fitted(self.preparation.inputs(x), rows))
+
+    def restored(self, fitted: Floats) -> Floats:
         return self.preparation.restored(fitted, self._spreads[:, None])
 
     def sse(self, fitted: Sample) -> Floats:

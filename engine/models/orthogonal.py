@@ -1,5 +1,6 @@
 """Powers of one input, as polynomials that are orthonormal on the fitting rows."""
 
+import math
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -123,6 +124,8 @@ def possible_degree(x: Floats, degree: int, intercept: bool) -> int:
 def learn_powers(x: Floats, index: int, degree: int, intercept: bool, step: int | None = None) -> OrthogonalPowers:
     """Equal values of x are merged into one weighted entry, so that rounding cannot tell them apart."""
     pulse()
+    if degree == 1 and intercept:
+        return _line(x[:, index], index, step)
     values, counts = np.unique(x[:, index], return_counts=True)
     pulse()
     degree = min(degree, len(values) - 1 if intercept else int(np.count_nonzero(values)))
@@ -137,3 +140,14 @@ def learn_powers(x: Floats, index: int, degree: int, intercept: bool, step: int 
         origin_scale = largest * float(np.linalg.norm(start))
     basis, recurrence, _ = lanczos(u, start, degree + intercept)
     return OrthogonalPowers(index, centre, scale, recurrence, Anchors.of(u, basis, weights), origin_scale, step)
+
+
+def _line(x: Floats, index: int, step: int | None) -> OrthogonalPowers:
+    """It needs only a mean and a spread, and wide tables have hundreds."""
+    centre, scale = unit_range(x)
+    u = (x - centre) / scale
+    u -= (mean := u.sum() / len(u))
+    spread = math.sqrt(u @ u / len(u))
+    return OrthogonalPowers(
+        index, centre, scale, np.array([[mean], [spread]]) if spread else np.zeros((1, 0)), step=step
+    )

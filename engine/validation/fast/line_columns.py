@@ -3,7 +3,7 @@
 A fold's own columns are these, rescaled, less those that its rows lack. So its fit can be written in these.
 """
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from msgspec import Struct
@@ -12,15 +12,20 @@ from msgspec.structs import replace
 from ...base.arrays import Bools, Floats, Ints
 from ...data.sample import Sample
 from ...linalg.gram import Centred, Span, span_of
+from ...linalg.triangle import triangle_without
 from ...models.design import Design
 from ...models.fit import Preparation
+from ...models.linear import LinearPath, from_triangle
 from ...models.ridge import Ridge
 from ...models.steps import Filled, FillGaps
+from ..folds import Folds
+from ..refits import Fold
 
 _LEAST_REACH = 1e-3  # of an input's range. A fold with less would lose digits in the shared scaling
+_OFTEN = 8  # summing by value pays where values repeat so often
 
 
-class LineColumns(Struct, frozen=True, eq=False):
+class LineColumns(Struct, frozen=True, eq=False, dict=True):
     preparation: Preparation
     sample: Sample  # as prepared
     design: Design
@@ -28,14 +33,25 @@ class LineColumns(Struct, frozen=True, eq=False):
     gram: Floats
     owners: Ints  # each column's input; -1 for the intercept
     is_number: Bools
+    held_out_grams: dict[Fold, Floats]  # where the folds share out the rows, these add up to the whole at no cost
 
     @classmethod
-    def of(cls, preparation: Preparation, sample: Sample) -> "LineColumns":
+    def of(cls, preparation: Preparation, sample: Sample, folds: Folds) -> "LineColumns":
         design = Ridge(1).design(sample)
         matrix = np.ascontiguousarray(design.matrix(sample.x))
         inputs = [owner for part in design.parts for _, owner in part.slots]
         owners = np.array([*inputs, -1])[design.layout.factors[:, 0]]
-        return cls(preparation, sample, design, matrix, matrix.T @ matrix, owners, np.isin(owners, sample.numeric()))
+        parts: dict[Fold, Floats] = {}
+        if folds.labels.min() >= 0 and not folds.forward and folds.count * len(owners) <= 2 * len(sample):
+            parts = {fold: (held := matrix[folds.held_out(fold)]).T @ held for fold in range(folds.count)}
+        gram = reduce(np.add, parts.values()) if parts else matrix.T @ matrix
+        return cls(preparation, sample, design, matrix, gram, owners, np.isin(owners, sample.numeric()), parts)
+
+    @cached_property
+    def along(self) -> tuple[Floats, Ints, Floats | None]:
+        """The first number's distinct values, each row's place among them and, if they are few, the sums at each."""
+        values, places = np.unique(self.sample.x[:, self.sample.numeric()[0]], return_inverse=True)
+        return values, places, _summed(self.matrix, places)[1] if _OFTEN * len(values) < len(places) else None
 
     def refilled(self, raw: Sample, fitting: Bools) -> "LineColumns":
         """With the medians of the fitting rows in the gaps."""
@@ -49,14 +65,14 @@ class LineColumns(Struct, frozen=True, eq=False):
         gram[self.is_number] = products = numbers.T @ matrix
         gram[:, self.is_number] = products.T
         preparation = replace(self.preparation, transforms=(filled,))
-        return replace(self, preparation=preparation, sample=sample, matrix=matrix, gram=gram)
+        return replace(self, preparation=preparation, sample=sample, matrix=matrix, gram=gram, held_out_grams={})
 
 
 class FoldColumns(Centred):
     """On one fold's fitting rows."""
 
-    def __init__(self, columns: LineColumns, fitting: Bools) -> None:
-        super().__init__(columns.matrix, columns.gram, columns.sample.y, fitting)
+    def __init__(self, columns: LineColumns, fold: Fold, fitting: Bools) -> None:
+        super().__init__(columns.matrix, columns.gram, columns.sample.y, fitting, columns.held_out_grams.get(fold))
         self.columns, self._is_level = columns, ~columns.is_number & (columns.owners >= 0)
 
     @cached_property
@@ -77,6 +93,36 @@ class FoldColumns(Centred):
         offered[seen[1:]] = np.diff(owners[seen]) == 0
         return span_of(self, np.flatnonzero(offered))
 
+    def along(self, columns: Ints) -> tuple[Floats, Ints, Floats | None]:
+        """As for all rows, with the sums of these columns, centred."""
+        values, places, sums = self.columns.along
+        counts = np.bincount(places[self.chosen], minlength=len(values))
+        present = counts > 0
+        if sums is not None:
+            sums, (others, lost) = sums - counts[:, None] * self.means, _summed(self.others, places[~self.chosen])
+            sums[others] -= lost
+            sums = sums[present].take(columns, axis=1)
+        return values[present], (present.cumsum() - 1)[places[self.chosen]], sums
+
+    def own_path(self, design: Design, span: Span, curve: Floats, y: Floats, candidates: int) -> LinearPath:
+        """Solve a family's own design on a few rows that have the inner products of these rows.
+
+        `curve` holds the design's first columns on them, with the row of their means first.
+        """
+        is_number, root = self.columns.is_number, np.sqrt(self.count)
+        straight = span.offered[np.argsort(~is_number[span.offered], kind="stable")]  # as the design's parts come
+        pool = np.zeros((len(curve), len(straight) + 1))
+        pool[0] = root * np.append(self.means[straight] * ~is_number[straight], 1)
+        pool[1 : 1 + len(span.kept), :-1] = span.of_columns(straight)
+        numbers = pool[:, : np.count_nonzero(is_number[straight])]
+        numbers *= root / np.linalg.norm(numbers, axis=0)
+        order = design.layout.factors[:, 0]
+        repeats = np.concatenate([np.zeros(curve.shape[1], bool), ~np.isin(straight, span.kept), [False]])[order]
+        columns = np.column_stack([np.hstack([curve, pool])[:, order], np.append(0, y)])
+        return from_triangle(
+            design, triangle_without(columns, np.append(repeats, False)), self.offset, self.count, candidates
+        )
+
     def coefficients(self, slopes: Floats, columns: Ints) -> Floats:
         """Of every column, from (candidates, columns). A level that these rows lack is predicted as the average one."""
         coefficients, owners = np.zeros((len(slopes), len(self.means))), self.columns.owners
@@ -85,3 +131,10 @@ class FoldColumns(Centred):
         unseen = self._is_level & (self.means == 0)
         coefficients[:, unseen] = coefficients * self.means @ (owners[:, None] == owners[unseen])
         return coefficients
+
+
+def _summed(matrix: Floats, places: Ints) -> tuple[Ints, Floats]:
+    """The places that occur, and the sum of the rows at each."""
+    order = np.argsort(places)
+    found, starts = np.unique(places[order], return_index=True)
+    return found, np.add.reduceat(matrix[order], starts)

@@ -9,7 +9,8 @@ from msgspec import Struct
 from ...base.arrays import Floats, Ints
 from ...base.progress import Progress, batches, portion
 from ...data.sample import Sample, Variable
-from ...linalg.gram import shrunken_slopes, with_curves
+from ...linalg.bends import bends_of
+from ...linalg.gram import shrunken_slopes
 from ...linalg.ridge import ridge_from_triangle
 from ...models.design import Design
 from ...models.family import Path, Predictor
@@ -22,7 +23,7 @@ from ...models.ridge import PENALTIES, Ridge
 from ...models.splines import Spline, cubics_of
 from ...models.steps import FillGaps
 from ..folds import Folds
-from ..refits import Accelerator, Fold, Refits
+from ..refits import Accelerator, Fold, Misses, Refits
 from .line_columns import FoldColumns, LineColumns
 from .pieces import curve_of
 from .splines import Piecewise
@@ -57,6 +58,12 @@ class WideTable(Accelerator):
     def fit_each(self, folds: Sequence[Fold]) -> Iterator[Fits]:
         return (self._fitted(fold) or next(self._otherwise.fit_each([fold])) for fold in folds)
 
+    def misses_in(self, fold: int, complexity: int | None = None) -> Iterator[Misses]:
+        if not isinstance((fits := self.fits(fold)).path, _Sums):
+            return super().misses_in(fold, complexity)
+        rows = np.flatnonzero(self.folds.held_out(fold))
+        return iter([Misses(rows, self.sample.y[rows] - fits.restored(fits.path.held_out))])
+
     @cached_property
     def _otherwise(self) -> Refits:
         given = self.recipe, self.sample, self.folds
@@ -64,29 +71,32 @@ class WideTable(Accelerator):
 
     @cached_property
     def _shared(self) -> LineColumns:
-        return LineColumns.of(*self.recipe.prepare(self.sample))
+        return LineColumns.of(*self.recipe.prepare(self.sample), self.folds)
 
     def _fitted(self, fold: Fold) -> Fits | None:
-        """A fold only has to predict. The fit to all rows also needs its own terms, which only ridge has here."""
+        """A fold only has to predict. The fit to all rows also needs its own terms."""
         family = self.recipe.family
-        if fold is None and isinstance(family, Polynomial | Fourier):
-            return None
         fitting = np.ones(len(self.sample), bool) if fold is None else self.folds.fitting(fold)
         columns = self._shared if fold is None else self._shared.refilled(self.sample, fitting)
         if len(columns.gram) > np.count_nonzero(fitting):
             return None
-        rows = FoldColumns(columns, fitting)
+        rows = FoldColumns(columns, fold, fitting)
         if isinstance(family, Spline | Fourier):
             path = _beside_a_curve(rows, family, is_whole=fold is None)
         else:
-            path = _ridge(rows, is_whole=fold is None) if isinstance(family, Ridge) else _line(rows)
+            path = (_ridge if isinstance(family, Ridge) else _line)(rows, is_whole=fold is None)
         if not path:
             return None
+        if fold is not None and isinstance(path, _Sums):  # while the held-out rows' columns are at hand
+            held = np.flatnonzero(self.folds.held_out(fold))
+            path.held_out = path.predict_from(columns.matrix[held], columns.sample.x[held])
         return Fits(columns.preparation, path, columns.sample.take(fitting) if self.recipe.scale else None)
 
 
 class _Sums(Path):
     """Each candidate is the shared columns times its coefficients, plus its curve."""
+
+    held_out: Floats  # a fold's predictions of the rows that it scores
 
     def __init__(self, design: Design, coefficients: Floats, curves: Columns = lambda _: np.zeros(1)) -> None:
         self._design, self._coefficients, self._curves = design, coefficients, curves
@@ -95,10 +105,13 @@ class _Sums(Path):
     def predictor(self, complexity: int) -> Predictor:
         return _Candidate(self, complexity)
 
-    @np.errstate(over="ignore", invalid="ignore")
     def predict_all(self, x: Floats) -> Floats:
         batched = (x[rows] for rows in batches(len(x), self._coefficients.shape[1]))
-        return np.hstack([self._coefficients @ self._design.matrix(some).T + self._curves(some) for some in batched])
+        return np.hstack([self.predict_from(self._design.matrix(some), some) for some in batched])
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def predict_from(self, matrix: Floats, x: Floats) -> Floats:
+        return self._coefficients @ matrix.T + self._curves(x)
 
 
 class _Candidate(Struct, frozen=True, eq=False):
@@ -110,14 +123,13 @@ class _Candidate(Struct, frozen=True, eq=False):
 
 
 class _WholeSplines(Path):
-    """A number of knots is fitted again, in its own terms, when it is asked for."""
+    """A number of knots is solved again, in its own terms, when it is asked for."""
 
-    def __init__(self, sums: _Sums, sse: Floats, family: Spline, sample: Sample) -> None:
-        self.reasons, self.cells, self._sums, self._sse = sums.reasons, sums.cells, sums, sse
-        self._fit = cache(lambda knots: family.fit_knots(sample, knots))
+    def __init__(self, sums: _Sums, sse: Floats, solve: Callable[[int], Path]) -> None:
+        self.reasons, self.cells, self._sums, self._sse, self._solve = sums.reasons, sums.cells, sums, sse, cache(solve)
 
     def predictor(self, complexity: int) -> Predictor:
-        return self._fit(complexity).predictor(0)
+        return self._solve(complexity).predictor(0)
 
     def predict_all(self, x: Floats) -> Floats:
         return self._sums.predict_all(x)
@@ -126,9 +138,12 @@ class _WholeSplines(Path):
         return self._sse
 
 
-def _line(rows: FoldColumns) -> Path | None:
+def _line(rows: FoldColumns, is_whole: bool) -> Path | None:
     if not (span := rows.span()):
         return None
+    if is_whole:
+        y = np.append(span.coordinates, np.linalg.norm(span.residuals))
+        return rows.own_path(Polynomial(1).design(rows.columns.sample), span, np.empty((len(y) + 1, 0)), y, 2)
     return _Sums(rows.columns.design, rows.coefficients(np.outer([0, 1], span.slopes), span.kept))
 
 
@@ -136,7 +151,11 @@ def _ridge(rows: FoldColumns, is_whole: bool) -> Path | None:
     if not (span := rows.span()):
         return None
     stretch = 1 / np.where(rows.reaches > 0, rows.reaches, np.inf)  # to the fold's own scaling, which is penalised
-    triangle, design, penalties = span.root.T @ rows.gram[span.kept] * stretch, rows.columns.design, np.array(PENALTIES)
+    triangle, design, penalties = (
+        span.of_columns(np.arange(len(stretch))) * stretch,
+        rows.columns.design,
+        np.array(PENALTIES),
+    )
     if not is_whole:
         slopes = shrunken_slopes(triangle, span.coordinates, penalties) * stretch
         return _Sums(design, rows.coefficients(slopes[:, 1:], np.arange(1, len(stretch))))
@@ -148,25 +167,39 @@ def _ridge(rows: FoldColumns, is_whole: bool) -> Path | None:
 def _beside_a_curve(rows: FoldColumns, family: Spline | Fourier, is_whole: bool) -> Path | None:
     sample = rows.columns.sample
     index = sample.numeric()[0]
-    values, places, counts = np.unique(sample.x[rows.chosen, index], return_inverse=True, return_counts=True)
-    if not (curve := _curve(family, sample.variables[index], values)) or not (span := rows.span(without=index)):
+    if not (span := rows.span(without=index)):
+        return None
+    values, places, sums = rows.along(span.kept)
+    if not (curve := _curve(family, sample.variables[index], values, places)):
         return None
     at, sizes = curve
     columns = at(values)
-    means = (counts @ columns / rows.count)[:, None]
-    if not (found := with_curves(span, columns - means, places, sizes)):
+    means = (np.bincount(places) @ columns / rows.count)[:, None]
+    if not (bends := bends_of(span, columns - means, np.arange(columns.shape[2]) < sizes[:, -1:], places, sums)):
         return None
-    slopes, bends, sse = found
+
+    def in_own_terms(which: int) -> Path:
+        own, (curve, y) = sample if is_whole else sample.take(rows.chosen), bends.compressed(which)
+        design = family.designs(own, [which])[0] if isinstance(family, Spline) else family.design(own)
+        curve = np.vstack([np.sqrt(rows.count) * means[which, :, : curve.shape[1]], curve])
+        return rows.own_path(design, span, curve, y, sizes.shape[1])
+
+    found = bends.fits(sizes)
+    if isinstance(family, Fourier) and (is_whole or not found):
+        return in_own_terms(0)
+    if not found:
+        return None
+    slopes, shares, sse = found
 
     def curves(x: Floats) -> Floats:
         distinct, where = np.unique(x[:, index], return_inverse=True)
-        return np.asarray(bends @ (at(distinct) - means).mT).reshape(sizes.size, -1)[:, where]
+        return np.asarray(shares @ (at(distinct) - means).mT).reshape(sizes.size, -1)[:, where]
 
-    sums = _Sums(rows.columns.design, rows.coefficients(slopes.reshape(sizes.size, -1), span.kept), curves)
-    return _WholeSplines(sums, sse.ravel(), family, sample) if is_whole and isinstance(family, Spline) else sums
+    path = _Sums(rows.columns.design, rows.coefficients(slopes, span.kept), curves)
+    return _WholeSplines(path, sse.ravel(), in_own_terms) if is_whole else path
 
 
-def _curve(family: Spline | Fourier, variable: Variable, values: Floats) -> tuple[Columns, Ints] | None:
+def _curve(family: Spline | Fourier, variable: Variable, values: Floats, places: Ints) -> tuple[Columns, Ints] | None:
     """Its columns, from (x,) to (sets, x, columns), and how many of its set's each candidate uses."""
     if isinstance(family, Spline):
         designs = family.knotted(0, values, [])
@@ -176,5 +209,5 @@ def _curve(family: Spline | Fourier, variable: Variable, values: Floats) -> tupl
         return cubics.at, np.arange(family.max_complexity + 1)[:, None] + 3
     if len(values) <= 2 * family.max_complexity + family.trend_degree:
         return None
-    design = family.design(Sample((variable,), values[:, None], values))
+    design = family.design(Sample((variable,), values[places, None], values[places]))
     return (lambda x: design.matrix(x[:, None])[None, :, 1:]), np.array([design.sizes]) - 1

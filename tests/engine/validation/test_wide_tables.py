@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from engine.data.sample import Sample, Variable
+from engine.models import linear
 from engine.models.fourier import Fourier
 from engine.models.polynomial import Polynomial
 from engine.models.recipe import Recipe
@@ -76,6 +77,8 @@ def refitted_folds(recipe, sample, folds, monkeypatch):
         np.testing.assert_allclose(ours, theirs, rtol=1e-7)
     ours, theirs = (each.fit(last).linear for each in (fast, plain))
     np.testing.assert_allclose(ours.parameters, theirs.parameters, rtol=1e-7)
+    np.testing.assert_allclose(ours.estimate.coefficients, theirs.estimate.coefficients, rtol=1e-6, atol=1e-8)
+    assert ours.estimate.left_out == theirs.estimate.left_out
     np.testing.assert_allclose(*(fit.leverage(plain.prepared.x) for fit in (ours, theirs)), rtol=1e-6)
     return sum(fold is not None for fold in given_up)
 
@@ -125,3 +128,18 @@ def test_ridge_gives_no_weight_to_a_number_that_its_rows_hold_constant(accelerat
     samples = (changed((ALL, 8, 0), (2, 8, far)) for far in (1, 1e30))
     usual, wild = (evaluate(Recipe(Ridge(1)), each, FOLDS, accelerators=accelerators).sweep for each in samples)
     np.testing.assert_allclose(wild.cv_mse, usual.cv_mse, rtol=1e-7)
+
+
+@every_family
+@pytest.mark.parametrize("trouble", ["a total", "a repeated category", "constants", "gaps"])
+def test_the_fit_that_is_shown_needs_no_pass_of_its_own(trouble, family, monkeypatch):
+    monkeypatch.delattr(linear, "triangle_of")
+    assert evaluate(Recipe(family, fill_gaps=True), SERVED[trouble], FOLDS).fit(1).linear
+
+
+def test_waves_that_one_fold_can_hardly_tell_apart_are_solved_in_their_own_terms():
+    sample, recipe = changed((0, 6, 22)), Recipe(Fourier(5))
+    fast, plain = (evaluate(recipe, sample, FOLDS, accelerators=chosen) for chosen in ([WideTable], []))
+    assert fast.sweep.unavailable == plain.sweep.unavailable
+    assert any(fast.fit(1, fold).linear for fold in range(FOLDS.count))
+    np.testing.assert_allclose(fast.sweep.cv_mse, plain.sweep.cv_mse, rtol=1e-5)

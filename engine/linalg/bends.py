@@ -1,0 +1,99 @@
+"""Curves along one input, beside a span of straight columns. As in `gram`, None is where it cannot vouch for them."""
+
+from contextlib import suppress
+
+import numpy as np
+from msgspec import Struct
+
+from ..base.arrays import Bools, Floats, Ints
+from .gram import Span, condition_of
+from .nested import WELL_CONDITIONED
+
+_SAFE_TO_SUBTRACT = 1e-4
+_WORST_CURVE = 1e8  # a condition number. Curves go through QR, which does not square it
+
+
+class Bends(Struct, frozen=True, eq=False):
+    """Several sets of curves. Each array starts with the set, and a set's spare columns count for nothing."""
+
+    span: Span
+    used: Bools  # (sets, columns)
+    triangles: Floats  # the curves are an orthonormal basis times these
+    shared: Floats  # (sets, columns, kept): that basis, in the span's
+    beyond: Floats  # R of what the span leaves of it
+    root: Floats  # the inverse of that
+    coordinates: Floats  # of y in those new directions
+
+    def fits(self, sizes: Ints) -> tuple[Floats, Floats, Floats] | None:
+        """With the first few columns of a set: the span's slopes, the curve's, and the SSE. Sizes are (sets, fits)."""
+        span, eye = self.span, np.eye(self.used.shape[1])
+        added = self.coordinates[:, None] * (np.arange(len(eye)) < sizes[..., None])
+        with suppress(np.linalg.LinAlgError):
+            own = np.linalg.inv(np.where(self.used[:, None], self.triangles, eye)) @ self.root * self.used[:, None]
+            if condition_of(own, span.rows.count) + span.condition * condition_of(self.root, 1) < _WORST_CURVE:
+                coordinates = span.coordinates - added @ self.root.mT @ self.shared
+                slopes = coordinates.reshape(sizes.size, -1) @ span.root.T
+                return slopes, added @ own.mT, span.residuals @ span.residuals - np.vecdot(added, added)
+        return None
+
+    def compressed(self, at: int) -> tuple[Floats, Floats]:
+        """One set's columns, and y, in the span's basis followed by the new directions and by what is left of y."""
+        size, span = np.count_nonzero(self.used[at]), self.span
+        bases = np.vstack([self.shared[at, :size].T, self.beyond[at, :size, :size], np.zeros(size)])
+        added = self.coordinates[at, :size]
+        y = np.concatenate([span.coordinates, added, [np.sqrt(span.residuals @ span.residuals - added @ added)]])
+        return bases @ self.triangles[at, :size, :size], y
+
+
+def bends_of(span: Span, curves: Floats, used: Bools, places: Ints, sums: Floats | None) -> Bends | None:
+    """`curves` is (sets, values, columns), centred, and `places` says which value each row has.
+
+    `sums` spares a pass over the rows: it is (values, kept), the centred columns summed over the rows at each value.
+    """
+    rows, roots = span.rows, np.sqrt(np.bincount(places))[:, None]
+    bases, triangles = np.linalg.qr(curves * roots)
+    bases = (bases / roots).mT * used[..., None]
+    shared = np.zeros((*used.shape, len(span.kept)))
+    products = rows.products(bases[used].take(places, axis=1), span.kept) if sums is None else bases[used] @ sums
+    shared[used] = products @ span.root
+    with suppress(np.linalg.LinAlgError):
+        beyond, coordinates = _beyond(span, bases, shared, places)
+        root, rest = np.linalg.inv(beyond), span.residuals @ span.residuals
+        is_inexact = np.vecdot(coordinates, coordinates).max() < (1 - _SAFE_TO_SUBTRACT) * rest
+        if is_inexact and condition_of(root, 1) < _WORST_CURVE:
+            return Bends(span, used, triangles, shared, beyond, root, coordinates)
+    return None
+
+
+def _beyond(span: Span, bases: Floats, shared: Floats, places: Ints) -> tuple[Floats, Floats]:
+    """R of what the span leaves of each basis, and y's coordinates there. It may correct `shared`."""
+    gram, with_y = np.eye(shared.shape[1]) - shared @ shared.mT, np.bincount(places, span.residuals)[:, None]
+    least = (span.condition / WELL_CONDITIONED) ** 2
+    with suppress(np.linalg.LinAlgError):
+        np.linalg.cholesky(gram - least * np.eye(shared.shape[1]))
+        lower = np.linalg.cholesky(gram)
+        return lower.mT, np.linalg.solve(lower, bases @ with_y)[..., 0]
+    # Some mix of the curves nearly lies in the span, as when it and a rare level both single out one row.
+    # Subtraction leaves that mix no digits, so its rows are projected.
+    sizes, turns = np.linalg.eigh(gram)
+    bases, turned, near = turns.mT @ bases, turns.mT @ shared, sizes < least
+    gram, cross = sizes[..., None] * np.eye(shared.shape[1]), bases @ with_y
+    left, turned[near] = _projected(span, bases[near].take(places, axis=1), turned[near])
+    for at in np.flatnonzero(near.any(axis=1)):
+        own = left[near.nonzero()[0] == at]  # they come first in their set
+        products = np.array([np.bincount(places, each) for each in own]) @ bases[at].T
+        products[:, : len(own)], cross[at, : len(own), 0] = own @ own.T, own @ span.residuals
+        gram[at, : len(own)], gram[at, :, : len(own)] = products, products.T
+    lower, shared[:] = np.linalg.cholesky(gram), turns @ turned
+    if (lower.diagonal(0, 1, 2) ** 2 < _SAFE_TO_SUBTRACT * gram.diagonal(0, 1, 2)).any():
+        raise np.linalg.LinAlgError("Two such mixes are nearly alike.")
+    back, beyond = np.linalg.qr(lower.mT @ turns.mT)
+    return beyond, (back.mT @ np.linalg.solve(lower, cross))[..., 0]
+
+
+def _projected(span: Span, vectors: Floats, shared: Floats) -> tuple[Floats, Floats]:
+    """What the span leaves of some vectors, and their coordinates in it: from the rows, projected twice."""
+    rows = span.rows
+    left = vectors - rows.combined(shared @ span.root.T, span.kept)
+    more = rows.products(left, span.kept) @ span.root
+    return left - rows.combined(more @ span.root.T, span.kept), shared + more
