@@ -12,6 +12,7 @@ from ..base.progress import Progress, portion, pulsing, unreported
 from ..base.seeds import Stream, generator
 from ..base.wording import listed, quoted
 from ..data.sample import Sample
+from ..linalg.singular import thin_svd
 from ..validation.evaluate import evaluate
 from ..validation.folds import Folds
 from ..validation.shuffled import shuffled_folds
@@ -130,7 +131,7 @@ def _related(sample: Sample, leading: list[int], others: list[int]) -> tuple[tup
     encoding = Encoding.of(rows, inputs)
     matrix, bases = encoding.matrix(rows.x), {}
     for index, block in encoding.blocks.items():
-        vectors, sizes, _ = np.linalg.svd(matrix[:, block], full_matrices=False)
+        vectors, sizes, _ = thin_svd(matrix[:, block])
         bases[index] = vectors[:, sizes > 1e-8 * sizes[0]]
     pairs = []
     for position, one in enumerate(leading):

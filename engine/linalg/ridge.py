@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.progress import batches
+from .singular import thin_svd
 from .solution import Estimate
 from .triangle import triangle_of
 
@@ -105,7 +106,7 @@ def _solved(
 def _decomposed(matrix: Floats) -> tuple[Floats, Floats, Floats]:
     """The SVD, without the directions that are only rounding. A large, wide matrix is taken in blocks of columns."""
     in_blocks = matrix.size > _CELLS_AT_ONCE and matrix.shape[1] > 2 * len(matrix)
-    left, singular, directions = np.linalg.svd(triangle_of(matrix.T).T if in_blocks else matrix, full_matrices=False)
+    left, singular, directions = thin_svd(triangle_of(matrix.T).T if in_blocks else matrix)
     rank = np.count_nonzero(singular > 1e-14 * singular.max(initial=0))
     left, singular, directions = left[:, :rank], singular[:rank], directions[:rank]
     if in_blocks:

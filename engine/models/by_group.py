@@ -11,6 +11,7 @@ from ..base.arrays import Floats
 from ..base.progress import pulse
 from ..base.wording import quoted
 from ..data.sample import Sample
+from ..linalg.singular import thin_svd
 from .categories import Indicators, learn_indicators
 from .curves.fit import CurveFit
 from .family import UNDETERMINED, Estimated, Family, JoinedPath, Path, Predictor
@@ -83,7 +84,7 @@ class Shifted(Struct, frozen=True, eq=False, dict=True):
         """σ² · root · rootᵀ is the covariance of the shape's parameters and the offsets."""
         slopes = self._slopes(self.sample.x) * np.sqrt(self.sample.weighed(np.ones(len(self.sample))))[:, None]
         sizes = np.linalg.norm(slopes, axis=0) + 1e-300
-        _, singular, right = np.linalg.svd(slopes / sizes, full_matrices=False)
+        _, singular, right = thin_svd(slopes / sizes)
         kept = singular > _SINGULAR * singular.max(initial=0)
         return np.asarray(right[kept].T / singular[kept] / sizes[:, None])
 

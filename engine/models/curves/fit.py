@@ -13,6 +13,7 @@ from ...base.wording import listed
 from ...data.formulas.calculus import joined, substituted
 from ...data.formulas.syntax import Input, Node, Number
 from ...data.sample import Sample
+from ...linalg.singular import thin_svd
 from ..family import Path
 from .form import Form, at_limits
 from .shapes import Shape
@@ -82,7 +83,7 @@ class CurveFit(Struct, frozen=True, eq=False, dict=True):
             idle = ~(norms * np.fmax(np.abs(self.values), self.sizes) > 1e-11 * size)
             idle[self.form.linear] = False
             inverse = np.where(idle | ~(norms > 1e-290), 0, 1 / norms)[own]
-            left, singular, right = np.linalg.svd(at_limits(slopes[:, own] * inverse), full_matrices=False)
+            left, singular, right = thin_svd(at_limits(slopes[:, own] * inverse))
             kept = singular > _SINGULAR * singular.max(initial=0)
             root = np.zeros((len(self.values), int(kept.sum())))
             root[own] = inverse[:, None] * right[kept].T / singular[kept]

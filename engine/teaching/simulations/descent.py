@@ -10,6 +10,7 @@ from msgspec import Struct
 from ...base.arrays import Floats, Ints
 from ...base.problems import InputError
 from ...data.synthetic import Synthetic
+from ...linalg.singular import thin_svd
 
 WAVES = (*range(1, 21), 22, 25, 30, 40, 60, 100, 200)
 _MOST_ROWS, _PENALTY = 200, 0.03
@@ -35,7 +36,7 @@ def descent(source: Synthetic, x: Floats, y: Floats, waves: int, penalised: bool
 
     matrix, weights = columns(x), np.zeros((len(WAVES), WAVES[-1]))
     for own, count in zip(weights, WAVES, strict=True):
-        left, sizes, right = np.linalg.svd(matrix[:, :count], full_matrices=False)
+        left, sizes, right = thin_svd(matrix[:, :count])
         own[:count] = (y @ left * sizes / (sizes**2 + (_PENALTY if penalised else 1e-26))) @ right
     training = np.mean((weights @ matrix.T - y) ** 2, axis=1)
     shown, grid = int(np.abs(np.subtract(WAVES, waves)).argmin()), np.linspace(source.low, source.high, 400)

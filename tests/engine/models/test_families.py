@@ -147,3 +147,13 @@ def test_an_oversize_design_is_refused_before_it_is_built(project):
         assert tracemalloc.get_traced_memory()[1] < 20e6
     finally:
         tracemalloc.stop()
+
+
+def test_ridge_survives_an_svd_that_does_not_converge(monkeypatch):
+    def failing(*_, **__):
+        raise np.linalg.LinAlgError("SVD did not converge")
+
+    project = edits.with_family(mixed(), "ridge")
+    expected = study_of(project).sweep.cv_mse
+    monkeypatch.setattr(np.linalg, "svd", failing)
+    np.testing.assert_allclose(study_of(project).sweep.cv_mse, expected, rtol=1e-8)
