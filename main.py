@@ -1,6 +1,7 @@
 """Foldlab's entry point: the window, or a command that needs no display."""
 
 import argparse
+import builtins
 import gc
 import io
 import os
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from engine.io.export.figures import Press
 
+_PLAIN_IMPORT = builtins.__import__
 USAGE = """foldlab [FILE] [--present]          the window, on a table or a .foldlab project
        foldlab --lesson NAME [--present]   the window, on a lesson
        foldlab lessons                     the lessons' names
@@ -78,9 +80,10 @@ def window(arguments: list[str]) -> int:
     parser.add_argument("--present", action="store_true", help="start in presenter mode")
     options = parser.parse_args(arguments)
     try:
-        # Before Qt, because PySide reads the whole source of each module that is imported after it.
-        import engine.analysis.analysis
-        import engine.io.examples  # noqa: F401
+        import PySide6.QtCore  # noqa: F401
+
+        # PySide's own hook reads the source of every later module, to look for a feature that none of them uses.
+        builtins.__import__ = _PLAIN_IMPORT
         from gui.shell.application import run_window
 
         return run_window(options.file, options.lesson, options.present)
