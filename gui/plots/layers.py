@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pyqtgraph as pg
 from msgspec import Struct
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPolygonF
 
 from engine.base.arrays import Bools, Floats
@@ -90,8 +90,8 @@ class Sticks(Struct, frozen=True, eq=False):
     def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
         painter.setPen(theme.pen(self.role, self.width, self.opacity, self.dashed))
         ends = np.clip([frame.down(self.start), frame.down(self.end)], -1, frame.height + 1)
-        for across, start, end in np.column_stack([frame.across(self.x), *ends])[~np.isnan(ends).any(axis=0)].tolist():
-            painter.drawLine(QPointF(across, start), QPointF(across, end))
+        sticks = np.column_stack([frame.across(self.x), *ends])[~np.isnan(ends).any(axis=0)]
+        painter.drawLines([QLineF(across, start, across, end) for across, start, end in sticks.tolist()])
 
 
 class Box(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from msgspec import Struct
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
@@ -73,4 +74,4 @@ class Legend:
             painter.drawLine(QPointF(left, middle), QPointF(left + width, middle))
         if key.look not in (*LINE_LOOKS, "band", "heading"):
             marker = Marker(key.role, 9, None if key.look in ("marker", "series") else key.look)
-            marker.draw(painter, [[left + width / 2, middle]], theme)
+            marker.draw(painter, np.array([[left + width / 2, middle]]), theme)

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPainterPath, QPixmap, QPolygonF
 
@@ -33,16 +34,20 @@ class Marker(Struct, frozen=True):
     shape: str | None = None
     opacity: float = 1.0
 
-    def draw(self, painter: QPainter, centres: list[list[float]], theme: Theme) -> None:
+    def draw(self, painter: QPainter, centres: Floats, theme: Theme) -> None:
+        """`centres` is (markers, 2), in pixels."""
         on_screen = painter.paintEngine().type() == QPaintEngine.Type.Raster and not painter.transform().isScaling()
         if not on_screen:
-            self._draw_outlines(painter, centres, theme)
+            self._draw_outlines(painter, centres.tolist(), theme)
             return
         sprite = _sprite(self, theme, painter.device().devicePixelRatioF())
-        half = sprite.deviceIndependentSize().width() / 2
-        draw = painter.drawPixmap
-        for across, down in centres:
-            draw(QPointF(across - half, down - half), sprite)
+        # In one call: each call to Qt lets a busy worker take the interpreter, and then waits to get it back.
+        fragments, shrink = PrimitiveArray(QPainter.PixmapFragment, 10), 1 / sprite.devicePixelRatio()
+        fragments.resize(len(centres))
+        fields = fragments.ndarray()
+        fields[:, :2], fields[:, 2:] = centres, (0, 0, sprite.width(), sprite.height(), shrink, shrink, 0, 1)
+        first, count = fragments.drawargs()
+        painter.drawPixmapFragments(first, count, sprite)
 
     def _draw_outlines(self, painter: QPainter, centres: list[list[float]], theme: Theme) -> None:
         size, shape = self.size * theme.scale, self.shape or SHAPES.get(self.role, "circle")
@@ -120,7 +125,7 @@ class Points:
         visible, image = self.visible(frame), self._image
         if visible is not None:
             centres = np.array([frame.across(self.x[visible]), frame.down(self.y[visible])]).T
-            self.marker.draw(painter, centres.tolist(), theme)
+            self.marker.draw(painter, centres, theme)
             return
         if image is None or image[:2] != (frame, theme):
             self._image = image = frame, theme, density_image(self.x, self.y, frame, theme.colour(self.marker.role))
