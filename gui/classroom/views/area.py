@@ -61,7 +61,7 @@ _TYPESET = {
 }
 _STRIPS = ("folds", "equation")  # these lie under the others
 _SETTLING_MS = 100
-_FORMULA_MS = 120  # setting them takes longer than a frame of a drag
+_SLOW_VIEW_MS = 120
 
 
 class ViewArea(QWidget):
@@ -79,8 +79,8 @@ class ViewArea(QWidget):
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._settling.timeout.connect(self._settled)
         self._settling.start()
-        self._pace = QTimer(self, singleShot=True, interval=_FORMULA_MS)
-        self._pace.timeout.connect(self._set_formulas)
+        self._pace = QTimer(self, singleShot=True, interval=_SLOW_VIEW_MS)
+        self._pace.timeout.connect(self._refresh_slow_views)
 
     @property
     def busy(self) -> bool:
@@ -121,16 +121,16 @@ class ViewArea(QWidget):
 
     def refresh(self) -> None:
         for view in self.shown:
-            if isinstance(view, MarkedFit | PicturePlot | EquationStrip | charts.ChartView):
+            if isinstance(view, MarkedFit | PicturePlot | EquationStrip | charts.ChartView) and not _is_slow(view):
                 view.refresh()
         if not self._player.dragging:
-            self._set_formulas()
+            self._refresh_slow_views()
         elif not self._pace.isActive():
             self._pace.start()
 
-    def _set_formulas(self) -> None:
+    def _refresh_slow_views(self) -> None:
         for view in self.shown:
-            if isinstance(view, matrices.FormulaView | DerivationView):
+            if isinstance(view, matrices.FormulaView | DerivationView | charts.ChartView) and _is_slow(view):
                 view.refresh()
 
     def close(self) -> bool:
@@ -158,3 +158,10 @@ class ViewArea(QWidget):
         if name == "equation":
             return [EquationStrip(player, appearance)]
         return [ErrorPlot(player.document, appearance) if name == "errors" else SplitStrip(player.document, appearance)]
+
+
+def _is_slow(view: QWidget) -> bool:
+    """Such a view follows a drag only a few times a second, so that the others can follow every move."""
+    return (
+        view.refits if isinstance(view, charts.ChartView) else isinstance(view, matrices.FormulaView | DerivationView)
+    )

@@ -33,6 +33,7 @@ class ChartView(Plot):
     def __init__(self, player: Player, appearance: Appearance, name: str) -> None:
         super().__init__(appearance)
         self._player, self._make = player, MAKERS[name]
+        self.refits = name == "learning"  # a hundred times
         self._analysis: Analysis | None = None
         self._runner = Runner(self)
         self.setAccessibleName(name)

@@ -6,5 +6,5 @@ def prompt_captions(monkeypatch):
     """Otherwise every key press waits out the delays that spare needless drawing."""
     monkeypatch.setattr("gui.classroom.stage._CAPTION_MS", 1)
     monkeypatch.setattr("gui.classroom.views.area._SETTLING_MS", 1)
-    monkeypatch.setattr("gui.classroom.views.area._FORMULA_MS", 1)
+    monkeypatch.setattr("gui.classroom.views.area._SLOW_VIEW_MS", 1)
     monkeypatch.setattr("gui.classroom.editor._PAUSE_MS", 1)
