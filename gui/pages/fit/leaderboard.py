@@ -101,13 +101,15 @@ class Leaderboard(QWidget):
         self._refresh()
 
     def _keep(self, board: Board) -> None:
-        """Its winner is shown, unless the user has picked a model meanwhile."""
-        project = self.document.project
+        """Its winner is shown, unless the user has picked a model meanwhile, or stopped it before it beat theirs."""
+        project, shown = self.document.project, self.document.analysis
+        is_behind = not board.complete and shown and shown.study.sweep.cv_mse[shown.complexity] < board.winner.cv_mse
         untouched = self._searched and (project.recipe, project.complexity) == (
             self._searched.recipe,
             self._searched.complexity,
         )
-        self.document.edit(edits.with_board(project, board) if untouched else replace(project, board=board), "search")
+        wins = untouched and not is_behind
+        self.document.edit(edits.with_board(project, board) if wins else replace(project, board=board), "search")
 
     def _cancelled(self) -> None:
         if self._found and not self._found.complete:

@@ -70,6 +70,23 @@ def test_cancel_keeps_the_best_so_far(halted):
     assert panel.again_button.visibleRegion().boundingRect() == panel.again_button.rect()
 
 
+def test_cancel_never_trades_the_model_on_show_for_a_worse_one(analyst, monkeypatch, qtbot):
+    def stuck(project, progress):
+        yield next(search(project, progress))
+        while not threading.Event().wait(0.005):
+            progress(0.1)
+
+    monkeypatch.setattr(leaderboard, "search", stuck)
+    panel = analyst.bench.leaderboard
+    QTest.mouseClick(panel.find_button, LEFT)
+    qtbot.waitUntil(lambda: panel.board is not None and analyst.document.current is not None)
+    before = analyst.analysis
+    panel.task.cancel_button.click()
+    analyst.wait()
+    assert [entry.name for entry in panel.board.entries] == ["Mean of y"] and before.complexity > 0
+    assert analyst.analysis.fingerprint == before.fingerprint
+
+
 def test_other_rows_stop_it(halted):
     halted.document.edit(edits.reshuffled(halted.document.project), "shuffle")
     halted.wait()
