@@ -34,7 +34,7 @@ _CANDIDATES = {"last": "the last value", "season": "the last season", "blend": "
 _SCRIPT = """
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import product
 
 Floats = Ints = np.ndarray

@@ -4,7 +4,7 @@ It needs numpy alone, since an exported script carries its text.
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import product
 
 import numpy as np
@@ -67,7 +67,7 @@ def blend(y: Floats, weights: Floats, season: int, cycle: float) -> Course:
         end = len(y) - back * window
         known = np.flatnonzero(weights[:end])
         start, end = int(known[min(int(known.searchsorted(end - window)), len(known) - 1)]), int(known[-1]) + 1
-        return start, _blended(y[start:end], weights[start:end], season, cycle)
+        return start, _remembered(np.array([y[start:end], weights[start:end]], float).tobytes(), season, cycle)
 
     def course(steps: Ints) -> Floats:
         found, backs = np.empty(len(steps)), (len(y) - 1 - steps.clip(0, len(y) - 1)) // window
@@ -77,6 +77,13 @@ def blend(y: Floats, weights: Floats, season: int, cycle: float) -> Course:
         return found
 
     return course
+
+
+@lru_cache(maxsize=128)
+def _remembered(values: bytes, season: int, cycle: float) -> Course:
+    """An undo, another horizon or a change to a late row asks again for most of the same few dozen fits."""
+    y, weights = np.frombuffer(values).reshape(2, -1)
+    return _blended(y, weights, season, cycle)
 
 
 def _blended(y: Floats, weights: Floats, season: int, cycle: float) -> Course:
