@@ -1,3 +1,4 @@
+import builtins
 import gc
 import os
 
@@ -12,6 +13,11 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every program that a test 
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """As in the program: PySide's import hook would read the source of every library."""
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 
 def pytest_collection_finish():

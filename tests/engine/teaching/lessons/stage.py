@@ -36,6 +36,9 @@ def last(results):
     return deque(results, maxlen=1)[0]
 
 
+_last_of_run = cache(last)  # steps that follow each other often show the same simulation
+
+
 def moment_of(step, seed=None, knobs=None, **settings):
     """With a seed, as after pressing New sample until that seed came up."""
     data = step.data
@@ -47,7 +50,7 @@ def moment_of(step, seed=None, knobs=None, **settings):
     analysis = StepAnalyst(step).analyse(Request(step.project(project, project), step.fold))
     knobs = {**step.knobs, **(knobs or {})}
     result = next((experiment.start(analysis, knobs) for experiment in experiments_of(step.views)), None)
-    return Moment(analysis, knobs, last(result) if isinstance(result, Run) else result)
+    return Moment(analysis, knobs, _last_of_run(result) if isinstance(result, Run) else result)
 
 
 class Facts:
