@@ -110,14 +110,20 @@ def as_tuple(cells: pl.Series) -> tuple[str, ...]:
 
 
 def _spell_distinct(cells: pl.Series) -> Spellings:
-    if cells.str.contains("[０-９]").any():  # full-width digits, from East Asian keyboards
+    marks = [f"^{marks}$" for marks in (MISSING, NO_VALUE, SPREADSHEET_ERROR)]
+    has_value, full_width = matches(cells, r"[\p{N}\p{Sc}]", "[０-９]")
+    if not has_value.any():  # words alone, as in most headers and categories
+        unread, never = np.full((len(ORDERS) + 3, len(cells)), np.nan), np.zeros((5, len(cells)), bool)
+        missing, no_value, error = matches(cells, *marks)
+        flags = (missing, no_value, error, never[0], never[1], never[2], never[3], never[4])
+        return Spellings(unread[0], unread[1], unread[2:-1], unread[-1], *flags, np.zeros(len(cells), np.uint32))
+    if full_width.any():  # digits from East Asian keyboards
         cells = cells.str.normalize("NFKC")
     if (flagged := cells.str.contains(FLAGGED)).any():
         cells = cells.str.replace(FLAGGED, "${1}")
     point, comma = spelled_numbers(cells, "."), spelled_numbers(cells, ",")
     is_number, plain = ~np.isnan(point) | ~np.isnan(comma), np.zeros(len(cells), bool)
     dates = read_dates(cells.set(pl.Series(is_number), ""))
-    marks = (f"^{marks}$" for marks in (MISSING, NO_VALUE, SPREADSHEET_ERROR))
     missing, no_value, error, dotted, has_unit = matches(cells, *marks, r"^[0-9]+\.", UNIT)
     flags = (missing, no_value, error, dates.short_year, dates.zoned, dotted, plain, flagged.to_numpy())
     units = np.zeros(len(cells), np.uint32)
