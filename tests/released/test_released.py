@@ -2,6 +2,7 @@
 
 import pytest
 
+from engine.cli import analyze
 from engine.io.save.project_file import load_project, save_project
 from engine.teaching.lessons.lesson_file import load_lesson, save_lesson
 from tests.released.results import CORRECTED, RELEASED, differences, expected, lay_out
@@ -25,14 +26,28 @@ def saved_again(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def read_once():
+    """Hundreds of the commands read the same few tables in the same way."""
+    known, read = {}, analyze.read_table
+
+    def read_table(path, options):
+        if (key := (path, repr(options))) not in known:
+            known[key] = read(path, options)
+        return known[key]
+
+    return read_table
+
+
 def check(case):
     found = differences(case)
     assert not found, f"expected { {key: expected(case).get(key) for key in found} }, found {found}"
 
 
 @pytest.mark.parametrize("case", RELEASED)
-def test_it_gives_what_the_release_gave(case, as_released, monkeypatch):
+def test_it_gives_what_the_release_gave(case, as_released, read_once, monkeypatch):
     monkeypatch.chdir(as_released)
+    monkeypatch.setattr(analyze, "read_table", read_once)
     check(case)
 
 
