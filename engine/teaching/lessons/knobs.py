@@ -40,7 +40,7 @@ KNOBS = {
     "shakes": Knob("Shakes", "How many shaken fits are drawn.", range(1, SHAKES + 1), SHAKES),
     "sideways": Knob("Shake x, not y", "Move the points sideways instead of up and down."),
     "planned_rows": Knob("Rows", "Leave-one-out refits once for each row.", _decades(100, 1e6), 100_000),
-    "timed_rows": Knob("Rows", "Leave-one-out refits once for each row.", _decades(100, 10_000), 1_000),
+    "timed_rows": Knob("Rows", "Leave-one-out refits once for each row.", _decades(100, 10_000), 2_000),
     "method": Knob("Method", "Which method's row is highlighted.", range(len(METHODS)), 0, names=METHODS),
     "turn": Knob("Turn", "Walk around the plot, in degrees. You can also drag it.", range(-180, 181, 3), 30),
     "waves": Knob("Weights", "How many waves the model may use, each with a weight.", WAVES, 4),
