@@ -170,6 +170,13 @@ def _against_all(entries: Entries, basis: Floats, mask: Floats, shares: Floats, 
         np.minimum(np.maximum(vector, -CEILING), CEILING, out=basis[:, step : step + 1])
 
 
+def coordinates_in(basis: Floats, y: Floats, fitting: Bools, sound: Bools | bool = True) -> Floats:
+    """(subsets, size): y in the sound columns of `arnoldi`'s bases. A second round makes up for their drift."""
+    along = np.vecdot(basis, (y * fitting)[:, None]) * sound
+    left = np.where(fitting, y - (along[:, None] @ basis)[:, 0], 0)
+    return np.asarray(along + np.vecdot(basis, left[:, None]) * sound)
+
+
 def singled_out(basis: Floats) -> Bools:
     """The entries of a basis (..., size, entries) at which the recurrence would lose more than about four digits."""
     with np.errstate(over="ignore"):

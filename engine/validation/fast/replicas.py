@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats
 from ...data.sample import Sample
-from ...linalg.recurrences import CEILING, arnoldi
+from ...linalg.recurrences import CEILING, arnoldi, coordinates_in
 from ...models.polynomial import Polynomial
 from ...models.recipe import Recipe
 from ..folds import Folds
@@ -60,7 +60,7 @@ class _Groups:
         ordered = np.sort(x)
         reach = ordered[:, -1:] - ordered[:, :1]
         self._u = (x - ordered[:, [x.shape[1] // 2]]) / np.where(reach > 0, reach, 1)
-        self._y, self._size, self.ones = (y - y.mean(axis=1, keepdims=True))[:, None], size, np.ones(x.shape[1])
+        self._y, self._size, self.ones = y, size, np.ones(x.shape[1])
         self._twins = None  # for each row, one that stands for all of its group with the same x
         if (repeats := np.diff(ordered, prepend=np.nan) == 0).any():
             order, firsts = x.argsort(), np.maximum.accumulate(np.where(repeats, 0, np.arange(x.shape[1])), axis=1)
@@ -83,5 +83,6 @@ class _Groups:
         basis, _, ranks = arnoldi(self, np.broadcast_to(fitting, self._u.shape), self._size)
         if ranks.min() < self._size or np.abs(basis).max() >= CEILING:
             return None
-        residuals = (np.tri(self._size) * ((self._y * fitting) @ basis.mT)) @ basis
-        return basis, np.subtract(self._y, residuals, residuals)
+        y = self._y - self._y @ (fitting / np.count_nonzero(fitting))[:, None]
+        residuals = (np.tri(self._size) * coordinates_in(basis, y, fitting)[:, None]) @ basis
+        return basis, np.subtract(y[:, None], residuals, residuals)

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.progress import Progress, unreported
-from ...linalg.recurrences import CEILING, arnoldi, singled_out
+from ...linalg.recurrences import CEILING, arnoldi, coordinates_in, singled_out
 from ...models.orthogonal import Anchors
 from .compression import Stack
 
@@ -40,7 +40,7 @@ def fit_subsets(
         with np.errstate(over="ignore", invalid="ignore"):
             basis, recurrences[batch, :built, : built - 1], sound = arnoldi(stack, inside, built)
             ranks[batch] = np.minimum(ranks[batch], sound)
-            along = np.vecdot(basis, (stack.y * inside)[:, None]) * (np.arange(built) < ranks[batch, None])
+            along = coordinates_in(basis, stack.y, inside, np.arange(built) < ranks[batch, None])
             coordinates[batch, :built] = along
             residuals = stack.y - (np.tri(built) * along[:, None]) @ basis
             last = residuals[:, -1] * inside

@@ -10,6 +10,7 @@ from engine import cross_validate
 from engine.data.sample import Sample
 from engine.validation.evaluate import evaluate
 from engine.validation.fast.registry import ACCELERATORS
+from engine.validation.folds import Folds
 from engine.validation.shuffled import given_folds
 from tests.engine.projects import recipe
 
@@ -111,3 +112,15 @@ def test_a_nearly_exact_fit_keeps_the_digits_that_the_data_has(rows, count):
     sweep = cross_validate(x, y, 5, labels)
     np.testing.assert_allclose(sweep.train_mse, training, rtol=1e-6)
     np.testing.assert_allclose(sweep.cv_mse, by_fold.mean(axis=0), rtol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_nearly_exact_fit_keeps_its_digits_far_beyond_its_rows(seed):
+    random = np.random.default_rng(seed)
+    x = np.sort(random.random(40))
+    sample, folds = (
+        Sample.of_pairs(x, np.exp(2 * x) + random.normal(0, 1e-8, 40)),
+        Folds(np.arange(40) // 14 - 1, 2, True),
+    )
+    fast, plain = (evaluate(recipe(), sample, folds, accelerators=chosen).sweep for chosen in (ACCELERATORS, []))
+    np.testing.assert_allclose(fast.cv_mse, plain.cv_mse, rtol=5e-6)
