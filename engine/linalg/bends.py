@@ -36,13 +36,16 @@ class Bends(Struct, frozen=True, eq=False):
                 return slopes, added @ own.mT, span.residuals @ span.residuals - np.vecdot(added, added)
         return None
 
-    def compressed(self, at: int) -> tuple[Floats, Floats]:
-        """One set's columns, and y, in the span's basis followed by the new directions and by what is left of y."""
+    def compressed(self, at: int, means: Floats) -> tuple[Floats, Floats]:
+        """One set's columns, and y, in the span's basis followed by the new directions and by what is left of y.
+
+        The columns start with one more row, for the means that were taken from them.
+        """
         size, span = np.count_nonzero(self.used[at]), self.span
         bases = np.vstack([self.shared[at, :size].T, self.beyond[at, :size, :size], np.zeros(size)])
         added = self.coordinates[at, :size]
         y = np.concatenate([span.coordinates, added, [np.sqrt(span.residuals @ span.residuals - added @ added)]])
-        return bases @ self.triangles[at, :size, :size], y
+        return np.vstack([np.sqrt(span.rows.count) * means[at, :, :size], bases @ self.triangles[at, :size, :size]]), y
 
 
 def bends_of(span: Span, curves: Floats, used: Bools, places: Ints, sums: Floats | None) -> Bends | None:

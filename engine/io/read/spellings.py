@@ -110,7 +110,7 @@ def as_tuple(cells: pl.Series) -> tuple[str, ...]:
 
 
 def _spell_distinct(cells: pl.Series) -> Spellings:
-    marks = [f"^{marks}$" for marks in (MISSING, NO_VALUE, SPREADSHEET_ERROR)]
+    marks = [f"^{mark}$" for mark in (MISSING, NO_VALUE, SPREADSHEET_ERROR)]
     has_value, full_width = matches(cells, r"[\p{N}\p{Sc}]", "[０-９]")
     if not has_value.any():  # words alone, as in most headers and categories
         unread, never = np.full((len(ORDERS) + 3, len(cells)), np.nan), np.zeros((5, len(cells)), bool)

@@ -104,24 +104,14 @@ class FoldColumns(Centred):
             sums = sums[present].take(columns, axis=1)
         return values[present], (present.cumsum() - 1)[places[self.chosen]], sums
 
-    def own_path(self, design: Design, span: Span, curve: Floats, y: Floats, candidates: int) -> LinearPath:
-        """Solve a family's own design on a few rows that have the inner products of these rows.
-
-        `curve` holds the design's first columns on them, with the row of their means first.
-        """
+    def reduced(self, span: Span) -> "Reduced":
         is_number, root = self.columns.is_number, np.sqrt(self.count)
-        straight = span.offered[np.argsort(~is_number[span.offered], kind="stable")]  # as the design's parts come
-        pool = np.zeros((len(curve), len(straight) + 1))
-        pool[0] = root * np.append(self.means[straight] * ~is_number[straight], 1)
-        pool[1 : 1 + len(span.kept), :-1] = span.of_columns(straight)
-        numbers = pool[:, : np.count_nonzero(is_number[straight])]
+        order = span.offered[np.argsort(~is_number[span.offered], kind="stable")]  # as a design's parts come
+        pool = np.zeros((1 + len(span.kept), len(order) + 1))
+        pool[0], pool[1:, :-1] = root * np.append(self.means[order] * ~is_number[order], 1), span.of_columns(order)
+        numbers = pool[:, : np.count_nonzero(is_number[order])]
         numbers *= root / np.linalg.norm(numbers, axis=0)
-        order = design.layout.factors[:, 0]
-        repeats = np.concatenate([np.zeros(curve.shape[1], bool), ~np.isin(straight, span.kept), [False]])[order]
-        columns = np.column_stack([np.hstack([curve, pool])[:, order], np.append(0, y)])
-        return from_triangle(
-            design, triangle_without(columns, np.append(repeats, False)), self.offset, self.count, candidates
-        )
+        return Reduced(pool, np.append(~np.isin(order, span.kept), False), self.offset, self.count)
 
     def coefficients(self, slopes: Floats, columns: Ints) -> Floats:
         """Of every column, from (candidates, columns). A level that these rows lack is predicted as the average one."""
@@ -131,6 +121,26 @@ class FoldColumns(Centred):
         unseen = self._is_level & (self.means == 0)
         coefficients[:, unseen] = coefficients * self.means @ (owners[:, None] == owners[unseen])
         return coefficients
+
+
+class Reduced(Struct, frozen=True, eq=False):
+    """A family's own straight columns, and last its intercept, on a few rows that have the inner products of many.
+
+    The first row is for their means, and the rest are the basis of their span.
+    """
+
+    pool: Floats
+    repeats: Bools
+    offset: float
+    count: int
+
+    def solve(self, design: Design, curve: Floats, y: Floats, candidates: int) -> LinearPath:
+        """`curve` holds the design's first columns, on these rows and more. y has no row for its mean."""
+        order, pool = design.layout.factors[:, 0], np.pad(self.pool, ((0, len(curve) - len(self.pool)), (0, 0)))
+        columns = np.column_stack([np.hstack([curve, pool])[:, order], np.append(0, y)])
+        repeats = np.append(np.zeros(curve.shape[1], bool), self.repeats)[order]
+        triangle = triangle_without(columns, np.append(repeats, False))
+        return from_triangle(design, triangle, self.offset, self.count, candidates)
 
 
 def _summed(matrix: Floats, places: Ints) -> tuple[Ints, Floats]:

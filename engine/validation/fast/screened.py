@@ -20,8 +20,10 @@ class ScreenedLine(ErrorsFirst):
     def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
         if not recipe.keep_top or recipe != Recipe(Polynomial(1), keep_top=recipe.keep_top):
             return False
-        cells = max(sample.x.size, (folds.count + 1) * max(len(sample) * (recipe.keep_top + 2), sample.x.shape[1]))
-        return cells <= MOST_CELLS and sample.weights is None and not (folds.is_leave_one_out or sample.categorical())
+        width = min(recipe.keep_top, len(sample.variables)) + 2
+        cells = max(sample.x.size, (folds.count + 1) * max(len(sample) * width, len(sample.variables)))
+        is_small = cells <= MOST_CELLS and width <= len(sample)
+        return is_small and sample.weights is None and not (folds.is_leave_one_out or sample.categorical())
 
     def errors(self) -> tuple[Floats, Floats] | None:
         sample, folds = self.sample, self.folds

@@ -143,7 +143,7 @@ def _line(rows: FoldColumns, is_whole: bool) -> Path | None:
         return None
     if is_whole:
         y = np.append(span.coordinates, np.linalg.norm(span.residuals))
-        return rows.own_path(Polynomial(1).design(rows.columns.sample), span, np.empty((len(y) + 1, 0)), y, 2)
+        return rows.reduced(span).solve(Polynomial(1).design(rows.columns.sample), np.empty((len(y) + 1, 0)), y, 2)
     return _Sums(rows.columns.design, rows.coefficients(np.outer([0, 1], span.slopes), span.kept))
 
 
@@ -151,11 +151,8 @@ def _ridge(rows: FoldColumns, is_whole: bool) -> Path | None:
     if not (span := rows.span()):
         return None
     stretch = 1 / np.where(rows.reaches > 0, rows.reaches, np.inf)  # to the fold's own scaling, which is penalised
-    triangle, design, penalties = (
-        span.of_columns(np.arange(len(stretch))) * stretch,
-        rows.columns.design,
-        np.array(PENALTIES),
-    )
+    triangle = span.of_columns(np.arange(len(stretch))) * stretch
+    design, penalties = rows.columns.design, np.array(PENALTIES)
     if not is_whole:
         slopes = shrunken_slopes(triangle, span.coordinates, penalties) * stretch
         return _Sums(design, rows.coefficients(slopes[:, 1:], np.arange(1, len(stretch))))
@@ -178,15 +175,10 @@ def _beside_a_curve(rows: FoldColumns, family: Spline | Fourier, is_whole: bool)
     if not (bends := bends_of(span, columns - means, np.arange(columns.shape[2]) < sizes[:, -1:], places, sums)):
         return None
 
-    def in_own_terms(which: int) -> Path:
-        own, (curve, y) = sample if is_whole else sample.take(rows.chosen), bends.compressed(which)
-        design = family.designs(own, [which])[0] if isinstance(family, Spline) else family.design(own)
-        curve = np.vstack([np.sqrt(rows.count) * means[which, :, : curve.shape[1]], curve])
-        return rows.own_path(design, span, curve, y, sizes.shape[1])
-
     found = bends.fits(sizes)
     if isinstance(family, Fourier) and (is_whole or not found):
-        return in_own_terms(0)
+        design = family.design(sample if is_whole else sample.take(rows.chosen))
+        return rows.reduced(span).solve(design, *bends.compressed(0, means), sizes.size)
     if not found:
         return None
     slopes, shares, sse = found
@@ -196,7 +188,11 @@ def _beside_a_curve(rows: FoldColumns, family: Spline | Fourier, is_whole: bool)
         return np.asarray(shares @ (at(distinct) - means).mT).reshape(sizes.size, -1)[:, where]
 
     path = _Sums(rows.columns.design, rows.coefficients(slopes, span.kept), curves)
-    return _WholeSplines(path, sse.ravel(), in_own_terms) if is_whole else path
+    if not (is_whole and isinstance(family, Spline)):
+        return path
+    # Only these are kept, since the rows' own matrix is large.
+    reduced, sets = rows.reduced(span), [bends.compressed(knots, means) for knots in range(len(sizes))]
+    return _WholeSplines(path, sse.ravel(), lambda at: reduced.solve(family.designs(sample, [at])[0], *sets[at], 1))
 
 
 def _curve(family: Spline | Fourier, variable: Variable, values: Floats, places: Ints) -> tuple[Columns, Ints] | None:

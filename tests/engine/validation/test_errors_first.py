@@ -78,3 +78,9 @@ def test_gaps_in_screened_numbers_are_left_to_other_ways():
     x[0, 0] = np.nan
     given = Sample(tuple(map(Variable, "abc")), x, x[:, 1]), Folds(rows % 4, 4)
     assert not ScreenedLine.accepts(Recipe(Polynomial(1), fill_gaps=True, keep_top=2), *given)
+
+
+def test_a_line_on_more_numbers_than_rows_is_left_to_other_ways():
+    x = np.random.default_rng(0).normal(size=(ROWS, 400))
+    given = Sample(tuple(Variable(str(at)) for at in range(400)), x, x[:, 1]), Folds(rows % 4, 4)
+    assert [ScreenedLine.accepts(Recipe(Polynomial(1), keep_top=keep), *given) for keep in (10, 200)] == [True, False]

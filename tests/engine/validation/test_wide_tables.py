@@ -1,5 +1,7 @@
 """The shortcut for many inputs, against the plain loop, on the things that real wide tables hold."""
 
+import gc
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -12,6 +14,7 @@ from engine.models.recipe import Recipe
 from engine.models.ridge import Ridge
 from engine.models.splines import Spline
 from engine.validation.evaluate import evaluate
+from engine.validation.fast.line_columns import FoldColumns
 from engine.validation.fast.wide import WideTable
 from engine.validation.folds import NEVER_HELD_OUT, Folds
 
@@ -143,3 +146,10 @@ def test_waves_that_one_fold_can_hardly_tell_apart_are_solved_in_their_own_terms
     assert fast.sweep.unavailable == plain.sweep.unavailable
     assert any(fast.fit(1, fold).linear for fold in range(FOLDS.count))
     np.testing.assert_allclose(fast.sweep.cv_mse, plain.sweep.cv_mse, rtol=1e-5)
+
+
+@every_family
+def test_an_evaluation_does_not_keep_the_shared_columns(family):
+    evaluation = evaluate(Recipe(family), table(), FOLDS)
+    gc.collect()
+    assert evaluation.fit(1) and not [each for each in gc.get_objects() if type(each) is FoldColumns]
