@@ -73,7 +73,7 @@ def _beyond(span: Span, bases: Floats, shared: Floats, places: Ints) -> tuple[Fl
     gram, with_y = np.eye(shared.shape[1]) - shared @ shared.mT, np.bincount(places, span.residuals)[:, None]
     least = (span.condition / WELL_CONDITIONED) ** 2
     with suppress(np.linalg.LinAlgError):
-        np.linalg.cholesky(gram - least * np.eye(shared.shape[1]))
+        np.linalg.cholesky(gram - least * np.eye(shared.shape[1]))  # it fails if any mix keeps less than that
         lower = np.linalg.cholesky(gram)
         return lower.mT, np.linalg.solve(lower, bases @ with_y)[..., 0]
     # Some mix of the curves nearly lies in the span, as when it and a rare level both single out one row.

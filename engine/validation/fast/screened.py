@@ -12,7 +12,7 @@ from ...models.steps import Selected, strongest
 from ..folds import Folds
 from .errors_first import MOST_CELLS, ErrorsFirst
 
-_SAFE_TO_SUBTRACT = 1e-3  # the share of a sum of squares that is left once it is centred
+_LEAST_SPREAD = 1e-3  # the share of a sum of squares that must be left once it is centred
 
 
 class ScreenedLine(ErrorsFirst):
@@ -52,4 +52,4 @@ def _strongest_in_each(x: Floats, y: Floats, fitting: Bools, keep: int) -> Ints 
     sums, products = np.split(np.vstack([mask, mask * (y - mask @ y[:, None] / counts)]) @ x, 2)
     uncentred = mask @ np.square(x)
     squares = uncentred - sums**2 / counts
-    return strongest(products, squares, keep) if (squares >= _SAFE_TO_SUBTRACT * uncentred).all() else None
+    return strongest(products, squares, keep) if (squares >= _LEAST_SPREAD * uncentred).all() else None
