@@ -88,6 +88,17 @@ def test_everything_fits_1280_by_720(launch):
     assert user.bench.fit_plot.width() > 580
 
 
+def test_no_number_is_cut_off_in_a_wide_font(launch, qapp):
+    usual, wide = qapp.font(), qapp.font()
+    wide.setStretch(115)
+    qapp.setFont(wide)
+    try:
+        boxes = [box for box in launch().bench.findChildren(QAbstractSpinBox) if box.isVisible()]
+        assert len(boxes) > 3 and all(box.parentWidget().rect().contains(box.geometry()) for box in boxes)
+    finally:
+        qapp.setFont(usual)
+
+
 def test_every_control_has_a_name_and_a_tooltip(student):
     kinds = (QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox)
     controls = [

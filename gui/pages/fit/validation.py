@@ -15,7 +15,7 @@ from ...widgets.controls import Choice, button
 from ...widgets.layouts import field, row
 from ...widgets.settings_form import number_for
 from ...widgets.texts import column_title
-from ...widgets.theme import Appearance
+from ...widgets.theme import GAP, Appearance
 from .section import Section
 
 _GIVEN = "given"  # k-fold, with each row's fold read from a column
@@ -45,7 +45,7 @@ class ValidationPanel(Section):
         self._k, self._column = row("k", self.folds), field(self.column_name, self.column)
         self._seed = row("Seed", self.seed)
         amount = row(self._k, self.share)
-        amount.setFixedWidth(5 * self.fontMetrics().height())
+        amount.setFixedWidth(self.fontMetrics().horizontalAdvance("k") + 2 * GAP + self.folds.minimumWidth())
         self.random = True  # whether a shuffle would change anything
         self.lay_out(
             row(self.heading, None, self.shuffle_button),
