@@ -121,7 +121,9 @@ class ViewArea(QWidget):
 
     def refresh(self) -> None:
         for view in self.shown:
-            if isinstance(view, MarkedFit | PicturePlot | EquationStrip | charts.ChartView) and not _is_slow(view):
+            if isinstance(view, MarkedFit | PicturePlot | EquationStrip) or (
+                isinstance(view, charts.ChartView) and not view.refits
+            ):
                 view.refresh()
         if not self._player.dragging:
             self._refresh_slow_views()
@@ -129,9 +131,10 @@ class ViewArea(QWidget):
             self._pace.start()
 
     def _refresh_slow_views(self) -> None:
+        """These follow a drag only a few times a second, so that the others can follow every move."""
         for view in self.shown:
-            if isinstance(view, matrices.FormulaView | DerivationView | charts.ChartView) and _is_slow(view):
-                view.refresh()
+            if isinstance(view, matrices.FormulaView | DerivationView | charts.ChartView):
+                view.refresh()  # a chart that is up to date does nothing
 
     def close(self) -> bool:
         for runner in self.findChildren(Runner):
@@ -158,10 +161,3 @@ class ViewArea(QWidget):
         if name == "equation":
             return [EquationStrip(player, appearance)]
         return [ErrorPlot(player.document, appearance) if name == "errors" else SplitStrip(player.document, appearance)]
-
-
-def _is_slow(view: QWidget) -> bool:
-    """Such a view follows a drag only a few times a second, so that the others can follow every move."""
-    return (
-        view.refits if isinstance(view, charts.ChartView) else isinstance(view, matrices.FormulaView | DerivationView)
-    )
