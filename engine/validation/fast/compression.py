@@ -99,8 +99,7 @@ class Stack:
         self.y = np.concatenate([block.y for block in blocks])
         self._diagonal = np.concatenate([block.diagonal for block in blocks])
         coupling = np.concatenate([np.zeros(len(b.y)) if b.coupling is None else b.coupling for b in blocks])
-        self._coupling = coupling if coupling.any() else None
-        self._coupling_back = np.roll(coupling, 1)
+        self._couplings = (coupling, np.roll(coupling, 1)) if coupling.any() else None
         # The entries that are each one value of x, in the order of those values.
         points = np.flatnonzero(np.concatenate([np.full(len(block.y), block.coupling is None) for block in blocks]))
         points = points[self._diagonal[points].argsort()]
@@ -113,11 +112,11 @@ class Stack:
 
     def times_x(self, vectors: Floats) -> Floats:
         product: Floats = np.multiply(vectors, self._diagonal, order="C")
-        if self._coupling is not None:
+        if self._couplings:
             # The last coupling is 0, so the vectors can lie end to end, which is quicker.
-            flat = product.reshape(-1)
-            flat[1:] += (vectors * self._coupling).reshape(-1)[:-1]
-            flat[:-1] += (vectors * self._coupling_back).reshape(-1)[1:]
+            flat, (onward, back) = product.reshape(-1), self._couplings
+            flat[1:] += (vectors * onward).reshape(-1)[:-1]
+            flat[:-1] += (vectors * back).reshape(-1)[1:]
         return product
 
     def even_out_ties(self, vectors: Floats) -> None:
