@@ -84,3 +84,16 @@ def test_a_line_on_more_numbers_than_rows_is_left_to_other_ways():
     x = np.random.default_rng(0).normal(size=(ROWS, 400))
     given = Sample(tuple(Variable(str(at)) for at in range(400)), x, x[:, 1]), Folds(rows % 4, 4)
     assert [ScreenedLine.accepts(Recipe(Polynomial(1), keep_top=keep), *given) for keep in (10, 200)] == [True, False]
+
+
+@pytest.mark.parametrize("far", [1e6, 1e15])
+def test_a_wild_held_out_y_moves_no_prediction_of_its_group(far):
+    random = np.random.default_rng(0)
+    x, y, folds = random.random(ROWS), random.normal(size=ROWS), Folds(rows % 4, 4)
+    variables, recipe = (
+        (Variable("x"), Variable("kind", "category", ("p",))),
+        Recipe(Polynomial(2), grouping="separate"),
+    )
+    samples = (Sample(variables, np.array([x, 0 * x]).T, each) for each in (y, np.where(rows == 0, far, y)))
+    before, after = (evaluate(recipe, each, folds, accelerators=[Replicas]).held_out_residuals(1) for each in samples)
+    np.testing.assert_allclose(after[4::4], before[4::4], rtol=1e-12)
