@@ -52,15 +52,6 @@ def project_in(situation, family):
     return edits.with_validation(project, **({"folds": 3} | SPLITS[split] | own_order))
 
 
-def special_layouts():
-    """Projects that only a shortcut for one layout would take."""
-    line = edits.with_model(project_in("screened", "polynomial"), max_complexity=1)
-    alike = edits.with_model(mixed(39, inputs=("a", "kind")), max_complexity=2, grouping="separate")
-    for name, codes in (("kind", np.arange(39) // 13), ("site", np.arange(39) % 13 % 4)):
-        alike = with_values(alike, name, slice(None), codes)
-    return [line, edits.with_validation(alike, fold_column="site", folds=None)]
-
-
 def projects_of(family):
     """Never none: a family that refuses every situation is not tested, which is a failure."""
     projects = []

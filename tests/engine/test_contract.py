@@ -29,7 +29,6 @@ def test_each_accelerator_equals_the_plain_loop(accelerator, monkeypatch):
     monkeypatch.setattr(shared_basis, "MANY_ROWS", 0)
     monkeypatch.setattr(wide, "MANY_TERMS", 0)
     projects = [project for family in registry.families() for project in projects_of(family)]
-    projects += contract.special_layouts()
     assert sum(contract.check_equals_the_plain_loop(accelerator, project) for project in projects)
 
 

@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...data.synthetic import Synthetic
-from .repeats import batches, check_size, draw, fitted, noisy
+from .polynomials import fitted
+from .repeats import batches, check_size, draw, noisy
 
 _KEPT_CURVES = 30
 

@@ -7,7 +7,8 @@ import numpy as np
 from ...base.arrays import Floats
 from ...data.synthetic import Synthetic
 from ...validation.folds import Folds, share_of
-from .repeats import Repeats, batches, check_size, draw, fitted, holding_out, misses
+from .polynomials import fitted, held_out_residuals, holding_out
+from .repeats import Repeats, batches, check_size, draw
 
 FOLD_COUNTS = (2, 5, 10)
 METHODS = ("Hold-out", *(f"{count}-fold" for count in FOLD_COUNTS), "Leave-one-out")
@@ -31,7 +32,7 @@ def estimates_of(x: Floats, y: Floats, degree: int) -> Floats:
 
     def estimate(folds: Folds) -> Floats:
         held = folds.labels >= 0
-        squares = misses(x, y, degree, folds, [degree])[:, 0, held] ** 2
+        squares = held_out_residuals(x, y, degree, folds)[:, degree, held] ** 2
         return np.asarray(squares @ (1 / folds.sizes[folds.labels[held]]) / folds.count)
 
     by_folds = (Folds(np.arange(rows) % count, count) for count in (*FOLD_COUNTS, rows))

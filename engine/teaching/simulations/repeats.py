@@ -1,19 +1,13 @@
-"""Many samples from one generator, validated together as the groups of one table."""
+"""Many samples from one generator, and what validating them reported."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from msgspec import Struct
-from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from ...base.arrays import Floats
 from ...base.problems import InputError
-from ...data.sample import Sample, Variable
 from ...data.synthetic import Synthetic
-from ...models.polynomial import Polynomial
-from ...models.recipe import Recipe
-from ...validation.evaluate import evaluate
-from ...validation.folds import NEVER_HELD_OUT, Folds
 
 MOST_ROWS = 1_000
 MOST_DEGREE = 15
@@ -75,31 +69,3 @@ def draw(source: Synthetic, samples: int, random: np.random.Generator) -> tuple[
     """x and y, each (samples, rows)."""
     x = random.uniform(source.low, source.high, (samples, source.rows))
     return x, noisy(source, x, random)
-
-
-def misses(x: Floats, y: Floats, max_degree: int, folds: Folds, degrees: Sequence[int] | None = None) -> Floats:
-    """Held-out errors of polynomials, (samples, degrees, rows). `folds` divides the rows of each sample alike."""
-    samples, rows = y.shape
-    variables = Variable("x"), Variable("sample", "category", tuple(map(str, range(samples))))
-    sample = Sample(variables, np.array([x.ravel(), np.repeat(np.arange(samples), rows)]).T, y.ravel())
-    recipe = Recipe(Polynomial(max_degree), grouping="separate")
-    evaluation = evaluate(recipe, sample, Folds(np.tile(folds.labels, samples), folds.count))
-    errors = [evaluation.held_out_residuals(degree) for degree in degrees or range(max_degree + 1)]
-    return np.reshape(errors, (-1, samples, rows)).swapaxes(0, 1)
-
-
-def holding_out(first: int, rows: int) -> Folds:
-    return Folds(np.where(np.arange(rows) < first, 0, NEVER_HELD_OUT), 1)
-
-
-def fitted(x: Floats, y: Floats, max_degree: int, held: int, grid: Floats) -> tuple[Floats, Floats]:
-    """Fit every degree to all but the first `held` rows. Gives the errors on those, and the curves along the grid.
-
-    A polynomial is fixed by a few of its values, so only those are predicted: as held-out rows with a y of 0.
-    """
-    nodes, (low, high) = chebpts1(max_degree + 1), (grid.min(), grid.max())
-    probes = np.tile(low + (high - low) * (nodes + 1) / 2, (len(x), 1))
-    x, y = np.hstack([probes, x]), np.hstack([np.zeros_like(probes), y])
-    errors = misses(x, y, max_degree, holding_out(len(nodes) + held, x.shape[1]))
-    along = np.linalg.solve(*(chebvander(u, max_degree).T for u in (nodes, (2 * grid - low - high) / (high - low))))
-    return errors[..., len(nodes) : len(nodes) + held], errors[..., : len(nodes)] @ -along

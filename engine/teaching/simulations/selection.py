@@ -6,7 +6,8 @@ import numpy as np
 
 from ...data.synthetic import Synthetic
 from ...validation.folds import share_of
-from .repeats import Repeats, batches, check_size, draw, fitted
+from .polynomials import fitted
+from .repeats import Repeats, batches, check_size, draw
 
 METHODS = ("Chosen on validation rows", "Chosen on the test rows")
 SHARE = 0.1

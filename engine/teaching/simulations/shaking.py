@@ -5,7 +5,8 @@ from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...base.problems import InputError
-from .repeats import MOST_DEGREE, fitted
+from .polynomials import fitted
+from .repeats import MOST_DEGREE
 
 SHAKES = 30
 

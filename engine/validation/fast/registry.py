@@ -4,16 +4,12 @@ from ..refits import Accelerator
 from .curves import CurvesTogether
 from .left_out import LeftOut
 from .one_input import OneInput
-from .replicas import Replicas
-from .screened import ScreenedLine
 from .shared_basis import SharedBasis, SharedPenalty
 from .splines import Piecewise
 from .wide import WideTable
 
 ACCELERATORS: list[type[Accelerator]] = [
     OneInput,
-    Replicas,
-    ScreenedLine,
     WideTable,
     Piecewise,
     LeftOut,

@@ -10,10 +10,9 @@ from engine.analysis.analysis import analyse
 from engine.base.problems import InputError
 from engine.data.sample import Sample, Variable
 from engine.data.synthetic import Synthetic
-from engine.models.recipe import Recipe
 from engine.project.project import new_project, synthetic_project
 from engine.teaching.lessons.step_settings import with_settings
-from engine.teaching.simulations import repeats
+from engine.teaching.simulations import polynomials, repeats
 from engine.teaching.simulations.bias_variance import decomposition
 from engine.teaching.simulations.cost import duration, timed_validation
 from engine.teaching.simulations.estimates import estimates_of, repeated_estimates
@@ -41,7 +40,7 @@ def pairs(source=SOURCE):
 
 def test_batched_fits_have_the_engines_training_and_true_errors():
     x, y = pairs()
-    _, curves = repeats.fitted(x[None], y[None], 10, 0, np.append(x, SOURCE.quadrature()[0]))
+    _, curves = polynomials.fitted(x[None], y[None], 10, 0, np.append(x, SOURCE.quadrature()[0]))
     study = analyse(with_settings(synthetic_project(SOURCE), {"test_fraction": 0})).study
     assert np.mean((curves[0, :, :40] - y) ** 2, axis=1) == pytest.approx(study.sweep.train_mse, rel=1e-9)
     assert SOURCE.true_mse(curves[0, :, 40:]) == pytest.approx(study.true_mse, rel=1e-9)
@@ -72,20 +71,39 @@ def test_honest_screening_chooses_inside_each_fold_and_leaky_screening_does_not(
     assert mse[LEAKY] == pytest.approx(plain_mse(x[:, np.argsort(-np.abs(found.correlations))[:8]], None))
 
 
+SPREADS = {
+    "even": lambda u: u,
+    "doses": lambda u: np.resize([0, 1, 3, 10, 30, 100], u.shape) * 1.0,
+    "timestamps": lambda u: 1.7e9 + 1e4 * u,
+    "a far point": lambda u: np.where(np.arange(24) == 7, 300, u),
+    "a far pair": lambda u: np.where(np.arange(24) % 16 == 2, 300, u),
+}
+
+
+@pytest.mark.parametrize("spread", SPREADS)
+@pytest.mark.parametrize(
+    "folds", [Folds(np.arange(24) % 4, 4), polynomials.holding_out(5, 24), Folds.leave_one_out(24)]
+)
+def test_samples_side_by_side_have_the_held_out_residuals_of_the_plain_loop(spread, folds):
+    random = np.random.default_rng(0)
+    x, y = SPREADS[spread](random.uniform(size=(3, 24))), random.normal(size=(3, 24))
+    for found, *pair in zip(polynomials.held_out_residuals(x, y, 3, folds), x, y, strict=True):
+        plain = evaluate(recipe(max_complexity=3), Sample.of_pairs(*pair), folds, accelerators=())
+        np.testing.assert_allclose(found, [plain.held_out_residuals(degree) for degree in range(4)], rtol=1e-7)
+
+
 @pytest.mark.parametrize(
     "run",
     [
         repeated_selection(Synthetic(rows=20), 15, 200),
         repeated_estimates(Synthetic(rows=32), 15, 200),
         repeated_estimates(Synthetic(rows=10), 0, 200),
-        decomposition(Synthetic(rows=11), 10, 200),  # its middle x is also one of the points that are predicted
-        repeated_screening(0, 100, 50, 2),
-        repeated_screening(0, 100, 1, 2),
+        repeated_screening(0, 100, 66, 2),
+        repeated_screening(0, 1, 1, 2),
     ],
 )
-def test_no_simulation_falls_back_on_refitting_each_sample(run, monkeypatch):
-    monkeypatch.setattr(Recipe, "fit", lambda *_: pytest.fail("it was refitted"))
-    assert [*run][-1].count in (2, 200)
+def test_a_simulation_at_its_limits_gives_every_estimate(run):
+    assert np.isfinite([*run][-1].estimates).all()
 
 
 def test_the_log_likelihood_is_that_of_the_gaussians():
