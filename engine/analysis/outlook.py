@@ -19,7 +19,7 @@ from .prediction import interval_basis, predict
 from .study import Study
 from .verdict import Standing, Verdict, typical_error
 
-_FEWEST_TO_JUDGE = 3  # origins
+_FEWEST_TO_JUDGE = 5  # origins: with fewer, winning from every one would happen by chance over 5% of the time
 _NO_PATTERN = "As with a share price, the past gives no clue to the next move."
 
 
@@ -159,7 +159,7 @@ class Outlook(Struct, frozen=True, eq=False, dict=True):
         sweep = self.study.sweep
         gains = self._errors[LAST_VALUE] - self._errors[sweep.best]
         if sweep.best == LAST_VALUE or len(gains) < _FEWEST_TO_JUDGE:
-            return sweep.best != LAST_VALUE
+            return False
         return bool(gains.mean() * np.sqrt(len(gains)) > stdtrit(len(gains) - 1, 0.95) * gains.std(ddof=1))
 
     @property
@@ -181,6 +181,8 @@ class Outlook(Struct, frozen=True, eq=False, dict=True):
         details = [f"That is {self.name(shown)}; {', and '.join(rivals)}.".replace("“the ", "“")]
         if sweep.cv_mse[LAST_VALUE] <= sweep.rounding:
             details = ["It has not changed since the first origin."]
+        elif origins < _FEWEST_TO_JUDGE:
+            details = [self._cannot_tell(), *details]
         elif not self.beats_last_value:
             details = [self._nothing_gained(), *details[: shown != sweep.best]]
         elif shown != sweep.best:
@@ -193,13 +195,10 @@ class Outlook(Struct, frozen=True, eq=False, dict=True):
         series, origins = self.forecaster.series, study.split.folds.count
         times = study.project.table.column(self.time.name).values[study.usable.used]
         notices = step_notices(study.sample.variables[0], times, calendar)
-        if not self.beats_last_value and study.sweep.cv_mse[LAST_VALUE] > study.sweep.rounding:
-            notices.append(Notice("no-better-than-last-value", self._nothing_gained()))
         if origins < _FEWEST_TO_JUDGE:
-            cause = (
-                f"The forecast could be checked from only {counted(origins, 'origin')}, so its error is a rough guide."
-            )
-            notices.append(Notice("few-origins", f"{cause} Forecast fewer steps, or add earlier rows."))
+            notices.append(Notice("few-origins", f"{self._cannot_tell()} Forecast fewer steps, or add earlier rows."))
+        elif not self.beats_last_value and study.sweep.cv_mse[LAST_VALUE] > study.sweep.rounding:
+            notices.append(Notice("no-better-than-last-value", self._nothing_gained()))
         if 1 < calendar.season > len(series) / 2:
             cause = (
                 f"There are under two seasons of {self.steps_text(calendar.season)}, too few to learn the season well."
@@ -215,6 +214,10 @@ class Outlook(Struct, frozen=True, eq=False, dict=True):
 
     def _size(self, method: int) -> str:
         return typical_error(self.study.project, self.study.sweep.without_rounding(self.study.sweep.cv_mse[method]))
+
+    def _cannot_tell(self) -> str:
+        origins = counted(self.study.split.folds.count, "earlier origin")
+        return f"From only {origins}, Foldlab cannot tell whether any method beats the last value."
 
     def _nothing_gained(self) -> str:
         best = self.study.sweep.best

@@ -41,9 +41,18 @@ def test_the_record_is_what_a_hand_calculation_gives():
     last, season, blend = outlook.record
     np.testing.assert_allclose([last.rmse, season.rmse], by_hand)
     assert blend.rmse < season.rmse and last.wins + season.wins + blend.wins == 4
-    assert "“same as last year” is off by" in outlook.verdict.text and outlook.beats_last_value
+    assert "“same as last year” is off by" in outlook.verdict.text
     assert outlook.time.values.tolist() == months(84)[72:].tolist()
     assert (np.diff(outlook.high - outlook.low) > 0).all()
+
+
+@pytest.mark.parametrize(("count", "origins"), [(36, 2), (60, 3), (72, 4), (84, 5)])
+def test_the_last_value_is_said_to_be_beaten_only_from_enough_origins(count, origins):
+    analysis = analyse(forecasting(sales(count)))
+    assert analysis.study.split.folds.count == origins
+    assert analysis.outlook.beats_last_value == (origins >= 5)
+    assert ("cannot tell" in analysis.verdict.text) == ("few-origins" in codes(analysis)) == (origins < 5)
+    assert "no-better-than-last-value" not in codes(analysis)
 
 
 def test_on_a_random_walk_nothing_beats_the_last_value():

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
 from engine.models.forecast.calendar import Calendar
@@ -88,6 +89,15 @@ def test_what_is_never_negative_is_not_forecast_to_be():
 def test_a_random_walks_interval_widens_as_the_root_of_the_lead():
     widths = [np.ptp(forecaster(walk(400, seed), LAST_VALUE, 1, 16).limits(np.c_[[400, 415]]), 0) for seed in range(40)]
     np.testing.assert_allclose(np.mean(widths, axis=0), [2 * 1.96, 2 * 1.96 * 4], rtol=0.2)
+
+
+@pytest.mark.parametrize(("count", "freedom"), [(9, 5), (12, 7), (18, 10)])
+def test_an_interval_from_few_errors_is_widened_as_students_t_is(count, freedom):
+    found = forecaster((-1.0) ** np.arange(count), LAST_VALUE, 1, 1)
+    _, leads, forecasts, outcomes = found.trials
+    sd = np.sqrt(np.mean((outcomes - forecasts) ** 2 / leads**found.spread.power))
+    half = np.ptp(found.limits(found.future[:, None])) / 2
+    assert half / sd == pytest.approx(stats.t.ppf(0.975, freedom), rel=0.03)
 
 
 @pytest.mark.parametrize(
