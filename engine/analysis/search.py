@@ -1,12 +1,10 @@
 """Find the best model for a project. It reads the training rows only."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 from msgspec.structs import replace
 
-from ..base.arrays import Floats
 from ..base.problems import InputError
 from ..base.progress import Progress, portion, pulsing, unreported
 from ..base.seeds import Stream, generator
@@ -16,11 +14,11 @@ from ..project.board import Board, Entry
 from ..project.project import Project
 from ..project.split import sample_of, split_of
 from ..project.usable import usable_rows
-from ..validation.evaluate import Evaluation, evaluate
+from ..validation.evaluate import evaluate
 from ..validation.folds import NEVER_HELD_OUT, Folds
-from ..validation.search.contest import Contest, Result, Scores, simplicity
-from ..validation.search.family import Repeated
-from ..validation.search.lineup import ADDITIVE, additive_work_a_row
+from ..validation.search.contest import Contest, Result, simplicity
+from ..validation.search.family import Search
+from ..validation.search.lineup import additive_work_a_row
 from ..validation.settings import DEFAULT_FOLDS
 from ..validation.shuffled import shuffled_folds
 from .study import rows_digest, study_key
@@ -38,27 +36,11 @@ def search(project: Project, progress: Progress = unreported) -> Iterator[Board]
     check_sample(sample, project.target)
     digest = rows_digest(sample, split.folds)
     sample, folds, cuts = _affordable(sample, split.folds, seed)
-    additive: dict[Recipe, Evaluation] = {}  # the likeliest winner, and the costliest to fit again
-
-    @lru_cache(maxsize=3)  # a line and a polynomial on one scale share a sweep
-    def score(recipe: Recipe) -> Scores:
-        evaluation = evaluate(recipe, sample, folds, lambda _: report(done()))
-        if recipe.family == ADDITIVE.family:
-            additive[recipe] = evaluation
-
-        def misses(complexity: int) -> Floats:
-            return evaluation.held_out_residuals(complexity, lambda _: report(done()))
-
-        return Scores(evaluation.sweep.cv_mse, evaluation.sweep.cv_se, misses, evaluation.fit)
-
-    def done() -> float:
-        return _LISTING * (1 - 0.8 ** len(contest.results))
-
-    contest = Contest(sample, folds, fill_gaps, score)
+    contest = Contest(sample, folds, fill_gaps)
     results = iter(contest)
     while True:
         with pulsing(progress) as report:  # never across a yield, where the caller's own work would pulse it
-            report(done())
+            report(_LISTING * (1 - 0.8 ** len(contest.results)))
             if next(results, None) is None:
                 break
         yield _board(contest, digest, cuts)
@@ -66,7 +48,7 @@ def search(project: Project, progress: Progress = unreported) -> Iterator[Board]
     yield board
     try:
         with pulsing(portion(progress, _LISTING, 1)) as report:
-            nested = Evaluation(Repeated(contest, seed, additive), report).sweep
+            nested = evaluate(Recipe(Search(fill_gaps, seed)), sample, folds, report).sweep
     except InputError:
         yield replace(board, left_out=(*board.left_out, "Some fold has too few rows to repeat the search in."))
     else:

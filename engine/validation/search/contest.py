@@ -4,8 +4,8 @@ The lowest of many errors is often only the luckiest, and on real tables that ch
 model does alone. So the additive model holds the title, and a rival has to beat it by more than luck would.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property, partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 from msgspec import Struct
@@ -17,9 +17,8 @@ from ...data.sample import Sample
 from ...models.fit import Fit
 from ...models.recipe import Recipe
 from ...models.scales import ScaleName
-from ..fast.wide import WideTable
+from ..evaluate import Evaluation, evaluate
 from ..folds import NEVER_HELD_OUT, Folds
-from ..refits import Refits
 from ..sweep import rounding_floor
 from .lineup import ADDITIVE, MEAN, Kind, additive_work_a_row, line_work, rivals, scales_for
 
@@ -30,38 +29,33 @@ _LARGE_WORK, _MOST_LINE_WORK = 2e8, 3e9
 _ONE_SCALE = "The table is large, so a trial on some of the folds chose the scale of y for the costlier models."
 
 
-class Scores(Struct, frozen=True, eq=False):
-    """One recipe's candidates on the folds. NaN marks one that cannot be scored."""
-
-    mse: Floats
-    se: Floats
-    misses: Callable[[int], Floats]  # a candidate's held-out residuals, with NaN for a row that never was held out
-    fit: Callable[[int], Fit | None]
-
-
-Scorer = Callable[[Recipe], Scores]
-
-
 class Result(Struct, frozen=True, eq=False):
     kind: Kind
     recipe: Recipe
     complexity: int
     mse: float
     se: float
-    terms: float  # how many numbers it takes to write down
+    fit: Fit  # to all the rows
     squares: Floats  # of its held-out misses, weighted
+
+    @property
+    def terms(self) -> float:
+        """How many numbers it takes to write down."""
+        return _terms(self.fit)
 
 
 class Contest:
     """Iterate over it for each result as it comes. `chosen` is the choice so far."""
 
-    def __init__(self, sample: Sample, folds: Folds, fill_gaps: bool, score: Scorer | None = None) -> None:
-        self.sample, self.folds, self.fill_gaps = sample, folds, fill_gaps
+    def __init__(self, sample: Sample, folds: Folds, fill_gaps: bool, in_brief: bool = False) -> None:
+        """`in_brief`, a large table is scored on a third of the folds, which is enough to choose by."""
+        self.sample, self.fill_gaps, self.rounding = sample, fill_gaps, rounding_floor(sample.y)
         self.results: list[Result] = []
         self.left_out: list[str] = []  # sentences
-        self._trial = cache(partial(quick_scores, sample=sample, folds=_a_third(folds)))
-        quick = self._trial if self.is_large else cache(partial(quick_scores, sample=sample, folds=folds))
-        self._score, self.rounding = score or quick, rounding_floor(sample.y)
+        self._trial_folds = _a_third(folds)
+        self.folds = self._trial_folds if in_brief and self.is_large else folds
+        # A line and a polynomial on one scale share a sweep.
+        self._evaluate = lru_cache(3)(lambda recipe, folds: _evaluated(recipe, sample, folds))
 
     @cached_property
     def is_large(self) -> bool:
@@ -108,7 +102,7 @@ class Contest:
         for scale in scales:
             if "sqrt" in trials and any(each.mse < trials["sqrt"].mse for each in trials.values()):
                 break
-            if result := self._result(ADDITIVE, scale, self._trial):
+            if result := self._result(ADDITIVE, scale, self._trial_folds):
                 trials[scale] = result
         return list(trials.values())
 
@@ -117,7 +111,7 @@ class Contest:
         return min(additive, key=lambda rival: _behind(rival, additive[0], _FOR_ANOTHER_SCALE))
 
     def _enter(self, kind: Kind, scale: ScaleName | None) -> Iterator[Result]:
-        if result := self._result(kind, scale, self._score):
+        if result := self._result(kind, scale, self.folds):
             self.results.append(result)
             yield result
         elif kind is MEAN:
@@ -125,21 +119,23 @@ class Contest:
         elif not kind.is_shape:
             self.left_out.append(f"{kind.name} could not be fitted to these rows.")
 
-    def _result(self, kind: Kind, scale: ScaleName | None, score: Scorer) -> Result | None:
+    def _result(self, kind: Kind, scale: ScaleName | None, folds: Folds) -> Result | None:
         recipe = Recipe(kind.family, scale, self.fill_gaps)
         try:
-            scores = score(recipe)
+            evaluation = self._evaluate(recipe, folds)
         except InputError:
             return None
-        scored = np.flatnonzero(np.isfinite(scores.mse))
-        scored = scored[(scored >= kind.lowest) & (scored <= (kind.highest or len(scores.mse)))]
+        sweep = evaluation.sweep
+        scored = np.flatnonzero(np.isfinite(sweep.cv_mse))
+        scored = scored[(scored >= kind.lowest) & (scored <= (kind.highest or len(sweep.cv_mse)))]
         if not len(scored):
             return None
-        errors = np.maximum(scores.mse[scored], self.rounding)
+        errors = np.maximum(sweep.cv_mse[scored], self.rounding)
         at = int(scored[-1] if kind is ADDITIVE else scored[np.argmin(errors)])
-        squares = self.sample.weighed(scores.misses(at) ** 2)
-        mse, se = float(scores.mse[at]), float(scores.se[at])
-        return Result(kind, recipe, at, mse, se, _terms(scores.fit(at)), squares[~np.isnan(squares)])
+        squares = self.sample.weighed(evaluation.held_out_residuals(at) ** 2)
+        mse, se = float(sweep.cv_mse[at]), float(sweep.cv_se[at])
+        fit = evaluation.fit(at)
+        return Result(kind, recipe, at, mse, se, fit, squares[~np.isnan(squares)]) if fit else None
 
 
 def simplicity(result: Result) -> tuple[float, bool]:
@@ -147,22 +143,19 @@ def simplicity(result: Result) -> tuple[float, bool]:
     return result.terms, result.recipe.scale is not None
 
 
-def _terms(fit: Fit | None) -> float:
+def _terms(fit: Fit) -> float:
     """Endless for a model with no equation."""
-    if fit and fit.linear:
+    if fit.linear:
         return fit.linear.size - len(fit.linear.estimate.left_out)
-    return fit.estimated.parameters if fit and fit.estimated and not fit.estimated.is_penalised else np.inf
+    return fit.estimated.parameters if fit.estimated and not fit.estimated.is_penalised else np.inf
 
 
-def quick_scores(recipe: Recipe, sample: Sample, folds: Folds) -> Scores:
-    """Without the fit to all rows, which a choice does not need, and which all but one shortcut start from."""
-    refits = (WideTable if WideTable.accepts(recipe, sample, folds) else Refits)(recipe, sample, folds)
-    misses, held = np.full((len(refits.axis), len(sample)), np.nan), np.flatnonzero(folds.labels > NEVER_HELD_OUT)
-    with np.errstate(over="ignore", invalid="ignore"):
-        for rows, errors, _ in refits.misses(lambda _: pulse()):
-            misses[:, rows] = errors
-        mse = np.average(misses[:, held] ** 2, 1, None if sample.weights is None else sample.weights[held])
-    return Scores(mse, np.full(len(mse), np.nan), lambda at: misses[at], lambda at: refits.fits(0).predictor(at))
+def _evaluated(recipe: Recipe, sample: Sample, folds: Folds) -> Evaluation:
+    return evaluate(recipe, sample, folds, _pulsed)
+
+
+def _pulsed(_share: float) -> None:
+    pulse()
 
 
 def _behind(rival: Result, holder: Result, margin: float) -> float:

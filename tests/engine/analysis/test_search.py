@@ -54,6 +54,17 @@ def test_the_nested_error_is_that_of_the_plain_loop_over_the_search(project):
     assert (board.nested_mse, board.nested_se) == pytest.approx((plain.cv_mse[0], plain.cv_se[0]), rel=1e-9)
 
 
+def test_weights_decide_the_fits_the_errors_and_the_choice():
+    # The rows that count lie on a line. Those that hardly count are many, and follow a wave.
+    random = np.random.default_rng(0)
+    x, counts = random.uniform(-2, 2, 120), np.arange(120) % 4 == 0
+    y = np.where(counts, x, 6 * np.sin(3 * x)) + random.normal(0, 0.1, 120)
+    project = edits.with_validation(project_of(("x",), x=x, w=np.where(counts, 1, 1e-6), y=y), folds=3)
+    plain, weighted = board_of(project), board_of(replace(project, weights="w"))
+    assert weighted.entries[weighted.simplest].name == "Straight line" != plain.entries[plain.simplest].name
+    assert weighted.winner.cv_mse < 0.02 and weighted.nested_mse < 0.03 and plain.nested_mse > 1
+
+
 @pytest.mark.parametrize(("back", "scale"), [(np.exp, "log"), (np.square, "sqrt"), (np.positive, None)])
 def test_a_large_table_finds_the_scale_on_which_its_inputs_add_up(back, scale, monkeypatch):
     monkeypatch.setattr(contest, "_LARGE_WORK", 0)
