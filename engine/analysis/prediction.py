@@ -6,6 +6,7 @@ from msgspec import Struct
 from ..base.arrays import Bools, Floats
 from ..base.problems import InputError, Notice
 from ..base.wording import counted
+from ..data.levels import respelled
 from ..data.sample import Sample, Variable
 from ..data.table import Column, Table
 from ..models.forecast.series import Forecaster
@@ -116,7 +117,8 @@ def predict_table(model: FittedModel, table: Table) -> TablePredictions:
             fitted = np.unique(model.sample.present(index)).astype(int)
             known = {variable.levels[code].casefold(): code for code in fitted}
             known |= {variable.levels[code]: code for code in fitted}
-            codes = np.array([known.get(level, known.get(level.casefold(), -1)) for level in column.levels])
+            levels = respelled(column.levels, variable.levels)
+            codes = np.array([known.get(level, known.get(level.casefold(), -1)) for level in levels])
             present = ~np.isnan(column.values)
             x[present, index] = codes[column.values[present].astype(int)]
             unseen[variable.name] = [column.text(code) for code in np.unique(column.values[x[:, index] == -1])]

@@ -30,6 +30,7 @@ def add_read_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_argument(
         "--missing", action="append", default=[], metavar="MARK", help="another mark for a missing cell; repeatable"
     )
+    flags.add_argument("--keep-codes", action="store_true", help="read codes such as -999 as numbers, not as missing")
 
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
@@ -43,6 +44,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         date_order=args.date_order,
         kinds=dict(args.kind),
         missing_marks=tuple(args.missing),
+        keep_codes=args.keep_codes,
     )
 
 

@@ -1,6 +1,6 @@
 """An immutable table of typed columns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Literal
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
+from .levels import respelled
 
 Kind = Literal["number", "date", "category"]
 SECONDS_PER_DAY = 86_400
@@ -69,11 +70,15 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
         return replace(self, kind="category", values=values, levels=tuple(map(self.text, distinct)))
 
     def with_levels(self, first: tuple[str, ...]) -> "Column":
-        """The same cells, coded so that these levels come first."""
+        """The same cells, coded so that these levels come first. 1.0 among the cells is their 1."""
         if self.kind != "category" or self.levels == first:
             return self
-        codes = {level: code for code, level in enumerate(dict.fromkeys(first + self.levels))}
-        recoded = np.array([*(codes[level] for level in self.levels), np.nan])
+        return self.relabelled(respelled(self.levels, first), first)
+
+    def relabelled(self, labels: Sequence[str], first: Sequence[str] = ()) -> "Column":
+        """With a label in place of each level. Levels that get the same label become one."""
+        codes = {label: code for code, label in enumerate(dict.fromkeys([*first, *labels]))}
+        recoded = np.array([*(codes[label] for label in labels), np.nan])
         return replace(self, values=recoded[np.nan_to_num(self.values, nan=-1).astype(int)], levels=tuple(codes))
 
     @cached_property

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from ...base.arrays import Bools, Floats
 from ...base.wording import listed
+from ..levels import respelled
 from ..table import SECONDS_PER_DAY, Column, Kind
 from .parser import NUMBER, FormulaError
 
@@ -151,8 +152,8 @@ def _known(holds: Bools, *sides: Floats) -> Floats:
 
 def _codes(column: Column, text: str) -> list[int]:
     """The level as typed or, failing that, in any letter case."""
-    if text in column.levels:
-        return [column.levels.index(text)]
+    if (known := respelled([text], column.levels)[0]) in column.levels:
+        return [column.levels.index(known)]
     wanted = text.strip().casefold()
     return [code for code, level in enumerate(column.levels) if level.casefold() == wanted]
 

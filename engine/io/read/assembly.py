@@ -1,15 +1,12 @@
 """Turn a grid into a table: find its layout, then type its columns a batch at a time."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 from msgspec.structs import replace
 
 from ...base.arrays import Ints
-from ...base.problems import Notice
 from ...base.progress import Progress, portion
-from ...base.wording import counted
 from ...data.read_as import ReadAs
 from ...data.table import Table
 from .column_cells import Batch, Cells, Habit, Typed
@@ -19,12 +16,11 @@ from .layout import Layout, find_layout
 from .mapping import mapped
 from .names import distinct_names
 from .options import NO_HEADER, ReadOptions
-from .outcome import Reading
+from .outcome import Reading, abridged
 from .ranges import CellRange
 from .spellings import spell
 
 BATCH_CELLS = 250_000
-MOST_NOTICES_OF_A_KIND = 20
 
 
 def assemble(grid: Grid, options: ReadOptions, progress: Progress) -> Reading:
@@ -65,7 +61,7 @@ def assemble(grid: Grid, options: ReadOptions, progress: Progress) -> Reading:
     )
     notices = [*about_others, *layout.notices, *renamed, *(notice for column in columns for notice in column.notices)]
     table = Table(tuple(column.column for column in columns))
-    return Reading(table, tuple(_abridged(notices)), (), detected, sheet_map=sheet_map)
+    return Reading(table, abridged(notices), (), detected, sheet_map=sheet_map)
 
 
 def _used_columns(grid: Grid, layout: Layout) -> list[int]:
@@ -112,18 +108,3 @@ def _habit(columns: list[Typed], options: ReadOptions) -> Habit:
     if options.like.decimal and options.separator != ",":
         return Habit(options.like.decimal, True, order, like=options.like)
     return Habit("," if european else None, False, order, options.separator == "," and not marks, options.like)
-
-
-def _abridged(notices: list[Notice]) -> list[Notice]:
-    """A wide table can have the same fault in thousands of columns."""
-    counts = Counter[str]()
-    kept = []
-    for notice in notices:
-        counts[notice.code] += 1
-        if counts[notice.code] <= MOST_NOTICES_OF_A_KIND:
-            kept.append(notice)
-    for code, count in counts.items():
-        if count > MOST_NOTICES_OF_A_KIND:
-            more = counted(count - MOST_NOTICES_OF_A_KIND, "more column")
-            kept.append(Notice(code, f"The warning “{code}” also applies to {more}."))
-    return kept

@@ -16,15 +16,14 @@ from msgspec.structs import replace
 from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...base.progress import Progress
+from ...data.levels import synonyms
 from ...data.table import Column, Table
 from .codes import LEAST_PADDED_WIDTH
 from .columns import are_codes, lookalikes
-from .date_columns import YEAR_9999
 from .dates import ORDERS, read_dates
 from .layout import COMMENT, SUBTOTAL
 from .limits import check_shape
 from .mapping import FIRST_ROWS
-from .number_columns import likely_missing_mark
 from .options import ALIGNED, SPACES, ReadOptions
 from .outcome import Reading
 from .ranges import CellRange
@@ -155,7 +154,6 @@ def _numbers(cells: pl.Series, like: Column) -> Floats:
     low, high = cells.min(), cells.max()
     _require(isinstance(low, int | float) and low > -np.inf and isinstance(high, int | float) and high < 2**53)
     values = cells.cast(pl.Float64).to_numpy(writable=True)
-    _require(not likely_missing_mark(values, cast(float, low), cast(float, high)))
     # Among codes of one width, a shorter number has lost its leading zero.
     least = 10.0 ** (len(str(int(cast(float, high)))) - 1)
     _require(not (0 <= cast(float, low) < least <= np.nanmin(like.values) and least >= 10 ** (LEAST_PADDED_WIDTH - 1)))
@@ -167,7 +165,6 @@ def _dates(cells: pl.Series, options: ReadOptions) -> Floats:
     days = found.days[ORDERS.index(options.date_order or "dmy")]
     _require(np.count_nonzero(np.isnan(days)) == cells.null_count() and not (found.short_year | found.zoned).any())
     _require(options.date_order or all(np.array_equal(days, other, equal_nan=True) for other in found.days))
-    _require(not (days >= YEAR_9999).any())
     return np.array(days)
 
 
@@ -181,7 +178,7 @@ def _category(name: str, cells: pl.Series, place: int) -> Column:
         (levels == levels.str.normalize("NFC")).all() and not shared_extra(levels.gather(codes[~found.no_value[codes]]))
     )
     texts = as_tuple(levels)
-    _require(not lookalikes(texts) and not (cells.has_nulls() and are_codes(texts)))
+    _require(not lookalikes(texts) and not synonyms(texts) and not (cells.has_nulls() and are_codes(texts)))
     counts = np.bincount(codes)
     _require(5 * counts[found.is_value].sum() < counts[~found.no_value].sum())
     values = np.full(len(cells), np.nan)

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from ...base.problems import InputError
 from ...base.wording import listed
+from ...data.levels import respelled
 from ...data.table import Column, date_text
 from .missing import is_missing_mark
 from .wording import SHOWN, quoted
@@ -16,8 +17,8 @@ PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)
 def parse_cell(column: Column, text: str) -> float:
     """The value that `text` stands for in this column, or NaN for a blank. A lone point is a decimal point."""
     text = text.strip()
-    if column.kind == "category" and text in column.levels:
-        return float(column.levels.index(text))
+    if column.kind == "category" and (known := respelled([text], column.levels)[0]) in column.levels:
+        return float(column.levels.index(known))
     if column.kind == "category" and text and (level := _level_ignoring_case(column, text)) is not None:
         return level
     if is_missing_mark(text):

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...base.arrays import Bools
+from ...data.levels import synonyms
 from ...data.read_as import DateOrder, DecimalMark
 from ...data.table import Column, Kind
 from .clock_columns import clock_column, hours_of
@@ -101,11 +102,14 @@ def _category(cells: Cells) -> Typed:
             "If it is a real level, spell it differently in the file."
         )
         notices.append(cells.notice("ambiguous-missing-mark", message))
+    if same := synonyms(column.levels):
+        column = column.relabelled([same.get(level, level) for level in column.levels])
+        spellings = " and ".join(cells.examples(spelled(text), 1) for text in next(iter(same.items())))
+        message = f"{spellings} are the same number, so they are one level. To part them, add a letter in the file."
+        notices.append(cells.notice("joined-levels", message))
     if pair := lookalikes(column.levels):
-        message = (
-            f"{' and '.join(cells.examples(values == level, 1) for level in pair)} were read as different levels. "
-            "If they are one, spell them alike in the file."
-        )
+        spellings = " and ".join(cells.examples(column.values == level, 1) for level in pair)
+        message = f"{spellings} were read as different levels. If they are one, spell them alike in the file."
         notices.append(cells.notice("similar-levels", message))
     return Typed(column, tuple(notices))
 

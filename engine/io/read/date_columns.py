@@ -11,7 +11,6 @@ from .options import ORDER_WORDS
 from .years import STAND_IN_YEAR, in_one_century, years_of
 
 SERIAL_OF_1970 = 25_569
-YEAR_9999 = float(np.datetime64("9999-01-01").astype(int))
 SAMPLE = 100_000
 
 
@@ -71,9 +70,6 @@ def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Hab
     if found.zoned.any():
         message = f"times with an offset, such as {cells.examples(found.zoned, 1)}, were converted to UTC."
         notices.append(cells.notice("time-zones", message))
-    if (never := (values >= YEAR_9999) & ~found.missing).any():
-        message = f"{cells.examples(never, 1)} was read as a date. If it means “none”, add it as a missing mark."
-        notices.append(cells.notice("possible-missing-mark", message))
     matters = not all(np.array_equal(values, other, equal_nan=True) for other in days)
     column = Column(cells.name, "date", finished(cells, values, "date", notices))
     middle = STAND_IN_YEAR if not has_year else int(years.min() + years.max()) // 2 if len(years) else None

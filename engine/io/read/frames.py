@@ -9,6 +9,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.problems import InputError
+from ...data.levels import synonyms
 from ...data.table import Column, Table
 from .wording import quoted
 
@@ -45,7 +46,8 @@ def _column(name: str, given: Any) -> Column:
         return _column(name, np.array(local, "datetime64[ms]"))
     codes = {level: code for code, level in enumerate(sorted(set(map(str, present))))}
     values = np.array([np.nan if cell is None else codes[str(cell)] for cell in listed], float)
-    return Column(name, "category", values, tuple(codes))
+    same = synonyms(tuple(codes))
+    return Column(name, "category", values, tuple(codes)).relabelled([same.get(level, level) for level in codes])
 
 
 def _is_gap(cell: object) -> bool:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from ...base.problems import InputError
 from ...base.wording import counted, listed
 from ...data.table import Column, Kind
+from .missing_codes import without_codes
 from .wording import SHOWN, quoted
 
 # These name rows of the list of different texts that is read here, so `as_kind` says them itself.
@@ -39,4 +40,8 @@ def as_kind(column: Column, kind: Kind) -> tuple[Column, list[str]]:
         distinct = np.unique(lost)
         examples = listed([quoted(coded.levels[code]) for code in distinct[:SHOWN]], total=len(distinct))
         said.append(f"Made a gap of {counted(len(lost), 'cell')} of {quoted(column.name)} with no {kind}: {examples}.")
-    return replace(column, kind=kind, values=values, levels=()), said
+    converted = replace(column, kind=kind, values=values, levels=())
+    if column.read_kind == kind:  # its codes were judged when it was read
+        return converted, said
+    converted, about_codes = without_codes(converted)
+    return converted, [*said, *(notice.message for notice in about_codes)]

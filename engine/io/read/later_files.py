@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from ...base.problems import InputError, Notice
 from ...base.progress import Progress, unreported
 from ...data.computed import computed_like, reads, stored_sources
+from ...data.levels import respelled
 from ...data.table import Column, Kind, Table
 from ...project.arrivals import Arrival
 from ...project.project import Project
@@ -21,7 +22,7 @@ from .kinds import as_kind
 from .options import AUTOMATIC, ReadOptions
 from .outcome import Reading
 from .ranges import CellRange
-from .reading import SheetError, read_file
+from .reading import SheetError, read_file, with_codes_read
 from .wording import quoted
 
 
@@ -113,6 +114,20 @@ def _read_like_source(
     progress: Progress,
     expected: Sequence[Column] = (),
 ) -> Reading:
+    reading = _read_as_laid_out(project, path, columns, options, progress, expected)
+    stored = [column for column in project.table.columns if not column.formula]
+    earlier = {theirs.name: project.table.column(name) for name, theirs in _pairs(stored, reading.table).items()}
+    return with_codes_read(reading, options, earlier)
+
+
+def _read_as_laid_out(
+    project: Project,
+    path: Path,
+    columns: Sequence[Column],
+    options: ReadOptions,
+    progress: Progress,
+    expected: Sequence[Column],
+) -> Reading:
     """The source's choices of where the table lies are dropped if they do not find its columns in this file."""
     like, expected = project.source.read_as, expected or columns
     chosen, options = options, replace(options, like=like, missing_marks=(*like.missing_marks, *options.missing_marks))
@@ -179,4 +194,4 @@ def _like(own: Column, theirs: Column, said: list[str]) -> Column:
         raise InputError(f"{quoted(theirs.name)} holds dates, not numbers. Write it as in the original table.")
     column, sentences = as_kind(theirs, own.kind)
     said += sentences
-    return replace(own, values=column.values, levels=column.levels)
+    return replace(own, values=column.values, levels=respelled(column.levels, own.levels))

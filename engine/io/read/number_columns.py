@@ -11,8 +11,6 @@ from ...data.table import Column
 from .column_cells import Cells, Habit, Typed, finished
 from .wording import quoted
 
-SENTINELS = frozenset({-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -999.25, -9999.0, -9999.9, -99999.0})
-
 
 def number_column(cells: Cells, chosen: DecimalMark | None, habit: Habit) -> Typed:
     found = cells.spellings
@@ -44,24 +42,9 @@ def number_column(cells: Cells, chosen: DecimalMark | None, habit: Habit) -> Typ
     return Typed(Column(cells.name, "number", values), tuple(notices), mark if matters else None, None, guessed)
 
 
-def likely_missing_mark(values: Floats, low: float, high: float) -> float | None:
-    """A value such as -99.99 or 9999 that stands well apart from the rest."""
-    if low in SENTINELS and high > low and values[values > low].min() > low * 0.6:
-        return low
-    if -high in SENTINELS and high > max(low, 100) and values[values < high].max() < high * 0.3:
-        return high
-    return None
-
-
 def _doubts_about_numbers(cells: Cells, values: Floats) -> Iterator[Notice]:
     read = ~np.isnan(values)
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    if mark := likely_missing_mark(values, low, high):
-        message = (
-            f"{cells.examples(values == mark, 1)} lies far from the other values and was read as a number. "
-            "If it means “no value”, add it as a missing mark."
-        )
-        yield cells.notice("possible-missing-mark", message)
     if low == 1 and cells.spellings.no_value.any():
         nothing = cells.text.str.contains("^(?i:none|nil)$").to_numpy() & ~cells.spellings.missing
         if nothing.any() and np.all(values[read] % 1 == 0):

@@ -22,6 +22,7 @@ class ReadOptions(Struct, frozen=True):
 
     `separator` is one character, SPACES (any run of spaces and tabs) or ALIGNED (columns at fixed positions).
     `header_row` counts the file's rows from 1, as a spreadsheet does; NO_HEADER says that there is none.
+    `keep_codes` reads values such as -999 as numbers, however far they lie from the rest.
     `like` is how an earlier file was read. It settles what this one leaves in doubt.
     """
 
@@ -35,6 +36,7 @@ class ReadOptions(Struct, frozen=True):
     cell_range: str | None = None
     encoding: str | None = None
     like: ReadAs = NOT_READ
+    keep_codes: bool = False
 
     def in_words(self) -> Iterator[str]:
         """A phrase for each option that is set."""
@@ -54,6 +56,8 @@ class ReadOptions(Struct, frozen=True):
             yield f"dates {ORDER_WORDS[self.date_order]}"
         yield from (f"{quoted(name)} as a {kind}" for name, kind in self.kinds.items())
         yield from (f"{quoted(mark)} as missing" for mark in self.missing_marks)
+        if self.keep_codes:
+            yield "codes such as -999 kept as numbers"
 
 
 AUTOMATIC = ReadOptions()

@@ -1,15 +1,20 @@
 """A table that has been read, with what was decided and noticed on the way."""
 
+from collections import Counter
+from collections.abc import Iterable
+
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ...base.problems import Notice
+from ...base.wording import counted
 from ...data.read_as import ReadAs
 from ...data.table import Table
 from .options import AUTOMATIC, ReadOptions
 from .sheet_map import SheetMap
 
 CHOSEN_OPTIONS = "chosen-options"  # a record, not a warning
+MOST_NOTICES_OF_A_KIND = 20
 
 
 class Reading(Struct, frozen=True, eq=False):
@@ -41,3 +46,18 @@ class Reading(Struct, frozen=True, eq=False):
     @property
     def needs_preview(self) -> bool:
         return bool(self.notices)
+
+
+def abridged(notices: Iterable[Notice]) -> tuple[Notice, ...]:
+    """A wide table can have the same fault in thousands of columns."""
+    counts = Counter[str]()
+    kept = []
+    for notice in notices:
+        counts[notice.code] += 1
+        if counts[notice.code] <= MOST_NOTICES_OF_A_KIND:
+            kept.append(notice)
+    for code, count in counts.items():
+        if count > MOST_NOTICES_OF_A_KIND:
+            more = counted(count - MOST_NOTICES_OF_A_KIND, "more column")
+            kept.append(Notice(code, f"The warning “{code}” also applies to {more}."))
+    return tuple(kept)

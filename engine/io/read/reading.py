@@ -1,15 +1,17 @@
 """Read a table from a file or from pasted text. polars and calamine load only when a read starts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ...base.problems import InputError, Notice
 from ...base.progress import Progress, portion, unreported
+from ...data.table import Column
 from .limits import check_bytes, check_untidy_bytes
+from .missing_codes import without_missing_codes
 from .options import AUTOMATIC, ReadOptions
-from .outcome import Reading
+from .outcome import Reading, abridged
 from .wording import quoted
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -122,4 +124,12 @@ def _read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Read
 def _as_chosen(reading: Reading, options: ReadOptions) -> Reading:
     for name in options.kinds:  # a kind for a column that does not exist is refused
         reading.table.column(name)
-    return replace(reading, chosen=options)
+    return replace(with_codes_read(reading, options, {}), chosen=options)
+
+
+def with_codes_read(reading: Reading, options: ReadOptions, earlier: Mapping[str, Column]) -> Reading:
+    """With values such as -999 missing, unless the user keeps them."""
+    if options.keep_codes:
+        return reading
+    table, notices = without_missing_codes(reading.table, earlier)
+    return replace(reading, table=table, notices=(*reading.notices, *abridged(notices)))

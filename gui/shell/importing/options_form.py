@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from engine.data.table import Kind
 from engine.io.read.limits import MAX_ROWS
@@ -88,6 +88,10 @@ class OptionsForm(QWidget):
         self.missing = self._add(
             "&Missing marks", QLineEdit(), "More texts or numbers that mean “no value”, split by ;"
         )
+        self.keep_codes = self._add(
+            "", QCheckBox("Keep codes s&uch as -999"), "Read them as numbers, though they lie far from the rest."
+        )
+        self.keep_codes.setAccessibleName("Keep codes")
         self.column = self._add("&Column", QComboBox(), "The column whose kind to set. Or click it in the preview.")
         self.kind = self._add("&Kind", Choice(KINDS), "Make a column text if its numbers are only labels.")
         _set_width(self.sheet)
@@ -105,6 +109,7 @@ class OptionsForm(QWidget):
             box.currentIndexChanged.connect(self._columns_changed)
         for signal in (self.decimal.currentIndexChanged, self.date_order.currentIndexChanged, self.missing.textChanged):
             signal.connect(self.changed)
+        self.keep_codes.toggled.connect(self.changed)
 
     def options(self) -> ReadOptions:
         return ReadOptions(
@@ -117,6 +122,7 @@ class OptionsForm(QWidget):
             date_order=self.date_order.currentData(),
             kinds=dict(self._chosen_kinds),
             missing_marks=tuple(mark.strip() for mark in self.missing.text().split(";") if mark.strip()),
+            keep_codes=self.keep_codes.isChecked(),
         )
 
     def show_sheets(self, sheets: tuple[str, ...], current: str | None) -> None:

@@ -124,7 +124,7 @@ def test_missing_marks_are_no_cause_for_a_warning(mark):
         (["1", "-inf", "1e999"], "number", ["1", "", ""], ["infinite-cells"]),
         (["5%", "0.5"], "number", ["5", "0.5"], ["mixed-units"]),
         (["$5", "€5"], "number", ["5", "5"], ["mixed-units"]),
-        (["3", "-99.99", "4"], "number", ["3", "-99.99", "4"], ["possible-missing-mark"]),
+        (["3", "-99.99", "4"], "number", ["3", "", "4"], ["missing-code"]),
         (["9007199254740993"], "number", ["9007199254740992"], ["rounded-numbers"]),
         (["1:30", "1:45 pm"], "number", ["1.5", "13.75"], ["clock-times"]),
         (["02/01/2024", "25/01/2024"], "date", ["2024-01-02", "2024-01-25"], []),

@@ -177,7 +177,7 @@ def test_a_wide_table_keeps_its_columns_apart_and_its_warnings_few():
     ]
     reading = read_text("\n".join(map(",".join, rows)))
     assert [column.values[0] for column in reading.table.columns] == list(places)
-    assert "2,980 more columns" in reading.notices[-1].message
+    assert any("2,980 more columns" in notice.message for notice in reading.notices)
 
 
 @pytest.mark.parametrize("middle", ["", "g1,5,2024-01-01,oops\n"])
