@@ -5,8 +5,8 @@ from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.wording import counted
+from ..data.phrases import value_text
 from ..data.table import Column
-from .phrases import value_text
 
 _BARS = 16
 _ROWS_READ = 20_000  # for the bars; the range and the gaps are exact

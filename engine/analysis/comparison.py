@@ -12,7 +12,7 @@ from ..data.sample import check_sample
 from ..project.project import Pin
 from ..project.split import sample_of
 from ..validation.evaluate import Evaluation, evaluate
-from .model import FittedModel
+from .inference.model import FittedModel
 from .study import Study
 
 _MOST_NAMED = 12

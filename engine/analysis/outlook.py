@@ -9,13 +9,13 @@ from msgspec import Struct
 from ..base.arrays import Floats
 from ..base.problems import Notice
 from ..base.wording import capitalised, counted, isolated
+from ..data.phrases import digits_for, number_text, with_unit
 from ..data.table import Column
 from ..models.fit import Fit
 from ..models.forecast.series import BLEND, LAST_SEASON, LAST_VALUE, Forecaster
 from ..models.forecast.steps import period_text, step_notices, step_noun, steps_text, time_text
-from .model import FittedModel
-from .phrases import digits_for, number_text, with_unit
-from .prediction import interval_basis, predict
+from .inference.model import FittedModel
+from .inference.prediction import interval_basis, predict
 from .study import Study
 from .verdict import Standing, Verdict, typical_error
 

@@ -4,11 +4,11 @@ import math
 from typing import NamedTuple
 
 from ..base.wording import isolated, rounded
+from ..data.phrases import digits_for, number_text, with_unit
 from ..data.table import date_text
-from .model import FittedModel
-from .parameters import Parameter, curve_of, parameters_of
-from .phrases import digits_for, number_text, with_unit
-from .summary import summary_of
+from .inference.model import FittedModel
+from .inference.parameters import Parameter, curve_of, parameters_of
+from .inference.summary import summary_of
 
 
 class Worded(NamedTuple):

@@ -11,7 +11,7 @@ from ..data.sample import Sample
 from ..project.edits import with_model
 from ..project.weights import with_weights
 from .analysis import Analysis
-from .influence import STRONG_PULL, change_without, has_influence, most_influential
+from .checks.influence import STRONG_PULL, change_without, has_influence, most_influential
 from .notes import Note
 
 _MOST_ROWS, _FEWEST_ROWS = 20_000, 10

@@ -17,9 +17,9 @@ from ..project.project import Project, Rule
 from ..validation.evaluate import evaluate
 from ..validation.sweep import Sweep
 from .analysis import Analysis
+from .checks.replicates import replicate_notes
 from .forecast_offer import forecast_offer
 from .notes import Note
-from .replicates import replicate_notes
 from .scatter_notes import scatter_note
 from .study import Study
 from .verdict import typical_error

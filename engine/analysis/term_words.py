@@ -5,10 +5,10 @@ from collections import Counter
 
 from ..base.wording import isolated, listed
 from ..data.formulas.syntax import Formula
+from ..data.phrases import size_text, with_unit
 from ..data.sample import Variable
 from ..models.terms import Level, Power, Term
-from .model import FittedModel
-from .phrases import size_text, with_unit
+from .inference.model import FittedModel
 
 
 def term_sentences(model: FittedModel, unit: str) -> list[str]:

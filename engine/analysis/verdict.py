@@ -7,11 +7,11 @@ import numpy as np
 from msgspec import Struct
 
 from ..base.wording import capitalised, counted, isolated, listed, quoted, rounded
+from ..data.phrases import size_text
 from ..data.table import date_text
 from ..project.project import Project
-from .model import FittedModel
-from .phrases import size_text
-from .stray_curve import MOST_INPUTS, Stray, stray_of
+from .inference.model import FittedModel
+from .inference.stray_curve import MOST_INPUTS, Stray, stray_of
 from .study import Study
 
 Standing = Literal["best", "good", "underfits", "overfits", "unscored"]

@@ -7,13 +7,15 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from ..analysis.analysis import Analysis, analyse
-from ..analysis.groups import groups_of
-from ..analysis.importance import importance_of
-from ..analysis.inverse import can_solve, solutions_of
-from ..analysis.looks import Deal, Looks
-from ..analysis.prediction import TablePredictions, predict_table
-from ..analysis.scoring import score_of
+from ..analysis.analysis import Analysis
+from ..analysis.analyst import analyse
+from ..analysis.explain.importance import importance_of
+from ..analysis.inference.prediction import TablePredictions, predict_table
+from ..analysis.measure.groups import groups_of
+from ..analysis.measure.inverse import can_solve, solutions_of
+from ..analysis.seal.assessment import assessed
+from ..analysis.seal.looks import Deal, Looks
+from ..analysis.seal.scoring import score_of
 from ..analysis.search import search
 from ..analysis.study import study_key
 from ..base.problems import InputError
@@ -58,7 +60,7 @@ def outcome_of(options: argparse.Namespace, given: Reading | None, press: Callab
         raise InputError(f"{capitalised(names[options.degree])} cannot be fitted. {sweep.unavailable[options.degree]}")
     to_last_row = options.forecast is not None and len(analysis.study.split.test_rows) > 0
     if options.assess or to_last_row:
-        analysis = analysis.assessed(options.refit or to_last_row)
+        analysis = assessed(analysis, options.refit or to_last_row)
         looks = looks.after_dealing(None, Deal.of(analysis)).after_scoring(analysis)
         analysis = looks.disclosed(analysis)
     outcome = Outcome(analysis, len(looks.at(project)), options.predict and predicted_file(analysis, options.predict))

@@ -9,12 +9,12 @@ from msgspec.structs import asdict
 from ..analysis.analysis import Analysis
 from ..analysis.equations.equation import equation_of
 from ..analysis.equations.styles import render
-from ..analysis.model import FittedModel
-from ..analysis.phrases import p_text
-from ..analysis.prediction import interval_basis
+from ..analysis.inference.model import FittedModel
+from ..analysis.inference.prediction import interval_basis
+from ..analysis.inference.summary import summary_of
 from ..analysis.search_words import board_rows, board_sentences
-from ..analysis.summary import summary_of
 from ..base.wording import counted, listed, rounded
+from ..data.phrases import p_text
 from ..io.export.forecasts import forecast_cells, record_cells
 from ..project.split_words import describe_split
 from .curve_output import parameter_rows, parameters_json

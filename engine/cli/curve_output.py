@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..analysis.model import FittedModel
-from ..analysis.parameters import parameters_of
+from ..analysis.inference.model import FittedModel
+from ..analysis.inference.parameters import parameters_of
 from ..base.wording import rounded
 
 _KEYS = ("value", "standard_error", "low", "high", "standing")

@@ -5,10 +5,10 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from ..analysis.influence import most_influential
-from ..analysis.inverse import solution_rows
-from ..analysis.model import FittedModel
-from ..analysis.replicates import replicates_of
+from ..analysis.checks.influence import most_influential
+from ..analysis.checks.replicates import replicates_of
+from ..analysis.inference.model import FittedModel
+from ..analysis.measure.inverse import solution_rows
 from .outcome import Outcome
 
 Rows = list[list[str]]

@@ -6,12 +6,12 @@ from typing import Any
 from msgspec import Struct
 
 from ..analysis.analysis import Analysis
-from ..analysis.groups import Groups
-from ..analysis.importance import Importance
-from ..analysis.inverse import Solution
-from ..analysis.looks import looks_notice
-from ..analysis.prediction import TablePredictions
-from ..analysis.scoring import Score
+from ..analysis.explain.importance import Importance
+from ..analysis.inference.prediction import TablePredictions
+from ..analysis.measure.groups import Groups
+from ..analysis.measure.inverse import Solution
+from ..analysis.seal.looks import looks_notice
+from ..analysis.seal.scoring import Score
 from ..base.problems import Notice, merged
 from ..io.read.outcome import CHOSEN_OPTIONS
 

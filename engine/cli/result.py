@@ -8,13 +8,13 @@ import msgspec
 from msgspec import Struct
 
 from ..analysis.analysis import Analysis
-from ..analysis.groups import Form
-from ..analysis.importance import Rise
-from ..analysis.influence import Influence
-from ..analysis.inverse import Solution
+from ..analysis.checks.influence import Influence
+from ..analysis.explain.importance import Rise
+from ..analysis.inference.prediction import predict_table
+from ..analysis.measure.groups import Form
+from ..analysis.measure.inverse import Solution
 from ..analysis.outlook import Showing
-from ..analysis.prediction import predict_table
-from ..analysis.scoring import Score
+from ..analysis.seal.scoring import Score
 from ..base.arrays import Bools, Floats
 from ..base.problems import Notice
 from ..data.table import Table

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..analysis.importance import Importance
+from ..analysis.explain.importance import Importance
 from ..base.wording import rounded
 from ..project.board import Board
 

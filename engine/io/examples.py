@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ..analysis.shape_trials import with_curve
+from ..analysis.measure.shape_trials import with_curve
 from ..data.table import Column, Table
 from ..project.edits import with_family, with_groups, with_inputs, with_model, with_validation, with_window_defaults
 from ..project.project import Project, new_project

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 from PySide6.QtCore import QObject, Signal
 
-from engine.analysis.looks import looks_notice
+from engine.analysis.seal.looks import looks_notice
 from engine.base.problems import InputError
 from engine.base.wording import opening_sentence
 from engine.project.edits import reshuffled, with_data_of, with_deleted

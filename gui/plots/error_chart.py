@@ -5,8 +5,8 @@ from collections.abc import Collection
 import numpy as np
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.checks.resampling import LearningCurve, learning_curve
 from engine.analysis.metrics import METRIC_TITLES, in_metric
-from engine.analysis.resampling import LearningCurve, learning_curve
 from engine.base.arrays import Floats
 from engine.base.problems import InputError
 from engine.base.progress import Progress, unreported

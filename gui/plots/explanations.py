@@ -3,9 +3,9 @@
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.effects import Effect
-from engine.analysis.penalty_path import PenaltyPath
-from engine.analysis.what_if import Curve, Input
+from engine.analysis.explain.effects import Effect
+from engine.analysis.explain.penalty_path import PenaltyPath
+from engine.analysis.explain.what_if import Curve, Input
 from engine.base.arrays import Floats
 from engine.data.table import Column
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.replicates import Replicates, replicates_of
+from engine.analysis.checks.replicates import Replicates, replicates_of
 from engine.project.project import Project
 
 from .axis import Axis

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.prediction import predict
+from engine.analysis.inference.prediction import predict
 from engine.analysis.profile import Profile
 from engine.base.arrays import Floats
 from engine.base.wording import capitalised

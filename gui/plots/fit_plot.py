@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.inference.prediction import predict
 from engine.analysis.levels import colour_column
-from engine.analysis.prediction import predict
 from engine.base.arrays import Floats
 from engine.base.problems import InputError
 from engine.base.progress import Progress, pulsing

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.effects import Effect
+from engine.analysis.explain.effects import Effect
 from engine.base.progress import unreported
 from engine.io.export.figures import FigureKind, FigureStyle, PlotName
 

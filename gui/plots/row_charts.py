@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.diagnostics import normal_quantiles, row_results
+from engine.analysis.checks.residuals import normal_quantiles, row_results
 from engine.base.arrays import Floats, Ints
 from engine.base.problems import InputError
 from engine.base.progress import Progress, unreported

@@ -9,8 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, QPoint, QTimer, Signal
 
-from engine.analysis.analysis import Analysis, Analyst, Request
-from engine.analysis.looks import Deal, Looks
+from engine.analysis.analysis import Analysis, Request
+from engine.analysis.analyst import Analyst
+from engine.analysis.seal.looks import Deal, Looks
 from engine.base.arrays import Floats, Ints
 from engine.base.problems import InputError
 from engine.base.wording import counted

@@ -19,7 +19,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from engine.analysis.phrases import number_text
+from engine.data.phrases import number_text
 from engine.data.table import Column
 from engine.io.export.clipboard import Block, Copied
 from engine.io.export.csv_file import text_column

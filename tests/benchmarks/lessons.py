@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.teaching.lessons.catalogue import list_lessons
 from engine.teaching.lessons.data import project_of
 from engine.teaching.lessons.experiments import experiments_of

@@ -15,7 +15,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 from engine import cross_validate
-from engine.analysis.analysis import Analyst, Request
+from engine.analysis.analysis import Request
+from engine.analysis.analyst import Analyst
 from engine.data.synthetic import Synthetic
 from engine.project import edits
 from engine.project.project import synthetic_project

@@ -7,10 +7,10 @@ import runpy
 import numpy as np
 from msgspec.structs import replace
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.analysis.equations.equation import equation_of
 from engine.analysis.equations.styles import render
-from engine.analysis.looks import Looks
+from engine.analysis.seal.looks import Looks
 from engine.analysis.study import study_of
 from engine.base.problems import InputError
 from engine.base.settings import declared

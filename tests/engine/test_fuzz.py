@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analysis import Analyst, Request
-from engine.analysis.diagnostics import normal_quantiles, row_results
-from engine.analysis.prediction import predict, predict_table
-from engine.analysis.resampling import learning_curve, wins_over_shuffles
+from engine.analysis.analysis import Request
+from engine.analysis.analyst import Analyst
+from engine.analysis.checks.resampling import learning_curve, wins_over_shuffles
+from engine.analysis.checks.residuals import normal_quantiles, row_results
+from engine.analysis.inference.prediction import predict, predict_table
 from engine.base.problems import InputError
 from engine.cli.analyze_output import Outcome, as_json, as_text
 from engine.models.curves.shapes import SHAPES

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.base.problems import InputError
 from engine.io.examples import list_examples
 from engine.models.registry import families

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.data.table import Table
 from engine.project.edits import with_cells, with_inputs, with_model, with_validation
 from engine.project.project import new_project

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
+from engine.analysis.seal.assessment import assessed
 from engine.base.wording import rounded
 from engine.project.edits import with_inputs
 from gui.pages.data.column_panel import ColumnPanel
@@ -44,7 +45,7 @@ def test_own_file_to_answer_in_three_actions(user):
     ] == pytest.approx(1, abs=0.2)
     assert "year" in user.bench.result.written.text.text()
     user.click(user.bench.result.scores.reveal_button)
-    expected = np.sqrt(analyse(user.document.project).assessed().assessment.mse)
+    expected = np.sqrt(assessed(analyse(user.document.project)).assessment.mse)
     assert user.bench.result.scores.values["test"].text().startswith(rounded(expected))
 
 

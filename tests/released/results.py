@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.io.save.project_file import load_project
 from engine.teaching.lessons.facts import COMMON_FACTS
 from engine.teaching.lessons.lesson_file import load_lesson

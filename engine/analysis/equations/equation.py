@@ -14,8 +14,8 @@ from ...data.sample import Variable
 from ...models.coefficients import coefficients_of
 from ...models.scales import ScaleName
 from ...models.terms import Frame, Level
-from ..model import FittedModel
-from ..parameters import curve_of
+from ..inference.model import FittedModel
+from ..inference.parameters import curve_of
 from .curves import CurveRounder
 from .digits import MOST_DIGITS, Printed, Rounder, significant
 from .probes import Probes, probes_of

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...models.categories import Indicators
-from ..model import FittedModel
+from ..inference.model import FittedModel
 
 BEYOND = 0.25  # how far past each end of an input the equation must hold, as a share of its range
 _ROWS = 100

@@ -9,7 +9,7 @@ from ...analysis.analysis import Analysis
 from ...base.problems import InputError
 
 if TYPE_CHECKING:
-    from ...analysis.effects import Effect
+    from ...analysis.explain.effects import Effect
 
 PlotName = Literal["fit", "error", "residuals", "qq", "actual", "learning"]
 FigureKind = Literal["png", "svg", "pdf"]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...analysis.prediction import TablePredictions
+from ...analysis.inference.prediction import TablePredictions
 from ...base.progress import Progress, unreported
 from ...data.table import Column
 from .csv_file import beside, save_csv

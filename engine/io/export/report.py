@@ -5,22 +5,22 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...analysis.analysis import Analysis
-from ...analysis.drivers import MOST_WRITTEN_TERMS, drivers_of
+from ...analysis.checks.replicates import replicates_of
 from ...analysis.equations.digits import MOST_DIGITS
 from ...analysis.equations.equation import Equation, equation_of, has_equation
 from ...analysis.equations.styles import notes_for, render
-from ...analysis.groups import groups_of
-from ...analysis.looks import looks_notice
+from ...analysis.explain.drivers import MOST_WRITTEN_TERMS, drivers_of
+from ...analysis.explain.what_if import WhatIf
+from ...analysis.inference.parameters import curve_of
+from ...analysis.inference.summary import summary_of
+from ...analysis.measure.groups import groups_of
 from ...analysis.parameter_words import formula_of, worded_parameters
-from ...analysis.parameters import curve_of
-from ...analysis.phrases import size_text
-from ...analysis.replicates import replicates_of
-from ...analysis.row_roles import RowRoles
+from ...analysis.seal.looks import looks_notice
+from ...analysis.seal.row_roles import RowRoles
 from ...analysis.search_words import board_rows, board_sentences
-from ...analysis.summary import summary_of
-from ...analysis.what_if import WhatIf
 from ...base.problems import InputError, merged
 from ...base.progress import Progress, portion, unreported
+from ...data.phrases import size_text
 from ...project.split_words import describe_split
 from ...project.steps import data_steps
 from ..save.atomic import write_bytes

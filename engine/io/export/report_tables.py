@@ -3,13 +3,13 @@
 import numpy as np
 
 from ...analysis.analysis import Analysis
-from ...analysis.influence import STRONG_PULL, change_without, most_influential
-from ...analysis.inverse import can_solve, solution_rows, solutions_of
+from ...analysis.checks.influence import STRONG_PULL, change_without, most_influential
+from ...analysis.inference.summary import Summary
+from ...analysis.measure.inverse import can_solve, solution_rows, solutions_of
 from ...analysis.metrics import METRIC_TITLES, in_metric, margin_in_metric
-from ...analysis.phrases import p_text, size_text, value_text
-from ...analysis.summary import Summary
 from ...analysis.term_words import term_sentences
 from ...base.wording import counted, rounded
+from ...data.phrases import p_text, size_text, value_text
 from .errors import remarks
 
 MOST_LISTED = 400  # columns or coefficients

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...analysis.analysis import Analysis
-from ...analysis.diagnostics import row_results
+from ...analysis.checks.residuals import row_results
 from ...base.arrays import Floats
 from ...base.progress import Progress, portion, unreported
 from ...data.table import Column

@@ -15,7 +15,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...analysis.analysis import Analysis
-from ...analysis.inverse import can_solve
+from ...analysis.measure.inverse import can_solve
 from ...base.arrays import Ints
 from ...base.progress import Progress, unreported
 from ...data.formulas.syntax import FUNCTIONS, Call, Input, Negation, Node, Number, Operation

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from ...analysis.looks import Looks
+from ...analysis.seal.looks import Looks
 from ...base.problems import InputError
 from ...base.progress import Progress
 from ...data.patches import Patch, patches_of, size_of

@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from ...analysis.looks import Looks, Opening
-from ...analysis.sketch import Sketch, same_rows, sketch_of
+from ...analysis.seal.looks import Looks, Opening
+from ...analysis.seal.sketch import Sketch, same_rows, sketch_of
 from ...base.problems import InputError
 from ...project.project import Project
 

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct, to_builtins
 from msgspec.structs import fields, replace
 
-from ...analysis.looks import Looks, Opening
+from ...analysis.seal.looks import Looks, Opening
 from ...base.problems import InputError
 from ...base.settings import declared
 from ...data.computed import recomputed

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from msgspec.structs import asdict
 
-from ...analysis.looks import Looks
+from ...analysis.seal.looks import Looks
 from ...base.problems import InputError
 from ...base.progress import Progress, unreported
 from ...project.project import Project

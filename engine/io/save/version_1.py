@@ -5,7 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from ...analysis.looks import Looks
+from ...analysis.seal.looks import Looks
 from ...models.recipe import recipe_of
 from ...project.edits import with_model
 from ...project.project import Project

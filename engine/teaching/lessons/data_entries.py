@@ -8,7 +8,7 @@ from zipfile import BadZipFile, ZipFile
 from msgspec import Meta
 from msgspec.structs import asdict
 
-from ...analysis.looks import Looks
+from ...analysis.seal.looks import Looks
 from ...base.problems import InputError
 from ...data.synthetic import Synthetic
 from ...io.save.project_file import project_bytes, project_from_bytes

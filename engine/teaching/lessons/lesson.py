@@ -7,7 +7,8 @@ import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ...analysis.analysis import Analysis, Analyst, Request
+from ...analysis.analysis import Analysis, Request
+from ...analysis.analyst import Analyst
 from ...base.progress import Progress, unreported
 from ...project.edits import with_data_of, with_validation
 from ...project.project import Pin, Project

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...analysis.analysis import Analysis
-from ...analysis.prediction import Predictions, predict
+from ...analysis.inference.prediction import Predictions, predict
 from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...data.synthetic import Synthetic

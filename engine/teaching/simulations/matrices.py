@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from ...analysis.model import FittedModel
+from ...analysis.inference.model import FittedModel
 from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...models.coefficients import coefficients_of

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.penalty_path import has_penalty_path, penalty_path
+from engine.analysis.explain.penalty_path import has_penalty_path, penalty_path
 from engine.base.problems import InputError
 from engine.base.progress import Progress
 

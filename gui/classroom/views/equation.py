@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel
 
 from engine.analysis.equations.equation import equation_of
 from engine.analysis.equations.styles import render
-from engine.analysis.model import FittedModel
+from engine.analysis.inference.model import FittedModel
 from engine.base.problems import InputError
 
 from ...state.runner import Runner

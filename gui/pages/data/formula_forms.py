@@ -5,7 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from engine.analysis.column_shape import shape_of
-from engine.analysis.row_roles import RowRoles
+from engine.analysis.seal.row_roles import RowRoles
 from engine.base.problems import InputError
 from engine.data.formulas import builders
 from engine.data.formulas.rows import computed_column, rows_meeting

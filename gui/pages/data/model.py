@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
 from engine.analysis.column_shape import ColumnShape, shape_of
-from engine.analysis.row_roles import RowRoles
+from engine.analysis.seal.row_roles import RowRoles
 from engine.base.arrays import Ints
 from engine.base.problems import InputError
 from engine.data.table import Column

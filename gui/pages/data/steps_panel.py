@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from engine.analysis.row_roles import RowRoles
+from engine.analysis.seal.row_roles import RowRoles
 from engine.base.problems import InputError
 from engine.project.steps import DataStep, data_steps
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt,
 from PySide6.QtGui import QContextMenuEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from engine.analysis.row_roles import RowRoles
+from engine.analysis.seal.row_roles import RowRoles
 from engine.base.arrays import Ints
 from engine.base.progress import Progress, pulsing
 

@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.parameters import curve_of
-from engine.analysis.summary import Summary, summary_of
+from engine.analysis.inference.parameters import curve_of
+from engine.analysis.inference.summary import Summary, summary_of
 from engine.analysis.term_words import term_sentences
 from engine.base.progress import Progress
 from engine.data.table import Column

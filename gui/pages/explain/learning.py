@@ -1,7 +1,7 @@
 """The learning curve: error against the number of rows fitted."""
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.resampling import LearningCurve
+from engine.analysis.checks.resampling import LearningCurve
 
 from ...plots.error_chart import learning_chart, scored_learning_curve
 from .view import PlotView, Work

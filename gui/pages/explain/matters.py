@@ -9,9 +9,9 @@ from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QHBoxLayout, QTableView, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.effects import effect_of
-from engine.analysis.importance import Importance, importance_of
-from engine.analysis.what_if import WhatIfs
+from engine.analysis.explain.effects import effect_of
+from engine.analysis.explain.importance import Importance, importance_of
+from engine.analysis.explain.what_if import WhatIfs
 from engine.base.problems import InputError
 from engine.base.progress import Progress, pulsing
 from engine.base.wording import counted, isolated

@@ -9,9 +9,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.influence import has_influence
-from engine.analysis.penalty_path import has_penalty_path
-from engine.analysis.replicates import has_replicates
+from engine.analysis.checks.influence import has_influence
+from engine.analysis.checks.replicates import has_replicates
+from engine.analysis.explain.penalty_path import has_penalty_path
 
 from ...plots.plot import Plot
 from ...state.document import Document

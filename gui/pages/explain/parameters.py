@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.inference.parameters import parameters_of
 from engine.analysis.parameter_words import unit_of
-from engine.analysis.parameters import parameters_of
 from engine.data.table import Column
 from engine.io.export.csv_file import text_column
 

@@ -1,7 +1,7 @@
 """The coefficient path of ridge or the lasso."""
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.penalty_path import PenaltyPath, penalty_path
+from engine.analysis.explain.penalty_path import PenaltyPath, penalty_path
 
 from ...plots.explanations import penalty_chart
 from .view import PlotView, Work

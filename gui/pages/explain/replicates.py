@@ -1,7 +1,7 @@
 """The mean at each value of x with its error bar, against the curve."""
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.replicates import Replicates, replicates_of
+from engine.analysis.checks.replicates import Replicates, replicates_of
 from engine.base.problems import InputError
 
 from ...plots.chart import Chart

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.resampling import SHUFFLES, Wins, wins_over_shuffles
+from engine.analysis.checks.resampling import SHUFFLES, Wins, wins_over_shuffles
 from engine.base.wording import capitalised, counted
 
 from ...plots.frame import Layer

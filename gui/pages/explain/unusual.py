@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.influence import Influence, change_without, most_influential
+from engine.analysis.checks.influence import Influence, change_without, most_influential
 from engine.base.progress import Progress, pulsing
 from engine.data.table import Column, Table
 from engine.io.export.csv_file import text_column

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
+from engine.analysis.checks.replicates import has_replicates
 from engine.analysis.levels import colour_column
-from engine.analysis.replicates import has_replicates
 
 from ...plots.fit_plot import FitPlot
 from ...widgets.controls import Choice, Line, action, menu_button

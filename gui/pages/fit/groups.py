@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.groups import FORMS, Groups, groups_of
+from engine.analysis.measure.groups import FORMS, Groups, groups_of
 from engine.base.problems import InputError
 from engine.io.export.clipboard import Block, copied
 from engine.project import edits

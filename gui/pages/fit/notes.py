@@ -7,8 +7,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.looks import looks_notice
 from engine.analysis.notes import Note, notes_on
+from engine.analysis.seal.looks import looks_notice
 from engine.analysis.suggestions import suggestions_for
 from engine.base.wording import counted
 

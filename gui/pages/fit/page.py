@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
+from engine.analysis.inference.parameters import curve_of
 from engine.analysis.metrics import METRIC_TITLES
-from engine.analysis.parameters import curve_of
 from engine.project.project import Metric
 
 from ...plots.error_plot import ErrorPlot

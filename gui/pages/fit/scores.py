@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.looks import REDEALT, RESEALED
 from engine.analysis.metrics import METRIC_TITLES, in_metric, margin_in_metric
+from engine.analysis.seal.looks import REDEALT, RESEALED
 from engine.base.wording import counted, rounded
 
 from ...state.document import Document

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from engine.analysis.shape_trials import shape_trials, with_curve
+from engine.analysis.measure.shape_trials import shape_trials, with_curve
 from engine.analysis.verdict import typical_error
 from engine.models.curves.family import Curve
 from engine.models.curves.shapes import SHAPES, Shape

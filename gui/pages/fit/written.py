@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.drivers import MOST_WRITTEN_TERMS, Drivers, drivers_of, is_better_said_in_words
 from engine.analysis.equations.equation import DATE_UNIT, equation_of, has_equation
 from engine.analysis.equations.styles import render
-from engine.analysis.groups import equations_by_group, offsets_sentence
-from engine.analysis.model import FittedModel
-from engine.analysis.what_if import WhatIf
+from engine.analysis.explain.drivers import MOST_WRITTEN_TERMS, Drivers, drivers_of, is_better_said_in_words
+from engine.analysis.explain.what_if import WhatIf
+from engine.analysis.inference.model import FittedModel
+from engine.analysis.measure.groups import equations_by_group, offsets_sentence
 from engine.base.problems import InputError
 
 from ...state.runner import Runner

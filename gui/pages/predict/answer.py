@@ -7,13 +7,13 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.phrases import digits_for, number_text, value_text, with_unit
-from engine.analysis.prediction import predict
-from engine.analysis.what_if import Input, Step, WhatIf, WhatIfs
+from engine.analysis.explain.what_if import Input, Step, WhatIf, WhatIfs
+from engine.analysis.inference.prediction import predict
 from engine.base.arrays import Floats
 from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.base.wording import isolated, quoted
+from engine.data.phrases import digits_for, number_text, value_text, with_unit
 from engine.io.read.cells import parse_cell
 
 from ...plots.chart import Chart

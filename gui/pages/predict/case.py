@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.what_if import WhatIfs
+from engine.analysis.explain.what_if import WhatIfs
 from engine.base.problems import InputError
 
 from ...plots.plot import Plot

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QWidget
 
-from engine.analysis.what_if import Input
+from engine.analysis.explain.what_if import Input
 from engine.base.wording import isolated
 
 from ...widgets.controls import Choice, Line, described, quietly

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from engine.analysis.inverse import can_solve
+from engine.analysis.measure.inverse import can_solve
 from engine.base.settings import declared
 from engine.project.project import Intervals, Project
 

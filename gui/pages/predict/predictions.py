@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.phrases import digits_for
-from engine.analysis.prediction import TablePredictions, predict_table
-from engine.analysis.scoring import score_of
-from engine.analysis.sealed_copies import without_sealed_targets
+from engine.analysis.inference.prediction import TablePredictions, predict_table
+from engine.analysis.seal.scoring import score_of
+from engine.analysis.seal.sealed_copies import without_sealed_targets
 from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.base.wording import counted
+from engine.data.phrases import digits_for
 from engine.data.table import Column, Table
 from engine.io.export.predictions import write_predictions
 from engine.io.export.rows import is_sealed

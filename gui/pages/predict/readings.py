@@ -8,8 +8,8 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.inverse import Solution, solution_rows, solutions_of
-from engine.analysis.prediction import interval_basis
+from engine.analysis.inference.prediction import interval_basis
+from engine.analysis.measure.inverse import Solution, solution_rows, solutions_of
 from engine.base.problems import InputError
 from engine.io.read.cells import parse_numbers
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 from engine.data.synthetic import TRUTHS, Synthetic

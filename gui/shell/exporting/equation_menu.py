@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from engine.analysis.equations.code import with_decimal_commas
 from engine.analysis.equations.equation import Form, equation_of
 from engine.analysis.equations.styles import Style, notes_for, render
-from engine.analysis.model import FittedModel
+from engine.analysis.inference.model import FittedModel
 from engine.base.problems import InputError
 
 from ...state.document import Document

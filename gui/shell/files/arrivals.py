@@ -5,8 +5,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from engine.analysis.analysis import Analyst, Request
-from engine.analysis.looks import Looks
+from engine.analysis.analysis import Request
+from engine.analysis.analyst import Analyst
+from engine.analysis.seal.looks import Looks
 from engine.base.problems import InputError
 from engine.base.progress import Progress, portion
 from engine.io.read.options import AUTOMATIC, ReadOptions

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.analysis.looks import Looks
+from engine.analysis.seal.looks import Looks
 from engine.base.problems import InputError
 from engine.io.save.ledger import Ledger
 from engine.project.project import Project

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import json
 from PySide6.QtCore import QObject
 
-from engine.analysis.looks import Looks
+from engine.analysis.seal.looks import Looks
 from engine.base.progress import Progress
 from engine.io.save.atomic import write_bytes
 from engine.io.save.journal import Journal

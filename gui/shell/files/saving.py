@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from engine.analysis.looks import Looks
+from engine.analysis.seal.looks import Looks
 from engine.analysis.study import study_key
 from engine.base.problems import InputError
 from engine.base.progress import Progress

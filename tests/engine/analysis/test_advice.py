@@ -1,7 +1,8 @@
 import numpy as np
 from msgspec.structs import replace
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
+from engine.analysis.seal.assessment import assessed
 from engine.project import edits
 from tests.engine.projects import curve, mixed, project_of, values
 
@@ -47,7 +48,7 @@ def test_a_level_that_one_fold_holds_alone_is_named():
 def test_a_level_among_the_test_rows_is_named_only_once_they_are_revealed():
     project = mixed(test_fraction=0.2)
     sealed = analyse(edits.with_new_level(project, analyse(project).study.split.test_rows[0], "kind", "rare"))
-    assert (codes(sealed), codes(sealed.assessed())) == ([], ["unseen-category"])
+    assert (codes(sealed), codes(assessed(sealed))) == ([], ["unseen-category"])
 
 
 def test_a_test_share_far_from_the_one_asked_for_is_named():

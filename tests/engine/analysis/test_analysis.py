@@ -4,9 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from engine.analysis.analysis import Analyst, Request, analyse
-from engine.analysis.looks import Looks, looks_notice
+from engine.analysis.analysis import Request
+from engine.analysis.analyst import Analyst, analyse
 from engine.analysis.metrics import margin_in_metric
+from engine.analysis.seal.assessment import assessed
+from engine.analysis.seal.looks import Looks, looks_notice
 from engine.base.problems import InputError
 from engine.data.synthetic import TRUTHS, Synthetic
 from engine.io.read.reading import read_table
@@ -43,15 +45,15 @@ def test_changing_the_test_rows_changes_nothing_that_is_shown(name, seed, split)
 
 def test_the_test_error_is_that_of_the_training_fit():
     project = replace(curve(test_fraction=0.2), complexity=3)
-    analysis = analyse(project).assessed()
+    analysis = assessed(analyse(project))
     x, y, split = values(project, "x"), values(project, "y"), analysis.study.split
     fitted = np.polyfit(x[split.training_rows], y[split.training_rows], 3)
     squares = (y - np.polyval(fitted, x))[split.test_rows] ** 2
     assert analysis.assessment.mse == pytest.approx(squares.mean())
     assert analysis.assessment.se == pytest.approx(squares.std(ddof=1) / np.sqrt(12))
-    refitted = analysis.assessed(refit=True)
+    refitted = assessed(analysis, refit=True)
     assert refitted.model.coefficients.values == pytest.approx(np.polyfit(x, y, 3)[::-1])
-    assert refitted.assessment.mse == refitted.assessed().assessment.mse == analysis.assessment.mse
+    assert refitted.assessment.mse == assessed(refitted).assessment.mse == analysis.assessment.mse
 
 
 @pytest.mark.parametrize(
@@ -81,7 +83,7 @@ def test_the_test_curve_is_every_candidates_test_error_and_ends_with_its_sweep()
     for shown in (project, edits.reshuffled(project)):
         analysis = analyst.analyse(Request(shown))
         peeking = Request(shown, peek=analysis.study.fingerprint(0))
-        assert analyst.analyse(peeking).test_curve[4] == pytest.approx(analysis.assessed().assessment.mse)
+        assert analyst.analyse(peeking).test_curve[4] == pytest.approx(assessed(analysis).assessment.mse)
     assert analyst.analyse(replace(peeking, project=project)).test_curve is None
 
 
@@ -89,7 +91,7 @@ def test_looks_are_counted_per_model_and_outlive_edits_and_shuffles():
     project = replace(curve(test_fraction=0.2), complexity=3)
     looks = Looks()
     for shown in (project, edits.with_validation(project, folds=5), edits.reshuffled(project)):
-        looks = looks.after_scoring(analyse(shown).assessed())
+        looks = looks.after_scoring(assessed(analyse(shown)))
     assert len(looks.at(with_values(project, "y", 0, 9))) == 2
     assert not looks.at(curve(seed=1))
     assert looks_notice(1) is None

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analysis import analyse
-from engine.analysis.prediction import interval_basis, predict
+from engine.analysis.analyst import analyse
+from engine.analysis.inference.prediction import interval_basis, predict
 from engine.project import edits
 from tests.engine.projects import project_of
 

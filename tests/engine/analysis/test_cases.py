@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analysis import analyse
-from engine.analysis.contributions import contributions_of
-from engine.analysis.plausibility import Plausibility
+from engine.analysis.analyst import analyse
+from engine.analysis.explain.contributions import contributions_of
+from engine.analysis.explain.plausibility import Plausibility
 from engine.project import edits
 from tests.engine.projects import project_of
 

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression
 
-from engine.analysis.analysis import analyse
-from engine.analysis.importance import MOST_MEASURED, importance_of
+from engine.analysis.analyst import analyse
+from engine.analysis.explain.importance import MOST_MEASURED, importance_of
 from engine.project import edits
 from tests.engine.projects import SPLITS, mixed, project_of, with_values
 

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analysis import Analyst, Request, analyse
-from engine.analysis.looks import REDEALT, RESEALED, Deal, Looks
+from engine.analysis.analysis import Request
+from engine.analysis.analyst import Analyst, analyse
+from engine.analysis.seal.assessment import assessed
+from engine.analysis.seal.looks import REDEALT, RESEALED, Deal, Looks
 from engine.data.synthetic import Synthetic
 from engine.data.table import Table
 from engine.project.edits import reshuffled, with_cells, with_inputs, with_model, with_validation
@@ -22,7 +24,7 @@ def at(project, complexity=2):
 def revealed(*projects):
     looks = Looks()
     for project in projects:
-        looks = looks.after_scoring(analyse(project).assessed())
+        looks = looks.after_scoring(assessed(analyse(project)))
     return len(looks.at(projects[0]))
 
 
@@ -60,7 +62,7 @@ def test_a_peek_counts_each_model_and_revealing_one_of_them_adds_nothing():
     analysis = analyse(project)
     looks = Looks().after_scoring(Analyst().analyse(Request(project, peek=analysis.study.fingerprint(0))))
     assert len(looks.at(project)) == 11
-    assert looks.after_scoring(analysis.assessed()) == looks == looks.after_scoring(analysis.assessed(refit=True))
+    assert looks.after_scoring(assessed(analysis)) == looks == looks.after_scoring(assessed(analysis, refit=True))
 
 
 def test_exact_fits_are_one_model():
@@ -102,7 +104,7 @@ def test_sealing_rows_that_were_opened_is_one_look(route):
 def test_a_new_draw_is_disclosed_but_is_no_look(route):
     looks = shown(PROJECT, *route)
     assert not looks.at(PROJECT)
-    assert REDEALT in looks.disclosed(analyse(PROJECT).assessed()).notices
+    assert REDEALT in looks.disclosed(assessed(analyse(PROJECT))).notices
 
 
 def test_other_inputs_folds_or_models_leave_the_test_rows_untouched():

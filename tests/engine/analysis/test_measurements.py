@@ -8,17 +8,18 @@ import statsmodels.formula.api as smf
 from msgspec.structs import replace
 
 from engine import InputError, analyze
-from engine.analysis.analysis import analyse
-from engine.analysis.groups import groups_of
-from engine.analysis.influence import change_without, most_influential
-from engine.analysis.inverse import solutions_of
-from engine.analysis.looks import Looks
-from engine.analysis.parameters import parameters_of
-from engine.analysis.prediction import predict
-from engine.analysis.replicates import replicates_of
-from engine.analysis.shape_trials import with_curve
+from engine.analysis.analyst import analyse
+from engine.analysis.checks.influence import change_without, most_influential
+from engine.analysis.checks.replicates import replicates_of
+from engine.analysis.inference.parameters import parameters_of
+from engine.analysis.inference.prediction import predict
+from engine.analysis.inference.summary import summary_of
+from engine.analysis.measure.groups import groups_of
+from engine.analysis.measure.inverse import solutions_of
+from engine.analysis.measure.shape_trials import with_curve
+from engine.analysis.seal.assessment import assessed
+from engine.analysis.seal.looks import Looks
 from engine.analysis.suggestions import suggestions_for
-from engine.analysis.summary import summary_of
 from engine.io.save.project_file import project_bytes, project_from_bytes
 from engine.project import columns, edits
 from engine.project.weights import with_weights
@@ -62,7 +63,7 @@ def test_weights_give_weighted_least_squares(weights):
 
 
 def test_the_test_error_is_weighted_too():
-    analysis = analyse(edits.with_validation(with_weights(calibration(), "1/x^2"), test_fraction=0.3)).assessed()
+    analysis = assessed(analyse(edits.with_validation(with_weights(calibration(), "1/x^2"), test_fraction=0.3)))
     test = analysis.assessment
     assert test.mse == pytest.approx(
         np.average((test.sample.y - test.predictions) ** 2, weights=test.sample.x[:, 0] ** -2)

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.analysis.forecast_offer import forecast_offer
-from engine.analysis.prediction import predict
+from engine.analysis.inference.prediction import predict
+from engine.analysis.seal.assessment import assessed
 from engine.base.problems import InputError
 from engine.cli.commands import run_command
 from engine.data.table import date_text
@@ -76,13 +77,13 @@ def test_sealed_values_move_nothing_until_they_are_revealed():
     assert sealed.outlook.withheld == 6 and sealed.outlook.time.values[0] == values(project, "day")[54]
     for part in ("values", "low", "high"):
         assert np.array_equal(getattr(sealed.outlook, part), getattr(other.outlook, part))
-    revealed = sealed.assessed(refit=True).outlook
+    revealed = assessed(sealed, refit=True).outlook
     assert revealed.withheld == 0 and revealed.time.values[0] == months(61)[-1]
 
 
 def test_another_horizon_is_the_same_model_and_so_no_new_look():
     near, far = (analyse(forecasting(sales(80), horizon=count, test_fraction=0.1)) for count in (6, 12))
-    assert near.fingerprint == far.fingerprint and near.assessed().assessment.mse == far.assessed().assessment.mse
+    assert near.fingerprint == far.fingerprint and assessed(near).assessment.mse == assessed(far).assessment.mse
 
 
 def test_a_prediction_for_a_coming_date_is_the_forecast():
@@ -143,7 +144,7 @@ def test_a_forecast_is_offered_only_for_a_series():
 @pytest.mark.parametrize("settings", [{}, {"scale": "log", "season": 6}])
 def test_the_script_repeats_the_errors_and_the_forecast(settings, tmp_path):
     project = replace(forecasting(sales(50), test_fraction=0.1, **settings), complexity=2)
-    analysis = analyse(project).assessed(refit=True)
+    analysis = assessed(analyse(project), refit=True)
     write_script(tmp_path / "repeat.py", analysis)
     with contextlib.redirect_stdout(io.StringIO()):
         found = runpy.run_path(str(tmp_path / "repeat.py"))

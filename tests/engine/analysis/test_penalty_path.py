@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from engine.analysis.analysis import analyse
-from engine.analysis.penalty_path import has_penalty_path, penalty_path
+from engine.analysis.analyst import analyse
+from engine.analysis.explain.penalty_path import has_penalty_path, penalty_path
 from engine.project import edits
 from tests.engine.projects import project_of
 

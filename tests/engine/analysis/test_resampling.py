@@ -4,8 +4,8 @@ from msgspec.structs import replace
 from scipy import stats
 
 from engine import cross_validate
-from engine.analysis.diagnostics import normal_quantiles, row_results
-from engine.analysis.resampling import learning_curve, wins_over_shuffles
+from engine.analysis.checks.resampling import learning_curve, wins_over_shuffles
+from engine.analysis.checks.residuals import normal_quantiles, row_results
 from engine.analysis.study import study_of
 from engine.base.problems import InputError
 from engine.project import edits

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analysis import analyse
-from engine.analysis.prediction import predict_table
-from engine.analysis.sealed_copies import sealed_rows_in, without_sealed_targets
+from engine.analysis.analyst import analyse
+from engine.analysis.inference.prediction import predict_table
+from engine.analysis.seal.sealed_copies import sealed_rows_in, without_sealed_targets
 from engine.data.table import Column, Table
 from engine.project.project import new_project
 

@@ -3,8 +3,8 @@ import pytest
 from msgspec.structs import replace
 
 from engine.analysis import search as searching
-from engine.analysis.analysis import analyse
-from engine.analysis.looks import Looks
+from engine.analysis.analyst import analyse
+from engine.analysis.seal.looks import Looks
 from engine.analysis.search import search, search_key
 from engine.io.save.project_file import project_bytes, project_from_bytes
 from engine.models.recipe import Recipe

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.analysis.sketch import same_rows, sketch_of
+from engine.analysis.seal.sketch import same_rows, sketch_of
 from engine.data.table import Table
 
 TARGETS = {

@@ -5,9 +5,9 @@ import pytest
 import statsmodels.api as sm
 from msgspec.structs import replace
 
-from engine.analysis.analysis import analyse
-from engine.analysis.prediction import extrapolated, predict, predict_table
-from engine.analysis.summary import summary_of
+from engine.analysis.analyst import analyse
+from engine.analysis.inference.prediction import extrapolated, predict, predict_table
+from engine.analysis.inference.summary import summary_of
 from engine.base.problems import InputError
 from engine.models.terms import factor_values
 from engine.project import edits

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.base.problems import InputError
 from engine.base.wording import listed, rounded
 from engine.project import edits

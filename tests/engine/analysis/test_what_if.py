@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.analysis.what_if import Input
+from engine.analysis.explain.what_if import Input
 from engine.data.table import Column
 
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analysis import Analyst, Request, analyse
-from engine.analysis.diagnostics import row_results
-from engine.analysis.resampling import learning_curve, wins_over_shuffles
+from engine.analysis.analysis import Request
+from engine.analysis.analyst import Analyst, analyse
+from engine.analysis.checks.resampling import learning_curve, wins_over_shuffles
+from engine.analysis.checks.residuals import row_results
 from engine.base.progress import Cancelled, batches, pulse, pulsing
 from engine.project import edits
 from engine.project.project import Pin

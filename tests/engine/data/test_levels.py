@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from engine.analysis.analysis import analyse
-from engine.analysis.prediction import predict_table
+from engine.analysis.analyst import analyse
+from engine.analysis.inference.prediction import predict_table
 from engine.data.computed import computed_column
 from engine.data.levels import respelled, synonyms
 from engine.io.read.cells import parse_cell

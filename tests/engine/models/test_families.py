@@ -12,9 +12,9 @@ from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, PolynomialFeatures
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
+from engine.analysis.inference.summary import summary_of
 from engine.analysis.study import study_of
-from engine.analysis.summary import summary_of
 from engine.base.problems import InputError
 from engine.models.ridge import PENALTIES
 from engine.project import edits

@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 from sklearn.linear_model import lasso_path
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.data.sample import Sample, Variable
 from engine.linalg import lasso
 from engine.models.lasso import PENALTIES, Lasso

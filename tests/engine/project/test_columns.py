@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.base.problems import InputError
 from engine.io.read.kinds import as_kind
 from engine.project import columns, edits

@@ -89,9 +89,9 @@ def test_a_sweep_holds_no_matrix_of_rows_by_degrees(folds):
 
 def test_the_first_analysis_loads_neither_scipy_nor_polars():
     script = (
-        "import sys; from engine.analysis import analysis; from engine.data import synthetic;"
+        "import sys; from engine.analysis import analyst; from engine.data import synthetic;"
         "from engine.project import project;"
-        "shown = analysis.analyse(project.synthetic_project(synthetic.Synthetic())); shown.verdict, shown.curves;"
+        "shown = analyst.analyse(project.synthetic_project(synthetic.Synthetic())); shown.verdict, shown.curves;"
         "print(sorted({'scipy', 'polars', 'numpy'} & set(sys.modules)))"
     )
     assert (

@@ -3,7 +3,7 @@ import threading
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis import analysis
+from engine.analysis import analyst
 from engine.base.problems import InputError
 from engine.data.row_set import RowSet
 from engine.data.synthetic import Synthetic
@@ -56,7 +56,7 @@ def endless(_project, progress):
 
 def test_a_long_fit_shows_progress_and_cancel_takes_the_edit_back(user, qtbot, monkeypatch):
     before, strip = user.document.project, user.window.top_bar.fitting
-    monkeypatch.setattr(analysis, "study_of", endless)
+    monkeypatch.setattr(analyst, "study_of", endless)
     user.bench.validation.shuffle_button.click()
     assert not strip.isVisible()
     qtbot.waitUntil(lambda: strip.isVisible() and strip.bar.value() == strip.bar.maximum() / 2)
@@ -67,7 +67,7 @@ def test_a_long_fit_shows_progress_and_cancel_takes_the_edit_back(user, qtbot, m
 
 
 def test_closing_mid_computation_ends_the_worker(user, monkeypatch):
-    monkeypatch.setattr(analysis, "study_of", endless)
+    monkeypatch.setattr(analyst, "study_of", endless)
     user.document.edit(replace(user.document.project, excluded=RowSet([1])), "edit")
     assert user.window.busy and user.window.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("foldlab")]

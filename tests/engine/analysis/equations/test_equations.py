@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.analysis.equations.code import with_decimal_commas
 from engine.analysis.equations.equation import equation_of
 from engine.analysis.equations.styles import notes_for, render

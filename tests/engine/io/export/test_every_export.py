@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
+from engine.analysis.seal.assessment import assessed
 from engine.base.progress import Cancelled, unreported
 from engine.io.export.errors import write_errors
 from engine.io.export.report import write_report
@@ -40,7 +41,7 @@ def test_nothing_depends_on_the_test_rows_until_they_are_revealed(export, method
     assert not any(b"1234.5" in text for text in files_from(export, analyse(changed), tmp_path / "edited").values())
     first, second = analyse(project), analyse(replace(changed, changes=project.changes))  # the report lists the edits
     assert files_from(export, first, tmp_path / "a") == files_from(export, second, tmp_path / "b")
-    assert files_from(export, first.assessed(), tmp_path / "c") != files_from(export, second.assessed(), tmp_path / "d")
+    assert files_from(export, assessed(first), tmp_path / "c") != files_from(export, assessed(second), tmp_path / "d")
 
 
 def test_a_test_row_that_lacks_an_input_stays_sealed(tmp_path):

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analysis import Analyst, Request, analyse
+from engine.analysis.analysis import Request
+from engine.analysis.analyst import Analyst, analyse
+from engine.analysis.seal.assessment import assessed
 from engine.base.problems import Notice
 from engine.data.row_set import RowSet
 from engine.data.synthetic import Synthetic
@@ -53,7 +55,7 @@ def report(tmp_path):
 
 @pytest.mark.parametrize("case", MODELS)
 def test_every_family_has_its_verdict_and_test_error(case, report):
-    analysis = analyse(MODELS[case]).assessed()
+    analysis = assessed(analyse(MODELS[case]))
     page = report(analysis, 1)
     assert analysis.verdict.headline in page.texts
     shown = float(re.search(r"test RMSE ([\d.,]+), SE", page.text)[1].replace(",", ""))

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
+from engine.analysis.seal.assessment import assessed
 from engine.io.export.script import write_script
 from engine.project.edits import with_added_row, with_cells, with_deleted, with_excluded
 from engine.validation.settings import Validation
@@ -29,7 +30,7 @@ def run(path):
 
 
 def check(project, folder):
-    analysis = analyse(project).assessed()
+    analysis = assessed(analyse(project))
     write_script(folder / "repeat.py", analysis)
     found, printed = run(folder / "repeat.py")
     sweep = analysis.study.sweep
@@ -62,7 +63,7 @@ def test_columns_named_role_and_fold_are_the_users_own(tmp_path):
 
 
 def test_a_refitted_model_is_refitted(tmp_path):
-    analysis = analyse(project_of("x")).assessed(refit=True)
+    analysis = assessed(analyse(project_of("x")), refit=True)
     write_script(tmp_path / "repeat.py", analysis)
     found, _ = run(tmp_path / "repeat.py")
     np.testing.assert_allclose(found["chosen"].predict(found["X"]), analysis.model.fit.predict(analysis.study.sample.x))

@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from engine.analysis.analysis import Analyst, Request, analyse
-from engine.analysis.prediction import predict_table
+from engine.analysis.analysis import Request
+from engine.analysis.analyst import Analyst, analyse
+from engine.analysis.inference.prediction import predict_table
+from engine.analysis.seal.assessment import assessed
 from engine.data.table import Column, Table
 from engine.io.export.csv_file import as_text, save_csv, text_column
 from engine.io.export.errors import write_errors
@@ -33,7 +35,7 @@ def cells_of(path):
 
 
 def test_rows_have_the_predictions_of_real_refits(path):
-    write_rows(path, analyse(project_of("x", complexity=2)).assessed())
+    write_rows(path, assessed(analyse(project_of("x", complexity=2))))
     rows = pd.read_csv(path)
     training, test = rows[rows.role == "training"], rows[rows.role == "test"]
     assert (len(training), len(test), rows.row.tolist()) == (54, 6, list(range(1, 61)))
@@ -47,7 +49,7 @@ def test_rows_have_the_predictions_of_real_refits(path):
 
 
 def test_a_refit_predicts_every_row_but_keeps_the_honest_test_predictions(path):
-    analysis = analyse(project_of("x", complexity=2)).assessed(refit=True)
+    analysis = assessed(analyse(project_of("x", complexity=2)), refit=True)
     write_rows(path, analysis)
     rows = pd.read_csv(path)
     np.testing.assert_allclose(rows.prediction, np.polyval(np.polyfit(rows.x, rows.y, 2), rows.x))
@@ -81,7 +83,7 @@ def test_the_error_table_has_every_candidate_and_pin(path):
 
 
 def test_the_error_table_has_only_the_test_errors_that_were_looked_at(path):
-    analysis = analyse(project_of("x", complexity=2, max_complexity=3)).assessed()
+    analysis = assessed(analyse(project_of("x", complexity=2, max_complexity=3)))
     write_errors(path, analysis)
     np.testing.assert_allclose(pd.read_csv(path)["test MSE"], [np.nan, np.nan, analysis.assessment.mse, np.nan])
     peeking = Analyst().analyse(Request(analysis.project, peek=analysis.study.fingerprint(0)))
@@ -118,7 +120,7 @@ def test_dates_show_as_much_of_the_time_as_their_column_needs(path):
 
 
 def test_awkward_names_and_levels_stay_text(path):
-    write_rows(path, analyse(MODELS["awkward"]).assessed())
+    write_rows(path, assessed(analyse(MODELS["awkward"])))
     header, *rows = cells_of(path)
     expected = ["p<0.05", "<b>x</b>", "R&D", "'=1+1", 'a"b']
     assert header[1:6] == expected == [row[5] for row in rows[: len(AWKWARD)]]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.analysis.looks import Looks
+from engine.analysis.seal.looks import Looks
 from engine.base.problems import InputError
 from engine.io.read.later_files import read_to_predict
 from engine.io.read.options import ReadOptions

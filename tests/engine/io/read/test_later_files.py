@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from engine.analysis.analysis import analyse
-from engine.analysis.prediction import predict_table
+from engine.analysis.analyst import analyse
+from engine.analysis.inference.prediction import predict_table
 from engine.base.problems import InputError
 from engine.io.read.kinds import as_kind
 from engine.io.read.later_files import arrival_of, read_for_project, read_to_predict, with_model_columns

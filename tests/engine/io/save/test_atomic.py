@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.analysis.looks import Looks
+from engine.analysis.seal.looks import Looks
 from engine.base.problems import InputError
 from engine.base.progress import Cancelled
 from engine.io.save.atomic import check_not_source, write_text

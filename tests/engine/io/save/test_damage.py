@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine.analysis.analysis import analyse
-from engine.analysis.looks import Looks
+from engine.analysis.analyst import analyse
+from engine.analysis.seal.looks import Looks
 from engine.base.problems import InputError
 from engine.cli.analyze_output import Outcome, as_text
 from engine.data.synthetic import Synthetic

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.analysis.looks import Looks
+from engine.analysis.seal.looks import Looks
 from engine.base.problems import InputError
 from engine.base.progress import unreported
 from engine.data.table import Column, Table

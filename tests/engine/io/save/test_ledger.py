@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.analysis.looks import Looks, Opening
+from engine.analysis.seal.looks import Looks, Opening
 from engine.base.problems import InputError
 from engine.data.table import Table
 from engine.io.save.ledger import Ledger

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.analysis.looks import Looks
+from engine.analysis.seal.looks import Looks
 from engine.base.problems import InputError
 from engine.io.read.kinds import as_kind
 from engine.io.save.project_file import project_bytes, project_from_bytes

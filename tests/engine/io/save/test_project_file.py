@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import fields, replace
 
-from engine.analysis.analysis import analyse
-from engine.analysis.looks import Looks
+from engine.analysis.analyst import analyse
+from engine.analysis.seal.assessment import assessed
+from engine.analysis.seal.looks import Looks
 from engine.base.problems import InputError
 from engine.base.settings import MAX_SEED, declared
 from engine.cli.commands import run_command
@@ -98,9 +99,9 @@ def test_every_setting_has_a_place_in_the_file():
     "project", [*MODELS.values(), worked_project(), synthetic_project(Synthetic())], ids=[*MODELS, "edits", "simulated"]
 )
 def test_reopening_gives_identical_numbers(project):
-    before, after = analyse(project).assessed(), analyse(project_from_bytes(project_bytes(project, Looks()))[0])
+    before, after = assessed(analyse(project)), analyse(project_from_bytes(project_bytes(project, Looks()))[0])
     np.testing.assert_array_equal(after.study.sweep.cv_mse, before.study.sweep.cv_mse)
-    assert (after.fingerprint, after.assessed().assessment.mse) == (before.fingerprint, before.assessment.mse)
+    assert (after.fingerprint, assessed(after).assessment.mse) == (before.fingerprint, before.assessment.mse)
 
 
 def test_an_empty_canvas_and_a_column_of_many_levels_come_back():
@@ -128,7 +129,7 @@ def test_what_could_not_be_read_back_is_not_saved():
 
 def test_version_1_still_opens_to_its_numbers():
     project, looks = load_project(VERSION_1)
-    analysis = analyse(project).assessed()
+    analysis = assessed(analyse(project))
     assert (project.excluded, project.deleted, project.dealt_rows, project.table.row_count) == ({1, 2}, {2, 3}, 60, 61)
     assert project.table.column("kind").levels == ("NA", 'say "b", then', "é\\c")
     assert (project.rule, project.metric, project.along, analysis.complexity) == ("one-se", "mse", "kind", 3)

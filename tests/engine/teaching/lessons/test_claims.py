@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.influence import most_influential
+from engine.analysis.checks.influence import most_influential
 from engine.teaching.lessons.captions import Writer
 from engine.teaching.lessons.catalogue import list_lessons
 from engine.teaching.lessons.experiments import experiments_of

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import asdict, replace
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.base.problems import InputError
 from engine.data.synthetic import Synthetic
 from engine.project import edits

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from scipy.stats import norm
 
 from engine import cross_validate
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.base.problems import InputError
 from engine.data.sample import Sample, Variable
 from engine.data.synthetic import Synthetic

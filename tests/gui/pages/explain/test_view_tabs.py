@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton
 
-from engine.analysis.resampling import learning_curve
+from engine.analysis.checks.resampling import learning_curve
 from engine.project.edits import with_cells, with_model
 from gui.pages.explain import learning
 from gui.pages.explain.page import VIEWS

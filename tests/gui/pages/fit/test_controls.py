@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
-from engine.analysis import analysis
+from engine.analysis import analyst
 from engine.base.wording import rounded
 from engine.data.table import Table
 from engine.project.edits import with_inputs
@@ -19,7 +19,7 @@ def tick(user, name):
 
 def test_the_slider_shows_a_degree_with_no_new_sweep_and_auto_goes_back(student, monkeypatch):
     panel, best = student.bench.model, student.analysis.complexity
-    monkeypatch.setattr(analysis, "study_of", lambda *_: pytest.fail("swept again"))
+    monkeypatch.setattr(analyst, "study_of", lambda *_: pytest.fail("swept again"))
     handle = QPoint(round(panel.slider.width() * best / 10), panel.slider.height() // 2)
     student.drag(panel.slider, handle, QPoint(0, handle.y()))
     assert student.shows("Degree 0") and student.sees("underfits") and not panel.follow.isChecked()

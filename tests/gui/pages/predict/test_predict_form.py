@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 
 import resources
-from engine.analysis.phrases import digits_for
+from engine.data.phrases import digits_for
 from engine.data.table import Table
 from engine.io.examples import list_examples
 from engine.project.edits import with_model

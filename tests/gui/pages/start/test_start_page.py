@@ -1,7 +1,7 @@
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analyst import analyse
 from engine.base.progress import unreported
 from gui.pages.start.gallery import Sketch
 from tests.gui.user import example

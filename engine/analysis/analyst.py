@@ -1,0 +1,111 @@
+"""From a project to its analysis, with no more work than its last change needs."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from ..base.arrays import Floats
+from ..base.problems import InputError, Notice
+from ..base.progress import Progress, portion, pulse, pulsing, unreported
+from ..base.wording import capitalised
+from ..project.project import Project
+from ..project.weights import Weighting
+from .analysis import Analysis, FoldResult, Request, board_for
+from .comparison import PinnedResult, score_pin
+from .inference.model import FittedModel
+from .inference.parameters import parameter_notices
+from .inference.prediction import predict
+from .outlook import Outlook
+from .profile import Profile
+from .seal.assessment import assessed, peek
+from .search_words import search_notices
+from .study import Study, study_key, study_of
+
+_FAINT_FOLDS = 20
+
+
+class Analyst:
+    """Remembers the last study, so that showing another complexity or fold needs no new sweep."""
+
+    def __init__(self) -> None:
+        self._study: Study | None = None
+        self._pins: tuple[PinnedResult, ...] = ()
+        self._profile: Profile | None = None
+        self._pin_profiles: tuple[Profile | None, ...] = ()
+        self._test_curve: Floats | None = None
+
+    def analyse(self, request: Request, progress: Progress = unreported) -> Analysis:
+        with pulsing(progress) as report:
+            return self._analyse(request, report)
+
+    def _analyse(self, request: Request, progress: Progress) -> Analysis:
+        project = request.project
+        study = self._study_for(project, progress)
+        if self._profile is None or self._profile.variable.name != project.plotted_input:
+            along = project.plotted_input
+            self._profile, self._pin_profiles = (
+                Profile.of(study.sample, along),
+                tuple(Profile.of(pin.model.sample, along) if pin.model else None for pin in self._pins),
+            )
+        pulse()
+        assert self._profile is not None
+        complexity, model, notices = _shown(study, project)
+        notices = (*notices, *study.notices, *model.collinear_notices(), *parameter_notices(model))
+        notices += tuple(search_notices(board_for(study, project)))
+        if outlook := Outlook.of(study, model):
+            notices += tuple(outlook.notices)
+        fold_fits, fold = study.evaluation.fold_fits(complexity, _FAINT_FOLDS), _fold(study, complexity, request.fold)
+        analysis = Analysis(
+            project, study, complexity, model, self._profile, fold_fits, self._pins, self._pin_profiles, notices, fold
+        )
+        if request.peek is not None and request.peek == study.fingerprint(0):
+            if self._test_curve is None:
+                self._test_curve = peek(study)
+            analysis = replace(analysis, test_curve=self._test_curve)
+        if request.reveal == analysis.fingerprint:
+            analysis = assessed(analysis, request.refit)
+        if request.bands or outlook:
+            predict(analysis.model, study.sample.x[:1])
+        return analysis
+
+    def _study_for(self, project: Project, progress: Progress) -> Study:
+        key = study_key(project)
+        if self._study is None or self._study.project != key:
+            share = 1 / (1 + len(project.pins))
+            study = study_of(key, portion(progress, 0, share))
+            self._pins = tuple(
+                score_pin(study, pin, portion(progress, index * share, (index + 1) * share))
+                for index, pin in enumerate(project.pins, 1)
+            )
+            self._study, self._profile, self._test_curve = study, None, None
+        return self._study
+
+
+def analyse(project: Project, progress: Progress = unreported) -> Analysis:
+    return Analyst().analyse(Request(project), progress)
+
+
+def _shown(study: Study, project: Project) -> tuple[int, FittedModel, tuple[Notice, ...]]:
+    """The complexity that was asked for or, if it cannot be fitted, the nearest simpler one that can."""
+    if project.complexity is not None and project.complexity < 0:
+        raise InputError(f"The complexity is {project.complexity}. Choose 0 or more.", "model")
+    sweep, names = study.sweep, study.axis.names
+    chosen = sweep.best if project.rule == "best" else sweep.one_se
+    wanted = chosen if project.complexity is None else min(project.complexity, len(names) - 1)
+    fitted = np.flatnonzero(np.isfinite(sweep.train_mse[: wanted + 1]))
+    complexity = int(fitted[-1]) if len(fitted) else chosen
+    model = FittedModel.of(study.evaluation, complexity, project.target)
+    assert model is not None
+    model = replace(model, intervals=project.intervals, below_zero=project.below_zero, weighting=Weighting.of(project))
+    if complexity == wanted:
+        return complexity, model, ()
+    message = f"{capitalised(names[wanted])} cannot be fitted, so {names[complexity]} is shown."
+    return complexity, model, (Notice("cannot-fit", f"{message} {sweep.unavailable[wanted]}"),)
+
+
+def _fold(study: Study, complexity: int, index: int | None) -> FoldResult | None:
+    folds, evaluation = study.split.folds, study.evaluation
+    if index is None or not 0 <= index < folds.count:
+        return None
+    return FoldResult(
+        index, evaluation.fit(complexity, index), evaluation.fold_mse(complexity, index), int(folds.sizes[index])
+    )

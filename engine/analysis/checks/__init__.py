@@ -1,0 +1,1 @@
+"""Whether a model can be trusted: its residuals, influential rows, replicates, and other samples."""

@@ -1,0 +1,80 @@
+"""Questions answered by validating again: other shuffles, and fewer rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from ...base.arrays import Floats, Ints
+from ...base.problems import InputError
+from ...base.progress import Progress, portion, pulsing, unreported
+from ...base.seeds import Stream, generator
+from ...project.split import split_of
+from ...validation.evaluate import evaluate
+from ...validation.folds import Folds
+from ...validation.shuffled import shuffled_folds
+from ..inference.model import FittedModel
+from ..study import Study
+
+SHUFFLES = 100
+_CURVE_POINTS = 12
+_CURVE_FOLDS = 10
+
+
+class Wins(Struct, frozen=True, eq=False):
+    """How often each complexity was chosen."""
+
+    best: Ints
+    one_se: Ints
+    shuffles: int
+
+
+def wins_over_shuffles(study: Study, shuffles: int = SHUFFLES, progress: Progress = unreported) -> Iterator[Wins]:
+    """The tally after each shuffle, the project's own first. The test rows stay where they are."""
+    project, folds = study.project, study.split.folds
+    if folds.is_leave_one_out or folds.forward or (project.validation.method == "kfold" and project.validation.column):
+        cause = "These folds are not random, so every shuffle gives the same answer."
+        raise InputError(f"{cause} Choose shuffled k-fold or hold-out to see it vary.", "validation")
+    wins = np.zeros((2, len(study.axis)), int)
+    for index in range(shuffles):
+        with pulsing(portion(progress, index / shuffles, (index + 1) / shuffles)) as report:
+            folds = split_of(project, study.usable, project.validation.seed + index).folds
+            sweep = evaluate(project.recipe, study.sample, folds, report).sweep
+        wins[[0, 1], [sweep.best, sweep.one_se]] += 1
+        yield Wins(wins[0].copy(), wins[1].copy(), index + 1)
+
+
+class LearningCurve(Struct, frozen=True, eq=False):
+    rows: Ints
+    train_mse: Floats
+    cv_mse: Floats  # NaN where some fold cannot determine the model
+
+
+def learning_curve(study: Study, complexity: int, progress: Progress = unreported) -> LearningCurve:
+    """The shown model fitted to growing random subsets of each fold's fitting rows, and scored on that fold.
+
+    More than ten folds are merged into ten, which scores every row and parts no group. A time split uses its last fold.
+    """
+    sample, folds, seed = study.sample, study.split.folds, study.project.validation.seed
+    if folds.is_leave_one_out and folds.count > _CURVE_FOLDS:
+        folds = shuffled_folds(len(sample), _CURVE_FOLDS, seed)
+    elif folds.count > _CURVE_FOLDS and not folds.forward:
+        folds = Folds(folds.labels % _CURVE_FOLDS, _CURVE_FOLDS)
+    chosen = range(folds.count)[-1 if folds.forward else 0 :]
+    recipe = study.project.recipe.up_to(complexity)
+    random = generator(seed, Stream.LEARNING_CURVE)
+    most = min(int(np.count_nonzero(folds.fitting(fold))) for fold in chosen)
+    model = FittedModel.of(study.evaluation, complexity, study.project.target)
+    fewest = min(most, 2 + (int(model.parameters) if model and model.is_least_squares else 2))
+    sizes = np.unique(np.geomspace(fewest, most, _CURVE_POINTS).round().astype(int))
+    errors = np.empty((len(chosen), len(sizes), 2))
+    with pulsing(progress) as report, np.errstate(over="ignore"):
+        for position, fold in enumerate(chosen):
+            order, held = random.permutation(np.flatnonzero(folds.fitting(fold))), sample.take(folds.held_out(fold))
+            for index, size in enumerate(sizes):
+                report((position + size / most) / len(chosen))
+                fitting = sample.take(order[:size])
+                fits = recipe.fit(fitting)
+                training = fits.sse(fitting)[complexity] / fitting.total_weight
+                errors[position, index] = training, held.mean((held.y - fits.predict_all(held.x)[complexity]) ** 2)
+        return LearningCurve(sizes, *errors.mean(axis=0).T)

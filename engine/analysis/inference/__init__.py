@@ -1,0 +1,1 @@
+"""What one fitted model knows: its terms, their covariance, and its predictions with their intervals."""

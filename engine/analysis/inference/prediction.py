@@ -1,0 +1,146 @@
+"""Predictions for new inputs, with 95% intervals."""
+
+import numpy as np
+from msgspec import Struct
+
+from ...base.arrays import Bools, Floats
+from ...base.problems import InputError, Notice
+from ...base.wording import counted
+from ...data.levels import respelled
+from ...data.sample import Sample, Variable
+from ...data.table import Column, Table
+from ...models.forecast.series import Forecaster
+from ..advice import unseen_notices
+from .model import FittedModel
+
+
+class Predictions(Struct, frozen=True, eq=False):
+    """NaN where an input is missing or a feature is undefined."""
+
+    values: Floats
+    low: Floats  # of the prediction interval, for one new y
+    high: Floats
+    fit_low: Floats  # of the confidence interval, for the mean of y
+    fit_high: Floats
+
+    @property
+    def margin(self) -> Floats:
+        """Half the prediction interval's width."""
+        return (self.high - self.low) / 2
+
+
+def predict(model: FittedModel, x: Floats) -> Predictions:
+    """`x` is (rows, inputs). Limits are found on the fitted scale, and transformed back."""
+    fit, scale = model.fit, model.fit.preparation.scale
+    with np.errstate(all="ignore"):
+        fitted, leverage = _fitted(model, x)
+        values = fit.restored(fitted)
+        widening = np.sqrt(1 / model.weights_at(x, values) + (leverage if fit.estimated else 0))
+        centre, margin = fitted, np.array(model.t_95 * model.noise_sd)
+        if model.calibration:
+            centre = scale.forward(values) if scale else fitted
+            margin = model.calibration.margin(centre)
+        limits = np.array([centre - margin * widening, centre + margin * widening])
+        if isinstance(fit.predictor, Forecaster):
+            limits = fit.predictor.limits(fit.preparation.inputs(x))
+        band = _band(model, x, fitted, leverage)
+        if scale:
+            limits, band = scale.back(limits), scale.mean(scale.forward(scale.back(band)), np.array(fit.spread))
+    return Predictions(values, *np.maximum(limits, model.floor), *band)
+
+
+def interval_basis(model: FittedModel) -> str:
+    """Which kind of interval it has, and how well that has held."""
+    if isinstance(forecaster := model.fit.predictor, Forecaster):
+        origins = counted(len(np.unique(forecaster.trials[0])), "earlier origin")
+        return f"The 95% interval comes from this method's misses from {origins}."
+    borrows = model.weighting and not model.weighting.follows_the_model
+    return _basis(model) + " A new row is given the weight of fitted rows like it." * bool(borrows)
+
+
+def _basis(model: FittedModel) -> str:
+    misses = model.held_out
+    if misses is None:
+        few = " There are too few held-out rows to calibrate it." * (model.intervals == "calibrated")
+        return f"A classical interval: it assumes that the model is right, and its noise normal and even.{few}"
+    if model.calibration:
+        kind, covered = "A calibrated interval, sized by the model's own misses.", misses.calibrated_coverage()
+    else:
+        kind = "A classical interval, which assumes normal, even noise."
+        covered = float(np.mean(misses.sizes <= model.t_95 * model.noise_sd))
+    return f"{kind} Such intervals covered {covered:.0%} of {counted(len(misses), 'held-out row')}."
+
+
+def _fitted(model: FittedModel, x: Floats) -> tuple[Floats, Floats]:
+    """The fit on its own scale, and its leverage."""
+    fit, x = model.fit, model.fit.preparation.inputs(x)
+    fitted = fit.predictor.predict(x)
+    leverage = fit.estimated.leverage(x) if fit.estimated else np.full(len(x), np.nan)
+    defined = np.isfinite(fit.restored(fitted)) & ~np.isnan(x[:, model.prepared_inputs]).any(axis=1)
+    return np.where(defined, fitted, np.nan), np.where(np.isfinite(leverage), leverage, np.nan)
+
+
+def _band(model: FittedModel, x: Floats, fitted: Floats, leverage: Floats) -> Floats:
+    """A penalty biases the fit, so its band is that of a freer candidate, stretched to hold its own."""
+    half = model.t_95 * model.noise_sd * np.sqrt(leverage)
+    band = np.array([fitted - half, fitted + half])
+    if model.is_least_squares or model.fit.estimated is None:
+        return band
+    freer = model.less_biased
+    fitted, leverage = _fitted(freer, x)
+    half = model.t_95 * freer.residual_sd * np.sqrt(leverage)
+    return np.array([np.minimum(band[0], fitted - half), np.maximum(band[1], fitted + half)])
+
+
+def extrapolated(model: FittedModel, x: Floats) -> Bools:
+    """Rows with a number or date outside the range that was fitted."""
+    numeric = model.numeric_inputs
+    low, high = model.sample.extremes[:, numeric]
+    return np.asarray(((x[:, numeric] < low) | (x[:, numeric] > high)).any(axis=1))
+
+
+class TablePredictions(Struct, frozen=True, eq=False):
+    table: Table
+    x: Floats  # its inputs, coded as the model's
+    predictions: Predictions
+    extrapolated: Bools
+    notices: tuple[Notice, ...]
+
+
+def predict_table(model: FittedModel, table: Table) -> TablePredictions:
+    """One prediction for each row of a table that has the model's input columns."""
+    x = np.empty((table.row_count, len(model.sample.variables)))
+    unseen = {}
+    for index, (variable, column) in enumerate(input_columns(model.sample, table)):
+        x[:, index] = column.values
+        if variable.kind == "category":
+            fitted = np.unique(model.sample.present(index)).astype(int)
+            known = {variable.levels[code].casefold(): code for code in fitted}
+            known |= {variable.levels[code]: code for code in fitted}
+            levels = respelled(column.levels, variable.levels)
+            codes = np.array([known.get(level, known.get(level.casefold(), -1)) for level in levels])
+            present = ~np.isnan(column.values)
+            x[present, index] = codes[column.values[present].astype(int)]
+            unseen[variable.name] = [column.text(code) for code in np.unique(column.values[x[:, index] == -1])]
+    notices = unseen_notices(unseen, "New rows")
+    predictions = predict(model, x)
+    if failed := int(np.isnan(predictions.values).sum()):
+        cause = f"There is no prediction for {counted(failed, 'row')}: an input is missing or a feature is undefined."
+        notices.append(Notice("unpredicted-rows", f"{cause} Fill in or correct those inputs."))
+    return TablePredictions(table, x, predictions, extrapolated(model, x), tuple(notices))
+
+
+def input_columns(sample: Sample, table: Table) -> list[tuple[Variable, Column]]:
+    """Each input with its column in another table, where its name may be in any letter case."""
+    alike: dict[str, list[Column]] = {}
+    for column in table.columns:
+        alike.setdefault(column.name.casefold(), []).append(column)
+    return [(own, _matching_column(table, own, alike.get(own.name.casefold(), []))) for own in sample.variables]
+
+
+def _matching_column(table: Table, variable: Variable, alike: list[Column]) -> Column:
+    column = alike[0] if len(alike) == 1 else table.column(variable.name)
+    if column.kind != variable.kind and not np.isnan(column.values).all():
+        cause = f"“{variable.name}” is a {column.kind} column here, but the model was fitted to a {variable.kind}."
+        raise InputError(f"{cause} Write it as in the original table.")
+    return column

@@ -1,0 +1,89 @@
+"""The coefficient table and the usual measures of fit."""
+
+import numpy as np
+from msgspec import Struct
+
+from ...base.arrays import Floats
+from ...models.terms import term_label
+from .model import FittedModel
+
+
+class Summary(Struct, frozen=True, eq=False):
+    """A measure that is undefined, such as R² for a constant y or standard errors for ridge, is NaN."""
+
+    terms: tuple[str, ...]
+    coefficients: Floats
+    standard_errors: Floats
+    low: Floats  # of the 95% interval
+    high: Floats
+    p_values: Floats  # two-sided, against a coefficient of 0
+    sse: float
+    sigma: float  # the maximum-likelihood estimate
+    residual_sd: float
+    r_squared: float
+    log_likelihood: float
+    aic: float
+    bic: float
+    centred: bool = True
+
+    @property
+    def r_squared_name(self) -> str:
+        return "R²" if self.centred else "R² about zero"
+
+
+def _holds_a_constant(model: FittedModel) -> bool:
+    """With no intercept, a category's levels or shares of a whole can still add up to one."""
+    if not model.has_terms or model.linear.design.has_intercept:
+        return True
+    x = model.prepared.x
+    columns = model.linear.design.matrix(x, model.term_count)
+    if not 0 < columns.shape[1] < len(x):
+        return False
+    columns = columns / np.maximum(np.abs(columns).max(axis=0), np.finfo(float).tiny)
+    return bool(np.abs(columns @ np.linalg.lstsq(columns, np.ones(len(x)), rcond=None)[0] - 1).max() < 1e-9)
+
+
+def summary_of(model: FittedModel) -> Summary:
+    rows, coefficients, parameters = model.prepared, model.coefficients, model.parameters
+    centred = _holds_a_constant(model)
+    spread = float(rows.weighed((rows.y - rows.mean(rows.y) * centred) ** 2).sum())
+    log_likelihood = np.nan
+    if model.sse and not parameters >= len(rows):
+        log_likelihood = -len(rows) / 2 * (np.log(2 * np.pi * model.sse / len(rows)) + 1)
+        log_likelihood += 0 if rows.weights is None else np.log(rows.weights).sum() / 2
+    with np.errstate(over="ignore", invalid="ignore"):
+        errors = coefficients.unit_errors * model.residual_sd
+        low, high = coefficients.values - model.t_95 * errors, coefficients.values + model.t_95 * errors
+    return Summary(
+        terms=tuple(term_label(term, rows.variables) for term in coefficients.terms),
+        coefficients=coefficients.values,
+        standard_errors=errors,
+        low=low,
+        high=high,
+        p_values=p_values(coefficients.values, errors, model.degrees_of_freedom),
+        sse=model.sse,
+        sigma=float(np.sqrt(model.sse / len(rows))),
+        residual_sd=model.residual_sd,
+        r_squared=1 - model.sse / spread if spread and (np.ptp(rows.y) or not centred) else np.nan,
+        log_likelihood=log_likelihood,
+        aic=2 * parameters - 2 * log_likelihood,
+        bic=np.log(len(rows)) * parameters - 2 * log_likelihood,
+        centred=centred,
+    )
+
+
+def p_values(values: Floats, errors: Floats, degrees_of_freedom: float) -> Floats:
+    from scipy.special import stdtr
+
+    with np.errstate(all="ignore"):
+        return np.where(errors > 0, 2 * stdtr(degrees_of_freedom, -np.abs(values / errors)), np.nan)
+
+
+def f_test(simple_sse: float, simple_parameters: float, sse: float, parameters: float, rows: int) -> float:
+    """The p-value for a model's extra parameters gaining no more than chance would. NaN where there is no test."""
+    from scipy.special import fdtrc
+
+    extra, spare = parameters - simple_parameters, rows - parameters
+    if not (extra > 0 and spare > 0 and simple_sse > 0):
+        return np.nan
+    return float(fdtrc(extra, spare, max(simple_sse - sse, 0) / extra / (sse / spare))) if sse else 0.0

@@ -1,0 +1,1 @@
+"""Questions of a curve: which shape, whether groups differ, and x from y."""

@@ -1,0 +1,1 @@
+"""The seal on the test rows: scoring them, counting looks, and keeping their values out of sight."""

@@ -1,0 +1,76 @@
+"""The only code that reads the values of test rows."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from ...base.arrays import Floats
+from ...base.problems import InputError, merged
+from ...base.progress import batches
+from ...data.sample import Sample, check_sample
+from ...project.split import sample_of, weighted_sample
+from ...validation.sweep import Tally
+from ..advice import unseen_notices
+from ..analysis import Analysis, Assessment
+from ..inference.model import FittedModel
+from ..study import Study
+
+
+def assessed(analysis: Analysis, refit: bool = False) -> Analysis:
+    """With the test error revealed. The caller counts the look."""
+    if analysis.refitted:  # its model has now seen the test rows, so it must not be scored on them
+        return analysis
+    study, model = analysis.study, analysis.model
+    assessment = assess(study, model)
+    model = refit_on_all_rows(study, model, analysis.complexity) if refit else model
+    notices = merged(analysis.notices + assessment.notices)
+    return replace(analysis, assessment=assessment, model=model, refitted=refit, notices=notices)
+
+
+def assess(study: Study, model: FittedModel) -> Assessment:
+    sample = _test_sample(study)
+    predictions = model.fit.predict(sample.x)
+    tally = Tally(1)
+    with np.errstate(over="ignore"):
+        tally.add(_shares(sample) * (sample.y - predictions)[None] ** 2)
+    unseen = {}
+    for index in sample.categorical():
+        variable, codes = sample.variables[index], np.setdiff1d(sample.present(index), model.sample.present(index))
+        unseen[variable.name] = [variable.levels[int(code)] for code in codes]
+    notices = unseen_notices(unseen, "Test rows")
+    mse, se = float(tally.mean[0]), float(tally.standard_error[0])
+    return Assessment(study.split.test_rows, sample, predictions, mse, se, tuple(notices))
+
+
+def peek(study: Study) -> Floats:
+    """The test MSE of every candidate. Choosing by it spoils the test set: it is for teaching that."""
+    sample = _test_sample(study)
+    tally, shares = Tally(len(study.axis)), _shares(sample)
+    with np.errstate(over="ignore"):
+        for rows in batches(len(sample), len(study.axis)):
+            tally.add(shares[rows] * (sample.y[rows] - study.evaluation.predict_all(sample.x[rows])) ** 2)
+    return tally.mean
+
+
+def refit_on_all_rows(study: Study, model: FittedModel, complexity: int) -> FittedModel:
+    project, rows = study.project, np.flatnonzero(study.usable.used)
+    sample = sample_of(project, rows)
+    check_sample(sample, project.target)
+    project.recipe.check(sample, project.target, rows)
+    fits = project.recipe.up_to(complexity).fit(sample)
+    if fits.reasons[complexity]:
+        raise InputError("With the test rows' categories the model has too many terms. Use a simpler one.", "model")
+    return replace(model, fit=fits.predictor(complexity), sample=sample, prepared=fits.preparation.sample(sample))
+
+
+def _test_sample(study: Study) -> Sample:
+    project, rows = study.project, study.split.test_rows
+    if not len(rows):
+        raise InputError("There are no test rows to assess on. Set a test fraction above 0.", "validation")
+    sample = weighted_sample(project, rows)
+    project.recipe.check_inputs(sample, rows)
+    return sample
+
+
+def _shares(sample: Sample) -> Floats:
+    """The weights, with a mean of 1."""
+    return sample.weighed(np.ones(len(sample))) * (len(sample) / sample.total_weight)

@@ -1,0 +1,47 @@
+"""A column's values as they read in a sentence."""
+
+import math
+
+from ..base.wording import isolated, rounded
+from .table import Column
+
+
+def number_text(value: float, digits: int) -> str:
+    """Digits are grouped only from 10,000 up, so that a year reads as 1872."""
+    text = rounded(value, digits)
+    return text.replace(",", "") if abs(value) < 9999.5 else text
+
+
+def value_text(column: Column, value: float, digits: int = 6) -> str:
+    if math.isnan(value):
+        return "missing"
+    if column.kind != "number":
+        return isolated(column.text(value)) if column.kind == "category" else column.text(value).replace("T", " ")
+    text = number_text(value, digits)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
+def digits_for(value: float, margin: float) -> int:
+    """Enough significant digits to tell the ends of an interval apart."""
+    if not 1e-12 * abs(value) < margin < math.inf:
+        return 6
+    return 3 + max(0, math.floor(math.log10(max(abs(value), margin) / margin)))
+
+
+def size_text(value: float, unit: str = "", digits: int = 3) -> str:
+    """The size of a change, with no more digits than it deserves: 24,300 g."""
+    return with_unit(rounded(float(f"{abs(value):.{digits}g}"), digits), unit)
+
+
+def signed_text(value: float, unit: str = "") -> str:
+    return ("−" if value < 0 else "+" * (value > 0)) + size_text(value, unit)
+
+
+def with_unit(number: str, unit: str) -> str:
+    if unit in ("$", "€", "£", "¥", "₹"):
+        return f"−{unit}{number[1:]}" if number.startswith("−") else unit + number
+    return f"{number} {isolated(unit)}" if unit and unit != "%" else number + unit
+
+
+def p_text(p: float) -> str:
+    return "< 0.0001" if p < 1e-4 else rounded(p, 2)
