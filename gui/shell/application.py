@@ -11,6 +11,7 @@ from threading import Thread
 
 from PySide6.QtCore import (
     QEvent,
+    QLocale,
     QMessageLogContext,
     QSettings,
     QStandardPaths,
@@ -22,6 +23,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
+from engine.base.regional import adopt_system_marks
 from engine.io.examples import list_examples
 from resources import EXAMPLES, FOLDER
 
@@ -47,6 +49,7 @@ class Application(QApplication):
 def run_window(file: Path | None, lesson: str | None, present: bool) -> int:
     application = _started()
     prepare(application)
+    adopt_system_marks(QLocale.system().decimalPoint())
     data = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
     window = MainWindow(list_examples(EXAMPLES)[0].project(), QSettings(), data / "recovery")
     sys.excepthook = partial(show_failure, window)

@@ -90,12 +90,6 @@ class Excel(Notation):
         return f"EXACT({name},{text})"
 
 
-def with_decimal_commas(formula: str) -> str:
-    """For a spreadsheet that writes 1,5 and parts arguments with semicolons. Quoted text stays as it is."""
-    marks = str.maketrans(".,", ",;")
-    return '"'.join(part if quoted % 2 else part.translate(marks) for quoted, part in enumerate(formula.split('"')))
-
-
 class Python(Notation):
     """A function that takes numbers or numpy arrays."""
 

@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from ...base.problems import InputError
 from ...base.progress import Progress, unreported
+from ...base.regional import spreadsheet_marks
 from ...base.wording import rounded
 from ...data.table import Column
-from .csv_file import as_text
+from ..escapes import as_text
 from .templating import filled
 
 MOST_COPIED_CELLS = 1_000_000
@@ -42,7 +43,9 @@ def copied(blocks: Sequence[Block], progress: Progress = unreported) -> Copied:
             rows.append([_cell(column, row, (block.digits or {}).get(column.name)) for column in block.columns])
         text = io.StringIO()
         writer = csv.writer(text, "excel-tab", lineterminator="\n")
-        writer.writerows([header] * block.headed + [[exact for _, exact, _ in cells] for cells in rows])
+        writer.writerows(
+            [header] * block.headed + [[_local(kind, exact) for kind, exact, _ in cells] for cells in rows]
+        )
         texts.append(text.getvalue())
         tables.append((header, rows))
     return Copied("\n".join(texts), filled("clipboard.html", tables=tables) if 1 < count <= _MOST_HTML_CELLS else "")
@@ -54,6 +57,9 @@ def _cell(column: Column, row: int, digits: int | None) -> tuple[str, str, str]:
     exact = column.text(value)
     if column.kind != "number":
         exact = as_text(exact) if column.kind == "category" else exact.replace("T", " ")
-    if digits is None or not exact:
-        return column.kind, exact, exact
-    return column.kind, exact, rounded(value, digits).replace("−", "-").replace(",", "")
+    shown = exact if digits is None or not exact else rounded(value, digits).replace("−", "-").replace(",", "")
+    return column.kind, exact, _local(column.kind, shown)
+
+
+def _local(kind: str, text: str) -> str:
+    return text if kind == "category" else spreadsheet_marks().number(text)

@@ -12,7 +12,9 @@ from msgspec.structs import replace
 
 from ...base.arrays import Floats, Ints
 from ...base.progress import Progress, unreported
+from ...base.regional import PLAIN, Marks, spreadsheet_marks
 from ...data.table import SECONDS_PER_DAY, Column
+from ..escapes import as_text
 from ..save.atomic import atomic_write
 
 if TYPE_CHECKING:
@@ -21,36 +23,34 @@ if TYPE_CHECKING:
 _CELLS_AT_ONCE = 200_000
 _ROWS_AT_ONCE = 20_000  # spelling out this many dates holds other threads up for a few milliseconds
 _FEWEST_ROWS_AT_ONCE = 500  # or a wide table would spend its time on each column's overhead
-_FORMULA = re.compile(r"\s*(?![-+]?[0-9.]+$)[-+=@].", re.DOTALL)
 
 
 def save_csv(
     path: str | Path, columns: Sequence[Column], progress: Progress = unreported, rows: Ints | None = None
 ) -> None:
+    """For this computer's spreadsheet."""
     with atomic_write(path) as file:
-        write_csv(file, columns, progress, rows)
+        write_csv(file, columns, progress, rows, spreadsheet_marks())
 
 
-def write_csv(file: BinaryIO, columns: Sequence[Column], progress: Progress, rows: Ints | None = None) -> None:
+def write_csv(
+    file: BinaryIO, columns: Sequence[Column], progress: Progress, rows: Ints | None = None, marks: Marks = PLAIN
+) -> None:
     """Numbers keep every digit, and NaN is an empty cell. `rows` picks the rows to write."""
     import polars as pl
 
     rows = np.arange(len(columns[0].values)) if rows is None else rows
-    header = ",".join(map(_quoted, distinct(as_text(column.name) for column in columns)))
+    header = marks.separator.join(map(_quoted, distinct(as_text(column.name) for column in columns)))
     file.write(codecs.BOM_UTF8 + header.encode(errors="replace") + b"\n")  # without the mark, Excel garbles accents
-    spellers = [_speller(column) for column in columns]
+    spellers = [_speller(column, marks) for column in columns]
     step = min(max(_CELLS_AT_ONCE // len(columns), _FEWEST_ROWS_AT_ONCE), _ROWS_AT_ONCE)
     for start in range(0, len(rows), step):
         progress(start / len(rows))
         chosen, block = rows[start : start + step], BytesIO()
         cells = (spell(column.values[chosen]) for spell, column in zip(spellers, columns, strict=True))
-        pl.DataFrame({str(index): series for index, series in enumerate(cells)}).write_csv(block, include_header=False)
+        frame = pl.DataFrame({str(index): series for index, series in enumerate(cells)})
+        frame.write_csv(block, include_header=False, separator=marks.separator, decimal_comma=marks.decimal == ",")
         file.write(block.getbuffer())
-
-
-def as_text(text: str) -> str:
-    """An apostrophe stops a spreadsheet from running text such as =1+1 as a formula."""
-    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def text_column(name: str, texts: Sequence[str]) -> Column:
@@ -80,7 +80,7 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]|^#', text) else text
 
 
-def _speller(column: Column) -> Callable[[Floats], "pl.Series"]:
+def _speller(column: Column, marks: Marks) -> Callable[[Floats], "pl.Series"]:
     """What turns a block of this column's values into cells, alike in every block."""
     import polars as pl
 
@@ -96,7 +96,7 @@ def _speller(column: Column) -> Callable[[Floats], "pl.Series"]:
     def dates(values: Floats) -> "pl.Series":
         moments = _milliseconds(np.nan_to_num(values)).astype("datetime64[ms]").astype(f"datetime64[{unit}]")
         texts = pl.Series(np.datetime_as_string(moments).tolist()).str.replace("T", " ")  # Excel needs the space
-        return texts.set(pl.Series(np.isnan(values)), None)
+        return texts.str.replace(".", marks.decimal, literal=True).set(pl.Series(np.isnan(values)), None)
 
     return dates
 

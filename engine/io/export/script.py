@@ -25,8 +25,9 @@ from ...models.family import Predictor
 from ...models.steps import Screen
 from ...project.split_words import method_name
 from ...project.weights import Weighting
+from ..escapes import as_text
 from ..save.atomic import atomic_write
-from .csv_file import as_text, beside, write_csv
+from .csv_file import beside, write_csv
 from .templating import environment
 
 

@@ -118,6 +118,10 @@ def _read_rows(path: Path, start: int, sample: Reading, progress: Progress) -> l
         while block := _next_block(file):
             progress(0.8 * file.tell() / max(size, file.tell()))
             _require(not block.startswith(COMPRESSED))
+            # polars accepts some quotes that are not closed, and panics at one that ends the bytes.
+            _require(b'"' not in block or block.count(b'"') % 2 == 0)
+            if not block.endswith(b"\n"):
+                block += b"\n"
             frame = _with_decimal_commas(read, block, schema) if commas else read(block, schema=schema)
             if frame.to_series(-1).has_nulls():  # rows that are blank or short end with a null
                 marks = np.count_nonzero(np.frombuffer(block, np.uint8) == ord(separator))
@@ -171,7 +175,7 @@ def _dates(cells: pl.Series, options: ReadOptions) -> Floats:
 def _category(name: str, cells: pl.Series, place: int) -> Column:
     levels, codes = factorised(cells.drop_nulls())
     found = spell(levels)
-    _require(not levels.str.contains(rf"{NEEDS_CARE}|^\s|\s$").any() and not (found.missing | found.error).any())
+    _require(not levels.str.contains(rf"{NEEDS_CARE}|^[\s']|\s$").any() and not (found.missing | found.error).any())
     _require(place or not levels.str.contains(f"{COMMENT}|{SUBTOTAL}").any())
     _require(place >= LABEL_COLUMNS or not levels.str.contains(MENTIONS_TOTAL).any())
     _require(

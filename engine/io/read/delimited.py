@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from ...base.problems import InputError, Notice
+from ..escapes import ESCAPED
 from .grid import Block, Grid, visible
 from .limits import check_shape
 from .options import ALIGNED, SPACES
@@ -188,4 +189,5 @@ def _block(text: str, cell_end: str, row_end: str) -> Block:
     cells = rows.explode()
     cells = cells.gather(np.arange(len(cells)))  # a tight copy: splitting reserves twenty times the text's size
     padded = not text.isascii() or any(space in text for space in {" ", "\t", "\n"} - {cell_end, row_end})
-    return Block(cells.str.strip_chars() if padded else cells, rows.list.len().to_numpy())
+    cells = cells.str.strip_chars() if padded else cells
+    return Block(cells.str.replace(ESCAPED, "${1}") if "'" in text else cells, rows.list.len().to_numpy())

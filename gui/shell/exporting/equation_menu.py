@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtCore import QLocale, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.analysis.equations.code import with_decimal_commas
 from engine.analysis.equations.equation import Form, equation_of
 from engine.analysis.equations.styles import Style, notes_for, render
 from engine.analysis.inference.model import FittedModel
 from engine.base.problems import InputError
+from engine.base.regional import PLAIN, spreadsheet_marks
 
 from ...state.document import Document
 from ...state.runner import Runner
@@ -77,6 +77,6 @@ class CopyEquationMenu(QMenu):
 def _written(model: FittedModel, style: Style, form: Form) -> tuple[str, tuple[str, ...]]:
     equation = equation_of(model, form)
     text, notes = render(equation, style), notes_for(equation, style)
-    if style == "excel" and QLocale().decimalPoint() == ",":
-        return with_decimal_commas(text), (*notes, "It has decimal commas and semicolons, as this computer does.")
+    if style == "excel" and (marks := spreadsheet_marks()) != PLAIN:
+        return marks.formula(text), (*notes, "It has the decimal mark and the semicolons that this computer uses.")
     return text, notes

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from engine.analysis.analyst import analyse
-from engine.analysis.equations.code import with_decimal_commas
 from engine.analysis.equations.equation import equation_of
 from engine.analysis.equations.styles import notes_for, render
 from engine.base.problems import InputError
+from engine.base.regional import Marks
 from engine.data.formulas.parser import parse_formulas
 from engine.data.table import Column, Table
 from engine.validation.settings import Validation
@@ -207,4 +207,4 @@ def test_a_formula_too_long_for_excel_is_refused_while_python_still_works():
 
 
 def test_decimal_commas_leave_a_level_as_it_is():
-    assert with_decimal_commas('=1.5*IF(EXACT(A2,"a,b.c"),1,0)') == '=1,5*IF(EXACT(A2;"a,b.c");1;0)'
+    assert Marks(",", ";").formula('=1.5*IF(EXACT(A2,"a,b.c"),1,0)') == '=1,5*IF(EXACT(A2;"a,b.c");1;0)'

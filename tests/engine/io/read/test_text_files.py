@@ -1,10 +1,11 @@
 """Text files as people save them give the clean file's table, and say what was guessed."""
 
 import numpy as np
+import polars as pl
 import pytest
 
 from engine.base.problems import InputError
-from engine.io.read import text_source
+from engine.io.read import bulk, text_source
 from engine.io.read.later_files import read_to_predict
 from engine.io.read.options import ALIGNED, NO_HEADER, ReadOptions
 from engine.io.read.reading import read_table, read_text
@@ -204,3 +205,15 @@ def test_rows_to_predict_take_the_kinds_of_the_model(tmp_path):
     path.write_text("x\n5\n")
     with pytest.raises(InputError, match="site"):
         read_to_predict(known, path)
+
+
+@pytest.mark.parametrize("end", ['"', '7,"', '7,2.5,"cut'])
+def test_a_large_file_that_is_cut_off_in_a_quote_prints_nothing(tmp_path, capfd, end):
+    rows = "".join(f"{n},{n}.5,plain\n" for n in range(70_000))
+    (path := tmp_path / "t.csv").write_text(f"a,b,c\n{rows}{end}")
+    sample = read_text("a,b,c\n1,2.5,plain\n2,3.5,plain\n")
+    with pytest.raises((bulk._NotClean, pl.exceptions.PolarsError)):
+        bulk._read_rows(path, len("a,b,c\n"), sample, lambda _: None)
+    with pytest.raises(InputError, match="not closed"):
+        read_table(path)
+    assert not capfd.readouterr().err
