@@ -24,11 +24,11 @@ class Chebyshev(Struct, frozen=True):
         low, high = float(u.min()), float(u.max())
         return cls((low + high) / 2, (high - low) / 2 or 1.0, size)
 
-    def at(self, u: Floats) -> Floats:
-        """(size, rows)."""
+    def at(self, u: Floats, start: Floats | float = 1.0) -> Floats:
+        """(size, rows), each row times `start`: Tₖ₊₁ = 2t·Tₖ - Tₖ₋₁."""
         basis, twice = np.empty((self.size, len(u))), (u - self.centre) * (2 / self.reach)
-        basis[0] = 1
-        np.multiply(twice, 0.5, basis[1])
+        basis[0] = start
+        np.multiply(twice, 0.5 * start, basis[1])
         for before, last, vector in zip(basis, basis[1:], basis[2:], strict=False):
             np.subtract(np.multiply(twice, last, vector), before, vector)
         return basis
@@ -41,7 +41,7 @@ class Chebyshev(Struct, frozen=True):
         places, stay, step = _tables(self.size)
         with suppress(np.linalg.LinAlgError):
             found = made_orthonormal(sums[places].sum(axis=0) / 2, self.centre * stay + self.reach * step)
-            if basis.shape[1] * np.vdot(found[0], found[0]) < _MOST_GROWTH * self.size:
+            if first[0] * np.vdot(found[0], found[0]) < _MOST_GROWTH * self.size:
                 return found
         return None
 

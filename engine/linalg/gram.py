@@ -16,19 +16,26 @@ _SPECK = 1e-9  # a share of a column this small is rounding
 _NEARLY_EXACT = 1e-12  # the share of y's sum of squares below which rounding could show in a fit's errors
 
 
-class Centred:
-    """Some rows of a matrix and of y, less their means. The first column is all ones, and the rest are of size 1.
+def gram_of(matrix: Floats, weights: Floats | None) -> Floats:
+    """XᵀWX."""
+    scaled = matrix if weights is None else matrix * np.sqrt(weights)[:, None]
+    return scaled.T @ scaled
 
-    It takes the inner products of the whole matrix, and subtracts those of the other rows, which may be known.
+
+class Centred:
+    """Some rows of a matrix and of y, less their weighted means. The first column is ones, the rest of size 1.
+
+    With G the Gram matrix of these rows and m their means, the centred one is G - Σw·mmᵀ.
     """
 
-    def __init__(self, matrix: Floats, gram: Floats, y: Floats, chosen: Bools, known: Floats | None) -> None:
+    def __init__(self, matrix: Floats, gram: Floats, y: Floats, weights: Floats, chosen: Bools) -> None:
+        """`gram` is that of the chosen rows, and is overwritten."""
         self.matrix, self.chosen, self.count = matrix, chosen, int(np.count_nonzero(chosen))
-        self.others = matrix[~chosen]
-        self.gram: Floats = gram - (self.others.T @ self.others if known is None else known)
-        self.means: Floats = self.gram[0] / self.count
-        self.gram -= self.means[:, None] * self.gram[0]
-        self.offset = float(y[chosen].mean())
+        self.weights: Floats = weights[chosen]
+        self.gram, self.total_weight = gram, float(self.weights.sum())
+        self.means: Floats = gram[0] / self.total_weight
+        self.gram -= self.means[:, None] * gram[0]
+        self.offset = float(self.weights @ y[chosen]) / self.total_weight
         self.y: Floats = y[chosen] - self.offset
 
     def combined(self, coefficients: Floats, columns: Ints) -> Floats:
@@ -39,9 +46,9 @@ class Centred:
         return (padded @ self.matrix.T).compress(self.chosen, axis=1)
 
     def products(self, vectors: Floats, columns: Ints) -> Floats:
-        """(any, rows) -> (any, columns)."""
+        """Weighted inner products: (any, rows) -> (any, columns)."""
         padded = np.zeros((len(vectors), len(self.chosen)))
-        padded[:, self.chosen] = vectors - vectors.mean(axis=1, keepdims=True)
+        padded[:, self.chosen] = (vectors - vectors @ self.weights[:, None] / self.total_weight) * self.weights
         return (padded @ self.matrix).take(columns, axis=1)
 
     def vanish(self, coefficients: Floats, columns: Ints, floors: Floats) -> bool:
@@ -50,7 +57,7 @@ class Centred:
         coefficients, columns = coefficients[:, involved], columns[involved]
         left = (coefficients @ self.matrix.take(columns, axis=1).T).compress(self.chosen, axis=1)
         left -= coefficients @ self.means[columns, None]
-        return bool((np.vecdot(left, left) <= floors).all())
+        return bool((left**2 @ self.weights <= floors).all())
 
 
 class Span(Struct, frozen=True, eq=False):
@@ -64,6 +71,7 @@ class Span(Struct, frozen=True, eq=False):
     condition: float
     coordinates: Floats  # of y in that basis
     residuals: Floats
+    sse: float
 
     @property
     def slopes(self) -> Floats:
@@ -81,15 +89,15 @@ def span_of(rows: Centred, offered: Ints) -> Span | None:
     from scipy.linalg import lapack
 
     nudged = rows.gram.take(offered, 0).take(offered, 1).T
-    nudged[np.diag_indices(len(offered))] += _NUDGE * rows.count
+    nudged[np.diag_indices(len(offered))] += _NUDGE * rows.total_weight
     factor, failed = lapack.dpotrf(nudged, overwrite_a=True, clean=False)
-    adds = factor.diagonal() ** 2 > _DOUBTED * rows.count
+    adds = factor.diagonal() ** 2 > _DOUBTED * rows.total_weight
     if failed or np.count_nonzero(adds) < 2:
         return None
     kept, doubted = offered[adds], offered[~adds]
     factor, failed = lapack.dpotrf(rows.gram.take(kept, 0).take(kept, 1).T, overwrite_a=True)
     root = lapack.dtrtri(factor)[0]
-    if failed or (condition := condition_of(root, rows.count)) > WELL_CONDITIONED:
+    if failed or (condition := condition_of(root, rows.total_weight)) > WELL_CONDITIONED:
         return None
     # The rows themselves must show that a doubted column is a combination of earlier ones.
     shares = (rows.gram[doubted].take(kept, axis=1) @ root * (kept < doubted[:, None])) @ root.T
@@ -98,19 +106,20 @@ def span_of(rows: Centred, offered: Ints) -> Span | None:
         return None
     coordinates = rows.products(rows.y[None], kept) @ root
     residuals = rows.y - rows.combined(coordinates @ root.T, kept)[0]
-    is_inexact = residuals @ residuals > _NEARLY_EXACT * (rows.y @ rows.y)
-    return Span(rows, offered, kept, factor, root, condition, coordinates[0], residuals) if is_inexact else None
+    sse = float(rows.weights @ residuals**2)
+    is_inexact = sse > _NEARLY_EXACT * (rows.weights @ rows.y**2)
+    return Span(rows, offered, kept, factor, root, condition, coordinates[0], residuals, sse) if is_inexact else None
 
 
-def shrunken_slopes(triangle: Floats, coordinates: Floats, penalties: Floats) -> Floats:
+def shrunken_slopes(r_factor: Floats, coordinates: Floats, penalties: Floats) -> Floats:
     """Ridge at each penalty, from rows T of full rank that have the columns' inner products: Tᵀ(TTᵀ + λ)⁻¹y.
 
     TTᵀ is only made tridiagonal, which takes a tenth of the time of an SVD.
     """
     from scipy.linalg import lapack
 
-    room = 32 * len(triangle)
-    mirrors, diagonal, beside, scales, _ = lapack.dsytrd((triangle @ triangle.T).T, lower=True, lwork=room)
+    room = 32 * len(r_factor)
+    mirrors, diagonal, beside, scales, _ = lapack.dsytrd((r_factor @ r_factor.T).T, lower=True, lwork=room)
     mirrors = np.asfortranarray(mirrors[1:, :-1])
 
     def turned(vectors: Floats, way: str) -> Floats:
@@ -120,9 +129,9 @@ def shrunken_slopes(triangle: Floats, coordinates: Floats, penalties: Floats) ->
     count, target = len(penalties), turned(coordinates[:, None], "T")[:, 0]
     blocks = (diagonal + penalties[:, None]).ravel(), np.tile(np.append(beside, 0), count)[:-1]
     solved = lapack.dptsv(*blocks, np.tile(target, count))[2].reshape(count, -1)
-    return turned(solved.T, "N").T @ triangle
+    return turned(solved.T, "N").T @ r_factor
 
 
-def condition_of(root: Floats, rows: int) -> float:
-    """Of columns of size 1 on so many rows, from the root that makes them orthonormal."""
-    return float(np.sqrt(rows) * np.abs(root).sum(axis=-2).max(initial=0))
+def condition_of(root: Floats, total_weight: float) -> float:
+    """Of columns of size 1 on rows of this weight, from the root that makes them orthonormal."""
+    return float(np.sqrt(total_weight) * np.abs(root).sum(axis=-2).max(initial=0))

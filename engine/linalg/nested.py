@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import pulse
+from .qr import root_weighted
 from .solution import Estimate
 
 # Columns have a size near 1. One that adds less than this to the earlier ones repeats them.
@@ -47,10 +48,11 @@ class NestedSolution(Struct, frozen=True, eq=False):
             predictions[: len(sizes)][sizes[:, None] > first] = np.nan
         return predictions
 
-    def in_sample(self, matrix: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """Residuals and leverages of unweighted fitting rows, each (candidates, rows)."""
+    def in_sample(self, matrix: Floats, y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+        """Residuals and leverages h = w·‖xR⁻¹‖² of fitting rows, each (candidates, rows)."""
         basis = self.root.T @ matrix.T
-        return y - self.offset - self._running(basis * self.coordinates[:, None]), self._running(basis**2)
+        residuals = y - self.offset - self._running(basis * self.coordinates[:, None])
+        return residuals, self._running(root_weighted(basis, weights) ** 2)
 
     def _running(self, contributions: Floats) -> Floats:
         """(rank, rows) -> (candidates, rows): the sum over each candidate's share of the basis."""
@@ -63,27 +65,27 @@ class NestedSolution(Struct, frozen=True, eq=False):
 
 
 def solve_nested(
-    triangle: Floats, offset: float, sizes: Sequence[int], candidates: int, total_weight: float, independent_to: int = 0
+    r_factor: Floats, offset: float, sizes: Sequence[int], candidates: int, total_weight: float, independent_to: int = 0
 ) -> NestedSolution:
     """From the R of the columns and y - offset. `sizes` are those of the candidates that have a row for each column.
 
     Candidates 1 to `independent_to` add only columns that exact arithmetic would tell apart.
     """
-    columns = triangle.shape[1] - 1
-    lengths = np.sqrt(np.maximum(np.einsum("ij,ij->j", triangle, triangle)[:columns], total_weight))
-    basis, kept = _independent(triangle[:, :columns], DEPENDENT * lengths)
+    columns = r_factor.shape[1] - 1
+    lengths = np.sqrt(np.maximum(np.einsum("ij,ij->j", r_factor, r_factor)[:columns], total_weight))
+    basis, kept = _independent(r_factor[:, :columns], DEPENDENT * lengths)
     root = np.zeros((columns, len(kept)))
-    square = triangle[:columns, :columns] if len(kept) == columns else np.triu(basis @ triangle[:, kept])
+    square = r_factor[:columns, :columns] if len(kept) == columns else np.triu(basis @ r_factor[:, kept])
     root[kept] = np.linalg.inv(square)
-    coordinates = basis @ triangle[:, -1]
-    leftover = float(np.sum((triangle[:, -1] - coordinates @ basis) ** 2))
+    coordinates = basis @ r_factor[:, -1]
+    leftover = float(np.sum((r_factor[:, -1] - coordinates @ basis) ** 2))
     ranks = kept.searchsorted(sizes)
     conditions = np.maximum.accumulate(np.append(1.0, lengths @ np.abs(root)))[ranks]
     precise = int(np.count_nonzero(conditions <= _WORST_CONDITION))
     left_out = {}
     if len(kept) < columns:
         dropped = np.delete(np.arange(columns), kept)
-        for column, shares in zip(dropped.tolist(), (root @ (basis @ triangle[:, dropped])).T, strict=True):
+        for column, shares in zip(dropped.tolist(), (root @ (basis @ r_factor[:, dropped])).T, strict=True):
             left_out[column] = np.flatnonzero(np.abs(shares[:column]) > 1e-7).tolist()
         entering = np.searchsorted(sizes, dropped, "right")  # leaving out a column that does add fits another model
         precise = int(entering[(entering > 0) & (entering <= independent_to)].min(initial=precise))
@@ -105,7 +107,7 @@ def _independent(columns: Floats, floors: Floats) -> tuple[Floats, Ints]:
     kept: list[int] = []
     for index, vector in enumerate(columns.T):
         pulse()
-        known, vector = basis[: len(kept), : index + 1], vector[: index + 1]  # the rest of a triangle's column is 0
+        known, vector = basis[: len(kept), : index + 1], vector[: index + 1]  # the rest of an R factor's column is 0
         for _ in range(2):
             vector = vector - (known @ vector) @ known
         length = np.linalg.norm(vector)

@@ -7,11 +7,12 @@ from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.progress import batches
+from .qr import r_factor_of
 from .singular import thin_svd
 from .solution import Estimate
-from .triangle import triangle_of
 
 _CELLS_AT_ONCE = 300_000
+_MOST_SHIFT = 0.2
 
 
 class RidgeSolution(Struct, frozen=True, eq=False, dict=True):
@@ -42,11 +43,25 @@ class RidgeSolution(Struct, frozen=True, eq=False, dict=True):
     def predict(self, matrix: Floats) -> Floats:
         return self.offset + (self._gains * self.coordinates) @ self._scores(matrix)
 
-    def in_sample(self, matrix: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """Residuals and leverages of unweighted fitting rows, each (candidates, rows)."""
-        scores = self._scores(matrix)
-        leverages = (self._gains / self.singular) @ scores**2 + self.intercept / self.rows
-        return y - self.offset - (self._gains * self.coordinates) @ scores, leverages
+    def in_sample(self, matrix: Floats, y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+        """Residuals and leverages of fitting rows, each (candidates, rows), such that r / (1 - h) is leave-one-out.
+
+        Leaving out a row moves the mean weight, and so λ, by a factor 1 + δ. Each row is given its own λ through the
+        series 1 / (s² + λ + λδ) = Σₖ (-λδ)ᵏ / (s² + λ)ᵏ⁺¹. Where that is slow its leverage is 1, to have it refitted.
+        """
+        scores, relative = self._scores(matrix), 1.0 if weights is None else weights / self.mean_weight
+        shifts = np.asarray((1 - relative) / max(self.rows - 1, 1))
+        is_slow = np.abs(shifts) > _MOST_SHIFT
+        largest = np.abs(shifts).max(where=~is_slow, initial=1e-20)
+        squares, decay = scores**2, self.penalties[:, None] / (self.singular**2 + self.penalties[:, None])
+        fitted, leverages = (self._gains * self.coordinates) @ scores, (self._gains / self.singular) @ squares
+        for power in range(1, int(np.log(1e-14) / np.log(largest)) + 1):
+            scores, squares, gains = scores * -shifts, squares * -shifts, self._gains * decay**power
+            fitted += (gains * self.coordinates) @ scores
+            leverages += (gains / self.singular) @ squares
+        leverages = relative * (leverages + self.intercept / self.rows)
+        leverages[:, is_slow] = 1
+        return y - self.offset - fitted, leverages
 
     def _scores(self, matrix: Floats) -> Floats:
         return self.directions @ (matrix - self.means).T
@@ -69,18 +84,21 @@ def solve_ridge(matrix: Floats, y: Floats, weights: Floats | None, intercept: bo
         centred *= np.sqrt(weights / mean_weight)[:, None]
         target *= np.sqrt(weights / mean_weight)
     if centred.size > _CELLS_AT_ONCE and len(y) > len(means):  # R has the same singular values and directions
-        triangle = triangle_of(centred, target)
-        centred, target = triangle[:, :-1], triangle[:, -1]
+        r_factor = r_factor_of(centred, target)
+        centred, target = r_factor[:, :-1], r_factor[:, -1]
     return _solved(centred, target, means, offset, len(y), intercept, penalties, mean_weight)
 
 
-def ridge_from_triangle(
-    triangle: Floats, offset: float, rows: int, intercept: bool, penalties: Floats
+def ridge_from_r_factor(
+    r_factor: Floats, offset: float, rows: int, total_weight: float, intercept: bool, penalties: Floats
 ) -> RidgeSolution:
     """From the R of the columns and y - offset. Below the row of an intercept, they are centred already."""
-    means = triangle[0] / triangle[0, 0] if intercept else np.zeros(triangle.shape[1])
-    rest = triangle[int(intercept) :]
-    return _solved(rest[:, :-1], rest[:, -1], means[:-1], offset + float(means[-1]), rows, intercept, penalties, 1.0)
+    means = r_factor[0] / r_factor[0, 0] if intercept else np.zeros(r_factor.shape[1])
+    mean_weight = total_weight / rows
+    rest = r_factor[int(intercept) :] / np.sqrt(mean_weight)
+    return _solved(
+        rest[:, :-1], rest[:, -1], means[:-1], offset + float(means[-1]), rows, intercept, penalties, mean_weight
+    )
 
 
 def _solved(
@@ -106,7 +124,7 @@ def _solved(
 def _decomposed(matrix: Floats) -> tuple[Floats, Floats, Floats]:
     """The SVD, without the directions that are only rounding. A large, wide matrix is taken in blocks of columns."""
     in_blocks = matrix.size > _CELLS_AT_ONCE and matrix.shape[1] > 2 * len(matrix)
-    left, singular, directions = thin_svd(triangle_of(matrix.T).T if in_blocks else matrix)
+    left, singular, directions = thin_svd(r_factor_of(matrix.T).T if in_blocks else matrix)
     rank = np.count_nonzero(singular > 1e-14 * singular.max(initial=0))
     left, singular, directions = left[:, :rank], singular[:rank], directions[:rank]
     if in_blocks:

@@ -12,8 +12,8 @@ from ..base.problems import InputError
 from ..base.progress import batches
 from ..data.sample import Sample
 from ..linalg.nested import NestedSolution, solve_nested
+from ..linalg.qr import r_factor_of
 from ..linalg.solution import Estimate, Solution
-from ..linalg.triangle import triangle_of
 from .categories import Indicators, learn_indicators
 from .design import Design, Part
 from .family import UNDETERMINED, Family, Path
@@ -105,16 +105,16 @@ class LinearFamily(Family):
 
 def least_squares(design: Design, matrix: Floats, sample: Sample, candidates: int) -> LinearPath:
     offset = sample.mean(sample.y) if design.has_intercept else 0.0
-    triangle = triangle_of(matrix, sample.y - offset, sample.weights)
-    return from_triangle(design, triangle, offset, len(sample), candidates, sample.total_weight)
+    r_factor = r_factor_of(matrix, sample.y - offset, sample.weights)
+    return from_r_factor(design, r_factor, offset, len(sample), candidates, sample.total_weight)
 
 
-def from_triangle(
-    design: Design, triangle: Floats, offset: float, rows: int, candidates: int, total_weight: float | None = None
+def from_r_factor(
+    design: Design, r_factor: Floats, offset: float, rows: int, candidates: int, total_weight: float | None = None
 ) -> LinearPath:
     """From the R of the design's columns and y - offset. A candidate needs a row for each of its columns."""
     sizes = [size for size in design.sizes if size <= rows]
-    solution = solve_nested(triangle, offset, sizes, candidates, total_weight or rows, design.independent_to)
+    solution = solve_nested(r_factor, offset, sizes, candidates, total_weight or rows, design.independent_to)
     return LinearPath(design, solution, rows)
 
 

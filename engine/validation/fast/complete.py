@@ -2,6 +2,9 @@
 
 from functools import cached_property
 
+import numpy as np
+
+from ...base.arrays import Floats, Ints
 from ...data.sample import Sample
 from ...models.family import Path
 from ...models.fit import Fits, Preparation
@@ -11,9 +14,8 @@ from ..refits import Accelerator, Fold
 
 
 def is_complete(recipe: Recipe, sample: Sample) -> bool:
-    """Whether the rows are unweighted, and reach the family as they are, whichever are held out."""
-    idle = (type(step) in (FillGaps, Screen) and step.is_idle(sample) for step in recipe.steps)
-    return sample.weights is None and all(idle)
+    """Whether the rows reach the family as they are, whichever are held out."""
+    return all(type(step) in (FillGaps, Screen) and step.is_idle(sample) for step in recipe.steps)
 
 
 class OnCompleteRows(Accelerator):
@@ -21,6 +23,16 @@ class OnCompleteRows(Accelerator):
     def scaled(self) -> Sample:
         """With y on the scale that is fitted."""
         return Preparation(self.recipe.y_scale).sample(self.sample)
+
+    @cached_property
+    def label_sizes(self) -> Ints:
+        """Labels run from NEVER_HELD_OUT up, so a fold's own is at `fold + 1`."""
+        return np.append(len(self.sample) - self.folds.sizes.sum(), self.folds.sizes)
+
+    @cached_property
+    def label_weights(self) -> Floats:
+        weights = self.sample.weights
+        return self.label_sizes.astype(float) if weights is None else np.bincount(self.folds.labels + 1, weights)
 
     def fits_of(self, fold: Fold, path: Path) -> Fits:
         """Only the fit to all rows meets new rows, so it alone learns the steps."""

@@ -3,11 +3,13 @@
 In the basis of its own orthonormal polynomials Q, a block of rows becomes: the tridiagonal matrix J that
 multiplies by x, the constant vector √n·e₁, the coordinates Qᵀy, and the leftover sum of squares. Inner products
 of polynomials with each other and with y are unchanged, so least squares on stacked blocks is least squares on
-the rows.
+the rows. J is the Jacobi matrix of Gauss quadrature, found by the Lanczos recurrence. With weights, every vector
+carries a factor of √w, so the recurrence starts from √w and n is Σw.
 """
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -35,36 +37,46 @@ class Block(Struct, frozen=True, eq=False):
     to_rows: ToRows | None
 
 
-def plain_block(u: Floats, y: Floats) -> Block:
+class Rows(NamedTuple):
+    u: Floats
+    y: Floats  # times √w
+    roots: Floats | None = None  # √w
+
+
+def plain_block(rows: Rows) -> Block:
     """Rows as they are, one entry each."""
-    return Block(u, None, np.ones(len(u)), y, 0.0, u, lambda vectors, out: np.copyto(out, vectors))
+    ones = np.ones(len(rows.u)) if rows.roots is None else rows.roots
+    return Block(rows.u, None, ones, rows.y, 0.0, rows.u, lambda vectors, out: np.copyto(out, vectors))
 
 
-def merged_block(u: Floats, y: Floats, distinct: Floats, keep_basis: bool) -> Block:
-    """One entry for each of the distinct values."""
-    position = np.searchsorted(distinct, u)
-    counts = np.bincount(position)
-    means, weights = np.bincount(position, y) / counts, np.sqrt(counts)
-    means += np.bincount(position, y - means[position]) / counts  # a long running sum loses digits
-    leftover = float(np.sum((y - means[position]) ** 2))
-    to_rows = (lambda vectors, out: np.copyto(out, (vectors / weights)[:, position])) if keep_basis else None
-    return Block(distinct, None, weights, weights * means, leftover, distinct, to_rows)
+def merged_block(rows: Rows, distinct: Floats, keep_basis: bool) -> Block:
+    """One entry for each of the distinct values: the weighted mean of y there, with their total weight."""
+    position, roots = np.searchsorted(distinct, rows.u), plain_block(rows).ones
+    totals = np.bincount(position, roots**2)
+    means, ones = np.bincount(position, roots * rows.y) / totals, np.sqrt(totals)
+    # A long running sum loses digits, so a second round corrects it.
+    means += np.bincount(position, roots * (rows.y - roots * means[position])) / totals
+    leftover = float(np.sum((rows.y - roots * means[position]) ** 2))
+    to_rows = (lambda vectors, out: np.multiply((vectors / ones)[:, position], roots, out)) if keep_basis else None
+    return Block(distinct, None, ones, ones * means, leftover, distinct, to_rows)
 
 
-def compressed_block(u: Floats, y: Floats, size: int, keep_basis: bool = False, is_even: bool = False) -> Block:
+def compressed_block(rows: Rows, size: int, keep_basis: bool = False, is_even: bool = False) -> Block:
     """Exact for polynomials with up to `size` coefficients. It takes half the time where u is evenly spread."""
+    u, y, roots = rows
     if len(u) <= size:
-        return plain_block(u, y)
+        return plain_block(rows)
     distinct = distinct_values(u, size + 1)
     if len(distinct) <= size:
-        return merged_block(u, y, distinct, keep_basis)
+        return merged_block(rows, distinct, keep_basis)
+    start, total_weight = (1.0, len(u)) if roots is None else (roots, roots @ roots)
     chebyshev = Chebyshev.across(u, size) if is_even else None
-    if not (chebyshev and (found := chebyshev.orthonormal(basis := chebyshev.at(u)))):
-        basis, recurrence, gram = lanczos(u, 1.0, size, _DRIFT)
+    if not (chebyshev and (found := chebyshev.orthonormal(basis := chebyshev.at(u, start)))):
+        basis, recurrence, gram = lanczos(u, start, size, _DRIFT)
         found = (np.eye(len(basis)), recurrence) if gram is None else made_orthonormal(gram, recurrence)
     inverse, recurrence = found
     diagonal, coupling, ones = np.zeros((3, len(basis)))  # no polynomial of the top degree is ever multiplied by x
-    diagonal[:-1], coupling[:-1], ones[0] = recurrence.diagonal(), recurrence.diagonal(-1), np.sqrt(len(u))
+    diagonal[:-1], coupling[:-1], ones[0] = recurrence.diagonal(), recurrence.diagonal(-1), np.sqrt(total_weight)
     coordinates, total = inverse @ (basis @ y), float(y @ y)
     leftover = total - float(coordinates @ coordinates)
     if leftover < _SAFE_TO_SUBTRACT * total:  # a second round keeps the digits of a nearly exact fit

@@ -35,7 +35,7 @@ class LeftOut(Accelerator):
     @staticmethod
     def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
         known = type(recipe.family) in _FAMILY_LABELS and all(type(step) in _STEP_LABELS for step in recipe.steps)
-        return folds.is_leave_one_out and known and recipe.scale is None and sample.weights is None
+        return folds.is_leave_one_out and known and recipe.scale is None
 
     def misses(self, progress: Progress, complexity: int | None = None) -> Iterator[Misses]:
         """A spline has a design for each complexity, which is a stage of its own."""
@@ -59,7 +59,8 @@ class LeftOut(Accelerator):
             for batch in batches(len(rows), matrix.shape[1]):
                 progress(0.9 * done / len(sample))
                 some = rows[batch]
-                residuals, leverages = solution.in_sample(matrix[some], sample.y[some])
+                weights = None if sample.weights is None else sample.weights[some]
+                residuals, leverages = solution.in_sample(matrix[some], sample.y[some], weights)
                 residuals[too_large:] = leverages[too_large:] = np.nan
                 safe = ~(1 - leverages < floor).any(axis=0)
                 refit[some[safe]] = False
@@ -139,19 +140,20 @@ def _by_medians(_step: FillGaps, sample: Sample) -> Ints:
 
 
 def _by_inputs_kept(step: Screen, sample: Sample) -> Ints:
-    """Without row i, a centred sum of products falls by n / (n - 1) · dxᵢ · dyᵢ."""
+    """Without row i, a centred sum of products falls by wᵢ·W / (W - wᵢ) · dxᵢ · dyᵢ, where W = Σw."""
     numeric, count = sample.numeric(), len(sample)
     means, products, squares = centred_sums(sample, numeric)
-    y, weight = sample.y - sample.y.mean(), count / (count - 1)
+    y, own = sample.y - sample.mean(sample.y), sample.weighed(np.ones(count))
+    weight = own / np.maximum(1 - own / sample.total_weight, 1e-300)
     # Subtraction leaves no digits when one row holds nearly all of a column's spread. Such a row stands alone.
-    alone = weight * y**2 > (1 - 1e-6) * (y @ y)
+    alone = weight * y**2 > (1 - 1e-6) * (own @ y**2)
     labels = np.empty(count, int)
     label_of: dict[tuple[int, ...], int] = defaultdict(lambda: len(label_of))
     for batch in batches(count, len(numeric) + 20):
         x = sample.x[batch, numeric] - sample.x[0, numeric] - means
-        remaining = squares - weight * x**2
+        remaining = squares - weight[batch, None] * x**2
         alone[batch] |= (remaining < 1e-6 * squares).any(axis=1)
-        kept = strongest(products - weight * x * y[batch, None], remaining, step.keep)
+        kept = strongest(products - x * (weight[batch] * y[batch])[:, None], remaining, step.keep)
         choices, choice_of_row = np.unique(kept, axis=0, return_inverse=True)
         labels[batch] = np.array([label_of[tuple(choice)] for choice in choices.tolist()])[choice_of_row.ravel()]
     return np.where(alone, -1 - np.arange(count), labels)

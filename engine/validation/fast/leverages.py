@@ -38,7 +38,7 @@ class RowPass:
         self.whole = fit_subsets(self._stack, everything, ~everything, np.array([len(self._values)]), pairs.size)
 
     def in_sample(self, progress: Progress) -> Iterator[tuple[Ints, Floats, Floats]]:
-        """Each block's rows, with their residuals and 1 - leverage, shaped (degrees, rows).
+        """Each block's rows, with their residuals times √w and 1 - leverage, shaped (degrees, rows).
 
         Fresh memory costs as much as the arithmetic, so each block overwrites the last.
         """
@@ -61,10 +61,10 @@ class RowPass:
             if unsafe.any():
                 unsafe_rows.append(rows[unsafe])
                 rows, residuals, slack = rows[~unsafe], residuals[:, ~unsafe], slack[:, ~unsafe]
-            yield rows, np.divide(residuals, slack, out=residuals)
+            yield rows, self.pairs.unweighted(np.divide(residuals, slack, out=residuals), rows)
         if unsafe_rows:
             rows = np.concatenate(unsafe_rows)
-            yield rows, self.keeping(rows).without_each(rows).held_out_sum.T
+            yield rows, self.pairs.unweighted(self.keeping(rows).without_each(rows).held_out_sum.T, rows)
 
     def keeping(self, rows: Ints) -> "RowPass":
         """A pass in which these rows are plain."""
@@ -76,15 +76,15 @@ class RowPass:
         held_out[:, : len(self.plain)] = rows[:, None] == self.plain
         limits = np.full(len(rows), len(self._values))
         if len(self._values) <= self.pairs.size:  # a row that is alone at its x takes a coefficient with it
-            u = self.pairs.scaled(slice(None))[0]
+            u = self.pairs.scaled(slice(None)).u
             limits -= [np.count_nonzero(u == u[row]) == 1 for row in rows]
         return fit_subsets(self._stack, ~held_out, held_out, limits, self.pairs.size)
 
     def _followed(self, out: Floats, progress: Progress) -> Iterator[tuple[Ints, Floats]]:
         """Each block's rows and y, once the whole fit's orthonormal basis on them is in `out`."""
         for rows in self._stretches(progress):
-            u, y = self.pairs.scaled(rows)
-            out[0] = len(self.pairs) ** -0.5
+            u, y, roots = self.pairs.scaled(rows)
+            out[0, : len(u)] = (1 if roots is None else roots) / np.linalg.norm(self._stack.ones)
             follow(self.whole.recurrences[0], u, out[:, : len(u)])
             yield np.arange(rows.start, rows.stop), y
 
@@ -95,11 +95,11 @@ class RowPass:
             assert block.to_rows is not None
             block.to_rows(basis[:, start : start + len(block.y)], out[:, : len(rows)])
             start += len(block.y)
-            yield rows, self.pairs.scaled(rows)[1]
+            yield rows, self.pairs.scaled(rows).y
 
     def _blocks(self, progress: Progress, keep_basis: bool) -> Iterator[tuple[Ints, Block]]:
         if len(self.plain):
-            yield self.plain, plain_block(*self.pairs.scaled(self.plain))
+            yield self.plain, plain_block(self.pairs.scaled(self.plain))
         for rows in self._stretches(progress):
             yield from self.pairs.blocks(rows.start + np.flatnonzero(self._others[rows]), keep_basis)
 

@@ -36,7 +36,7 @@ class OneInput(OnCompleteRows):
     def start(self, progress: Progress) -> Progress:
         if self.folds.is_leave_one_out:
             self._pass = RowPass(self._pairs, portion(progress, 0, 0.3))
-            whole = self._pairs.path(self._pass.whole, 0, self._pass.leftover, len(self.sample))
+            whole = self._pairs.path(self._pass.whole, 0, self._pass.leftover, self.sample.total_weight)
             self.keep(None, self.fits_of(None, whole))
             return portion(progress, 0.3, 1)
         share = 0.8 if self.recipe.scale or self.folds.count == 1 else 1
@@ -48,8 +48,11 @@ class OneInput(OnCompleteRows):
             return super().fit_each(folds)
         rows = np.array(folds)
         row_pass = self._pass.keeping(rows)
-        fitted, count = row_pass.without_each(rows), len(self.sample) - 1
-        paths = (self._pairs.path(fitted, at, row_pass.leftover, count) for at in range(len(rows)))
+        fitted, totals = (
+            row_pass.without_each(rows),
+            self.sample.total_weight - self.sample.weighed(np.ones(len(rows)), rows),
+        )
+        paths = (self._pairs.path(fitted, at, row_pass.leftover, total) for at, total in enumerate(totals))
         return map(self.fits_of, folds, paths)
 
     def misses(self, progress: Progress, complexity: int | None = None) -> Iterator[Misses]:
@@ -65,7 +68,7 @@ class OneInput(OnCompleteRows):
             return super().residuals(complexity, progress)
         residuals = np.empty(len(self.sample))
         for rows, errors, _ in RowPass(self._pairs, portion(progress, 0, 0.3)).in_sample(portion(progress, 0.3, 1)):
-            residuals[rows] = errors[complexity]
+            residuals[rows] = self._pairs.unweighted(errors[complexity], rows)
         return residuals
 
     @cached_property
@@ -77,7 +80,7 @@ class OneInput(OnCompleteRows):
         folds, pairs = self.folds, self._pairs
         leftovers = np.zeros(folds.count + 1)  # by label, from NEVER_HELD_OUT up
         if len(pairs) <= _PLAIN_ROWS_A_FOLD * max(folds.count, 10):
-            blocks, share = [plain_block(*pairs.scaled(slice(None)))], 0.0
+            blocks, share = [plain_block(pairs.scaled(slice(None)))], 0.0
             entry_labels = value_labels = folds.labels
         else:
             blocks, labels, done = [], [], 0
@@ -97,10 +100,9 @@ class OneInput(OnCompleteRows):
         masks = fits(entry_labels, subsets), entry_labels == subsets
         fitted = fit_subsets(Stack(blocks), *masks, limits, pairs.size, portion(progress, share, 1))
         parts = fits(np.arange(NEVER_HELD_OUT, folds.count), subsets)
-        sizes = np.concatenate([[len(pairs) - folds.sizes.sum()], folds.sizes])
-        for at, (leftover, rows) in enumerate(zip(parts @ leftovers, (parts @ sizes).tolist(), strict=True)):
+        for at, (leftover, total) in enumerate(zip(parts @ leftovers, parts @ self.label_weights, strict=True)):
             fold = at if at < folds.count else None
-            self.keep(fold, self.fits_of(fold, pairs.path(fitted, at, leftover, rows)))
+            self.keep(fold, self.fits_of(fold, pairs.path(fitted, at, leftover, total)))
         return fitted.held_out_sse[:-1] + leftovers[1:, None]
 
 

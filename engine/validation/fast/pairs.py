@@ -13,7 +13,7 @@ from ...linalg.nested import NestedSolution
 from ...models.design import assemble
 from ...models.linear import LinearPath
 from ...models.orthogonal import OrthogonalPowers, unit_range
-from .compression import Block, compressed_block, merged_block, plain_block
+from .compression import Block, Rows, compressed_block, merged_block, plain_block
 from .subsets import SubsetFits
 
 _PROBE_ROWS = 2000
@@ -69,46 +69,47 @@ class Pairs:
     def __init__(self, sample: Sample, size: int) -> None:
         self.x, self.y, self.size = np.ascontiguousarray(sample.x[:, 0]), np.ascontiguousarray(sample.y), size
         self._centre, self._scale = unit_range(self.x)
-        self._offset = float(self.y.mean())
+        self._offset = sample.mean(self.y)
+        self.roots = None if sample.weights is None else np.sqrt(sample.weights)
 
     def __len__(self) -> int:
         return len(self.y)
 
-    def scaled(self, rows: Ints | slice) -> tuple[Floats, Floats]:
+    def scaled(self, rows: Ints | slice) -> Rows:
         """x within -1..1, and y centred."""
-        return self._scaled(self.x[rows], self.y[rows])
+        u, y = (self.x[rows] - self._centre) * (1 / self._scale), self.y[rows] - self._offset
+        return Rows(u, y) if self.roots is None else Rows(u, y * (roots := self.roots[rows]), roots)
 
-    def _scaled(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        return (x - self._centre) * (1 / self._scale), y - self._offset
+    def unweighted(self, residuals: Floats, rows: Ints) -> Floats:
+        """From √w·r (..., rows) to r, in place."""
+        return residuals if self.roots is None else np.divide(residuals, self.roots[rows], residuals)
 
     def blocks(self, rows: Ints, keep_basis: bool = False) -> list[tuple[Ints, Block]]:
         """These rows as up to two blocks, each with its rows. Outliers in x keep entries of their own."""
-        x, y = self.x.take(rows), self.y.take(rows)
         blocks = []
-        if self.outliers and (apart := self.outliers.among(x)).any():
-            u, centred = self._scaled(x[apart], y[apart])
-            few = len(u) <= self.size
-            blocks.append(
-                (rows[apart], plain_block(u, centred) if few else merged_block(u, centred, np.unique(u), keep_basis))
-            )
-            rest = ~apart
-            rows, x, y = rows[rest], x[rest], y[rest]
+        if self.outliers and (apart := self.outliers.among(self.x.take(rows))).any():
+            own = self.scaled(rows[apart])
+            block = plain_block(own) if len(own.u) <= self.size else merged_block(own, np.unique(own.u), keep_basis)
+            blocks.append((rows[apart], block))
+            rows = rows[~apart]
         if len(rows):
-            blocks.append((rows, compressed_block(*self._scaled(x, y), self.size, keep_basis, not self.outliers)))
+            blocks.append((rows, compressed_block(self.scaled(rows), self.size, keep_basis, not self.outliers)))
         return blocks
 
     @cached_property
     def outliers(self) -> Outliers | None:
-        """None where x fills its range so evenly that no value can stand apart."""
-        chebyshev, probe = Chebyshev.across(self.x, self.size), self.x[:: max(1, len(self) // _PROBE_ROWS)]
-        return None if self.size > 1 and chebyshev.orthonormal(chebyshev.at(probe)) else Outliers(self.x, self.size)
+        """None where x and its weights fill its range so evenly that no value can stand apart."""
+        chebyshev, probe = Chebyshev.across(self.x, self.size), slice(None, None, max(1, len(self) // _PROBE_ROWS))
+        start = 1.0 if self.roots is None else self.roots[probe]
+        is_even = self.size > 1 and chebyshev.orthonormal(chebyshev.at(self.x[probe], start))
+        return None if is_even else Outliers(self.x, self.size)
 
-    def path(self, fits: SubsetFits, subset: int, leftover: float, rows: int) -> LinearPath:
-        """One subset's fits in the units of the rows, given the leftover and row count of its blocks."""
+    def path(self, fits: SubsetFits, subset: int, leftover: float, total_weight: float) -> LinearPath:
+        """One subset's fits in the units of the rows, given the leftover and the weight of its blocks."""
         rank, anchors = int(fits.ranks[subset]), fits.anchors[subset]
-        anchors = anchors and replace(anchors, basis=anchors.basis * rows**0.5)
+        anchors = anchors and replace(anchors, basis=anchors.basis * total_weight**0.5)
         powers = OrthogonalPowers(0, self._centre, self._scale, fits.recurrences[subset, :rank, : rank - 1], anchors)
-        design, root = assemble([powers], rank - 1, intercept=True), np.eye(rank) * rows**-0.5
+        design, root = assemble([powers], rank - 1, intercept=True), np.eye(rank) * total_weight**-0.5
         coordinates, sse = fits.coordinates[subset, :rank], fits.sse[subset] + leftover
         solution = NestedSolution(root, coordinates, self._offset, design.sizes, np.arange(1, rank + 1), sse)
-        return LinearPath(design, solution, rows)
+        return LinearPath(design, solution, rank)

@@ -1,7 +1,7 @@
 """Rows reduced for splines, whatever their knots.
 
 Between two neighbouring knots of any candidate, every candidate is one cubic. So the rows there are reduced once to a
-small triangle, and each candidate is solved on the stacked triangles.
+small R factor, and each candidate is solved on the stacked R factors.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,7 +12,7 @@ from msgspec import Struct
 from ...base.arrays import Bools, Floats, Ints
 from ...data.sample import Sample
 from ...linalg.cubics import Cubics
-from ...linalg.triangle import triangles_of_runs
+from ...linalg.qr import r_factors_of_runs, root_weighted
 from ...models.design import Design
 from ...models.layout import Layout
 from ...models.splines import BSplines
@@ -36,15 +36,15 @@ class Pieces(Struct, frozen=True, eq=False):
         order = np.argsort(labels.astype(np.int16), kind="stable")  # a label's rows fall into a run for each piece
         runs = np.bincount(labels * len(sizes) + np.repeat(np.arange(len(sizes)), sizes), minlength=count * len(sizes))
         t = along[order]
-        triangles = triangles_of_runs(_columns([t, t * t, t * t * t], ordered, order, design, offset), runs)
-        return cls(lows, widths, triangles.reshape(count, len(sizes), *triangles.shape[1:]), offset)
+        r_factors = r_factors_of_runs(_columns([t, t * t, t * t * t], ordered, order, design, offset), runs)
+        return cls(lows, widths, r_factors.reshape(count, len(sizes), *r_factors.shape[1:]), offset)
 
     def merged(self, labels: Ints) -> Floats:
         """These labels' blocks as one for each piece."""
         blocks = self.blocks[labels]
         _, pieces, rows, columns = blocks.shape
         stacked = blocks.transpose(3, 1, 0, 2).reshape(columns, -1)
-        return triangles_of_runs(stacked, np.full(pieces, len(labels) * rows))
+        return r_factors_of_runs(stacked, np.full(pieces, len(labels) * rows))
 
     def recombinations(self, curves: Cubics, layout: Layout) -> Floats:
         """(curves, pieces, columns, terms + 1): from a piece's columns to those of each curve's design, and y."""
@@ -83,7 +83,10 @@ class FoldRows:
 
     def __init__(self, sample: Sample, labels: Ints, fitted: Bools, design: Design) -> None:
         self._x, self.offset = sample.x[:, sample.numeric()[0]], sample.mean(sample.y) * design.has_intercept
-        self._columns = _columns([], sample, np.arange(len(sample)), design, self.offset).T
+        self._columns, self._weights = (
+            _columns([], sample, np.arange(len(sample)), design, self.offset).T,
+            sample.weights,
+        )
         self._fitted, self._held = fitted[:, labels, None].astype(float), labels == np.arange(len(fitted))[:, None]
 
     def under(self, curves: Cubics, layout: Layout) -> tuple[Floats, Callable[[Floats], Floats]]:
@@ -91,7 +94,7 @@ class FoldRows:
         splines, first = cubics.shape[2], int(np.argmax(sources == 0))
         matrices = np.empty((*cubics.shape[:2], len(sources) + 1))
         matrices[:] = self._columns[:, [*np.maximum(sources - splines + 1, 0), -1]]
-        matrices[..., first : first + splines] = cubics
+        matrices[..., first : first + splines] = root_weighted(cubics.mT, self._weights).mT
         return matrices * self._fitted, lambda fits: np.square((matrices @ fits)[..., 0]).sum(axis=1, where=self._held)
 
 
@@ -107,4 +110,5 @@ def cuts_for(ordered: Sample, designs: Sequence[Design]) -> Ints:
 
 def _columns(powers: list[Floats], sample: Sample, order: Ints, design: Design, offset: float) -> Floats:
     straight = [part.columns(sample.x, len(part.slots)).T.take(order, axis=1) for part in design.parts[1:]]
-    return np.vstack([np.ones(len(order)), *powers, *straight, sample.y[order] - offset])
+    columns = np.vstack([np.ones(len(order)), *powers, *straight, sample.y[order] - offset])
+    return root_weighted(columns, None if sample.weights is None else sample.weights[order])

@@ -1,7 +1,8 @@
 """Every fold from one pass over the rows, for a family whose span does not depend on which rows it learns from.
 
 Powers and formulas are only rescaled and recombined by what they learn. So one basis serves every fold: each fold's
-rows are reduced to a triangle once, and a fold is solved on the others' triangles and scored on its own.
+rows, scaled by √w, are reduced once to the R factor of [X y]. A fold is solved on the others' R factors stacked, as in
+TSQR, and scored on its own: its held-out SSE is ‖R·(β, -1)‖².
 """
 
 from decimal import localcontext
@@ -16,12 +17,12 @@ from ...base.arrays import Floats
 from ...base.progress import Progress, portion
 from ...data.sample import Sample
 from ...linalg.nested import WELL_CONDITIONED, NestedSolution
-from ...linalg.ridge import ridge_from_triangle
-from ...linalg.triangle import quick_triangles_of, triangle_of
+from ...linalg.qr import cholesky_r_factors, r_factor_of, root_weighted
+from ...linalg.ridge import ridge_from_r_factor
 from ...models.design import Design
 from ...models.features import Features
 from ...models.fourier import Fourier, Waves
-from ...models.linear import LinearFamily, LinearPath, from_triangle
+from ...models.linear import LinearFamily, LinearPath, from_r_factor
 from ...models.polynomial import Polynomial
 from ...models.recipe import Recipe
 from ...models.ridge import PENALTIES, Ridge
@@ -30,7 +31,7 @@ from ...models.terms import EXACT
 from ..folds import Folds
 from ..refits import Fold
 from .complete import is_complete
-from .triangles import OnTriangles
+from .r_factors import OnRFactors
 
 MANY_ROWS = 5_000  # with fewer, plain refits are as quick
 _MOST_CELLS = 20_000_000
@@ -38,7 +39,7 @@ _BLOCK_CELLS = 250_000  # so that a block stays in the processor's cache
 _MOST_STRETCH = 100  # a recombination magnifies rounding by up to the sum of its shares
 
 
-class SharedBasis(OnTriangles):
+class SharedBasis(OnRFactors):
     families: ClassVar[tuple[type[LinearFamily], ...]] = (Polynomial, Features, Fourier)
 
     @classmethod
@@ -54,8 +55,8 @@ class SharedBasis(OnTriangles):
         if folds.count * width**2 > min(_MOST_CELLS, len(sample) * width / 4):
             self.keep(None, self.fits_of(None, family.solve(self.design, self.design.matrix(sample.x), sample)))
             return progress
-        self.triangles = self.reduced(self.design)
-        self.keep(None, self.fits_of(None, self.solved(self.design, self.triangles, None)))
+        self.r_factors = self.reduced(self.design)
+        self.keep(None, self.fits_of(None, self.solved(self.design, self.r_factors, None)))
         for fold in range(folds.count):
             progress(0.3 + 0.3 * fold / folds.count)
             self.solve_fold(fold)
@@ -63,38 +64,41 @@ class SharedBasis(OnTriangles):
 
     def solve_fold(self, fold: int) -> None:
         """Unless the basis suits it badly, as when it holds out a far point or a whole level. It is then refitted."""
-        design, triangles, family = self.design, self.triangles, self.recipe.family
+        design, r_factors, family = self.design, self.r_factors, self.recipe.family
         if isinstance(family, Fourier):
             trend, waves, *straight = design.parts
             assert isinstance(waves, Waves)
             if (period := family.period_of(self.rows_of(fold))) != waves.period:  # the fold holds out an end of x
                 design = replace(design, parts=(trend, replace(waves, period=period), *straight))
-                triangles = self.reduced(design)
-        if _is_sound(path := self.solved(design, triangles, fold)):
+                r_factors = self.reduced(design)
+        if _is_sound(path := self.solved(design, r_factors, fold)):
             self.keep(fold, self.fits_of(fold, path))
-            self.sums[fold] = _held_out_sse(path, triangles[fold + 1], self.offset)
+            self.sums[fold] = _held_out_sse(path, r_factors[fold + 1], self.offset)
 
-    def solved(self, design: Design, triangles: Floats, fold: Fold) -> LinearPath:
-        return from_triangle(design, self.merged(triangles, fold), self.offset, self.count(fold), len(self.axis))
+    def solved(self, design: Design, r_factors: Floats, fold: Fold) -> LinearPath:
+        given = self.offset, self.count(fold), len(self.axis), self.total_weight(fold)
+        return from_r_factor(design, self.merged(r_factors, fold), *given)
 
-    def merged(self, triangles: Floats, fold: Fold) -> Floats:
-        return triangle_of(triangles[self.fitted_labels(fold)].reshape(-1, triangles.shape[2]))
+    def merged(self, r_factors: Floats, fold: Fold) -> Floats:
+        return r_factor_of(r_factors[self.fitted_labels(fold)].reshape(-1, r_factors.shape[2]))
 
     def reduced(self, design: Design) -> Floats:
-        """A triangle for each label."""
+        """An R factor for each label."""
         width, rows = len(design.products) + 1, self._by_label
-        triangles, step = np.zeros((self.folds.count + 1, width, width)), max(_BLOCK_CELLS // width, 20 * width)
-        for triangle, (start, end) in zip(triangles, pairwise(self._ends), strict=True):
+        r_factors, step = np.zeros((self.folds.count + 1, width, width)), max(_BLOCK_CELLS // width, 20 * width)
+        for r_factor, (start, end) in zip(r_factors, pairwise(self._ends), strict=True):
             for first in range(start, end, step):
                 some = slice(first, min(first + step, end))
-                block = np.vstack([design.matrix(rows.x[some]).T, rows.y[some] - self.offset]).T
-                triangle[:] = triangle_of(np.vstack([triangle, *quick_triangles_of(block[None])[0]]))
-        return triangles
+                columns = np.vstack([design.matrix(rows.x[some]).T, rows.y[some] - self.offset])
+                block = root_weighted(columns, None if rows.weights is None else rows.weights[some]).T
+                r_factor[:] = r_factor_of(np.vstack([r_factor, *cholesky_r_factors(block[None])[0]]))
+        return r_factors
 
     def rows_of(self, fold: int) -> Sample:
         """Its fitting rows, out of order, which is several times quicker."""
         rows, held = self._by_label, slice(self._ends[fold + 1], None if self.folds.forward else self._ends[fold + 2])
-        return Sample(rows.variables, np.delete(rows.x, held, axis=0), np.delete(rows.y, held))
+        weights = None if rows.weights is None else np.delete(rows.weights, held)
+        return Sample(rows.variables, np.delete(rows.x, held, axis=0), np.delete(rows.y, held), weights)
 
     @cached_property
     def _by_label(self) -> Sample:
@@ -115,14 +119,14 @@ class SharedPenalty(SharedBasis):
         own = self.recipe.family.design(self.rows_of(fold))
         shares = _recombination(self.design, own)
         if np.abs(shares).sum(axis=0).max() < _MOST_STRETCH:
-            triangles = np.concatenate([self.triangles[..., :-1] @ shares, self.triangles[..., -1:]], axis=2)
-            self.keep(fold, self.fits_of(fold, path := self.solved(own, triangles, fold)))
+            r_factors = np.concatenate([self.r_factors[..., :-1] @ shares, self.r_factors[..., -1:]], axis=2)
+            self.keep(fold, self.fits_of(fold, path := self.solved(own, r_factors, fold)))
             if len(own.products) == len(self.design.products):  # or it holds out a level that it has not seen
-                self.sums[fold] = _held_out_sse(path, triangles[fold + 1], self.offset)
+                self.sums[fold] = _held_out_sse(path, r_factors[fold + 1], self.offset)
 
-    def solved(self, design: Design, triangles: Floats, fold: Fold) -> LinearPath:
-        given = self.offset, self.count(fold), design.has_intercept, np.array(PENALTIES)
-        return LinearPath(design, ridge_from_triangle(self.merged(triangles, fold), *given), self.count(fold))
+    def solved(self, design: Design, r_factors: Floats, fold: Fold) -> LinearPath:
+        given = self.offset, self.count(fold), self.total_weight(fold), design.has_intercept, np.array(PENALTIES)
+        return LinearPath(design, ridge_from_r_factor(self.merged(r_factors, fold), *given), self.count(fold))
 
 
 def _recombination(shared: Design, own: Design) -> Floats:
@@ -146,12 +150,12 @@ def _is_sound(path: LinearPath) -> bool:
     return not (path.solution.left_out or any(path.reasons)) and path.solution.condition < WELL_CONDITIONED
 
 
-def _held_out_sse(path: LinearPath, triangle: Floats, offset: float) -> Floats:
+def _held_out_sse(path: LinearPath, r_factor: Floats, offset: float) -> Floats:
     """From any rows that have the inner products of the held-out columns and y - offset."""
-    fits = np.zeros((triangle.shape[1], len(path.reasons)))
+    fits = np.zeros((r_factor.shape[1], len(path.reasons)))
     for candidate, fit in enumerate(fits.T):
         coefficients = path.solution.estimate(candidate).coefficients
         fit[: len(coefficients)] = coefficients
     fits[0] -= offset
     fits[-1] -= 1
-    return np.asarray(np.square(triangle @ fits).sum(axis=0))
+    return np.asarray(np.square(r_factor @ fits).sum(axis=0))

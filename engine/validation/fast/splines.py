@@ -10,10 +10,10 @@ from ...base.progress import Progress, portion, pulse
 from ...data.sample import Sample
 from ...linalg.cubics import Cubics
 from ...linalg.nested import WELL_CONDITIONED, NestedSolution
-from ...linalg.triangle import quick_triangles_of, triangle_of
+from ...linalg.qr import cholesky_r_factors, r_factor_of
 from ...models.design import Design
 from ...models.fit import Fits
-from ...models.linear import LinearPath, beside_a_curve, from_triangle
+from ...models.linear import LinearPath, beside_a_curve, from_r_factor
 from ...models.recipe import Recipe
 from ...models.splines import KnottedPath, Spline, cubics_of
 from ..folds import Folds
@@ -21,19 +21,19 @@ from ..refits import Fold
 from . import shared_basis
 from .complete import is_complete
 from .pieces import FoldPieces, FoldRows, Pieces, curve_of, cuts_for
-from .triangles import OnTriangles
+from .r_factors import OnRFactors
 
 _MOST_CELLS = 5_000_000
 _MOST_FOLDS = 100
 _FEW_KNOTS = 15  # with more, leave-one-out is quicker by its own shortcut
 
 
-class Piecewise(OnTriangles):
+class Piecewise(OnRFactors):
     """Folds share the pass if no step changes their rows. Otherwise each makes its own."""
 
     @staticmethod
     def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
-        if type(recipe.family) is not Spline or not sample.numeric() or sample.weights is not None:
+        if type(recipe.family) is not Spline or not sample.numeric():
             return False
         is_small = recipe.family.max_complexity <= _FEW_KNOTS and _can_share(recipe, sample, folds)
         return is_small or not folds.is_leave_one_out
@@ -74,8 +74,8 @@ class Piecewise(OnTriangles):
         pieces, stages = Pieces.between(cuts, ordered, np.zeros(len(ordered), int), 1, designs[0]), []
         for design in designs:
             (shares,) = pieces.recombinations(cubics_of([curve_of(design)]), design.layout)
-            triangle = triangle_of(np.vstack(pieces.blocks[0] @ shares))
-            stages.append(from_triangle(design, triangle, pieces.offset, len(ordered), 1))
+            r_factor = r_factor_of(np.vstack(pieces.blocks[0] @ shares))
+            stages.append(from_r_factor(design, r_factor, pieces.offset, len(ordered), 1, ordered.total_weight))
         return KnottedPath(stages)
 
     def _solve_together(self, ordered: Sample, labels: Ints, progress: Progress) -> None:
@@ -85,6 +85,7 @@ class Piecewise(OnTriangles):
         if not (rows := _rows_for(ordered, labels + 1, np.array([*map(self.fitted_labels, folds)]), designs)):
             return
         counts, sums = np.array([self.count(fold) for fold in folds]), np.empty((len(folds), len(self.axis)))
+        totals = np.array([self.total_weight(fold) for fold in folds])
         stages: list[list[LinearPath]] = [[] for _ in folds]
         by_knots = [own for own in zip(*designs, strict=True) if all(design.parts for design in own)]
         curves = cubics_of([curve_of(design) for own in by_knots for design in own]) if by_knots else None
@@ -93,7 +94,7 @@ class Piecewise(OnTriangles):
             solved = {}
             if curves and knots < len(by_knots):
                 own = curves.some(slice(knots * len(folds), (knots + 1) * len(folds)), knots + 1)
-                solved = dict(_solved(by_knots[knots], own, rows, counts, sums[:, knots]))
+                solved = dict(_solved(by_knots[knots], own, rows, counts, totals, sums[:, knots]))
             for at, fold in enumerate(folds):
                 if at not in solved and len(ordered) < shared_basis.MANY_ROWS:
                     solved[at], sums[at, knots] = self._refitted(fold, knots)
@@ -112,7 +113,7 @@ class Piecewise(OnTriangles):
         if fold is None:
             return path, np.nan
         held = self.scaled.take(self.folds.held_out(fold))
-        return path, float(np.sum((held.y - path.predict_all(held.x)) ** 2))
+        return path, float(held.weighed((held.y - path.predict_all(held.x)) ** 2).sum())
 
 
 def _can_share(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
@@ -123,13 +124,13 @@ def _pooled(designs: list[Design], sample: Sample) -> KnottedPath:
     """One factorisation for every number of knots, since the candidates share their straight columns."""
     offset, curves = sample.mean(sample.y) * designs[0].has_intercept, [curve_of(design) for design in designs]
     pool = [part.columns(sample.x, len(part.slots)).T for part in (*designs[0].parts[1:], *curves)]
-    triangle = triangle_of(np.vstack([np.ones(len(sample)), *pool]).T, sample.y - offset)
+    r_factor = r_factor_of(np.vstack([np.ones(len(sample)), *pool]).T, sample.y - offset, sample.weights)
     straight = np.arange(1, 1 + sum(map(len, pool[: -len(curves)])))
     stages, start = [], 1 + len(straight)
     for design, curve in zip(designs, curves, strict=True):
         places = np.concatenate([start + np.arange(len(curve.slots)), straight, [0]])  # -1 picks the ones
-        own = triangle_of(triangle[:, places[design.layout.factors[:, 0]]], triangle[:, -1])
-        stages.append(from_triangle(design, own, offset, len(sample), 1))
+        own = r_factor_of(r_factor[:, places[design.layout.factors[:, 0]]], r_factor[:, -1])
+        stages.append(from_r_factor(design, own, offset, len(sample), 1, sample.total_weight))
         start += len(curve.slots)
     return KnottedPath(stages)
 
@@ -163,23 +164,23 @@ def _rows_for(
 
 
 def _solved(
-    designs: Sequence[Design], curves: Cubics, rows: FoldRows | FoldPieces, counts: Ints, sums: Floats
+    designs: Sequence[Design], curves: Cubics, rows: FoldRows | FoldPieces, counts: Ints, totals: Floats, sums: Floats
 ) -> Iterator[tuple[int, LinearPath]]:
     """The folds that are not awkward. It fills in their held-out `sums`."""
     width = len(designs[0].products)
     if width >= counts.min():
         return
     matrices, held_out_sse = rows.under(curves, designs[0].layout)
-    triangles, inverses = quick_triangles_of(matrices)
-    squares, coordinates = triangles[:, :width, :width], triangles[:, :width, width]
-    sizes = np.sqrt(np.maximum((squares**2).sum(axis=1), counts[:, None]))
+    r_factors, inverses = cholesky_r_factors(matrices)
+    squares, coordinates = r_factors[:, :width, :width], r_factors[:, :width, width]
+    sizes = np.sqrt(np.maximum((squares**2).sum(axis=1), totals[:, None]))
     independent = (np.abs(squares.diagonal(0, 1, 2)) * WELL_CONDITIONED > sizes).all(axis=1)
     if inverses is None:
         inverses = np.linalg.inv(np.where(independent[:, None, None], squares, np.eye(width)))
     roots = inverses[:, :width, :width]
     conditions = (sizes[:, None] @ np.abs(roots)).max(axis=(1, 2))
     sums[:] = held_out_sse(np.append(roots @ coordinates[..., None], np.full((len(designs), 1, 1), -1), axis=1))
-    ranks, sse = np.array([width]), triangles[:, width, width:] ** 2
+    ranks, sse = np.array([width]), r_factors[:, width, width:] ** 2
     for at in np.flatnonzero(independent & (conditions < WELL_CONDITIONED)).tolist():
         solution = NestedSolution(roots[at], coordinates[at], rows.offset, (width,), ranks, sse[at])
         yield at, LinearPath(designs[at], solution, int(counts[at]))

@@ -9,9 +9,9 @@ from msgspec import Struct
 from ...base.arrays import Floats, Ints
 from ...base.progress import Progress, batches, portion
 from ...data.sample import Sample, Variable
-from ...linalg.bends import bends_of
 from ...linalg.gram import shrunken_slopes
-from ...linalg.ridge import ridge_from_triangle
+from ...linalg.partialled import partial_out
+from ...linalg.ridge import ridge_from_r_factor
 from ...models.design import Design
 from ...models.family import Path, Predictor
 from ...models.fit import Fits
@@ -43,7 +43,7 @@ class WideTable(Accelerator):
         is_curve = isinstance(family, Spline | Fourier) and type(family) in (Spline, Fourier) and family.intercept
         is_known = (is_curve and bool(sample.numeric())) or family in (Polynomial(1), Ridge(1))
         only_fills = all(type(step) is FillGaps for step in recipe.steps)
-        if not (is_known and only_fills and sample.weights is None) or folds.is_leave_one_out:
+        if not (is_known and only_fills) or folds.is_leave_one_out:
             return False
         return MANY_TERMS <= line_terms(sample) <= min(_MOST_TERMS, len(sample) // 3, _MOST_CELLS // len(sample))
 
@@ -142,7 +142,7 @@ def _line(rows: FoldColumns, is_whole: bool) -> Path | None:
     if not (span := rows.span()):
         return None
     if is_whole:
-        y = np.append(span.coordinates, np.linalg.norm(span.residuals))
+        y = np.append(span.coordinates, np.sqrt(span.sse))
         return rows.reduced(span).solve(Polynomial(1).design(rows.columns.sample), np.empty((len(y) + 1, 0)), y, 2)
     return _Sums(rows.columns.design, rows.coefficients(np.outer([0, 1], span.slopes), span.kept))
 
@@ -151,14 +151,15 @@ def _ridge(rows: FoldColumns, is_whole: bool) -> Path | None:
     if not (span := rows.span()):
         return None
     stretch = 1 / np.where(rows.reaches > 0, rows.reaches, np.inf)  # to the fold's own scaling, which is penalised
-    triangle = span.of_columns(np.arange(len(stretch))) * stretch
+    r_factor = span.of_columns(np.arange(len(stretch))) * stretch
     design, penalties = rows.columns.design, np.array(PENALTIES)
     if not is_whole:
-        slopes = shrunken_slopes(triangle, span.coordinates, penalties) * stretch
+        slopes = shrunken_slopes(r_factor, span.coordinates, penalties * rows.total_weight / rows.count) * stretch
         return _Sums(design, rows.coefficients(slopes[:, 1:], np.arange(1, len(stretch))))
-    columns = np.vstack([np.sqrt(rows.count) * rows.means, triangle, np.zeros(len(stretch))])
-    triangle = np.column_stack([columns, [0, *span.coordinates, np.linalg.norm(span.residuals)]])
-    return LinearPath(design, ridge_from_triangle(triangle, rows.offset, rows.count, True, penalties), rows.count)
+    columns = np.vstack([np.sqrt(rows.total_weight) * rows.means, r_factor, np.zeros(len(stretch))])
+    r_factor = np.column_stack([columns, [0, *span.coordinates, np.sqrt(span.sse)]])
+    solution = ridge_from_r_factor(r_factor, rows.offset, rows.count, rows.total_weight, True, penalties)
+    return LinearPath(design, solution, rows.count)
 
 
 def _beside_a_curve(rows: FoldColumns, family: Spline | Fourier, is_whole: bool) -> Path | None:
@@ -171,14 +172,16 @@ def _beside_a_curve(rows: FoldColumns, family: Spline | Fourier, is_whole: bool)
         return None
     at, sizes = curve
     columns = at(values)
-    means = (np.bincount(places) @ columns / rows.count)[:, None]
-    if not (bends := bends_of(span, columns - means, np.arange(columns.shape[2]) < sizes[:, -1:], places, sums)):
+    means = (np.bincount(places, rows.weights) @ columns / rows.total_weight)[:, None]
+    if not (
+        partialled := partial_out(span, columns - means, np.arange(columns.shape[2]) < sizes[:, -1:], places, sums)
+    ):
         return None
 
-    found = bends.fits(sizes)
+    found = partialled.fits(sizes)
     if isinstance(family, Fourier) and (is_whole or not found):
         design = family.design(sample if is_whole else sample.take(rows.chosen))
-        return rows.reduced(span).solve(design, *bends.compressed(0, means), sizes.size)
+        return rows.reduced(span).solve(design, *partialled.compressed(0, means), sizes.size)
     if not found:
         return None
     slopes, shares, sse = found
@@ -191,7 +194,7 @@ def _beside_a_curve(rows: FoldColumns, family: Spline | Fourier, is_whole: bool)
     if not (is_whole and isinstance(family, Spline)):
         return path
     # Only these are kept, since the rows' own matrix is large.
-    reduced, sets = rows.reduced(span), [bends.compressed(knots, means) for knots in range(len(sizes))]
+    reduced, sets = rows.reduced(span), [partialled.compressed(knots, means) for knots in range(len(sizes))]
     return _WholeSplines(path, sse.ravel(), lambda at: reduced.solve(family.designs(sample, [at])[0], *sets[at], 1))
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from engine.linalg.recurrences import lanczos
 from engine.validation.fast import compression
-from engine.validation.fast.compression import compressed_block
+from engine.validation.fast.compression import Rows, compressed_block
 
 SIZE = 21
 
@@ -38,7 +38,7 @@ def test_so_is_one_of_chebyshev_polynomials_which_gives_way_if_the_rows_are_not_
 
 def check_block(u, is_even):
     y = 1 + u - u**3
-    block, basis = compressed_block(u, y, SIZE, True, is_even), np.empty((SIZE, len(u)))
+    block, basis = compressed_block(Rows(u, y), SIZE, True, is_even), np.empty((SIZE, len(u)))
     block.to_rows(np.eye(SIZE), basis)
     times_x = np.diag(block.diagonal) + np.diag(block.coupling[:-1], 1) + np.diag(block.coupling[:-1], -1)
     np.testing.assert_allclose(basis @ basis.T, np.eye(SIZE), atol=1e-12)

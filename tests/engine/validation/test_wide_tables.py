@@ -93,6 +93,13 @@ def test_it_serves_every_fold_of_a_table_with(trouble, family, monkeypatch):
 
 
 @every_family
+@pytest.mark.parametrize("trouble", ["a first level that one fold lacks", "a total that one row breaks", "gaps"])
+def test_it_serves_weighted_rows(trouble, family, monkeypatch):
+    sample = replace(SERVED[trouble], weights=np.random.default_rng(1).lognormal(9, 1, ROWS))
+    assert refitted_folds(Recipe(family, fill_gaps=True), sample, FOLDS, monkeypatch) == 0
+
+
+@every_family
 @pytest.mark.parametrize("trouble", REFITTED)
 def test_it_refits_the_folds_of_a_table_with(trouble, family, monkeypatch):
     assert refitted_folds(Recipe(family), REFITTED[trouble], FOLDS, monkeypatch)
@@ -136,7 +143,7 @@ def test_ridge_gives_no_weight_to_a_number_that_its_rows_hold_constant(accelerat
 @every_family
 @pytest.mark.parametrize("trouble", ["a total", "a repeated category", "constants", "gaps"])
 def test_the_fit_that_is_shown_needs_no_pass_of_its_own(trouble, family, monkeypatch):
-    monkeypatch.delattr(linear, "triangle_of")
+    monkeypatch.delattr(linear, "r_factor_of")
     assert evaluate(Recipe(family, fill_gaps=True), SERVED[trouble], FOLDS).fit(1).linear
 
 

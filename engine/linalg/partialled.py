@@ -13,12 +13,12 @@ _SAFE_TO_SUBTRACT = 1e-4
 _WORST_CURVE = 1e8  # a condition number. Curves go through QR, which does not square it
 
 
-class Bends(Struct, frozen=True, eq=False):
+class Partialled(Struct, frozen=True, eq=False):
     """Several sets of curves. Each array starts with the set, and a set's spare columns count for nothing."""
 
     span: Span
     used: Bools  # (sets, columns)
-    triangles: Floats  # the curves are an orthonormal basis times these
+    r_factors: Floats  # the curves are an orthonormal basis times these
     shared: Floats  # (sets, columns, kept): that basis, in the span's
     beyond: Floats  # R of what the span leaves of it
     root: Floats  # the inverse of that
@@ -29,11 +29,11 @@ class Bends(Struct, frozen=True, eq=False):
         span, eye = self.span, np.eye(self.used.shape[1])
         added = self.coordinates[:, None] * (np.arange(len(eye)) < sizes[..., None])
         with suppress(np.linalg.LinAlgError):
-            own = np.linalg.inv(np.where(self.used[:, None], self.triangles, eye)) @ self.root * self.used[:, None]
-            if condition_of(own, span.rows.count) + span.condition * condition_of(self.root, 1) < _WORST_CURVE:
+            own = np.linalg.inv(np.where(self.used[:, None], self.r_factors, eye)) @ self.root * self.used[:, None]
+            if condition_of(own, span.rows.total_weight) + span.condition * condition_of(self.root, 1) < _WORST_CURVE:
                 coordinates = span.coordinates - added @ self.root.mT @ self.shared
                 slopes = coordinates.reshape(sizes.size, -1) @ span.root.T
-                return slopes, added @ own.mT, span.residuals @ span.residuals - np.vecdot(added, added)
+                return slopes, added @ own.mT, span.sse - np.vecdot(added, added)
         return None
 
     def compressed(self, at: int, means: Floats) -> tuple[Floats, Floats]:
@@ -44,33 +44,36 @@ class Bends(Struct, frozen=True, eq=False):
         size, span = np.count_nonzero(self.used[at]), self.span
         bases = np.vstack([self.shared[at, :size].T, self.beyond[at, :size, :size], np.zeros(size)])
         added = self.coordinates[at, :size]
-        y = np.concatenate([span.coordinates, added, [np.sqrt(span.residuals @ span.residuals - added @ added)]])
-        return np.vstack([np.sqrt(span.rows.count) * means[at, :, :size], bases @ self.triangles[at, :size, :size]]), y
+        y = np.concatenate([span.coordinates, added, [np.sqrt(span.sse - added @ added)]])
+        return np.vstack(
+            [np.sqrt(span.rows.total_weight) * means[at, :, :size], bases @ self.r_factors[at, :size, :size]]
+        ), y
 
 
-def bends_of(span: Span, curves: Floats, used: Bools, places: Ints, sums: Floats | None) -> Bends | None:
+def partial_out(span: Span, curves: Floats, used: Bools, places: Ints, sums: Floats | None) -> Partialled | None:
     """`curves` is (sets, values, columns), centred, and `places` says which value each row has.
 
     `sums` spares a pass over the rows: it is (values, kept), the centred columns summed over the rows at each value.
     """
-    rows, roots = span.rows, np.sqrt(np.bincount(places))[:, None]
-    bases, triangles = np.linalg.qr(curves * roots)
+    rows, roots = span.rows, np.sqrt(np.bincount(places, span.rows.weights))[:, None]
+    bases, r_factors = np.linalg.qr(curves * roots)
     bases = (bases / roots).mT * used[..., None]
     shared = np.zeros((*used.shape, len(span.kept)))
     products = rows.products(bases[used].take(places, axis=1), span.kept) if sums is None else bases[used] @ sums
     shared[used] = products @ span.root
     with suppress(np.linalg.LinAlgError):
         beyond, coordinates = _beyond(span, bases, shared, places)
-        root, rest = np.linalg.inv(beyond), span.residuals @ span.residuals
+        root, rest = np.linalg.inv(beyond), span.sse
         is_inexact = np.vecdot(coordinates, coordinates).max() < (1 - _SAFE_TO_SUBTRACT) * rest
         if is_inexact and condition_of(root, 1) < _WORST_CURVE:
-            return Bends(span, used, triangles, shared, beyond, root, coordinates)
+            return Partialled(span, used, r_factors, shared, beyond, root, coordinates)
     return None
 
 
 def _beyond(span: Span, bases: Floats, shared: Floats, places: Ints) -> tuple[Floats, Floats]:
     """R of what the span leaves of each basis, and y's coordinates there. It may correct `shared`."""
-    gram, with_y = np.eye(shared.shape[1]) - shared @ shared.mT, np.bincount(places, span.residuals)[:, None]
+    weights = span.rows.weights
+    gram, with_y = np.eye(shared.shape[1]) - shared @ shared.mT, np.bincount(places, weights * span.residuals)[:, None]
     least = (span.condition / WELL_CONDITIONED) ** 2
     with suppress(np.linalg.LinAlgError):
         np.linalg.cholesky(gram - least * np.eye(shared.shape[1]))  # it fails if any mix keeps less than that
@@ -84,8 +87,8 @@ def _beyond(span: Span, bases: Floats, shared: Floats, places: Ints) -> tuple[Fl
     left, turned[near] = _projected(span, bases[near].take(places, axis=1), turned[near])
     for at in np.flatnonzero(near.any(axis=1)):
         own = left[near.nonzero()[0] == at]  # they come first in their set
-        products = np.array([np.bincount(places, each) for each in own]) @ bases[at].T
-        products[:, : len(own)], cross[at, : len(own), 0] = own @ own.T, own @ span.residuals
+        products = np.array([np.bincount(places, each) for each in own * weights]) @ bases[at].T
+        products[:, : len(own)], cross[at, : len(own), 0] = own * weights @ own.T, own * weights @ span.residuals
         gram[at, : len(own)], gram[at, :, : len(own)] = products, products.T
     lower, shared[:] = np.linalg.cholesky(gram), turns @ turned
     if (lower.diagonal(0, 1, 2) ** 2 < _SAFE_TO_SUBTRACT * gram.diagonal(0, 1, 2)).any():

@@ -12,34 +12,40 @@ _SAFE_TO_SQUARE = 1e3  # a condition number
 _FEW_COLUMNS = 8
 
 
-def triangle_of(matrix: Floats, y: Floats | None = None, weights: Floats | None = None) -> Floats:
+def root_weighted(values: Floats, weights: Floats | None) -> Floats:
+    """Values (..., rows) times √w, in place. That makes weighted least squares ordinary: Σ w·r² = ‖√w·y - √w·Xβ‖²."""
+    if weights is not None:
+        values *= np.sqrt(weights)
+    return values
+
+
+def r_factor_of(matrix: Floats, y: Floats | None = None, weights: Floats | None = None) -> Floats:
     """R of the matrix, with y as one more column if it is given, and each row times the root of its weight."""
     width = matrix.shape[1] + (y is not None)
     step = max(_BLOCK_CELLS // max(width, 1), 4 * width)
-    triangle = np.empty((0, width))
+    r_factor = np.empty((0, width))
     for start in range(0, len(matrix), step):
         pulse()
         rows = slice(start, start + step)
         block = matrix[rows]
-        stacked = np.empty((len(triangle) + len(block), width), order="F")
-        stacked[: len(triangle)], stacked[len(triangle) :, : block.shape[1]] = triangle, block
+        stacked = np.empty((len(r_factor) + len(block), width), order="F")
+        stacked[: len(r_factor)], stacked[len(r_factor) :, : block.shape[1]] = r_factor, block
         if y is not None:
-            stacked[len(triangle) :, -1] = y[rows]
-        if weights is not None:
-            stacked[len(triangle) :] *= np.sqrt(weights[rows])[:, None]
-        triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
-    return triangle
+            stacked[len(r_factor) :, -1] = y[rows]
+        root_weighted(stacked[len(r_factor) :].T, None if weights is None else weights[rows])
+        r_factor = np.asarray(np.linalg.qr(stacked, mode="r"))
+    return r_factor
 
 
-def triangle_without(matrix: Floats, repeats: Bools) -> Floats:
+def r_factor_without(matrix: Floats, repeats: Bools) -> Floats:
     """A square R, where these columns are known to be combinations of earlier ones. Their rows are empty."""
-    order, triangle = np.argsort(repeats, kind="stable"), np.zeros((len(repeats), len(repeats)))
+    order, r_factor = np.argsort(repeats, kind="stable"), np.zeros((len(repeats), len(repeats)))
     others = order[: np.count_nonzero(~repeats)]
-    triangle[others] = triangle_of(matrix[:, order])[: len(others), np.argsort(order)]
-    return np.triu(triangle)
+    r_factor[others] = r_factor_of(matrix[:, order])[: len(others), np.argsort(order)]
+    return np.triu(r_factor)
 
 
-def quick_triangles_of(matrices: Floats) -> tuple[Floats, Floats | None]:
+def cholesky_r_factors(matrices: Floats) -> tuple[Floats, Floats | None]:
     """A square R for each of a stack. Inner products give it several times sooner, where they keep ten digits.
 
     Checking that finds the inverses, so they come too. Otherwise it is by QR, and they do not.
@@ -51,20 +57,20 @@ def quick_triangles_of(matrices: Floats) -> tuple[Floats, Floats | None]:
             roots = np.linalg.cholesky(grams / lengths / lengths.swapaxes(1, 2), upper=True)
             if np.square(inverses := np.linalg.inv(roots)).sum(axis=(1, 2)).max() < _SAFE_TO_SQUARE**2:
                 return roots * lengths, inverses / lengths.mT
-    triangles = np.zeros_like(grams)
-    for triangle, matrix in zip(triangles, matrices, strict=True):
-        triangle[: len(matrix)] = triangle_of(matrix)
-    return triangles, None
+    r_factors = np.zeros_like(grams)
+    for r_factor, matrix in zip(r_factors, matrices, strict=True):
+        r_factor[: len(matrix)] = r_factor_of(matrix)
+    return r_factors, None
 
 
-def triangles_of_runs(columns: Floats, sizes: Ints) -> Floats:
+def r_factors_of_runs(columns: Floats, sizes: Ints) -> Floats:
     """A square R for each run of rows: (width, rows) -> (runs, width, width). It overwrites the columns."""
     width, filled = len(columns), np.flatnonzero(sizes)
-    starts, triangles = (np.cumsum(sizes) - sizes)[filled], np.zeros((len(sizes), width, width))
+    starts, r_factors = (np.cumsum(sizes) - sizes)[filled], np.zeros((len(sizes), width, width))
     if width > _FEW_COLUMNS:
         for run, rows in zip(filled, np.split(columns.T, starts[1:]), strict=True):
-            triangles[run, : len(rows)] = triangle_of(rows)
-        return triangles
+            r_factors[run, : len(rows)] = r_factor_of(rows)
+        return r_factors
     # Modified Gram-Schmidt, on thousands of runs at once. Its R is as accurate as Householder's.
     for part in np.array_split(np.arange(len(filled)), min(len(filled), 1 + columns.size // (4 * _BLOCK_CELLS))):
         pulse()
@@ -73,6 +79,6 @@ def triangles_of_runs(columns: Floats, sizes: Ints) -> Floats:
         for at, column in enumerate(block):
             products = np.add.reduceat(block[at:] * column, within, axis=1)
             shares = products / np.where(products[0] > 0, products[0], np.inf)
-            triangles[runs, at, at:] = (shares * np.sqrt(products[0])).T
+            r_factors[runs, at, at:] = (shares * np.sqrt(products[0])).T
             block[at + 1 :] -= np.repeat(shares[1:], sizes[runs], axis=1) * column
-    return triangles
+    return r_factors
