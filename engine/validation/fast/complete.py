@@ -32,7 +32,7 @@ class OnCompleteRows(Accelerator):
     @cached_property
     def label_weights(self) -> Floats:
         weights = self.sample.weights
-        return self.label_sizes.astype(float) if weights is None else np.bincount(self.folds.labels + 1, weights)
+        return np.asarray(self.label_sizes if weights is None else np.bincount(self.folds.labels + 1, weights), float)
 
     def fits_of(self, fold: Fold, path: Path) -> Fits:
         """Only the fit to all rows meets new rows, so it alone learns the steps."""
