@@ -1,12 +1,12 @@
-"""What an axis says, and its ticks and title set out along one side of a plot."""
+"""What an axis says, and which ticks and how much title fit along one side of a plot."""
 
 import math
 from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetricsF
 
 from ..widgets.theme import Theme
 from .frame import Span, Zero
@@ -15,7 +15,7 @@ from .ticks import Ticks, date_ticks, log_ticks, number_ticks
 
 # Every name of a "category" is written, slanted if need be. "steps" are in order, so some names may be skipped.
 Scale = Literal["number", "log", "date", "category", "steps"]
-_TICK, _GAP = 4, 3
+TICK, GAP = 4, 3
 _TICK_SIZES = (1.0, 0.85, 0.7)  # the smaller ones are for crowded categories
 _LEAST_SLANT = math.radians(35)
 _SLANTED_SHARE = 0.34  # of the plot's height
@@ -34,20 +34,21 @@ class Axis(Struct):
         self.title, self.scale, self.names = title, scale, tuple(names)
 
 
-class _Ruler:
+class Ruler:
     def __init__(self, axis: Axis, span: Span, length: float, theme: Theme) -> None:
         self.span, self.length, self.theme = span, max(length, 1), theme
         self.titles = wrapped(axis.title, metrics_of(theme), self.length, 2)
         self.ticks: Ticks = []
-        self.size = _TICK_SIZES[0]
+        self.size, self.slant, self.zero = _TICK_SIZES[0], 0.0, axis.zero
+        self.thickness = 0.0
         self._line = metrics_of(theme).height()
-        self._reach = (_TICK + _GAP) * theme.scale  # from the axis line to the ticks' text
+        self._reach = (TICK + GAP) * theme.scale  # from the axis line to the ticks' text
 
     @property
     def _metrics(self) -> QFontMetricsF:
         return metrics_of(self.theme, self.size)
 
-    def _along(self, value: float) -> float:
+    def along(self, value: float) -> float:
         return (value - self.span[0]) / (self.span[1] - self.span[0]) * self.length
 
     def _widest(self) -> float:
@@ -57,49 +58,22 @@ class _Ruler:
         make = {"number": number_ticks, "log": log_ticks, "date": date_ticks}.get(scale)
         return make(*self.span, most) if make else []
 
-    def _paint_titles(self, painter: QPainter, left: float, top: float) -> None:
-        painter.setFont(self.theme.font())
-        for index, text in enumerate(self.titles):
-            area = QRectF(left, top + index * self._line, self.length, self._line)
-            painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
-
-class UprightRuler(_Ruler):
+class UprightRuler(Ruler):
     def __init__(self, axis: Axis, span: Span, length: float, theme: Theme) -> None:
         super().__init__(axis, span, length, theme)
         self.ticks = self._measured(axis.scale, max(2.0, length / (self._metrics.height() * 2.2)))
         step = self._metrics.horizontalAdvance("00")  # it widens in steps, so that the plot does not shift with a digit
         text_width = max(2, math.ceil(self._widest() / step)) * step
-        self.thickness = text_width + self._reach + self._line * (len(self.titles) + 0.2) if axis.visible else 0
-
-    def paint(self, painter: QPainter, inside: QRectF) -> None:
-        if not self.thickness:
-            return
-        edge, theme = inside.left() - 0.5, self.theme
-        painter.setPen(theme.pen("muted"))
-        painter.drawLine(QPointF(edge, inside.top()), QPointF(edge, inside.bottom() + 1))
-        painter.setFont(theme.font(self.size))
-        for value, text in self.ticks:
-            down = inside.bottom() - self._along(value)
-            painter.setPen(theme.pen("muted"))
-            painter.drawLine(QPointF(edge - _TICK * theme.scale, down), QPointF(edge, down))
-            painter.setPen(theme.colour("text"))
-            left = edge - self._reach - self._metrics.horizontalAdvance(text)
-            painter.drawText(QPointF(left, down + self._metrics.capHeight() / 2), text)
-        painter.save()
-        painter.setPen(theme.colour("text"))
-        painter.translate(inside.left() - self.thickness, inside.bottom())
-        painter.rotate(-90)
-        self._paint_titles(painter, 0, 0)
-        painter.restore()
+        if axis.visible:
+            self.thickness = round(text_width + self._reach + self._line * (len(self.titles) + 0.2))
 
 
-class LevelRuler(_Ruler):
+class LevelRuler(Ruler):
     """`left` is the room beside the plot, and `height` that of the whole picture: slanted names take some of each."""
 
     def __init__(self, axis: Axis, span: Span, length: float, theme: Theme, left: float, height: float) -> None:
         super().__init__(axis, span, length, theme)
-        self.slant = 0.0
         if axis.scale in ("category", "steps"):
             self._name(axis, left, height)
         else:
@@ -108,13 +82,12 @@ class LevelRuler(_Ruler):
             while most >= 1.5 and sum(self._metrics.horizontalAdvance(text + "00") for _, text in self.ticks) > length:
                 most *= 0.7
                 self.ticks = self._measured(axis.scale, most)
-        self._zero = zero = axis.zero
-        if zero:
-            beyond = [tick for tick in self.ticks if self._along(tick[0]) > self._along(zero.edge) + self._line / 2]
+        if zero := axis.zero:
+            beyond = [tick for tick in self.ticks if self.along(tick[0]) > self.along(zero.edge) + self._line / 2]
             self.ticks = [(zero.place, "0")] * (span[0] <= zero.place <= span[1]) + beyond
         depth = self._widest() * math.sin(self.slant) + self._metrics.height() * math.cos(self.slant)
-        self._depth = self._reach + depth + _GAP * theme.scale
-        self.thickness = (self._depth + self._line * len(self.titles)) * axis.visible
+        if axis.visible:
+            self.thickness = round(self._reach + depth + GAP * theme.scale + self._line * len(self.titles))
 
     def _name(self, axis: Axis, left: float, height: float) -> None:
         low, high = self.span
@@ -132,7 +105,7 @@ class LevelRuler(_Ruler):
             self.titles = wrapped(f"{axis.title} (1 in {stride:,} named)", metrics_of(self.theme), self.length, 2)
         self.slant = max(_LEAST_SLANT, math.asin(min(1, 1.15 * pitch / (room * stride))))
         for index in shown[-shown.start % stride :: stride]:
-            beside = (left + self._along(index) - pitch / 2) / max(math.cos(self.slant), 1e-6)
+            beside = (left + self.along(index) - pitch / 2) / max(math.cos(self.slant), 1e-6)
             longest = min(_SLANTED_SHARE * height / math.sin(self.slant), beside)
             name = " ".join(axis.names[index].split())
             self.ticks.append((index, self._metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, longest)))
@@ -140,31 +113,3 @@ class LevelRuler(_Ruler):
     def _pitch(self, size: float) -> float:
         """The closest that upright names can stand."""
         return self.theme.font(size).pixelSize()
-
-    def paint(self, painter: QPainter, inside: QRectF, width: float) -> None:
-        edge, theme, metrics = inside.bottom() + 0.5, self.theme, self._metrics
-        painter.setPen(theme.pen("muted"))
-        start, half = inside.left() - 1, _TICK * theme.scale / 2
-        if self._zero and self.span[0] < self._zero.edge < self.span[1]:  # the axis breaks, between two slashes
-            gap = inside.left() + self._along(self._zero.edge)
-            painter.drawLine(QPointF(start, edge), QPointF(gap - half, edge))
-            for start in (gap - half, gap + half):
-                painter.drawLine(QPointF(start - half, edge + 2 * half), QPointF(start + half, edge - 2 * half))
-        painter.drawLine(QPointF(start, edge), QPointF(inside.right(), edge))
-        painter.setFont(theme.font(self.size))
-        for value, text in self.ticks:
-            across, advance = inside.left() + self._along(value), metrics.horizontalAdvance(text)
-            painter.setPen(theme.pen("muted"))
-            painter.drawLine(QPointF(across, edge), QPointF(across, edge + _TICK * theme.scale))
-            painter.setPen(theme.colour("text"))
-            if self.slant:
-                painter.save()
-                painter.translate(across, edge + self._reach + metrics.capHeight() * math.cos(self.slant) / 2)
-                painter.rotate(-math.degrees(self.slant))
-                painter.drawText(QPointF(-advance, metrics.capHeight() / 2), text)
-                painter.restore()
-            else:
-                left = max(0, min(across - advance / 2, width - advance))
-                painter.drawText(QPointF(left, edge + self._reach + metrics.ascent() - 1), text)
-        painter.setPen(theme.colour("text"))
-        self._paint_titles(painter, inside.left(), inside.bottom() + self._depth)

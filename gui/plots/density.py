@@ -1,9 +1,10 @@
 """Points too many to draw one by one, as an image that is darker where more of them overlap."""
 
 import math
+from typing import Any
 
 import numpy as np
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QColor
 
 from engine.base.arrays import Floats, Ints
 
@@ -15,16 +16,16 @@ _MOST_PIXELS = 6_000_000
 _FAINTEST = 0.45  # so that a lone outlier still shows
 
 
-def density_image(x: Floats, y: Floats, frame: Frame, colour: QColor) -> QImage:
-    """Each point is a round dot, drawn at the device's own resolution."""
+def density_image(x: Floats, y: Floats, frame: Frame, colour: QColor) -> Any:
+    """RGBA bytes, from the top row. Each point is a round dot, drawn at the device's own resolution."""
     ratio = min(frame.ratio, math.sqrt(_MOST_PIXELS / (frame.width * frame.height)))
     columns, rows = max(1, round(frame.width * ratio)), max(1, round(frame.height * ratio))
     counts = _dotted(_counts(x, y, frame, columns, rows), math.sqrt(columns * rows / _DOTS_IN_VIEW))
     most = max(int(counts.max()), 2)
     shades = np.append(0, _FAINTEST + (1 - _FAINTEST) * np.log(np.arange(1, most + 1)) / np.log(most))
-    channels = np.outer(shades, [255, *colour.toTuple()[:3]]).astype(np.uint32)  # type: ignore[index]
-    palette = np.bitwise_or.reduce(channels << np.array([24, 16, 8, 0], np.uint32), axis=1)
-    return QImage(palette.take(counts).data, columns, rows, QImage.Format.Format_ARGB32_Premultiplied).copy()
+    palette = np.empty((len(shades), 4), np.uint8)
+    palette[:, :3], palette[:, 3] = (colour.red(), colour.green(), colour.blue()), 255 * shades
+    return palette.view(np.uint32).take(counts)[..., None].view(np.uint8)
 
 
 def _counts(x: Floats, y: Floats, frame: Frame, columns: int, rows: int) -> Ints:

@@ -1,15 +1,21 @@
-"""A chart at a true physical size, as PNG, SVG or PDF. It needs no window, and any thread may draw it."""
+"""A chart at a true physical size, as PNG, SVG or PDF. It needs no window, and a worker may ask for it."""
+
+from collections.abc import Callable
+from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QFont, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPen
 from PySide6.QtSvg import QSvgGenerator
+from shiboken6 import delete
 
 from engine.base.problems import InputError
 from engine.io.export.figures import MM_PER_INCH, FigureKind, FigureStyle
 
+from ..state.runner import on_gui_thread
 from ..widgets.theme import Theme
 from .chart import Chart, Layout
+from .chart_item import ChartView
 from .layer_names import without
 
 _POINTS_PER_INCH = 72
@@ -49,22 +55,18 @@ class Figure:
         return Layout(self.chart, self._size.width(), self._size.height(), self._theme, ratio)
 
     def content(self, kind: FigureKind) -> bytes:
-        buffer = QBuffer()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        {"png": self._write_png, "svg": self._write_svg, "pdf": self._write_pdf}[kind](buffer)
-        return bytes(buffer.data().data())
+        if kind == "png":  # compressing it is slow, and needs no scene
+            return _written(partial(_write_png, self.image()))
+        return on_gui_thread(partial(_written, self._write_svg if kind == "svg" else self._write_pdf))
 
     def image(self, dpi: float | None = None) -> QImage:
         """At another resolution than the style's, it is the same picture, for a preview."""
         dpi = dpi or self.style.dpi
         image = QImage((self._size * (dpi / self._pixels_per_inch)).toSize(), QImage.Format.Format_RGB32)
-        self._paint(image, dpi)
+        on_gui_thread(partial(self._paint, image, dpi))
         image.setDotsPerMeterX(round(1000 * dpi / MM_PER_INCH))
         image.setDotsPerMeterY(image.dotsPerMeterX())
         return image
-
-    def _write_png(self, buffer: QBuffer) -> None:
-        self.image().save(buffer, "PNG")  # type: ignore[call-overload]
 
     def _write_svg(self, buffer: QBuffer) -> None:
         generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # SVG Tiny cannot clip
@@ -91,13 +93,27 @@ class Figure:
 
     def _paint(self, device: QPaintDevice, dpi: float, image_dpi: float | None = None) -> None:
         layout, scale = self.layout((image_dpi or dpi) / self._pixels_per_inch), dpi / self._pixels_per_inch
-        with QPainter(device) as painter:
-            painter.scale(scale, scale)
-            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-            page = QRectF(0, 0, self._size.width(), self._size.height()).adjusted(0, 0, 2, 2)
-            painter.fillRect(page, self._theme.colour("background"))
-            layout.paint_layers(painter, self.chart.layers)
-            layout.paint_margins(painter)
+        view, page = ChartView(), QRectF(0, 0, self._size.width(), self._size.height())
+        try:
+            view.plot_item.show_layers(layout, self.chart.layers)
+            with QPainter(device) as painter:
+                painter.scale(scale, scale)
+                painter.setRenderHints(QPainter.RenderHint.LosslessImageRendering | QPainter.RenderHint.Antialiasing)
+                painter.fillRect(page.adjusted(0, 0, 2, 2), self._theme.colour("background"))
+                view.scene().render(painter, page, page)
+        finally:
+            delete(view)  # a command has no event loop to do it later
+
+
+def _written(write: Callable[[QBuffer], None]) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    write(buffer)
+    return bytes(buffer.data().data())
+
+
+def _write_png(image: QImage, buffer: QBuffer) -> None:
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
 
 
 def _styled(chart: Chart, style: FigureStyle) -> Chart:

@@ -15,8 +15,9 @@ from .fit_points import Cloud
 from .frame import Frame, Layer
 from .layers import Band, Box, Lines, Sticks
 from .legend import Key
+from .points import FEW_POINTS
 
-_MOST_BRANCHES = 40
+_MOST_BRANCHES, _MOST_LEVELS_WITH_FOLDS = 40, 3
 _HALF_LEVEL = 0.4
 _MOST_LEVELS_IN_VIEW = 1000
 
@@ -108,14 +109,13 @@ def residual_sticks(analysis: Analysis, cloud: Cloud, every_row: bool, frame: Fr
 def curves(analysis: Analysis, cloud: Cloud, overlays: Overlays, frame: Frame) -> list[Layer]:
     grid, fold = _Grid(analysis.profile, cloud, frame, _spacing(analysis)), analysis.fold
     x, inputs = grid.x, grid.inputs(analysis.profile)
+    crowded = len(analysis.study.sample) > FEW_POINTS
     layers: list[Layer] = []
 
     def main_curve(y: Floats, role: str) -> list[Layer]:
         if cloud.by is None:
             return [Lines(x, y, role, 2.5)]
-        return [
-            Lines(x[at], y[at], own, 1 if own == "muted" else 2.5, edged=own != "muted") for own, at in grid.branches
-        ]
+        return [Lines(x[at], y[at], own, 1 if own == "muted" else 2.5, deep=crowded) for own, at in grid.branches]
 
     if _shows_folds(analysis, cloud, overlays):
         layers.append(Lines(x, predict_each(analysis.fold_fits, inputs), "muted", 0, 0.65))
@@ -133,8 +133,8 @@ def curves(analysis: Analysis, cloud: Cloud, overlays: Overlays, frame: Frame) -
 
 
 def _shows_folds(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> bool:
-    """Not beside the grey curves of the rarer levels, which they would be taken for."""
-    crowded = cloud.by is not None and cloud.levels[-1][1] == "muted"
+    """Not for many levels, whose own curves they would bury."""
+    crowded = cloud.by is not None and len(cloud.levels) > _MOST_LEVELS_WITH_FOLDS
     return overlays.fold_curves and bool(analysis.fold_fits) and not analysis.fold and not crowded
 
 

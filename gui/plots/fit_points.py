@@ -194,4 +194,4 @@ def _trends(groups: list[Group], analysis: Analysis, logs: tuple[bool, bool]) ->
     for points in trained if analysis.profile.variable.kind != "category" else ():
         ends, profile = trend(points.x, points.y, *logs), analysis.profile
         if ends and (logs[0] or np.ptp(ends[0]) > _LEAST_TREND * (profile.high - profile.low)):
-            yield Lines(*ends, points.marker.role, 2.2, dashed=True, edged=True)
+            yield Lines(*ends, points.marker.role, 2.2, dashed=True, deep=True)

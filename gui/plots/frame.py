@@ -4,12 +4,12 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from msgspec import Struct
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF, QRectF
 
 from engine.base.arrays import Bools, Floats
 
 from ..widgets.theme import Theme
+from .items import Canvas
 
 Span = tuple[float, float]
 # High-degree curves reach 1e30, where Qt draws false wedges, so pixels are clipped this many views away.
@@ -43,6 +43,10 @@ class Frame(Struct, frozen=True):
     log_y: bool = False
     ratio: float = 1.0  # the device's dots to a pixel
     zero: Zero | None = None  # of x
+
+    @property
+    def area(self) -> QRectF:
+        return QRectF(0, 0, self.width, self.height)
 
     def across(self, x: Floats | float) -> Any:
         return _pixels(placed(x, self.log_x, self.zero), self.left, self.right, self.width)
@@ -102,6 +106,6 @@ def span_of(values: Floats, share: float = 0.06) -> Span:
 
 
 class Layer(Protocol):
-    """Something drawn on a plot. Layers paint in pixels, which keeps timestamps exact and exports true."""
+    """Something on a plot, as plain values. To draw, it takes pyqtgraph items from the canvas and sets their data."""
 
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None: ...
+    def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None: ...

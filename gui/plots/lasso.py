@@ -11,6 +11,7 @@ from engine.base.arrays import Floats, Ints
 
 from ..widgets.theme import Theme
 from .frame import Frame
+from .items import Canvas, PolygonsItem
 
 _STRAIGHT = 0.97  # of the path's length, from end to end
 
@@ -23,10 +24,9 @@ class Lasso:
         straight = math.dist(corners[0], corners[-1]) >= _STRAIGHT * sum(map(math.dist, corners, corners[1:]))
         self.outline = QPolygonF(QRectF(path[0], path[-1]).normalized()) if straight else QPolygonF(path)
 
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
-        painter.setPen(theme.pen("model", 1, dashed=True))
-        painter.setBrush(theme.colour("training", 0.12))
-        painter.drawPolygon(self.outline, Qt.FillRule.WindingFill)
+    def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
+        across, down = np.array([corner.toTuple() for corner in [*self.outline.toList(), self.outline.first()]]).T
+        canvas.take(PolygonsItem).fill(across, down, theme.colour("training", 0.12), theme.pen("model", 1, dashed=True))
 
     def holds(self, frame: Frame, x: Floats, y: Floats) -> Ints:
         """The indices of the points inside. They are looked up in a picture of it, which is quick for a million."""

@@ -3,30 +3,19 @@
 from collections.abc import Callable
 
 import numpy as np
-import pyqtgraph as pg
 from msgspec import Struct
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPolygonF
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPen
 
-from engine.base.arrays import Bools, Floats
+from engine.base.arrays import Floats
 
 from ..widgets.theme import Theme
 from .frame import Frame, Layer
+from .items import NO_PEN, BandItem, BarsItem, BoxItem, Canvas, CurveItem, PolygonsItem, SegmentsItem, WordsItem
+from .lettering import metrics_of, wrapped
 
-
-def polygon(across: Floats, down: Floats) -> QPolygonF:
-    shape: QPolygonF = pg.functions.create_qpolygonf(len(across))
-    points = pg.functions.ndarray_from_qpolygonf(shape)
-    points[:, 0], points[:, 1] = across, down
-    return shape
-
-
-def _runs(present: Bools) -> list[slice]:
-    """The stretches without a gap."""
-    if present.all():
-        return [slice(None)] if len(present) else []
-    edges = np.flatnonzero(np.diff(present, prepend=False, append=False))
-    return [slice(start, end) for start, end in edges.reshape(-1, 2)]
+_DEEPER = 135  # per cent
+_CAP = 7
 
 
 class Lines(Struct, frozen=True, eq=False):
@@ -38,23 +27,21 @@ class Lines(Struct, frozen=True, eq=False):
     width: float = 2.0
     opacity: float = 1.0
     dashed: bool = False
-    edged: bool = False  # with the background's colour, to stand out from points of its own
+    deep: bool = False  # a stronger shade, to stand out from a crowd of points in its own colour
 
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
-        if self.edged:
-            Lines(self.x, self.y, "background", self.width + 2.5, 0.85).paint(painter, frame, theme)
-        painter.setPen(theme.pen(self.role, self.width, self.opacity, self.dashed))
-        across, downs = frame.across(self.x), np.atleast_2d(frame.down(self.y))
-        if len(across) and not np.isnan((downs + across).sum()):
-            line = polygon(across, across)
-            points = pg.functions.ndarray_from_qpolygonf(line)
-            for down in downs:
-                points[:, 1] = down  # refilling one polygon is quicker than making many
-                painter.drawPolyline(line)
+    def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
+        across, down = frame.across(self.x), frame.down(self.y)
+        if down.ndim == 1:
+            canvas.take(CurveItem).trace(across, down, self._pen(theme))
             return
-        for down in downs:
-            for run in _runs(~np.isnan(down + across)):
-                painter.drawPolyline(polygon(across[run], down[run]))
+        ended = np.column_stack([down, np.full(len(down), np.nan)])
+        canvas.take(SegmentsItem).trace(np.tile(np.append(across, np.nan), len(down)), ended.ravel(), self._pen(theme))
+
+    def _pen(self, theme: Theme) -> QPen:
+        pen = theme.pen(self.role, self.width, self.opacity, self.dashed)
+        if self.deep:
+            pen.setColor(pen.color().lighter(_DEEPER) if theme.dark else pen.color().darker(_DEEPER))
+        return pen
 
 
 class Band(Struct, frozen=True, eq=False):
@@ -64,16 +51,27 @@ class Band(Struct, frozen=True, eq=False):
     role: str
     opacity: float = 0.18
 
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(self.role, self.opacity))
-        # A faint edge does not need antialiasing, which would triple the cost of the fill.
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        across, low, high = frame.across(self.x), frame.down(self.low), frame.down(self.high)
-        for run in _runs(~np.isnan(across + low + high)):
-            outline = np.append(across[run], across[run][::-1]), np.append(low[run], high[run][::-1])
-            painter.drawPolygon(polygon(*outline))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
+        edges = frame.across(self.x), frame.down(self.low), frame.down(self.high)
+        canvas.take(BandItem).fill(*edges, theme.colour(self.role, self.opacity))
+
+
+class Area(Struct, frozen=True, eq=False):
+    """Filled polygons, parted by NaN. Where they overlap, the colour is darker."""
+
+    x: Floats
+    y: Floats
+    role: str
+    opacity: float = 0.2
+    outline: bool = False
+
+    def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
+        corners = np.column_stack([frame.across(self.x), frame.down(self.y)])
+        colour, pen = theme.colour(self.role, self.opacity), theme.pen(self.role, 0) if self.outline else NO_PEN
+        for part in np.split(corners, np.flatnonzero(np.isnan(corners).any(axis=1))):
+            if len(polygon := part[~np.isnan(part).any(axis=1)]):
+                across, down = np.vstack([polygon, polygon[0]]).T
+                canvas.take(PolygonsItem).fill(across, down, colour, pen)
 
 
 class Sticks(Struct, frozen=True, eq=False):
@@ -87,11 +85,38 @@ class Sticks(Struct, frozen=True, eq=False):
     opacity: float = 1.0
     dashed: bool = False
 
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
-        painter.setPen(theme.pen(self.role, self.width, self.opacity, self.dashed))
-        ends = np.clip([frame.down(self.start), frame.down(self.end)], -1, frame.height + 1)
-        sticks = np.column_stack([frame.across(self.x), *ends])[~np.isnan(ends).any(axis=0)]
-        painter.drawLines([QLineF(across, start, across, end) for across, start, end in sticks.tolist()])
+    def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
+        ends = np.column_stack([frame.down(self.start), frame.down(self.end)]).clip(-1, frame.height + 1)
+        pen = theme.pen(self.role, self.width, self.opacity, self.dashed)
+        canvas.take(SegmentsItem).trace(np.repeat(frame.across(self.x), 2), ends.ravel(), pen, "pairs")
+
+
+class ErrorBars(Struct, frozen=True, eq=False):
+    """Capped bars through points, up and down, sideways, or both. The ends are values, not distances; NaN is no bar."""
+
+    x: Floats
+    y: Floats
+    role: str
+    y_low: Floats | None = None
+    y_high: Floats | None = None
+    x_low: Floats | None = None
+    x_high: Floats | None = None
+    width: float = 1.3
+    opacity: float = 1.0
+
+    def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
+        across, down = frame.across(self.x), frame.down(self.y)
+        reaches = []
+        if self.y_low is not None and self.y_high is not None:  # pixels run down, so the item's top is the low end
+            reaches.append({"top": frame.down(self.y_low) - down, "bottom": down - frame.down(self.y_high)})
+        if self.x_low is not None and self.x_high is not None:
+            reaches.append({"left": across - frame.across(self.x_low), "right": frame.across(self.x_high) - across})
+        pen = theme.pen(self.role, self.width, self.opacity)
+        for reach in reaches:
+            drawn = np.isfinite(across + down + sum(reach.values()))
+            if drawn.any():
+                sides = dict.fromkeys(("top", "bottom", "left", "right")) | {side: reach[side][drawn] for side in reach}
+                canvas.take(BarsItem).setData(x=across[drawn], y=down[drawn], beam=_CAP * theme.scale, pen=pen, **sides)
 
 
 class Box(Struct, frozen=True):
@@ -104,10 +129,9 @@ class Box(Struct, frozen=True):
     bottom: float = -np.inf
     top: float = np.inf
 
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+    def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
         area = QRectF(frame.pixel(self.left, self.top), frame.pixel(self.right, self.bottom)).normalized()
-        area &= QRectF(0, 0, frame.width, frame.height)
-        painter.fillRect(area, theme.colour(self.role, self.opacity))
+        canvas.take(BoxItem).fill(area & frame.area, theme.colour(self.role, self.opacity))
 
 
 class Label(Struct, frozen=True):
@@ -120,27 +144,29 @@ class Label(Struct, frozen=True):
     lift: float = 1.0
     bold: bool = False
 
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
-        font = theme.font(bold=self.bold)
-        area = QRectF(QPointF(), QFontMetricsF(font).size(0, self.text)).adjusted(-2, 0, 2, 0)
-        area.moveCenter(frame.pixel(self.x, self.y) - QPointF(0, self.lift * QFontMetricsF(font).height()))
+    def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
+        metrics = metrics_of(theme, bold=self.bold)
+        area = QRectF(QPointF(), metrics.size(0, self.text)).adjusted(-2, 0, 2, 0)
+        area.moveCenter(frame.pixel(self.x, self.y) - QPointF(0, self.lift * metrics.height()))
         area.moveTo(
             max(0, min(area.x(), frame.width - area.width())), max(0, min(area.y(), frame.height - area.height()))
         )
-        painter.fillRect(area, theme.colour("background", 0.75))
-        painter.setFont(font)
-        painter.setPen(theme.colour(self.role))
-        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, self.text)
+        canvas.take(BoxItem).fill(area, theme.colour("background", 0.75))
+        corner = area.topLeft() + QPointF(2, 0)
+        canvas.take(WordsItem).write(corner, self.text, theme.font(bold=self.bold), theme.colour(self.role))
 
 
 class Explanation(Struct, frozen=True):
+    """Text in the middle of the view."""
+
     text: str
 
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
-        painter.setFont(theme.font(1.1))
-        painter.setPen(theme.colour("muted"))
-        area = QRectF(frame.width * 0.1, 0, frame.width * 0.8, frame.height)
-        painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.text)
+    def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
+        metrics = metrics_of(theme, 1.1)
+        lines = wrapped(self.text, metrics, 0.8 * frame.width, max(1, int(frame.height / metrics.height())))
+        for index, line in enumerate(lines):
+            offset = QPointF(-metrics.horizontalAdvance(line) / 2, (index - len(lines) / 2) * metrics.height())
+            canvas.take(WordsItem).write(frame.area.center() + offset, line, theme.font(1.1), theme.colour("muted"))
 
 
 class InView:
@@ -151,11 +177,11 @@ class InView:
         self._made: tuple[Frame, list[Layer]] | None = None
 
     def layers(self, frame: Frame) -> list[Layer]:
-        made = self._made  # a figure may be drawn from it on another thread
+        made = self._made  # a worker may ask for another frame's meanwhile
         if made is None or made[0] != frame:
             self._made = made = frame, self._make(frame)
         return made[1]
 
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+    def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
         for layer in self.layers(frame):
-            layer.paint(painter, frame, theme)
+            layer.draw(canvas, frame, theme)

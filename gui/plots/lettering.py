@@ -1,5 +1,7 @@
 """Measuring and wrapping a plot's text. All of it is plain text."""
 
+import html
+from collections.abc import Sequence
 from functools import lru_cache
 from threading import get_ident
 
@@ -30,3 +32,8 @@ def wrapped(text: str, metrics: QFontMetricsF, width: float, most_lines: int) ->
         else:
             lines.append(word)
     return [metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, width + 1) for line in lines]
+
+
+def as_html(lines: Sequence[str]) -> str:
+    """pyqtgraph's labels are HTML, where "p<0.05" would read as "p"."""
+    return "<br>".join(map(html.escape, lines))

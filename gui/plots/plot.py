@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-import pyqtgraph as pg
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from ..widgets.theme import Appearance, Theme
 from .axis import Axis
-from .chart import Chart, Layout
+from .chart import Chart, Layout, heat_map_of
+from .chart_item import ChartView
 from .frame import Frame, Layer, Span, padded, span_of
 from .layers import Explanation
 from .legend import Key, Legend
@@ -18,10 +18,10 @@ from .legend import Key, Legend
 __all__ = ["Plot", "Span", "padded", "span_of"]
 
 
-class Plot(pg.GraphicsView):
+class Plot(ChartView):
     """`show_chart`; or describe `x_axis` and `y_axis`, set a range, and `draw` layers. Nothing ranges itself.
 
-    The scene holds only the box that keeps the range and zooms it. Most frames repaint the layers alone.
+    The scene is brought up to date as it is painted, so a hidden plot costs nothing.
     """
 
     def __init__(self, appearance: Appearance, parent: QWidget | None = None) -> None:
@@ -34,9 +34,7 @@ class Plot(pg.GraphicsView):
         self.logs = False, False
         self._laid_out: tuple[object, Layout] | None = None
         self._painted: object = None  # what the margins showed when they were last painted
-        self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
-        self.box.disableAutoRange()
-        self.addItem(self.box)
+        self.box = self.plot_item.getViewBox()
         self.setMinimumHeight(150)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.readout = QLabel(self, textFormat=Qt.TextFormat.PlainText, margin=4)
@@ -67,10 +65,10 @@ class Plot(pg.GraphicsView):
     def arrangement(self) -> Layout:
         size, ratio = self.viewport().size(), self.devicePixelRatioF()
         axes = replace(self.x_axis), replace(self.y_axis)  # copies, since `describe` changes them
-        state = axes, self.spans, self.keys, self.note, self.logs, self.theme, size, ratio, self._blank
+        heat_map = heat_map_of(self.layers)
+        state = axes, self.spans, self.keys, self.note, self.logs, self.theme, size, ratio, self._blank, heat_map
         if self._laid_out is None or self._laid_out[0] != state:
             self._laid_out = state, Layout(self.chart, size.width(), size.height(), self.theme, ratio)
-            self.box.setGeometry(self._laid_out[1].inside)
         return self._laid_out[1]
 
     @property
@@ -131,11 +129,8 @@ class Plot(pg.GraphicsView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         layout = self.arrangement
-        with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), self.theme.colour("background"))
-            if not layout.inside.contains(event.rect()) and not self._blank:
-                layout.paint_margins(painter)
-            layout.paint_layers(painter, self.painted)
+        self.plot_item.show_layers(layout, self.painted, self._blank)
+        super().paintEvent(event)
         if event.rect().contains(self.viewport().rect()):
             self._painted = layout
 
@@ -148,5 +143,6 @@ class Plot(pg.GraphicsView):
         self.viewport().update()
 
     def _restyle(self) -> None:
+        self.setBackground(self.theme.colour("background"))
         self.readout.setFont(self.theme.font())
         self._repaint()

@@ -11,13 +11,14 @@ _CLOCK_SECONDS = (1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 3 * 3600, 6 * 
 _CALENDAR_DAYS = 3_000_000  # beyond this, a date has no ordinary spelling
 
 
-def _round_step(least: float) -> float:
+def round_step(least: float) -> float:
     power = 10.0 ** math.floor(math.log10(least))
     return next(lead * power for lead in (1, 2, 5, 10) if lead * power >= least * (1 - 1e-9))
 
 
 def _multiples(low: float, high: float, step: float) -> list[float]:
-    return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    """With the ends, though 0.3 / 0.1 falls just short of 3."""
+    return [index * step for index in range(math.ceil(low / step - 1e-12), math.floor(high / step + 1e-12) + 1)]
 
 
 def _text(value: float, step: float, largest: float) -> str:
@@ -32,7 +33,7 @@ def _text(value: float, step: float, largest: float) -> str:
 
 
 def number_ticks(low: float, high: float, most: float) -> Ticks:
-    step = _round_step((high - low) / most)
+    step = round_step((high - low) / most)
     return [(value, _text(value, step, max(-low, high))) for value in _multiples(low, high, step)]
 
 
@@ -71,7 +72,7 @@ def date_ticks(low: float, high: float, most: float) -> Ticks:
     if days <= 14:
         step = next(step for step in (1, 2, 7, 14) if step >= days)
         return [(value, date_text(value)) for value in _multiples(low, high, step)]
-    months = next((step for step in (1, 2, 3, 6) if step * 30.5 >= days), 12 * max(1, round(_round_step(days / 365))))
+    months = next((step for step in (1, 2, 3, 6) if step * 30.5 >= days), 12 * max(1, round(round_step(days / 365))))
     first, last = (np.datetime64(math.floor(value), "D").astype("datetime64[M]").astype(int) for value in (low, high))
     starts = [
         np.datetime64(int(month) - 1970 * 12, "M") for month in _multiples(first + 1970 * 12, last + 1970 * 12, months)

@@ -4,7 +4,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import ContextVar
+from functools import partial
 from typing import Any, TypeVar
 
 from msgspec import Struct, field
@@ -16,6 +18,13 @@ from engine.base.progress import Cancelled, Progress
 T = TypeVar("T")
 _SHORT_JOB_SECONDS = 0.1
 _REPORT_SECONDS = 0.04
+_hand_over: ContextVar[Callable[[Callable[[], Any]], Any]] = ContextVar("hand_over", default=lambda work: work())
+
+
+def on_gui_thread(work: Callable[[], T]) -> T:
+    """For the part of a job that needs widgets. The job waits for it, and can be cancelled meanwhile."""
+    result: T = _hand_over.get()(work)
+    return result
 
 
 class _Job(Struct):
@@ -116,6 +125,7 @@ class Runner(QObject):
                 last_result = now
                 self._posted.emit(job, "partial", iter([held.pop()]))
 
+        _hand_over.set(partial(self._await_gui, job))
         try:
             for count, result in enumerate(job.work(progress)):
                 if count:
@@ -124,6 +134,14 @@ class Runner(QObject):
             self._posted.emit(job, "done", iter(held))
         except BaseException as error:  # a panic in a Rust library is no Exception, and must still end the job
             self._posted.emit(job, "failed", error)
+
+    def _await_gui(self, job: _Job, work: Callable[[], T]) -> T:
+        outcome: Future[T] = Future()
+        self._posted.emit(job, "call", partial(_settle, outcome, work))
+        while not wait([outcome], _REPORT_SECONDS).done:
+            if job.cancelled.is_set() and outcome.cancel():  # the GUI thread may be waiting in `close`
+                raise Cancelled
+        return outcome.result()
 
     @Slot(object, str, object)
     def _receive(self, job: _Job, kind: str, value: Any) -> None:
@@ -142,6 +160,8 @@ class Runner(QObject):
     def _deliver(self, job: _Job, kind: str, value: Any) -> None:
         if kind == "progress":
             self.progressed.emit(value)
+        elif kind == "call":
+            value()
         elif kind != "failed":
             for result in value:
                 job.on_result(result)
@@ -151,3 +171,11 @@ class Runner(QObject):
             job.on_refusal(value)
         else:
             sys.excepthook(type(value), value, value.__traceback__)
+
+
+def _settle(outcome: Future[T], work: Callable[[], T]) -> None:
+    if outcome.set_running_or_notify_cancel():
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)

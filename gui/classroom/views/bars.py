@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtGui import QFontMetricsF
 
 from engine.base.wording import rounded
 from engine.teaching.lessons.facts import Moment
@@ -16,6 +16,7 @@ from engine.teaching.simulations.future import Forecasts
 from engine.teaching.simulations.held_out import FoldErrors
 
 from ...plots.frame import Frame, Layer
+from ...plots.items import Canvas, WordsItem
 from ...plots.layers import Box, Label, Lines
 from ...plots.legend import Key
 from ...plots.points import Marker, Points
@@ -32,16 +33,15 @@ class RowTitle(Struct, frozen=True):
     text: str
     value: str = ""
 
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+    def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
         metrics = QFontMetricsF(theme.font(bold=True))
         room = 0.45 * frame.height / (frame.top - frame.bottom)
         size = min(1.25, room / metrics.height(), frame.width / metrics.horizontalAdvance(f"{self.text}  {self.value}"))
-        corner = QPointF(2, frame.down(self.y) - 4 * theme.scale)
-        painter.setPen(theme.colour("text"))
+        left, baseline = 2.0, frame.down(self.y) - 4 * theme.scale
         for text, bold in ((self.text + "  ", False), (self.value, True)):
-            painter.setFont(theme.font(max(size, 0.5), bold))
-            painter.drawText(corner, text)
-            corner += QPointF(painter.fontMetrics().horizontalAdvance(text), 0)
+            metrics = QFontMetricsF(font := theme.font(max(size, 0.5), bold))
+            canvas.take(WordsItem).write(QPointF(left, baseline - metrics.ascent()), text, font, theme.colour("text"))
+            left += metrics.horizontalAdvance(text)
 
 
 def _bars(title: str, bars: Sequence[Bar], places: int = 0) -> Picture:

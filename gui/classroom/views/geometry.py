@@ -1,9 +1,6 @@
 """Fits as shapes: the bowl of the squared error, a centred line, a plane, and the waves of double descent."""
 
 import numpy as np
-from msgspec import Struct
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter
 
 from engine.base.arrays import Floats
 from engine.base.wording import rounded
@@ -14,34 +11,21 @@ from engine.teaching.simulations.geometry import Plane
 from engine.teaching.simulations.likelihood import Likelihood
 from engine.teaching.simulations.matrices import Matrices
 
-from ...plots.frame import Frame, Layer, padded, span_of
-from ...plots.layers import Box, Label, Lines, Sticks, polygon
+from ...plots.frame import Layer, padded, span_of
+from ...plots.layers import Area, Box, Label, Lines, Sticks
 from ...plots.legend import Key
 from ...plots.log_scale import LogScale
 from ...plots.points import Marker, Points
-from ...widgets.theme import Theme
 from .picture import Picture
 
 _CONTOURS = 1.5, 2.5, 5, 10, 20, 40  # times the least error
 _TILT = np.radians(18)
 
 
-class Patch(Struct, frozen=True, eq=False):
-    x: Floats
-    y: Floats
-    role: str
-    opacity: float
-
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(self.role, self.opacity))
-        painter.drawPolygon(polygon(frame.across(self.x), frame.down(self.y)))
-
-
 def surface(moment: Moment) -> Picture:
     found: Likelihood = moment.result
     least, line, best = found.sse(found.best), found.line, found.best
-    layers: list[Layer] = [Patch(*found.contour(times * least), "validation", 0.13) for times in _CONTOURS]
+    layers: list[Layer] = [Area(*found.contour(times * least), "validation", 0.13) for times in _CONTOURS]
     layers += [
         Lines(*found.contour(found.sse(line)), "model", 1.2),
         Points(np.array([best.slope]), np.array([best.offset]), Marker("truth", 11, "circle")),
@@ -90,7 +74,7 @@ def plane(moment: Moment) -> Picture:
     layers: list[Layer] = [
         strokes(floor[None], "muted", 1.2),
         strokes(np.array([[leftmost, leftmost * [1, 1, -1]]]), "muted", 1.2),
-        Patch(rim @ across, rim @ up, "model", 0.1),
+        Area(rim @ across, rim @ up, "model", 0.1),
         strokes(found.mesh, "model", 0.7, 0.6),
         strokes(np.stack([found.points, found.feet], axis=1), "validation", 1.1),
         Points(found.points @ across, found.points @ up, Marker("training", 7)),

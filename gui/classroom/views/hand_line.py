@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from msgspec import Struct
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
 
 from engine.base.arrays import Floats
 from engine.teaching.lessons.facts import Moment
@@ -13,26 +12,20 @@ from engine.teaching.lessons.knobs import KNOBS
 from engine.teaching.simulations.likelihood import Likelihood, NoisyLine
 
 from ...plots.frame import Frame, Layer
-from ...plots.layers import Band, InView, Lines, Sticks
+from ...plots.layers import Area, Band, InView, Lines, Sticks
 from ...plots.legend import Key
 from ...plots.points import Marker, Points
-from ...widgets.theme import Appearance, Theme
+from ...widgets.theme import Appearance
 from ..player import Player
 from .marked_fit import MarkedFit, Marks
 
 
-class Squares(Struct, frozen=True, eq=False):
+def _squares(x: Floats, y: Floats, fitted: Floats, frame: Frame) -> Area:
     """Each residual as the side of a square, so that the total area is the sum of squares."""
-
-    x: Floats
-    y: Floats
-    fitted: Floats
-
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
-        painter.setPen(theme.pen("validation", 0))
-        painter.setBrush(theme.colour("validation", 0.22))
-        for across, point, line in zip(frame.across(self.x), frame.down(self.y), frame.down(self.fitted), strict=True):
-            painter.drawRect(QRectF(across, line, point - line, point - line).normalized())
+    far = x + (fitted - y) * (frame.height / (frame.top - frame.bottom)) * ((frame.right - frame.left) / frame.width)
+    gap = np.full(len(x), np.nan)
+    across, up = np.column_stack([x, x, far, far, gap]), np.column_stack([fitted, y, y, fitted, gap])
+    return Area(across.ravel(), up.ravel(), "validation", 0.22, outline=True)
 
 
 def _handles(frame: Frame) -> Floats:
@@ -67,8 +60,9 @@ def gaussians(moment: Moment) -> Marks:
 
 def squares(moment: Moment) -> Marks:
     found: Likelihood = moment.result
-    layers: list[Layer] = [Squares(found.x, found.y, found.line.at(found.x)), InView(lambda f: _line(found.line, f))]
-    return layers, [_LINE_KEY, Key("Squared residuals", "validation", "band")]
+    fitted = found.line.at(found.x)
+    layers = InView(lambda frame: [_squares(found.x, found.y, fitted, frame), *_line(found.line, frame)])
+    return [layers], [_LINE_KEY, Key("Squared residuals", "validation", "band")]
 
 
 class HandLine(MarkedFit):

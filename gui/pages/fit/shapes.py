@@ -15,6 +15,7 @@ from engine.models.curves.family import Curve
 from engine.models.curves.shapes import SHAPES, Shape
 from engine.project.project import Project
 
+from ...plots.chart_item import paint_thumbnail
 from ...plots.frame import Frame, span_of
 from ...plots.layers import Lines
 from ...state.document import Document
@@ -63,8 +64,8 @@ class ShapeTile(PaintedButton):
                 painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
             x, y = self._picture
             frame = Frame(*span_of(x), *span_of(y), whole.width() - 2 * WIDE, whole.height() - 2 * line - 2 * GAP)
-            painter.translate(WIDE, GAP)
-            Lines(x, y, "accent" if self.isEnabled() else "faint", 2).paint(painter, frame, theme)
+            curve = Lines(x, y, "accent" if self.isEnabled() else "faint", 2)
+            paint_thumbnail(painter, frame.area.translated(WIDE, GAP), [curve], frame, theme)
 
 
 class ShapeChoice(QWidget):

@@ -17,6 +17,7 @@ from engine.io.examples import list_examples
 from engine.project.project import Project, blank_project, synthetic_project
 from resources import EXAMPLES
 
+from ...plots.chart_item import paint_thumbnail
 from ...plots.frame import Frame
 from ...plots.layers import Lines
 from ...plots.plot import span_of
@@ -83,9 +84,8 @@ class Sketch(Struct, frozen=True, eq=False):
             area.height(),
         )
         marker = Marker("training", 3.5, opacity=0.45) if len(self.x) > _CROWD else Marker("training", 5, opacity=0.8)
-        painter.translate(area.topLeft())
-        for layer in (Points(self.x, self.y, marker), Lines(self.line_x, self.line_y, "model", 1.4)):
-            layer.paint(painter, frame, theme)
+        layers = Points(self.x, self.y, marker), Lines(self.line_x, self.line_y, "model", 1.4)
+        paint_thumbnail(painter, area, layers, frame, theme)
 
 
 class Gallery(QWidget):
