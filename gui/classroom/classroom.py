@@ -15,12 +15,13 @@ from engine.base.problems import InputError
 from engine.teaching.lessons.catalogue import SUFFIX, Entry, find_lesson, lesson_after, list_lessons
 from resources import LESSONS
 
+from ..files.shelf import Shelf, abandoned
 from ..plots.fit_curves import Overlays
-from ..shell.files.shelf import Shelf, abandoned
 from ..state.document import Document
 from ..state.runner import Runner
 from ..widgets.texts import menu_text, tooltip
 from ..widgets.theme import Appearance
+from .lesson_files import DRAFT, FILE_FILTER
 
 if TYPE_CHECKING:
     from engine.teaching.lessons.lesson import Lesson, Step
@@ -29,9 +30,6 @@ if TYPE_CHECKING:
     from .handouts import Handouts
     from .player import Player
     from .stage import Stage
-
-FILE_FILTER = f"Foldlab lessons (*{SUFFIX})"
-DRAFT = f"draft{SUFFIX}"
 
 
 class Sight(NamedTuple):

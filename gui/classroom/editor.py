@@ -21,14 +21,14 @@ from engine.teaching.lessons.moments import opening_scene
 from engine.teaching.lessons.questions import step_problems
 from resources import EXAMPLES
 
-from ..shell.files.shelf import Keeper, Work
+from ..files.shelf import Keeper, Work
 from ..state.runner import Runner
 from ..widgets.controls import Text, button, checkbox, described, menu_button, quietly
 from ..widgets.layouts import Slot, column, filling, row
 from ..widgets.messages import Floating, Message
 from ..widgets.theme import TIGHT, Appearance
-from .classroom import DRAFT, FILE_FILTER
 from .handouts import ask_path
+from .lesson_files import DRAFT, FILE_FILTER
 from .player import Player
 from .stage import Stage
 from .step_form import StepForm, too_long

@@ -88,6 +88,7 @@ class FitPlot(RowPlot):
         self.box.translateBy((right * (frame.right - frame.left), up * (frame.top - frame.bottom)))
 
     def redraw(self) -> None:
+        self.editor.follow(self.drawn_project, self.analysis, self.cloud.adjusted)
         if self.drawn_project is None:
             self.explain(str(self.document.problem or ""))
             return
@@ -149,6 +150,7 @@ class FitPlot(RowPlot):
 
     def _refused(self, problem: InputError) -> None:
         self.analysis = self.drawn_project = self._subject = self._asked = None
+        self.editor.follow(None, None, False)
         self.explain(str(problem))
 
     def _reframe(self) -> None:

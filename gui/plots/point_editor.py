@@ -1,29 +1,27 @@
-"""Moving, adding and painting points on the fit plot, while editing is on. It sees the mouse before the picker."""
+"""Moving, adding and painting points on the fit plot, while editing is on. It sees the mouse before the plot."""
 
 import math
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
+from engine.analysis.analysis import Analysis
 from engine.data.table import SECONDS_PER_DAY
 from engine.project import edits
 from engine.project.project import Project
 
 from ..widgets.texts import cell_text
-from .picker import ADDING, DRAG_PIXELS
 from .points import Marker, Points
-
-if TYPE_CHECKING:
-    from .fit_plot import FitPlot
+from .row_plot import ADDING, DRAG_PIXELS, RowPlot
 
 _PAINT_PIXELS = 14
 _LIVE_ROWS = 3000  # with more, the refit lags the mouse, so a ring shows where the point is going
 
 
 class PointEditor(QObject):
-    def __init__(self, plot: "FitPlot") -> None:
+    def __init__(self, plot: RowPlot) -> None:
         super().__init__(plot)
         self.drawing = False
         self.always = False  # in a lesson, whose data is nobody's own
@@ -34,10 +32,11 @@ class PointEditor(QObject):
         self._start = QPointF()
         self._grip = QPointF()  # from the mouse to the centre of the held point
         self._adjustment = 0.0  # from the held point's height to its y
+        self.follow(None, None, False)
         plot.viewport().installEventFilter(self)
 
     @property
-    def plot(self) -> "FitPlot":
+    def plot(self) -> RowPlot:
         return self.parent()  # type: ignore[return-value]
 
     @property
@@ -54,6 +53,10 @@ class PointEditor(QObject):
             return "Turn on Edit points to add some here."
         return "Click or drag here to add points." if self.drawing else "Double-click here to add points."
 
+    def follow(self, project: Project | None, analysis: Analysis | None, adjusted: bool) -> None:
+        """What the plot shows, which may lag the document. `adjusted` points are partial residuals."""
+        self._drawn, self._analysis, self._adjusted = project, analysis, adjusted
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QMouseEvent):
             return False
@@ -65,7 +68,7 @@ class PointEditor(QObject):
 
     def _editable(self) -> Project | None:
         """The project, if editing is on and the plot shows its own columns and not those of an earlier one."""
-        project, drawn = self.plot.document.project, self.plot.drawn_project
+        project, drawn = self.plot.document.project, self._drawn
         same = drawn and (drawn.source, drawn.inputs, drawn.target) == (project.source, project.inputs, project.target)
         return project if same and self.enabled else None
 
@@ -82,7 +85,7 @@ class PointEditor(QObject):
                 return False
             plot.document.select(np.array([row]))
             self._action, self._row, self._grip = "press", row, plot.position_of(x, y) - position
-            self._adjustment = project.table.column(project.target).values[row] - y if plot.cloud.adjusted else 0
+            self._adjustment = project.table.column(project.target).values[row] - y if self._adjusted else 0
         elif self.drawing or event.type() == QEvent.Type.MouseButtonDblClick:
             self._action, self._adjustment = "paint", 0
             self._add(project, position)
@@ -160,7 +163,7 @@ class PointEditor(QObject):
             self.plot.show_marks([Points(x, y - self._adjustment, Marker("model", 14, "ring"))])
 
     def _add(self, project: Project, position: QPointF) -> None:
-        analysis = self.plot.analysis
+        analysis = self._analysis
         cells = (analysis.typical_row() if analysis else {}) | self._cells(project, position)
         self.plot.document.edit(edits.with_added_row(project, cells), "add points", gesture="add points")
 

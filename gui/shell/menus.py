@@ -4,41 +4,59 @@ import sys
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from engine.base.problems import InputError
 
+from ..classroom.classroom import Classroom
+from ..files.examples import ExamplesMenu
+from ..files.opening import Opener
+from ..files.recent import RecentMenu
+from ..files.saving import Saver
 from ..pages.data.actions import RowMenu
+from ..state.runner import Runner
 from ..widgets.controls import action
 from .exporting.menu import CopyEquationMenu, ExportMenu
-from .files.examples import ExamplesMenu
 from .help import show_about, show_help
-from .pages import PAGES
+from .pages import PAGES, Pages
 
 if TYPE_CHECKING:
     from ..pages.data.page import DataPage
-    from .window import MainWindow
 
 
 class Menus(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    reported = Signal(str)
+    refused = Signal(str)
+
+    def __init__(
+        self,
+        window: QMainWindow,
+        pages: Pages,
+        classroom: Classroom,
+        opener: Opener,
+        saver: Saver,
+        recent: RecentMenu,
+        file_runner: Runner,
+    ) -> None:
         super().__init__(window)
-        self._window, self._document, self._bench = window, window.document, window.pages.fit
-        self.examples = ExamplesMenu(window.opener, window)
-        self.export = ExportMenu(window.document, window.pages.plots, window.file_runner, window)
-        self.copy_equation = CopyEquationMenu(window.document, window, window.file_runner)
-        self.rows = RowMenu(window.document, self._show_data, window)
+        self._window, self._pages, self._classroom = window, pages, classroom
+        self._document, self._appearance, self._bench = pages.fit.document, pages.fit.appearance, pages.fit
+        self._opener, self._saver, self._recent = opener, saver, recent
+        self.examples = ExamplesMenu(opener, window)
+        self.export = ExportMenu(self._document, pages.plots, file_runner, window)
+        self.copy_equation = CopyEquationMenu(self._document, window, file_runner)
+        self.rows = RowMenu(self._document, self._show_data, window)
         self._working = [self._file(), self._edit(), self._data(), self._model(), self._view()]
-        window.menuBar().addMenu(window.classroom.menu)
+        window.menuBar().addMenu(classroom.menu)
         help_menu = self._menu("&Help")
         action(help_menu, "&Guide and Shortcuts", "How to use Foldlab.", "F1", partial(show_help, window))
         if sys.platform != "darwin":
             tip = "Put Foldlab in this computer's menu, and open its projects and lessons by double-click."
             action(help_menu, "Add to &My Apps", tip, "", self._register)
         action(help_menu, "&About Foldlab", "The version, and credits for the data.", "", partial(show_about, window))
-        window.addActions([self.quit, self.dark, window.classroom.present_action])  # these also work in a lesson
+        window.addActions([self.quit, self.dark, classroom.present_action])  # these also work in a lesson
         self._document.paced.connect(self._refresh)
         self._refresh()
 
@@ -51,9 +69,9 @@ class Menus(QObject):
         from .desktop import register
 
         try:
-            self._window.report(register())
+            self.reported.emit(register())
         except InputError as error:
-            self._window.refuse(str(error))
+            self.refused.emit(str(error))
 
     def _menu(self, title: str) -> QMenu:
         menu = self._window.menuBar().addMenu(title)
@@ -61,11 +79,11 @@ class Menus(QObject):
         return menu
 
     def _file(self) -> QMenu:
-        menu, opener, saver = self._menu("&File"), self._window.opener, self._window.saver
+        menu, opener, saver = self._menu("&File"), self._opener, self._saver
         action(menu, "&Open…", "Open a table or a saved project.", "Ctrl+O", opener.choose_file)
         tip = "Open a table, and choose its separator, header row, dates and missing marks."
         action(menu, "&Import with Options…", tip, "Ctrl+I", partial(opener.choose_file, preview=True))
-        menu.addMenu(self._window.recent)
+        menu.addMenu(self._recent)
         menu.addMenu(self.examples)
         menu.addSeparator()
         action(menu, "&Save", "Keep the data, edits and settings in one file.", "Ctrl+S", saver.save)
@@ -81,7 +99,7 @@ class Menus(QObject):
         self.redo = action(menu, "&Redo", "Make the undone change again.", "Ctrl+Shift+Z; Ctrl+Y", self._document.redo)
         menu.addSeparator()
         tip = "Open cells copied from a spreadsheet."
-        action(menu, "&Paste as New Table", tip, "Ctrl+V", self._window.opener.paste)
+        action(menu, "&Paste as New Table", tip, "Ctrl+V", self._opener.paste)
         menu.addMenu(self.copy_equation)
         return menu
 
@@ -131,15 +149,15 @@ class Menus(QObject):
         self.peek.triggered.connect(document.set_peeking)
         menu.addSeparator()
         self.pin = action(menu, "P&in to Compare", "Keep this model, to compare it with others.", "Ctrl+K", result.pin)
-        action(menu, "&Predict", "Predict y for new values.", "Ctrl+P", self._window.pages.start_predicting)
+        action(menu, "&Predict", "Predict y for new values.", "Ctrl+P", self._pages.start_predicting)
         return menu
 
     def _view(self) -> QMenu:
-        menu, bench, appearance = self._menu("&View"), self._bench, self._window.appearance
+        menu, bench, appearance = self._menu("&View"), self._bench, self._appearance
         pages = menu.addMenu("&Go to Page")
         pages.setToolTipsVisible(True)
         for number, (name, tip) in enumerate(PAGES.items(), 1):
-            action(pages, f"&{name.capitalize()}", tip, f"Ctrl+{number}", partial(self._window.pages.turn_to, name))
+            action(pages, f"&{name.capitalize()}", tip, f"Ctrl+{number}", partial(self._pages.turn_to, name))
         menu.addMenu(bench.fit_bar.show_menu)
         menu.addSeparator()
         action(menu, "Zoom &In", "Zoom in on the fit.", "Ctrl++; Ctrl+=", partial(bench.fit_plot.zoom, 1.4))
@@ -153,12 +171,12 @@ class Menus(QObject):
         )
         self.dark.triggered.connect(lambda dark: appearance.change(dark=dark))
         appearance.changed.connect(self._refresh)
-        menu.addAction(self._window.classroom.present_action)
+        menu.addAction(self._classroom.present_action)
         return menu
 
     def _show_data(self) -> "DataPage":
-        self._window.pages.turn_to("data")
-        return self._window.pages.data
+        self._pages.turn_to("data")
+        return self._pages.data
 
     def _refresh(self) -> None:
         document = self._document
@@ -176,7 +194,7 @@ class Menus(QObject):
         self.pin.setEnabled(analysis is not None)
         self.new_sample.setEnabled(document.project.source.synthetic is not None)
         self.shuffle.setEnabled(self._bench.validation.random)
-        self.dark.setChecked(self._window.appearance.theme.dark)
+        self.dark.setChecked(self._appearance.theme.dark)
 
 
 def _switch(entry: QAction, on: bool) -> QAction:

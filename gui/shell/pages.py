@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
-from ..classroom.classroom import Sight
+from ..classroom.classroom import Classroom, Sight
+from ..files.opening import Opener
+from ..files.recent import RecentMenu
 from ..pages.fit.page import FitPage
 from ..pages.page import Page
 from ..plots.plot import Plot
+from ..state.document import Document
 from ..widgets.controls import finish_typing
+from ..widgets.theme import Appearance
 
 if TYPE_CHECKING:
     from ..pages.data.page import DataPage
@@ -18,7 +22,6 @@ if TYPE_CHECKING:
     from ..pages.learn.page import LearnPage
     from ..pages.predict.page import PredictPage
     from ..pages.start.page import StartPage
-    from .window import MainWindow
 
 P = TypeVar("P", bound=Page)
 
@@ -40,10 +43,15 @@ _EXPLAINED = {
 
 class Pages(QStackedWidget):
     turned = Signal(str)
+    reported = Signal(str)
+    refused = Signal(str, object)
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self, document: Document, appearance: Appearance, opener: Opener, recent: RecentMenu, classroom: Classroom
+    ) -> None:
         super().__init__()
-        self._window, self._shared = window, (window.document, window.appearance)
+        self._shared = document, appearance
+        self._opener, self._recent, self._classroom = opener, recent, classroom
         self.built: list[Page] = []
         self.current = "fit"
         self.fit = self._adopt(FitPage(*self._shared))
@@ -54,14 +62,14 @@ class Pages(QStackedWidget):
     def start(self) -> "StartPage":
         from ..pages.start.page import StartPage
 
-        return self._adopt(StartPage(*self._shared, self._window.opener, self._window.recent))
+        return self._adopt(StartPage(*self._shared, self._opener, self._recent))
 
     @cached_property
     def data(self) -> "DataPage":
         from ..pages.data.page import DataPage
 
         page = DataPage(*self._shared, self.fit.flags)
-        page.table.menu_requested.connect(self._window.menus.rows.offer)
+        page.table.menu_requested.connect(page.document.row_menu_requested.emit)
         return self._adopt(page)
 
     @cached_property
@@ -80,7 +88,7 @@ class Pages(QStackedWidget):
     def learn(self) -> "LearnPage":
         from ..pages.learn.page import LearnPage
 
-        return self._adopt(LearnPage(*self._shared, self._window.classroom))
+        return self._adopt(LearnPage(*self._shared, self._classroom))
 
     @property
     def busy(self) -> bool:
@@ -124,7 +132,7 @@ class Pages(QStackedWidget):
     def _adopt(self, page: P) -> P:
         self.built.append(page)
         self.addWidget(page)
-        page.reported.connect(self._window.report)
-        page.refused.connect(self._window.refuse)
+        page.reported.connect(self.reported)
+        page.refused.connect(self.refused)
         page.page_requested.connect(self.turn_to)
         return page

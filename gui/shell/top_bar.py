@@ -1,38 +1,39 @@
 """The bar over every page: what is being predicted, work in progress, undo, Present and Export."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout
 
+from ..state.document import Document
+from ..state.runner import Runner
 from ..widgets.controls import Line, Text, button, menu_button, tool_button
 from ..widgets.progress import ProgressStrip
 from ..widgets.theme import GAP, PAD, TIGHT, sized
-
-if TYPE_CHECKING:
-    from .window import MainWindow
+from .menus import Menus
 
 _REPORT_MS = 12_000
 
 
 class TopBar(QFrame):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self, document: Document, menus: Menus, present: QAction, file_runner: Runner, simulator: Runner
+    ) -> None:
         super().__init__()
-        self._document = document = window.document
+        self._document = document
         self.title, self.status = Line(), Text(muted=True)
         self.title.setFont(sized("heading"))
         self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._fading = QTimer(self, singleShot=True, interval=_REPORT_MS)
         self._fading.timeout.connect(self.status.clear)
         self.fitting = ProgressStrip(document.runner, "Fitting", document.cancel)
-        self.filing = ProgressStrip(window.file_runner, "Reading or writing")
-        simulating = ProgressStrip(window.pages.fit.data.generator.runner, "Simulating")
-        self.undo_button = tool_button(window.menus.undo, "undo")
-        self.redo_button = tool_button(window.menus.redo, "redo")
+        self.filing = ProgressStrip(file_runner, "Reading or writing")
+        simulating = ProgressStrip(simulator, "Simulating")
+        self.undo_button = tool_button(menus.undo, "undo")
+        self.redo_button = tool_button(menus.redo, "redo")
         tip = "Fill the screen with this fit, in larger text and lines. (F5)"
-        self.present_button = button("Present", tip, window.classroom.present_action.trigger, "present")
+        self.present_button = button("Present", tip, present.trigger, "present")
         tip = "A report, a figure, tables or a script, to hand over."
-        self.export_button = menu_button("Export", tip, window.menus.export, "export")
+        self.export_button = menu_button("Export", tip, menus.export, "export")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(PAD, TIGHT, GAP, TIGHT)
         layout.setSpacing(GAP)

@@ -10,17 +10,17 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 from engine.project.project import Project
 
 from ..classroom.classroom import Classroom
+from ..files.look_keeper import LookKeeper
+from ..files.opening import Opener
+from ..files.recent import RecentMenu
+from ..files.recovery import Recovery
+from ..files.saving import Saver
+from ..files.shelf import Shelf
 from ..state.document import Document
 from ..state.runner import Runner
 from ..widgets.layouts import column, row
 from ..widgets.messages import Floating, Message, Remedies
 from ..widgets.theme import Appearance, Theme
-from .files.look_keeper import LookKeeper
-from .files.opening import Opener
-from .files.recent import RecentMenu
-from .files.recovery import Recovery
-from .files.saving import Saver
-from .files.shelf import Shelf
 from .menus import Menus
 from .pages import Pages
 from .rail import Rail
@@ -55,9 +55,11 @@ class MainWindow(QMainWindow):
         self.screens.addWidget(self.workspace)
         self.setCentralWidget(self.screens)
         self.classroom = Classroom(self, self.screens, self.document, self.appearance, settings, recovery_folder)
-        self.pages = Pages(self)
-        self.menus = Menus(self)
-        self.rail, self.top_bar = Rail(self.pages, self.appearance), TopBar(self)
+        self.pages = Pages(self.document, self.appearance, self.opener, self.recent, self.classroom)
+        self.menus = Menus(self, self.pages, self.classroom, self.opener, self.saver, self.recent, self.file_runner)
+        self.rail = Rail(self.pages, self.appearance)
+        simulator = self.pages.fit.data.generator.runner
+        self.top_bar = TopBar(self.document, self.menus, self.classroom.present_action, self.file_runner, simulator)
         row(self.rail, column(self.top_bar, self.pages, spacing=0), holder=self.workspace, spacing=0)
         self.banner = Message(self.appearance, wide=True)
         self.recovery_offer = Message(self.appearance, "accent", wide=True)
@@ -113,11 +115,11 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         bench, menus = self.pages.fit, self.menus
-        for source in (self.document, self.saver, self.classroom, menus.export, menus.copy_equation):
+        speakers = self.saver, self.classroom, self.pages, menus, menus.export, menus.copy_equation
+        for source in (self.document, *speakers):
             source.reported.connect(self.report)
-        for refuser in (self.saver, self.opener, self.recovery, self.classroom, menus.export, menus.copy_equation):
+        for refuser in (self.opener, self.recovery, self.look_keeper, *speakers):
             refuser.refused.connect(self.refuse)
-        self.look_keeper.refused.connect(self.refuse)
         self.document.paced.connect(self._retitle)
         self.saver.changed.connect(self._retitle)
         self.saver.changed.connect(self._protect_project)

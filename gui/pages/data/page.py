@@ -13,7 +13,7 @@ from engine.io.read.outcome import Reading
 from engine.project.arrivals import with_appended, with_replaced
 from engine.project.project import Project
 
-from ...shell.files.later_file import LaterFile
+from ...files.later_file import LaterFile
 from ...state.document import Document
 from ...widgets.controls import Line, action, menu_button, search_box
 from ...widgets.layouts import Card, column, filling, row

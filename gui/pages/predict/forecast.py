@@ -11,10 +11,10 @@ from engine.analysis.outlook import Outlook
 from engine.base.problems import InputError
 from engine.io.export.forecasts import forecast_columns, record_columns, write_forecast
 
+from ...files.destinations import Destinations
 from ...plots.chart import Chart
 from ...plots.fit_chart import whole_fit_chart
 from ...plots.plot import Plot
-from ...shell.exporting.destinations import Destinations
 from ...state.document import Document
 from ...widgets.controls import Line, Text, button, heading, primary_button
 from ...widgets.layouts import Slot, column, filling, keep_place, row

@@ -21,8 +21,8 @@ from engine.io.export.rows import is_sealed
 from engine.io.read.later_files import read_to_predict, with_model_columns
 from engine.io.read.outcome import Reading
 
-from ...shell.exporting.destinations import Destinations
-from ...shell.files.later_file import LaterFile
+from ...files.destinations import Destinations
+from ...files.later_file import LaterFile
 from ...state.document import Document
 from ...widgets.controls import Text, button
 from ...widgets.layouts import column

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
-from ...shell.files.opening import Opener
-from ...shell.files.recent import RecentMenu
+from ...files.opening import Opener
+from ...files.recent import RecentMenu
 from ...state.document import Document
 from ...widgets.controls import Text, button, heading, primary_button
 from ...widgets.icons import icon

@@ -15,6 +15,7 @@ from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.io.export.figures import FigureStyle
 
+from ...files.destinations import Destinations
 from ...plots.chart import Chart
 from ...plots.plot import Plot
 from ...state.document import Document
@@ -22,7 +23,6 @@ from ...state.runner import Runner
 from ...widgets.controls import action
 from ...widgets.progress import BUSY
 from .actions import NO_MODEL, Enabler
-from .destinations import Destinations
 from .equation_menu import CopyEquationMenu
 
 if TYPE_CHECKING:

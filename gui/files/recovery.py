@@ -14,7 +14,7 @@ from engine.io.save.journal import Journal
 from engine.io.save.project_file import SUFFIX, Stamp
 from engine.project.project import Project
 
-from ...state.document import Document
+from ..state.document import Document
 from .saving import Saver
 from .shelf import Keeper, Shelf, Work, abandoned
 

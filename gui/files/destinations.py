@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from engine.base.problems import InputError
 from engine.io.save.atomic import check_not_source
 
-from ...state.document import Document
+from ..state.document import Document
 
 _KINDS = {
     ".html": "Web page",

@@ -9,8 +9,8 @@ from engine.io.examples import list_examples
 from engine.project.project import blank_project, synthetic_project
 from resources import EXAMPLES
 
-from ...widgets.controls import action
-from ...widgets.texts import menu_text
+from ..widgets.controls import action
+from ..widgets.texts import menu_text
 from .opening import Opener
 
 

@@ -215,7 +215,7 @@ def test_a_job_that_panics_does_not_block_a_save(user, monkeypatch):
 
     reported = []
     monkeypatch.setattr(sys, "excepthook", lambda kind, *_: reported.append(kind))
-    monkeypatch.setattr("gui.shell.files.opening.read_table", panic)
+    monkeypatch.setattr("gui.files.opening.read_table", panic)
     user.open(user.write("other.csv", NOISY))
     user.chosen_file = user.folder / "work.foldlab"
     user.press("Ctrl+S")
@@ -244,7 +244,7 @@ def test_a_recovery_copy_that_failed_is_tried_again(user, monkeypatch, qtbot):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("gui.shell.files.shelf._RETRY_MS", 10)
+    monkeypatch.setattr("gui.files.shelf._RETRY_MS", 10)
     with monkeypatch.context() as disk:
         disk.setattr(os, "fsync", full)
         user.press("Ctrl+L")

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from ...widgets.controls import action
-from ...widgets.texts import menu_text
+from ..widgets.controls import action
+from ..widgets.texts import menu_text
 
 _KEPT = 8
 

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
-from gui.shell.importing.dialog import ImportDialog
+from gui.importing.dialog import ImportDialog
 
 SQUARES = "x,y\n" + "".join(f"{i},{i * i}\n" for i in range(12))
 

@@ -11,8 +11,8 @@ from engine.base.problems import InputError
 from engine.io.save.ledger import Ledger
 from engine.project.project import Project
 
-from ...state.document import Document
-from ...state.runner import Runner
+from ..state.document import Document
+from ..state.runner import Runner
 from .saving import Saver
 
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QDialog
 from engine.base.problems import InputError
 from engine.base.progress import unreported
 from engine.io.read.reading import read_table, read_text
-from gui.shell.files.arrivals import fitted
-from gui.shell.importing import ImportDialog
+from gui.files.arrivals import fitted
+from gui.importing import ImportDialog
 from tests.engine.io.read.test_blocks import PLATE
 
 TEXT = "Log\nday;<b>v</b>;site\n01/02/2024;1.200;7\n01/03/2024;-9;8\n"

@@ -18,10 +18,10 @@ from engine.io.save.project_file import SUFFIX, Stamp, load_project, save_projec
 from engine.project.edits import model_settings
 from engine.project.project import Project, table_digest
 
-from ...state.document import Document
-from ...state.runner import Runner
-from ...widgets.controls import finish_typing
-from ...widgets.progress import BUSY
+from ..state.document import Document
+from ..state.runner import Runner
+from ..widgets.controls import finish_typing
+from ..widgets.progress import BUSY
 from .recent import RecentMenu
 
 Button = QMessageBox.StandardButton

@@ -17,9 +17,9 @@ from engine.io.save.project_file import SUFFIX
 from engine.project.edits import with_window_defaults
 from engine.project.project import Project
 
-from ...state.document import Document
-from ...state.runner import Runner
-from ...widgets.progress import BUSY
+from ..state.document import Document
+from ..state.runner import Runner
+from ..widgets.progress import BUSY
 from .arrivals import Arrival, Doubt, Read, fitted, kept_project, read_and_fit, saved_project
 from .recent import RecentMenu
 from .saving import Saver

@@ -12,7 +12,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 from engine.base.problems import InputError
 from engine.base.progress import Progress
 
-from ...state.runner import Runner
+from ..state.runner import Runner
 
 _PAUSE_MS, _RETRY_MS = 1000, 5000
 

@@ -13,8 +13,8 @@ from engine.io.read.outcome import Reading
 from engine.io.read.reading import SheetError
 from engine.project.project import Project
 
-from ...state.document import Document
 from ..importing import ImportDialog
+from ..state.document import Document
 from .opening import TABLES
 
 Read = Callable[[Project, Path, ReadOptions, Progress], Reading]
