@@ -6,12 +6,17 @@ from itertools import pairwise
 import numpy as np
 
 from ...base.arrays import Bools, Ints
-from .grid import Grid
+from .grid import Grid, matches
 from .summaries import SUMMARY
 from .survey import Survey
 
 MOST_BREAKS = 60
 LOOKED_AT = 12  # rows after a break
+MOST_COLUMNS = 500  # of a sheet whose blocks are compared
+MOST_PERIODS = 20_000
+FEW_ROWS = 5
+WORD_WORTH = 0.2
+YEAR, QUARTER = r"(?:1[6-9]|20)[0-9]{2}", r"[Qq][1-4]"
 STARTS_LIKE_A_VALUE = r"^[^\p{L}0-9]{0,3}[0-9]"
 PAGE = re.compile(r"\b(?:page|seite|continued|cont'd)\b", re.IGNORECASE)
 
@@ -117,3 +122,47 @@ def repeats(grid: Grid, data: Ints, header: int) -> Bools:
             places = places[(grid.take(data[places], np.array([column])) == headings[column]).to_numpy()]
         found[places] = True
     return found & ~found.all()
+
+
+def passed_over(grid: Grid, marks: tuple[str, ...]) -> list[tuple[int, int]]:
+    """The first and last row of each block down to the readings, which come last. Empty if they come first anyway.
+
+    Blank rows part the blocks. Settings, a layout or a short summary give way to a block with far more in it.
+    """
+    rows = np.flatnonzero(grid.filled_counts)
+    blocks = np.split(rows, 1 + np.flatnonzero(np.diff(rows) > 1)[:MOST_BREAKS])
+    blocks = [block for block in blocks if len(block) > 1]
+    if len(blocks) < 2 or int(grid.lengths.max()) > MOST_COLUMNS:
+        return []
+    samples = [np.append(block[:1], block[1:][-LOOKED_AT:]) for block in blocks]
+    survey, ends = Survey.of(grid, np.concatenate(samples), marks), np.cumsum(list(map(len, samples)))
+    shares = [_share_of_readings(survey, end - len(sample), end) for sample, end in zip(samples, ends, strict=True)]
+    worth = [share * grid.filled_counts[block].sum() for share, block in zip(shares, blocks, strict=True)]
+    chosen = next(
+        at
+        for at, block in enumerate(blocks)
+        if 4 * worth[at] >= max(worth) or (len(block) > FEW_ROWS and shares[at] >= 0.5)
+    )
+    return [(int(block[0]), int(block[-1])) for block in blocks[: chosen + 1]] if chosen else []
+
+
+def _share_of_readings(survey: Survey, top: int, end: int) -> float:
+    """How much of a block is columns of one kind. A word counts for less than a value, and a setting as a word."""
+    values, words = survey.is_value[top + 1 : end].sum(axis=0), survey.is_word[top + 1 : end].sum(axis=0)
+    used = np.flatnonzero(values + words)
+    if len(used) == 2 and not values[used[0]] and (words[used[1]] or survey.is_value[top].any()):
+        return WORD_WORTH
+    surplus = values - words
+    return float(np.where(surplus > 0, surplus, -WORD_WORTH * surplus).sum() / max(1, (values + words).sum()))
+
+
+def series_by_step(grid: Grid, data: Ints, key: int) -> list[Ints]:
+    """The rows of each, where one series is given by year and then again by quarter or by month."""
+    if len(data) > MOST_PERIODS or not re.fullmatch(f"{YEAR}|.*{QUARTER}.*", grid.take(data[:1], np.array([key]))[0]):
+        return [data]
+    keys = grid.take(data, np.array([key]))
+    years = keys.str.extract(f"({YEAR})").cast(float).to_numpy()
+    yearly, quarterly = matches(keys, f"^{YEAR}$", QUARTER)
+    starts = 1 + np.flatnonzero(np.diff(yearly) | np.diff(quarterly))
+    again = len(starts) <= 2 and not np.isnan(years).any() and np.all(years[starts] < years[starts - 1])
+    return np.split(data, starts) if again else [data]

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ...base.arrays import Ints
+from ...base.arrays import Bools, Ints
 from .grid import Grid
 from .summaries import SUMMARY
 from .survey import Survey
@@ -41,6 +41,15 @@ def find_footer(grid: Grid, data: Ints, head: Survey, marks: tuple[str, ...]) ->
         elif not sparse and tail.is_word[index].any():
             break
     return len(data) - len(tail.rows) + end
+
+
+def unfilled_rows(grid: Grid, rows: Ints) -> Bools:
+    """A run that is stopped early leaves the rest of its rows with a time of zero and no readings."""
+    unfilled = grid.filled_counts[rows] == 1
+    if unfilled.all() or not unfilled.any():
+        return np.zeros(len(rows), bool)
+    unfilled[unfilled] = grid.take(rows[unfilled], np.array([0])).str.contains("^0+(?::00)+$").to_numpy()
+    return np.asarray(unfilled & (np.count_nonzero(unfilled) > 2))
 
 
 def _is_note(tail: Survey, index: int, usual_count: int, sparse: bool, misplaced: bool) -> bool:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...base.problems import Notice
+from .descriptions import descriptions_end, is_label, key_column
 from .missing import MISSING
 from .options import NO_HEADER
 from .separators import RULE
@@ -19,6 +20,7 @@ UNIT = re.compile(
     r"|psi|lbs?|ft|in|mi|mph|mpg|hp|db|usd|eur|gbp|counts?|units?|percent|pct|ohms?|volts?|met(?:er|re)s?|[ymd/-]{6,})"
 )
 
+STAMP = re.compile(r"[0-9]{1,2}:[0-9]{2}:[0-9]{2}")
 UNITS_LABEL = re.compile(r"\W*(?:unit|einheit)", re.IGNORECASE)
 
 
@@ -43,7 +45,8 @@ def find_header(head: Survey, chosen: int | None) -> Top:
     if chosen == NO_HEADER:
         return Top(None, (), (), 0)
     first = _first_data(head)
-    header = 0 if chosen else _best_header(head, first)
+    header = 0 if chosen else _header_of_pairs(head, first)
+    header = _best_header(head, first) if header is None else header
     if not chosen and first is not None and _is_numbered_header(head, first, header):
         header = first
     if header is None:
@@ -68,15 +71,39 @@ def find_header(head: Survey, chosen: int | None) -> Top:
     below = start
     while start + 1 < len(head.rows) and start < below + MOST_ROWS and _is_units(head, start):
         start += 1
+    start = descriptions_end(head, start)
     if start > below:
-        text = quoted(", ".join(filter(None, head.texts(start - 1))))
+        text = quoted(", ".join(filter(None, head.texts(below))))
         rows = row_list(head.rows[below:start] + 1).capitalize()
-        message = f"{rows} {'was' if start == below + 1 else 'were'} read as units, not as data: {text}."
-        notices.append(Notice("units-row", message))
+        message = f"{rows} {'was' if start == below + 1 else 'were'} read as units or notes on the columns: {text}."
+        notices.append(Notice("units-row", f"{message} If that is data, set the range."))
+    if start > below + 1 and head.usual_count == 2 and is_label(names[key := key_column(head)]):
+        # "Title" labels the name beside it, and not the dates below it.
+        names[key] = "date" if np.isnan(head.numbers[start, key]) else ""
     rows_of_header = tuple(head.rows[top:start].tolist())
     if start + 1 < len(head.rows) and _is_rule(head, start):
         start += 1
     return Top(row, rows_of_header, tuple(names), start, tuple(notices))
+
+
+def _header_of_pairs(head: Survey, first_data: int | None) -> int | None:
+    """Settings look like the header of a table of two columns. It is the last of them, or else the first."""
+    if first_data is None or head.usual_count != 2 or not head.value_columns[key := key_column(head)]:
+        return None
+    top = next((at for at in range(first_data, 0, -1) if head.follows_blank(at)), 0)
+    named = [at for at in range(top, first_data) if head.is_word[at, key] and head.is_word[at].sum() == 2]
+    named = [
+        at for at in named if head.filled[at].sum() == 2 and not all(map(UNIT.fullmatch, filter(None, head.texts(at))))
+    ]
+    settings = (head.is_value[at].any() or is_label(head.texts(at)[key]) for at in range(top, first_data))
+    if first_data - top < 3 or not named or not any(settings):
+        return None
+    label, end = head.texts(named[-1])[key], named[-1] + 1
+    end += end < first_data and _is_units(head, end, by_name=True)
+    # "No." can head a column of counts, but not one of dates or years.
+    first_key = head.numbers[first_data, key]
+    is_setting = is_label(label) and (np.isnan(first_key) or 1600 < first_key < 2100)
+    return named[0] if is_setting or descriptions_end(head, end) > end else named[-1]
 
 
 def _tells_apart(head: Survey, top: int, end: int) -> int:
@@ -90,22 +117,33 @@ def _top_of_header(head: Survey, header: int) -> int:
     top = header
     while top > max(0, header - MOST_ROWS) and head.rows[top - 1] + 1 == head.rows[top]:
         is_title = not head.filled[top - 1, np.argmax(head.filled[header:].any(axis=0)) + 1 :].any()
-        counts = top == header and head.is_value[header].any() and not head.filled[header].all()
+        used = head.filled[header:].any(axis=0)
+        overhangs = np.count_nonzero(head.filled[top - 1] & ~used) > 1
+        counts = top == header and head.is_value[header].any() and not head.filled[header, used].all()
         more = _tells_apart(head, top - 1, header + 1) > _tells_apart(head, top, header + 1)
-        if is_title or is_sentence(head.texts(top - 1)) or _is_setting(head, top - 1) or not (more or counts):
+        if (
+            is_title
+            or overhangs
+            or is_sentence(head.texts(top - 1))
+            or _is_setting(head, top - 1)
+            or not (more or counts)
+        ):
             break
         top -= 1
     return top
 
 
 def _is_setting(head: Survey, index: int) -> bool:
-    """As in "Operator:, Ann" or "Rate, 100"."""
+    """As in "Operator:, Ann" or "Rate, 100", or the time at which the file was written."""
     texts = list(filter(None, head.texts(index)))
-    return texts[0].endswith(":") or bool(len(texts) == 2 and head.filled[index, :2].all() and head.is_value[index, 1])
+    is_pair = bool(len(texts) == 2 and head.filled[index, :2].all() and head.is_value[index, 1])
+    return is_pair or any(text.endswith(":") for text in texts) or any(map(STAMP.search, texts))
 
 
 def _completes(head: Survey, header: int, below: int) -> bool:
     """Whether the row below names the columns that the header only groups."""
+    if is_label(head.texts(below)[key_column(head)]) and descriptions_end(head, below + 1) > below + 1:
+        return False
     wordy = head.is_word[below].any() and not (head.is_value[below] & head.value_columns).any()
     more = _tells_apart(head, header, below + 1) > _tells_apart(head, header, header + 1)
     return bool(wordy and more and np.count_nonzero(head.is_word[below] & head.value_columns) > 1) and not _is_units(
@@ -144,7 +182,8 @@ def _first_data(head: Survey) -> int | None:
     if not headerlike[:first].any():
         for index in np.flatnonzero(headerlike[:-1] & is_data[1:])[:1]:
             narrower = head.filled[:index].sum(axis=1).max() < head.filled[index].sum()
-            if (head.follows_blank(int(index)) or narrower) and is_data[index:].sum() > 1:
+            stamped = index == 1 and any(map(STAMP.search, head.texts(0)))
+            if (head.follows_blank(int(index)) or narrower or stamped) and is_data[index:].sum() > 1:
                 return int(index) + 1
     return first
 
@@ -173,6 +212,8 @@ def _best_header(head: Survey, first_data: int | None) -> int | None:
         score = (named - values / (len(texts) + 1), len(set(filter(None, texts))) == counts[index])
         if best is not None and score >= best_score and _is_units(head, index, by_name=True) and index == best + 1:
             continue
+        if best is not None and _is_under_names(head, best, index):
+            continue
         stacked = best is not None and (counts[best:index] == counts[index]).all()
         stacked = stacked and head.rows[index] - head.rows[best or 0] == index - (best or 0) < MOST_ROWS
         distant = best is not None and index > best + 1 and not (stacked and _is_units(head, first_data - 1, True))
@@ -180,6 +221,23 @@ def _best_header(head: Survey, first_data: int | None) -> int | None:
         if best is None or score > best_score or (score == best_score and apart):
             best, best_score = index, score
     return best
+
+
+def _is_under_names(head: Survey, names: int, index: int) -> bool:
+    """Whether the row only adds to names above it, as a survey's questions and their IDs do."""
+    touching = head.rows[index] - head.rows[names] == index - names
+    if head.usual_count < 3 or not touching or _is_setting(head, names) or head.is_value[names].any():
+        return False
+    key = key_column(head)
+    if np.delete(head.filled[index] & ~head.filled[names], key).any():
+        return False
+    own, upper = (_tells_apart_alone(head, at) for at in (index, names))
+    labelled = any(is_label(head.texts(at)[key]) for at in range(names + 1, index + 1))
+    return upper >= own - labelled and not _is_prose(head, names)
+
+
+def _tells_apart_alone(head: Survey, index: int) -> int:
+    return len(set(head.texts(index)) - {""})
 
 
 def _names_values(head: Survey, index: int) -> bool:

@@ -1,6 +1,7 @@
 """Find the table within a grid, by giving each row a role: preamble, header, data, summary, note, or outside it."""
 
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from msgspec import Struct
@@ -9,8 +10,9 @@ from msgspec.structs import replace
 from ...base.arrays import Bools, Ints
 from ...base.problems import InputError, Notice
 from ...base.progress import Progress, unreported
-from .blocks import next_table, repeats, side_by_side
-from .footers import find_footer
+from .blocks import next_table, passed_over, repeats, series_by_step, side_by_side
+from .descriptions import key_column
+from .footers import find_footer, unfilled_rows
 from .grid import Grid
 from .headers import Top, find_header, is_sentence
 from .names import fitted_headings
@@ -54,6 +56,28 @@ class Layout(Struct, frozen=True, eq=False, dict=True):
 
 
 def find_layout(grid: Grid, area: CellRange | None, options: ReadOptions, progress: Progress = unreported) -> Layout:
+    """The table in the area or, with none, the sheet's readings."""
+    first = _first_table(grid, area, options, progress)
+    if area or options.header_row is not None or not (blocks := passed_over(grid, options.missing_marks)):
+        return first
+    *above, (top, _) = blocks
+    right = grid.left + int(grid.lengths.max()) - 1
+    others = [CellRange(start, grid.left, end, right) for start, end in above]
+    if first.rows[0] >= top:  # they count as its preamble, but one that is more than pairs is offered as a table
+        wide = (np.count_nonzero(grid.filled_counts[start : end + 1] > 2) > 2 for start, end in above)
+        return replace(first, rest=(*compress(others, wide), *first.rest))
+    try:
+        later = _first_table(grid, CellRange(top), options, unreported)
+    except InputError:
+        return first
+    # Rows with no names of their own, or with the same ones, only go on from the table above.
+    names = list(filter(None, later.headings))
+    if len(set(names)) < max(2, len(names)) or (first.rows[-1] > top and later.headings == first.headings):
+        return first
+    return replace(later, rest=(*others, *later.rest))
+
+
+def _first_table(grid: Grid, area: CellRange | None, options: ReadOptions, progress: Progress) -> Layout:
     """Every row of an area with a last row is taken as given. Otherwise the table's end is looked for."""
     above = grid.row(area.top - 1) if area and 0 < area.top <= len(grid.lengths) else []
     grid = grid.within(area) if area else grid
@@ -99,7 +123,11 @@ def _by_rows(grid: Grid, to_the_end: bool, options: ReadOptions, progress: Progr
     if to_the_end and len(doubtful := np.setdiff1d(data, kept)):
         message = f"The range holds {row_list(doubtful + 1)}, which may be notes or summaries. They were read as data."
         notices = [Notice("possible-totals", message)]
-    data = data if to_the_end else kept
+    if not to_the_end:
+        *coarser, data = sorted(series_by_step(grid, kept, key_column(head)), key=len)
+        for rows in coarser:
+            roles[rows] = Role.OUTSIDE
+            rest += (CellRange(int(rows[0]), grid.left, int(rows[-1]), grid.left + int(grid.lengths[rows].max()) - 1),)
     roles[data] = Role.DATA
     progress(0.8)
     notices = [*top.notices, *notices, *_skipped(grid, roles, int(data[0]), int(data[-1]))]
@@ -111,7 +139,7 @@ def _top(grid: Grid, options: ReadOptions) -> tuple[Survey, Top, Ints]:
     """The first rows, the header among them, and the rows below it that are not comments."""
     rows = np.flatnonzero(grid.filled_counts)
     commented = _comments(grid, rows)
-    body = rows[~commented]
+    body = rows[~(commented | unfilled_rows(grid, rows))]
     if options.header_row:
         if options.header_row - 1 not in rows:
             raise InputError(f"Row {options.header_row} is blank or past the end. Choose another header row.")

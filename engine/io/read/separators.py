@@ -13,15 +13,20 @@ MARKS = "\t;|,"
 SAMPLE_LINES = 300
 SAMPLE_CHARACTERS = 500_000
 WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t])|([^ \t]+)')
+QUOTED_CELL = re.compile(r'(?<![^\n\t;|,])"(?:[^"]++|"")*+"(?![^\n\t;|,])')
+COMMENT_LINE = re.compile(r"\s*#(?![0-9]+[\t;|,])")  # "#1001," numbers a row
 COMMA_NUMBER = re.compile(r"[-+]?\d[\d.]*,\d+(?:[eE][-+]?\d+)?")
 RULE = re.compile(r"[-=_+|: ]+")
 
 
 def sample_lines(text: str) -> list[str]:
-    """The first lines that are neither blank nor comments."""
+    """The first rows that are neither blank nor comments, each on one line whatever its quoted cells hold."""
     end = text.find("\n", SAMPLE_CHARACTERS)
-    lines = [line for line in (text if end < 0 else text[:end]).split("\n") if line.strip()]
-    return ([line for line in lines if not line.lstrip().startswith("#")] or lines)[:SAMPLE_LINES]
+    text = text if end < 0 else text[:end]
+    if '"' in text:
+        text = QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", " "), text)
+    lines = [line for line in text.split("\n") if line.strip()]
+    return ([line for line in lines if not COMMENT_LINE.match(line)] or lines)[:SAMPLE_LINES]
 
 
 def words(line: str) -> list[str]:
