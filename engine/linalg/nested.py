@@ -14,7 +14,7 @@ from .solution import Estimate
 DEPENDENT = 1e-10
 # Rounding is magnified by the condition number. Past this, under about six digits of an error can be trusted.
 _WORST_CONDITION = 1e10
-_WIDE = 50
+_WIDE, _PANEL = 50, 32
 WELL_CONDITIONED = 1e4  # up to this, any sound way of solving gives the same twelve digits
 
 
@@ -41,7 +41,8 @@ class NestedSolution(Struct, frozen=True, eq=False):
         # An infinite column must spoil only the candidates that use it, not the zeros above it in `root`.
         unusable = ~np.isfinite(matrix)
         matrix[unusable] = 0
-        predictions = self.offset + self._running((self.root.T @ matrix.T) * self.coordinates[:, None])
+        predictions = self.offset + self._running(self.root.T * self.coordinates[:, None]) @ matrix.T
+        predictions[len(self.ranks) :] = np.nan
         if unusable.any():
             first = np.where(unusable.any(axis=1), unusable.argmax(axis=1), np.inf)
             sizes = np.array(self.sizes[: len(self.ranks)])
@@ -73,19 +74,16 @@ def solve_nested(
     """
     columns = r_factor.shape[1] - 1
     lengths = np.sqrt(np.maximum(np.einsum("ij,ij->j", r_factor, r_factor)[:columns], total_weight))
-    basis, kept = _independent(r_factor[:, :columns], DEPENDENT * lengths)
-    root = np.zeros((columns, len(kept)))
-    square = r_factor[:columns, :columns] if len(kept) == columns else np.triu(basis @ r_factor[:, kept])
-    root[kept] = np.linalg.inv(square)
-    coordinates = basis @ r_factor[:, -1]
-    leftover = float(np.sum((r_factor[:, -1] - coordinates @ basis) ** 2))
+    echelon, kept, leftover = _echelon(r_factor, DEPENDENT * lengths)
+    root, coordinates = np.zeros((columns, len(kept))), echelon[:, -1].copy()
+    root[kept] = _inverse(echelon.take(kept, axis=1))
     ranks = kept.searchsorted(sizes)
     conditions = np.maximum.accumulate(np.append(1.0, lengths @ np.abs(root)))[ranks]
     precise = int(np.count_nonzero(conditions <= _WORST_CONDITION))
     left_out = {}
     if len(kept) < columns:
         dropped = np.delete(np.arange(columns), kept)
-        for column, shares in zip(dropped.tolist(), (root @ (basis @ r_factor[:, dropped])).T, strict=True):
+        for column, shares in zip(dropped.tolist(), (root @ echelon[:, dropped]).T, strict=True):
             left_out[column] = np.flatnonzero(np.abs(shares[:column]) > 1e-7).tolist()
         entering = np.searchsorted(sizes, dropped, "right")  # leaving out a column that does add fits another model
         precise = int(entering[(entering > 0) & (entering <= independent_to)].min(initial=precise))
@@ -96,31 +94,42 @@ def solve_nested(
     return NestedSolution(root, coordinates, offset, sizes, ranks[:precise], sse, left_out, condition, imprecise)
 
 
-def _independent(columns: Floats, floors: Floats) -> tuple[Floats, Ints]:
-    """An orthonormal basis (one vector a row) of the columns that add something to those before them."""
-    height, width = columns.shape
-    if width <= height and not columns[:width][~(adds := np.abs(columns.diagonal()) > floors)].any():
-        return np.eye(width, height)[adds], np.flatnonzero(adds)
-    if _WIDE < width <= height and (found := _by_diagonal(columns, floors)):
-        return found
-    basis = np.zeros((min(height, width), height))
+def _inverse(r_factor: Floats) -> Floats:
+    if len(r_factor) <= _WIDE:  # which spares the launch from importing scipy
+        return np.linalg.inv(r_factor)
+    from scipy.linalg import lapack
+
+    return np.asarray(lapack.dtrtri(r_factor.T, lower=True)[0].T)
+
+
+def _echelon(r_factor: Floats, floors: Floats) -> tuple[Floats, Ints, float]:
+    """R in row echelon form, with a row for each column that adds more than its floor to those before it.
+
+    Also gives those columns, and the sum of squares of y that they leave. It is Householder's QR, a panel at a time,
+    which passes over each dependent column as R's `lm` does, so that the order of the others is kept.
+    """
+    width = len(floors)
+    adds = np.abs(r_factor.diagonal()[:width]) > floors[: len(r_factor)]
+    if len(adds) == width and not r_factor[:width][~adds].any():
+        return r_factor[:width][adds], np.flatnonzero(adds), float(np.sum(r_factor[width:, -1] ** 2))
+    from scipy.linalg import lapack
+
+    work, start = np.array(r_factor, order="F"), 0
     kept: list[int] = []
-    for index, vector in enumerate(columns.T):
+    while start < width:
         pulse()
-        known, vector = basis[: len(kept), : index + 1], vector[: index + 1]  # the rest of an R factor's column is 0
-        for _ in range(2):
-            vector = vector - (known @ vector) @ known
-        length = np.linalg.norm(vector)
-        if length > floors[index]:
-            basis[len(kept), : index + 1] = vector / length
-            kept.append(index)
-    return basis[: len(kept)], np.array(kept, int)
-
-
-def _by_diagonal(columns: Floats, floors: Floats) -> tuple[Floats, Ints] | None:
-    """A large diagonal entry proves that its column adds something. A small one only suggests that it does not."""
-    adds = np.abs(columns.diagonal()) > floors
-    basis, doubted = np.linalg.qr(columns[:, adds])[0].T, columns[:, ~adds]
-    is_earlier = np.flatnonzero(adds)[:, None] < np.flatnonzero(~adds)
-    left = np.linalg.norm(doubted - basis.T @ (is_earlier * (basis @ doubted)), axis=0)
-    return (basis, np.flatnonzero(adds)) if (left <= floors[~adds]).all() else None
+        stop = min(start + _PANEL, width)
+        panel = work[len(kept) : stop, start:stop]  # below `stop`, its columns are still 0
+        candidates = np.flatnonzero(np.linalg.norm(panel, axis=0) > floors[start:stop])
+        if not len(candidates):
+            start = stop
+            continue
+        reflectors, scales, *_ = lapack.dgeqrf(panel[:, candidates])
+        adds = np.abs(reflectors.diagonal()) > floors[start + candidates[: len(scales)]]
+        count = max(int(adds.cumprod().sum()), 1)
+        rest = work[len(kept) : stop, start:]
+        rest[:] = lapack.dormqr("L", "T", reflectors[:, :count], scales[:count], rest, _PANEL * rest.shape[1])[0]
+        kept += (start + candidates[:count]).tolist()
+        start = kept[-1] + 1
+    echelon = work[: len(kept)] * (np.array(kept, int)[:, None] <= np.arange(width + 1))
+    return echelon, np.array(kept, int), float(np.sum(work[len(kept) :, -1] ** 2))

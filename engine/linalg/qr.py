@@ -22,7 +22,7 @@ def root_weighted(values: Floats, weights: Floats | None) -> Floats:
 def r_factor_of(matrix: Floats, y: Floats | None = None, weights: Floats | None = None) -> Floats:
     """R of the matrix, with y as one more column if it is given, and each row times the root of its weight."""
     width = matrix.shape[1] + (y is not None)
-    step = max(_BLOCK_CELLS // max(width, 1), 4 * width)
+    step = max(_BLOCK_CELLS // max(width, 1), 8 * width)
     r_factor = np.empty((0, width))
     for start in range(0, len(matrix), step):
         pulse()

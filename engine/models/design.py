@@ -12,6 +12,8 @@ from ..base.progress import batches, pulse
 from .layout import Layout, Product, Slot, layout_of
 from .terms import Expansion, Frame
 
+_NARROW = 64  # columns. A wider design takes as many rows at a time, or the calls for its parts would cost the most
+
 
 class Part(Protocol):
     """Columns made from the inputs in one way."""
@@ -49,7 +51,7 @@ class Design(Struct, frozen=True, eq=False):
         layout, size = self.layout, len(self.products) if size is None else size
         matrix = np.empty((size, len(x)))
         with np.errstate(over="ignore", invalid="ignore"):
-            for rows in batches(len(x), size):
+            for rows in batches(len(x), min(size, _NARROW)):
                 batch = matrix[:, rows]
                 pool = np.empty((layout.starts[-1] + 1, batch.shape[1]))
                 pool[-1] = 1

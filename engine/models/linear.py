@@ -11,6 +11,7 @@ from ..base.arrays import Floats
 from ..base.problems import InputError
 from ..base.progress import batches
 from ..data.sample import Sample
+from ..linalg.absorbed import AbsorbedSolution
 from ..linalg.nested import NestedSolution, solve_nested
 from ..linalg.qr import r_factor_of
 from ..linalg.solution import Estimate, Solution
@@ -66,11 +67,10 @@ class LinearPath(Path):
 
     def __init__(self, design: Design, solution: Solution, rows: int) -> None:
         self.design, self.solution, width = design, solution, len(design.products)
-        nested = isinstance(solution, NestedSolution)
         reason = IMPRECISE if isinstance(solution, NestedSolution) and solution.imprecise else UNDETERMINED
         self.reasons = tuple([None if sse == sse else reason for sse in solution.sse.tolist()])
         self.cells = width * min(width, rows)
-        if nested and len(set(design.sizes)) < len(design.sizes):
+        if isinstance(solution, NestedSolution | AbsorbedSolution) and len(set(design.sizes)) < len(design.sizes):
             self.distinct = 1 + [a == b for a, b in pairwise(design.sizes)].index(True)
 
     def predictor(self, complexity: int) -> LinearFit:

@@ -3,6 +3,7 @@
 from ..refits import Accelerator
 from .curves import CurvesTogether
 from .left_out import LeftOut
+from .many_levels import ManyLevels
 from .one_input import OneInput
 from .shared_basis import SharedBasis, SharedPenalty
 from .splines import Piecewise
@@ -10,6 +11,7 @@ from .wide import WideTable
 
 ACCELERATORS: list[type[Accelerator]] = [
     OneInput,
+    ManyLevels,
     WideTable,
     Piecewise,
     LeftOut,

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from engine import Sweep, cross_validate
 from engine.analysis.study import study_of
-from engine.linalg import nested
 from engine.models.fit import predict_each
 from engine.project import edits
 from engine.validation.fast import compression, leverages, one_input, shared_basis
@@ -189,7 +188,7 @@ def test_many_rows_are_fitted_once_even_on_timestamps_or_a_nearly_exact_curve(na
 
 
 @pytest.mark.parametrize("name", ["spline", "fourier"])
-def test_a_wide_table_leaves_out_the_same_repeated_columns(name, monkeypatch):
+def test_a_wide_table_leaves_out_the_same_repeated_columns(name):
     random = np.random.default_rng(0)
     levels = {f"c{at}": random.integers(0, 9, 300).astype(str) for at in range(8)}
     x, other = random.normal(size=(2, 300))
@@ -197,7 +196,6 @@ def test_a_wide_table_leaves_out_the_same_repeated_columns(name, monkeypatch):
     project = edits.with_model(edits.with_family(project, name), max_complexity=3)
     study = study_of(project)
     assert len(study.evaluation.fit(1).linear.estimate.left_out) == 9
-    monkeypatch.setattr(nested, "_WIDE", 10**6)
     assert_equals_plain_refits(study)
 
 

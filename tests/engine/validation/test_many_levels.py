@@ -1,0 +1,70 @@
+"""The shortcut for a category with many levels, against the plain loop."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from engine.data.sample import Sample, Variable
+from engine.linalg.absorbed import AbsorbedSolution
+from engine.models.features import Features
+from engine.models.fourier import Fourier
+from engine.models.polynomial import Polynomial
+from engine.models.recipe import Recipe
+from engine.models.splines import Spline
+from engine.validation.fast import many_levels
+from tests.engine.validation.agreement import assert_equals_the_plain_loop, folds_of
+
+ROWS, LEVELS = 400, 30
+
+
+def table(**changes):
+    """Some shops have a single row, so folds meet levels that they have not seen."""
+    random = np.random.default_rng(0)
+    shop = np.minimum(random.geometric(0.15, ROWS), LEVELS) - 1.0
+    columns = {
+        "a": random.uniform(1, 4, ROWS),
+        "shop": shop,
+        "b": random.normal(size=ROWS),
+        "kind": np.arange(ROWS) % 3,
+    }
+    y = 40 + np.sin(columns["a"]) + np.cos(shop) + random.normal(0, 0.3, ROWS)
+    columns |= {name: change(columns) for name, change in changes.items()}
+    levels = tuple(map(str, range(LEVELS)))
+    variables = tuple(Variable(name, "category", levels) if len(name) > 1 else Variable(name) for name in columns)
+    return Sample(variables, np.array(list(columns.values())).T, y)
+
+
+TABLES = {
+    "rare levels": table(),
+    "weights": replace(table(), weights=np.random.default_rng(1).lognormal(5, 1, ROWS)),
+    "gaps": table(
+        b=lambda c: np.where(c["b"] > 1, np.nan, c["b"]), shop=lambda c: np.where(c["a"] < 1.2, np.nan, c["shop"])
+    ),
+    "a rare first level": table(shop=lambda c: LEVELS - 1 - c["shop"]),
+    "a repeated number": table(b=lambda c: 2 * c["a"]),
+    "a number that each level fixes": table(b=lambda c: np.sqrt(c["shop"])),
+    "a coarser category": table(kind=lambda c: c["shop"] % 3),
+}
+FAMILIES = [Polynomial(1), Polynomial(3), Polynomial(2, interactions=True), Features("a, b^2"), Fourier(2), Spline(2)]
+
+
+@pytest.fixture(autouse=True)
+def few_levels_are_many(monkeypatch):
+    monkeypatch.setattr(many_levels, "MANY_LEVELS", 10)
+
+
+@pytest.mark.parametrize("family", FAMILIES, ids=repr)
+@pytest.mark.parametrize("name", TABLES)
+def test_it_equals_the_plain_loop_on_a_table_with(name, family):
+    fast, plain = assert_equals_the_plain_loop(Recipe(family, fill_gaps=True), TABLES[name], folds_of("kfold", ROWS))
+    assert isinstance(fast._refits, many_levels.ManyLevels)
+    for complexity in np.flatnonzero(np.isfinite(plain.sweep.cv_mse)):
+        ours, theirs = (each.fit(complexity).linear.estimate for each in (fast, plain))
+        np.testing.assert_allclose(ours.coefficients, theirs.coefficients, rtol=1e-6, atol=1e-8)
+        assert (ours.left_out, ours.parameters) == (theirs.left_out, theirs.parameters)
+
+
+@pytest.mark.parametrize("name", ["rare levels", "weights", "gaps", "a rare first level", "a repeated number"])
+def test_a_line_absorbs_the_levels(name):
+    fast, _ = assert_equals_the_plain_loop(Recipe(Polynomial(1), "log", True), TABLES[name], folds_of("time", ROWS))
+    assert all(isinstance(fits.path.solution, AbsorbedSolution) for fits in fast._refits.kept.values())
