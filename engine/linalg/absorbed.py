@@ -61,12 +61,11 @@ def solve_absorbed(
     None where some mix of those columns is nearly constant within levels: the order of the columns then decides which
     is left out.
     """
-    from scipy.sparse import csr_array
-
-    totals, own_sizes = np.bincount(levels, weights), np.cumsum(~is_level)[np.subtract(sizes, 1)].tolist()
+    totals = np.asarray(np.bincount(levels, weights), float)
+    own_sizes = np.cumsum(~is_level)[np.subtract(sizes, 1)].tolist()
     total, offset = float(totals.sum()), float(np.average(y, weights=weights))
     columns = np.column_stack([others, y - offset])
-    means = csr_array((weights / totals[levels], (levels, np.arange(len(y))))) @ columns
+    means = np.column_stack([np.bincount(levels, weights * column) / totals for column in columns.T])
     r_within = r_factor_of(columns[:, 1:] - means[levels, 1:], weights=weights)
     # The sums of squares within and between levels add up to the whole.
     r_whole = r_factor_of(np.vstack([np.pad(r_within, ((0, 0), (1, 0))), means * np.sqrt(totals)[:, None]]))
