@@ -17,7 +17,9 @@ from .read_flags import add_read_flags, read_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a table in text, xlsx, xls or ods")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="a table in text, a workbook, Parquet, JSON, SPSS, Stata or Prism"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_read_flags(parser)
 
@@ -41,7 +43,7 @@ def _read_as(reading: Reading) -> dict[str, str | int | None]:
         "sheet": options.sheet,
         "separator": options.separator and separator_name(options.separator),
         "decimal": options.decimal and DECIMAL_WORDS[options.decimal],
-        "header_row": options.header_row or "none",
+        "header_row": (options.header_row or "none") if reading.has_layout else None,
         "date_order": options.date_order,
         "range": options.cell_range,
         "encoding": options.encoding,
@@ -51,6 +53,8 @@ def _read_as(reading: Reading) -> dict[str, str | int | None]:
 def _summary(column: Column) -> dict[str, Any]:
     values = column.values[~np.isnan(column.values)]
     summary: dict[str, Any] = {"name": column.name, "kind": column.kind, "missing": len(column.values) - len(values)}
+    if column.label:
+        summary["label"] = column.label
     if column.kind == "category":
         return summary | {"levels": len(column.levels)}
     if not len(values):
@@ -64,8 +68,9 @@ def _summary(column: Column) -> dict[str, Any]:
 
 
 def _as_text(summary: dict[str, Any]) -> str:
-    read_as = (f"{name.replace('_', ' ')}: {value}" for name, value in summary["read_as"].items() if value)
-    lines = [f"{counted(summary['rows'], 'row')}, {counted(len(summary['columns']), 'column')} ({'; '.join(read_as)})"]
+    read_as = [f"{name.replace('_', ' ')}: {value}" for name, value in summary["read_as"].items() if value]
+    size = f"{counted(summary['rows'], 'row')}, {counted(len(summary['columns']), 'column')}"
+    lines = [f"{size} ({'; '.join(read_as)})" if read_as else size]
     if len(summary["sheets"]) > 1:
         lines.append(f"Sheets: {', '.join(summary['sheets'])}")
     rows = [("column", "kind", "missing", "values")]

@@ -33,10 +33,16 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
     formula: str = ""  # of a computed column, in the names of the columns before it
     heading: str = ""  # its name in the file, if it has been renamed
     read_kind: Kind | None = None  # its kind in the file, if that has been changed
+    label: str = ""  # what it holds, in the words of an SPSS or Stata file
 
     @property
     def title(self) -> str:
         return titled(self.name, self.unit)
+
+    @property
+    def described(self) -> str:
+        """For a tooltip: "q7 (How long did you sleep?)"."""
+        return titled(self.title, self.label)
 
     def text(self, value: float) -> str:
         """A value of this column as text that reads back as the same value."""

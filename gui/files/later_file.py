@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.io.read.options import AUTOMATIC, ReadOptions
-from engine.io.read.outcome import Reading
-from engine.io.read.reading import SheetError
+from engine.io.read.outcome import Reading, SheetError
 from engine.project.project import Project
 
 from ..importing import ImportDialog

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.base.problems import InputError
 from engine.base.progress import Progress
+from engine.io.read.formats import SUFFIXES, FormatError
 from engine.io.read.options import AUTOMATIC
-from engine.io.read.outcome import Reading
-from engine.io.read.reading import SheetError, read_table, read_text
+from engine.io.read.outcome import Reading, SheetError
+from engine.io.read.reading import read_table, read_text
 from engine.io.save.project_file import SUFFIX
 from engine.project.edits import with_window_defaults
 from engine.project.project import Project
@@ -24,7 +25,7 @@ from .arrivals import Arrival, Doubt, Read, fitted, kept_project, read_and_fit, 
 from .recent import RecentMenu
 from .saving import Saver
 
-TABLES = "*.csv *.tsv *.tab *.txt *.dat *.prn *.xlsx *.xlsm *.xls *.ods"
+TABLES = " ".join(f"*.{suffix}" for suffix in SUFFIXES)
 _PASTED = "Pasted cells"
 
 
@@ -83,7 +84,9 @@ class Opener(QObject):
 
         def failed(problem: InputError) -> None:
             offer = partial(self._preview, name, read, path, problem)
-            if preview or (isinstance(problem, SheetError) and len(problem.sheets) > 1):
+            if isinstance(problem, FormatError):
+                self.refused.emit(str(problem), None)
+            elif preview or (isinstance(problem, SheetError) and len(problem.sheets) > 1):
                 offer()
             else:
                 readable = path is None or (path.is_file() and path.stat().st_size)

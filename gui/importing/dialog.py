@@ -20,8 +20,7 @@ from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.base.wording import counted
 from engine.io.read.options import ReadOptions
-from engine.io.read.outcome import Reading
-from engine.io.read.reading import SheetError
+from engine.io.read.outcome import Reading, SheetError
 from engine.io.read.sheet_map import Role
 from gui.state.runner import Runner
 
@@ -143,6 +142,7 @@ class ImportDialog(QDialog):
         scrolled = self.sheet.verticalScrollBar().value()
         self.sheet.cells.show_map(reading.sheet_map)
         self.sheet.verticalScrollBar().setValue(scrolled)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.sheet), reading.has_layout)
         self.preview.setEnabled(True)
         self.notices.setPlainText("\n".join(f"• {notice.message}" for notice in reading.notices) or "Nothing.")
 

@@ -137,7 +137,10 @@ class OptionsForm(QWidget):
     def show_reading(self, reading: Reading) -> None:
         found = reading.options
         self.show_sheets(reading.sheets, found.sheet)
-        self.cell_range.setPlaceholderText("Automatic" + f" ({found.cell_range})" * (not self.cell_range.text()))
+        self.cell_range.setPlaceholderText("Automatic" if self.cell_range.text() else f"Automatic ({found.cell_range})")
+        if not reading.has_layout:
+            for control in (self.cell_range, self.separator, self.header, self.header_row):
+                self._form.setRowVisible(control, False)
         self.encoding.show_detected(found.encoding)
         self.separator.show_detected(found.separator)
         self.decimal.show_detected(found.decimal)

@@ -45,7 +45,7 @@ class PreviewModel(QAbstractTableModel):
             return None
         column = self._table.columns[section]
         if role == Role.ToolTipRole:
-            return tooltip(column.name)
+            return tooltip(column.described)
         if role != Role.DisplayRole:
             return None
         # The header's own eliding would cut off the second line. It needs room for margins and a bold font.

@@ -36,20 +36,15 @@ def assemble(grid: Grid, options: ReadOptions, progress: Progress) -> Reading:
         for place, cells in _cells(grid, layout.rows, wanted, name_at, options.missing_marks, progress):
             yield place, type_column(cells, options.kinds.get(cells.name), options.decimal, options.date_order, habit)
 
-    first_habit = _habit([], options)
+    first_habit = habit_of([], options)
     typed = dict(typed_columns(places, first_habit, portion(progress, 0.2, 0.9)))
     # Columns that do not show their own decimal mark or date order follow those that do.
-    if (habit := _habit(list(typed.values()), options)) != first_habit:
+    if (habit := habit_of(list(typed.values()), options)) != first_habit:
         typed.update(
             typed_columns([place for place in places if typed[place].guessed], habit, portion(progress, 0.9, 1))
         )
     columns = list(typed.values())
-    like = ReadAs(
-        decimal=options.decimal or next((column.decimal for column in columns if column.decimal), None),
-        date_order=options.date_order or next((column.date_order for column in columns if column.date_order), None),
-        minutes_first=tuple(column.column.name for column in columns if column.minutes_first),
-        middle_years=tuple((column.column.name, column.middle_year) for column in columns if column.middle_year),
-    )
+    like = read_as_of(columns, options)
     detected = replace(
         options,
         header_row=layout.header_row,
@@ -62,6 +57,15 @@ def assemble(grid: Grid, options: ReadOptions, progress: Progress) -> Reading:
     notices = [*about_others, *layout.notices, *renamed, *(notice for column in columns for notice in column.notices)]
     table = Table(tuple(column.column for column in columns))
     return Reading(table, abridged(notices), (), detected, sheet_map=sheet_map)
+
+
+def read_as_of(columns: list[Typed], options: ReadOptions) -> ReadAs:
+    return ReadAs(
+        decimal=options.decimal or next((column.decimal for column in columns if column.decimal), None),
+        date_order=options.date_order or next((column.date_order for column in columns if column.date_order), None),
+        minutes_first=tuple(column.column.name for column in columns if column.minutes_first),
+        middle_years=tuple((column.column.name, column.middle_year) for column in columns if column.middle_year),
+    )
 
 
 def _used_columns(grid: Grid, layout: Layout) -> list[int]:
@@ -97,7 +101,7 @@ def _cells(
                 step(0.8 + 0.2 * index / len(batch))
 
 
-def _habit(columns: list[Typed], options: ReadOptions) -> Habit:
+def habit_of(columns: list[Typed], options: ReadOptions) -> Habit:
     marks = {column.decimal for column in columns if column.decimal and not column.guessed}
     orders = {column.date_order for column in columns if column.date_order and not column.guessed}
     european = options.separator == ";" or marks == {","}

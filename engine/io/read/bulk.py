@@ -91,7 +91,7 @@ def _read_ends(path: Path, read_carefully: Callable[[str], Reading]) -> tuple[Re
     found, columns = sample.options, sample.table.columns
     separator = found.separator or ""
     codes = {notice.code for notice in sample.notices}
-    _require(codes <= ABOUT_THE_TOP and found.header_row and not found.missing_marks)
+    _require(sample.has_layout and codes <= ABOUT_THE_TOP and found.header_row and not found.missing_marks)
     _require(found.decimal != "," or separator != ",")
     # Every line below the header and its units must be a row of data, so no notice is about them.
     lines = (head + tail).splitlines(keepends=True)

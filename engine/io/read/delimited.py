@@ -18,9 +18,6 @@ from .text_source import NotTextError
 
 # Control characters that stand for the ends of cells and rows once quotes have been resolved.
 CELL_END, ROW_END = "\x1f", "\x1e"
-OTHER_FORMAT = re.compile(
-    r'\s*(?:(?P<json>(?:\[\s*)?\{\s*"[^"]*"\s*:)|(?P<pdf>%PDF-)|<(?:!doctype|html|table|\?xml)[ >])', re.I
-)
 # Instruments fill out a field of fixed width with zero bytes.
 PADDING = re.compile(r"(?<!\0)\0++(?=[\r\n\t,;]|\Z)")
 CONTROL = re.compile(r"[\x01-\x08\x0e-\x1d]")
@@ -36,9 +33,6 @@ def split_text(pieces: Iterable[str], separator: str | None, notices: list[Notic
         raise InputError("The separator must be one character, and not a quote or a line end. Try a comma or a tab.")
     texts = _whole_lines(pieces, notices)
     first = next(texts, "")
-    if other := OTHER_FORMAT.match(first):
-        kind = "JSON" if other["json"] else "PDF" if other["pdf"] else "HTML or XML"
-        raise InputError(f"This is {kind}, not a table in plain text. Export it as CSV or xlsx, or paste its cells.")
     if declared := re.match(r'"?sep=([^"\n])"?\n', first, re.IGNORECASE):  # Excel's way to state the separator
         separator, first = separator or declared[1], first[declared.end() - 1 :]
     lines = sample_lines(first)

@@ -20,9 +20,9 @@ from ...project.project import Project
 from ...project.stacking import stacked_table
 from .kinds import as_kind
 from .options import AUTOMATIC, ReadOptions
-from .outcome import Reading
+from .outcome import Reading, SheetError
 from .ranges import CellRange
-from .reading import SheetError, read_file, with_codes_read
+from .reading import read_file, with_codes_read
 from .wording import quoted
 
 

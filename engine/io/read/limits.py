@@ -4,6 +4,7 @@ from ...base.problems import InputError
 
 MAX_BYTES = 2 * 1024**3
 MAX_UNTIDY_BYTES = 600 * 1024**2  # such a file is held as text, in about ten times its size
+MAX_DOCUMENT_CHARACTERS = 200 * 1024**2  # JSON and XML are held whole, as objects
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 50_000
 MAX_CELLS = 250_000_000
@@ -26,6 +27,14 @@ def check_untidy_bytes(size: int) -> None:
         raise InputError(
             f"A file over {MAX_UNTIDY_BYTES // 1024**2} MB must be plain UTF-8 rows under a header, with no notes, "
             "totals or unusual cells, and is read with no range. Save it so, or save a sample of its rows."
+        )
+
+
+def check_document_size(characters: int) -> None:
+    if characters > MAX_DOCUMENT_CHARACTERS:
+        raise InputError(
+            f"The limit for JSON and Prism files is {MAX_DOCUMENT_CHARACTERS // 1024**2} MB. "
+            "Save the table as Parquet or CSV."
         )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ...base.problems import Notice
+from ...base.problems import InputError, Notice
 from ...base.wording import counted
 from ...data.read_as import ReadAs
 from ...data.table import Table
@@ -15,6 +15,14 @@ from .sheet_map import SheetMap
 
 CHOSEN_OPTIONS = "chosen-options"  # a record, not a warning
 MOST_NOTICES_OF_A_KIND = 20
+
+
+class SheetError(InputError):
+    """A sheet cannot be read. It lists the file's sheets, so that the user can be offered another."""
+
+    def __init__(self, message: str, sheets: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.sheets = sheets
 
 
 class Reading(Struct, frozen=True, eq=False):
@@ -42,6 +50,11 @@ class Reading(Struct, frozen=True, eq=False):
         choices = "; ".join(chosen.in_words())
         stated = [Notice(CHOSEN_OPTIONS, f"The table was read with these choices: {choices}.")] if choices else []
         return (*stated, *self.notices)
+
+    @property
+    def has_layout(self) -> bool:
+        """Whether the file is cells among which the table was found, and not a set of named columns."""
+        return self.sheet_map.chosen is not None
 
     @property
     def needs_preview(self) -> bool:

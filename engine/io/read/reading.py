@@ -1,6 +1,7 @@
 """Read a table from a file or from pasted text. polars and calamine load only when a read starts."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -8,27 +9,20 @@ from msgspec.structs import replace
 from ...base.problems import InputError, Notice
 from ...base.progress import Progress, portion, unreported
 from ...data.table import Column
-from .limits import check_bytes, check_untidy_bytes
+from .formats import Format, FormatError, format_of, text_format
+from .limits import check_bytes, check_document_size, check_untidy_bytes
 from .missing_codes import without_missing_codes
 from .options import AUTOMATIC, ReadOptions
-from .outcome import Reading, abridged
+from .outcome import Reading, SheetError, abridged
 from .wording import quoted
 
-WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+NAMED_AS = dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "a workbook")
+NAMED_AS |= {".parquet": "a Parquet file", ".sav": "an SPSS file", ".dta": "a Stata file"}
 SPLITTING_SHARE = 0.5
 
 
-class SheetError(InputError):
-    """A sheet cannot be read. It lists the workbook's sheets, so that the user can be offered another."""
-
-    def __init__(self, message: str, sheets: tuple[str, ...]) -> None:
-        super().__init__(message)
-        self.sheets = sheets
-
-
 def read_table(path: Path, options: ReadOptions = AUTOMATIC, progress: Progress = unreported) -> Reading:
-    """Read a text file or a workbook, whichever its content shows it to be."""
+    """Read a file in whichever format its content shows it to be."""
     return _as_chosen(read_file(path, options, progress), options)
 
 
@@ -45,10 +39,17 @@ def read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
         if path.exists() and not path.is_file():
             raise InputError(f"{quoted(path.name)} is not a file. Choose a CSV file or a workbook.")
         check_bytes(path.stat().st_size)
-        with path.open("rb") as file:
-            is_workbook = file.read(4) in WORKBOOK_SIGNATURES
-        if is_workbook:
-            return _read_workbook(path, options, progress)
+        match format_of(path):
+            case "workbook":
+                return _read_workbook(path, options, progress)
+            case "parquet":
+                from .parquet import read_parquet
+
+                return read_parquet(path, options, progress)
+            case "spss" | "stata" as found:
+                from .labelled import read_labelled
+
+                return read_labelled(path, found == "stata", options, progress)
         return _read_text_file(path, options, progress)
     except OSError as error:
         raise InputError(
@@ -78,11 +79,11 @@ def _read_text_file(path: Path, options: ReadOptions, progress: Progress) -> Rea
         pieces = decoded(path, encoding, portion(rest, 0, SPLITTING_SHARE))
         reading = _read_pieces(pieces, replace(options, encoding=encoding), rest)
     except (NotTextError, EncodingError) as error:
-        if path.suffix.lower() not in WORKBOOK_SUFFIXES:
+        if path.suffix.lower() not in NAMED_AS:
             raise
-        raise InputError(
-            f"{quoted(path.name)} is named as a workbook, but it is damaged or is another kind of file. "
-            "Get a new copy of it, or repair it in a spreadsheet program."
+        raise FormatError(
+            f"{quoted(path.name)} is named as {NAMED_AS[path.suffix.lower()]}, but it is damaged or is another kind "
+            "of file. Get a new copy of it, or repair it in the program that made it."
         ) from error
     if options.encoding or encoding.startswith("utf"):
         return reading
@@ -96,8 +97,12 @@ def _read_pieces(pieces: Iterable[str], options: ReadOptions, progress: Progress
     from .assembly import assemble
     from .delimited import split_again, split_text
 
+    pieces = iter(pieces)
+    first = next(pieces, "")
+    if (found := text_format(first)) != "text":
+        return _read_document(found, chain([first], pieces), options, portion(progress, SPLITTING_SHARE, 1))
     notices: list[Notice] = []
-    grid, separator = split_text(pieces, options.separator, notices)
+    grid, separator = split_text(chain([first], pieces), options.separator, notices)
     if options.separator is None and (again := split_again(grid, notices)):
         grid, separator = again
         message = "Each row was one cell, so it was split. Set the separator if that is wrong."
@@ -105,6 +110,17 @@ def _read_pieces(pieces: Iterable[str], options: ReadOptions, progress: Progress
     options = replace(options, sheet=None, separator=separator)
     reading = assemble(grid, options, portion(progress, SPLITTING_SHARE, 1))
     return replace(reading, notices=(*notices, *reading.notices))
+
+
+def _read_document(found: Format, pieces: Iterable[str], options: ReadOptions, progress: Progress) -> Reading:
+    from .json_tables import read_json
+    from .prism import read_prism
+
+    whole, size = [], 0
+    for piece in pieces:
+        whole.append(piece)
+        check_document_size(size := size + len(piece))
+    return (read_json if found == "json" else read_prism)("".join(whole), options, progress)
 
 
 def _read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Reading:

@@ -35,6 +35,7 @@ class _Column(Struct, omit_defaults=True):
     formula: str = ""
     heading: str = ""
     read_kind: Kind | None = None
+    label: str = ""
 
 
 class _Table(Struct):
@@ -43,7 +44,10 @@ class _Table(Struct):
 
 
 def table_json(table: Table) -> _Table:
-    columns = [_Column(c.name, c.kind, len(c.levels), c.unit, c.formula, c.heading, c.read_kind) for c in table.columns]
+    columns = [
+        _Column(c.name, c.kind, len(c.levels), c.unit, c.formula, c.heading, c.read_kind, c.label)
+        for c in table.columns
+    ]
     return _Table(table.row_count, columns)
 
 
@@ -96,7 +100,8 @@ def read_table(archive: ZipFile, entry: Any, progress: Progress) -> Table:
                 block = values[start : start + _BLOCK]
                 block[:] = np.frombuffer(numbers.read(block.nbytes), "<f8", len(block))
             own = tuple(islice(levels, item.levels))
-            column = Column(item.name, item.kind, values, own, item.unit, item.formula, item.heading, item.read_kind)
+            about = item.unit, item.formula, item.heading, item.read_kind, item.label
+            column = Column(item.name, item.kind, values, own, *about)
             if len(column.levels) != item.levels or not _holds_its_kind(column):
                 raise Damaged(f"the values of “{item.name}” do not suit a {item.kind} column")
             columns.append(column)

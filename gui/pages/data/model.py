@@ -93,6 +93,8 @@ class RowModel(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return str(self.order[section] + 1) if section < len(self.order) else None
         title = self.column_at(section).title if 0 < section <= len(self.names) else "Role"
+        if role == Role.ToolTipRole and 0 < section <= len(self.names):
+            title = self.column_at(section).described
         return title if role == Role.DisplayRole else tooltip(f"{title}: click to sort by it, and to see its settings.")
 
     def flags(self, index: Index) -> Qt.ItemFlag:

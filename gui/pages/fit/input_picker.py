@@ -54,7 +54,8 @@ class _Inputs(QAbstractListModel):
             return Qt.CheckState.Checked if name in self._ticked else Qt.CheckState.Unchecked
         if role in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleDescriptionRole):
             flag = self.warnings.by_name.get(name)
-            text = flag.message if flag else f"{name}: {self.facts(name)}"
+            column = self.document.project.table.by_name.get(name)
+            text = flag.message if flag else f"{column.described if column else name}: {self.facts(name)}"
             return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
         return name if role == Qt.ItemDataRole.DisplayRole else None
 

@@ -28,7 +28,7 @@ class StartPage(Page):
         self.open_button = primary_button("Open a file…", "A table, a workbook or a saved project.", opener.choose_file)
         self.paste_button = button("Paste cells", "Open cells that you copied in a spreadsheet.", opener.paste, "paste")
         picture = QLabel(pixmap=icon("open").pixmap(2 * WIDE))
-        words = heading("Drop a table here"), Text("CSV, Excel or a Foldlab project", muted=True)
+        words = heading("Drop a table here"), Text("CSV, Excel, SPSS, Stata, Prism, Parquet, JSON or a project", muted=True)
         for label in (picture, *words):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         own = Card(picture, *words, self.open_button, self.paste_button, margin=WIDE)

@@ -5,7 +5,8 @@ import pytest
 
 from engine.io.read.later_files import read_to_predict
 from engine.io.read.options import ReadOptions
-from engine.io.read.reading import SheetError, read_text
+from engine.io.read.outcome import SheetError
+from engine.io.read.reading import read_text
 from engine.project.project import new_project
 
 

@@ -13,7 +13,8 @@ from engine.base.problems import InputError
 from engine.base.progress import Cancelled
 from engine.io.read import limits, workbooks
 from engine.io.read.options import ReadOptions
-from engine.io.read.reading import SheetError, read_table
+from engine.io.read.outcome import SheetError
+from engine.io.read.reading import read_table
 
 # samples/towns.xls holds these rows on its second sheet, written with xlwt.
 ROWS = [
