@@ -16,6 +16,7 @@ from .codes import are_number_codes
 from .column_cells import Cells, Habit, Typed
 from .date_columns import date_column, is_serial, with_digit_dates
 from .number_columns import number_column
+from .periods import numbered_weeks
 from .worded_numbers import without_extra
 from .years import without_year
 
@@ -35,6 +36,8 @@ def type_column(
     if kind == "category":
         return _category(cells)
     dated = kind == "date" or (kind is None and DATE_NAME.match(cells.name) is not None)
+    if kind != "number" and (days := numbered_weeks(cells, dated)) is not None:
+        return date_column(cells, days, order, habit)
     if kind != "number" and not found.plain.all():
         days = without_year(cells, dated, dict(habit.like.middle_years).get(cells.name))
         if days is not None and not np.isnan(days).all():

@@ -8,6 +8,7 @@ from ...data.table import SECONDS_PER_DAY, Column, date_text
 from .column_cells import Cells, Habit, Typed, finished
 from .dates import ORDERS, read_dates
 from .options import ORDER_WORDS
+from .periods import local_days, longer_periods
 from .years import STAND_IN_YEAR, in_one_century, years_of
 
 SERIAL_OF_1970 = 25_569
@@ -34,6 +35,8 @@ def is_serial(numbers: Floats) -> Bools:
 
 def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Habit, has_year: bool = True) -> Typed:
     found, middle = cells.spellings, dict(habit.like.middle_years).get(cells.name)
+    if (local := local_days(cells)) is not None:
+        days = local
     if has_year and found.short_year.any():
         days = np.stack([in_one_century(each, found.short_year, middle) for each in days])
     readable = dict(zip(ORDERS, np.count_nonzero(~np.isnan(days), axis=1), strict=True))
@@ -67,11 +70,18 @@ def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Hab
             f"{years.min()} to {years.max()}. If that is wrong, set the date order or write full years."
         )
         notices.append(cells.notice("two-digit-years", message))
-    if found.zoned.any():
+    if found.zoned.any() and local is None:
         message = f"times with an offset, such as {cells.examples(found.zoned, 1)}, were converted to UTC."
         notices.append(cells.notice("time-zones", message))
     matters = not all(np.array_equal(values, other, equal_nan=True) for other in days)
-    column = Column(cells.name, "date", finished(cells, values, "date", notices))
+    if (longer := longer_periods(cells, values)).any():
+        message = (
+            f"years or quarters, such as {cells.examples(longer, 1)}, are listed beside the shorter periods within "
+            "them, so they were left missing. To use them instead, save them as a table of their own."
+        )
+        notices.append(cells.notice("mixed-periods", message))
+    values = np.where(longer, np.nan, finished(cells, np.where(longer, 0, values), "date", notices))
+    column = Column(cells.name, "date", values)
     middle = STAND_IN_YEAR if not has_year else int(years.min() + years.max()) // 2 if len(years) else None
     return Typed(column, tuple(notices), None, order if matters else None, bool(differing.any()), middle_year=middle)
 

@@ -48,6 +48,8 @@ REWRITES = (
 )
 _OFFSETS = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "cet": 1, "cest": 2}
 ZONES = {f" {name}": f" {hours:+03}" for name, hours in _OFFSETS.items()}
+_WEEK = r"(?:w|wk|week|kw|cw)\.?[- ]?([0-9]{1,2})"
+_WEEK_FIRST, _ISO_WEEK = rf"^{_WEEK}[-/, ]+([0-9]{{4}})$", rf"^([0-9]{{4}})[-/_ ]?{_WEEK}(?:-([1-7]))?$"
 ISO_FORMATS = {
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$": "%Y-%m-%d",
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?$": "%Y-%m-%d %H:%M:%S%.f",
@@ -88,7 +90,22 @@ def read_dates(cells: pl.Series) -> Dates:
         spelled, places = _from_parts(text.filter(matching)), left[matching.to_numpy()]
         found.days[:, places] = spelled.days
         found.short_year[places], found.zoned[places] = spelled.short_year, spelled.zoned
+    if text.str.contains("w", literal=True).any():
+        parts = text.str.replace(_WEEK_FIRST, "${2}w${1}").str.extract_groups(_ISO_WEEK).struct.unnest()
+        years, weeks, weekdays = parts.cast(pl.Float64).to_numpy().T
+        found.days[:, left] = np.fmax(found.days[:, left], week_starts(years, weeks) + np.nan_to_num(weekdays - 1))
     return found
+
+
+def week_starts(years: Floats, weeks: Floats) -> Floats:
+    """The Monday of each ISO 8601 week. If a week 53 is none of those, they start on Sunday, as in epidemiology."""
+
+    def starts(first_weekday: int) -> Floats:
+        fourths = (_days(years + later, np.ones(len(years)), np.full(len(years), 4.0)) for later in (0, 1))
+        first, following = (fourth - (fourth + 3 - first_weekday) % 7 for fourth in fourths)
+        return np.where((weeks >= 1) & (first + 7 * weeks <= following), first + 7 * (weeks - 1), np.nan)
+
+    return min(starts(0), starts(6), key=lambda days: np.count_nonzero(np.isnan(days)))
 
 
 def read_clocks(cells: pl.Series) -> Floats:
