@@ -12,7 +12,7 @@ from ..base.wording import capitalised, counted, isolated
 from ..data.phrases import digits_for, number_text, with_unit
 from ..data.table import Column
 from ..models.fit import Fit
-from ..models.forecast.series import BLEND, LAST_SEASON, LAST_VALUE, Forecaster
+from ..models.forecast.forecaster import COMBINATION, LAST_SEASON, LAST_VALUE, Forecaster
 from ..models.forecast.steps import period_text, step_notices, step_noun, steps_text, time_text
 from .inference.model import FittedModel
 from .inference.prediction import interval_basis, predict
@@ -210,7 +210,7 @@ class Outlook(Struct, frozen=True, eq=False, dict=True):
     def _errors(self) -> Floats:
         """(methods, origins): each RMSE."""
         evaluation, origins = self.study.evaluation, range(self.study.split.folds.count)
-        return np.sqrt([[evaluation.fold_mse(at, fold) for fold in origins] for at in range(BLEND + 1)])
+        return np.sqrt([[evaluation.fold_mse(at, fold) for fold in origins] for at in range(COMBINATION + 1)])
 
     def _size(self, method: int) -> str:
         return typical_error(self.study.project, self.study.sweep.without_rounding(self.study.sweep.cv_mse[method]))

@@ -4,8 +4,10 @@ import inspect
 import re
 from types import ModuleType
 
+_LEFT_OUT = re.compile(r"(?m)^(from \S+ import \([^)]*\)|from|import| +pulse\(\)).*\n+")
+
 
 def carried(*modules: ModuleType) -> str:
     """Their text, without imports or reports of progress."""
     texts = (inspect.getsource(module) for module in modules)
-    return "\n\n\n".join(re.sub(r"(?m)^(from|import| +pulse\(\)).*\n+", "", text).strip() for text in texts)
+    return "\n\n\n".join(_LEFT_OUT.sub("", text).strip() for text in texts)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from engine.models.forecast.calendar import Calendar
+from engine.models.forecast.series import Series
 from engine.project import edits
 from tests.engine.projects import project_of
 
@@ -25,6 +27,12 @@ def sales(count=120, seed=0):
 
 def walk(count=200, seed=0):
     return 100 + np.cumsum(np.random.default_rng(seed).normal(size=count))
+
+
+def series_of(y, season=1, inputs=None, **calendar):
+    """On the steps 0, 1, 2 and so on."""
+    inputs = np.zeros((len(y), 0)) if inputs is None else inputs
+    return Series(Calendar(0.0, 1.0, False, season=season, **calendar), 0, y, 1.0 * ~np.isnan(y), inputs)
 
 
 def forecasting(y, day=None, horizon=12, test_fraction=0, **settings):

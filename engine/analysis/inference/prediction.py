@@ -9,7 +9,7 @@ from ...base.wording import counted
 from ...data.levels import respelled
 from ...data.sample import Sample, Variable
 from ...data.table import Column, Table
-from ...models.forecast.series import Forecaster
+from ...models.forecast.forecaster import Forecaster
 from ..advice import unseen_notices
 from .model import FittedModel
 
@@ -52,7 +52,7 @@ def predict(model: FittedModel, x: Floats) -> Predictions:
 def interval_basis(model: FittedModel) -> str:
     """Which kind of interval it has, and how well that has held."""
     if isinstance(forecaster := model.fit.predictor, Forecaster):
-        origins = counted(len(np.unique(forecaster.trials[0])), "earlier origin")
+        origins = counted(len(forecaster.backtest.origins), "earlier origin")
         return f"The 95% interval comes from this method's misses from {origins}."
     borrows = model.weighting and not model.weighting.follows_the_model
     return _basis(model) + " A new row is given the weight of fitted rows like it." * bool(borrows)

@@ -1,7 +1,4 @@
-"""The steps that some times keep to, and the season that goes with them. It reads times only, never y.
-
-It needs numpy alone, since an exported script carries its text.
-"""
+"""The steps that some times keep to, and the season that goes with them. It reads times only, never y."""
 
 from dataclasses import dataclass, replace
 
@@ -9,7 +6,8 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 
-_YEAR, _DAY_MS = 365.2425, 86_400_000
+_YEAR, _MONTH, _DAY_MS, _HOUR_MS = 365.2425, 30.44, 86_400_000, 3_600_000
+_SHORTEST_SUMMER = 20  # days between two clock changes
 _LONGEST_SEASON = 1440  # the minutes of a day
 _RARE = 0.2  # beside the busiest one, a weekday or an hour with this share of rows is closed
 
@@ -27,9 +25,33 @@ class Calendar:
     open: tuple[int, ...] = (0,)  # the ticks of each week that are steps
     season: int = 1  # in steps; 1 is none
     season_name: str = "season"
-    cycle: float = 0.0  # the steps in a longer, smooth swing: the year of daily rows, or the week of hourly ones
+    cycle: float = 0.0  # the steps in a second, longer season: the year of daily rows, or the week of hourly ones
+    month_days: tuple[int, ...] = ()  # if the steps are these days of each month, where 31 is the last
+    # The times from which the steps lie an hour off, and then on again, and so on: a clock change, seen from UTC.
+    clock_changes: tuple[float, ...] = ()
+    clock_shift: float = 0.0  # in days
+
+    @property
+    def yearly(self) -> bool:
+        """Whether a step is a year or more."""
+        if self.day:
+            return self.tick >= 12
+        return not self.dated and self.tick >= 1 and 1500 <= self.origin <= 2200
+
+    @property
+    def outer_season(self) -> int:
+        """The cycle, if it is a whole number of seasons, and otherwise 1."""
+        return int(self.cycle) if self.cycle > self.season and self.cycle % self.season == 0 else 1
+
+    @property
+    def smooth_cycle(self) -> float:
+        """The cycle, if it is no whole number of steps, and otherwise 0."""
+        return self.cycle if self.cycle % 1 else 0.0
 
     def ticks(self, times: Floats) -> Floats:
+        times = _unshifted(times, self._shifts(times)) if self.clock_changes else times
+        if self.month_days:
+            return _among_month_days(times, self.month_days)
         counted = _months(times) if self.day else np.floor(times) if self.whole_days else times
         return np.clip((counted - self.origin) / self.tick, -1e15, 1e15)
 
@@ -41,16 +63,24 @@ class Calendar:
     def times(self, steps: Ints) -> Floats:
         weeks, within = np.divmod(steps, len(self.open))
         counted = self.origin + self.tick * (weeks * self.week + np.array(self.open)[within])
+        if self.month_days:
+            months, places = np.divmod(steps, len(self.month_days))
+            return np.asarray(np.choose(places, [_days_in(months, day) for day in self.month_days]))
         if self.day:
             return _days_in(counted, self.day)
+        if self.whole_days:
+            return np.asarray(np.rint(counted))
         if self.dated:
-            return np.asarray(np.rint(counted) if self.whole_days else np.rint(counted * _DAY_MS) / _DAY_MS)
+            return _unshifted(counted, -self._shifts(counted))
         return np.asarray(np.round(counted, 6 - int(np.floor(np.log10(self.tick)))))
 
     def offsets(self, times: Floats) -> Floats:
         """How far each time is from its step, in ticks."""
         ticks = self.ticks(times)
         return np.where(np.isin(np.rint(ticks) % self.week, self.open), np.abs(ticks - np.rint(ticks)), 1.0)
+
+    def _shifts(self, times: Floats) -> Floats | float:
+        return np.searchsorted(self.clock_changes, times) % 2 * self.clock_shift if self.clock_changes else 0.0
 
 
 def calendar_of(times: Floats, dated: bool) -> Calendar:
@@ -60,10 +90,33 @@ def calendar_of(times: Floats, dated: bool) -> Calendar:
         return Calendar(float(times[0]), 1.0, dated)
     if not dated:
         return _of_numbers(times)
+    changes, shift = _clock_changes(times)
+    if changes:
+        times = _unshifted(times, np.searchsorted(changes, times) % 2 * shift)
     days = np.unique(np.floor(times))
     if len(days) < 0.9 * len(times) or len(days) < 2:
-        return _within_days(times)
-    return _by_months(days) or _by_days(days)
+        calendar = _within_days(times)
+    else:
+        calendar = _by_month_days(days) or _by_months(days) or _by_days(days)
+    return replace(calendar, clock_changes=changes, clock_shift=shift)
+
+
+def _clock_changes(times: Floats) -> tuple[tuple[float, ...], float]:
+    """Of steps that keep to a local clock: one gap is an hour short and, months later, one is an hour long."""
+    gaps = np.rint(np.diff(times) * _DAY_MS) / _HOUR_MS
+    usual = min(float(np.quantile(gaps, 0.5, method="lower")), 24)
+    if usual < 2 or usual % 1:
+        return (), 0.0
+    excess = gaps - usual * np.maximum(np.ceil(gaps / usual - 0.5), 1)
+    odd = np.flatnonzero(excess)
+    alternate = np.all(np.abs(excess[odd]) == 1) and np.all(np.diff(excess[odd]))
+    if not len(odd) or not alternate or np.any(np.diff(times[odd]) < _SHORTEST_SUMMER):
+        return (), 0.0
+    return tuple(((times[odd] + times[odd + 1]) / 2).tolist()), float(excess[odd[0]]) / 24
+
+
+def _unshifted(times: Floats, shifts: Floats | float) -> Floats:
+    return np.asarray(np.rint((times - shifts) * _DAY_MS) / _DAY_MS)
 
 
 def _usual_gap(times: Floats) -> float:
@@ -88,6 +141,28 @@ def _of_numbers(times: Floats) -> Calendar:
         if abs(gap * season - 1) < 0.05:
             return replace(_even(times, 1 / season, False), season=season, season_name="year")
     return _even(times, float(f"{gap:.9g}"), False)
+
+
+def _by_month_days(days: Floats) -> Calendar | None:
+    """Such as the 1st and the 15th. Some may have been moved off a weekend."""
+    months, gaps = _months(days), np.diff(days)
+    if not 6 <= np.median(gaps) <= 25 or len(days) < 4 or not (gaps % gaps.min()).any():
+        return None
+    dates = np.where(days == _days_in(months, 31), 31, days - _days_in(months, 1) + 1).astype(int)
+    counts = np.bincount(dates)
+    usual = np.flatnonzero(counts > max(len(np.unique(months)) / 2, 1))
+    if len(usual) < 2 or np.diff(usual).min() < 4 or counts[usual].sum() < 0.55 * len(days):
+        return None
+    count, month_days = len(usual), tuple(usual.tolist())
+    return Calendar(0.0, 1.0, True, season=count, season_name="month", cycle=12.0 * count, month_days=month_days)
+
+
+def _among_month_days(times: Floats, month_days: tuple[int, ...]) -> Floats:
+    months, count = _months(times), len(month_days)
+    around = [month_days[-1] - _MONTH, *month_days, month_days[0] + _MONTH]
+    return np.asarray(
+        months * count + np.interp(np.floor(times) - _days_in(months, 1) + 1, around, range(-1, count + 1))
+    )
 
 
 def _by_months(days: Floats) -> Calendar | None:
@@ -139,7 +214,7 @@ def _months(days: Floats) -> Floats:
     return np.floor(days).clip(-1e9, 1e9).astype(int).astype("datetime64[D]").astype("datetime64[M]").astype(float)
 
 
-def _days_in(months: Floats, day: int | str) -> Floats:
+def _days_in(months: Floats | Ints, day: int | str) -> Floats:
     """A day that a month lacks is its last."""
     first, following = ((months + more).astype(int).astype("datetime64[M]").astype("datetime64[D]") for more in (0, 1))
     if isinstance(day, int):

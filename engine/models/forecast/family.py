@@ -10,8 +10,22 @@ from ...base.settings import Setting, Settings, changed
 from ...data.sample import Sample, Variable
 from ..carried import carried
 from ..family import Axis, Family, Path
-from . import calendar, methods, series
-from .series import BLEND, LAST_SEASON, LAST_VALUE, Forecaster, Series
+from . import (
+    box_cox,
+    calendar,
+    combination,
+    forecaster,
+    intermittent,
+    intervals,
+    members,
+    naive,
+    panel,
+    regression,
+    seasons,
+    series,
+)
+from .forecaster import COMBINATION, LAST_SEASON, LAST_VALUE, Batch, Forecaster
+from .series import Series
 from .steps import calendar_for
 
 OUT_OF_ORDER = "A forecast must be validated in the order of its x. Choose the method “In time order”, by that column."
@@ -30,14 +44,13 @@ _SEASON = Setting(
     low=1,
     high=1440,
 )
-_CANDIDATES = {"last": "the last value", "season": "the last season", "blend": "the blended forecast"}
+_CANDIDATES = {"last": "the last value", "season": "the last season", "blend": "the combined forecast"}
 _SCRIPT = """
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache, partial
-from itertools import product
+from functools import cached_property
 
-Floats = Ints = np.ndarray
+Bools = Floats = Ints = np.ndarray
 
 
 {{ family.source() }}
@@ -54,8 +67,8 @@ class Forecast(BaseEstimator):
         if calendar.season != {{ family.season }}:
             calendar = replace(calendar, season={{ family.season }}, cycle=0.0)
 {% endif %}
-        series = Series.of(calendar, times, np.asarray(y), sample_weight)
-        self.forecaster_ = Forecaster(series, self.complexity, {{ family.horizon }})
+        series = Series.of(calendar, calendar.steps(times), np.asarray(y), sample_weight, X.to_numpy()[:, 1:])
+        self.forecaster_ = Forecaster(Batch([series], {{ family.horizon }}), 0, self.complexity)
         return self
 
     def predict(self, X):
@@ -94,8 +107,10 @@ class Forecast(Family, Settings, frozen=True, tag="forecast"):
         times = sample.x[:, 0]
         if sample.times is None or not np.array_equal(sample.times, times):
             raise InputError(OUT_OF_ORDER, "validation")
-        found = Series.of(calendar_for(sample.variables[0], times, self.season), times, sample.y, sample.weights)
-        fits: list[Forecaster | str] = [Forecaster(found, at, self.horizon) for at in (LAST_VALUE, LAST_SEASON, BLEND)]
+        steps = calendar_for(sample.variables[0], times, self.season)
+        found = Series.of(steps, steps.steps(times), sample.y, sample.weights, sample.x[:, 1:])
+        batch = Batch([found], self.horizon)
+        fits: list[Forecaster | str] = [Forecaster(batch, 0, at) for at in (LAST_VALUE, LAST_SEASON, COMBINATION)]
         if found.calendar.season == 1:
             fits[LAST_SEASON] = "These times have no season. If the pattern repeats, set the season length."
         elif len(found) < found.calendar.season:
@@ -109,4 +124,17 @@ class Forecast(Family, Settings, frozen=True, tag="forecast"):
 
     @staticmethod
     def source() -> str:
-        return carried(calendar, methods, series)
+        return carried(
+            calendar,
+            series,
+            panel,
+            naive,
+            box_cox,
+            regression,
+            seasons,
+            members,
+            intermittent,
+            combination,
+            intervals,
+            forecaster,
+        )

@@ -59,6 +59,8 @@ def step_notices(time: Variable, times: Floats, calendar: Calendar) -> list[Noti
 
 
 def step_noun(calendar: Calendar, time: Variable) -> str:
+    if calendar.month_days:
+        return "half month" if len(calendar.month_days) == 2 else "period"
     if calendar.day:
         return _MONTHS.get(int(calendar.tick), "period")
     if not calendar.dated:
@@ -88,5 +90,5 @@ def period_text(value: float, calendar: Calendar) -> str:
 
 def usual_horizon(calendar: Calendar, steps: int) -> int:
     """A season or two, where there are steps enough to check that several times."""
-    season = calendar.season
+    season = max(calendar.season, 3 * len(calendar.month_days))
     return max(min(5 if season == 1 else 2 * season if season < 12 else season, steps // 3), 1)

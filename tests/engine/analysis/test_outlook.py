@@ -30,8 +30,9 @@ def test_folds_are_one_horizon_long_and_end_at_the_last_step():
     assert rolling_folds(np.arange(14), 3, 2, None).labels.tolist() == [-1] * 5 + [0] * 3 + [1] * 3 + [2] * 3
     gappy = np.array([13, 0, 1, 2, 3, 4, 5, 6, 7, 7, 11])
     assert rolling_folds(gappy, 3, 2, None).labels.tolist() == [1, -1, -1, -1, -1, -1, 0, 0, 0, 0, 1]
-    with pytest.raises(InputError, match="Forecast at most 10"):
-        rolling_folds(np.arange(14), 11, 1, None)
+    assert rolling_folds(np.arange(14), 24, 1, None).labels.tolist() == [-1] * 4 + [0] * 10
+    with pytest.raises(InputError, match="at least 4"):
+        rolling_folds(np.arange(3), 1, 1, None)
 
 
 def test_the_record_is_what_a_hand_calculation_gives():
@@ -107,7 +108,6 @@ def test_a_season_can_be_given_where_the_times_have_none():
         (lambda p: edits.with_validation(p, time_column="other"), "In time order"),
         (lambda p: edits.with_inputs(p, ["day", "other"]), "one input"),
         (lambda p: edits.with_model(p, forecast=0), "steps ahead is 0"),
-        (lambda p: edits.with_model(p, forecast=40), "at most 36"),
     ],
 )
 def test_what_cannot_be_forecast_is_refused(change, words):

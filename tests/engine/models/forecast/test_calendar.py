@@ -106,3 +106,23 @@ def test_plain_numbers(times, noun, season, coming):
 def test_times_that_cannot_be_forecast_are_refused_with_the_reason(times, words):
     with pytest.raises(InputError, match=words):
         calendar_of(times)
+
+
+@pytest.mark.parametrize("frequency", ["SMS", "SME", "SMS-16"])
+@pytest.mark.parametrize("off_weekends", [False, True])
+def test_fixed_days_of_the_month(frequency, off_weekends):
+    every = pd.date_range("2020-01-01", periods=80, freq=frequency).to_numpy().astype("datetime64[D]")
+    times = (np.busday_offset(every, 0, "backward") if off_weekends else every)[:72].astype(float)
+    assert np.array_equal(np.diff(calendar_of(times).steps(times)), np.ones(71))
+    assert following(times, 8).tolist() == every[72:].astype(float).tolist()
+
+
+@pytest.mark.parametrize("zone", ["Europe/London", "America/New_York"])
+@pytest.mark.parametrize(("hours", "count"), [(2, 700), (3, 480), (6, 1400), (12, 100)])
+def test_steps_keep_to_a_local_clock_that_changes(zone, hours, count):
+    local = pd.date_range("2024-03-01", periods=count + 4, freq=f"{hours}h")
+    local = local.tz_localize(zone, nonexistent="shift_forward", ambiguous=np.ones(count + 4, bool))
+    every = local.tz_convert(None).to_numpy().astype("datetime64[ms]").astype(float) / 86_400_000
+    calendar = calendar_of(times := every[:count])
+    assert calendar.season == 24 // hours and np.array_equal(np.diff(calendar.steps(times)), np.ones(count - 1))
+    np.testing.assert_allclose(following(times, 4), every[count:], rtol=0, atol=1e-9)

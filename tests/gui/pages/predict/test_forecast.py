@@ -28,7 +28,7 @@ def band_of(plot):
 
 def test_one_step_reveals_the_latest_rows_and_forecasts_from_the_last(forecaster):
     user, plot = forecaster, forecaster.bench.fit_plot
-    assert user.shows("Blended forecast") and "95% prediction" in [key.text for key in plot.keys]
+    assert user.shows("Combined forecast") and "95% prediction" in [key.text for key in plot.keys]
     assert user.document.look_count == 0 and band_of(plot).x[0] == months(63)[-1] and "7 test rows" in plot.note
     assert user.bench.result.scores.reveal_button.text() == "Reveal and forecast"
     user.click(user.bench.result.scores.reveal_button)
@@ -71,7 +71,7 @@ def test_the_example_opens_onto_a_forecast_from_its_last_row(user):
     user.document.load(next(each for each in list_examples(EXAMPLES) if each.key == "employment").worked())
     user.wait()
     outlook = user.analysis.outlook
-    assert user.shows("Blended forecast") and date_text(outlook.time.values[0]) == "2016-01-01"
+    assert user.shows("Combined forecast") and date_text(outlook.time.values[0]) == "2016-01-01"
     assert outlook.high[-1] > outlook.values[-1] > outlook.history[1][-1]
     for view in ("matters", "coefficients", "actual", "residuals", "qq", "learning", "shuffles", "compare"):
         user.go("explain").open_view(view)
