@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ..base.problems import InputError, Notice
 from ..base.settings import MAX_SEED, changed
 from ..data.computed import recomputed
+from ..data.layouts import error_bars_in
 from ..data.read_as import NOT_READ, ReadAs
 from ..data.row_set import RowSet
 from ..data.sample import Variable
@@ -30,11 +31,14 @@ _MOST_OFFERED_GROUPS = 12
 
 def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = (), read_as: ReadAs = NOT_READ) -> Project:
     """A first guess at the roles: the last number column against the first date or number column."""
-    numbers = [column for column in table.columns if column.kind == "number"]
+    error_bars = set(error_bars_in(table).values())
+    measured = [column for column in table.columns if column.name not in error_bars]
+    numbers = [column for column in measured if column.kind == "number"]
     if not numbers:
         raise InputError(f"“{name}” has no column of numbers to predict. Check the file, or set a column's kind.")
     target = min(reversed(numbers), key=lambda c: (c.name.casefold() != "y", not _varies(c), _labels(c)))
-    others = [column for column in table.columns if column is not target]
+    others = [column for column in measured if column is not target]
+    others = others or [column for column in table.columns if column is not target]
     if not others:
         raise InputError(f"“{name}” has only one column. A fit needs two: an input x and a target y.")
     return with_window_defaults(new_project(table, name, target.name, (_first_input(others).name,), notices, read_as))

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..base.problems import InputError
-from ..base.wording import counted
+from ..base.wording import counted, listed
 from ..data.computed import computed_from, recomputed
 from ..data.row_set import RowSet
 from ..data.table import Column, Table
@@ -17,13 +17,20 @@ from .project import Project, table_digest
 MAX_STACKED_CELLS = 200_000_000
 
 
-def with_stacked(project: Project, names: Sequence[str], values: str, label: str) -> Project:
-    """Each row becomes one for each of the columns, and keeps its marks. The stacked column becomes y."""
+def with_stacked(
+    project: Project, names: Sequence[str], values: str, label: str, levels: Sequence[str] = ()
+) -> Project:
+    """Each row becomes one for each of the columns, and keeps its marks. The stacked column becomes y.
+
+    Columns are labelled by their names, or by `levels`, which replicates of one group have in common.
+    """
     table, changes, count = project.table, project.changes, len(names)
     values, label = " ".join(values.split()), " ".join(label.split())
     _check(project, names, values, label)
     columns = [table.column(name) for name in names]
-    stacking = Stacking(tuple(column.heading or column.name for column in columns), tuple(names), label, values)
+    stacking = Stacking(
+        tuple(column.heading or column.name for column in columns), tuple(levels or names), label, values
+    )
     long = recomputed(stacked_table(table, columns, stacking))
 
     def spread(rows: RowSet) -> RowSet:
@@ -52,6 +59,14 @@ def with_stacked(project: Project, names: Sequence[str], values: str, label: str
     return on_columns(stacked, long)
 
 
+def stacking_text(project: Project) -> str:
+    if not (stacking := project.changes.stacking):
+        return ""
+    stacked = listed([f"“{level}”" for level in dict.fromkeys(stacking.levels)], 12)
+    replicates = "the replicates of " if len(set(stacking.levels)) < len(stacking.levels) else ""
+    return f"Stacked {replicates}{stacked} into one column, “{stacking.values}”."
+
+
 def stacked_table(table: Table, columns: Sequence[Column], stacking: Stacking) -> Table:
     count, gone = len(columns), {column.name for column in columns}
     kept = [column for column in table.columns if column.name not in {*gone, stacking.label, stacking.values}]
@@ -59,8 +74,10 @@ def stacked_table(table: Table, columns: Sequence[Column], stacking: Stacking) -
         raise InputError(f"Stacked, the table would have over {MAX_STACKED_CELLS:,} cells. Stack fewer columns.")
     repeated = [replace(column, values=np.repeat(column.values, count)) for column in kept]
     units = {column.unit for column in columns}
+    levels = tuple(dict.fromkeys(stacking.levels))
+    codes = np.array([levels.index(level) for level in stacking.levels], float)
     made = (
-        Column(stacking.label, "category", np.tile(np.arange(count, dtype=float), table.row_count), stacking.levels),
+        Column(stacking.label, "category", np.tile(codes, table.row_count), levels),
         Column(
             stacking.values,
             "number",

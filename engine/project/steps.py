@@ -14,6 +14,7 @@ from ..data.table import Column
 from . import columns, edits
 from .changes import CellEdit
 from .project import Project
+from .stacking import stacking_text
 
 Topic = Literal["file", "reshape", "name", "unit", "kind", "computed", "filter", "exclusion", "deletion", "row", "cell"]
 
@@ -30,9 +31,8 @@ def data_steps(project: Project, sealed: Ints, most_rows: int = 50) -> list[Data
     """No value of a `sealed` row (ascending) is given. A step names at most `most_rows` rows, counted from 1."""
     changes = project.changes
     steps = [DataStep("file", record) for record in changes.records]
-    if stacking := changes.stacking:
-        stacked = listed([f"“{level}”" for level in stacking.levels], 12)
-        steps.append(DataStep("reshape", f"Stacked {stacked} into one column, “{stacking.values}”."))
+    if changes.stacking:
+        steps.append(DataStep("reshape", stacking_text(project)))
     for column in project.table.columns:
         if column.heading or column.unit or column.read_kind or column.formula:
             steps += _column_steps(project, column)

@@ -15,6 +15,7 @@ from engine.io.read.outcome import Reading
 from engine.io.save.journal import recovered_project
 from engine.io.save.project_file import Stamp, load_project, stamp_of
 from engine.project.edits import opened_table
+from engine.project.opening import as_it_lies
 from engine.project.project import Project
 
 Read = Callable[[ReadOptions, Progress], Reading]
@@ -43,7 +44,7 @@ def read_and_fit(name: str, read: Read, progress: Progress) -> Arrival | Doubt:
 
 def fitted(name: str, reading: Reading, progress: Progress) -> Arrival:
     """A table that no choice of columns could fit is refused, so that the window keeps what it had."""
-    project, analyst = opened_table(reading.table, name, reading.record, reading.read_as), Analyst()
+    project, analyst = as_it_lies(opened_table(reading.table, name, reading.record, reading.read_as)), Analyst()
     try:
         analyst.analyse(Request(project), progress)
     except InputError as error:

@@ -28,4 +28,4 @@ class ExamplesMenu(QMenu):
             action(self, f"Simulated: {name}", tip, "", partial(opener.open_example, make))
         self.addSeparator()
         tip = "Start with no rows, and click or paint your own points."
-        self.blank = action(self, "&Blank Canvas", tip, "Ctrl+N", partial(opener.open_example, blank_project))
+        self.blank = action(self, "&Blank Canvas", tip, "Ctrl+Alt+N", partial(opener.open_example, blank_project))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from engine.base.problems import InputError
+from engine.project.sheet import typed_project
 
 from ..classroom.classroom import Classroom
 from ..files.examples import ExamplesMenu
@@ -80,6 +81,8 @@ class Menus(QObject):
 
     def _file(self) -> QMenu:
         menu, opener, saver = self._menu("&File"), self._opener, self._saver
+        tip = "Type or paste your measurements into a blank sheet."
+        action(menu, "&New", tip, "Ctrl+N", partial(opener.open_example, typed_project))
         action(menu, "&Open…", "Open a table or a saved project.", "Ctrl+O", opener.choose_file)
         tip = "Open a table, and choose its separator, header row, dates and missing marks."
         action(menu, "&Import with Options…", tip, "Ctrl+I", partial(opener.choose_file, preview=True))

@@ -8,6 +8,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from engine.project.project import Project
+from engine.project.sheet import is_typed
+from engine.project.stacking import stacking_text
 
 from ..classroom.classroom import Classroom
 from ..files.look_keeper import LookKeeper
@@ -138,8 +140,14 @@ class MainWindow(QMainWindow):
     def _opened(self) -> None:
         self.banner.clear()
         self.classroom.leave()
-        self.pages.turn_to("fit")
-        self.pages.fit.fit_bar.draw_action.setChecked(self.document.project.table.row_count == 0)
+        project = self.document.project
+        is_new_sheet = is_typed(project) and not project.table.row_count
+        self.pages.turn_to("data" if is_new_sheet else "fit")
+        self.pages.fit.fit_bar.draw_action.setChecked(project.table.row_count == 0 and not is_new_sheet)
+        if is_new_sheet:
+            self.pages.data.start_a_row()
+        elif project.changes.stacking and not self.saver.path:
+            self.report(stacking_text(project))
         if self.opener.source:
             self.document.originals.add(self.opener.source)
             self.pages.fit.data.x_choice.setFocus()

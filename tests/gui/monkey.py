@@ -251,7 +251,7 @@ class Monkey:
         assert hidden == set(() if shown.assessment else split.sealed_rows) & set(rows.order)
         if self.window.pages.data.search.text():
             return
-        assert rows.rowCount() == document.project.table.row_count - len(document.project.deleted)
+        assert len(rows.order) == document.project.table.row_count - len(document.project.deleted)
         assert sorted(rows.order) == sorted(
             set(range(document.project.table.row_count)) - set(document.project.deleted)
         )

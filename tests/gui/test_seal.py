@@ -124,13 +124,13 @@ def test_test_rows_that_were_once_trained_on_are_not_called_fresh(student):
 
 def test_a_drawn_canvas_can_have_test_rows_and_the_next_canvas_starts_afresh(user):
     plot = user.bench.fit_plot
-    user.press("Ctrl+N")
+    user.press("Ctrl+Alt+N")
     assert not user.bench.data.problem.isVisible()
     user.drag(plot.viewport(), plot.position_of(1, 1).toPoint(), plot.position_of(9, 9).toPoint(), steps=9)
     user.type(user.bench.validation.test, "20")
     assert user.sees("2 test rows are sealed")
     user.press("Ctrl+T")
-    user.press("Ctrl+N")
+    user.press("Ctrl+Alt+N")
     assert user.document.look_count == 0
 
 

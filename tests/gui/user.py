@@ -93,6 +93,13 @@ class User:
             QTest.keyClick(widget, Qt.Key.Key_Return)
         self.wait()
 
+    def keys(self, text):
+        """Into whatever has the focus, with Tab and Enter where the text has them."""
+        for character in text:
+            key = {"\t": Qt.Key.Key_Tab, "\n": Qt.Key.Key_Return}.get(character, character)
+            QTest.keyClick(QApplication.focusWidget(), key)
+        self.wait()
+
     def choose(self, choice, text):
         assert choice.isVisible() and choice.findText(text) >= 0
         choice.showPopup()

@@ -21,6 +21,8 @@ class RowMenu(QMenu):
         super().__init__(parent, toolTipsVisible=True)
         self.document, self._show_page = document, show_page
         self.add = action(self, "&Add a Row", "Type in a new training row.", "Ctrl+Shift+A", self._add)
+        tip = "Copy the top selected cell down, or continue a series such as 1, 2 or 1, 10, 100. In the sheet, Ctrl+D."
+        self.fill = action(self, "Fill Down", tip, "", lambda: show_page().table.view.fill())
         tip = "Go to the selected rows on the Data page."
         self.locate = action(
             self, "Show in the S&heet", tip, "Ctrl+Shift+F", lambda: show_page().table.show_selection()
@@ -50,9 +52,7 @@ class RowMenu(QMenu):
         self._show_page().table.sort_by_current_column()
 
     def _add(self) -> None:
-        table = self._show_page().table
-        self.document.edit(edits.with_added_row(self.document.project, {}), "add row")
-        table.edit_row(self.document.project.table.row_count - 1)
+        self._show_page().start_a_row()
 
     def _restore(self) -> None:
         project = self.document.project

@@ -29,7 +29,7 @@ class ColumnHeadings(QHeaderView):
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         rows, theme, line = self._rows, self._rows.appearance.theme, self.fontMetrics().height()
-        column = rows.column_at(section) if 0 < section < rows.columnCount() else None
+        column = rows.column_at(section) if 0 < section <= len(rows.names) else None
         painter.fillRect(rect, theme.colour("tint" if column and column.name == self.marked else "panel"))
         painter.setPen(theme.colour("edge"))
         painter.drawLine(rect.topRight(), rect.bottomRight())
@@ -46,7 +46,7 @@ class ColumnHeadings(QHeaderView):
 
         ascending = self.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
         arrow = (" ▴" if ascending else " ▾") * (self.sortIndicatorSection() == section)
-        write((column.title if column else "Role") + arrow, area.top(), "text", bold=True)
+        write((column.title if column else "" if section else "Role") + arrow, area.top(), "text", bold=True)
         if column is None:
             return
         role, shape, flag = rows.role_of(column.name), rows.shape_of(column), self._flags.by_name.get(column.name)

@@ -3,15 +3,20 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QMenu
 
 from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.base.wording import counted
+from engine.data.table import Table
 from engine.io.read.later_files import arrival_of, read_for_project
 from engine.io.read.outcome import Reading
 from engine.project.arrivals import with_appended, with_replaced
+from engine.project.opening import as_it_lies
 from engine.project.project import Project
+from engine.project.sheet import is_typed
+from engine.project.stacking import stacking_text
 
 from ...files.later_file import LaterFile
 from ...state.document import Document
@@ -57,6 +62,7 @@ class DataPage(Page):
         self.column, self.steps = ColumnPanel(document, flags), StepsPanel(document)
         self.task, self.message = Task("Reading"), Message(appearance, "validation", wide=True)
         self.later_file = LaterFile(document, self, self.task.runner.submit, self._refuse)
+        self._laid_out: Table | None = None
         self._lay_out()
         self._connect()
         self._refresh()
@@ -64,6 +70,19 @@ class DataPage(Page):
     def ask_for_file(self, append: bool) -> None:
         title = "Append rows" if append else "Replace the data"
         self.later_file.ask(title, read_for_project, partial(self._update, append))
+
+    def start_a_row(self) -> None:
+        self.search.clear()
+        self.table.start_a_row()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Replicates or groups that were typed side by side are put to use once the typing is done."""
+        project = self.document.project
+        if is_typed(project) and not event.spontaneous() and project.table is not self._laid_out:
+            self._laid_out = project.table  # so that Undo holds
+            if (stacked := as_it_lies(project)) is not project:
+                self.document.edit(stacked, "stacking")
+                self.document.reported.emit(f"{stacking_text(stacked)} Undo keeps them apart.")
 
     def close(self) -> bool:
         self.later_file.close()
@@ -96,10 +115,11 @@ class DataPage(Page):
 
     def _refresh(self) -> None:
         project, selected = self.document.project, len(self.document.selection)
-        rows, listed = project.table.row_count - len(project.deleted), self.table.rows.rowCount()
+        rows, listed = project.table.row_count - len(project.deleted), len(self.table.rows.order)
         parts = [f"{counted(rows, 'row')} and {counted(len(project.table.columns), 'column')}"]
         parts += [f"{listed:,} found"] * (listed < rows) + [f"{selected:,} selected"] * bool(selected)
-        self.count.setText("; ".join(parts))
+        hint = "Type a row, with Tab between cells and Enter at its end. Words in the first row name the columns."
+        self.count.setText(hint if is_typed(project) and not rows else "; ".join(parts))
         self.exclude_button.setEnabled(bool(selected))
         self._mark(self.column.current)
 

@@ -16,10 +16,10 @@ from ...state.runner import Runner
 from ...widgets.controls import described, quietly
 from ...widgets.layouts import column
 from ...widgets.messages import Floating, Message
-from ...widgets.sheet import WholeNumbers
 from ...widgets.texts import cell_text
 from ...widgets.theme import Appearance
 from ..fit.flags import InputFlags
+from .grid import Grid
 from .header import ColumnHeadings
 from .model import RowModel
 
@@ -41,19 +41,16 @@ class RowTable(QWidget):
         self._sorted_by: tuple[int, bool] | None = None  # a section, and whether descending
         self._wanted = ""
         self._syncing = False
-        tip = "Double-click a cell to edit it; right-click to exclude or delete rows. Your file is never changed."
-        self.view = view = described(QTableView(), "Rows", tip)
+        tip = "Type or paste as in a spreadsheet; right-click to exclude or delete rows. Your file is never changed."
+        self.view = view = described(Grid(self.rows), "Rows", tip)
         self.headings = ColumnHeadings(self.rows, flags)
         view.setHorizontalHeader(self.headings)
         view.setModel(self.rows)
-        view.setItemDelegate(WholeNumbers(view))
         view.setFrameShape(QTableView.Shape.NoFrame)
         view.setCornerButtonEnabled(False)
-        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         view.setTabKeyNavigation(False)
         view.setWordWrap(False)
-        view.setShowGrid(False)
         view.setMinimumHeight(96)
         view.setSizePolicy(view.sizePolicy().horizontalPolicy(), view.sizePolicy().Policy.Ignored)
         side, top = view.verticalHeader(), view.horizontalHeader()
@@ -93,6 +90,7 @@ class RowTable(QWidget):
         if column := self.rows.project.table.find(text.strip()):
             self.go_to(column.name)
         self._wanted = "" if column else text.strip()
+        self.rows.is_searched = bool(self._wanted)
         self._sort()
 
     def go_to(self, name: str) -> None:
@@ -100,17 +98,16 @@ class RowTable(QWidget):
         self.view.horizontalScrollBar().setValue(self.headings.sectionPosition(self.rows.names.index(name) + 1))
         self.column_chosen.emit(name)
 
-    def edit_row(self, row: int) -> None:
-        index = self.rows.index(int(np.argmax(self.rows.order == row)), 1)
-        self.view.setFocus()
-        self.view.setCurrentIndex(index)
-        self.view.edit(index)
+    def start_a_row(self) -> None:
+        """Put the cursor in the blank row at the end."""
+        self.view.setFocus(Qt.FocusReason.OtherFocusReason)
+        self.view.setCurrentIndex(self.rows.index(len(self.rows.order), 1))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu_requested.emit(event.globalPos())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self.view.state() == QTableView.State.EditingState:  # a new row lengthens the summary above the table
+        if self.view.state() == QTableView.State.EditingState or self.rows.is_blank(self.view.currentIndex()):
             self.view.scrollTo(self.view.currentIndex())
 
     def _refresh(self) -> None:
@@ -139,7 +136,7 @@ class RowTable(QWidget):
     def _size_columns(self) -> None:
         metrics, model = self.fontMetrics(), self.rows
         self.view.setColumnWidth(0, metrics.horizontalAdvance("Filtered out") + 16)
-        for section in range(1, min(model.columnCount(), _SIZED_COLUMNS)):
+        for section in range(1, min(len(model.names) + 1, _SIZED_COLUMNS)):
             shown = model.column_at(section)
             cells = [cell_text(shown, value) for value in shown.values[:40]]
             widest = max(map(metrics.horizontalAdvance, [*cells, shown.title + " ▴▴▴"]))
@@ -150,11 +147,13 @@ class RowTable(QWidget):
         self._choose_section(current.column())
 
     def _choose_section(self, section: int) -> None:
-        if section > 0:
+        if 0 < section <= len(self.rows.names):
             self.column_chosen.emit(self.rows.names[section - 1])
 
     def _sort_chosen(self, section: int, order: Qt.SortOrder) -> None:
-        self._sorted_by = None if section < 0 else (section, order == Qt.SortOrder.DescendingOrder)
+        self._sorted_by = (
+            None if not 0 <= section <= len(self.rows.names) else (section, order == Qt.SortOrder.DescendingOrder)
+        )
         self._sort(follow=False)
 
     def _sort(self, follow: bool = True) -> None:
@@ -165,7 +164,11 @@ class RowTable(QWidget):
         if self._sorted_by or self._wanted:
             work = partial(_listed, self.rows.roles, self._sorted_by, self._wanted)
             self.runner.submit(work, reorder, lambda problem: self.problem.say(str(problem)))
-        elif not np.array_equal(self.rows.order, every := project.deleted.others(project.table.row_count)):
+            return
+        every = project.deleted.others(project.table.row_count)
+        if self.rows.rowCount() == len(every) or not np.array_equal(
+            self.rows.order, every
+        ):  # a search hid the blank row
             reorder(every)
 
     def _reorder(self, follow: bool, order: Ints) -> None:
@@ -177,28 +180,36 @@ class RowTable(QWidget):
     def _cursor(self) -> tuple[int, int, int]:
         """Its table row, position and section, each -1 if there is no cursor."""
         index = self.view.currentIndex()
-        return int(self.rows.order[index.row()]) if index.isValid() else -1, index.row(), index.column()
+        return (
+            int(self.rows.order[index.row()]) if 0 <= index.row() < len(self.rows.order) else -1,
+            index.row(),
+            index.column(),
+        )
 
     def _restore_cursor(self, row: int, position: int, section: int, follow: bool) -> None:
         if follow and len(found := np.flatnonzero(self.rows.order == row)):
             position = int(found[0])
-        index = self.rows.index(min(position, self.rows.rowCount() - 1), section)
+        index = self.rows.index(min(position, self.rows.rowCount() - 1), min(section, self.rows.columnCount() - 1))
         self.view.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
         self.show_selection(scroll=False)
 
     def _selected_here(self) -> None:
         if not self._syncing:
-            ranges = self.view.selectionModel().selection().toList()
-            spans = [self.rows.order[span.top() : span.bottom() + 1] for span in ranges]
-            chosen = np.zeros(self.rows.project.table.row_count, bool)
-            chosen[np.concatenate([np.empty(0, int), *spans])] = True
             self._syncing = True
-            self.document.select(np.flatnonzero(chosen))
+            self.document.select(self._selected_rows())
             self._syncing = False
+
+    def _selected_rows(self) -> Ints:
+        """Those with any cell selected."""
+        ranges = self.view.selectionModel().selection().toList()
+        spans = [self.rows.order[span.top() : span.bottom() + 1] for span in ranges]
+        chosen = np.zeros(self.rows.project.table.row_count, bool)
+        chosen[np.concatenate([np.empty(0, int), *spans])] = True
+        return np.flatnonzero(chosen)
 
     def show_selection(self, scroll: bool = True) -> None:
         self.view.viewport().update()
-        if self._syncing:
+        if self._syncing or (not scroll and np.array_equal(self._selected_rows(), self.document.selection)):
             return
         selection, last = QItemSelection(), self.rows.columnCount() - 1
         if len(self.document.selection):

@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
+from engine.project.sheet import typed_project
+
 from ...files.opening import Opener
 from ...files.recent import RecentMenu
 from ...state.document import Document
@@ -27,11 +29,13 @@ class StartPage(Page):
         self._width = _SIDE_LINES * self.fontMetrics().height()
         self.open_button = primary_button("Open a file…", "A table, a workbook or a saved project.", opener.choose_file)
         self.paste_button = button("Paste cells", "Open cells that you copied in a spreadsheet.", opener.paste, "paste")
+        tip = "Type your measurements into a blank sheet."
+        self.new_button = button("Type it in", tip, partial(opener.open_example, typed_project), "edit")
         picture = QLabel(pixmap=icon("open").pixmap(2 * WIDE))
         words = heading("Drop a table here"), Text("CSV, Excel, SPSS, Stata, Prism, Parquet, JSON or a project", muted=True)
         for label in (picture, *words):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        own = Card(picture, *words, self.open_button, self.paste_button, margin=WIDE)
+        own = Card(picture, *words, self.open_button, self.paste_button, self.new_button, margin=WIDE)
         own.setProperty("dropZone", True)
         self.recent_buttons: list[QPushButton] = []
         self._none_yet = Text("Files that you open or save appear here.", muted=True)
@@ -49,7 +53,7 @@ class StartPage(Page):
         self.recent_buttons = []
         layout = self._recent_list.layout()
         assert layout is not None
-        before: QWidget = self.paste_button
+        before: QWidget = self.new_button
         for path in self._recent.paths:
             room = self._width - 2 * PAD - WIDE - 2 * GAP
             name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, room)

@@ -49,7 +49,7 @@ def test_a_double_click_adds_a_training_point_and_delete_removes_it(student):
 
 def test_points_are_painted_on_a_blank_canvas(user):
     plot = user.bench.fit_plot
-    user.press("Ctrl+N")
+    user.press("Ctrl+Alt+N")
     assert "add points" in plot.message
     user.drag(plot.viewport(), plot.position_of(1, 1).toPoint(), plot.position_of(9, 9).toPoint(), steps=12)
     assert user.sees("13 rows used") and user.analysis.model.fit.predict(np.array([[5.0]])) == pytest.approx(5, abs=0.1)

@@ -28,7 +28,7 @@ def test_a_search_lists_matching_rows_but_never_a_sealed_one(user, page):
     expected = np.setdiff1d(np.flatnonzero(origin.values == 1), sealed)
     assert set(expected) <= set(page.table.rows.order) and not set(sealed) & set(page.table.rows.order)
     user.type(page.search, "Weight")
-    assert page.column.current == "weight" and page.table.rows.rowCount() == len(origin.values)
+    assert page.column.current == "weight" and len(page.table.rows.order) == len(origin.values)
 
 
 def test_a_filter_is_built_from_choices_and_taken_back(user, page):

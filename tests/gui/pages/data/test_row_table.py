@@ -16,7 +16,7 @@ def cell(user, position, section):
 
 def texts(user, section):
     rows = user.go("data").table.rows
-    return [rows.data(rows.index(position, section)) for position in range(rows.rowCount())]
+    return [rows.data(rows.index(position, section)) for position in range(len(rows.order))]
 
 
 def edit(user, position, section, text):
@@ -98,10 +98,7 @@ def test_a_row_is_typed_in_by_keyboard(student, sorted_first):
     if sorted_first:
         click_heading(student, 1)
     student.press("Ctrl+Shift+A")
-    student.type(QApplication.focusWidget(), "0.5")
-    student.press("Right")
-    student.press("F2")
-    student.type(QApplication.focusWidget(), "2")
+    student.keys("0.5\t2\n")
     assert student.sees("61 rows used", student.go("fit")) and student.analysis.study.sample.y[-1] == 2
 
 
@@ -109,6 +106,7 @@ def test_the_cursor_stays_on_its_row_when_the_table_sorts_itself_again(student):
     table = student.go("data").table
     click_heading(student, 2)
     edit(student, 0, 2, "7")
+    student.press("Up")
     row = table.rows.order[0]
     student.press("Ctrl+T")
     assert table.view.currentIndex().row() == 59 and table.rows.order[59] == row
@@ -119,7 +117,8 @@ def test_a_deleted_row_comes_back_to_its_place(student, clicks):
     for _ in range(clicks):
         click_heading(student, 2)
     before = texts(student, 2)
-    student.click(student.go("data").table.view.viewport(), cell(student, 3, 1))
+    side = student.go("data").table.view.verticalHeader()
+    student.click(side.viewport(), QPoint(4, side.sectionViewportPosition(3) + 4))
     student.press("Backspace")
     assert texts(student, 2) == before[:3] + before[4:]
     student.press("Ctrl+Z")
@@ -129,6 +128,7 @@ def test_a_deleted_row_comes_back_to_its_place(student, clicks):
 def test_the_row_being_typed_stays_in_view_when_the_table_shrinks(user):
     view = user.go("data").table.view
     user.press("Ctrl+Shift+A")
+    user.keys("1")
     user.window.resize(1280, 660)
     user.wait()
     assert view.viewport().rect().contains(QApplication.focusWidget().geometry().center())

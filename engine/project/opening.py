@@ -1,0 +1,24 @@
+"""A laboratory's table put to use as it lies, with its replicates or groups side by side."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from ..data.layouts import side_by_side
+from ..data.table import Table
+from .columns import on_columns
+from .edits import with_groups
+from .project import Project
+from .stacking import with_stacked
+
+
+def as_it_lies(project: Project) -> Project:
+    """The same project, unless its table is one x beside several columns of y."""
+    if project.changes.stacking or project.filter or not (layout := side_by_side(project.table)):
+        return project
+    filled = Table(tuple(column for column in project.table.columns if not np.isnan(column.values).all()))
+    project = on_columns(replace(project, target=layout.names[0], inputs=(layout.x,)), filled)
+    label = "group" if layout.is_grouped else "replicate"
+    values = "response" if layout.is_grouped else layout.groups[0] or "y"
+    values, label = (f"{name}′" if name == layout.x else name for name in (values, label))
+    stacked = with_stacked(project, layout.names, values, label, layout.groups if layout.is_grouped else ())
+    return with_groups(stacked, label) if layout.is_grouped else stacked
