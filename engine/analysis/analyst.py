@@ -90,6 +90,8 @@ def _shown(study: Study, project: Project) -> tuple[int, FittedModel, tuple[Noti
         raise InputError(f"The complexity is {project.complexity}. Choose 0 or more.", "model")
     sweep, names = study.sweep, study.axis.names
     chosen = sweep.best if project.rule == "best" else sweep.one_se
+    if study.axis.default is not None:
+        chosen = study.axis.default
     wanted = chosen if project.complexity is None else min(project.complexity, len(names) - 1)
     fitted = np.flatnonzero(np.isfinite(sweep.train_mse[: wanted + 1]))
     complexity = int(fitted[-1]) if len(fitted) else chosen

@@ -172,7 +172,7 @@ class Outlook(Struct, frozen=True, eq=False, dict=True):
         size = self._size(shown)
         how = "exact" if sweep.cv_mse[shown] <= sweep.rounding else f"typically off by {size}"
         headline = f"Forecasts of {target} up to {self.ahead} ahead are {how}."
-        standing: Standing = "best" if shown == sweep.best else "underfits" if shown < sweep.best else "overfits"
+        standing: Standing = "best" if shown in (sweep.best, COMBINATION) else "underfits"
         rivals = [
             f"“{entry.name}” is off by {self._size(entry.complexity)}"
             for entry in self.record
@@ -185,8 +185,6 @@ class Outlook(Struct, frozen=True, eq=False, dict=True):
             details = [self._cannot_tell(), *details]
         elif not self.beats_last_value:
             details = [self._nothing_gained(), *details[: shown != sweep.best]]
-        elif shown != sweep.best:
-            details.append(f"Validation picks {self.name(sweep.best)}.")
         return Verdict(standing, headline, tuple(details), f"Validation RMSE, from {counted(origins, 'origin')}.")
 
     @property

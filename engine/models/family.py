@@ -29,6 +29,7 @@ class Axis(Struct, frozen=True):
     title: str
     ticks: tuple[str, ...]  # each complexity, on that axis
     names: tuple[str, ...]  # each complexity, in a sentence
+    default: int | None = None  # chosen whatever the rule, where the others are only there to be beaten
 
     @classmethod
     def counting(cls, title: str, names: Sequence[str]) -> "Axis":

@@ -101,7 +101,7 @@ class Forecast(Family, Settings, frozen=True, tag="forecast"):
         if len(variables) > 1 or variables[0].kind == "category":
             cause = "A forecast has one input, the time."
             raise InputError(f"{cause} Choose a single date or number as x, or another kind of model.", "model")
-        return Axis("Forecasting method", tuple(_CANDIDATES), tuple(_CANDIDATES.values()))
+        return Axis("Forecasting method", tuple(_CANDIDATES), tuple(_CANDIDATES.values()), COMBINATION)
 
     def fit_path(self, sample: Sample) -> Path:
         times = sample.x[:, 0]
