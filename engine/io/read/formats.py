@@ -68,6 +68,8 @@ _REFUSED = (
     ("a RAR archive", rb"Rar!\x1a", "", _UNPACK),
     ("a tar archive", rb".{257}ustar[\0 ]", "", _UNPACK),
 )
+# Space, comment lines and a code fence, which come along when JSON is copied from a page.
+AROUND_JSON = re.compile(r"(?:[\s\ufeff]+|//.*|```[a-z]*)*+")
 _JSON = re.compile(r'\s*(?:\[\s*)*\{\s*"(?:[^"\\]|\\.)*"\s*:|\s*\[\s*(?:\[\s*["0-9-]|\]\s*$)')
 # A header such as <DATE>,<CLOSE> has no attribute, and closes no tag.
 _MARKUP = re.compile(
@@ -102,7 +104,7 @@ def format_of(path: Path) -> Format:
 
 def text_format(start: str) -> Format:
     start = start[:HEAD_BYTES].lstrip("\ufeff")
-    if _JSON.match(start):
+    if _JSON.match(AROUND_JSON.sub("", start, count=1)):
         return "json"
     if _ARFF.match(start):
         raise _refusal("a Weka ARFF file", _EXPORT)

@@ -11,7 +11,7 @@ import polars as pl
 from ...base.problems import InputError
 from ...base.progress import Progress, portion
 from .fields import Field, chosen_table, damage_explained, reading_of, with_sheets
-from .formats import FormatError
+from .formats import AROUND_JSON, FormatError
 from .limits import check_shape
 from .options import ReadOptions
 from .outcome import Reading
@@ -19,7 +19,6 @@ from .outcome import Reading
 Columns = dict[str, list[Any]]
 WHOLE = "whole file"
 MOST_TABLES = 100
-_NOT_SPACE = re.compile(r"[^\s\ufeff]")
 # Numbers keep their spelling, so that a column which mixes them with text is read as it would be from a CSV file.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
@@ -41,9 +40,9 @@ def read_json(text: str, options: ReadOptions, progress: Progress) -> Reading:
 
 def _documents(text: str, progress: Progress) -> Iterator[Any]:
     end = 0
-    while start := _NOT_SPACE.search(text, end):
+    while (around := AROUND_JSON.match(text, end)) and around.end() < len(text):
         progress(end / len(text))
-        document, end = _DECODER.raw_decode(text, start.start())
+        document, end = _DECODER.raw_decode(text, around.end())
         yield document
 
 

@@ -40,6 +40,7 @@ DOCUMENTS = {
     "split": json.dumps({"columns": FRAME.columns, "index": [0, 1, 2, 3], "data": ROWS}),
     "by column": pd.DataFrame(COLUMNS).to_json(),
     "by index": pd.DataFrame(COLUMNS).to_json(orient="index"),
+    "copied": f"```json\n// the towns\n{json.dumps(RECORDS)}\n```\n",
     "nan": json.dumps(RECORDS).replace("null", "NaN"),
 }
 WRITERS = {
