@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGraphicsScene, QWidget
+from PySide6.QtWidgets import QGraphicsScene, QStyleOptionGraphicsItem, QWidget
 
 from ..widgets.theme import Theme
 from .axis_item import RuledAxis
@@ -36,6 +36,19 @@ class ChartItem(pg.PlotItem):
         for layer in layers:
             layer.draw(self._layers, layout.frame, layout.theme)
         self._layers.finish()
+
+    def print_on(self, painter: QPainter) -> None:
+        """Item by item. `QGraphicsScene.render` nests its clips, which Qt's SVG writer then puts in the wrong place."""
+        box, option = self.getViewBox(), QStyleOptionGraphicsItem()
+        for item in self.scene().items(Qt.SortOrder.AscendingOrder):
+            if item.isVisible():
+                painter.save()
+                if item.parentItem() is box:
+                    painter.setClipRect(box.geometry())
+                painter.setTransform(item.sceneTransform(), True)
+                option.exposedRect = item.boundingRect()
+                item.paint(painter, option, None)
+                painter.restore()
 
     def _arrange(self, layout: Layout, bare: bool) -> None:
         inside = layout.inside

@@ -100,7 +100,7 @@ class Figure:
                 painter.scale(scale, scale)
                 painter.setRenderHints(QPainter.RenderHint.LosslessImageRendering | QPainter.RenderHint.Antialiasing)
                 painter.fillRect(page.adjusted(0, 0, 2, 2), self._theme.colour("background"))
-                view.scene().render(painter, page, page)
+                view.plot_item.print_on(painter)
         finally:
             delete(view)  # a command has no event loop to do it later
 

@@ -1,3 +1,4 @@
+import re
 import threading
 import xml.etree.ElementTree as ET
 
@@ -82,6 +83,26 @@ def test_a_figure_has_the_ticks_of_its_own_range_and_keeps_text_as_text():
     svg = ET.fromstring(Figure(chart, FigureStyle()).content("svg"))
     texts = {(each.text or "").strip() for each in svg.iter("{http://www.w3.org/2000/svg}text")}
     assert {"10", "20", "0.30", "p<0.05 & <b>", "a<b", "<i>"} <= texts
+
+
+def test_an_svg_clips_the_data_to_the_axes_and_nothing_else():
+    """Qt's own reader ignores clips, so a picture made with it would not show a wrong one."""
+    x = np.array([-1.0, 2.0])
+    figure = Figure(chart_of(Lines(x, x, "test"), keys=[Key("Key", "truth", "line")]), FigureStyle())
+    svg, name = ET.fromstring(figure.content("svg")), "{http://www.w3.org/2000/svg}"
+
+    def clips_of(role):
+        lines = f"{name}g[@stroke='{Theme().colour(role).name()}']/*"
+        drawn = [
+            group for group in svg.iter(f"{name}g") if any(each.tag != f"{name}text" for each in group.findall(lines))
+        ]
+        return {group.get("clip-path") for group in drawn}
+
+    assert clips_of("truth") == clips_of("muted") == {None}
+    (clip,) = clips_of("test")
+    outline = svg.find(f".//{name}clipPath[@id='{clip[5:-1]}']/*").get("d")
+    corners = np.array(re.findall(r"([\d.]+),([\d.]+)", outline), float)
+    assert (*corners.min(axis=0), *corners.max(axis=0)) == figure.layout().inside.getCoords()
 
 
 def test_error_bars_reach_their_ends_and_are_capped(plot):
