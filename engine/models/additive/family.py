@@ -11,6 +11,7 @@ from ...base.progress import batches
 from ...base.settings import Settings
 from ...data.sample import Sample, Variable
 from ...linalg import evidence
+from .. import encoding
 from ..carried import carried
 from ..family import Axis, Family, Path
 from . import growth, terms
@@ -28,7 +29,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import combinations, pairwise
-from typing import Protocol
+from typing import Protocol, cast
 
 Floats = Ints = np.ndarray
 
@@ -117,4 +118,4 @@ class Additive(Family, Settings, frozen=True, tag="additive"):
 
     @staticmethod
     def source() -> str:
-        return carried(evidence, terms, growth)
+        return carried(evidence, encoding, terms, growth)

@@ -8,10 +8,11 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Floats
 from ...base.progress import pulse
 from ...linalg.evidence import Moments, Shrunken, gain, shrink
-from .terms import Columns, Line, Term, columns_on, learn_levels, learn_lines, learn_waves, products
+from ..encoding import Line, largest, learn_levels, learn_lines, varying_numbers
+from .terms import Columns, Term, columns_on, learn_waves, products
 
 MOST_NUMBERS = 300
 MOST_LEVELS = 1_000
@@ -20,6 +21,7 @@ _PAIRED_INPUTS = 6  # every pair of the strongest inputs gets a product
 _HIDDEN_PAIRS = 4  # and so do this many other pairs, where the residuals show them beyond doubt
 _PAIRED_LEVELS = 8
 _MOST_SURFACES = 8
+_NO_EFFECT = 9  # a χ² on one degree of freedom
 _CHOOSING_ROWS = 20_000  # terms are chosen on this many rows, then fitted to all
 _CELLS_IN_A_BATCH = 1_000_000
 
@@ -71,11 +73,12 @@ class _Growth:
         self.blocks: list[Floats] = []  # each stage's columns, centred and weighted
         self.groups, self.gram = np.zeros(0, int), np.zeros((0, 0))
         nothing: Floats = np.zeros(0)
-        self.means = self.cross = self.variances = self.strengths = nothing
+        self.means = self.cross = self.variances = nothing
         self.noise, self.floor = 0.1, 0.0 if y.min() >= 0 else -np.inf
 
     def stages(self, categories: list[int]) -> list[Stage]:
-        lines = [learn_lines(self.x, index) for index in self._numbers(categories)]
+        varying = varying_numbers(self.x, self.target / self.roots, self.weights, categories, MOST_NUMBERS)
+        lines = [learn_lines(self.x, index) for index in varying]
         levels = learn_levels(self.x, categories, MOST_LEVELS)
         terms = [Term("line", (both[-1].input,), (both[-1],)) for both in lines]
         terms += [Term("unlogged", (both[0].input,), (both[0],)) for both in lines if len(both) == 2]
@@ -85,43 +88,53 @@ class _Growth:
 
         numbers = {both[-1].input: both[-1] for both in lines}
         along = np.array([self.columns_of(line) for line in numbers.values()]).reshape(len(numbers), len(self.x))
-        stages.append(self._add(self._curves(list(numbers.values()), along), 0.1 * self.noise))
+        stages.append(self._add(self._curves(list(numbers.values()), along, stages[1]), 0.1 * self.noise))
 
         plain: dict[int, Columns] = dict(numbers)
         plain |= {each.input: each.standardised() for each in levels if len(each.levels) <= _PAIRED_LEVELS}
-        pairs = self._pairs(plain, list(numbers), along)
+        pairs = self._pairs(plain, list(numbers), along, stages[2])
         stages.append(self._add([Term("product", (a, b), (plain[a], plain[b])) for a, b in pairs], 0.015 * self.noise))
         stages.append(self._add(self._surfaces(pairs, plain), 0.015 * self.noise))
-        return stages
 
-    def _numbers(self, categories: list[int]) -> list[int]:
-        """Those that vary; of very many, those most correlated with y."""
-        # The cube of a smaller spread underflows.
-        varying = np.setdiff1d(np.flatnonzero(np.ptp(self.x, axis=0) > 1e-90), categories)
-        if len(varying) > MOST_NUMBERS:
-            columns = (self.x[:, index] for index in varying)
-            matches = [abs((values - values.mean()) @ (self.roots * self.target)) / values.std() for values in columns]
-            varying = np.sort(varying[_largest(np.array(matches), MOST_NUMBERS)])
-        return [int(index) for index in varying]
+        self.terms = self._followed(stages[1])
+        return [replace(stage, terms=tuple(self.terms[: len(stage.terms)])) for stage in stages]
 
-    def _curves(self, lines: list[Line], along: Floats) -> list[Term]:
+    def _followed(self, lines: Stage) -> list[Term]:
+        """The terms, with no bound on the lines and curves of the numbers that dominate y.
+
+        Such a number explains more than the noise does, beyond what the others could. A far value of any other is more
+        often a slip than a trend. Beside its logarithm, a number itself is followed only if the logarithm adds nothing.
+        """
+        followed = list(self.terms)
+        for index in np.flatnonzero(self._input_strengths(lines) > lines.fit.noise / 2).tolist():
+            own = {term.kind: at for at, term in enumerate(self.terms) if term.inputs == (index,)}
+            straight = [own[kind] for kind in ("line", "unlogged") if kind in own]  # each is the column of its number
+            if straight and _wald(lines.fit, straight) > len(self.x):
+                for kind, at in own.items():
+                    if kind != "unlogged" or _wald(lines.fit, [own["line"]]) < _NO_EFFECT:
+                        followed[at] = followed[at].unbounded()
+        return followed
+
+    def _curves(self, lines: list[Line], along: Floats, before: Stage) -> list[Term]:
         waves = 16 if len(lines) < 4 else 8
         if len(lines) > _MOST_CURVES:
             bends = self._centred(np.minimum(along**2, 9))
             bent = (bends @ self.residuals) ** 2 / (np.einsum("ij,ij->i", bends, bends) + 1e-9) / self.noise
-            promise = bent + 20 * self._input_strengths()[[line.input for line in lines]] / self.noise
-            lines = [lines[position] for position in np.sort(_largest(promise, _MOST_CURVES))]
+            promise = bent + 20 * self._input_strengths(before)[[line.input for line in lines]] / self.noise
+            lines = [lines[position] for position in np.sort(largest(promise, _MOST_CURVES))]
         curves = (learn_waves(self.columns_of(line)[0], line, waves, beside_line=True) for line in lines)
         return [Term("curve", (curve.line.input,), (curve,)) for curve in curves if curve]
 
-    def _pairs(self, pairable: dict[int, Columns], numbers: list[int], along: Floats) -> list[tuple[int, int]]:
+    def _pairs(
+        self, pairable: dict[int, Columns], numbers: list[int], along: Floats, before: Stage
+    ) -> list[tuple[int, int]]:
         inputs = np.array(list(pairable), int)
-        strongest = inputs[_largest(self._input_strengths()[inputs], _PAIRED_INPUTS)]
+        strongest = inputs[largest(self._input_strengths(before)[inputs], _PAIRED_INPUTS)]
         pairs = list(combinations(sorted(strongest.tolist()), 2))
         # Each product's covariance with the residuals, over its standard error. Chance reaches about √(2 log pairs).
         missed = along * (self.roots * self.residuals)
         scores = np.triu(np.abs(missed @ along.T) / np.sqrt(missed**2 @ (along**2).T + 1e-300), 1).ravel()
-        for position in _largest(scores, len(pairs) + _HIDDEN_PAIRS):
+        for position in largest(scores, len(pairs) + _HIDDEN_PAIRS):
             pair = numbers[position // len(numbers)], numbers[position % len(numbers)]
             is_clear = scores[position] > 1 + np.sqrt(4 * np.log(len(numbers)))
             if (
@@ -140,7 +153,7 @@ class _Growth:
         columns = {index: self.columns_of(factor) for index, factor in smooth.items()}
         pairs = [(a, b) for a, b in pairs if smooth[a] is not plain[a] or smooth[b] is not plain[b]]
         gains = [gain(self._centred(products([columns[a], columns[b]])), self.residuals, self.noise) for a, b in pairs]
-        chosen = (pairs[position] for position in np.sort(_largest(np.array(gains), _MOST_SURFACES)))
+        chosen = (pairs[position] for position in np.sort(largest(np.array(gains), _MOST_SURFACES)))
         return [Term("surface", (a, b), (smooth[a], smooth[b])) for a, b in chosen]
 
     def _add(self, terms: list[Term], first_variances: Floats | float, rounds: int = 2) -> Stage:
@@ -160,7 +173,7 @@ class _Growth:
         moments = Moments(self.gram, self.cross, float(self.target @ self.target), len(self.x))
         variances = np.append(self.variances, np.broadcast_to(first_variances, len(terms)))
         stage = self._solved(moments, self.means, self.centre, variances, self.noise, rounds if terms else 0)
-        self.variances, self.noise, self.strengths = stage.fit.variances, stage.fit.noise, stage.strengths
+        self.variances, self.noise = stage.fit.variances, stage.fit.noise
         parts = np.split(stage.fit.coefficients, np.cumsum([len(each) for each in self.blocks[:-1]], dtype=int))
         fitted = sum(part @ each for part, each in zip(parts, self.blocks, strict=True))
         self.residuals = self.target - fitted
@@ -201,12 +214,13 @@ class _Growth:
     def _centred(self, columns: Floats) -> Floats:
         return np.asarray((columns - (columns @ self.weights)[:, None] / len(self.x)) * self.roots)
 
-    def _input_strengths(self) -> Floats:
-        """Before there are any interactions."""
-        owners = np.array([term.inputs[0] for term in self.terms], int)
-        return np.asarray(np.bincount(owners, self.strengths, self.x.shape[1]), float)
+    def _input_strengths(self, stage: Stage) -> Floats:
+        """Of a stage that has no interactions."""
+        owners = np.array([term.inputs[0] for term in stage.terms], int)
+        return np.asarray(np.bincount(owners, stage.strengths, self.x.shape[1]), float)
 
 
-def _largest(values: Floats, count: int) -> Ints:
-    """Positions, largest first. Values that tie but for rounding keep their order."""
-    return np.argsort(-np.round(values / (np.abs(values).max(initial=0) + 1e-300), 9), kind="stable")[:count]
+def _wald(fit: Shrunken, columns: list[int]) -> float:
+    """Wald's χ² for these coefficients being zero."""
+    slopes, root = fit.coefficients[columns], fit.root[:, columns]
+    return float(slopes @ np.linalg.solve(root.T @ root, slopes) / fit.noise)

@@ -1,18 +1,18 @@
 """The terms of an additive model. Each gives a few columns, (columns, rows), that share one penalty."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Protocol
+from typing import Protocol, cast
 
 import numpy as np
 
 from ...base.arrays import Floats
+from ..encoding import Line
 
-_REACH = 2.0  # standard deviations beyond the fitted range, after which an input has no further effect
-_LESS_SKEWED = 0.25  # what a logarithm must take off an input's skewness to be used
 _BY_RANK = 0.3  # how far a curve's detail goes to where the values are dense, rather than evenly along them
 _SMOOTHNESS = 1.5  # wave k of a curve is expected to be k to this power times smaller than the first
+_EDGE = 0.2  # beyond the range, a curve keeps the mean slope of this last share of it
 
 
 class Columns(Hashable, Protocol):
@@ -29,6 +29,19 @@ class Term:
     def columns(self, columns_of: Callable[[Columns], Floats]) -> Floats:
         return products([columns_of(factor) for factor in self.factors])
 
+    def unbounded(self) -> "Term":
+        """One number's line or curve, followed however far that number goes."""
+        return replace(self, factors=tuple(map(_unbounded, self.factors)))
+
+
+def _unbounded(factor: Columns) -> Columns:
+    match factor:
+        case Line():
+            return replace(factor, low=-np.inf if factor.shift is None else factor.low, high=np.inf)
+        case Waves():
+            return replace(factor, line=cast(Line, _unbounded(factor.line)))
+    return factor
+
 
 def columns_on(x: Floats) -> Callable[[Columns], Floats]:
     """The columns of any factor on these rows. Many terms share a factor, so each is worked out once."""
@@ -42,45 +55,6 @@ def products(factors: list[Floats]) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
-    """A number, standardised. With a shift, it is the logarithm of the number plus that."""
-
-    input: int
-    low: float
-    high: float
-    shift: float | None
-    centre: float
-    scale: float
-
-    def columns(self, x: Floats) -> Floats:
-        values = np.minimum(np.maximum(x[:, self.input], self.low), self.high)
-        return ((values if self.shift is None else np.log(values + self.shift))[None] - self.centre) / self.scale
-
-
-def learn_lines(x: Floats, index: int) -> list[Line]:
-    """For a number that varies: its line, then one in its logarithm if that exists and is less skewed."""
-    values = x[:, index]
-    low, high = float(values.min()), float(values.max())
-    centre, scale, skewness = _shape(values)
-    lines = [Line(index, low - _REACH * scale, high + _REACH * scale, None, centre, scale)]
-    if low >= 0 and skewness > _LESS_SKEWED:
-        shift = 0.0 if low > 0 else float(np.median(values[values > 0])) / 2
-        centre, scale, skewness_of_log = _shape(np.log(values + shift))
-        if scale > 1e-9 and abs(skewness_of_log) < skewness - _LESS_SKEWED:
-            lines.append(Line(index, low / 2, lines[0].high, shift, centre, scale))
-    return lines
-
-
-def _shape(values: Floats) -> tuple[float, float, float]:
-    """The mean, standard deviation and skewness."""
-    centre = float(values.sum()) / len(values)
-    centred = values - centre
-    squares = centred * centred
-    scale = (float(squares.sum()) / len(values)) ** 0.5
-    return centre, scale, float(squares @ centred) / len(values) / scale**3 if scale else 0.0
-
-
-@dataclass(frozen=True, eq=False)
 class Waves:
     """Sines or cosines of a number's place in its fitted range, less their means and slopes, each at its own size."""
 
@@ -91,10 +65,14 @@ class Waves:
     means: Floats  # these three are (waves, 1)
     slopes: Floats
     sizes: Floats
+    edges: Floats  # (waves, 2): their slopes below the range, and above it
 
     def columns(self, x: Floats) -> Floats:
         along = self.line.columns(x)[0]
         waves = _waves(np.interp(along, self.knots, self.angles), len(self.sizes), self.phase)
+        if len(outside := np.flatnonzero((along < self.knots[0]) | (along > self.knots[-1]))):
+            below, above = along[outside] - self.knots[0], along[outside] - self.knots[-1]
+            waves[:, outside] += self.edges @ [np.minimum(below, 0), np.maximum(above, 0)]
         return np.asarray((waves - self.means - self.slopes * along) * self.sizes)
 
 
@@ -114,7 +92,9 @@ def learn_waves(along: Floats, line: Line, most: int, beside_line: bool) -> Wave
     means, slopes = waves @ shares, beside_line * (waves * distinct) @ shares
     sizes = np.arange(1.0, count + 1)[:, None] ** -(_SMOOTHNESS if beside_line else 1)
     spread = np.sqrt(np.sum(((waves - means - slopes * distinct) * sizes) ** 2 @ shares))
-    return Waves(line, knots, angles, phase, means, slopes, sizes / spread)
+    edge = _EDGE * (knots[-1] - knots[0])  # the sines are 0 at both ends
+    inward = _waves(np.interp([knots[0] + edge, knots[-1] - edge], knots, angles), count, phase)
+    return Waves(line, knots, angles, phase, means, slopes, sizes / spread, beside_line * inward / [edge, -edge])
 
 
 def _waves(angles: Floats, count: int, phase: float) -> Floats:
@@ -124,37 +104,3 @@ def _waves(angles: Floats, count: int, phase: float) -> Floats:
     for k in range(2, count + 1):
         waves[k] = twice_cosine * waves[k - 1] - waves[k - 2]
     return waves[1:]
-
-
-@dataclass(frozen=True, eq=False)
-class Levels:
-    """Columns that give each of a category's levels an effect. Any other level is predicted as the average one."""
-
-    input: int
-    levels: Floats  # ascending
-    table: Floats  # (columns, levels + 1): the columns at each level, and last at any other
-    spread: float  # the root of the columns' summed variances
-
-    def columns(self, x: Floats) -> Floats:
-        places = self.levels.searchsorted(codes := x[:, self.input])
-        return self.table.take(np.where(self.levels.take(places, mode="clip") == codes, places, -1), axis=1)
-
-    def standardised(self) -> "Levels":
-        return Levels(self.input, self.levels, self.table / self.spread, 1.0)
-
-
-def learn_levels(x: Floats, categories: list[int], most: int) -> list[Levels]:
-    """The `most` commonest levels of all these categories together: an indicator for each, less its share."""
-    counts = [np.bincount(x[:, index].astype(int)) for index in categories]
-    ranked = np.sort(np.concatenate([np.zeros(most + 1, int), *counts]))
-    too_rare, found = ranked[-most - 1], []
-    for index, count in zip(categories, counts, strict=True):
-        if len(kept := np.flatnonzero((count > too_rare) & (count < len(x)))):
-            shares = count[kept] / len(x)
-            table = np.eye(len(kept), len(kept) + 1) - shares[:, None]
-            if count[kept].sum() == len(x):
-                # They sum to 0. A reflection turns that sum into the last column, which can then go.
-                root = np.sqrt(len(kept))
-                table = table[:-1] - (table.sum(axis=0) / root + table[-1]) / (root + 1)
-            found.append(Levels(index, kept.astype(float), table, float(np.sqrt(shares @ (1 - shares)))))
-    return found
