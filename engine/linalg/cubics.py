@@ -20,17 +20,18 @@ class Cubics(Struct, frozen=True, eq=False):
     @classmethod
     @np.errstate(divide="ignore", invalid="ignore")  # in the pieces of no width, which no x falls in
     def between(cls, ends: Floats) -> "Cubics":
+        """The Cox-de Boor recursion: Bᵢ,ₖ = ωᵢ,ₖ·Bᵢ,ₖ₋₁ + (1 - ωᵢ₊₁,ₖ)·Bᵢ₊₁,ₖ₋₁, with ωᵢ,ₖ = (x - tᵢ) / (tᵢ₊ₖ - tᵢ)."""
         sets, pieces = len(ends), np.arange(ends.shape[1] - 1)
         widths = ends[:, 1:] - ends[:, :-1]
         around = (ends.T.take(pieces + np.arange(-2, 4)[:, None], axis=0, mode="clip") - ends.T[:-1]) / widths.T
         local = np.zeros((4, 5, len(pieces), sets))  # by spline, then by power from -1, which stays 0
         local[0, 1] = 1
-        for degree in (1, 2, 3):  # the recursion of Cox and de Boor, on coefficients
+        for degree in (1, 2, 3):  # on each piece's coefficients
             left, right = around[3 - degree : 3, None], around[3 : 3 + degree, None]
-            share = local[:degree] / (right - left)
-            share, raised = share[:, 1:], share[:, :-1]  # times the position
-            local[:degree, 1:] = right * share - raised
-            local[1 : degree + 1, 1:] += raised - left * share
+            scaled = local[:degree] / (right - left)
+            scaled, raised = scaled[:, 1:], scaled[:, :-1]  # times the position
+            local[:degree, 1:] = right * scaled - raised
+            local[1 : degree + 1, 1:] += raised - left * scaled
         table = np.zeros((4, sets, len(pieces), len(pieces) + 3))
         table[:, :, pieces, pieces + np.arange(4)[:, None]] = local[:, 1:].transpose(1, 3, 0, 2)
         return cls(ends, widths, table[..., 1:].copy())
@@ -45,7 +46,7 @@ class Cubics(Struct, frozen=True, eq=False):
         return Cubics(self.ends, self.widths, self.table @ weights[..., None])
 
     def at(self, x: Floats) -> Floats:
-        """(rows,) -> (sets, rows, splines)."""
+        """(rows,) -> (sets, rows, splines), by Horner's rule."""
         along, _, table = self._located(x)
         values, along = table[3], along[..., None].repeat(table.shape[-1], axis=-1)
         for power in (2, 1, 0):

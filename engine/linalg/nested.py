@@ -1,4 +1,8 @@
-"""Least squares for nested models: one QR factorisation gives every complexity by cumulative sums."""
+"""Least squares for nested models: one QR factorisation gives every complexity by cumulative sums.
+
+With X = QR and c = Qᵀy, the model of the first k columns has β = Rₖ⁻¹·cₖ, and its SSE is that of the largest model plus
+the squares of the later entries of c. The R factor of [X y] holds all of these.
+"""
 
 from collections.abc import Sequence
 
@@ -83,8 +87,8 @@ def solve_nested(
     left_out = {}
     if len(kept) < columns:
         dropped = np.delete(np.arange(columns), kept)
-        for column, shares in zip(dropped.tolist(), (root @ echelon[:, dropped]).T, strict=True):
-            left_out[column] = np.flatnonzero(np.abs(shares[:column]) > 1e-7).tolist()
+        for column, combination in zip(dropped.tolist(), (root @ echelon[:, dropped]).T, strict=True):
+            left_out[column] = np.flatnonzero(np.abs(combination[:column]) > 1e-7).tolist()
         entering = np.searchsorted(sizes, dropped, "right")  # leaving out a column that does add fits another model
         precise = int(entering[(entering > 0) & (entering <= independent_to)].min(initial=precise))
     # Summed from the far end, never by subtraction, so that a nearly exact fit keeps its digits.

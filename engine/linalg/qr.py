@@ -1,4 +1,4 @@
-"""The R of a QR factorisation, a block of rows at a time."""
+"""R factors: the upper triangular R of X = QR. Since RᵀR = XᵀX, its few rows stand for all of X in least squares."""
 
 from contextlib import suppress
 
@@ -20,7 +20,10 @@ def root_weighted(values: Floats, weights: Floats | None) -> Floats:
 
 
 def r_factor_of(matrix: Floats, y: Floats | None = None, weights: Floats | None = None) -> Floats:
-    """R of the matrix, with y as one more column if it is given, and each row times the root of its weight."""
+    """R of the matrix, with y as one more column if it is given, and each row times the root of its weight.
+
+    It is Householder's QR, a block of rows at a time (TSQR): the R of [A; B] is the R of [R(A); B].
+    """
     width = matrix.shape[1] + (y is not None)
     step = max(_BLOCK_CELLS // max(width, 1), 8 * width)
     r_factor = np.empty((0, width))
@@ -37,26 +40,27 @@ def r_factor_of(matrix: Floats, y: Floats | None = None, weights: Floats | None 
     return r_factor
 
 
-def r_factor_without(matrix: Floats, repeats: Bools) -> Floats:
+def r_factor_with_dependent(matrix: Floats, dependent: Bools) -> Floats:
     """A square R, where these columns are known to be combinations of earlier ones. Their rows are empty."""
-    order, r_factor = np.argsort(repeats, kind="stable"), np.zeros((len(repeats), len(repeats)))
-    others = order[: np.count_nonzero(~repeats)]
+    order, r_factor = np.argsort(dependent, kind="stable"), np.zeros((len(dependent), len(dependent)))
+    others = order[: np.count_nonzero(~dependent)]
     r_factor[others] = r_factor_of(matrix[:, order])[: len(others), np.argsort(order)]
     return np.triu(r_factor)
 
 
 def cholesky_r_factors(matrices: Floats) -> tuple[Floats, Floats | None]:
-    """A square R for each of a stack. Inner products give it several times sooner, where they keep ten digits.
+    """A square R for each of a stack, as Cholesky's factor of XᵀX, which is several times quicker than QR.
 
-    Checking that finds the inverses, so they come too. Otherwise it is by QR, and they do not.
+    That squares the condition number, so R⁻¹ is found to check it, and is given too. Past the limit R comes from QR,
+    with no inverse.
     """
     grams = matrices.swapaxes(1, 2) @ matrices
     lengths = np.sqrt(grams.diagonal(0, 1, 2))[:, None]
     if lengths.all() and np.isfinite(lengths).all():
         with suppress(np.linalg.LinAlgError):
-            roots = np.linalg.cholesky(grams / lengths / lengths.swapaxes(1, 2), upper=True)
-            if np.square(inverses := np.linalg.inv(roots)).sum(axis=(1, 2)).max() < _SAFE_TO_SQUARE**2:
-                return roots * lengths, inverses / lengths.mT
+            unit_factors = np.linalg.cholesky(grams / lengths / lengths.swapaxes(1, 2), upper=True)
+            if np.square(inverses := np.linalg.inv(unit_factors)).sum(axis=(1, 2)).max() < _SAFE_TO_SQUARE**2:
+                return unit_factors * lengths, inverses / lengths.mT
     r_factors = np.zeros_like(grams)
     for r_factor, matrix in zip(r_factors, matrices, strict=True):
         r_factor[: len(matrix)] = r_factor_of(matrix)
@@ -78,7 +82,7 @@ def r_factors_of_runs(columns: Floats, sizes: Ints) -> Floats:
         block, within = columns[:, first : first + sizes[runs].sum()], starts[part] - first
         for at, column in enumerate(block):
             products = np.add.reduceat(block[at:] * column, within, axis=1)
-            shares = products / np.where(products[0] > 0, products[0], np.inf)
-            r_factors[runs, at, at:] = (shares * np.sqrt(products[0])).T
-            block[at + 1 :] -= np.repeat(shares[1:], sizes[runs], axis=1) * column
+            multipliers = products / np.where(products[0] > 0, products[0], np.inf)
+            r_factors[runs, at, at:] = (multipliers * np.sqrt(products[0])).T
+            block[at + 1 :] -= np.repeat(multipliers[1:], sizes[runs], axis=1) * column
     return r_factors

@@ -1,4 +1,7 @@
-"""Polynomials that are orthonormal on the data: each is the last one multiplied by x, less its share of the others.
+"""Polynomials that are orthonormal on the data: the Stieltjes procedure, by the Lanczos and Arnoldi processes.
+
+Each comes from the two before it: βₖ₊₁·qₖ₊₁ = (x - αₖ)·qₖ - βₖ·qₖ₋₁, where αₖ = ⟨x·qₖ, qₖ⟩ and βₖ₊₁ makes its norm 1.
+Where rounding has cost them their orthogonality, each is orthogonalised against all before it instead.
 
 Raw powers of a year lose every digit by degree 6; these lose almost none at degree 40. A recurrence is shaped
 (size, size - 1): x · basis[k] = recurrence[:, k] @ basis.
@@ -33,12 +36,12 @@ def lanczos(u: Floats, start: Floats | float, size: int, drift: float = 0) -> tu
     basis = np.empty((size, len(u)))
     basis[0] = start
     basis[0] /= math.sqrt(basis[0] @ basis[0])
-    recurrence = _extend(basis, u, against_all=False)
+    recurrence = _extend(basis, u, reorthogonalise=False)
     if len(recurrence) == size:
         gram, strayed = _gram(basis, max(drift, _NO_DRIFT))
         if strayed <= max(drift, _NO_DRIFT):
             return basis, recurrence, gram if strayed > _NO_DRIFT else None
-    recurrence = _extend(basis, u, against_all=True)
+    recurrence = _extend(basis, u, reorthogonalise=True)
     return basis[: len(recurrence)], recurrence, None
 
 
@@ -64,38 +67,38 @@ def _gram(basis: Floats, allowed: float) -> tuple[Floats, float]:
     return gram, max(drifts)
 
 
-def _extend(basis: Floats, u: Floats, against_all: bool) -> Floats:
+def _extend(basis: Floats, u: Floats, reorthogonalise: bool) -> Floats:
     """Fill in the basis from its first vector."""
-    shares, negated = np.zeros((len(basis) - 1, len(basis))), np.empty(len(u))
-    length = 0.0
-    for step, share in enumerate(shares):
+    hessenberg, negated = np.zeros((len(basis) - 1, len(basis))), np.empty(len(u))
+    beta = 0.0
+    for step, row in enumerate(hessenberg):
         pulse()
         vector, recent = basis[step + 1], slice(max(step - 1, 0), step + 2)
         np.multiply(u, basis[step], vector)
-        share[step - 1] = length
-        share[step] = along = vector.dot(basis[step])
-        share[step + 1] = -1  # so that one product also does the subtraction
-        np.dot(share[recent], basis[recent], negated)
-        if against_all:
+        row[step - 1] = beta
+        row[step] = alpha = vector.dot(basis[step])
+        row[step + 1] = -1  # so that one product also does the subtraction
+        np.dot(row[recent], basis[recent], negated)
+        if reorthogonalise:
             overlap = basis[: step + 1] @ negated
             negated -= np.dot(overlap, basis[: step + 1], vector)
-            share[: step + 1] -= overlap
-        before, length = math.hypot(length, along), math.sqrt(negated.dot(negated))
-        if length <= _BREAKDOWN * before:
-            return shares[:step, : step + 1].T
-        share[step + 1] = length
-        np.multiply(negated, -1 / length, vector)
-    return shares.T
+            row[: step + 1] -= overlap
+        before, beta = math.hypot(beta, alpha), math.sqrt(negated.dot(negated))
+        if beta <= _BREAKDOWN * before:
+            return hessenberg[:step, : step + 1].T
+        row[step + 1] = beta
+        np.multiply(negated, -1 / beta, vector)
+    return hessenberg.T
 
 
 def follow(recurrence: Floats, u: Floats, basis: Floats) -> None:
     """Fill in a basis from its first vector, by three terms. Only for where no value stands apart."""
-    alongs, lengths, earlier = recurrence.diagonal().tolist(), recurrence.diagonal(-1).tolist(), np.zeros(len(u))
-    for along, length, last, vector in zip(alongs, lengths, basis, basis[1:], strict=False):
-        np.multiply(np.subtract(u, along, vector), last, vector)
+    alphas, betas, earlier = recurrence.diagonal().tolist(), recurrence.diagonal(-1).tolist(), np.zeros(len(u))
+    for alpha, beta, last, vector in zip(alphas, betas, basis, basis[1:], strict=False):
+        np.multiply(np.subtract(u, alpha, vector), last, vector)
         vector -= earlier
-        vector *= 1 / length
-        np.multiply(last, length, earlier)
+        vector *= 1 / beta
+        np.multiply(last, beta, earlier)
 
 
 class Entries(Protocol):
@@ -119,43 +122,43 @@ def arnoldi(entries: Entries, fitting: Bools, size: int) -> tuple[Floats, Floats
     mask, start = fitting[:, None].astype(float), entries.ones
     basis = np.empty((size, len(mask), len(start))).swapaxes(0, 1)
     basis[:, :1] = start / np.sqrt(mask @ start**2)[:, None]
-    shares, clean = _three_terms(entries, basis, mask[:, 0])
-    _against_all(entries, basis, mask, shares, clean)
-    sound = np.diagonal(shares, 1, 1, 2) > _BREAKDOWN * np.sqrt(np.vecdot(shares, shares))
-    return basis, shares.mT, 1 + sound.cumprod(axis=1).sum(axis=1)
+    hessenberg, clean = _three_term(entries, basis, mask[:, 0])
+    _reorthogonalised(entries, basis, mask, hessenberg, clean)
+    sound = np.diagonal(hessenberg, 1, 1, 2) > _BREAKDOWN * np.sqrt(np.vecdot(hessenberg, hessenberg))
+    return basis, hessenberg.mT, 1 + sound.cumprod(axis=1).sum(axis=1)
 
 
 @np.errstate(all="ignore")
-def _three_terms(entries: Entries, basis: Floats, mask: Floats) -> tuple[Floats, int]:
-    """Fill in the bases by the quick recurrence alone. Gives its shares, and how many vectors came before any drift."""
+def _three_term(entries: Entries, basis: Floats, mask: Floats) -> tuple[Floats, int]:
+    """Fill in the bases by three terms alone. Gives the coefficients, and how many vectors came before any drift."""
     vectors, size = basis.swapaxes(0, 1), basis.shape[1]
-    alongs, lengths = np.zeros((2, size, len(mask), 1))
+    alphas, betas = np.zeros((2, size, len(mask), 1))
     inside = vectors[0] * mask
     for step in range(1, size):
         pulse()
-        vector, along, length = entries.times_x(vectors[step - 1]), alongs[step], lengths[step]
+        vector, alpha, beta = entries.times_x(vectors[step - 1]), alphas[step], betas[step]
         if step > 1:
-            vector -= lengths[step - 1] * vectors[step - 2]
-        np.vecdot(vector, inside, along[:, 0])
-        vector -= along * vectors[step - 1]
+            vector -= betas[step - 1] * vectors[step - 2]
+        np.vecdot(vector, inside, alpha[:, 0])
+        vector -= alpha * vectors[step - 1]
         np.multiply(vector, mask, inside)
-        np.sqrt(np.vecdot(vector, inside), length[:, 0])
-        np.divide(vector, length, vectors[step])
-        inside /= length
+        np.sqrt(np.vecdot(vector, inside), beta[:, 0])
+        np.divide(vector, beta, vectors[step])
+        inside /= beta
     overlaps = np.abs((basis * mask[:, None]) @ basis.mT - np.eye(size)).max(axis=0)
     drifts, clean = np.tril(overlaps).max(axis=1), size
     if not (drifts.max() <= _NO_DRIFT and np.abs(vectors[-1]).max() < CEILING):
         # What is kept must be far cleaner, since the later steps build on it.
         is_clean = (drifts <= _NO_DRIFT / 20) & (np.abs(vectors).max(axis=(1, 2)) < CEILING)
         clean = max(1, int(is_clean.argmin()))
-    shares, steps = np.zeros((len(mask), size - 1, size)), np.arange(size - 1)
-    shares[:, steps, steps], shares[:, steps, steps + 1] = alongs[1:, :, 0].T, lengths[1:, :, 0].T
-    shares[:, steps[1:], steps[:-1]] = lengths[1:-1, :, 0].T
-    return shares, clean
+    hessenberg, steps = np.zeros((len(mask), size - 1, size)), np.arange(size - 1)
+    hessenberg[:, steps, steps], hessenberg[:, steps, steps + 1] = alphas[1:, :, 0].T, betas[1:, :, 0].T
+    hessenberg[:, steps[1:], steps[:-1]] = betas[1:-1, :, 0].T
+    return hessenberg, clean
 
 
-def _against_all(entries: Entries, basis: Floats, mask: Floats, shares: Floats, start: int) -> None:
-    """Fill in the rest of the bases and shares, taking from each vector its share of all before it, twice."""
+def _reorthogonalised(entries: Entries, basis: Floats, mask: Floats, hessenberg: Floats, start: int) -> None:
+    """Fill in the rest of the bases and coefficients, by classical Gram-Schmidt done twice."""
     for step in range(start, basis.shape[1]):
         pulse()
         known, vector = basis[:, :step], entries.times_x(basis[:, step - 1 : step])
@@ -164,17 +167,17 @@ def _against_all(entries: Entries, basis: Floats, mask: Floats, shares: Floats, 
         entries.even_out_ties(vector)
         second = (vector * mask) @ known.mT
         vector -= second @ known
-        length = np.sqrt((vector * mask) @ vector.mT)
-        np.concatenate([first + second, length], axis=2, out=shares[:, step - 1 : step, : step + 1])
-        vector /= np.maximum(length, 1e-100)
+        beta = np.sqrt((vector * mask) @ vector.mT)
+        np.concatenate([first + second, beta], axis=2, out=hessenberg[:, step - 1 : step, : step + 1])
+        vector /= np.maximum(beta, 1e-100)
         np.minimum(np.maximum(vector, -CEILING), CEILING, out=basis[:, step : step + 1])
 
 
 def coordinates_in(basis: Floats, y: Floats, fitting: Bools, sound: Bools | bool = True) -> Floats:
     """(subsets, size): y in the sound columns of `arnoldi`'s bases. A second round makes up for their drift."""
-    along = np.vecdot(basis, (y * fitting)[:, None]) * sound
-    left = np.where(fitting, y - (along[:, None] @ basis)[:, 0], 0)
-    return np.asarray(along + np.vecdot(basis, left[:, None]) * sound)
+    coordinates = np.vecdot(basis, (y * fitting)[:, None]) * sound
+    residuals = np.where(fitting, y - (coordinates[:, None] @ basis)[:, 0], 0)
+    return np.asarray(coordinates + np.vecdot(basis, residuals[:, None]) * sound)
 
 
 def singled_out(basis: Floats) -> Bools:

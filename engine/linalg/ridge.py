@@ -1,4 +1,8 @@
-"""Ridge regression at every penalty from one SVD. It minimises SSE + λ‖w‖², and never shrinks the intercept."""
+"""Ridge regression at every penalty from one SVD. It minimises SSE + λ‖w‖², and never shrinks the intercept.
+
+With the centred X = U·diag(s)·Vᵀ, the coefficients are w = V·diag(s / (s² + λ))·Uᵀy, and a row's leverage is
+Σⱼ uⱼ²·sⱼ² / (sⱼ² + λ), plus 1 / n for the intercept.
+"""
 
 from functools import cached_property, partial
 

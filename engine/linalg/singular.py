@@ -6,7 +6,7 @@ from ..base.arrays import Floats
 
 
 def thin_svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
-    """numpy's quick method now and then fails to converge where columns repeat. The older one does not."""
+    """X = U·diag(s)·Vᵀ. Divide and conquer now and then fails where columns repeat, and QR iteration does not."""
     try:
         left, singular, right = np.linalg.svd(matrix, full_matrices=False)
     except np.linalg.LinAlgError:

@@ -1,8 +1,9 @@
-"""10-fold sweeps of the families with a fixed basis, beside one `numpy.linalg.lstsq` of their largest design."""
+"""Sweeps of the families with a fixed basis: beside one `lstsq` of their largest design, or a plainer sweep."""
 
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from engine.data.sample import Sample, Variable
 from engine.models.fourier import Fourier
@@ -27,12 +28,23 @@ def simulated(rows, inputs=1):
     return Sample(tuple(Variable(f"x{at}") for at in range(inputs)), x, y)
 
 
-def sweep(recipe, sample):
-    labels = np.random.default_rng(1).permutation(len(sample)) % 10
+def shops(rows, levels, missing=0.0):
+    """A skewed number, and a category whose commonest level has five times the rows of its rarest."""
+    random = np.random.default_rng(0)
+    x, sizes = random.lognormal(0, 0.5, rows), 1 / (np.arange(levels) + levels / 4)
+    codes = random.choice(levels, rows, p=sizes / sizes.sum())
+    y = x + random.normal(size=levels)[codes] + random.normal(size=rows)
+    x[random.random(rows) < missing] = np.nan
+    variables = Variable("x"), Variable("shop", "category", tuple(map(str, range(levels))))
+    return Sample(variables, np.array([x, codes]).T, y)
+
+
+def sweep(recipe, sample, count=10):
+    labels = np.random.default_rng(1).permutation(len(sample)) % count
 
     def swept():
         # A sample and its folds remember what they have worked out, so each turn gets new ones.
-        evaluation = evaluate(recipe, Sample(sample.variables, sample.x, sample.y), Folds(labels, 10))
+        evaluation = evaluate(recipe, replace(sample), Folds(labels, count))
         evaluation.fit(evaluation.sweep.best)  # which a shortcut may have put off
         return evaluation
 
@@ -46,12 +58,12 @@ def one_fit(recipe, sample):
     return partial(np.linalg.lstsq, design.matrix(rows.x), rows.y)
 
 
-def against_one_fit(work, recipe, sample, target):
-    ours, theirs = best_seconds(sweep(recipe, sample), one_fit(recipe, sample))
+def against_one_fit(work, recipe, sample, target, repeats=5):
+    ours, theirs = best_seconds(sweep(recipe, sample), one_fit(recipe, sample), repeats=repeats)
     return Figure(work, ours, "one `lstsq`", theirs, target)
 
 
-def measure():
+def long_and_wide():
     for name, family in FAMILIES.items():
         yield against_one_fit(f"10-fold sweep of {name}, 300,000 rows", Recipe(family), simulated(300_000), 2)
     yield against_one_fit(
@@ -64,9 +76,35 @@ def measure():
         yield against_one_fit(
             f"10-fold sweep of {name}, {len(wide):,} rows, {len(wide.variables)} inputs", recipe, wide, 3
         )
+    yield against_one_fit("The same of a polynomial, degrees 0 to 10", Recipe(fill_gaps=True), wide, 3, repeats=3)
+
+
+def many_levels():
+    many, few = best_seconds(*(sweep(Recipe(Polynomial(1)), shops(5_000, levels)) for levels in (1_000, 100)))
+    yield Figure("A line with a category of 1,000 levels, 5,000 rows", many, "100 levels", few, 10)
+    recipe = Recipe(Polynomial(interactions=True), fill_gaps=True)
+    yield against_one_fit("Interactions with 60 levels and gaps, 20,000 rows", recipe, shops(20_000, 60, 0.1), 3, 2)
+
+
+def weighted():
+    """The weights are 1 / x², over four orders of magnitude."""
+    for name, family in {"a polynomial": Polynomial(), **FAMILIES}.items():
+        for method, rows, count in (("10-fold", 100_000, 10), ("Leave-one-out", 2_000, 2_000)):
+            plain = simulated(rows)
+            samples = replace(plain, weights=(plain.x[:, 0] + 1.02) ** -2), plain
+            ours, theirs = best_seconds(*(sweep(Recipe(family), sample, count) for sample in samples))
+            yield Figure(f"{method} sweep of {name} with weights, {rows:,} rows", ours, "unweighted", theirs, 3)
+
+
+def scaling():
     for name, family in FAMILIES.items():
         sweeps = [sweep(Recipe(family), simulated(rows)) for rows in (3_000_000, 300_000)]
         more, fewer = best_seconds(*sweeps, repeats=2)
         yield Figure(f"10-fold sweep of {name}, 3,000,000 rows", more, "a tenth of the rows", fewer, 12)
         more, fewer = map(peak_memory, sweeps)
         yield Figure("Its peak memory", more, "a tenth of the rows", fewer, 12, unit="bytes")
+
+
+def measure():
+    for figures in (long_and_wide, many_levels, weighted, scaling):
+        yield from figures()

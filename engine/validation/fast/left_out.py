@@ -1,4 +1,5 @@
-"""Exact leave-one-out. While the design stays the same, leaving out a row turns its residual r into r / (1 - h).
+"""Exact leave-one-out. While the design stays the same, leaving out a row turns its residual r into r / (1 - h),
+the PRESS residual, where h is its leverage.
 
 Steps and families learn little from any one row: a median, a range, a knot. So the rows fall into a few sets, within
 which leaving out any row learns the same design. Each set needs one fit, and a row that is in none is refitted.

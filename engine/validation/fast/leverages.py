@@ -1,4 +1,7 @@
-"""Each row's residual and leverage at every degree of one polynomial, and from those exact leave-one-out."""
+"""Each row's residual and leverage at every degree of one polynomial, and from those exact leave-one-out.
+
+With orthonormal polynomials qₖ, a row's leverage at degree d is h = w·Σₖ₌₀ᵈ qₖ(x)², and its PRESS error r / (1 - h).
+"""
 
 from collections.abc import Iterator
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ...base.arrays import Bools, Floats, Ints
 from ...data.sample import Sample
 from ...linalg.gram import Centred, Span, gram_of, span_of
-from ...linalg.qr import r_factor_without
+from ...linalg.qr import r_factor_with_dependent
 from ...models.design import Design
 from ...models.fit import Preparation
 from ...models.linear import LinearPath, from_r_factor
@@ -21,7 +21,7 @@ from ...models.steps import Filled, FillGaps
 from ..folds import Folds
 from ..refits import Fold
 
-_LEAST_REACH = 1e-3  # of an input's range. A fold with less would lose digits in the shared scaling
+_LEAST_RANGE = 1e-3  # of an input's range. A fold with less would lose digits in the shared scaling
 _LEAST_WEIGHT = 1e-2  # of the whole. A fold with less would lose digits in subtracting the others
 _OFTEN = 8  # summing by value pays where values repeat so often
 
@@ -94,21 +94,21 @@ class FoldColumns(Centred):
         super().__init__(columns.matrix, gram, sample.y, sample.weighed(np.ones(len(sample))), fitting)
 
     @cached_property
-    def reaches(self) -> Floats:
+    def ranges(self) -> Floats:
         """The share of each number's range that these rows span; 1 for the other columns."""
-        sample, reaches = self.columns.sample, np.ones(len(self.means))
+        sample, ranges = self.columns.sample, np.ones(len(self.means))
         own = np.ptp(sample.x.T[sample.numeric()].compress(self.chosen, axis=1), axis=1)
         whole = np.ptp(sample.extremes[:, sample.numeric()], axis=0)
-        reaches[self.columns.is_number] = own / np.where(whole > 0, whole, 1)
-        return reaches
+        ranges[self.columns.is_number] = own / np.where(whole > 0, whole, 1)
+        return ranges
 
     def span(self, without: int = -1) -> Span | None:
         """Of the numbers that vary, but for one input, and the levels that occur, but for each category's first."""
         is_light = self.total_weight < _LEAST_WEIGHT * self.columns.sample.total_weight
-        if is_light or ((self.reaches > 0) & (self.reaches < _LEAST_REACH)).any():
+        if is_light or ((self.ranges > 0) & (self.ranges < _LEAST_RANGE)).any():
             return None
         owners, seen = self.columns.owners, np.flatnonzero(self._is_level & (self.means > 0))
-        offered = self.columns.is_number & (self.reaches > 0) & (owners != without)
+        offered = self.columns.is_number & (self.ranges > 0) & (owners != without)
         offered[seen[1:]] = np.diff(owners[seen]) == 0
         return span_of(self, np.flatnonzero(offered))
 
@@ -135,10 +135,10 @@ class FoldColumns(Centred):
         pool[:, : numbers.shape[1]] /= numbers.std(axis=0)
         return Reduced(pool, np.append(~np.isin(order, span.kept), False), self.offset, self.count, self.total_weight)
 
-    def coefficients(self, slopes: Floats, columns: Ints) -> Floats:
+    def coefficients(self, fitted: Floats, columns: Ints) -> Floats:
         """Of every column, from (candidates, columns). A level that these rows lack is predicted as the average one."""
-        coefficients, owners = np.zeros((len(slopes), len(self.means))), self.columns.owners
-        coefficients[:, columns] = slopes
+        coefficients, owners = np.zeros((len(fitted), len(self.means))), self.columns.owners
+        coefficients[:, columns] = fitted
         coefficients[:, 0] = self.offset - coefficients @ self.means
         unseen = self._is_level & (self.means == 0)
         coefficients[:, unseen] = coefficients * self.means @ (owners[:, None] == owners[unseen])
@@ -146,13 +146,13 @@ class FoldColumns(Centred):
 
 
 class Reduced(Struct, frozen=True, eq=False):
-    """A family's own straight columns, and last its intercept, on a few rows that have the inner products of many.
+    """A family's own linear terms, and last its intercept, on a few rows that have the inner products of many.
 
     The first row is for their means, and the rest are the basis of their span.
     """
 
     pool: Floats
-    repeats: Bools
+    dependent: Bools
     offset: float
     count: int
     total_weight: float
@@ -161,8 +161,8 @@ class Reduced(Struct, frozen=True, eq=False):
         """`curve` holds the design's first columns, on these rows and more. y has no row for its mean."""
         order, pool = design.layout.factors[:, 0], np.pad(self.pool, ((0, len(curve) - len(self.pool)), (0, 0)))
         columns = np.column_stack([np.hstack([curve, pool])[:, order], np.append(0, y)])
-        repeats = np.append(np.zeros(curve.shape[1], bool), self.repeats)[order]
-        r_factor = r_factor_without(columns, np.append(repeats, False))
+        dependent = np.append(np.zeros(curve.shape[1], bool), self.dependent)[order]
+        r_factor = r_factor_with_dependent(columns, np.append(dependent, False))
         return from_r_factor(design, r_factor, self.offset, self.count, candidates, self.total_weight)
 
 

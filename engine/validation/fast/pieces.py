@@ -1,7 +1,8 @@
 """Rows reduced for splines, whatever their knots.
 
 Between two neighbouring knots of any candidate, every candidate is one cubic. So the rows there are reduced once to a
-small R factor, and each candidate is solved on the stacked R factors.
+small R factor, and each candidate is solved on the stacked R factors: if its columns there are P·T, for the
+piece's powers P, then R(P)·T stands for those rows.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,7 +20,7 @@ from ...models.splines import BSplines
 
 
 class Pieces(Struct, frozen=True, eq=False):
-    """A piece's columns are the powers of t, which runs from 0 to 1 along it, then the straight ones, then y."""
+    """A piece's columns are the powers of t, which runs from 0 to 1 along it, then the linear ones, then y."""
 
     lows: Floats
     widths: Floats
@@ -51,12 +52,12 @@ class Pieces(Struct, frozen=True, eq=False):
         cubics = curves.about(self.lows, self.widths)
         sources, (powers, splines) = layout.factors[:, 0], cubics.shape[2:]
         constant = np.zeros((self.blocks.shape[-1], len(sources) + 1))
-        straight = np.flatnonzero(sources >= splines)
-        constant[0, :-1], constant[sources[straight] - splines + powers, straight], constant[-1, -1] = sources < 0, 1, 1
-        shares, first = np.empty((*cubics.shape[:2], *constant.shape)), int(np.argmax(sources == 0))
-        shares[:] = constant
-        shares[:, :, :powers, first : first + splines] = cubics
-        return shares
+        linear = np.flatnonzero(sources >= splines)
+        constant[0, :-1], constant[sources[linear] - splines + powers, linear], constant[-1, -1] = sources < 0, 1, 1
+        transforms, first = np.empty((*cubics.shape[:2], *constant.shape)), int(np.argmax(sources == 0))
+        transforms[:] = constant
+        transforms[:, :, :powers, first : first + splines] = cubics
+        return transforms
 
 
 class FoldPieces:
@@ -68,14 +69,14 @@ class FoldPieces:
 
     def under(self, curves: Cubics, layout: Layout) -> tuple[Floats, Callable[[Floats], Floats]]:
         """A curve for each fold gives (folds, rows, terms + 1), and the held-out SSE of (folds, terms + 1, 1)."""
-        shares = self._pieces.recombinations(curves, layout)
-        stacked = len(shares), -1, shares.shape[-1]
+        transforms = self._pieces.recombinations(curves, layout)
+        stacked = len(transforms), -1, transforms.shape[-1]
 
         def held_out_sse(fits: Floats) -> Floats:
-            along = (shares.reshape(stacked) @ fits).reshape(*shares.shape[:3], 1)
+            along = (transforms.reshape(stacked) @ fits).reshape(*transforms.shape[:3], 1)
             return np.asarray(np.square(self._pieces.blocks @ along).sum(axis=(1, 2, 3)))
 
-        return (self._fitted @ shares).reshape(stacked), held_out_sse
+        return (self._fitted @ transforms).reshape(stacked), held_out_sse
 
 
 class FoldRows:
@@ -109,6 +110,6 @@ def cuts_for(ordered: Sample, designs: Sequence[Design]) -> Ints:
 
 
 def _columns(powers: list[Floats], sample: Sample, order: Ints, design: Design, offset: float) -> Floats:
-    straight = [part.columns(sample.x, len(part.slots)).T.take(order, axis=1) for part in design.parts[1:]]
-    columns = np.vstack([np.ones(len(order)), *powers, *straight, sample.y[order] - offset])
+    linear = [part.columns(sample.x, len(part.slots)).T.take(order, axis=1) for part in design.parts[1:]]
+    columns = np.vstack([np.ones(len(order)), *powers, *linear, sample.y[order] - offset])
     return root_weighted(columns, None if sample.weights is None else sample.weights[order])

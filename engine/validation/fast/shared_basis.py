@@ -36,7 +36,7 @@ from .r_factors import OnRFactors
 MANY_ROWS = 5_000  # with fewer, plain refits are as quick
 _MOST_CELLS = 20_000_000
 _BLOCK_CELLS = 250_000  # so that a block stays in the processor's cache
-_MOST_STRETCH = 100  # a recombination magnifies rounding by up to the sum of its shares
+_MOST_GROWTH = 100  # a recombination magnifies rounding by up to the sum of its coefficients' sizes
 
 
 class SharedBasis(OnRFactors):
@@ -117,9 +117,9 @@ class SharedPenalty(SharedBasis):
     def solve_fold(self, fold: int) -> None:
         assert isinstance(self.recipe.family, Ridge)
         own = self.recipe.family.design(self.rows_of(fold))
-        shares = _recombination(self.design, own)
-        if np.abs(shares).sum(axis=0).max() < _MOST_STRETCH:
-            r_factors = np.concatenate([self.r_factors[..., :-1] @ shares, self.r_factors[..., -1:]], axis=2)
+        transform = _recombination(self.design, own)
+        if np.abs(transform).sum(axis=0).max() < _MOST_GROWTH:
+            r_factors = np.concatenate([self.r_factors[..., :-1] @ transform, self.r_factors[..., -1:]], axis=2)
             self.keep(fold, self.fits_of(fold, path := self.solved(own, r_factors, fold)))
             if len(own.products) == len(self.design.products):  # or it holds out a level that it has not seen
                 self.sums[fold] = _held_out_sse(path, r_factors[fold + 1], self.offset)
@@ -137,11 +137,11 @@ def _recombination(shared: Design, own: Design) -> Floats:
     with localcontext(EXACT):
         ours, theirs = (design.expand(frame, len(design.products)) for design in (shared, own))
     places = {next(reversed(expansion)): place for place, expansion in enumerate(ours)}
-    shares = np.zeros((len(ours), len(theirs)))
+    transform = np.zeros((len(ours), len(theirs)))
     for column, expansion in enumerate(theirs):
-        for term, share in expansion.items():
-            shares[places[term], column] = share
-    return shares
+        for term, coefficient in expansion.items():
+            transform[places[term], column] = coefficient
+    return transform
 
 
 def _is_sound(path: LinearPath) -> bool:

@@ -73,15 +73,15 @@ class Piecewise(OnRFactors):
             return _pooled(designs, ordered)
         pieces, stages = Pieces.between(cuts, ordered, np.zeros(len(ordered), int), 1, designs[0]), []
         for design in designs:
-            (shares,) = pieces.recombinations(cubics_of([curve_of(design)]), design.layout)
-            r_factor = r_factor_of(np.vstack(pieces.blocks[0] @ shares))
+            (transforms,) = pieces.recombinations(cubics_of([curve_of(design)]), design.layout)
+            r_factor = r_factor_of(np.vstack(pieces.blocks[0] @ transforms))
             stages.append(from_r_factor(design, r_factor, pieces.offset, len(ordered), 1, ordered.total_weight))
         return KnottedPath(stages)
 
     def _solve_together(self, ordered: Sample, labels: Ints, progress: Progress) -> None:
         family, folds = self._family, [None, *range(self.folds.count)]
-        index, straight = beside_a_curve(ordered, family.intercept, family.max_complexity + 3, "knots")
-        designs = [family.knotted(index, each, straight) for each in _distinct(ordered.x[:, index], labels, self.folds)]
+        index, linear = beside_a_curve(ordered, family.intercept, family.max_complexity + 3, "knots")
+        designs = [family.knotted(index, each, linear) for each in _distinct(ordered.x[:, index], labels, self.folds)]
         if not (rows := _rows_for(ordered, labels + 1, np.array([*map(self.fitted_labels, folds)]), designs)):
             return
         counts, sums = np.array([self.count(fold) for fold in folds]), np.empty((len(folds), len(self.axis)))
@@ -121,14 +121,14 @@ def _can_share(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
 
 
 def _pooled(designs: list[Design], sample: Sample) -> KnottedPath:
-    """One factorisation for every number of knots, since the candidates share their straight columns."""
+    """One factorisation for every number of knots, since the candidates share their linear terms."""
     offset, curves = sample.mean(sample.y) * designs[0].has_intercept, [curve_of(design) for design in designs]
     pool = [part.columns(sample.x, len(part.slots)).T for part in (*designs[0].parts[1:], *curves)]
     r_factor = r_factor_of(np.vstack([np.ones(len(sample)), *pool]).T, sample.y - offset, sample.weights)
-    straight = np.arange(1, 1 + sum(map(len, pool[: -len(curves)])))
-    stages, start = [], 1 + len(straight)
+    linear = np.arange(1, 1 + sum(map(len, pool[: -len(curves)])))
+    stages, start = [], 1 + len(linear)
     for design, curve in zip(designs, curves, strict=True):
-        places = np.concatenate([start + np.arange(len(curve.slots)), straight, [0]])  # -1 picks the ones
+        places = np.concatenate([start + np.arange(len(curve.slots)), linear, [0]])  # -1 picks the ones
         own = r_factor_of(r_factor[:, places[design.layout.factors[:, 0]]], r_factor[:, -1])
         stages.append(from_r_factor(design, own, offset, len(sample), 1, sample.total_weight))
         start += len(curve.slots)

@@ -1,4 +1,7 @@
-"""Polynomials of every degree, fitted to many subsets of the same stack at once."""
+"""Polynomials of every degree, fitted to many subsets of the same stack at once.
+
+Arnoldi's process gives each subset its orthonormal polynomials qₖ, and its fit of degree d is Σₖ₌₀ᵈ ⟨y, qₖ⟩·qₖ.
+"""
 
 import numpy as np
 from msgspec import Struct

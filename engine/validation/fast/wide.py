@@ -1,4 +1,4 @@
-"""Many inputs as lines and levels, perhaps beside one curve: every fold from one matrix of inner products."""
+"""Many inputs as lines and levels, perhaps beside one curve: every fold by downdating one Gram matrix."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
@@ -9,7 +9,7 @@ from msgspec import Struct
 from ...base.arrays import Floats, Ints
 from ...base.progress import Progress, batches, portion
 from ...data.sample import Sample, Variable
-from ...linalg.gram import shrunken_slopes
+from ...linalg.gram import ridge_coefficients
 from ...linalg.partialled import partial_out
 from ...linalg.ridge import ridge_from_r_factor
 from ...models.design import Design
@@ -144,19 +144,21 @@ def _line(rows: FoldColumns, is_whole: bool) -> Path | None:
     if is_whole:
         y = np.append(span.coordinates, np.sqrt(span.sse))
         return rows.reduced(span).solve(Polynomial(1).design(rows.columns.sample), np.empty((len(y) + 1, 0)), y, 2)
-    return _Sums(rows.columns.design, rows.coefficients(np.outer([0, 1], span.slopes), span.kept))
+    return _Sums(rows.columns.design, rows.coefficients(np.outer([0, 1], span.coefficients), span.kept))
 
 
 def _ridge(rows: FoldColumns, is_whole: bool) -> Path | None:
     if not (span := rows.span()):
         return None
-    stretch = 1 / np.where(rows.reaches > 0, rows.reaches, np.inf)  # to the fold's own scaling, which is penalised
-    r_factor = span.of_columns(np.arange(len(stretch))) * stretch
+    rescaling = 1 / np.where(rows.ranges > 0, rows.ranges, np.inf)  # to the fold's own scaling, which is penalised
+    r_factor = span.of_columns(np.arange(len(rescaling))) * rescaling
     design, penalties = rows.columns.design, np.array(PENALTIES)
     if not is_whole:
-        slopes = shrunken_slopes(r_factor, span.coordinates, penalties * rows.total_weight / rows.count) * stretch
-        return _Sums(design, rows.coefficients(slopes[:, 1:], np.arange(1, len(stretch))))
-    columns = np.vstack([np.sqrt(rows.total_weight) * rows.means, r_factor, np.zeros(len(stretch))])
+        of_lines = (
+            ridge_coefficients(r_factor, span.coordinates, penalties * rows.total_weight / rows.count) * rescaling
+        )
+        return _Sums(design, rows.coefficients(of_lines[:, 1:], np.arange(1, len(rescaling))))
+    columns = np.vstack([np.sqrt(rows.total_weight) * rows.means, r_factor, np.zeros(len(rescaling))])
     r_factor = np.column_stack([columns, [0, *span.coordinates, np.sqrt(span.sse)]])
     solution = ridge_from_r_factor(r_factor, rows.offset, rows.count, rows.total_weight, True, penalties)
     return LinearPath(design, solution, rows.count)
@@ -184,13 +186,13 @@ def _beside_a_curve(rows: FoldColumns, family: Spline | Fourier, is_whole: bool)
         return rows.reduced(span).solve(design, *partialled.compressed(0, means), sizes.size)
     if not found:
         return None
-    slopes, shares, sse = found
+    of_lines, of_curve, sse = found
 
     def curves(x: Floats) -> Floats:
         distinct, where = np.unique(x[:, index], return_inverse=True)
-        return np.asarray(shares @ (at(distinct) - means).mT).reshape(sizes.size, -1)[:, where]
+        return np.asarray(of_curve @ (at(distinct) - means).mT).reshape(sizes.size, -1)[:, where]
 
-    path = _Sums(rows.columns.design, rows.coefficients(slopes, span.kept), curves)
+    path = _Sums(rows.columns.design, rows.coefficients(of_lines, span.kept), curves)
     if not (is_whole and isinstance(family, Spline)):
         return path
     # Only these are kept, since the rows' own matrix is large.
