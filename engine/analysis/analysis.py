@@ -125,6 +125,11 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
         project = self.project
         return Sample.of_table(project.table, project.inputs, project.target, rows).x
 
+    def residuals_of(self, rows: Ints) -> Floats:
+        """For rows of the table, in y's own units."""
+        y = self.project.table.column(self.project.target).values[rows]
+        return np.asarray(y - self.model.fit.predict(self.inputs_of(rows)))
+
     def typical_row(self) -> dict[str, float]:
         """A value for every column that a new row needs in order to be used."""
         project = self.project

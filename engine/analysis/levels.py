@@ -8,6 +8,7 @@ from ..data.table import Column, Table
 from ..project.project import Project
 
 MOST_COLOURS = 7
+MOST_NAMED = 12  # so many each get a colour; of more, only the commonest MOST_COLOURS do
 _MOST_SEARCHED = 200  # columns, for one that names the rows
 
 

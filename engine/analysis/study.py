@@ -92,7 +92,7 @@ def rows_digest(sample: Sample, folds: Folds) -> str:
 
 def study_key(project: Project) -> Project:
     """Two projects with equal keys have the same study."""
-    unplotted = replace(project, along=None, colour_by=None, log_x=False, log_y=False)
+    unplotted = replace(project, along=None, colour_by=None, log_x=False, log_y=False, figures=())
     unchosen = replace(unplotted, complexity=None, rule="best", metric="mse", board=None)
     return replace(unchosen, intervals="classical", below_zero=False, readings=())
 

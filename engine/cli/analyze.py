@@ -20,7 +20,7 @@ from ..analysis.search import search
 from ..analysis.study import study_key
 from ..base.problems import InputError
 from ..base.wording import capitalised
-from ..io.export.figures import FigureStyle, Press, figure_kind
+from ..io.export.figures import Press, figure_kind
 from ..io.export.report import is_pdf, write_report
 from ..io.read.later_files import read_to_predict
 from ..io.read.outcome import Reading
@@ -28,6 +28,7 @@ from ..io.read.reading import read_table
 from ..io.save.atomic import check_not_source, write_bytes
 from ..io.save.project_file import SUFFIX, load_project, save_project
 from ..project.edits import with_board
+from ..project.figure_style import style_for
 from ..project.project import Project, new_project
 from ..project.split import sealed_rows_of
 from .analyze_flags import with_flags
@@ -117,6 +118,7 @@ def _write(options: argparse.Namespace, analysis: Analysis, looks: Looks, press:
     if press is None:
         raise InputError("A report or a figure needs Qt, which the library does not load. Use foldlab analyze.")
     if options.figure:
-        write_bytes(options.figure, press().figure(analysis, "fit", figure_kind(options.figure), FigureStyle()))
+        page = style_for(analysis.project.figures, "Fit")
+        write_bytes(options.figure, press().figure(analysis, "fit", figure_kind(options.figure), page))
     if options.report:
         write_report(options.report, analysis, len(looks.at(analysis.project)), press())

@@ -18,6 +18,7 @@ from ..models.recipe import Recipe
 from ..validation.settings import Validation
 from .board import Board
 from .changes import NO_ROWS, Changes
+from .figure_style import FigureStyle
 
 Rule = Literal["best", "one-se"]
 Intervals = Literal["classical", "calibrated"]
@@ -96,6 +97,7 @@ class Project(Struct, frozen=True):
     colour_by: str | None = None  # the category that colours the fit plot; "" is none, and None leaves it to the plot
     log_x: bool = False  # of the fit plot's axes only: the model is the same
     log_y: bool = False
+    figures: tuple[FigureStyle, ...] = ()  # of the plots that were styled for export, the latest last
 
     @property
     def plotted_input(self) -> str:

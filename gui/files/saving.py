@@ -70,7 +70,7 @@ class Saver(QObject):
         if self.path:
             dealings = {(each.was_redealt(project), each.openings(project)) for each in (looks, self._looks)}
             return project != kept or len(dealings) > 1
-        return study_key(project) != study_key(kept)
+        return study_key(project) != study_key(kept) or project.figures != kept.figures
 
     def confirm_replacing(self, then: Callable[[], object]) -> None:
         """As `confirm`, but an example that was only explored goes without a question."""

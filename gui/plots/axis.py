@@ -29,6 +29,7 @@ class Axis(Struct):
     names: tuple[str, ...] = ()
     visible: bool = True
     zero: Zero | None = None
+    numbered: bool = True  # off for a panel that shares its neighbour's
 
     def describe(self, title: str, scale: Scale = "number", names: Sequence[str] = ()) -> None:
         self.title, self.scale, self.names = title, scale, tuple(names)
@@ -40,7 +41,8 @@ class Ruler:
         self.titles = wrapped(axis.title, metrics_of(theme), self.length, 2)
         self.ticks: Ticks = []
         self.size, self.slant, self.zero = _TICK_SIZES[0], 0.0, axis.zero
-        self.thickness = 0.0
+        self.thickness, self.numbered = 0.0, axis.numbered
+        self.title_only = False  # of the page that holds panels
         self._line = metrics_of(theme).height()
         self._reach = (TICK + GAP) * theme.scale  # from the axis line to the ticks' text
 
@@ -56,7 +58,10 @@ class Ruler:
 
     def _measured(self, scale: Scale, most: float) -> Ticks:
         make = {"number": number_ticks, "log": log_ticks, "date": date_ticks}.get(scale)
-        return make(*self.span, most) if make else []
+        ticks = make(*self.span, most) if make else []
+        return (
+            number_ticks(*self.span, 2.5 * most) if scale == "number" and len(ticks) < 2 else ticks
+        )  # one is no scale
 
 
 class UprightRuler(Ruler):

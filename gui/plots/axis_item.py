@@ -5,7 +5,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QTextOption
+from PySide6.QtGui import QPainter, QPen, QTextOption
 from PySide6.QtWidgets import QWidget
 
 from .axis import GAP, TICK, Ruler
@@ -71,15 +71,16 @@ class RuledAxis(pg.AxisItem):
         self.drawPicture(painter, line, ticks, texts)
 
     def drawPicture(self, painter: QPainter, line: Any, ticks: list[Any], texts: list[Any]) -> None:
-        if (ruler := self._ruler) is None:
+        if (ruler := self._ruler) is None or ruler.title_only:
             return
         pen, start, end = line
+        texts = texts if ruler.numbered else []
         # pyqtgraph sets the line a pixel off the view, which in print leaves the ticks poking through it.
         inward = {"left": QPointF(0.5, 0), "right": QPointF(-0.5, 0), "bottom": QPointF(0, -0.5)}[self.orientation]
         start, end = QPointF(start) + inward, QPointF(end) + inward
         if self.orientation == "bottom":
-            start = self._draw_break(painter, ruler, start)
-            if ruler.slant:
+            start = self._draw_break(painter, pen, ruler, start)
+            if ruler.slant and ruler.numbered:
                 self._draw_slanted(painter, ruler)
                 texts = []
             first, last = -self.x(), self.parentItem().width() - self.x()
@@ -87,14 +88,14 @@ class RuledAxis(pg.AxisItem):
                 area.moveLeft(max(first, min(area.left(), last - area.width())))
         super().drawPicture(painter, (pen, start, end), ticks, texts)
 
-    def _draw_break(self, painter: QPainter, ruler: Ruler, start: QPointF) -> QPointF:
+    def _draw_break(self, painter: QPainter, pen: QPen, ruler: Ruler, start: QPointF) -> QPointF:
         """Two slashes. Gives where the line goes on."""
         if not (ruler.zero and ruler.span[0] < ruler.zero.edge < ruler.span[1]):
             return start
         half = TICK * ruler.theme.scale / 2
         before, after = (QPointF(ruler.along(ruler.zero.edge) + side, start.y()) for side in (-half, half))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(self.pen())
+        painter.setPen(pen)
         painter.drawLine(start, before)
         for middle in (before, after):
             painter.drawLine(middle - QPointF(half, -2 * half), middle + QPointF(half, -2 * half))

@@ -11,6 +11,7 @@ from engine.io.export.figures import PlotName
 from .chart import Chart
 from .error_chart import Errors, learning_chart, scored_learning_curve
 from .fit_chart import whole_fit_chart
+from .fit_figure import FitFigure
 from .row_charts import actual_chart, quantiles_chart, residuals_chart
 
 
@@ -18,6 +19,10 @@ class Entry(Struct, frozen=True):
     title: str  # the same as on its page, so that the plot on show takes its place
     make: Callable[[Analysis, Progress], Chart]
     applies: Callable[[Analysis], bool] = lambda _: True
+    figure: Callable[[Analysis], FitFigure] | None = None  # where a figure can show more than the chart
+
+    def exported(self, analysis: Analysis, progress: Progress) -> Chart | FitFigure:
+        return self.figure(analysis) if self.figure else self.make(analysis, progress)
 
 
 def _learning(analysis: Analysis, progress: Progress) -> Chart:
@@ -25,7 +30,7 @@ def _learning(analysis: Analysis, progress: Progress) -> Chart:
 
 
 CHARTS: dict[PlotName, Entry] = {
-    "fit": Entry("Fit", lambda analysis, _: whole_fit_chart(analysis)),
+    "fit": Entry("Fit", lambda analysis, _: whole_fit_chart(analysis), figure=FitFigure),
     "error": Entry("Error", lambda analysis, _: Errors(analysis).chart()),
     "residuals": Entry("Residuals against fitted", residuals_chart),
     "qq": Entry("Normal Q-Q", quantiles_chart),

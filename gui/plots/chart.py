@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 
 from ..widgets.theme import Theme
 from .axis import Axis, LevelRuler, UprightRuler
@@ -16,7 +16,7 @@ from .points import Group
 
 _MARGIN, _RIGHT_MARGIN = 5, 14
 _BAR_WIDTH = 12
-TITLE_SIZE = 1.15
+_TITLE_SIZE, _PANEL_TITLE_SIZE = 1.15, 0.92
 
 
 class Chart(Struct, frozen=True, eq=False):
@@ -43,34 +43,58 @@ class ColourBar(Struct, frozen=True, eq=False):
     area: QRectF
 
 
-class Layout:
-    """Everything around the layers, measured without a widget. `ratio` is the device's dots to a pixel."""
+class Head:
+    """The title, the legend and the note, `width` wide."""
 
-    def __init__(self, chart: Chart, width: float, height: float, theme: Theme, ratio: float = 1.0) -> None:
+    def __init__(self, chart: Chart, corner: QPointF, width: float, theme: Theme, of_panel: bool = False) -> None:
+        self.corner, self.title_size = corner, _PANEL_TITLE_SIZE if of_panel else _TITLE_SIZE
+        metrics = metrics_of(theme, self.title_size, True)
+        self.titles = wrapped(chart.title, metrics, width, 1 if of_panel else 3)
+        gap = _MARGIN * theme.scale if self.titles and not of_panel else 0
+        self.legend_down = len(self.titles) * metrics.height() + gap
+        self.legend = Legend(() if of_panel else chart.keys, chart.note, width, theme)
+        self.height = self.legend_down + self.legend.height
+
+
+class Layout:
+    """Everything around the layers, measured without a widget. `ratio` is the device's dots to a pixel.
+
+    The data gets what room is left, unless it is given an area `inside`, as one panel of several is.
+    """
+
+    def __init__(
+        self, chart: Chart, width: float, height: float, theme: Theme, ratio: float = 1.0, inside: QRectF | None = None
+    ) -> None:
         self.theme, self.width, self.height = theme, width, height
         self.margin = margin = _MARGIN * theme.scale
-        room, title_metrics = width - 2 * margin, metrics_of(theme, TITLE_SIZE, True)
-        self.titles = wrapped(chart.title, title_metrics, room, 3)
-        self.legend_top = margin + len(self.titles) * title_metrics.height() + margin * bool(self.titles)
-        self.legend = Legend(chart.keys, chart.note, room, theme)
-        top, right = round(self.legend_top + self.legend.height + margin), round(width - _RIGHT_MARGIN * theme.scale)
-        bottom = round(height - 3 * metrics_of(theme).height())
-        self.colour_bar = None
+        self.head = Head(chart, QPointF(margin, margin), width - 2 * margin, theme)
+        self.colour_bar: ColourBar | None = None
+        if inside is None:
+            inside = self._room_for(chart)
+        else:
+            self.y_ruler = UprightRuler(chart.y_axis, chart.spans[1], inside.height(), theme)
+            self.x_ruler = LevelRuler(chart.x_axis, chart.spans[0], inside.width(), theme, inside.left(), height)
+        self.inside, size = inside, (max(inside.width(), 1), max(inside.height(), 1))
+        self.frame = Frame(*chart.spans[0], *chart.spans[1], *size, *chart.logs, ratio, chart.x_axis.zero)
+
+    def _room_for(self, chart: Chart) -> QRectF:
+        theme, margin = self.theme, self.margin
+        top, right = round(self.head.height + 2 * margin), round(self.width - _RIGHT_MARGIN * theme.scale)
+        bottom = round(self.height - 3 * metrics_of(theme).height())
         if heat_map := heat_map_of(chart.layers):
             ruler = UprightRuler(Axis(heat_map.title), heat_map.span, bottom - top, theme)
             bar = _BAR_WIDTH * theme.scale
-            right = round(width - margin - ruler.thickness - 2 * bar)
+            right = round(self.width - margin - ruler.thickness - 2 * bar)
             self.colour_bar = ColourBar(heat_map, ruler, QRectF(right + bar, top, bar, 0))
         for _ in range(2):  # each axis takes room from the other
             self.y_ruler = UprightRuler(chart.y_axis, chart.spans[1], bottom - top, theme)
             left = round(margin + self.y_ruler.thickness)
-            self.x_ruler = LevelRuler(chart.x_axis, chart.spans[0], right - left, theme, left, height)
-            bottom = round(height - self.x_ruler.thickness - margin / 2)
-        self.inside = QRectF(left, top, max(right - left, 1), max(bottom - top, 1))
+            self.x_ruler = LevelRuler(chart.x_axis, chart.spans[0], right - left, theme, left, self.height)
+            bottom = round(self.height - self.x_ruler.thickness - margin / 2)
+        inside = QRectF(left, top, max(right - left, 1), max(bottom - top, 1))
         if self.colour_bar:
-            self.colour_bar.area.setHeight(self.inside.height())
-        size = self.inside.size().toTuple()
-        self.frame = Frame(*chart.spans[0], *chart.spans[1], *size, *chart.logs, ratio, chart.x_axis.zero)
+            self.colour_bar.area.setHeight(inside.height())
+        return inside
 
 
 def heat_map_of(layers: Sequence[Layer]) -> HeatMap | None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsScene, QStyleOptionGraphicsItem, QWidget
 
 from ..widgets.theme import Theme
 from .axis_item import RuledAxis
-from .chart import TITLE_SIZE, Layout
+from .chart import Layout
 from .frame import Frame, Layer
 from .items import Canvas, PictureItem, WordsItem
 from .legend import NOTE_SIZE
@@ -25,7 +25,7 @@ class ChartItem(pg.PlotItem):
         self.hideButtons()
         for axis in axes.values():
             axis.unlinkFromView()  # the layout gives it its range, along with the ticks that were chosen for it
-        self._layers, self._margins = Canvas(box), Canvas(self)
+        self.canvas, self._margins = Canvas(box), Canvas(self)
         self._arranged: tuple[Layout, bool] | None = None
 
     def show_layers(self, layout: Layout, layers: Sequence[Layer], bare: bool = False) -> None:
@@ -34,8 +34,8 @@ class ChartItem(pg.PlotItem):
             self._arranged = layout, bare
             self._arrange(layout, bare)
         for layer in layers:
-            layer.draw(self._layers, layout.frame, layout.theme)
-        self._layers.finish()
+            layer.draw(self.canvas, layout.frame, layout.theme)
+        self.canvas.finish()
 
     def print_on(self, painter: QPainter) -> None:
         """Item by item. `QGraphicsScene.render` nests its clips, which Qt's SVG writer then puts in the wrong place."""
@@ -67,10 +67,11 @@ class ChartItem(pg.PlotItem):
         self._margins.finish()
 
     def _head(self, layout: Layout) -> None:
-        theme, legend, corner = layout.theme, layout.legend, QPointF(layout.margin, layout.legend_top)
-        if layout.titles:
-            words, font = self._margins.take(WordsItem), theme.font(TITLE_SIZE, True)
-            words.write(QPointF(layout.margin, layout.margin), "\n".join(layout.titles), font, theme.colour("text"))
+        theme, head, legend = layout.theme, layout.head, layout.head.legend
+        if head.titles:
+            words, font = self._margins.take(WordsItem), theme.font(head.title_size, True)
+            words.write(head.corner, "\n".join(head.titles), font, theme.colour("text"))
+        corner = head.corner + QPointF(0, head.legend_down)
         for row in legend.rows:
             self._margins.take(LegendRow).list_keys(corner + QPointF(0, row.top), row, theme)
         if legend.note_lines:

@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.checks.replicates import Replicates, replicates_of
+from engine.analysis.checks.replicates import MOST_MEANS, Replicates, replicates_of
+from engine.project.figure_style import Spread
 from engine.project.project import Project
 
 from .axis import Axis
@@ -13,8 +14,8 @@ from .chart import Chart
 from .fit_curves import Overlays, backdrop, curve_keys, curve_notes, curves, residual_sticks
 from .fit_points import Cloud, cloud_of
 from .forecast_layers import forecast_drawing, forecast_spans
-from .frame import Layer, Span, span_of
-from .layers import InView, Sticks
+from .frame import Layer, Span, placed, span_of
+from .layers import ErrorBars, InView
 from .legend import Key
 from .points import Marker, Points
 
@@ -22,9 +23,19 @@ CANVAS: Span = (0.0, 10.0)
 
 
 def whole_fit_chart(analysis: Analysis, overlays: Overlays | None = None) -> Chart:
-    cloud = cloud_of(analysis)
-    spans = forecast_spans(analysis.outlook, cloud) if analysis.outlook else home_spans(analysis.project, cloud)
-    return fit_chart(analysis, cloud, overlays or Overlays(), spans)
+    cloud, overlays = cloud_of(analysis), overlays or Overlays()
+    return fit_chart(analysis, cloud, overlays, whole_spans(analysis, cloud, overlays))
+
+
+def whole_spans(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> tuple[Span, Span]:
+    if analysis.outlook:
+        return forecast_spans(analysis.outlook, cloud)
+    across, up = home_spans(analysis.project, cloud)
+    if overlays.means and (found := replicates_of(analysis, MOST_MEANS)):  # an SD can reach beyond the rows
+        ends = np.concatenate(found.bars(overlays.spread))
+        reached = span_of(placed(ends[ends > 0] if cloud.logs[1] else ends, cloud.logs[1]), 0.02)
+        up = (min(up[0], reached[0]), max(up[1], reached[1])) if np.isfinite(ends).any() else up
+    return across, up
 
 
 def fit_chart(analysis: Analysis, cloud: Cloud, overlays: Overlays, spans: tuple[Span, Span]) -> Chart:
@@ -36,29 +47,32 @@ def fit_chart(analysis: Analysis, cloud: Cloud, overlays: Overlays, spans: tuple
     layers: list[Layer] = [InView(partial(backdrop, analysis, cloud, overlays))]
     if overlays.residuals or analysis.fold:
         layers.append(InView(partial(residual_sticks, analysis, cloud, overlays.residuals)))
-    replicates = replicates_of(analysis) if overlays.means else None
-    layers += _means(analysis, cloud, replicates) if replicates else [group.points for group in cloud.groups]
+    keys, notes = list(cloud.keys), curve_notes(analysis, cloud, overlays) + cloud.notes
+    if overlays.means and (replicates := replicates_of(analysis, MOST_MEANS)):
+        layers += _means(cloud, replicates, overlays.spread)
+        words = f"Mean ± {overlays.spread.upper()}"
+        if cloud.by is None or len(cloud.levels) == 1:
+            keys = [Key(words, "training")]
+        else:
+            keys = [key for key in keys if key.look in ("heading", "series")]
+        fewest, most = replicates.counts.min(), replicates.counts.max()
+        notes.append(f"{words} of {fewest if fewest == most else f'{fewest} to {most}'} replicates.")
+    else:
+        layers += [group.points for group in cloud.groups]
     layers += [*cloud.guides, InView(partial(curves, analysis, cloud, overlays))]
-    keys = [*cloud.keys, *curve_keys(analysis, cloud, overlays)]
-    if replicates:
-        keys = [
-            Key("Mean ± SE", "training" if cloud.by is None else "muted"),
-            *keys[len(cloud.keys) * (cloud.by is None) :],
-        ]
-    note = " ".join(curve_notes(analysis, cloud, overlays) + cloud.notes)
-    return Chart(*fit_axes(analysis.project, cloud), spans, layers, keys, note, cloud.logs, cloud.groups)
+    keys += curve_keys(analysis, cloud, overlays)
+    return Chart(*fit_axes(analysis.project, cloud), spans, layers, keys, " ".join(notes), cloud.logs, cloud.groups)
 
 
-def _means(analysis: Analysis, cloud: Cloud, found: Replicates) -> list[Layer]:
-    roles = {level.code: role for level, role in cloud.levels} if cloud.by == analysis.project.group else {}
-    own_roles = np.array([roles.get(code, "training") for code in found.inputs[:, -1].tolist()])
-    layers: list[Layer] = []
-    for role in dict.fromkeys(own_roles.tolist()):
-        x, means, errors = (
-            each[own_roles == role] for each in (found.inputs[:, 0], found.means, found.standard_errors)
-        )
-        layers += [Sticks(x, means - errors, means + errors, role, 2), Points(x, means, Marker(role, 8))]
-    return layers
+def _means(cloud: Cloud, found: Replicates, spread: Spread) -> list[Layer]:
+    """In the colour and symbol of their level, where the plot has a curve for each."""
+    x, (low, high), shapes = found.inputs[:, 0], found.bars(spread), {key.role: key.shape for key in cloud.keys}
+    parts = [("training", np.full(len(x), True))]
+    if cloud.by is not None:
+        alone = len(cloud.levels) == 1
+        parts = [("training" if alone else role, found.inputs[:, -1] == level.code) for level, role in cloud.levels]
+    layers: list[Layer] = [ErrorBars(x[own], found.means[own], role, low[own], high[own]) for role, own in parts]
+    return layers + [Points(x[own], found.means[own], Marker(role, 8, shapes.get(role))) for role, own in parts]
 
 
 def fit_axes(project: Project, cloud: Cloud) -> tuple[Axis, Axis]:

@@ -9,6 +9,7 @@ from engine.analysis.profile import Profile
 from engine.base.arrays import Floats
 from engine.base.wording import capitalised
 from engine.models.fit import predict_each
+from engine.project.figure_style import Spread
 
 from ..widgets.theme import pin_role
 from .fit_points import Cloud
@@ -32,6 +33,8 @@ class Overlays(Struct, frozen=True):
     confidence_band: bool = False
     prediction_band: bool = False
     means: bool = False  # of replicates, with error bars, in place of the rows
+    spread: Spread = "sem"  # of those bars
+    extrapolation: bool = True
 
 
 class _Grid:
@@ -71,7 +74,8 @@ def _level_tops(profile: Profile, frame: Frame) -> Floats:
 
 
 def _extrapolates(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> bool:
-    return overlays.curve and analysis.profile.variable.kind != "category" and cloud.by is None
+    single = analysis.profile.variable.kind != "category" and cloud.by is None
+    return overlays.curve and overlays.extrapolation and single
 
 
 def backdrop(analysis: Analysis, cloud: Cloud, overlays: Overlays, frame: Frame) -> list[Layer]:
@@ -148,7 +152,7 @@ def _spacing(analysis: Analysis) -> float:
 def curve_keys(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> list[Key]:
     name = capitalised(analysis.model.name.removeprefix("the ").removeprefix("model with "))
     name += ", robust" * analysis.project.recipe.robust + ", all rows" * analysis.refitted
-    fold, branched = analysis.fold, cloud.by is not None
+    fold, branched = analysis.fold, cloud.by is not None and len(cloud.levels) > 1
     keys: list[tuple[object, Key]] = [
         (overlays.curve and (fold or not branched), Key(name, "model", "thin" if fold else "line")),
         (_shows_folds(analysis, cloud, overlays), Key("Each fold's fit", "muted", "thin")),
@@ -168,7 +172,7 @@ def curve_notes(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> list[st
     if not (overlays.curve or analysis.fold):
         return []
     notes = _bent_elsewhere(analysis) if analysis.project.recipe.family.bends_one_input else []
-    if cloud.by is None:
+    if cloud.by is None or len(cloud.levels) == 1:
         return notes
     model = "this fold's fit" if analysis.fold else analysis.model.name + ", fitted to all rows" * analysis.refitted
     some = f"each of the {_MOST_BRANCHES} commonest levels of" if len(cloud.levels) > _MOST_BRANCHES else "each"

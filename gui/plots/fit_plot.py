@@ -21,12 +21,13 @@ from ..state.document import Document
 from ..state.runner import Runner
 from ..widgets.texts import cell_text
 from ..widgets.theme import Appearance
-from .chart import Layout
+from .chart import Chart, Layout
 from .fit_chart import CANVAS, fit_axes, fit_chart, home_spans
 from .fit_curves import Overlays
+from .fit_figure import FitFigure
 from .fit_points import Cloud, cloud_of, sketch_of, subject_of
 from .forecast_layers import forecast_spans
-from .frame import Span, padded, placed
+from .frame import Layer, Span, padded, placed
 from .layers import Sticks
 from .legend import Key
 from .point_editor import PointEditor
@@ -69,6 +70,13 @@ class FitPlot(RowPlot):
         """The edges of the view, if the user has chosen them."""
         return (*self.spans[0], *self.spans[1]) if self._steered else None
 
+    @property
+    def exported(self) -> Chart | FitFigure:
+        if self.analysis is None:
+            return self.chart
+        marks = self._probe_marks()
+        return FitFigure(self.analysis, self.overlays, self.spans if self._steered or marks[0] else None, marks)
+
     def show_overlays(self, **shown: bool) -> None:
         self.overlays = replace(self.overlays, **shown)
         self.document.expect_bands(self.overlays.confidence_band or self.overlays.prediction_band)
@@ -100,12 +108,15 @@ class FitPlot(RowPlot):
             return
         chart = fit_chart(self.analysis, self.cloud, self.overlays, self.spans)
         self.x_axis, self.y_axis, self.note = chart.x_axis, chart.y_axis, chart.note
-        layers, keys = list(chart.layers), list(chart.keys)
-        if probe := self._probe():
-            x, value, low, high = probe
-            layers += [Sticks(x, low, high, "model", 2), Points(x, value, Marker("model", 13, "diamond"))]
-            keys.append(Key("Prediction", "model", "diamond"))
-        self.draw(layers, keys)
+        layers, keys = self._probe_marks()
+        self.draw([*chart.layers, *layers], [*chart.keys, *keys])
+
+    def _probe_marks(self) -> tuple[tuple[Layer, ...], tuple[Key, ...]]:
+        if (probe := self._probe()) is None:
+            return (), ()
+        x, value, low, high = probe
+        layers = Sticks(x, low, high, "model", 2), Points(x, value, Marker("model", 13, "diamond"))
+        return layers, (Key("Prediction", "model", "diamond"),)
 
     def values(self, group: Group, index: int) -> list[str]:
         project, row = self.drawn_project, int(group.rows[index])

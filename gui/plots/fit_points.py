@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.levels import MOST_COLOURS, Level, colour_column, levels_of, slots_of, trend
+from engine.analysis.levels import MOST_COLOURS, MOST_NAMED, Level, colour_column, levels_of, slots_of, trend
 from engine.base.arrays import Bools, Floats, Ints
 from engine.base.wording import counted
 from engine.data.sample import Sample
@@ -36,6 +36,7 @@ class Cloud(Struct, frozen=True, eq=False, dict=True):
     adjusted: bool = False  # the points are partial residuals
     logs: tuple[bool, bool] = (False, False)
     notes: list[str] = field(default_factory=list)
+    zero: Zero | None = None  # a zero dose has a place of its own on a log axis
 
     @cached_property
     def extent(self) -> tuple[Floats, Floats]:
@@ -45,13 +46,12 @@ class Cloud(Struct, frozen=True, eq=False, dict=True):
         up = [_extremes(points.y, self.logs[1]) for points in used]
         return np.concatenate([[self.zero.place] if self.zero else [], *across]), np.concatenate([[], *up])
 
-    @cached_property
-    def zero(self) -> Zero | None:
-        """A zero dose has a place of its own on a log axis."""
-        if not (self.logs[0] and any((group.points.x == 0).any() for group in self.groups)):
-            return None
-        ends = np.concatenate([_extremes(group.points.x, True) for group in self.groups])
-        return Zero.before(float(ends.min()), float(ends.max()))
+
+def _zero(groups: Sequence[Group]) -> Zero | None:
+    if not any((group.points.x == 0).any() for group in groups):
+        return None
+    ends = np.concatenate([_extremes(group.points.x, True) for group in groups])
+    return Zero.before(float(ends.min()), float(ends.max()))
 
 
 def _extremes(values: Floats, log: bool) -> Floats:
@@ -71,18 +71,18 @@ def _by(project: Project, colour: Column | None) -> str | None:
     return colour.name if colour and colour.name in project.inputs and colour.name != project.plotted_input else None
 
 
-def cloud_of(analysis: Analysis) -> Cloud:
+def cloud_of(analysis: Analysis, by_fold: bool = True, coloured: bool = True) -> Cloud:
+    """`by_fold` marks the rows that a fold holds out, and `coloured` the levels of a category."""
     project, profile, colour = analysis.project, analysis.profile, colour_column(analysis.project)
-    by, groups = _by(project, colour), _by_role(analysis, _by(project, colour))
+    by, groups = _by(project, colour), _by_role(analysis, _by(project, colour), by_fold)
     adjusted = bool(profile.held(by))
     notes = [f"Points are partial residuals: rows moved to {profile.held_words(by)}."] if adjusted else []
     logs, log_notes = _logs(project, groups)
-    cloud = Cloud(
-        groups, [_key(group) for group in groups], by=by, adjusted=adjusted, logs=logs, notes=notes + log_notes
-    )
+    keys, zero = list(map(_key, groups)), _zero(groups) if logs[0] else None
+    cloud = Cloud(groups, keys, by=by, adjusted=adjusted, logs=logs, notes=notes + log_notes, zero=zero)
     if gaps := int(np.isnan(profile.x).sum()):
         cloud.notes.append(f"Not drawn: {counted(gaps, 'row')} with no {profile.variable.name}.")
-    return _coloured(cloud, analysis, colour) if colour else cloud
+    return _coloured(cloud, analysis, colour) if colour and coloured else cloud
 
 
 def sketch_of(project: Project) -> Cloud | None:
@@ -95,7 +95,7 @@ def sketch_of(project: Project) -> Cloud | None:
     return Cloud([Group("Training", "training", rows, Points(x, y, marker_for("training", len(rows))))])
 
 
-def _by_role(analysis: Analysis, by: str | None) -> list[Group]:
+def _by_role(analysis: Analysis, by: str | None, by_fold: bool) -> list[Group]:
     study, project, profile = analysis.study, analysis.project, analysis.profile
     fit = (analysis.fold and analysis.fold.fit) or analysis.model.fit
     rows, folds = study.split.training_rows, study.split.folds
@@ -109,10 +109,10 @@ def _by_role(analysis: Analysis, by: str | None) -> list[Group]:
     marker = marker_for("training", len(rows))
     groups = [everything := group("Training", rows, study.sample, marker)]
     fold = analysis.fold.index if analysis.fold else 0 if folds.count == 1 else None
-    if fold is not None:
+    if by_fold and fold is not None:
         fitting, held = folds.fitting(fold), folds.held_out(fold)
         groups = [
-            replace(_part(everything, chosen, look), title=title, role=look.role)
+            replace(part_of(everything, chosen, look), title=title, role=look.role)
             for title, chosen, look in (
                 ("Training", fitting, marker),
                 ("Later", ~fitting & ~held, Marker("muted", marker.size, opacity=0.35)),
@@ -127,10 +127,10 @@ def _by_role(analysis: Analysis, by: str | None) -> list[Group]:
     return [group for group in groups if len(group.rows)]
 
 
-def _part(group: Group, chosen: Bools, marker: Marker) -> Group:
+def part_of(group: Group, chosen: Bools, marker: Marker | None = None) -> Group:
     """The parts of a group share its allowance of markers."""
     most = max(MOST_MARKERS // 20, int(np.ceil(MOST_MARKERS * chosen.mean())))
-    points = Points(group.points.x[chosen], group.points.y[chosen], marker, most)
+    points = Points(group.points.x[chosen], group.points.y[chosen], marker or group.points.marker, most)
     return replace(group, rows=group.rows[chosen], points=points)
 
 
@@ -157,7 +157,7 @@ def _logs(project: Project, groups: list[Group]) -> tuple[tuple[bool, bool], lis
 def _coloured(cloud: Cloud, analysis: Analysis, colour: Column) -> Cloud:
     """The colour is then the level's, and the shape alone tells a point's role."""
     levels = levels_of(colour, analysis.study.split.training_rows, analysis.profile.x)
-    named = sorted(levels[:MOST_COLOURS], key=lambda level: level.slot)
+    named = sorted(levels if len(levels) <= MOST_NAMED else levels[:MOST_COLOURS], key=lambda level: level.slot)
     roles = [*(f"level{index}" for index in range(len(named))), "muted"]
     shades = np.full(len(colour.levels) + 1, len(named))
     shades[[level.slot for level in named]] = range(len(named))
@@ -182,7 +182,7 @@ def _by_level(group: Group, shades: Ints, roles: list[str]) -> list[Group]:
         return [group]
     marker = replace(group.points.marker, shape=SHAPES[group.role])
     return [
-        _part(group, shades == shade, replace(marker, role=roles[shade], opacity=marker.opacity / (1 + grey)))
+        part_of(group, shades == shade, replace(marker, role=roles[shade], opacity=marker.opacity / (1 + grey)))
         for grey, shade in [(True, len(roles) - 1), *((False, shade) for shade in range(len(roles) - 1))]
         if (shades == shade).any()
     ]

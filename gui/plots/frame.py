@@ -48,6 +48,12 @@ class Frame(Struct, frozen=True):
     def area(self) -> QRectF:
         return QRectF(0, 0, self.width, self.height)
 
+    def area_of(self, other: "Frame") -> QRectF:
+        """Where another view of the same axes lies in this one."""
+        left, right = (_pixels(x, self.left, self.right, self.width) for x in (other.left, other.right))
+        top, bottom = (_pixels(y, self.top, self.bottom, self.height) for y in (other.top, other.bottom))
+        return QRectF(left, top, right - left, bottom - top)
+
     def across(self, x: Floats | float) -> Any:
         return _pixels(placed(x, self.log_x, self.zero), self.left, self.right, self.width)
 

@@ -28,6 +28,7 @@ class Canvas:
 
     def __init__(self, parent: QGraphicsItem) -> None:
         self._parent = parent
+        self.hurried = False  # the view is being dragged, so a costly picture may be moved and not made again
         self._made: defaultdict[type, list[Any]] = defaultdict(list)
         self._taken: Counter[type] = Counter()
 

@@ -4,16 +4,23 @@ from collections.abc import Callable
 
 import numpy as np
 from msgspec import Struct
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPen
 
 from engine.base.arrays import Floats
+from engine.project.figure_style import Pattern
 
 from ..widgets.theme import Theme
 from .frame import Frame, Layer
 from .items import NO_PEN, BandItem, BarsItem, BoxItem, Canvas, CurveItem, PolygonsItem, SegmentsItem, WordsItem
 from .lettering import metrics_of, wrapped
 
+PATTERNS = {
+    "solid": Qt.PenStyle.SolidLine,
+    "dashed": Qt.PenStyle.DashLine,
+    "dotted": Qt.PenStyle.DotLine,
+    "dash-dot": Qt.PenStyle.DashDotLine,
+}
 _DEEPER = 135  # per cent
 _CAP = 7
 
@@ -28,6 +35,7 @@ class Lines(Struct, frozen=True, eq=False):
     opacity: float = 1.0
     dashed: bool = False
     deep: bool = False  # a stronger shade, to stand out from a crowd of points in its own colour
+    pattern: Pattern | None = None  # a figure's choice, in place of `dashed`
 
     def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
         across, down = frame.across(self.x), frame.down(self.y)
@@ -39,6 +47,8 @@ class Lines(Struct, frozen=True, eq=False):
 
     def _pen(self, theme: Theme) -> QPen:
         pen = theme.pen(self.role, self.width, self.opacity, self.dashed)
+        if self.pattern:
+            pen.setStyle(PATTERNS[self.pattern])
         if self.deep:
             pen.setColor(pen.color().lighter(_DEEPER) if theme.dark else pen.color().darker(_DEEPER))
         return pen

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ..widgets.theme import Theme
+from engine.project.figure_style import Pattern
+
+from ..widgets.theme import SHAPES, Theme
 from .lettering import metrics_of, wrapped
 
 LINE_LOOKS = ("line", "dashed", "thin")
@@ -18,6 +20,12 @@ class Key(Struct, frozen=True):
     text: str
     role: str
     look: str = "marker"
+    shape: str | None = None  # in place of the look's own
+    pattern: Pattern | None = None
+
+    @property
+    def symbol(self) -> str:
+        return self.shape or (SHAPES.get(self.role, "circle") if self.look in ("marker", "series") else self.look)
 
     @property
     def sample_width(self) -> int:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QTransform
 
 from ..widgets.theme import Theme
 from .items import NO_PEN
+from .layers import PATTERNS
 from .legend import KEY_GAP, KEY_SIZE, LINE_LOOKS, SAMPLE_GAP, Key, Row
 from .lettering import as_html, metrics_of
 from .markers import Marker
@@ -57,9 +58,11 @@ def _sample(key: Key, theme: Theme) -> pg.ItemSample:
     plain, pen = replace(theme, scale=1), NO_PEN
     if key.look in (*LINE_LOOKS, "series"):
         pen = plain.pen(key.role, 1 if key.look == "thin" else 2.2, dashed=key.look == "dashed")
+        if key.pattern:
+            pen.setStyle(PATTERNS[key.pattern])
     sample = pg.ItemSample(pg.PlotCurveItem(pen=pen, antialias=True))
     if key.look not in (*LINE_LOOKS, "heading"):
-        marker = Marker(key.role, 9, None if key.look in ("marker", "series") else key.look)
+        marker = Marker(key.role, 9, key.symbol)
         if key.look == "band":
             marker = Marker(key.role, 13, "square", 0.2)
         symbol = pg.ItemSample(pg.ScatterPlotItem(antialias=True, **marker.style(plain)))

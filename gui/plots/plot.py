@@ -77,7 +77,7 @@ class Plot(ChartView):
 
     @property
     def legend(self) -> Legend:
-        return self.arrangement.legend
+        return self.arrangement.head.legend
 
     @property
     def painted(self) -> Sequence[Layer]:

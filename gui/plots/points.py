@@ -31,6 +31,9 @@ class Points:
         self._visible: tuple[Frame, Ints | None] | None = None
         self._image: tuple[Frame, Theme, Any] | None = None
 
+    def marked(self, marker: Marker) -> "Points":
+        return Points(self.x, self.y, marker, self._most)
+
     def visible(self, frame: Frame) -> Ints | None:
         """The indices of the points in view, or None when they are too many to draw one by one."""
         if len(self.x) <= self._most:
@@ -64,9 +67,9 @@ class Points:
     def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
         visible, image = self.visible(frame), self._image
         if visible is None:
-            if image is None or image[:2] != (frame, theme):
+            if image is None or image[1] != theme or (image[0] != frame and not canvas.hurried):
                 self._image = image = frame, theme, density_image(self.x, self.y, frame, theme.colour(self.marker.role))
-            canvas.take(PictureItem).cover(frame.area, image[2])
+            canvas.take(PictureItem).cover(frame.area_of(image[0]), image[2])
         elif len(visible):
             across, down = frame.across(self.x[visible]), frame.down(self.y[visible])
             canvas.take(ScatterItem).scatter(across, down, self.marker, theme)

@@ -20,7 +20,8 @@ from PySide6.QtWidgets import QApplication
 from engine.analysis.analysis import Analysis
 from engine.analysis.explain.effects import Effect
 from engine.base.progress import unreported
-from engine.io.export.figures import FigureKind, FigureStyle, PlotName
+from engine.io.export.figures import FigureKind, PlotName
+from engine.project.figure_style import FigureStyle, style_for
 
 from .catalogue import CHARTS
 from .explanations import effect_chart
@@ -40,7 +41,10 @@ class QtPress:
         _application()
 
     def figure(self, analysis: Analysis, plot: PlotName, kind: FigureKind, style: FigureStyle) -> bytes:
-        return Figure(CHARTS[plot].make(analysis, unreported), style).content(kind)
+        """As the project has styled that plot, on the page of `style`."""
+        entry = CHARTS[plot]
+        own = style_for(analysis.project.figures, entry.title).on_page(style)
+        return Figure(entry.exported(analysis, unreported), own).content(kind)
 
     def effect(self, effect: Effect, style: FigureStyle) -> bytes:
         return Figure(effect_chart(effect), style).content("png")

@@ -105,11 +105,12 @@ class RowPlot(Plot):
             if circling:
                 self.show_marks([Lasso(self._path)])
             elif all(self.box.mouseEnabled()):
+                self.plot_item.canvas.hurried = True
                 self.pan(-step.x() / self.frame.width, step.y() / self.frame.height)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         path, selection = self._path, self.document.selection
-        self._path = []
+        self._path, self.plot_item.canvas.hurried = [], False
         self.show_marks([])
         if not path:
             return

@@ -16,6 +16,7 @@ from engine.base.arrays import Floats, Ints
 from engine.base.problems import InputError
 from engine.base.wording import counted
 from engine.data.row_set import position_in
+from engine.project.figure_style import FigureStyle
 from engine.project.project import Project
 from engine.project.split import sealed_rows_of
 
@@ -120,6 +121,17 @@ class Document(QObject):
         if project != self.project:
             self.history.push(project, text, gesture)
             self._changed()
+
+    def keep_figures(self, figures: tuple[FigureStyle, ...]) -> None:
+        """No result depends on them, so an analysis that is current stays so."""
+        project, analysis = replace(self.project, figures=figures), self.current
+        if analysis is None or self.runner.busy or project == self.project:
+            self.edit(project, "figure style")
+            return
+        self.history.push(project, "figure style")
+        self._request, self.analysis = replace(self._request, project=project), replace(analysis, project=project)
+        self.project_changed.emit()
+        self._announce()
 
     def amend(self, project: Project) -> None:
         """Complete the last edit with a result that arrived later."""

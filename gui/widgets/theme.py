@@ -42,6 +42,11 @@ _COLOURS = {
     "level4": ("#56b4e9", "#f0e442"),
     "level5": ("#b84400", "#e2601a"),
     "level6": ("#332288", "#6f7bf0"),
+    "level7": ("#882255", "#d1567f"),
+    "level8": ("#999933", "#b5c24a"),
+    "level9": ("#1a1d23", "#f4f5f7"),
+    "level10": ("#8c613c", "#c79b73"),
+    "level11": ("#9a5fe0", "#b98cff"),
 }
 SHAPES = {"training": "circle", "validation": "triangle", "test": "square"}
 GLYPHS = {"training": "●", "validation": "▲", "test": "■"}

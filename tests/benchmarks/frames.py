@@ -1,11 +1,8 @@
-"""From a mouse move to the plots repainted, beside a bare pyqtgraph window."""
+"""From a mouse move to the plots repainted, beside a 60th of a second."""
 
 import time
 from statistics import median
 
-import numpy as np
-import pyqtgraph as pg
-from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtTest import QTest
 
@@ -13,12 +10,11 @@ from engine.data.synthetic import Synthetic
 from engine.project.edits import with_family, with_model, with_validation
 from engine.project.project import synthetic_project
 
-from .figure import Figure, seconds
+from .figure import Figure
 from .live import run_until, window_on
 
 ROUNDS, FRAMES = 5, 40
-BARE = "bare pyqtgraph"
-LEFT = Qt.MouseButton.LeftButton
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
 
 class Painted(QObject):
@@ -43,37 +39,9 @@ class Painted(QObject):
         return time.perf_counter() - start
 
 
-def bare_frames(size):
-    """100 points and one curve, with pyqtgraph's defaults."""
-    x, y = (column.values for column in Synthetic(rows=100).table().columns)
-    grid, view = np.linspace(-1, 1, 200), pg.PlotWidget()
-    points, curve = pg.ScatterPlotItem(), pg.PlotCurveItem()
-    view.addItem(points)
-    view.addItem(curve)
-    view.setRange(xRange=(-1, 1), yRange=(-2, 2))
-    view.resize(size)
-    view.show()
-    QTest.qWaitForWindowExposed(view)
-
-    def frame(step):
-        y[0] = np.sin(step)
-        points.setData(x, y)
-        curve.setData(grid, np.sin(np.pi * grid) + y[0] / 100)
-        for _ in range(2):  # the scene's update, then its paint
-            run_until(lambda: True)
-
-    times = [seconds(lambda step=step: frame(step)) for step in range(FRAMES)]
-    view.close()
-    view.deleteLater()
-    return times
-
-
-def compared(work, window, frames, at_most):
-    ours, bare = [], []
-    for _ in range(ROUNDS):
-        ours += frames()
-        bare += bare_frames(window.size())
-    return Figure(work, median(ours), BARE, median(bare), at_most)
+def timed(work, frames):
+    times = [each for _ in range(ROUNDS) for each in frames()]
+    return Figure(work, median(times), "a 60th of a second", 1 / 60, at_most=1)
 
 
 def plots_of(window):
@@ -104,6 +72,25 @@ def slider_frames(window):
     return times
 
 
+def stroke_frames(window, button):
+    """To and fro across the fit plot: the right button pans, and the left one circles points."""
+    plot = plots_of(window)[0]
+    painted, viewport = Painted([plot]), plot.viewport()
+    start = plot.arrangement.inside.topLeft().toPoint() + QPoint(20, 20)
+
+    def frame(place):
+        painted.shown[viewport], began = None, time.perf_counter()
+        QTest.mouseMove(viewport, place)
+        run_until(lambda: painted.shown[viewport])
+        return time.perf_counter() - began
+
+    QTest.mousePress(viewport, button, pos=start)
+    steps = [*range(1, FRAMES // 2), *range(FRAMES // 2, -1, -1)]
+    times = [frame(start + QPoint(6 * step, step**2 // 4)) for step in steps]
+    QTest.mouseRelease(viewport, button, pos=start)
+    return times
+
+
 def sample(rows, **simulation):
     project = synthetic_project(Synthetic(rows=rows, **simulation))
     return with_validation(with_model(project, max_complexity=15), test_fraction=0)
@@ -111,18 +98,17 @@ def sample(rows, **simulation):
 
 def measure():
     with window_on(sample(100)) as (window, _):
-        yield compared("Drag a point: 100 rows, degrees 0 to 15, 10 folds", window, lambda: drag_frames(window), 3)
+        yield timed("Drag a point: 100 rows, degrees 0 to 15, 10 folds", lambda: drag_frames(window))
         window.classroom.present()
         QTest.qWait(500)
-        yield compared("The same in presenter mode", window, lambda: drag_frames(window), 3)
+        yield timed("The same in presenter mode", lambda: drag_frames(window))
     curve = with_model(with_family(sample(100, truth="4 / (1 + exp(-6*x))"), "curve"), curve="logistic")
     splines = with_model(with_family(sample(100), "spline"), max_complexity=10)
     for name, project in (("0 to 10 knots", splines), ("a logistic curve", curve)):
         with window_on(project) as (window, _):
-            dragged = compared(f"Drag a point with {name}", window, lambda: drag_frames(window), None)
-            yield dragged
-            yield replace(
-                dragged, work="The same frame", baseline="a 60th of a second", baseline_value=1 / 60, at_most=1
-            )
-    with window_on(sample(1_000_000)) as (window, _):
-        yield compared("Move the degree slider: 1,000,000 rows", window, lambda: slider_frames(window), 5)
+            yield timed(f"Drag a point with {name}", lambda: drag_frames(window))
+    for rows in (4000, 1_000_000):  # the most that are drawn as markers, and a density image
+        with window_on(sample(rows)) as (window, _):
+            yield timed(f"Move the degree slider: {rows:,} rows", lambda: slider_frames(window))
+            yield timed(f"Pan: {rows:,} rows", lambda: stroke_frames(window, RIGHT))
+            yield timed(f"Circle points: {rows:,} rows", lambda: stroke_frames(window, LEFT))

@@ -9,6 +9,7 @@ from ...base.arrays import Floats, Ints
 from ...base.wording import quoted
 from ...data.phrases import p_text
 from ...project.edits import with_validation
+from ...project.figure_style import Spread
 from ..analysis import Analysis
 from ..inference.model import FittedModel
 from ..inference.summary import f_test
@@ -16,6 +17,7 @@ from ..notes import Note
 from .influence import has_influence
 
 _FEWEST_VALUES, _MOST_VALUES = 3, 30
+MOST_MEANS = 500  # values of x, where their means are asked for
 _CLEAR = 0.05
 
 
@@ -32,6 +34,11 @@ class Replicates(Struct, frozen=True, eq=False):
     def standard_errors(self) -> Floats:
         return np.asarray(self.sds / np.sqrt(self.counts))
 
+    def bars(self, spread: Spread) -> tuple[Floats, Floats]:
+        """The ends of the mean ± one SD, or ± one standard error."""
+        reach = self.sds if spread == "sd" else self.standard_errors
+        return self.means - reach, self.means + reach
+
     @property
     def sentence(self) -> str:
         if np.isnan(self.lack_of_fit):
@@ -42,18 +49,18 @@ class Replicates(Struct, frozen=True, eq=False):
         return f"The curve passes as near the means as the replicates' scatter allows ({p})."
 
 
-def has_replicates(analysis: Analysis) -> bool:
+def has_replicates(analysis: Analysis, most_values: int = _MOST_VALUES) -> bool:
     sample = analysis.study.sample
     if len(analysis.project.ungrouped_inputs) > 1 or sample.variables[0].kind == "category" or sample.gappy:
         return False
-    if analysis.outlook or len(np.unique(sample.x[:1000, 0])) > _MOST_VALUES:
+    if analysis.outlook or len(np.unique(sample.x[:1000, 0])) > most_values:
         return False
     counts = np.unique(sample.x[:, 0], return_counts=True)[1]
-    return _FEWEST_VALUES <= len(counts) <= _MOST_VALUES and bool(np.median(counts) >= 2)
+    return _FEWEST_VALUES <= len(counts) <= most_values and bool(np.median(counts) >= 2)
 
 
-def replicates_of(analysis: Analysis) -> Replicates | None:
-    if not has_replicates(analysis):
+def replicates_of(analysis: Analysis, most_values: int = _MOST_VALUES) -> Replicates | None:
+    if not has_replicates(analysis, most_values):
         return None
     model, sample = analysis.model, analysis.model.sample
     inputs, cells, counts = np.unique(sample.x[:, ::-1], axis=0, return_inverse=True, return_counts=True)

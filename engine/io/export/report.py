@@ -21,11 +21,12 @@ from ...analysis.search_words import board_rows, board_sentences
 from ...base.problems import InputError, merged
 from ...base.progress import Progress, portion, unreported
 from ...data.phrases import size_text
+from ...project.figure_style import FigureStyle
 from ...project.split_words import describe_split
 from ...project.steps import data_steps
 from ..save.atomic import write_bytes
 from . import report_tables as tables
-from .figures import FigureStyle, PlotName, Press
+from .figures import PlotName, Press
 from .forecasts import forecast_cells, record_cells
 from .templating import filled
 

@@ -32,7 +32,10 @@ class StartPage(Page):
         tip = "Type your measurements into a blank sheet."
         self.new_button = button("Type it in", tip, partial(opener.open_example, typed_project), "edit")
         picture = QLabel(pixmap=icon("open").pixmap(2 * WIDE))
-        words = heading("Drop a table here"), Text("CSV, Excel, SPSS, Stata, Prism, Parquet, JSON or a project", muted=True)
+        words = (
+            heading("Drop a table here"),
+            Text("CSV, Excel, SPSS, Stata, Prism, Parquet, JSON or a project", muted=True),
+        )
         for label in (picture, *words):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         own = Card(picture, *words, self.open_button, self.paste_button, self.new_button, margin=WIDE)

@@ -10,19 +10,20 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QSizePolicy, QWidget
 
 from engine.base.problems import InputError
 from engine.base.progress import Progress, pulsing
-from engine.io.export.figures import MM_PER_INCH, FigureKind, FigureStyle
+from engine.io.export.figures import FigureKind
 from engine.io.save.atomic import write_bytes
+from engine.project.figure_style import MM_PER_INCH, FigureStyle, style_for, with_style
 
-from ...plots.chart import Chart
-from ...plots.figure import Figure
-from ...plots.layer_names import layer_names
+from ...plots.figure import Figure, Subject, style_of
+from ...plots.fit_figure import FitFigure
+from ...plots.series import Series
 from ...state.runner import Runner
 from ...widgets.controls import Choice, Text, button, finish_typing, primary_button
-from ...widgets.layouts import column, row
+from ...widgets.layouts import column, field, row
 from ...widgets.theme import PAD, Theme
 from .figure_form import FigureForm
 
-Source = Callable[[Progress], Chart]
+Source = Callable[[Progress], Subject]
 _FORMATS: dict[FigureKind, str] = {
     "png": "An image that any program opens: for Word, slides and the web.",
     "svg": "A drawing that stays sharp, and that Inkscape or Illustrator can edit.",
@@ -68,13 +69,17 @@ class Preview(QWidget):
 
 
 class FigureDialog(QDialog):
-    """`ask` takes a plot's title and a suffix, and gives where to save it."""
+    """`ask` takes a plot's title and a suffix, and gives where to save it.
+
+    `styles` are the project's, and are updated as the user chooses. Without any, a figure starts on `page`.
+    """
 
     def __init__(
         self,
         sources: Mapping[str, Source],
         first: str,
-        style: FigureStyle,
+        styles: tuple[FigureStyle, ...],
+        page: FigureStyle,
         theme: Theme,
         ask: Callable[[str, str], Path | None],
         parent: QWidget | None,
@@ -82,22 +87,22 @@ class FigureDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
         self._sources, self._ask, self._title = sources, ask, first
-        self._chart: Chart | None = None
+        self.styles, self._page = styles, page
+        self._subject: Subject | None = None
         self._painter, self._writer = Runner(self), Runner(self)
         tip = "The plots on show are exported as you have zoomed and coloured them."
         self.plot = Choice("Plot", tip, self._choose, {title: title for title in sources})
         self.plot.show_value(first)
-        self.form, self.preview, self.status = FigureForm(style), Preview(theme), Text(" ")
-        self.form.rows.insertRow(0, "Plot", self.plot)
-        self.setTabOrder(self.plot, self.form.preset)
-        self.form.setFixedWidth(20 * self.fontMetrics().height())
+        self.form, self.preview, self.status = FigureForm(), Preview(theme), Text(" ")
+        controls = column(field("Plot", self.plot), self.form)
+        controls.setFixedWidth(22 * self.fontMetrics().height())
         self.status.setFixedHeight(2 * self.fontMetrics().height() + 2)
         self.status.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.copy_button = button("Copy", "Put the image on the clipboard, to paste into a document.", self._copy)
         self.save_buttons = {
             kind: primary_button(f"{kind.upper()}…", tip, partial(self._save, kind)) for kind, tip in _FORMATS.items()
         }
-        close = button("Close", "Go back. The size and font are kept for the next figure.", self.reject)
+        close = button("Close", "Go back. The style is kept with the project.", self.reject)
         buttons = self.copy_button, *self.save_buttons.values(), close
         for widget in buttons:
             widget.setAutoDefault(False)  # Return finishes a number, and must not also save
@@ -105,12 +110,13 @@ class FigureDialog(QDialog):
         sides = QHBoxLayout(body)
         sides.setContentsMargins(0, 0, 0, 0)
         sides.setSpacing(PAD)
-        sides.addWidget(self.form)
+        sides.addWidget(controls)
         sides.addWidget(self.preview, 1)
         column(body, row(self.status, *buttons), holder=self, margin=PAD)
         self.setStyleSheet(theme.style_sheet())
         self.resize(1040, 600)
-        self.form.changed.connect(self._redraw)
+        self.form.changed.connect(self._restyled)
+        self.form.refused.connect(self.status.setText)
         self.preview.resized.connect(self._redraw)
         self.plot.setFocus()
         self._choose(first)
@@ -128,26 +134,33 @@ class FigureDialog(QDialog):
         super().done(result)
 
     def _choose(self, title: str) -> None:
-        self._title, self._chart = title, None
+        self._title, self._subject = title, None
+        self.form.setEnabled(False)
         self._blank("Drawing…")
         self._painter.cancel()
         self._painter.submit(partial(_made, self._sources[title]), self._received, self._refused)
 
-    def _received(self, made: tuple[Chart, list[str]]) -> None:
-        self._chart = made[0]
-        self.form.offer(*made)
+    def _received(self, subject: Subject) -> None:
+        self._subject = subject
+        self.form.offer(subject, style_of(subject, style_for(self.styles, self._title, self._page)))
+        self.form.setEnabled(True)
+        self._redraw()
+
+    def _restyled(self) -> None:
+        self.styles = with_style(self.styles, self.form.figure_style)
         self._redraw()
 
     def _redraw(self) -> None:
-        if (chart := self._chart) is None:
+        if (subject := self._subject) is None:
             return
         style = self.form.figure_style
         pixels = self.preview.fitted(QSizeF(style.width_mm, style.height_mm)).width() * self.devicePixelRatioF()
         dpi = min(pixels / style.width_mm * MM_PER_INCH, style.dpi)  # a coarse figure looks coarse here too
-        self._painter.submit(lambda _: Figure(chart, style).image(dpi), partial(self._drawn, style), self._refused)
+        self._painter.submit(partial(_previewed, subject, style, dpi), partial(self._drawn, style), self._refused)
 
-    def _drawn(self, style: FigureStyle, image: QImage) -> None:
-        self.preview.present(image)
+    def _drawn(self, style: FigureStyle, drawn: tuple[QImage, list[Series]]) -> None:
+        self.preview.present(drawn[0])
+        self.form.series.offer(drawn[1])
         if not self._writer.busy:
             width, height = style.pixels
             self.status.setText(
@@ -169,7 +182,11 @@ class FigureDialog(QDialog):
 
     def _figure(self) -> Callable[[], Figure] | None:
         finish_typing()
-        return partial(Figure, self._chart, self.form.figure_style) if self._chart and not self._writer.busy else None
+        self.form.x_axis.finish()
+        self.form.y_axis.finish()
+        if self._subject is None or self._writer.busy:
+            return None
+        return partial(Figure, self._subject, self.form.figure_style)
 
     def _copy(self) -> None:
         if figure := self._figure():
@@ -195,7 +212,14 @@ class FigureDialog(QDialog):
         self.status.setText(f"Not saved. {problem}")
 
 
-def _made(source: Source, progress: Progress) -> tuple[Chart, list[str]]:
+def _made(source: Source, progress: Progress) -> Subject:
     with pulsing(progress):
-        chart = source(progress)
-    return chart, layer_names(chart)
+        subject = source(progress)
+        if isinstance(subject, FitFigure):  # worked out here, since the form will ask
+            _ = subject.chart, subject.has_means, subject.result
+    return subject
+
+
+def _previewed(subject: Subject, style: FigureStyle, dpi: float, progress: Progress) -> tuple[QImage, list[Series]]:
+    figure = Figure(subject, style)
+    return figure.image(dpi), figure.series

@@ -1,30 +1,54 @@
-"""The controls of a figure's style."""
+"""The controls of a figure's style, on three tabs."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QWidget
 
-from engine.io.export.figures import DPI, FONT_POINTS, MM_PER_INCH, SIDE_MM, SIZES, FigureStyle
+from engine.io.export.figures import SIZES
+from engine.project.figure_style import DPI, FONT_POINTS, LONGEST_TEXT, MM_PER_INCH, SIDE_MM, FigureStyle, SeriesStyle
 
-from ...plots.chart import Chart
+from ...plots.figure import Subject, chart_of
+from ...plots.fit_figure import FitFigure
 from ...widgets.controls import Choice, Number, checkbox, described, quietly
 from ...widgets.layouts import row
+from ...widgets.theme import GAP
+from .axis_form import AxisForm
+from .series_form import SeriesForm
 
 _UNITS = {1.0: "mm", MM_PER_INCH: "inches"}
-_LONGEST_TEXT = 300
+_POINTS = {"rows": "Every row", "sd": "Mean ± SD", "sem": "Mean ± SEM"}
 
 
-class FigureForm(QWidget):
+class FigureForm(QTabWidget):
     changed = Signal()
+    refused = Signal(str)
 
-    def __init__(self, style: FigureStyle) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.figure_style, self._unit = style, 1.0
+        self.figure_style, self._unit = FigureStyle(), 1.0
+        self._fit: FitFigure | None = None
+        self.tabBar().setAccessibleName("Parts of the figure")
+        self.addTab(self._page_tab(), "Page")
+        self.addTab(self._axes_tab(), "Axes")
+        self.series = SeriesForm()
+        self.series.changed.connect(self._choose_series)
+        self.addTab(self.series, "Symbols and lines")
+
+    def offer(self, subject: Subject, style: FigureStyle) -> None:
+        """Start on another plot."""
+        chart = chart_of(subject)
+        self.figure_style, self._fit = style, subject if isinstance(subject, FitFigure) else None
+        self.title.setText(style.title)
+        self.x_axis.offer(chart.x_axis, style.x)
+        self.y_axis.offer(chart.y_axis, style.y)
+        self.legend.setEnabled(bool(chart.keys))
+        self._show_style()
+
+    def _page_tab(self) -> QWidget:
         tip = "Common widths in journals and slides, each with a font size to suit. Check your journal's own guide."
         self.preset = Choice("Size", tip, self._choose_preset, {name: name for name in [*SIZES, "Custom"]})
         self.width_box, self.height_box = (
@@ -40,45 +64,48 @@ class FigureForm(QWidget):
         tip = "The size of the axes' titles on the page. Lines and markers grow with it."
         self.points = Number("Font size", tip, FONT_POINTS, partial(self._set, "font_points"), 1)
         self.points.setSuffix(" pt")
-        self.title = self._text("Title", "A heading above the plot. Journals usually want none.", "title")
-        self.x_label = self._text("X label", "The title of the horizontal axis.", "x_label")
-        self.y_label = self._text("Y label", "The title of the vertical axis.", "y_label")
-        self.layers = described(QListWidget(), "Layers", "Untick what the figure should leave out.")
-        self.layers.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.layers.itemChanged.connect(self._choose_layers)
-        self.legend = checkbox("Legend", "The key to colours and markers.", partial(self._set, "legend"))
-        tip = "The line that says how to read the plot. Without it, say the same in your caption."
-        self.note = checkbox("Note", tip, partial(self._set, "note"))
-        self.dark = checkbox("Dark", "Light on a dark ground, for dark slides.", partial(self._set, "dark"))
+        tip = "A heading above the plot. Journals usually want none."
+        self.title = described(QLineEdit(maxLength=LONGEST_TEXT), "Title", tip)
+        self.title.textEdited.connect(partial(self._set, "title"))
+        tip = (
+            "Where x has replicates, draw their mean. The SD shows how they scatter, and the SEM how well their mean "
+            "is known. The curve is always fitted to every row."
+        )
+        self.means = Choice("Points", tip, partial(self._set, "points"), _POINTS)
+        self.result, self.residuals, self.panels, self.legend, self.note, self.dark = (
+            checkbox(text, tip, partial(self._set, field))
+            for field, text, tip in (
+                ("result", "The result as a label", "The fitted values with their intervals, in a free corner."),
+                (
+                    "residuals",
+                    "Residuals below",
+                    "How far each row lies from the curve. Not with panels.",
+                ),
+                ("panels", "A panel for each group", "For up to 48 groups, all on the same axes."),
+                ("legend", "Legend", "The key to colours and markers."),
+                ("note", "Note", "The line that says how to read the plot. Without it, say the same in your caption."),
+                ("dark", "Dark", "Light on a dark ground, for dark slides."),
+            )
+        )
+        return _form(
+            ("Size", self.preset),
+            ("", row(self.width_box, "×", self.height_box, self.unit, spacing=4)),
+            ("Resolution", self.dpi),
+            ("Font", row(self.family, self.points, spacing=4)),
+            ("Title", self.title),
+            ("Points", self.means),
+            ("Show", self.result),
+            ("", self.residuals),
+            ("", self.panels),
+            ("", row(self.legend, self.note, self.dark, None)),
+        )
 
-        self.rows = QFormLayout(self)
-        self.rows.setContentsMargins(0, 0, 0, 0)
-        self.rows.addRow("Size", self.preset)
-        self.rows.addRow("", row(self.width_box, "×", self.height_box, self.unit, spacing=4))
-        self.rows.addRow("Resolution", self.dpi)
-        self.rows.addRow("Font", row(self.family, self.points, spacing=4))
-        for widget in (self.title, self.x_label, self.y_label, self.layers):
-            self.rows.addRow(widget.accessibleName(), widget)
-        self.rows.addRow("", row(self.legend, self.note, self.dark, None))
-        self._show_style()
-
-    def offer(self, chart: Chart, layers: Sequence[str]) -> None:
-        """Start on another plot, whose own labels and layers these are."""
-        self.figure_style = replace(self.figure_style, title="", x_label=None, y_label=None, hidden=frozenset())
-        for field, text in ((self.title, ""), (self.x_label, chart.x_axis.title), (self.y_label, chart.y_axis.title)):
-            field.setText(text)
-            field.setCursorPosition(0)
-        self.note.setEnabled(bool(chart.note))
-        self.legend.setEnabled(bool(chart.keys))
-        with quietly(self.layers):
-            self.layers.clear()
-            for name in layers:
-                QListWidgetItem(name, self.layers).setCheckState(Qt.CheckState.Checked)
-
-    def _text(self, name: str, tip: str, field: str) -> QLineEdit:
-        edit = described(QLineEdit(maxLength=_LONGEST_TEXT), name, tip)
-        edit.textEdited.connect(partial(self._set, field))
-        return edit
+    def _axes_tab(self) -> QWidget:
+        self.x_axis, self.y_axis = AxisForm("X", self), AxisForm("Y", self)
+        for field, axis in (("x", self.x_axis), ("y", self.y_axis)):
+            axis.changed.connect(partial(self._set, field))
+            axis.refused.connect(self.refused)
+        return _form(*self.x_axis.rows, *self.y_axis.rows)
 
     def _set(self, field: str, value: Any) -> None:
         self._restyle(replace(self.figure_style, **{field: value}))
@@ -95,9 +122,8 @@ class FigureForm(QWidget):
         self._unit = millimetres
         self._show_style()
 
-    def _choose_layers(self) -> None:
-        items = map(self.layers.item, range(self.layers.count()))
-        self._set("hidden", frozenset(item.text() for item in items if item.checkState() == Qt.CheckState.Unchecked))
+    def _choose_series(self, series: SeriesStyle) -> None:
+        self._restyle(self.figure_style.with_series(series))
 
     def _restyle(self, style: FigureStyle) -> None:
         self.figure_style = style
@@ -118,3 +144,26 @@ class FigureForm(QWidget):
         self.family.show_value(style.font_family)
         for tick, value in ((self.legend, style.legend), (self.note, style.note), (self.dark, style.dark)):
             tick.setChecked(value)
+        self.series.show_style(style)
+        self._show_fit_choices()
+
+    def _show_fit_choices(self) -> None:
+        fit, style = self._fit, self.figure_style
+        panelled = bool(fit and fit.shows_panels(style))
+        self.means.setEnabled(bool(fit and fit.has_means))
+        self.means.show_value(fit.points(style) if fit else "rows")
+        for tick, possible, wanted in (
+            (self.result, fit and (fit.result.findings or fit.result.groups), fit and fit.shows_result(style)),
+            (self.residuals, fit and fit.has_residuals and not panelled, style.residuals),
+            (self.panels, fit and fit.has_panels, panelled),
+        ):
+            tick.setEnabled(bool(possible))
+            tick.setChecked(bool(possible and wanted))
+
+
+def _form(*rows: tuple[str, QWidget]) -> QWidget:
+    layout = QFormLayout(holder := QWidget())
+    layout.setContentsMargins(0, GAP, 0, 0)
+    for name, widget in rows:
+        layout.addRow(name, widget)
+    return holder

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu, QWidget
@@ -13,10 +12,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 from engine.analysis.analysis import Analysis
 from engine.base.problems import InputError
 from engine.base.progress import Progress
-from engine.io.export.figures import FigureStyle
+from engine.project.figure_style import FigureStyle, style_for
 
 from ...files.destinations import Destinations
 from ...plots.chart import Chart
+from ...plots.fit_figure import FitFigure
+from ...plots.fit_plot import FitPlot
 from ...plots.plot import Plot
 from ...state.document import Document
 from ...state.runner import Runner
@@ -40,7 +41,7 @@ class ExportMenu(QMenu):
     def __init__(self, document: Document, plots: Plots, runner: Runner, parent: QWidget | None = None) -> None:
         super().__init__("&Export", parent, toolTipsVisible=True)
         self._document, self._plots, self._runner = document, plots, runner
-        self._style = FigureStyle()
+        self._page = FigureStyle()  # the latest size and font, for a project that has no figure yet
         self.figure_dialog: FigureDialog | None = None
         self._destinations = Destinations(document)
         tip = "The question, answer, figures, method and limits, with every change that was made to the data."
@@ -100,13 +101,14 @@ class ExportMenu(QMenu):
         if (analysis := self._drawn()) is None:
             return
         entries = [entry for entry in CHARTS.values() if entry.applies(analysis)]
-        sources: dict[str, Source] = {entry.title: partial(entry.make, analysis) for entry in entries}
+        sources: dict[str, Source] = {entry.title: partial(entry.exported, analysis) for entry in entries}
         plots = self._plots()
         shown = {title: plot for title, plot in plots.items() if plot.layers}
-        sources |= {title: partial(_given, plot.chart) for title, plot in shown.items()}
+        sources |= {title: partial(_given, _exported(plot)) for title, plot in shown.items()}
         first = next((title for title, plot in shown.items() if plot.isVisible()), "Fit")
         ask = partial(self._destinations.ask, analysis.project.source.name)
-        self.figure_dialog = FigureDialog(sources, first, self._style, plots["Fit"].theme, ask, self.parentWidget())
+        styles, theme = analysis.project.figures, plots["Fit"].theme
+        self.figure_dialog = FigureDialog(sources, first, styles, self._page, theme, ask, self.parentWidget())
         self.figure_dialog.finished.connect(self._figure_closed)
         self.figure_dialog.open()
 
@@ -117,15 +119,14 @@ class ExportMenu(QMenu):
             QGuiApplication.clipboard().setImage(image)
             self.reported.emit("Copied the fit plot.")
 
-        if self._drawn():
-            chart, style = self._plots()["Fit"].chart, self._style
-            self._runner.submit(lambda _: Figure(chart, style).image(), done, self._refuse)
+        if analysis := self._drawn():
+            subject, style = _exported(self._plots()["Fit"]), style_for(analysis.project.figures, "Fit", self._page)
+            self._runner.submit(lambda _: Figure(subject, style).image(), done, self._refuse)
 
     def _figure_closed(self) -> None:
-        """Its size and font are kept, but not what belonged to one plot."""
         if dialog := self.figure_dialog:
-            self._style = replace(dialog.form.figure_style, title="", x_label=None, y_label=None, hidden=frozenset())
-            self.figure_dialog = None
+            self._page, self.figure_dialog = dialog.styles[-1] if dialog.styles else self._page, None
+            self._document.keep_figures(dialog.styles)
             dialog.deleteLater()
 
     def _drawn(self) -> Analysis | None:
@@ -160,5 +161,9 @@ class ExportMenu(QMenu):
         self.refused.emit(str(error))
 
 
-def _given(chart: Chart, progress: Progress) -> Chart:
-    return chart
+def _exported(plot: Plot) -> Chart | FitFigure:
+    return plot.exported if isinstance(plot, FitPlot) else plot.chart
+
+
+def _given(subject: Chart | FitFigure, progress: Progress) -> Chart | FitFigure:
+    return subject

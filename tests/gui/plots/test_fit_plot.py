@@ -1,4 +1,5 @@
 import numpy as np
+import pyqtgraph as pg
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -109,6 +110,23 @@ def test_many_rows_are_a_density_image_until_zoomed_in(launch):
     for _ in range(9):
         user.press("Ctrl+=")
     assert len(points.visible(plot.frame)) > 0
+
+
+def test_a_density_image_is_moved_during_a_pan_and_made_again_after_it(launch):
+    plot, right = launch(synthetic_project(Synthetic(rows=50_000))).bench.fit_plot, Qt.MouseButton.RightButton
+    start, area = plot.arrangement.inside.center().toPoint(), plot.frame.area
+
+    def picture():
+        plot.grab()
+        (item,) = [item for item in plot.scene().items() if isinstance(item, pg.ImageItem)]
+        return item.mapRectToParent(item.boundingRect()).left()
+
+    QTest.mousePress(plot.viewport(), right, NO_KEYS, start)
+    assert picture() == area.left()
+    QTest.mouseMove(plot.viewport(), start + QPoint(80, 0))
+    assert picture() == pytest.approx(80)
+    QTest.mouseRelease(plot.viewport(), right, NO_KEYS, start + QPoint(80, 0))
+    assert picture() == area.left()
 
 
 def test_a_fold_is_chosen_by_click_and_stepped_by_key(student):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from engine.io.export.figures import FigureStyle
+from engine.project.figure_style import FigureStyle
 from gui.plots.axis import Axis
 from gui.plots.chart import Chart
 from gui.plots.figure import Figure
@@ -68,7 +68,7 @@ def test_a_point_lies_at_its_value_on_screen_and_in_figures_at_any_magnitude(plo
     chart = chart_of(dot(x, y), spans=((low, low + reach),) * 2)
     assert shown(plot, chart).pixelColor(plot.position_of(x, y).toPoint()) == colour
     figure = Figure(chart, FigureStyle(dpi=200))
-    png, layout = figure.image(), figure.layout()
+    png, layout = figure.image(), figure.parts()[0][0]
     svg = QImage(png.size(), png.format())
     with QPainter(svg) as painter:
         QSvgRenderer(figure.content("svg")).render(painter)
@@ -102,7 +102,7 @@ def test_an_svg_clips_the_data_to_the_axes_and_nothing_else():
     (clip,) = clips_of("test")
     outline = svg.find(f".//{name}clipPath[@id='{clip[5:-1]}']/*").get("d")
     corners = np.array(re.findall(r"([\d.]+),([\d.]+)", outline), float)
-    assert (*corners.min(axis=0), *corners.max(axis=0)) == figure.layout().inside.getCoords()
+    assert (*corners.min(axis=0), *corners.max(axis=0)) == figure.parts()[0][0].inside.getCoords()
 
 
 def test_error_bars_reach_their_ends_and_are_capped(plot):

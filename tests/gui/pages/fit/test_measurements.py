@@ -53,7 +53,7 @@ def test_replicates_have_means_with_error_bars(launch):
     user = launch(calibration())
     view = user.go("explain").open_view("replicates")
     user.wait()
-    assert "Mean ± SE" in [key.text for key in view.plot.keys] and user.sees("lack-of-fit p")
+    assert "Mean ± SEM" in [key.text for key in view.plot.keys] and user.sees("lack-of-fit p")
 
 
 def test_splitting_by_a_column_says_how_the_groups_differ(launch):
