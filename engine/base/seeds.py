@@ -17,6 +17,7 @@ class Stream(IntEnum):
     EXPLANATION = 30
     SEARCH = 31
     CURVE_STARTS = 50
+    DISCOVERY = 60
 
 
 def generator(seed: int, stream: Stream) -> np.random.RandomState:

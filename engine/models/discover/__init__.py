@@ -1,0 +1,1 @@
+"""Find the formula: symbolic regression, guided by score tests and judged by description length."""
