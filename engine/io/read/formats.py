@@ -71,9 +71,9 @@ _REFUSED = (
 # Space, comment lines and a code fence, which come along when JSON is copied from a page.
 AROUND_JSON = re.compile(r"(?:[\s\ufeff]+|//.*|```[a-z]*)*+")
 _JSON = re.compile(r'\s*(?:\[\s*)*\{\s*"(?:[^"\\]|\\.)*"\s*:|\s*\[\s*(?:\[\s*["0-9-]|\]\s*$)')
-# A header such as <DATE>,<CLOSE> has no attribute, and closes no tag.
+# A tag that opens another, and one that closes. Headers such as <DATE>,<CLOSE> and <b>x</b>,y lack one or the other.
 _MARKUP = re.compile(
-    r"\s*<(?:[?!][-a-z]|[a-z_][\w:.-]*(?:\s+[\w:]+\s*=|>(?:\s*\n\s*<[a-z]|.*</[a-z])))", re.I | re.DOTALL
+    r"\s*<(?:\?xml|!doctype|!--|(?:html|table)[\s>]|[a-z_][^<>]*>\s*<[a-z_!].*(?:</|/>))", re.I | re.DOTALL
 )
 _ARFF = re.compile(r"(?:\s*%.*\n)*\s*@relation\s", re.I)
 

@@ -262,7 +262,10 @@ def test_any_other_format_is_refused_by_its_name(tmp_path, name, content, called
         read_table(path)
 
 
-@pytest.mark.parametrize("header", ["<DATE>,<CLOSE>", "<DATE>\t<CLOSE>", "[mm],[s]", "{a},{b}", "PAR1,PAR2", "TDSm,y"])
+@pytest.mark.parametrize(
+    "header",
+    ["<DATE>,<CLOSE>", "<DATE>\t<CLOSE>", "<b>x</b>,y", "<img src=x>,y", "[mm],[s]", "{a},{b}", "PAR1,PAR2", "TDSm,y"],
+)
 def test_a_header_that_starts_like_another_format_is_text(tmp_path, header):
     (path := tmp_path / "t.mat").write_text(header + ("\n1,2\n" if "," in header else "\n1\t2\n"))
     assert len(read_table(path).table.columns) == 2
