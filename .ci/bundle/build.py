@@ -15,6 +15,7 @@ ROOT = HERE.parents[1]
 WORK, DIST = ROOT / "build" / "bundle", ROOT / "dist"
 # Newer Qt needs a newer macOS or Linux, but no newer Windows.
 TOOLS = ["pyinstaller>=6.11", "PySide6-Essentials==6.8.*; sys_platform != 'win32'"]
+MOST_BYTES = 130_000_000
 SYSTEM, FORMAT, TOP = {
     "linux": ("linux", "xztar", "Foldlab"),
     "win32": ("windows", "zip", "Foldlab"),
@@ -51,12 +52,16 @@ def build() -> None:
     # The tour shares the bundle's code and libraries, and is no part of the download.
     (tour,) = [path for path in (frozen / TOP).rglob("foldlab-tour*") if not path.is_symlink()]
     place, tour = tour.relative_to(frozen), tour.replace(WORK / tour.name)
+    if dangling := [path for path in (frozen / TOP).rglob("*") if not path.exists()]:
+        sys.exit(f"These links lead nowhere: {dangling}")
     if sys.platform == "darwin":
         run("codesign", "--force", "--deep", "--sign", "-", frozen / TOP)
     name = f"Foldlab-{SYSTEM}-{platform.machine().lower()}"
     download = Path(shutil.make_archive(str(DIST / name), FORMAT, frozen, TOP))
     print(f"{download.name}: {download.stat().st_size / 1e6:.0f} MB", flush=True)
     smoke_test(download, tour, place, WORK / "smoke")
+    if download.stat().st_size > MOST_BYTES:
+        sys.exit(f"The download is over {MOST_BYTES / 1e6:.0f} MB.")
 
 
 if sys.argv[1:] == ["--here"]:

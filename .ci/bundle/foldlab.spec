@@ -1,6 +1,5 @@
 """What the bundle holds. `build.py` runs it."""
 
-import re
 import sys
 from pathlib import Path
 
@@ -10,7 +9,9 @@ HERE = Path(SPECPATH)
 ROOT, WORK = HERE.parents[1], Path(workpath)
 sys.path[:0] = [str(ROOT), str(HERE)]
 
+from contents import needed
 from engine import __version__
+from engine.io.read.formats import SUFFIXES
 from gui.shell.desktop import FILE_KINDS, icon_image
 from notices import write_notices
 
@@ -21,21 +22,6 @@ UNUSED_MODULES = [
     *(f"scipy.{name}" for name in ("stats", "signal", "ndimage", "integrate", "io", "cluster", "odr", "datasets")),
     *(f"scipy.{name}" for name in ("interpolate", "optimize", "spatial", "sparse", "fft")),
 ]
-QT_PLUGINS = r"(lib)?q(xcb|windows|cocoa|offscreen|svg|svgicon|ico|xdgdesktopportal)\.|(lib)?(compose|ibus)platform"
-QT_LIBRARIES = r"(lib)?Qt6?(Core|Gui|Widgets|Svg|OpenGL|OpenGLWidgets|DBus|XcbQpa)\b"
-# A Linux desktop has the rest, and its own copies suit its fonts and its graphics driver.
-SYSTEM_LIBRARIES = r"lib(python|ffi|bz2|lzma|crypto|uuid|expat|xkbcommon|xcb-(cursor|icccm|image|keysyms|render-|util))"
-
-
-def is_needed(name, source):
-    path, qt = Path(name), "PySide6" in source
-    if qt and {"translations", "plugins"} & set(Path(source).parts):
-        return bool(re.match(QT_PLUGINS, path.name))
-    if qt and (library := next((part for part in path.parts if re.match(r"(lib)?Qt(?!$)", part)), None)):
-        return bool(re.match(QT_LIBRARIES, library))
-    if source.startswith(("/lib/", "/usr/lib/")) and ".cpython-" not in name and "-packages" not in source:
-        return bool(re.match(SYSTEM_LIBRARIES, path.name))
-    return path.name not in ("opengl32sw.dll", "icuuc.dll") and not name.replace("\\", "/").startswith("pyqtgraph/colors/maps/")
 
 
 def modules_of(*folders):
@@ -60,9 +46,7 @@ found = Analysis(
     excludes=UNUSED_MODULES,
     noarchive=WINDOWS,  # or each of its two programs would hold a copy of all the code
 )
-files = [entry for entry in found.binaries + found.datas if entry[2] == "SYMLINK" or is_needed(*entry[:2])]
-names = {name for name, _, _ in files}
-files = [entry for entry in files if entry[2] != "SYMLINK" or MAC or entry[1] in names]
+files = needed(found.binaries + found.datas)
 
 icon = str(WORK / ("foldlab.icns" if MAC else "foldlab.ico"))
 assert icon_image(512 if MAC else 256).save(icon)
@@ -88,7 +72,7 @@ if MAC:
         {"CFBundleTypeName": f"Foldlab {kind}", "CFBundleTypeExtensions": [suffix], "CFBundleTypeRole": "Editor"}
         for suffix, kind in FILE_KINDS.items()
     ]
-    tables = {"CFBundleTypeName": "Table", "CFBundleTypeExtensions": ["csv", "tsv", "xlsx", "xls", "ods"]}
+    tables = {"CFBundleTypeName": "Table", "CFBundleTypeExtensions": list(SUFFIXES)}
     details = {
         "CFBundleExecutable": "Foldlab",
         "CFBundleDocumentTypes": [*own, tables | {"CFBundleTypeRole": "Viewer", "LSHandlerRank": "Alternate"}],

@@ -3,17 +3,55 @@
 import json
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
+
+import polars as pl
+import pyreadstat
 
 from gui.shell.startup import log_path
 
 WINDOWS = sys.platform == "win32"
 OFFICE = "http://schemas.openxmlformats.org"
+CARS = {"speed": list(range(1, 61)), "distance": [20 + x * x / 9 + 8 * math.sin(x * x) for x in range(1, 61)]}
+QUESTION = "analyze", "cars.xlsx", "--x", "speed", "--y", "distance"
+Command = Callable[..., str]  # runs the download's command line in the folder, and gives what it prints
+
+
+def check_search(command: Command, folder: Path) -> None:
+    assert json.loads(command(*QUESTION, "--max-degree", "2", "--json"))["best"] == 2
+    command(*QUESTION, "--auto", "--report", "console.pdf", "--figure", "console.svg")
+    assert b"/FontDescriptor" in (folder / "console.pdf").read_bytes(), "the report has no text"
+
+
+def check_slides(command: Command, folder: Path) -> None:
+    command("slides", "bias-variance", "slides.pdf")
+    assert (folder / "slides.pdf").read_bytes().startswith(b"%PDF")
+
+
+def check_formats(command: Command, folder: Path) -> None:
+    frame = pl.DataFrame(CARS)
+    frame.write_parquet(folder / "cars.parquet")
+    frame.write_json(folder / "cars.json")
+    pyreadstat.write_sav(frame, folder / "cars.sav")
+    pyreadstat.write_dta(frame, folder / "cars.dta")
+    x, y = ("<Subcolumn>" + "".join(f"<d>{v}</d>" for v in values) + "</Subcolumn>" for values in CARS.values())
+    table = f"<Table><XColumn>{x}</XColumn><YColumn>{y}</YColumn></Table>"
+    (folder / "cars.pzfx").write_text(f"<GraphPadPrismFile>{table}</GraphPadPrismFile>")
+    for suffix in ("parquet", "json", "sav", "dta", "pzfx"):
+        read = json.loads(command("inspect", f"cars.{suffix}", "--json"))
+        assert read["rows"] == 60 and read["columns"][1]["max"] == max(CARS["distance"]), suffix
+
+
+# To cover another feature of the command line, write a function and list it here. The window's are in tour.py.
+COMMAND_CHECKS = [check_search, check_slides, check_formats]
 
 
 def smoke_test(download: Path, tour: Path, place: Path, folder: Path) -> None:
@@ -30,20 +68,30 @@ def smoke_test(download: Path, tour: Path, place: Path, folder: Path) -> None:
     def run(program: Path, *arguments: str) -> str:
         return subprocess.check_output([program, *arguments], cwd=folder, env=bare, encoding="utf-8", timeout=900)
 
-    licences = next(unpacked.rglob("LICENCES.txt")).read_text(encoding="utf-8")
-    assert all(name in licences for name in ("\nnumpy ", "\nscipy ", "\npolars", "LESSER GENERAL PUBLIC LICENSE"))
+    check_licences(next(unpacked.rglob("LICENCES.txt")).read_text(encoding="utf-8"))
     write_workbook(folder / "cars.xlsx")
-    question = "analyze", "cars.xlsx", "--x", "speed", "--y", "distance"
-    assert json.loads(run(console, *question, "--max-degree", "2", "--json"))["best"] == 2
-    run(console, *question, "--auto", "--report", "console.pdf", "--figure", "console.svg")
-    run(console, "slides", "bias-variance", "slides.pdf")
-    assert b"/FontDescriptor" in (folder / "console.pdf").read_bytes(), "the report has no text"
-    assert (folder / "slides.pdf").read_bytes().startswith(b"%PDF")
-    print("The command line reads a workbook, searches, and writes a report and slides.", flush=True)
+    for check in COMMAND_CHECKS:
+        check(partial(run, console), folder)
+        print(f"The command line passes {check.__name__}.", flush=True)
     run(programs / tour.name)
-    print("The window opens a workbook, searches, shows each page and model, exports, and plays a lesson.", flush=True)
+    print("The window passes its tour.", flush=True)
     check_opens(launcher, folder / "cars.foldlab", bare)
     print("The launcher starts.")
+
+
+def check_licences(text: str) -> None:
+    headings = "\n".join(re.findall(r"^(.*)\n=+\n\n", text, re.MULTILINE))
+    for part in (
+        "numpy",
+        "scipy",
+        "pyreadstat",
+        "latex2mathml",
+        "inside Qt",
+        "inside polars",
+        "inside python.calamine",
+    ):
+        assert re.search(part, headings), f"LICENCES.txt lacks {part}"
+    assert "LESSER GENERAL PUBLIC LICENSE" in text
 
 
 def check_opens(launcher: Path, project: Path, environment: dict[str, str]) -> None:
@@ -64,8 +112,8 @@ def check_opens(launcher: Path, project: Path, environment: dict[str, str]) -> N
 
 def write_workbook(path: Path) -> None:
     """The fewest parts that make an xlsx file, since the bundle's environment has nothing that writes one."""
-    rows = ["".join(f'<c t="inlineStr"><is><t>{name}</t></is></c>' for name in ("speed", "distance"))]
-    rows += [f"<c><v>{x}</v></c><c><v>{20 + x * x / 9 + 8 * math.sin(x * x)}</v></c>" for x in range(1, 61)]
+    rows = ["".join(f'<c t="inlineStr"><is><t>{name}</t></is></c>' for name in CARS)]
+    rows += [f"<c><v>{x}</v></c><c><v>{y}</v></c>" for x, y in zip(*CARS.values(), strict=True)]
     sheet = "".join(f"<row>{row}</row>" for row in rows)
     relations = f"{OFFICE}/officeDocument/2006/relationships"
 
