@@ -14,7 +14,7 @@ from .costs import cost_of, cost_on_rows
 from .expressions import Sum, Term, count_fitted
 from .noise import Noise, noise_models
 from .parameters import Parametrised
-from .trees import values_of
+from .trees import size_of, tree_of, values_of
 
 NUMERICAL_FAILURES = (ArithmeticError, ValueError)  # of a wild formula. numpy's LinAlgError is a ValueError
 
@@ -35,6 +35,10 @@ class Candidate(Struct, frozen=True, eq=False, dict=True):
     @property
     def length(self) -> float:
         return self.misfit + self.cost
+
+    @cached_property
+    def size(self) -> int:
+        return size_of(tree_of(self.formula))
 
     @cached_property
     def residuals(self) -> Floats:
@@ -84,6 +88,14 @@ class Fitter:
         best = misfits.index(min(misfits))
         cost = self.cost(formula)
         return Candidate(curve.at(parameters), x, fitted, self.noises[best], misfits[best], cost, curve, parameters)
+
+    def noise_like(self, other: Noise) -> Noise:
+        return next((own for own in self.noises if own.name == other.name), self.noises[0])
+
+    def refitted(self, formula: Sum, noise: Noise) -> Candidate | None:
+        """A formula that was fitted to other rows, under their noise."""
+        fitted = self.fit(formula, self.noise_like(noise), 15, values_of(formula, self.sample.x))
+        return fitted and self.settled(fitted)
 
     def mean(self) -> Candidate:
         sample, even = self.sample, self.noises[0]

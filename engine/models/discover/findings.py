@@ -1,7 +1,7 @@
 """From a search to its answer: the best formula of each size, the one to choose, and its rivals."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -14,10 +14,12 @@ from ...data.sample import Sample
 from .candidates import NUMERICAL_FAILURES, Candidate, Fitter
 from .digits import rounded
 from .expressions import Sum, inputs_of, outline
+from .origins import from_zero, origins_of
 from .readable import readable
 from .rivals import LONGEST_RIVAL, Parting, rivals_of
 from .search import Search
-from .trees import size_of, tree_of, values_of
+from .strays import price_of, strays_in
+from .trees import values_of
 
 SEARCHED_ROWS = 300
 _JUDGED_ROWS = 2_000  # on more than these, every flaw in a short formula would seem worth another term
@@ -41,8 +43,8 @@ class Findings(Struct, frozen=True):
     front: tuple[Found, ...]  # by size; each fits better than all before it. The first is a constant
     chosen: int
     rivals: tuple[Rival, ...]
+    strays: tuple[int, ...]  # rows that were left out
     steps: int  # that the search had taken. One that is stopped after as many finds the same
-    searched_rows: int
 
     @property
     def has_law(self) -> bool:
@@ -53,47 +55,67 @@ class Discovery:
     """A search of these rows, which are numbers without gaps. It can be asked for its findings at any step."""
 
     def __init__(self, sample: Sample, functions: Collection[str], effort: float = 1, seed: int = 0) -> None:
-        order = generator(seed, Stream.DISCOVERY).permutation(len(sample))
-        searched, judged = (
-            sample if len(sample) <= most else sample.take(np.sort(order[:most]))
-            for most in (SEARCHED_ROWS, _JUDGED_ROWS)
-        )
+        self._origins = origins_of(sample)
+        self._sample = replace(sample, x=sample.x - self._origins)
+        self._functions, self._effort, self._seed, self._steps = functions, effort, seed, 0
         with np.errstate(all="ignore"):
-            self._search = Search(searched, functions, effort)
-            self._judge = self._search.fitter if judged is searched else Fitter(judged)
-            self._whole = self._judge if sample is judged else Fitter(sample)
+            self._adopt(Search(self._some(SEARCHED_ROWS), functions, effort), ())
+
+    def _some(self, most: int) -> Sample:
+        """At random, since every tenth row could hide a wave."""
+        if len(self._sample) <= most:
+            return self._sample
+        return self._sample.take(np.sort(generator(self._seed, Stream.DISCOVERY).permutation(len(self._sample))[:most]))
+
+    def _adopt(self, search: Search, strays: tuple[int, ...]) -> None:
+        """Among many rows a few strays do little harm, so there they are kept out of the search alone."""
+        self._search, self._judge, self._whole, self._strays = search, search.fitter, search.fitter, strays
+        if len(self._sample) > SEARCHED_ROWS:
+            self._judge, self._strays = Fitter(self._some(_JUDGED_ROWS)), ()
+            self._whole = Fitter(self._sample) if len(self._sample) > _JUDGED_ROWS else self._judge
         self._polished: dict[Candidate, Candidate | None] = {}
-        self._steps = 0
 
     def steps(self) -> Iterator[float]:
         """Runs it, and yields the share that is done after each formula tried. That share falls after a gain."""
-        steps = self._search.run()
+        shares = self._run()
         while True:
             with np.errstate(all="ignore"):
-                if next(steps, StopIteration) is StopIteration:
+                if (share := next(shares, None)) is None:
                     return
             self._steps += 1
-            yield self._search.share_done
+            yield share
+
+    def _run(self) -> Iterator[float]:
+        first, rows = self._search, self._search.fitter.sample
+        yield from (first.share_done for _ in first.run())
+        if len(strays := strays_in(rows, self._shortlist(), first.best.length)):
+            second = Search(rows.take(np.delete(np.arange(len(rows)), strays)), self._functions, self._effort)
+            yield from (second.share_done for _ in second.run())
+            if second.best.length + price_of(rows, strays) < first.best.length:
+                self._adopt(second, tuple(strays.tolist()))
+            yield 1
 
     def findings(self) -> Findings:
         with np.errstate(all="ignore"):
             constant = self._polish(self._search.constant) or self._search.constant
             shortlist = {outline(each.formula): each for each in filter(None, map(self._polish, self._shortlist()))}
-            laws = [each for each in shortlist.values() if _is_a_law(each, constant) and _size(each) > 1]
+            laws = [each for each in shortlist.values() if _is_a_law(each, constant) and each.size > 1]
             chosen = min(laws, key=lambda each: each.length, default=constant)
             front = _front(constant, chosen, shortlist.values())
-            rivals = tuple(Rival(self._found(each), place) for each, place in rivals_of(chosen, laws))
+            rivals = tuple(self._rival(each, place) for each, place in rivals_of(chosen, laws))
             found = tuple(map(self._found, front))
-        return Findings(found, front.index(chosen), rivals, self._steps, len(self._search.fitter.sample))
+        return Findings(found, front.index(chosen), rivals, self._strays, self._steps)
+
+    def _rival(self, candidate: Candidate, place: Parting) -> Rival:
+        inputs = {at: value + float(self._origins[at]) for at, value in place.inputs.items()}
+        return Rival(self._found(candidate), replace(place, inputs=inputs))
 
     def _shortlist(self) -> list[Candidate]:
-        """The shortest descriptions, and those that fit better than any that costs less."""
+        """The shortest descriptions, and those that fit better than any that costs less or is smaller."""
         candidates = [each for each in self._search.candidates.values() if each is not self._search.constant]
-        best, record, front = self._search.best, math.inf, []
-        for each in sorted(candidates, key=lambda each: (round(each.cost), each.misfit)):
-            if each.misfit < record - 0.3 and each.cost < best.cost + 25:
-                front.append(each)
-                record = each.misfit
+        best = self._search.best
+        near = [each for each in candidates if each.cost < best.cost + 25]
+        front = [*_undominated(near, lambda each: round(each.cost)), *_undominated(near, lambda each: each.size)]
         leaders = sorted(candidates, key=lambda each: each.length)[:14]
         return [*front, *(each for each in reversed(leaders) if each.length < best.length + LONGEST_RIVAL)]
 
@@ -102,7 +124,7 @@ class Discovery:
         if candidate not in self._polished:
             self._polished[candidate] = None
             with suppress(*NUMERICAL_FAILURES):
-                if fitted := _refitted(self._judge, readable(candidate.formula, candidate.x), candidate):
+                if fitted := self._judge.refitted(readable(candidate.formula, candidate.x), candidate.noise):
                     self._polished[candidate] = replace(fitted, cost=self._judge.cost(candidate.formula))
         return self._polished[candidate]
 
@@ -111,20 +133,18 @@ class Discovery:
         if not inputs_of(candidate.formula):  # whatever the noise, the constant to report is the mean
             candidate = self._whole.mean()
         elif self._whole is not self._judge:
-            candidate = _refitted(self._whole, candidate.formula, candidate) or candidate
+            candidate = self._whole.refitted(candidate.formula, candidate.noise) or candidate
         formula = rounded(candidate)
         error = math.sqrt(sample.mean((sample.y - values_of(formula, sample.x)) ** 2))
-        return Found(formula, _size(candidate), candidate.noise.name, error)
+        return Found(from_zero(formula, self._origins), candidate.size, candidate.noise.name, error)
 
 
-def _refitted(fitter: Fitter, formula: Sum, like: Candidate) -> Candidate | None:
-    noise = next((own for own in fitter.noises if own.name == like.noise.name), fitter.noises[0])
-    fitted = fitter.fit(formula, noise, 15, values_of(formula, fitter.sample.x))
-    return fitted and fitter.settled(fitted)
-
-
-def _size(candidate: Candidate) -> int:
-    return size_of(tree_of(candidate.formula))
+def _undominated(candidates: list[Candidate], price: Callable[[Candidate], int]) -> Iterator[Candidate]:
+    record = math.inf
+    for each in sorted(candidates, key=lambda each: (price(each), each.misfit)):
+        if each.misfit < record - 0.3:
+            record = each.misfit
+            yield each
 
 
 def _is_a_law(candidate: Candidate, constant: Candidate) -> bool:
@@ -143,8 +163,8 @@ def _is_a_law(candidate: Candidate, constant: Candidate) -> bool:
 
 def _front(constant: Candidate, chosen: Candidate, others: Iterable[Candidate]) -> list[Candidate]:
     front = [constant]
-    for each in sorted({chosen, *others} - {constant}, key=lambda each: (_size(each), each.misfit, each.cost)):
-        is_gain = _size(each) > _size(front[-1]) and each.misfit < front[-1].misfit - 0.3
-        if each is chosen or (is_gain and _size(each) != _size(chosen)):
+    for each in sorted({chosen, *others} - {constant}, key=lambda each: (each.size, each.misfit, each.cost)):
+        is_gain = each.size > front[-1].size and each.misfit < front[-1].misfit - 0.3
+        if each is chosen or (is_gain and each.size != chosen.size):
             front.append(each)
     return front[: front.index(chosen) + 1 + _LONGER]

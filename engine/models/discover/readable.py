@@ -28,7 +28,7 @@ from .normal_form import normalised
 from .rewrites import cleared, completed_squares, factored, multiplied_out
 from .trees import size_of, tree_of, values_of
 
-_FAR = 15  # an exponent that starts beyond this leaves its coefficient absurdly large or small
+_FAR = 10  # an exponent that starts beyond this leaves its coefficient absurdly large or small
 
 
 def readable(formula: Sum, x: Floats) -> Sum:
@@ -124,14 +124,16 @@ def _from_a_nearer_origin(term: Term, x: Floats, is_inner: bool) -> Term:
         match factor:
             case Factor(Nested("exp", (Term(float() as rate, (Factor(int() as at, 1),)),)), 1):
                 low, span = float(x[:, at].min()), float(np.ptp(x[:, at]))
-                if abs(rate * low) < _FAR or abs(low) < span or not is_fitted(term.coefficient):
+                if not isinstance(term.coefficient, float):
                     continue
-                if is_inner:
-                    origin: float | int = -math.log(abs(float(term.coefficient))) / rate
+                if is_inner and abs(logarithm := math.log(abs(term.coefficient))) > _FAR:
+                    origin: float | int = -logarithm / rate
                     term = Term(1 if term.coefficient > 0 else -1, term.factors)
-                else:
+                elif abs(rate * low) > _FAR and abs(low) > span:
                     origin = round(round(low, -math.floor(math.log10(span))))
                     term = term.times(math.exp(rate * origin))
+                else:
+                    continue
                 since = applied(BRACKET, (Term(1, (Factor(at),)), Term(-origin)))
                 return with_factor(term, position, applied("exp", (Term(rate, (since,)),)))
     return term

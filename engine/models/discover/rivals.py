@@ -56,7 +56,12 @@ def parting(chosen: Candidate, rival: Candidate) -> Parting | None:
         own, other = values_of(chosen.formula, probes), values_of(rival.formula, probes)
         gaps = np.nan_to_num(np.abs(noise.transformed(own) - noise.transformed(other)), posinf=0)
         if gaps[at := int(gaps.argmax())] > _PLAIN * noise.scatter(chosen.residuals):
-            return Parting({index: float(probes[at, index]) for index in read}, own[at], other[at], not widening)
+            return Parting(
+                {index: float(f"{probes[at, index]:.12g}") for index in read},
+                float(own[at]),
+                float(other[at]),
+                not widening,
+            )
     return None
 
 

@@ -25,6 +25,7 @@ from .seeds import (
     outer_product,
     power_law,
     shaped_seeds,
+    small_formulas,
     sparse_seeds,
     straight_line,
     times_product,
@@ -95,7 +96,8 @@ class Search:
         library, y, noises = self._library, self._y, self.fitter.noises
         for noise in dict.fromkeys([noises[0], noises[-1]]):
             yield from self._try((power_law(y, library, noise.row_weights * np.abs(y)),), noise)
-        yield from self._try(straight_line(library), self.best.noise)
+        for formula in (straight_line(library), *small_formulas(y, library)):
+            yield from self._try(formula, self.best.noise)
         noise = self.best.noise
         for transform in transforms_of(y, library.functions)[:2]:
             seeds = sparse_seeds(transform, library, library.plain, noise, np.ones(len(y)))

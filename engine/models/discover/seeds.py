@@ -177,6 +177,16 @@ def straight_line(library: Library) -> Sum:
     return (Term(0.0), *(Term(0.0, (Factor(at),)) for at in library.inputs))
 
 
+def small_formulas(y: Floats, library: Library) -> Iterator[Sum]:
+    """A multiple, a line and a power, of each of the few inputs that follow y most closely."""
+    closeness = {at: abs(float(np.corrcoef(library.x[:, at], y)[0, 1])) for at in library.inputs}
+    for at in sorted(library.inputs, key=lambda at: -closeness[at])[:2]:
+        yield (Term(0.0, (Factor(at),)),)
+        yield Term(0.0), Term(0.0, (Factor(at),))
+        if at in library.positive:
+            yield (Term(float(y.mean()), (Factor(at, 0.0),)),)
+
+
 def envelopes(y: Floats, library: Library) -> list[Product]:
     """What a wave's height might follow: each input, and the power law of y's swings."""
     swings = power_law(y - np.median(y), library, np.sqrt(np.abs(y - np.median(y))))

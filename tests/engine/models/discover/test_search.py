@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from engine.data.sample import Sample
 from engine.models.discover.expressions import functions_of
-from engine.models.discover.findings import SEARCHED_ROWS, Discovery
+from engine.models.discover.findings import Discovery
 from engine.models.discover.trees import values_of
 from tests.engine.models.discover.tables import EVERY_FUNCTION, answer, findings_of, table, values, written
 
@@ -71,6 +71,20 @@ def test_one_stray_row_is_no_law():
     assert not findings_of(Sample.of_pairs(x, y)).has_law
 
 
+def test_a_slipped_decimal_point_is_named_and_bends_nothing():
+    sample = table("31*x/(x + 2.5)", rows=40, x=(0.2, 20))
+    findings = findings_of(replace(sample, y=sample.y * np.where(np.arange(40) == 7, 10, 1)))
+    assert findings.strays == (7,)
+    np.testing.assert_allclose(values_of(findings.front[findings.chosen].formula, sample.x), sample.y, atol=0.3)
+    assert findings_of(sample).strays == ()
+
+
+def test_years_are_counted_from_their_start():
+    years = np.arange(1990.0, 2025)
+    y = 3 * np.exp(0.4 * (years - 1990)) * np.random.default_rng(0).normal(1, 0.03, len(years))
+    assert re.fullmatch(r"[23][.\d]*\*exp\(0\.[34]\d*\*\(x - 1990\)\)", answer(Sample.of_pairs(years, y)))
+
+
 def test_rows_with_little_weight_do_not_bend_the_formula():
     sample = table("2*x^2", x=(1, 10))
     is_poor = sample.x[:, 0] > 8
@@ -105,7 +119,6 @@ def test_many_rows_are_sampled_and_the_winner_is_fitted_to_all():
     sample = table("3*x^2", rows=20_000, noise=0.2, x=(1, 10))
     findings = findings_of(sample)
     square = sample.x[:, 0] ** 2
-    assert findings.searched_rows == SEARCHED_ROWS
     assert findings.front[findings.chosen].formula[0].coefficient == pytest.approx(
         square @ sample.y / (square @ square), abs=6e-4
     )
