@@ -9,7 +9,7 @@ from ..widgets.theme import Theme
 from .axis import Axis, LevelRuler, UprightRuler
 from .frame import Frame, Layer, Span
 from .heat_map import HeatMap
-from .layers import InView
+from .layers import flattened
 from .legend import Key, Legend
 from .lettering import metrics_of, wrapped
 from .points import Group
@@ -33,8 +33,7 @@ class Chart(Struct, frozen=True, eq=False):
     title: str = ""
 
     def layers_in(self, frame: Frame) -> list[Layer]:
-        """With those that depend on the view worked out."""
-        return [one for layer in self.layers for one in (layer.layers(frame) if isinstance(layer, InView) else [layer])]
+        return flattened(self.layers, frame)
 
 
 class ColourBar(Struct, frozen=True, eq=False):

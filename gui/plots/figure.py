@@ -21,7 +21,9 @@ from .chart import Chart
 from .chart_item import ChartView
 from .fit_figure import FitFigure
 from .frame import Span
+from .layers import flattened
 from .plate import Page, Placed, Plate, arranged
+from .points import Points
 from .series import Series, restyled, series_of
 
 Subject = Chart | FitFigure
@@ -77,18 +79,28 @@ class Figure:
     def content(self, kind: FigureKind) -> bytes:
         if kind == "png":  # compressing it is slow, and needs no scene
             return _written(partial(_write_png, self.image()))
-        return on_gui_thread(partial(_written, self._write_svg if kind == "svg" else self._write_pdf))
+        write = partial(self._write_svg if kind == "svg" else self._write_pdf, self._prepared(self.style.dpi))
+        return on_gui_thread(partial(_written, write))
 
     def image(self, dpi: float | None = None) -> QImage:
         """At another resolution than the style's, it is the same picture, for a preview."""
         dpi = dpi or self.style.dpi
         image = QImage((self._size * (dpi / self._pixels_per_inch)).toSize(), QImage.Format.Format_RGB32)
-        on_gui_thread(partial(self._paint, image, dpi))
+        on_gui_thread(partial(self._paint, self._prepared(dpi), image, dpi))
         image.setDotsPerMeterX(round(1000 * dpi / MM_PER_INCH))
         image.setDotsPerMeterY(image.dotsPerMeterX())
         return image
 
-    def _write_svg(self, buffer: QBuffer) -> None:
+    def _prepared(self, dpi: float) -> list[Placed]:
+        """With their curves and density images worked out, so that the GUI thread has only to paint."""
+        parts = self.parts(dpi / self._pixels_per_inch)
+        for layout, layers in parts:
+            for layer in flattened(layers, layout.frame):
+                if isinstance(layer, Points):
+                    layer.prepare(layout.frame, layout.theme)
+        return parts
+
+    def _write_svg(self, parts: list[Placed], buffer: QBuffer) -> None:
         generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # SVG Tiny cannot clip
         generator.setOutputDevice(buffer)
         generator.setResolution(round(100 * MM_PER_INCH))  # its size is in whole dots: hundredths of a millimetre
@@ -96,24 +108,24 @@ class Figure:
         generator.setViewBox(QRectF(0, 0, self._size.width(), self._size.height()))
         generator.setTitle(self._name)
         generator.setDescription("Drawn by Foldlab")
-        self._paint(generator, self._pixels_per_inch, self.style.dpi)
+        self._paint(parts, generator, self._pixels_per_inch)
 
-    def _write_pdf(self, buffer: QBuffer) -> None:
+    def _write_pdf(self, parts: list[Placed], buffer: QBuffer) -> None:
         writer, size = QPdfWriter(buffer), QSizeF(self.style.width_mm, self.style.height_mm)
         writer.setResolution(self.style.dpi)
         writer.setPageSize(QPageSize(size, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch))
         writer.setPageMargins(QMarginsF())
         writer.setTitle(self._name)
         writer.setCreator("Foldlab")
-        self._paint(writer, self.style.dpi)
+        self._paint(parts, writer, self.style.dpi)
 
     @property
     def _name(self) -> str:
         chart = self.plate.chart
         return chart.title or " against ".join(filter(None, [chart.y_axis.title, chart.x_axis.title]))
 
-    def _paint(self, device: QPaintDevice, dpi: float, image_dpi: float | None = None) -> None:
-        parts, scale = self.parts((image_dpi or dpi) / self._pixels_per_inch), dpi / self._pixels_per_inch
+    def _paint(self, parts: list[Placed], device: QPaintDevice, dpi: float) -> None:
+        scale = dpi / self._pixels_per_inch
         view, page = ChartView(), QRectF(0, 0, self._size.width(), self._size.height())
         try:
             with QPainter(device) as painter:

@@ -1,6 +1,6 @@
 """Lines, areas and text for a plot. Colours are theme roles; sizes are pixels at scale 1."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -195,3 +195,10 @@ class InView:
     def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
         for layer in self.layers(frame):
             layer.draw(canvas, frame, theme)
+
+
+def flattened(layers: Sequence[Layer], frame: Frame) -> list[Layer]:
+    """With those that depend on the view worked out."""
+    return [
+        one for each in layers for one in (flattened(each.layers(frame), frame) if isinstance(each, InView) else [each])
+    ]

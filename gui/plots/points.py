@@ -64,12 +64,18 @@ class Points:
             return None
         return int(near[distances.argmin()]), float(distances.min())
 
+    def prepare(self, frame: Frame, theme: Theme) -> None:
+        """Make the image, if this frame needs one. It is the slow part of drawing, and any thread may do it."""
+        image = self._image
+        if self.visible(frame) is None and (image is None or image[:2] != (frame, theme)):
+            self._image = frame, theme, density_image(self.x, self.y, frame, theme.colour(self.marker.role))
+
     def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
-        visible, image = self.visible(frame), self._image
-        if visible is None:
-            if image is None or image[1] != theme or (image[0] != frame and not canvas.hurried):
-                self._image = image = frame, theme, density_image(self.x, self.y, frame, theme.colour(self.marker.role))
-            canvas.take(PictureItem).cover(frame.area_of(image[0]), image[2])
+        if (visible := self.visible(frame)) is None:
+            if not (canvas.hurried and self._image):
+                self.prepare(frame, theme)
+            if image := self._image:
+                canvas.take(PictureItem).cover(frame.area_of(image[0]), image[2])
         elif len(visible):
             across, down = frame.across(self.x[visible]), frame.down(self.y[visible])
             canvas.take(ScatterItem).scatter(across, down, self.marker, theme)

@@ -13,7 +13,7 @@ from engine.project.figure_style import AxisStyle, FigureStyle, SeriesStyle
 from gui.plots.figure import Figure
 from gui.plots.fit_figure import FitFigure
 from gui.plots.inset import Inset
-from gui.plots.layers import ErrorBars, Lines
+from gui.plots.layers import ErrorBars, Lines, flattened
 from gui.plots.points import Points
 from tests.engine.projects import project_of
 
@@ -35,9 +35,7 @@ def figure_of(project, **style):
 
 def drawn(figure, kind, part=0):
     layout, layers = figure.parts()[part]
-    return [
-        each for each in replace(figure.plate.chart, layers=layers).layers_in(layout.frame) if isinstance(each, kind)
-    ]
+    return [each for each in flattened(layers, layout.frame) if isinstance(each, kind)]
 
 
 def words(figure):
