@@ -70,6 +70,7 @@ class ImportDialog(QDialog):
             # The sheet comes first only where there is something in it to choose or to leave out.
             left_out = any(row.role != Role.DATA and row.index and any(row.cells) for row in first.sheet_map.rows)
             self.tabs.setCurrentWidget(self.sheet if left_out or first.sheet_map.others else self.preview)
+            self.sheet.show_chosen()
 
     def accept(self) -> None:
         if self.reading is not None:

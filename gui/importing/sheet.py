@@ -11,6 +11,7 @@ from engine.io.read.sheet_map import SheetMap
 from .preview import ROOT, Index, Role
 
 _WORDS = {Part.PREAMBLE: "above the table", Part.HEADER: "header", Part.SUMMARY: "summary", Part.NOTE: "note"}
+_ROWS_IN_VIEW = 12
 
 
 class SheetModel(QAbstractTableModel):
@@ -71,6 +72,13 @@ class SheetView(QTableView):
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+
+    def show_chosen(self) -> None:
+        """Scroll to a table that starts far down, with a few of the rows above it."""
+        chosen = self.cells.map.chosen
+        above = sum(row.index < chosen.top for row in self.cells.map.rows) if chosen else 0
+        if above > _ROWS_IN_VIEW:
+            self.scrollTo(self.cells.index(above - 3, 0), QTableView.ScrollHint.PositionAtTop)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)

@@ -136,22 +136,28 @@ def passed_over(grid: Grid, marks: tuple[str, ...]) -> list[tuple[int, int]]:
         return []
     samples = [np.append(block[:1], block[1:][-LOOKED_AT:]) for block in blocks]
     survey, ends = Survey.of(grid, np.concatenate(samples), marks), np.cumsum(list(map(len, samples)))
-    shares = [_share_of_readings(survey, end - len(sample), end) for sample, end in zip(samples, ends, strict=True)]
-    worth = [share * grid.filled_counts[block].sum() for share, block in zip(shares, blocks, strict=True)]
-    chosen = next(
-        at
-        for at, block in enumerate(blocks)
-        if 4 * worth[at] >= max(worth) or (len(block) > FEW_ROWS and shares[at] >= 0.5)
-    )
+    spans = [(end - len(sample), end) for sample, end in zip(samples, ends, strict=True)]
+    settings = np.array([_is_settings(survey, *span) for span in spans])
+    shares = np.where(settings, WORD_WORTH, [_share_of_readings(survey, *span) for span in spans])
+    worth = shares * [grid.filled_counts[block].sum() for block in blocks]
+    readings = (shares >= 0.5) & [len(block) > FEW_ROWS for block in blocks]
+    chosen = int(np.argmax(readings | ((4 * worth >= worth.max()) & ~(settings & readings.any()))))
     return [(int(block[0]), int(block[-1])) for block in blocks[: chosen + 1]] if chosen else []
 
 
-def _share_of_readings(survey: Survey, top: int, end: int) -> float:
-    """How much of a block is columns of one kind. A word counts for less than a value, and a setting as a word."""
+def _is_settings(survey: Survey, top: int, end: int) -> bool:
+    """A name, a value and perhaps a unit in each row. The values are of several kinds, or have no name of their own."""
     values, words = survey.is_value[top + 1 : end].sum(axis=0), survey.is_word[top + 1 : end].sum(axis=0)
     used = np.flatnonzero(values + words)
-    if len(used) == 2 and not values[used[0]] and (words[used[1]] or survey.is_value[top].any()):
-        return WORD_WORTH
+    if not 2 <= len(used) <= 3 or values[np.delete(used, 1)].any():
+        return False
+    unnamed = survey.is_value[top].any() or survey.texts(top)[used[1]].casefold() in ("value", "setting", "wert")
+    return bool(unnamed or 4 * words[used[1]] >= values[used[1]])
+
+
+def _share_of_readings(survey: Survey, top: int, end: int) -> float:
+    """How much of a block is columns of one kind. A word counts for less than a value."""
+    values, words = survey.is_value[top + 1 : end].sum(axis=0), survey.is_word[top + 1 : end].sum(axis=0)
     surplus = values - words
     return float(np.where(surplus > 0, surplus, -WORD_WORTH * surplus).sum() / max(1, (values + words).sum()))
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import polars as pl
@@ -27,7 +27,7 @@ def read_json(text: str, options: ReadOptions, progress: Progress) -> Reading:
     with damage_explained("JSON"):
         documents = list(_documents(text, portion(progress, 0, 0.4)))
         found = _tables(documents[0] if len(documents) == 1 else documents, "")
-        tables = dict(table for _, table in zip(range(MOST_TABLES), found, strict=False))
+        tables = dict(islice(found, MOST_TABLES))
     if not tables:
         raise FormatError("This JSON file holds no list of records or of columns. Export its table as CSV.")
     largest = max(tables, key=lambda name: sum(map(len, tables[name].values())))
@@ -58,7 +58,7 @@ def _tables(node: Any, path: str) -> Iterator[tuple[str, Columns]]:
 def _columns(node: Any) -> Columns | None:
     """A table is written by rows, as objects or as lists, or by columns, as lists or as objects with the same keys."""
     if isinstance(node, list) and node:
-        if all(isinstance(row, dict) for row in node):
+        if set(map(type, node)) == {dict}:
             return None if len(node) == 1 and next(_tables(node[0], ""), None) else _by_records(node)
         if not all(map(_is_row, node)):
             return None
@@ -95,7 +95,7 @@ def _by_keys(node: dict[str, Any]) -> Columns | None:
 
 
 def _is_row(node: Any) -> bool:
-    return isinstance(node, list) and not any(isinstance(cell, dict | list) for cell in node)
+    return isinstance(node, list) and {dict, list}.isdisjoint(map(type, node))
 
 
 def _by_rows(names: list[Any], rows: list[list[Any]]) -> Columns:
@@ -108,7 +108,7 @@ def _by_rows(names: list[Any], rows: list[list[Any]]) -> Columns:
 
 def _by_records(records: list[Any], prefix: str = "") -> Columns:
     """An object within a record gives columns such as "address.town"."""
-    keys = dict.fromkeys(key for record in records for key in record)
+    keys = dict.fromkeys(chain.from_iterable(records))
     check_shape(len(records), len(keys))
     columns: Columns = {}
     for key in keys:

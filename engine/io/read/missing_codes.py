@@ -72,9 +72,7 @@ def _number_codes(values: Floats) -> tuple[list[float], list[float]]:
     # The innermost of a run may be a real value, as 99 is in a column of percentages that also holds 999.
     for count in range(low, 0, -1):
         code, rest = distinct[count - 1], distinct[count : len(distinct) - high]
-        if rest[0] >= 0 or (
-            len(rest) > 1 and rest[0] - code > FAR * min(np.ptp(rest), -rest[0]) and code < 2 * rest[0]
-        ):
+        if _is_far_below(code, rest, bool(counts[:count].sum() > 1)):
             sure += distinct[:count].tolist()
             break
         if rest[0] > 0.6 * code and code <= -99:
@@ -88,6 +86,13 @@ def _number_codes(values: Floats) -> tuple[list[float], list[float]]:
         if code > max(100, FAR * rest[-1]):
             doubtful.append(float(code))
     return sure, doubtful
+
+
+def _is_far_below(code: float, rest: Floats, repeated: bool) -> bool:
+    beyond = rest[0] - code > np.ptp(rest)
+    if rest[0] >= 0:  # a lone -77 may be the one loss among gains
+        return bool(code <= -99 or repeated or beyond)
+    return bool(len(rest) > 1 and code < 2 * rest[0] and (beyond or code <= min(-999, 10 * rest[0])))
 
 
 def _is_far_above(code: float, rest: Floats, repeated: bool) -> bool:

@@ -188,3 +188,21 @@ def test_a_click_picks_the_other_table_and_a_drag_any_range(qtbot, open_dialog):
     qtbot.mouseRelease(sheet.viewport(), LEFT, pos=place(7, 2))
     assert settled(qtbot, dialog) == [["1", "0.081"], ["2", "0.094"], ["4", "0.102"]]
     assert dialog.reading.chosen.cell_range == "B5:C7"
+
+
+def test_a_code_can_be_kept(qtbot, open_dialog):
+    dialog = open_dialog(partial(read_text, "x,y\n1,4\n2,-999\n3,5\n"))
+    assert settled(qtbot, dialog)[1] == ["2", "—"]
+    dialog.form.keep_codes.click()
+    assert settled(qtbot, dialog)[1] == ["2", "-999"]
+
+
+def test_a_file_of_named_columns_has_no_range_to_choose(open_dialog):
+    dialog = open_dialog(partial(read_text, '[{"x": 1, "y": 2}, {"x": 2, "y": 5}]'))
+    assert not dialog.form.cell_range.isVisible() and not dialog.tabs.isTabVisible(1) and dialog.form.kind.isVisible()
+
+
+def test_the_sheet_opens_at_a_table_that_starts_far_down(open_dialog):
+    settings = "".join(f"Setting {chr(65 + n % 26) * (1 + n // 26)},on\n" for n in range(60))
+    dialog = open_dialog(partial(read_text, settings + "\nx,y,z\n" + "".join(f"{n},{n % 7},2.5\n" for n in range(60))))
+    assert dialog.sheet.rowAt(0) <= 61 <= dialog.sheet.rowAt(dialog.sheet.viewport().height() - 1)

@@ -80,6 +80,7 @@ def settings_above_a_run(chance):
 
 def numeric_settings_above_a_few_readings(chance):
     pairs = [[f"Setting {chr(65 + n)}", str(chance.randrange(500))] for n in range(chance.randint(4, 26))]
+    pairs = chance.choice([pairs, [["Parameter", "Value"], *pairs], [[*pair, "mm"] for pair in pairs]])
     return [*pairs, [], ["Time", "Load"]], body(chance, ["steps"], 1)[:8], [], "Load"
 
 
@@ -169,6 +170,11 @@ def a_few_rows_before_a_gap(chance):
     return [["when", "first", "second"]], [*rows[:2], [], *rows[2:]], [], "second"
 
 
+def marks_above_a_summary(chance):
+    rows = body(chance, ["names"], 1)
+    return [["pupil", "mark"]], rows, [[], ["class", "passed", "failed"], ["A", "12", "3"], ["B", "9", "4"]], "mark"
+
+
 def a_control_in_the_first_row(chance):
     rows = body(chance, ["steps"], 2)
     rows[0] = chance.choice([["control", "100", "100"], ["blank", "0.02", "0.03"], ["<5", *rows[0][1:]]])
@@ -194,6 +200,7 @@ LAYOUTS = [
     facts_about_each_series,
     a_stamp_above_the_header,
     a_few_rows_before_a_gap,
+    marks_above_a_summary,
     a_control_in_the_first_row,
     a_large_first_row,
 ]
