@@ -10,18 +10,13 @@ from ..base.progress import pulse
 from ..base.settings import changed
 from ..base.wording import counted, listed
 from ..data.sample import Sample
-from ..models.curves.family import Curve
-from ..models.features import Features
 from ..models.recipe import Recipe
+from ..project.duplicates import duplicate_count
 from ..project.project import Project
 from ..project.split import share_for_testing
 from ..project.usable import UsableRows
 from ..validation.folds import Folds, Split
-from ..validation.grouped import row_keys
 from ..validation.settings import Validation
-
-# Real tables have a few identical rows by chance, too few to move an error.
-_NOTABLE_DUPLICATES = 0.01
 
 
 class Advice(Struct, frozen=True):
@@ -34,14 +29,14 @@ def split_advice(project: Project, split: Split) -> tuple[Advice, ...]:
     settings = project.validation
     advice = []
     dates = [name for name in project.inputs if project.table.column(name).kind == "date"]
-    if dates and settings.method != "time":
+    if dates and settings.method != "time" and project.goal == "predict":
         message = (
             f"“{dates[0]}” is a date. Shuffled folds let the model see rows from just before and after each one "
             "it predicts, which flatters it if you mean to predict the future."
         )
         remedy = changed(settings, method="time", time_column=dates[0])
         advice.append(Advice(Notice("shuffled-dates", message), "Split in time order", remedy))
-    if settings.method in ("kfold", "loo", "holdout") and (copies := _duplicates(project, split)):
+    if settings.method in ("kfold", "loo", "holdout") and (copies := duplicate_count(project, split.training_rows)):
         message = (
             f"The table has {counted(copies, 'duplicate row')}. A held-out row whose twin was fitted is too easy "
             "to predict, which flatters complex models. Keep the copies together, or remove them."
@@ -49,28 +44,6 @@ def split_advice(project: Project, split: Split) -> tuple[Advice, ...]:
         remedy = changed(settings, method="duplicates", folds=None)
         advice.append(Advice(Notice("duplicate-rows", message), "Keep duplicates together", remedy))
     return tuple(advice)
-
-
-def _duplicates(project: Project, split: Split) -> int:
-    """Training rows that repeat another in every column, row counters and fold labels aside."""
-    rows, table = split.training_rows, project.table
-    used = {project.target, *project.inputs}
-    others = (
-        column.name
-        for column in table.columns
-        if column.name not in used
-        and column.name != project.validation.column
-        and not np.all(np.diff(column.values[: project.dealt_rows]) == 1)
-    )
-    keys = np.zeros(len(rows), np.uint64)
-    for names in (used, others):  # the used columns usually settle it
-        keys = keys + row_keys(table.column(name).values[rows] for name in sorted(names))
-        pulse()
-        ordered = np.sort(keys)
-        copies = int(np.count_nonzero(ordered[1:] == ordered[:-1]))
-        if copies < _NOTABLE_DUPLICATES * len(rows):
-            return 0
-    return copies
 
 
 def uneven_test_share(project: Project, usable: UsableRows, split: Split) -> list[Notice]:
@@ -99,18 +72,8 @@ def filled_gaps(recipe: Recipe, sample: Sample) -> list[Notice]:
 
 
 def unused_inputs(recipe: Recipe, sample: Sample) -> list[Notice]:
-    if isinstance(recipe.family, Curve):
-        variables = sample.variables[: -1 if recipe.grouping else None]
-        read = recipe.family.form(variables).inputs
-        if unused := [f"“{own.name}”" for index, own in enumerate(variables) if index not in read]:
-            cause = (
-                f"The formula does not name {listed(unused)}, so the curve ignores {'them' if unused[1:] else 'it'}."
-            )
-            return [Notice("unused-inputs", f"{cause} Name every input in the formula, or untick the others.")]
-    if not isinstance(recipe.family, Features):
-        return []
-    named = {index for formula in recipe.family.formulas(sample.variables) for index in formula.inputs}
-    unused = [f"“{sample.variables[index].name}”" for index in sample.numeric() if index not in named]
+    unread = (recipe.by_group or recipe.family).unread(sample.variables)
+    unused = [f"“{sample.variables[index].name}”" for index in unread]
     if not unused:
         return []
     them = "it" if len(unused) == 1 else "them"

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import Notice
@@ -18,11 +17,10 @@ from .comparison import PinnedResult
 from .inference.model import FittedModel
 from .metrics import ErrorCurves, error_curves
 from .outlook import Outlook
-from .parameter_words import finding
 from .profile import Profile
-from .search_words import search_verdict
 from .study import Study
-from .verdict import Verdict, verdict_on
+
+ANY_MODEL = "any"  # in place of a fingerprint, for a project that was saved with its test error revealed
 
 
 class Request(Struct, frozen=True):
@@ -53,7 +51,8 @@ class Assessment(Struct, frozen=True, eq=False):
 
 
 class Analysis(Struct, frozen=True, eq=False, dict=True):
-    project: Project
+    project: Project  # with its defaults filled in
+    asked: Project  # as the user left it: the one to edit and to save
     study: Study
     complexity: int
     model: FittedModel  # fitted to the training rows, or to all rows if `refitted`
@@ -79,7 +78,14 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
     @property
     def model_key(self) -> Hashable:
         """Analyses with equal keys give the same predictions and intervals."""
-        return self.study, self.complexity, self.refitted, self.model.intervals, self.model.below_zero
+        return (
+            self.study,
+            self.complexity,
+            self.refitted,
+            self.model.intervals,
+            self.model.below_zero,
+            self.model.errors,
+        )
 
     @property
     def board(self) -> Board | None:
@@ -100,16 +106,15 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
         """None unless the model is a forecast."""
         return Outlook.of(self.study, self.model)
 
-    @cached_property
-    def verdict(self) -> Verdict:
-        if self.outlook:
-            return self.outlook.verdict
-        own, board = verdict_on(self.study, self.complexity, self.model), self.board
-        if found := finding(self.model, self.unit):
-            own = replace(
-                own, details=(own.details[0], found) if own.details[-1].startswith("Only") else (*own.details, found)
-            )
-        return search_verdict(self.study, board, own) if board and self.is_search_winner else own
+    @property
+    def chosen(self) -> int:
+        """The complexity that the rule picks, which the user may have overridden."""
+        return self.study.chosen(self.project.rule)
+
+    @property
+    def fitted_rows(self) -> Ints:
+        """The rows of the table that the model's sample holds."""
+        return np.flatnonzero(self.study.usable.used) if self.refitted else self.study.split.training_rows
 
     @cached_property
     def curves(self) -> ErrorCurves:

@@ -7,26 +7,33 @@ from ..base.arrays import Floats
 from ..base.problems import InputError, Notice
 from ..base.progress import Progress, portion, pulse, pulsing, unreported
 from ..base.wording import capitalised
+from ..data.dependence import INDEPENDENT
+from ..project.defaults.model import reweighted
 from ..project.project import Project
 from ..project.weights import Weighting
-from .analysis import Analysis, FoldResult, Request, board_for
+from .analysis import ANY_MODEL, Analysis, FoldResult, Request, board_for
 from .comparison import PinnedResult, score_pin
-from .inference.model import FittedModel
-from .inference.parameters import parameter_notices
+from .inference.model import FittedModel, Selection
+from .inference.notices import model_notices
 from .inference.prediction import predict
 from .outlook import Outlook
 from .profile import Profile
 from .seal.assessment import assessed, peek
-from .search_words import search_notices
 from .study import Study, study_key, study_of
 
 _FAINT_FOLDS = 20
+_FINDS_NOTHING = Notice(
+    "no-better-than-mean",
+    "No model predicts y clearly better than its mean does, once the search itself is validated. "
+    "Try other inputs, or more rows.",
+)
 
 
 class Analyst:
     """Remembers the last study, so that showing another complexity or fold needs no new sweep."""
 
     def __init__(self) -> None:
+        self._key: Project | None = None
         self._study: Study | None = None
         self._pins: tuple[PinnedResult, ...] = ()
         self._profile: Profile | None = None
@@ -38,8 +45,11 @@ class Analyst:
             return self._analyse(request, report)
 
     def _analyse(self, request: Request, progress: Progress) -> Analysis:
-        project = request.project
-        study = self._study_for(project, progress)
+        study = self._study_for(request.project, progress)
+        own = study.project
+        project = replace(request.project, recipe=own.recipe, validation=own.validation, decided=own.decided)
+        if own.decided and "shape" in own.decided.codes:
+            project = replace(project, log_x=True)
         if self._profile is None or self._profile.variable.name != project.plotted_input:
             along = project.plotted_input
             self._profile, self._pin_profiles = (
@@ -49,34 +59,47 @@ class Analyst:
         pulse()
         assert self._profile is not None
         complexity, model, notices = _shown(study, project)
-        notices = (*notices, *study.notices, *model.collinear_notices(), *parameter_notices(model))
-        notices += tuple(search_notices(board_for(study, project)))
+        notices = (*notices, *study.notices, *model_notices(model))
+        if (board := board_for(study, project)) and board.finds_nothing:
+            notices += (_FINDS_NOTHING,)
         if outlook := Outlook.of(study, model):
             notices += tuple(outlook.notices)
         fold_fits, fold = study.evaluation.fold_fits(complexity, _FAINT_FOLDS), _fold(study, complexity, request.fold)
         analysis = Analysis(
-            project, study, complexity, model, self._profile, fold_fits, self._pins, self._pin_profiles, notices, fold
+            project,
+            request.project,
+            study,
+            complexity,
+            model,
+            self._profile,
+            fold_fits,
+            self._pins,
+            self._pin_profiles,
+            notices,
+            fold,
         )
         if request.peek is not None and request.peek == study.fingerprint(0):
             if self._test_curve is None:
                 self._test_curve = peek(study)
             analysis = replace(analysis, test_curve=self._test_curve)
-        if request.reveal == analysis.fingerprint:
+        if request.reveal in (analysis.fingerprint, ANY_MODEL) and len(study.split.test_rows):
             analysis = assessed(analysis, request.refit)
+        for at in (None, complexity, analysis.chosen):  # the headline's numbers, found here and not as it is written
+            study.miss(at)
         if request.bands or outlook:
             predict(analysis.model, study.sample.x[:1])
         return analysis
 
     def _study_for(self, project: Project, progress: Progress) -> Study:
         key = study_key(project)
-        if self._study is None or self._study.project != key:
+        if self._study is None or self._key != key:
             share = 1 / (1 + len(project.pins))
             study = study_of(key, portion(progress, 0, share))
             self._pins = tuple(
                 score_pin(study, pin, portion(progress, index * share, (index + 1) * share))
                 for index, pin in enumerate(project.pins, 1)
             )
-            self._study, self._profile, self._test_curve = study, None, None
+            self._key, self._study, self._profile, self._test_curve = key, study, None, None
         return self._study
 
 
@@ -89,19 +112,42 @@ def _shown(study: Study, project: Project) -> tuple[int, FittedModel, tuple[Noti
     if project.complexity is not None and project.complexity < 0:
         raise InputError(f"The complexity is {project.complexity}. Choose 0 or more.", "model")
     sweep, names = study.sweep, study.axis.names
-    chosen = sweep.best if project.rule == "best" else sweep.one_se
-    if study.axis.default is not None:
-        chosen = study.axis.default
-    wanted = chosen if project.complexity is None else min(project.complexity, len(names) - 1)
+    wanted = study.chosen(project.rule) if project.complexity is None else min(project.complexity, len(names) - 1)
     fitted = np.flatnonzero(np.isfinite(sweep.train_mse[: wanted + 1]))
-    complexity = int(fitted[-1]) if len(fitted) else chosen
+    complexity = int(fitted[-1]) if len(fitted) else study.chosen(project.rule)
     model = FittedModel.of(study.evaluation, complexity, project.target)
     assert model is not None
-    model = replace(model, intervals=project.intervals, below_zero=project.below_zero, weighting=Weighting.of(project))
+    model = _as_asked(model, study, project)
     if complexity == wanted:
         return complexity, model, ()
     message = f"{capitalised(names[wanted])} cannot be fitted, so {names[complexity]} is shown."
     return complexity, model, (Notice("cannot-fit", f"{message} {sweep.unavailable[wanted]}"),)
+
+
+def _as_asked(model: FittedModel, study: Study, project: Project) -> FittedModel:
+    rows, weighting, recipe, board = (
+        study.split.training_rows,
+        Weighting.of(project),
+        project.recipe,
+        board_for(study, project),
+    )
+    if weighting and weighting.reads_y:
+        model = model.refitted(reweighted(recipe, model.complexity, model.sample, weighting, rows)) or model
+    selection: Selection = "form" if board and board.place_of(recipe, model.complexity) is not None else ""
+    if recipe.keep_top and len(model.numeric_inputs) < len(model.sample.numeric()) and recipe.family.screens:
+        selection = "inputs"
+    is_textbook = project.errors == "classical"
+    return replace(
+        model,
+        fit=model.fit.with_local_smearing(model.prepared),
+        intervals=project.intervals,
+        estimating=project.goal == "estimate",
+        below_zero=project.below_zero,
+        weighting=weighting,
+        errors=project.errors,
+        dependence=INDEPENDENT if is_textbook else study.dependence.take(rows),
+        selection="" if is_textbook else selection,
+    )
 
 
 def _fold(study: Study, complexity: int, index: int | None) -> FoldResult | None:

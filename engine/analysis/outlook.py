@@ -8,18 +8,18 @@ from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.problems import Notice
-from ..base.wording import capitalised, counted, isolated
+from ..base.wording import counted, isolated
 from ..data.phrases import digits_for, number_text, with_unit
 from ..data.table import Column
 from ..models.fit import Fit
 from ..models.forecast.forecaster import COMBINATION, LAST_SEASON, LAST_VALUE, Forecaster
 from ..models.forecast.steps import period_text, step_notices, step_noun, steps_text, time_text
+from ..project.error_words import typical_error
 from .inference.model import FittedModel
-from .inference.prediction import interval_basis, predict
+from .inference.prediction import predict
 from .study import Study
-from .verdict import Standing, Verdict, typical_error
 
-_FEWEST_TO_JUDGE = 5  # origins: with fewer, winning from every one would happen by chance over 5% of the time
+FEWEST_TO_JUDGE = 5  # origins: with fewer, winning from every one would happen by chance over 5% of the time
 _NO_PATTERN = "As with a share price, the past gives no clue to the next move."
 
 
@@ -115,7 +115,10 @@ class Outlook(Struct, frozen=True, eq=False, dict=True):
     def basis(self) -> str:
         """Where the band comes from, and what the calendar assumes."""
         calendar = self.forecaster.series.calendar
-        words = [interval_basis(self.model), "It does not allow for a change unlike any in these rows."]
+        words = [
+            "The 95% interval comes from this method's misses from earlier origins.",
+            "It does not allow for a change unlike any in these rows.",
+        ]
         if calendar.season > 1:
             words.append(f"The season is {self.steps_text(calendar.season)}.")
         return " ".join(words + ["Holidays to come are not known."] * (len(calendar.open) < calendar.week))
@@ -158,34 +161,9 @@ class Outlook(Struct, frozen=True, eq=False, dict=True):
 
         sweep = self.study.sweep
         gains = self._errors[LAST_VALUE] - self._errors[sweep.best]
-        if sweep.best == LAST_VALUE or len(gains) < _FEWEST_TO_JUDGE:
+        if sweep.best == LAST_VALUE or len(gains) < FEWEST_TO_JUDGE:
             return False
         return bool(gains.mean() * np.sqrt(len(gains)) > stdtrit(len(gains) - 1, 0.95) * gains.std(ddof=1))
-
-    @property
-    def verdict(self) -> Verdict:
-        study, shown = self.study, self.forecaster.method
-        sweep, target, origins = study.sweep, isolated(study.project.target), study.split.folds.count
-        name = capitalised(self.name(shown))
-        if reason := sweep.unavailable[shown]:
-            return Verdict("unscored", f"{name} cannot be scored.", (reason,))
-        size = self._size(shown)
-        how = "exact" if sweep.cv_mse[shown] <= sweep.rounding else f"typically off by {size}"
-        headline = f"Forecasts of {target} up to {self.ahead} ahead are {how}."
-        standing: Standing = "best" if shown in (sweep.best, COMBINATION) else "underfits"
-        rivals = [
-            f"“{entry.name}” is off by {self._size(entry.complexity)}"
-            for entry in self.record
-            if entry.complexity != shown
-        ]
-        details = [f"That is {self.name(shown)}; {', and '.join(rivals)}.".replace("“the ", "“")]
-        if sweep.cv_mse[LAST_VALUE] <= sweep.rounding:
-            details = ["It has not changed since the first origin."]
-        elif origins < _FEWEST_TO_JUDGE:
-            details = [self._cannot_tell(), *details]
-        elif not self.beats_last_value:
-            details = [self._nothing_gained(), *details[: shown != sweep.best]]
-        return Verdict(standing, headline, tuple(details), f"Validation RMSE, from {counted(origins, 'origin')}.")
 
     @property
     def notices(self) -> list[Notice]:
@@ -193,10 +171,10 @@ class Outlook(Struct, frozen=True, eq=False, dict=True):
         series, origins = self.forecaster.series, study.split.folds.count
         times = study.project.table.column(self.time.name).values[study.usable.used]
         notices = step_notices(study.sample.variables[0], times, calendar)
-        if origins < _FEWEST_TO_JUDGE:
-            notices.append(Notice("few-origins", f"{self._cannot_tell()} Forecast fewer steps, or add earlier rows."))
+        if origins < FEWEST_TO_JUDGE:
+            notices.append(Notice("few-origins", f"{self.cannot_tell()} Forecast fewer steps, or add earlier rows."))
         elif not self.beats_last_value and study.sweep.cv_mse[LAST_VALUE] > study.sweep.rounding:
-            notices.append(Notice("no-better-than-last-value", self._nothing_gained()))
+            notices.append(Notice("no-better-than-last-value", self.nothing_gained()))
         if 1 < calendar.season > len(series) / 2:
             cause = (
                 f"There are under two seasons of {self.steps_text(calendar.season)}, too few to learn the season well."
@@ -210,16 +188,16 @@ class Outlook(Struct, frozen=True, eq=False, dict=True):
         evaluation, origins = self.study.evaluation, range(self.study.split.folds.count)
         return np.sqrt([[evaluation.fold_mse(at, fold) for fold in origins] for at in range(COMBINATION + 1)])
 
-    def _size(self, method: int) -> str:
+    def size(self, method: int) -> str:
         return typical_error(self.study.project, self.study.sweep.without_rounding(self.study.sweep.cv_mse[method]))
 
-    def _cannot_tell(self) -> str:
+    def cannot_tell(self) -> str:
         origins = counted(self.study.split.folds.count, "earlier origin")
         return f"From only {origins}, Foldlab cannot tell whether any method beats the last value."
 
-    def _nothing_gained(self) -> str:
+    def nothing_gained(self) -> str:
         best = self.study.sweep.best
         if best == LAST_VALUE:
             return f"Nothing beats the last value. {_NO_PATTERN}"
-        gain = f"{self.name(best)} is off by {self._size(best)} against its {self._size(LAST_VALUE)}"
+        gain = f"{self.name(best)} is off by {self.size(best)} against its {self.size(LAST_VALUE)}"
         return f"Nothing beats the last value by more than chance: {gain}."

@@ -11,9 +11,9 @@ from ..base.seeds import Stream, generator
 from ..data.sample import Sample, check_sample
 from ..models.recipe import Recipe
 from ..project.board import Board, Entry
+from ..project.defaults.settling import settled
 from ..project.project import Project
-from ..project.split import sample_of, split_of
-from ..project.usable import usable_rows
+from ..project.split import sample_of
 from ..validation.evaluate import evaluate
 from ..validation.folds import NEVER_HELD_OUT, Folds
 from ..validation.search.contest import Contest, Result, simplicity
@@ -21,7 +21,7 @@ from ..validation.search.family import Search
 from ..validation.search.lineup import additive_work_a_row
 from ..validation.settings import DEFAULT_FOLDS
 from ..validation.shuffled import shuffled_folds
-from .study import rows_digest, study_key
+from .study import mean_evaluation, rows_digest, study_key
 
 _MOST_FOLDS = 30
 _FEWEST_ROWS, _MOST_ROWS, _MOST_WORK = 2_000, 20_000, 2.5e9
@@ -31,8 +31,9 @@ _SCALE_WORDS = {None: "", "log": ", log y", "sqrt": ", root y"}
 
 def search(project: Project, progress: Progress = unreported) -> Iterator[Board]:
     """The leaderboard after each entry, then once complete, then with the nested error."""
-    split = split_of(project, usable_rows(project))
-    sample, seed, fill_gaps = sample_of(project, split.training_rows), project.validation.seed, project.recipe.fill_gaps
+    found = settled(project, with_model=False)
+    project, split = found.project, found.split
+    sample, seed, fill_gaps = sample_of(project, split.training_rows), project.validation.seed, project.fills_gaps
     check_sample(sample, project.target)
     digest = rows_digest(sample, split.folds)
     sample, folds, cuts = _affordable(sample, split.folds, seed)
@@ -48,16 +49,20 @@ def search(project: Project, progress: Progress = unreported) -> Iterator[Board]
     yield board
     try:
         with pulsing(portion(progress, _LISTING, 1)) as report:
-            nested = evaluate(Recipe(Search(fill_gaps, seed)), sample, folds, report).sweep
+            whole = evaluate(Recipe(Search(fill_gaps, seed)), sample, folds, report)
     except InputError:
         yield replace(board, left_out=(*board.left_out, "Some fold has too few rows to repeat the search in."))
     else:
-        yield replace(board, nested_mse=float(nested.cv_mse[0]), nested_se=float(np.nan_to_num(nested.cv_se[0])))
+        nested, gains = whole.sweep, (mean_evaluation(sample, folds).fold_errors - whole.fold_errors)[:, 0]
+        board = replace(board, nested_mse=float(nested.cv_mse[0]), nested_se=float(np.nan_to_num(nested.cv_se[0])))
+        yield replace(board, gain_se=float(gains.std(ddof=1) / np.sqrt(len(gains)))) if len(gains) > 1 else board
 
 
 def search_key(project: Project) -> Project:
     """Two projects with equal keys have the same search."""
-    return replace(study_key(project), recipe=Recipe(fill_gaps=project.recipe.fill_gaps), remembered=(), pins=())
+    return replace(
+        study_key(project), recipe=Recipe(fill_gaps=project.fills_gaps), remembered=(), pins=(), auto_family=False
+    )
 
 
 def _affordable(sample: Sample, folds: Folds, seed: int) -> tuple[Sample, Folds, list[str]]:

@@ -12,15 +12,20 @@ from ..base.problems import Notice
 from ..base.progress import Progress, pulse, unreported
 from ..base.settings import changed
 from ..base.wording import listed
+from ..data.dependence import Dependence
 from ..data.sample import Sample, check_sample
 from ..models.family import Axis
 from ..models.polynomial import Polynomial
 from ..models.recipe import Recipe
-from ..project.project import Project
-from ..project.split import sample_of, split_of
-from ..project.usable import UsableRows, usable_rows
+from ..project.defaults.folds import dependence_of
+from ..project.defaults.settling import settled
+from ..project.project import Project, Rule
+from ..project.split import sample_of
+from ..project.usable import UsableRows
 from ..validation.evaluate import Evaluation, evaluate
 from ..validation.folds import Folds, Split
+from ..validation.misses import Miss, MissKind, miss_kind
+from ..validation.rules import Comparison
 from ..validation.sweep import Sweep
 from .advice import Advice, filled_gaps, split_advice, uneven_test_share, unseen_levels, unused_inputs
 
@@ -28,14 +33,19 @@ from .advice import Advice, filled_gaps, split_advice, uneven_test_share, unseen
 class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
     """It holds the values of training rows only; of the test rows it keeps just the indices and a digest."""
 
-    project: Project
+    project: Project  # with its defaults filled in
     usable: UsableRows
     split: Split
     evaluation: Evaluation
-    baseline_mse: float  # the validation error of predicting the mean
+    baseline: Evaluation  # its first candidate predicts the mean
     true_mse: Floats | None
     notices: tuple[Notice, ...]
     advice: tuple[Advice, ...]
+    was_auto: bool  # the method of validation was left to the defaults
+
+    @property
+    def baseline_mse(self) -> float:
+        return float(self.baseline.sweep.cv_mse[0])
 
     @property
     def sweep(self) -> Sweep:
@@ -48,6 +58,46 @@ class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
     @property
     def sample(self) -> Sample:
         return self.evaluation.sample
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        """Of every row of the table."""
+        return dependence_of(self.project, self.usable, self.was_auto)
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return Comparison(self.evaluation, self.dependence.take(self.split.training_rows))
+
+    @cached_property
+    def _auto_choice(self) -> int:
+        return self.comparison.choice(self.lowest)
+
+    @property
+    def lowest(self) -> int:
+        """The simplest candidate that may be chosen for the user. An estimate drops no term."""
+        return int(self.project.goal == "estimate" and self.project.recipe.family.starts_at_mean)
+
+    def miss(self, complexity: int | None) -> Miss:
+        """Of a candidate or, for None, of the mean."""
+        if complexity not in self._misses:
+            kind = self._miss_kind
+            self._misses[complexity] = (
+                Miss.of(self.baseline, 0, kind) if complexity is None else Miss.of(self.evaluation, complexity, kind)
+            )
+        return self._misses[complexity]
+
+    @cached_property
+    def _misses(self) -> dict[int | None, Miss]:
+        return {}
+
+    @cached_property
+    def _miss_kind(self) -> MissKind:
+        return miss_kind(self.evaluation)
+
+    def chosen(self, rule: Rule) -> int:
+        if self.axis.default is not None:
+            return self.axis.default
+        return self._auto_choice if rule == "auto" else self.sweep.best if rule == "best" else self.sweep.one_se
 
     @cached_property
     def held_out_count(self) -> int:
@@ -93,19 +143,30 @@ def rows_digest(sample: Sample, folds: Folds) -> str:
 def study_key(project: Project) -> Project:
     """Two projects with equal keys have the same study."""
     unplotted = replace(project, along=None, colour_by=None, log_x=False, log_y=False, figures=())
-    unchosen = replace(unplotted, complexity=None, rule="best", metric="mse", board=None)
-    return replace(unchosen, intervals="classical", below_zero=False, readings=())
+    unchosen = replace(unplotted, complexity=None, rule="auto", metric="mse", board=None, effect=None)
+    return replace(
+        unchosen,
+        intervals="auto",
+        errors="auto",
+        below_zero=False,
+        readings=(),
+        refitted=False,
+        decided=None,
+        title="",
+        other_tabs=(),
+        tab=0,
+    )
 
 
 def study_of(project: Project, progress: Progress = unreported) -> Study:
-    usable = usable_rows(project)
-    split = split_of(project, usable)
+    was_auto, found = project.validation.method == "auto", settled(project)
+    project, usable, split = found.project, found.usable, found.split
     sample = sample_of(project, split.training_rows)
     pulse()
     constant = check_sample(sample, project.target)
     project.recipe.check(sample, project.target, split.training_rows)
     evaluation = evaluate(project.recipe, sample, split.folds, progress)
-    advice = split_advice(project, split)
+    advice = () if was_auto else split_advice(project, split)
     pulse()
     notices = [
         *(item.notice for item in advice),
@@ -119,12 +180,9 @@ def study_of(project: Project, progress: Progress = unreported) -> Study:
     true_mse = None
     if truth := project.truth:
         true_mse = truth.true_mse(evaluation.predict_all(truth.quadrature()[0][:, None]))
-    return Study(project, usable, split, evaluation, _baseline(evaluation), true_mse, tuple(notices), advice)
+    baseline = evaluation if project.recipe.starts_at_mean else mean_evaluation(sample, split.folds)
+    return Study(project, usable, split, evaluation, baseline, true_mse, tuple(notices), advice, was_auto)
 
 
-def _baseline(evaluation: Evaluation) -> float:
-    if not evaluation.recipe.starts_at_mean:
-        y = evaluation.sample.y
-        sample = replace(Sample.of_pairs(y, y), weights=evaluation.sample.weights)
-        evaluation = evaluate(Recipe(Polynomial(0)), sample, evaluation.folds)
-    return float(evaluation.sweep.cv_mse[0])
+def mean_evaluation(sample: Sample, folds: Folds) -> Evaluation:
+    return evaluate(Recipe(Polynomial(0)), replace(Sample.of_pairs(sample.y, sample.y), weights=sample.weights), folds)

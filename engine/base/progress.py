@@ -45,6 +45,12 @@ def pulse() -> None:
     _repeat.get()()
 
 
+def pulsed() -> Progress:
+    """For a job inside another that reports nothing of its own, but can be cancelled with it."""
+    repeat = _repeat.get()
+    return lambda _: repeat()
+
+
 def batches(count: int, width: int) -> Iterator[slice]:
     """Rows or columns of `width` cells each, few enough at a time to be quick and small. There is always one batch."""
     fitting = _CELLS_AT_ONCE // max(width, 1)

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +10,8 @@ from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.analyst import analyse
-from ..analysis.explain.importance import importance_of
 from ..analysis.inference.prediction import TablePredictions, predict_table
-from ..analysis.measure.groups import groups_of
-from ..analysis.measure.inverse import can_solve, solutions_of
+from ..analysis.measure.inverse import solutions_of
 from ..analysis.seal.assessment import assessed
 from ..analysis.seal.looks import Deal, Looks
 from ..analysis.seal.scoring import score_of
@@ -21,32 +20,37 @@ from ..analysis.study import study_key
 from ..base.problems import InputError
 from ..base.wording import capitalised
 from ..io.export.figures import Press, figure_kind
-from ..io.export.report import is_pdf, write_report
+from ..io.export.report import Contents, check_report_name, write_report
 from ..io.read.later_files import read_to_predict
-from ..io.read.outcome import Reading
+from ..io.read.outcome import CHOSEN_OPTIONS, Reading
 from ..io.read.reading import read_table
+from ..io.render.text import as_text
 from ..io.save.atomic import check_not_source, write_bytes
 from ..io.save.project_file import SUFFIX, load_project, save_project
 from ..project.edits import with_board
 from ..project.figure_style import style_for
 from ..project.project import Project, new_project
-from ..project.split import sealed_rows_of
+from ..project.sealed import sealed_rows_of
+from ..sections.findings import Findings
+from ..sections.registry import printed_sections
 from .analyze_flags import with_flags
-from .analyze_output import as_json, as_text
-from .outcome import Outcome
+from .analyze_json import as_json
 from .read_flags import read_options
 
 
 def run(options: argparse.Namespace, press: Callable[[], Press] | None = None) -> str:
-    outcome = outcome_of(options, None, press)
-    return as_json(outcome) if options.json else as_text(outcome)
+    findings = findings_for(options, None, press)
+    return as_json(findings) if options.json else as_text(printed_sections(findings))
 
 
-def outcome_of(options: argparse.Namespace, given: Reading | None, press: Callable[[], Press] | None) -> Outcome:
+def findings_for(options: argparse.Namespace, given: Reading | None, press: Callable[[], Press] | None) -> Findings:
     """A table that is `given` stands in for the file."""
     _check(options)
     loaded, looks = _load(options, given)
     project = with_flags(loaded, options)
+    if options.save and options.save.is_file():  # replacing a project does not undo what was seen with it
+        with suppress(InputError):
+            looks |= load_project(options.save)[1]
     if options.auto:
         *_, board = search(project)
         project = with_board(project, board)
@@ -59,22 +63,26 @@ def outcome_of(options: argparse.Namespace, given: Reading | None, press: Callab
         if options.degree >= len(names):
             raise InputError(f"--degree is {options.degree}, but this family stops at {len(names) - 1}. Lower it.")
         raise InputError(f"{capitalised(names[options.degree])} cannot be fitted. {sweep.unavailable[options.degree]}")
-    to_last_row = options.forecast is not None and len(analysis.study.split.test_rows) > 0
+    is_as_saved = loaded.refitted and project == replace(loaded, refitted=False)
+    to_last_row = (options.forecast is not None or is_as_saved) and len(analysis.study.split.test_rows) > 0
     if options.assess or to_last_row:
         analysis = assessed(analysis, options.refit or to_last_row)
         looks = looks.after_dealing(None, Deal.of(analysis)).after_scoring(analysis)
         analysis = looks.disclosed(analysis)
-    outcome = Outcome(analysis, len(looks.at(project)), options.predict and predicted_file(analysis, options.predict))
-    wanted = options.solve_x or can_solve(analysis)  # a project's readings may be left from another model
-    solutions = solutions_of(analysis, project.readings) if project.readings and wanted else ()
-    outcome = replace(outcome, groups=groups_of(analysis), solutions=solutions)
-    if options.auto:
-        outcome = replace(outcome, importance=importance_of(analysis.study, analysis.complexity))
-    if options.score:
-        scored = predicted_file(analysis, options.score)
-        outcome = replace(outcome, score=score_of(analysis, scored), other_notices=scored.notices)
-    _write(options, analysis, looks, press)
-    return outcome
+    if options.solve_x:
+        solutions_of(analysis, project.readings)  # refuses a model that cannot be read backwards
+    scored = options.score and predicted_file(analysis, options.score)
+    read = tuple(notice for notice in project.source.notices if notice.code != CHOSEN_OPTIONS)
+    findings = Findings(
+        analysis,
+        len(looks.at(project)),
+        options.predict and predicted_file(analysis, options.predict),
+        score_of(analysis, scored) if scored else None,
+        read + (scored.notices if scored else ()),
+        options.auto or options.importance,
+    )
+    _write(options, findings, looks, press)
+    return findings
 
 
 def _check(options: argparse.Namespace) -> None:
@@ -86,7 +94,7 @@ def _check(options: argparse.Namespace) -> None:
     if options.figure:
         figure_kind(options.figure)
     if options.report:
-        is_pdf(options.report)
+        check_report_name(options.report)
     if options.report and options.figure and options.report.resolve() == options.figure.resolve():
         raise InputError("The report and the figure have the same name. Change one.")
     tables = [path for path in (options.file, options.predict, options.score) if path and path.suffix.lower() != SUFFIX]
@@ -110,9 +118,10 @@ def predicted_file(analysis: Analysis, path: Path) -> TablePredictions:
     return replace(predicted, notices=reading.notices + predicted.notices)
 
 
-def _write(options: argparse.Namespace, analysis: Analysis, looks: Looks, press: Callable[[], Press] | None) -> None:
+def _write(options: argparse.Namespace, findings: Findings, looks: Looks, press: Callable[[], Press] | None) -> None:
+    analysis = findings.analysis
     if options.save:  # first, so that a look is on record whatever happens to a picture
-        save_project(options.save, analysis.project, looks)
+        save_project(options.save, replace(analysis.asked, refitted=analysis.refitted), looks)
     if not (options.figure or options.report):
         return
     if press is None:
@@ -121,4 +130,5 @@ def _write(options: argparse.Namespace, analysis: Analysis, looks: Looks, press:
         page = style_for(analysis.project.figures, "Fit")
         write_bytes(options.figure, press().figure(analysis, "fit", figure_kind(options.figure), page))
     if options.report:
-        write_report(options.report, analysis, len(looks.at(analysis.project)), press())
+        whole = replace(findings, other_notices=analysis.project.source.notices, ranks_inputs=True)
+        write_report(options.report, [whole], press(), Contents(options.title or ""))

@@ -2,18 +2,22 @@
 
 import argparse
 from pathlib import Path
+from typing import cast
 
 from msgspec.structs import replace
 
 from ..base.problems import InputError
-from ..base.settings import MAX_DEGREE, changed, declared
+from ..base.settings import MAX_DEGREE, Setting, changed, declared
+from ..io.save.project_file import SUFFIX
 from ..models.recipe import Recipe
 from ..models.registry import FAMILY_HELP, families, family_settings
 from ..project.edits import model_settings, with_groups, with_model
-from ..project.project import Project
-from ..project.weights import weight_columns
+from ..project.goals import with_effect
+from ..project.misleading import safe_inputs
+from ..project.project import Goal, Project
+from ..project.sealed import sealed_rows_of
 from ..validation.settings import COLUMN_SETTINGS, Validation
-from .data_flags import add_data_flags, tied_to_target, with_data_flags
+from .data_flags import add_data_flags, with_data_flags
 from .read_flags import add_read_flags
 from .setting_flags import add_flags, given_flags, with_implied
 
@@ -25,23 +29,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     columns.add_argument("--y", metavar="COL", help="the column to predict")
     inputs = columns.add_mutually_exclusive_group()
     inputs.add_argument("--x", metavar="COL", nargs="+", action="extend", help="the inputs")
-    inputs.add_argument("--all-x", action="store_true", help="use every column that has no other role")
+    inputs.add_argument(
+        "--all-x", action="store_true", help="use every column that has no other role and cannot mislead"
+    )
+    columns.add_argument("--effect", metavar="COL", help="report this input's effect, adjusted for the others")
     columns.add_argument("--by", metavar="COL", help='fit by the groups in this column; "" clears a project\'s')
 
     model = parser.add_argument_group("model")
     model.add_argument("--auto", action="store_true", help="Search for the model. It fills gaps and calibrates.")
     model.add_argument("--family", choices=families(), help=f"{FAMILY_HELP} (polynomial)")
     model.add_argument("--degree", type=int, metavar="D", help="Report this complexity, not the chosen one.")
-    add_flags(model, declared(Project) | family_settings() | declared(Recipe))
+    model.add_argument("--robust", action=argparse.BooleanOptionalAction, help="Short for --loss huber.")
+    add_flags(model, declared(Project) | _model_settings())
     add_flags(parser.add_argument_group("validation"), declared(Validation))
 
     output = parser.add_argument_group("results").add_argument
     output("--assess", action="store_true", help="reveal the test error")
     output("--refit", action="store_true", help="after --assess, fit the model again to all rows")
+    output("--importance", action="store_true", help="rank the inputs by the rise in error without each")
     output("--predict", type=Path, metavar="FILE", help="predict this table's rows, with 95%% intervals")
     output("--score", type=Path, metavar="FILE", help="predict a table whose y is known, and report the error")
     output("--solve-x", type=float, metavar="Y", nargs="+", action="extend", help="find x from these values of y")
-    output("--report", type=Path, metavar="FILE", help="write the report: a .html or .pdf")
+    output("--report", type=Path, metavar="FILE", help="write the report: a .pdf, .docx, .html or .xlsx")
+    output("--title", metavar="TEXT", help="the report's title")
     output("--figure", type=Path, metavar="FILE", help="write the fit plot: a .png, .svg or .pdf")
     output("--save", type=Path, metavar="FILE.foldlab", help="write the project")
     add_data_flags(parser)
@@ -55,22 +65,19 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
     group = project.group if options.by is None else options.by or None
     inputs = tuple(options.x or project.ungrouped_inputs)
     if options.all_x:
-        taken = {*tied_to_target(project, target), validation.column, group}
-        taken |= set(weight_columns(replace(project, target=target, weights=options.weights or project.weights)))
-        inputs = tuple(column.name for column in project.table.columns if column.name not in taken)
+        roles = replace(project, target=target, validation=validation, weights=options.weights or project.weights)
+        inputs = tuple(name for name in safe_inputs(roles, sealed_rows_of(roles)) if name != group)
     modelled, choices = _with_model(project, options), given_flags(options, declared(Project))
     if modelled.recipe.family.horizon and not project.recipe.family.horizon:
         validation = _validation(changed(project.validation, method="time", time_column=None, folds=None), options)
-    same_sweep = (target, inputs, modelled) == (
-        project.target,
-        project.ungrouped_inputs,
-        project,
-    ) and "rule" not in choices
+    same_sweep = (target, inputs, modelled.recipe) == (project.target, project.ungrouped_inputs, project.recipe)
+    same_sweep = same_sweep and "rule" not in choices
     if options.grouping not in (None, "none") and not group:
         raise InputError("--form says how groups differ, and no groups are named. Add --by and a column.")
     grouping, group = modelled.recipe.grouping, None if options.grouping == "none" else group
     result = replace(
-        with_model(modelled, grouping=None),
+        with_model(modelled, by=None, grouping=None),
+        refitted=False,
         readings=tuple(options.solve_x or project.readings),
         target=target,
         inputs=inputs,
@@ -79,21 +86,58 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
         pins=project.pins if target == project.target else (),
         **choices,
     )
-    return with_groups(result, group, grouping) if group else result
+    result = with_groups(result, group, grouping) if group else result
+    if options.effect:
+        result.table.column(options.effect)  # refuses a name that the table lacks
+        result = (
+            replace(with_effect(result, options.effect), complexity=result.complexity)
+            if options.family
+            else with_effect(result, options.effect)
+        )
+    return replace(result, goal=_goal(project, options))
+
+
+def _goal(project: Project, options: argparse.Namespace) -> Goal:
+    """A question about the rows themselves is put to them all, unless test rows are asked for."""
+    if options.goal:
+        return cast(Goal, options.goal)
+    named = families().get(options.family)
+    implied = (
+        options.curve
+        or options.by
+        or options.solve_x
+        or options.effect
+        or options.forecast
+        or (named and named.estimates)
+    )
+    if options.test_fraction or (options.assess and (implied or options.file.suffix.lower() != SUFFIX)):
+        return "predict"
+    return "estimate" if implied else project.goal
+
+
+def _model_settings() -> dict[str, Setting]:
+    """The groups' column has a flag of its own, among the columns."""
+    return {name: setting for name, setting in (family_settings() | declared(Recipe)).items() if name != "by"}
 
 
 def _for_search(project: Project, options: argparse.Namespace) -> Project:
-    settings = family_settings() | declared(Recipe)
+    settings = _model_settings()
     chosen = [settings[name].flag for name in given_flags(options, settings) if name != "fill_gaps"]
-    chosen += [f"--{name}" for name in ("family", "degree", "rule", "by") if getattr(options, name) is not None]
+    chosen += [
+        f"--{name}"
+        for name in ("family", "degree", "rule", "by", "robust", "effect")
+        if getattr(options, name) is not None
+    ]
     if chosen:
         raise InputError(f"--auto chooses the model itself, so it cannot follow {chosen[0]}. Leave one of them out.")
     return replace(with_model(project, fill_gaps=True), intervals="calibrated")
 
 
 def _with_model(project: Project, options: argparse.Namespace) -> Project:
-    settings = family_settings() | declared(Recipe)
+    settings = _model_settings()
     given = given_flags(options, settings) | ({"family": options.family} if options.family else {})
+    if options.robust is not None:
+        given.setdefault("loss", "huber" if options.robust else "squared")
     # A flag that polynomials lack selects the first family that has it, unless the one that is named has it too.
     named = families()[given.get("family", "polynomial")]
     owners = {name: tag for tag, family in reversed(families().items()) for name in declared(family)}
@@ -103,7 +147,7 @@ def _with_model(project: Project, options: argparse.Namespace) -> Project:
     for name in given.keys() - {"family"}:
         if mistake := settings[name].mistake_in(given[name]):
             raise InputError(mistake)
-        foreign = not family.screens if name == "keep_top" else name in owners and not hasattr(family, name)
+        foreign = not family.screens if name == "keep_top" else name in owners and name not in declared(type(family))
         if foreign and name != "max_complexity":
             raise InputError(f"{settings[name].flag} does not apply to the {family.tag()} family. Leave it out.")
     if options.degree is not None:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..base.problems import InputError
-from ..data.computed import computed_from, reads, stored_sources
 from ..data.formulas.parser import BRACKETED, FormulaError
 from ..project import columns
 from ..project.project import Project
@@ -37,14 +36,6 @@ def with_data_flags(project: Project, options: argparse.Namespace) -> Project:
             columns.with_filter(project, condition)
     joined = " and ".join(f"({condition})" if len(conditions) > 1 else condition for condition in conditions)
     return project if options.where is None else columns.with_filter(project, joined)
-
-
-def tied_to_target(project: Project, target: str) -> set[str]:
-    """What --all-x leaves out: the columns computed from y, and all that comes from y's one source."""
-    table = project.table
-    sources = stored_sources(table, [target]) if reads(table, target) else []
-    root = sources[0] if len(sources) == 1 else target
-    return {root, *computed_from(table, root)}
 
 
 @contextmanager

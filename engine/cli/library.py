@@ -14,7 +14,7 @@ from ..io.read.frames import table_of_frame
 from ..io.read.options import AUTOMATIC
 from ..io.read.outcome import Reading
 from . import analyze_flags
-from .analyze import outcome_of
+from .analyze import findings_for
 from .read_flags import add_read_flags, read_options
 from .result import Result, result_of
 
@@ -44,11 +44,11 @@ def analyze(table: Any, y: str | None = None, x: str | Sequence[str] | None = No
     flags = parser.parsed([_FRAME], {"y": y, "x": x, **options})
     if is_path:
         flags.file = Path(table)
-        return result_of(outcome_of(flags, None, None))
+        return result_of(findings_for(flags, None, None))
     if read_options(flags) != AUTOMATIC:
         raise InputError("This table has been read already. Give the options for reading to read_table, or a path.")
     given = Reading(table if isinstance(table, Table) else table_of_frame(table), (), (), AUTOMATIC)
-    return result_of(outcome_of(flags, given, None))
+    return result_of(findings_for(flags, given, None))
 
 
 class _Parser(argparse.ArgumentParser):

@@ -20,9 +20,11 @@ from ..base.problems import Notice
 from ..data.table import Table
 from ..io.read.frames import table_of_frame
 from ..io.read.later_files import with_model_columns
+from ..io.render.plain import as_plain
+from ..sections.findings import Findings
+from ..sections.registry import printed_sections
 from .analyze import predicted_file
-from .analyze_output import as_fields
-from .outcome import Outcome
+from .analyze_json import as_fields
 
 
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -35,6 +37,22 @@ class Rows(Record, frozen=True):
     test_rows: list[int]
 
 
+class Validation(Record, frozen=True):
+    method: str
+    column: str | None
+    folds: int
+
+
+class Effect(Record, frozen=True):
+    name: str
+    value: float
+    standard_error: float
+    low: float
+    high: float
+    p_value: float
+    ratio: float
+
+
 class Candidate(Record, frozen=True):
     complexity: int
     name: str
@@ -42,6 +60,7 @@ class Candidate(Record, frozen=True):
     cv_mse: float
     cv_se: float
     cv_sse: float
+    cv_loss: float
     unavailable: str | None
 
 
@@ -55,6 +74,8 @@ class Parameter(Record, frozen=True):
 
 class Model(Record, frozen=True):
     complexity: int
+    rows: int
+    errors: str
     penalty: float | None
     refitted: bool
     scale: str | None
@@ -108,6 +129,8 @@ class Prediction(Record, frozen=True):
 class By(Record, frozen=True):
     forms: dict[str, Form]
     levels: dict[str, Model]
+    differ: bool
+    p_value: float
     verdict: str
 
 
@@ -143,12 +166,17 @@ class Predicted(Struct, frozen=True, eq=False):
 
 
 class Result(Record, frozen=True, dict=True):
+    goal: str
+    inputs: list[str]
     rows: Rows
+    validation: Validation
+    decisions: list[Notice]
     candidates: list[Candidate]
     best: int
     one_se: int
     verdict: str
     model: Model
+    effect: list[Effect]
     test: Test | None
     test_looks: int
     score: Score | None
@@ -164,9 +192,14 @@ class Result(Record, frozen=True, dict=True):
     predictions: list[Prediction]
     warnings: list[Notice]
 
+    @property
+    def sections(self) -> dict[str, Any]:
+        """As in the JSON. They are written when they are asked for."""
+        return as_plain(printed_sections(vars(self)["findings"]))
+
     def predict(self, table: Any) -> Predicted:
         """For a file, a table, a frame or a dict that has the model's inputs."""
-        analysis: Analysis = vars(self)["analysis"]
+        analysis: Analysis = vars(self)["findings"].analysis
         if isinstance(table, str | os.PathLike):
             found = predicted_file(analysis, Path(table))
         else:
@@ -176,7 +209,7 @@ class Result(Record, frozen=True, dict=True):
         return Predicted(limits.values, limits.low, limits.high, found.extrapolated, found.notices)
 
 
-def result_of(outcome: Outcome) -> Result:
-    result = msgspec.convert(msgspec.to_builtins(as_fields(outcome), enc_hook=lambda value: value.item()), Result)
-    vars(result)["analysis"] = outcome.analysis  # beside the fields, so that it is neither printed nor compared
+def result_of(findings: Findings) -> Result:
+    result = msgspec.convert(msgspec.to_builtins(as_fields(findings), enc_hook=lambda value: value.item()), Result)
+    vars(result)["findings"] = findings  # beside the fields, so that it is neither printed nor compared
     return result

@@ -33,8 +33,8 @@ def size_text(value: float, unit: str = "", digits: int = 3) -> str:
     return with_unit(rounded(float(f"{abs(value):.{digits}g}"), digits), unit)
 
 
-def signed_text(value: float, unit: str = "") -> str:
-    return ("−" if value < 0 else "+" * (value > 0)) + size_text(value, unit)
+def signed_text(value: float, unit: str = "", digits: int = 3) -> str:
+    return ("−" if value < 0 else "+" * (value > 0)) + size_text(value, unit, digits)
 
 
 def with_unit(number: str, unit: str) -> str:
@@ -45,3 +45,10 @@ def with_unit(number: str, unit: str) -> str:
 
 def p_text(p: float) -> str:
     return "< 0.0001" if p < 1e-4 else rounded(p, 2)
+
+
+def cell_text(column: Column, value: float) -> str:
+    """A value for reading, not for copying: numbers lose their last digits."""
+    if column.kind == "number" and value == value:
+        return f"{value:.{12 if abs(value) >= 1000 else 6}g}"
+    return column.text(value).replace("T", " ") if column.kind == "date" else column.text(value)

@@ -108,6 +108,10 @@ class Sample(Struct, frozen=True, eq=False, dict=True):
     def total_weight(self) -> float:
         return len(self) if self.weights is None else float(self.weights.sum())
 
+    @cached_property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
     def weighed(self, values: Floats, rows: Ints | slice = slice(None)) -> Floats:
         """Values (..., rows), each times its row's weight."""
         return values if self.weights is None else values * self.weights[rows]

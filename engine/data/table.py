@@ -92,6 +92,11 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
         return self.kind == "date" and bool(np.any(self.values > np.floor(self.values)))
 
 
+def text_column(name: str, texts: Sequence[str]) -> Column:
+    """An empty text is an empty cell."""
+    return Column(name, "category", np.where([bool(text) for text in texts], range(len(texts)), np.nan), tuple(texts))
+
+
 def titled(name: str, unit: str) -> str:
     """For an axis or a heading: "mass (g)"."""
     return f"{name} ({unit})" if unit else name

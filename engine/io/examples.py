@@ -11,10 +11,11 @@ import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ..analysis.measure.shape_trials import with_curve
 from ..data.table import Column, Table
-from ..project.edits import with_family, with_groups, with_inputs, with_model, with_validation, with_window_defaults
+from ..project.edits import with_groups, with_inputs, with_model
+from ..project.goals import with_question
 from ..project.project import Project, new_project
+from ..project.shape_trials import with_curve
 
 
 class Example(Struct, frozen=True, eq=False):
@@ -35,18 +36,18 @@ class Example(Struct, frozen=True, eq=False):
     readings: Sequence[float] = ()
 
     def worked(self) -> Project:
-        """Set up for its job. A curve's few rows all go to its parameters, and a forecast starts from the last row."""
+        """Set up for its job."""
         project = with_model(with_inputs(self.project(), [self.x, *self.other_inputs]), **self.model)
         project = replace(with_groups(project, self.by), weights=self.weights, readings=tuple(self.readings))
-        if self.job == "forecast":
-            return with_validation(with_family(project, "forecast"), test_fraction=0)
-        return with_validation(with_curve(project, self.curve), test_fraction=0) if self.curve else project
+        if self.job in ("forecast", "measure"):
+            project = with_question(project, self.job)
+        return with_curve(project, self.curve) if self.curve else project
 
     def project(self) -> Project:
         """The bundled files are clean, so they skip the full reader, whose imports would slow the launch."""
         with self.path.open(encoding="utf-8", newline="") as file:
             columns = tuple(_column(name, cells) for name, *cells in zip(*csv.reader(file), strict=True))
-        return with_window_defaults(new_project(Table(columns), self.title, self.y, (self.x,)))
+        return new_project(Table(columns), self.title, self.y, (self.x,))
 
 
 def list_examples(folder: Path) -> tuple[Example, ...]:

@@ -1,153 +1,171 @@
-"""A family fitted by group: one shape with an offset for each level of a category, or a curve for each."""
+"""Any family, fitted by the levels of a category: a curve for each, or one shape with an offset for each."""
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Literal, cast
+from typing import Literal, Self
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..base.arrays import Floats
-from ..base.progress import pulse
+from ..base.arrays import Floats, Ints
+from ..base.problems import InputError
 from ..base.wording import quoted
-from ..data.sample import Sample
-from ..linalg.singular import thin_svd
-from .categories import Indicators, learn_indicators
-from .curves.fit import CurveFit
-from .family import UNDETERMINED, Estimated, Family, JoinedPath, Path, Predictor
-from .linear import LinearFit
-from .steps import Selected, Without, transformed
+from ..data.sample import Sample, Variable
+from .family import UNDETERMINED, Axis, Family, Path
+from .predictor import Levels, Predictor
+from .shifted import shifted_path
+from .steps import Selected, transformed
 
 Grouping = Literal["common", "shifted", "separate"]
-MOST_GROUPS = 50
-_MOST_STEPS, _SETTLED, _SINGULAR = 50, 1e-10, 1e-9
+MOST_GROUPS = 1_000
+_TOO_FEW = "Its rows are too few for this model. Choose a simpler one, or one shape for all groups."
 
 
-class Separate(Struct, frozen=True, eq=False):
-    """A level that the fitting rows lacked is predicted by the curve through them all."""
+class ByGroup(Family, Struct, frozen=True):
+    """It wraps a family, and hands it every input but the one named `by`."""
+
+    inner: Family
+    by: str
+    form: Grouping
+
+    def others(self, variables: Sequence[Variable]) -> Selected:
+        kept = [index for index, variable in enumerate(variables) if variable.name != self.by]
+        if not 0 < len(kept) < len(variables) or variables[self.place(variables)].kind != "category":
+            raise InputError("A fit by group needs an x, and a category that names the groups. Choose both.", "model")
+        return Selected(tuple(variables[index] for index in kept), kept)
+
+    def place(self, variables: Sequence[Variable]) -> int:
+        return [variable.name for variable in variables].index(self.by)
+
+    def axis(self, variables: Sequence[Variable]) -> Axis:
+        return self.inner.axis(self.others(variables).variables)
+
+    def check(self, sample: Sample, table_rows: Ints) -> None:
+        others = self.others(sample.variables)
+        if (count := len(np.unique(sample.x[:, self.place(sample.variables)]))) > MOST_GROUPS:
+            cause = f"“{self.by}” has {count:,} groups, and the limit is {MOST_GROUPS:,}."
+            raise InputError(f"{cause} Filter some out, or use it as an ordinary input.", "model")
+        self.inner.check(transformed(sample, others), table_rows)
+
+    def unread(self, variables: Sequence[Variable]) -> list[int]:
+        others = self.others(variables)
+        return [others.kept[index] for index in self.inner.unread(others.variables)]
+
+    def up_to(self, complexity: int) -> Self:
+        return replace(self, inner=self.inner.up_to(complexity))
+
+    def fit_path(self, sample: Sample) -> Path:
+        """The common form has lost its group to a step by now, so only the other two come here."""
+        group, others = self.place(sample.variables), self.others(sample.variables)
+        if self.form == "shifted":
+            return shifted_path(self.inner, sample, group, others)
+        rest, members = transformed(sample, others), dict(rows_by_level(sample.x[:, group]))
+        pooled, *paths = self.inner.fit_paths([rest, *map(rest.take, members.values())])
+        return SeparatePath(sample, group, others, pooled, dict(zip(members, paths, strict=True)))
+
+
+def rows_by_level(codes: Floats) -> Iterator[tuple[int, Ints]]:
+    """Each level that occurs, with its rows. A gap belongs to none."""
+    order = np.argsort(codes, kind="stable")[: np.count_nonzero(codes == codes)]
+    for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1) if len(order) else ():
+        yield int(codes[rows[0]]), rows
+
+
+class SeparatePath(Path):
+    """A candidate stands where it can be fitted to most groups. The rest take the curve through all the rows."""
+
+    def __init__(self, sample: Sample, group: int, others: Selected, pooled: Path, paths: dict[int, Path]) -> None:
+        self._names, self._group, self._others = sample.variables[group].levels, group, others
+        self._pooled, self._paths = pooled, paths
+        self._failing = {
+            code: np.array([bool(reason) or at >= path.distinct for at, reason in enumerate(path.reasons)])
+            for code, path in paths.items()
+        }
+        failures = np.sum(list(self._failing.values()), axis=0).tolist()
+        self.reasons = tuple(
+            self._reason(at) if 2 * count > len(paths) or (count and pooled.reasons[at]) else None
+            for at, count in enumerate(failures)
+        )
+        self.cells, self.distinct = sample.x.size * len(self.reasons), pooled.distinct
+
+    @property
+    def objection(self) -> str | None:
+        """Only where no group has an answer."""
+        if not all(path.objection for path in self._paths.values()):
+            return None
+        code, path = next(iter(self._paths.items()))
+        return f"For {quoted(self._names[code])}: {path.objection}"
+
+    def predictor(self, complexity: int) -> "Separate":
+        unfitted = self._unfitted(complexity)
+        fits = {code: path.predictor(complexity) for code, path in self._paths.items() if code not in unfitted}
+        pooled = None if self._pooled.reasons[complexity] else self._pooled.predictor(complexity)
+        return Separate(self._group, self._others, fits, pooled, unfitted)
+
+    def predict_all(self, x: Floats) -> Floats:
+        found, rest = np.full((len(self.reasons), len(x)), np.nan), self._others.apply(x)
+        for code, rows in rows_by_level(x[:, self._group]):
+            found[:, rows] = self._paths.get(code, self._pooled).predict_all(rest[rows])
+            if code in self._failing and self._failing[code].any():
+                found[np.ix_(self._failing[code], rows)] = self._pooled.predict_all(rest[rows])[self._failing[code]]
+        found[[bool(reason) for reason in self.reasons]] = np.nan
+        return found
+
+    def _unfitted(self, at: int) -> dict[int, str]:
+        reasons = {code: path.reasons[at] for code, path in self._paths.items() if self._failing[code][at]}
+        return {code: _TOO_FEW if not reason or reason == UNDETERMINED else reason for code, reason in reasons.items()}
+
+    def _reason(self, at: int) -> str:
+        code, reason = next(iter(self._unfitted(at).items()))
+        return f"For {quoted(self._names[code])}: {reason}"
+
+
+class Separate(Predictor, Struct, frozen=True, eq=False, dict=True):
+    """A level with no fit of its own is predicted by the curve through all the rows."""
 
     group: int  # the input that holds the levels
     others: Selected
-    fits: dict[int, Estimated]
-    pooled: Estimated | None
-
-    is_penalised = False
+    fits: dict[int, Predictor]
+    pooled: Predictor | None
+    unfitted: dict[int, str]
 
     @property
     def parameters(self) -> float:
         return sum(fit.parameters for fit in self.fits.values())
 
-    def predict(self, x: Floats) -> Floats:
-        return self._each("predict", x)
-
-    def leverage(self, x: Floats) -> Floats:
-        return self._each("leverage", x)
-
-    def _each(self, method: str, x: Floats) -> Floats:
-        found, codes, rest = np.full(len(x), np.nan), x[:, self.group], self.others.apply(x)
-        for code in np.unique(codes[~np.isnan(codes)]):
-            if fit := self.fits.get(int(code), self.pooled):
-                found[codes == code] = getattr(fit, method)(rest[codes == code])
-        return found
-
-
-class Shifted(Struct, frozen=True, eq=False, dict=True):
-    others: Selected
-    shape: Estimated
-    levels: Indicators  # the first level has no column if the shape has a constant of its own
-    offsets: Floats
-    sample: Sample
-
-    is_penalised = False
+    @property
+    def is_penalised(self) -> bool:
+        return any(fit.is_penalised for fit in self.fits.values())
 
     @property
-    def parameters(self) -> float:
-        return int(self._root.shape[1])
-
-    def predict(self, x: Floats) -> Floats:
-        return self.shape.predict(self.others.apply(x)) + self.levels.columns(x, len(self.offsets)) @ self.offsets
-
-    def leverage(self, x: Floats) -> Floats:
-        return np.asarray(((self._slopes(x) @ self._root) ** 2).sum(axis=1))
-
-    def step(self) -> Floats:
-        """Gauss and Newton's step for the offsets, allowing for how the shape will follow them."""
-        sample = self.sample
-        gradient = sample.weighed(sample.y - self.predict(sample.x)) @ self._slopes(sample.x)
-        return np.asarray(self._root @ (gradient @ self._root))[len(gradient) - len(self.offsets) :]
-
-    def _slopes(self, x: Floats) -> Floats:
-        return np.hstack([_slopes(self.shape, self.others.apply(x)), self.levels.columns(x, len(self.offsets))])
+    def typical(self) -> Predictor:
+        return self.pooled or next(iter(self.fits.values()))
 
     @cached_property
-    def _root(self) -> Floats:
-        """σ² · root · rootᵀ is the covariance of the shape's parameters and the offsets."""
-        slopes = self._slopes(self.sample.x) * np.sqrt(self.sample.weighed(np.ones(len(self.sample))))[:, None]
-        sizes = np.linalg.norm(slopes, axis=0) + 1e-300
-        _, singular, right = thin_svd(slopes / sizes)
-        kept = singular > _SINGULAR * singular.max(initial=0)
-        return np.asarray(right[kept].T / singular[kept] / sizes[:, None])
+    def levels(self) -> Levels:
+        objections = {code: objection for code, fit in self.fits.items() if (objection := fit.objection)}
+        return Levels(self.group, self.others, self.fits, True, self.unfitted | objections)
 
+    def predict(self, x: Floats) -> Floats:
+        found = np.full(len(x), np.nan)
+        for fit, rows, inputs in self._each(x):
+            found[rows] = fit.predict(inputs)
+        return found
 
-def grouped_path(name: str, grouping: Grouping, family: Family, sample: Sample) -> Path:
-    others = Without(name).learn(sample)
-    group = next(index for index in range(len(sample.variables)) if index not in others.kept)
-    rest = transformed(sample, others)
-    pooled = family.fit_path(rest)
-    path = _separate(family, sample, group, others, pooled) if grouping == "separate" else None
-    if path is None:
-        fits = [
-            reason or _shifted(family.up_to(at), at, sample, group, others, pooled.predictor(at))
-            for at, reason in enumerate(pooled.reasons)
-        ]
-        path = JoinedPath(fits, lambda: getattr(getattr(fits[0], "shape", None), "objection", None))
-    path.cells, path.distinct = sample.x.size * len(path.reasons), pooled.distinct
-    return path
+    def leverage(self, x: Floats) -> Floats:
+        found = np.full(len(x), np.nan)
+        for fit, rows, inputs in self._each(x):
+            found[rows] = fit.leverage(inputs)
+        return found
 
+    def basis(self, x: Floats) -> Floats:
+        """Block diagonal."""
+        rest = self.others.apply(x)
+        return np.hstack([fit.basis(rest) * (x[:, [self.group]] == code) for code, fit in self.fits.items()])
 
-def _separate(family: Family, sample: Sample, group: int, others: Selected, pooled: Path) -> Path:
-    codes, rest, levels = sample.x[:, group], transformed(sample, others), sample.variables[group].levels
-    paths = {int(code): family.fit_path(rest.take(codes == code)) for code in np.unique(codes)}
-
-    def said_of(code: int, reason: str) -> str:
-        few = "Its rows are too few for this model. Choose a simpler one, or one shape for all groups."
-        return f"For {quoted(levels[code])}: {few if reason == UNDETERMINED else reason}"
-
-    def candidate(at: int) -> Separate | str:
-        for code, path in paths.items():
-            if reason := path.reasons[at] or (at >= path.distinct and UNDETERMINED):
-                return said_of(code, reason)
-        fits = {code: cast(Estimated, path.predictor(at)) for code, path in paths.items()}
-        return Separate(group, others, fits, None if pooled.reasons[at] else cast(Estimated, pooled.predictor(at)))
-
-    def objection() -> str | None:
-        return next((said_of(code, path.objection) for code, path in paths.items() if path.objection), None)
-
-    return JoinedPath([candidate(at) for at in range(len(pooled.reasons))], objection)
-
-
-def _shifted(family: Family, at: int, sample: Sample, group: int, others: Selected, start: Predictor) -> Shifted | str:
-    rest = transformed(sample, others)
-    slopes = _slopes(start, rest.x)
-    slopes = slopes / (np.linalg.norm(slopes, axis=0) + 1e-300)
-    has_constant = np.allclose(slopes @ np.linalg.lstsq(slopes, np.ones(len(rest)))[0], 1, rtol=0, atol=1e-9)
-    (levels,) = (part for part in learn_indicators(sample, 0, True, not has_constant) if part.input == group)
-    fit = Shifted(others, cast(Estimated, start), levels, np.zeros(len(levels.levels)), sample)
-    for _ in range(1 if isinstance(start, LinearFit) else _MOST_STEPS):
-        pulse()
-        offsets = fit.offsets + (step := fit.step())
-        path = family.fit_path(replace(rest, y=rest.y - levels.columns(sample.x, len(offsets)) @ offsets))
-        if reason := path.reasons[at]:
-            return reason
-        fit = replace(fit, shape=cast(Estimated, path.predictor(at)), offsets=offsets)
-        if np.abs(step).max(initial=0) <= _SETTLED * np.ptp(rest.y):
-            break
-    return fit
-
-
-def _slopes(fit: Predictor, x: Floats) -> Floats:
-    """(rows, parameters): how each prediction moves with each parameter."""
-    if isinstance(fit, CurveFit):
-        return np.nan_to_num(fit.jacobian(x)[:, fit.estimated], posinf=0, neginf=0)
-    assert isinstance(fit, LinearFit)
-    return np.delete(fit.design.matrix(x, fit.size), list(fit.estimate.left_out), axis=1)
+    def _each(self, x: Floats) -> Iterator[tuple[Predictor, Ints, Floats]]:
+        rest = self.others.apply(x)
+        for code, rows in rows_by_level(x[:, self.group]):
+            if fit := self.fits.get(code, self.pooled):
+                yield fit, rows, rest[rows]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from decimal import Decimal, localcontext
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from msgspec import Struct
@@ -10,21 +10,35 @@ from numpy.typing import NDArray
 
 from ..base.arrays import Floats
 from ..data.sample import Sample
-from .linear import LinearFit
+from ..linalg.solution import Estimate
+from .design import Design
 from .terms import EXACT, Expansion, Frame, Power, Term, exact, factor_values
 
 # Refinement does rows × terms operations in decimal, so larger problems go without its last few digits.
 _REFINED_CELLS = 20_000
 
 
+class Linear(Protocol):
+    """A design, and the coefficients of its first `size` columns."""
+
+    @property
+    def design(self) -> Design: ...
+
+    @property
+    def estimate(self) -> Estimate: ...
+
+    @property
+    def size(self) -> int: ...
+
+
 class Coefficients(Struct, frozen=True, eq=False):
     frame: Frame
     terms: tuple[Term, ...]
     values: Floats
-    unit_errors: Floats  # standard errors, in units of σ
+    loadings: Floats | None = None  # (terms, rank): each one's gradient in the fit's basis; None under a penalty
 
 
-def coefficients_of(fit: LinearFit, frame: Frame | None = None, refine_on: Sample | None = None) -> Coefficients:
+def coefficients_of(fit: Linear, frame: Frame | None = None, refine_on: Sample | None = None) -> Coefficients:
     """Expand the fitted columns into plain terms, or into powers centred and scaled by `frame`.
 
     Given the fitting rows, one step of iterative refinement recovers the digits that rounding the estimate cost:
@@ -45,10 +59,8 @@ def coefficients_of(fit: LinearFit, frame: Frame | None = None, refine_on: Sampl
             if np.linalg.norm(step) <= 1e-6 * np.linalg.norm(refine_on.y):
                 correction = _combine(expansions, estimate.root @ step)
                 values = {term: values[term] + correction[term] for term in terms}
-        errors = (
-            _unit_errors(terms, expansions, estimate.root) if estimate.penalty is None else np.full(len(terms), np.nan)
-        )
-        return Coefficients(frame, terms, np.array([float(values[term]) for term in terms]), errors)
+        loadings = _loadings(terms, expansions, estimate.root) if estimate.penalty is None else None
+        return Coefficients(frame, terms, np.array([float(values[term]) for term in terms]), loadings)
 
 
 def _combine(expansions: list[Expansion], shares: Floats) -> Expansion:
@@ -88,10 +100,10 @@ def _decimals(values: Floats) -> NDArray[Any]:
     return np.array([exact(value) for value in values.tolist()])
 
 
-def _unit_errors(terms: tuple[Term, ...], expansions: list[Expansion], root: Floats) -> Floats:
+def _loadings(terms: tuple[Term, ...], expansions: list[Expansion], root: Floats) -> Floats:
     position = {term: index for index, term in enumerate(terms)}
     mapping = np.zeros((len(terms), len(expansions)))
     for column, expansion in enumerate(expansions):
         for term, coefficient in expansion.items():
             mapping[position[term], column] = coefficient
-    return np.asarray(np.hypot.reduce(mapping @ root, axis=1, initial=0))
+    return np.asarray(mapping @ root)

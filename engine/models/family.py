@@ -1,7 +1,7 @@
 """What a model family is: its own settings, and a way to fit every complexity to some rows."""
 
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any, ClassVar, Protocol, Self, cast, runtime_checkable
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 from msgspec import Struct
@@ -10,6 +10,9 @@ from ..base.arrays import Floats, Ints
 from ..base.progress import batches
 from ..base.settings import MAX_DEGREE, Setting, changed, declared
 from ..data.sample import Sample, Variable
+from .predictor import Predictor
+
+Option = Literal["weights", "loss", "groups", "scale"]  # what any family combines with, unless it refuses
 
 UNDETERMINED = "These rows cannot determine it."  # `evaluate` words this reason, since it knows which rows they were
 
@@ -37,29 +40,6 @@ class Axis(Struct, frozen=True):
 
     def __len__(self) -> int:
         return len(self.names)
-
-
-class Predictor(Protocol):
-    """A fitted model. One that is a `LinearFit` also has terms, an equation and a covariance."""
-
-    def predict(self, x: Floats) -> Floats:
-        """(rows, inputs) -> (rows,)."""
-
-
-@runtime_checkable
-class Estimated(Predictor, Protocol):
-    """A predictor that knows how sure it is, which gives it classical intervals."""
-
-    @property
-    def parameters(self) -> float:
-        """How many it fitted; under a penalty, the effective number."""
-
-    @property
-    def is_penalised(self) -> bool:
-        """Then it is biased on purpose, and Student's standard errors do not hold."""
-
-    def leverage(self, x: Floats) -> Floats:
-        """The variance of each prediction, in units of σ²."""
 
 
 class Path:
@@ -124,7 +104,10 @@ class Family:
     # A Jinja template of Python source that defines `estimator(complexity)`: the same model in scikit-learn.
     script: ClassVar[str]
     screens: ClassVar[bool] = True  # whether some of its inputs may be taken away
-    plain_least_squares: ClassVar[bool] = False  # with no penalty, so that it can be robust, or fitted by group
+    method: ClassVar[str] = "Models from simple to complex were fitted by least squares."  # for a report
+    refuses: ClassVar[Mapping[Option, str]] = {}  # each with its reason
+    estimates: ClassVar[bool] = False  # it is chosen for what it says of the rows, so it is fitted to them all
+    needs_a_number: ClassVar[bool] = False  # among its inputs
     bends_one_input: ClassVar[bool] = False  # the first number, while any others stay straight
     smooth: ClassVar[bool] = True  # whether a few points are enough to draw it
 
@@ -138,6 +121,18 @@ class Family:
     def fit_path(self, sample: Sample) -> Path:
         """Everything is learned from these rows, which have no gaps. A model that is too large raises InputError."""
         raise NotImplementedError
+
+    def fit_paths(self, samples: Sequence[Sample]) -> Sequence[Path]:
+        """One for each sample. A family may fit them together."""
+        return [self.fit_path(sample) for sample in samples]
+
+    def variants(self, sample: Sample) -> list[Self]:
+        """With each setting that is left to the rows filled in, in the ways worth validating, simplest first."""
+        return [self]
+
+    def unread(self, variables: Sequence[Variable]) -> list[int]:
+        """The inputs that its settings leave unused."""
+        return []
 
     def check(self, sample: Sample, table_rows: Ints) -> None:
         """Refuse rows that it cannot take, naming them."""

@@ -87,6 +87,10 @@ class Features(LinearFamily, Settings, frozen=True, tag="features"):
                     raise InputError(f"{cause} Leave it out of the formulas: categories are added for you.", "model")
         return formulas
 
+    def unread(self, variables: Sequence[Variable]) -> list[int]:
+        named = {index for formula in self.formulas(variables) for index in formula.inputs}
+        return [index for index, own in enumerate(variables) if own.kind != "category" and index not in named]
+
     def axis(self, variables: Sequence[Variable]) -> Axis:
         counts = range(len(self.formulas(variables)) + 1)
         return Axis.counting("Number of features", [f"the model with {counted(count, 'feature')}" for count in counts])

@@ -1,7 +1,6 @@
 """A recipe fitted to some rows. It takes the inputs as they are in the table, and predicts y in its own units."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -10,12 +9,16 @@ from msgspec.structs import replace
 from ..base.arrays import Floats
 from ..base.progress import batches
 from ..data.sample import Sample
-from .family import Estimated, Path, Predictor
+from ..linalg.residual_tests import koenker_p
+from .family import Path
 from .linear import LinearFit
 from .orthogonal import OrthogonalPowers, side_by_side
+from .predictor import Predictor
 from .scales import Scale
 from .splines import splines_side_by_side
 from .steps import Transform, transformed
+
+_FEWEST_FOR_SCATTER, _CLEAR_CHANGE = 30, 0.001
 
 
 class Preparation(Struct, frozen=True, eq=False):
@@ -40,26 +43,41 @@ class Preparation(Struct, frozen=True, eq=False):
             return self.scale.mean(fitted, spread) if self.scale else fitted
 
 
-class Fit(Struct, frozen=True, eq=False, dict=True):
+class Fit(Predictor, Struct, frozen=True, eq=False):
     """One candidate."""
 
     preparation: Preparation
     predictor: Predictor  # of the prepared inputs, on the fitted scale
     spread: float = 0.0  # of its residuals on that scale; see `Scale`
+    # Where the scatter of log y changes along the fit f, so does the smearing: by factor · exp((power - 1) · f).
+    power: float = 1.0
+    factor: float = 1.0
 
     def predict(self, x: Floats) -> Floats:
         return self.restored(self.predictor.predict(self.preparation.inputs(x)))
 
     def restored(self, fitted: Floats) -> Floats:
-        return self.preparation.restored(fitted, np.array(self.spread))
+        if self.power == 1:
+            return self.preparation.restored(fitted, np.array(self.spread))
+        return self.preparation.restored(self.power * fitted, np.array(self.spread * self.factor))
+
+    def with_local_smearing(self, prepared: Sample) -> "Fit":
+        """A lognormal's mean is exp(f + σ² / 2). Where σ² clearly moves with f, it is taken as a line in f."""
+        scale = self.preparation.scale
+        if not (scale and scale.name == "log") or len(prepared) < _FEWEST_FOR_SCATTER:
+            return self
+        fitted = self.predictor.predict(prepared.x)
+        residuals, centred = prepared.y - fitted, fitted - prepared.mean(fitted)
+        if not np.isfinite(fitted).all() or koenker_p(residuals, fitted[:, None]) > _CLEAR_CHANGE:
+            return self
+        power = 1 + prepared.mean(centred * residuals**2) / prepared.mean(centred**2) / 2
+        with np.errstate(over="ignore"):
+            factor = prepared.mean(np.exp(prepared.y - power * fitted)) / self.spread
+        return replace(self, power=power, factor=factor) if power > 0 and 0 < factor < np.inf else self
 
     @property
     def linear(self) -> LinearFit | None:
         return self.predictor if isinstance(self.predictor, LinearFit) else None
-
-    @cached_property
-    def estimated(self) -> Estimated | None:
-        return self.linear or (self.predictor if isinstance(self.predictor, Estimated) else None)
 
 
 class Fits(Path):
@@ -91,6 +109,13 @@ class Fits(Path):
 
     def restored(self, fitted: Floats) -> Floats:
         return self.preparation.restored(fitted, self._spreads[:, None])
+
+    def unrestored(self, predicted: Floats, y: Floats) -> Floats:
+        """Predictions of these y, (candidates, rows), back on the fitted scale."""
+        if (scale := self.preparation.scale) is None:
+            return predicted
+        # Rounding can take a tiny prediction to zero or below.
+        return scale.fitted(np.maximum(predicted, 1e-12 * y), self._spreads[:, None])
 
     def sse(self, fitted: Sample) -> Floats:
         return super().sse(fitted) if self.preparation.scale else self.path.sse(self.preparation.sample(fitted))

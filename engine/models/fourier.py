@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ..base.arrays import Floats
-from ..base.settings import MAX_DEGREE, Setting, Settings
+from ..base.settings import MAX_DEGREE, Setting, Settings, changed
 from ..base.wording import counted
 from ..data.sample import Sample, Variable
+from ..linalg.periodogram import strongest_period
 from .design import Design, assemble
 from .family import Axis, Highest, Intercept
 from .linear import LinearFamily, beside_a_curve
@@ -23,10 +24,13 @@ DAYS_PER_YEAR = 365.2425
 _TREND = Setting("Trend degree", "The degree of the polynomial trend under the waves.", low=0, high=MAX_DEGREE)
 _PERIOD = Setting(
     "Period",
-    "The length of one cycle in x, or in days for a date. Auto is a year for dates, else the span of x.",
+    "The length of one cycle in x, or in days for a date. Auto finds it in the rows.",
     unset="auto",
     low=1e-50,
     high=1e50,
+)
+_FIND = Setting(
+    "Find the period", "Look for a cycle in the rows. Without one, the period is a year for dates, else the span of x."
 )
 _SCRIPT = """
 def terms(X, fitted, complexity):
@@ -76,10 +80,12 @@ class Fourier(LinearFamily, Settings, frozen=True, tag="fourier"):
     trend_degree: Annotated[int, _TREND] = 1
     period: Annotated[float | None, _PERIOD] = None
     intercept: Intercept = True
+    find_period: Annotated[bool, _FIND] = True
 
     title: ClassVar[str] = "Fourier (sines and cosines)"
     knob: ClassVar[str] = "Harmonics"
     script: ClassVar[str] = _SCRIPT
+    method: ClassVar[str] = "A trend with ever more sines and cosines of one period was fitted by least squares."
     bends_one_input: ClassVar[bool] = True
     smooth: ClassVar[bool] = False
 
@@ -98,6 +104,15 @@ class Fourier(LinearFamily, Settings, frozen=True, tag="fourier"):
         phases = x if np.ptp(x) <= period else np.round(x % period / period, 8) % 1
         spare = len(distinct_values(phases, design.sizes[-1] + 2)) - design.sizes[0] - 2
         return replace(design, independent_to=min(max(spare // 2, 0), harmonics))
+
+    def variants(self, sample: Sample) -> list[Self]:
+        """The strongest cycle may be the second harmonic of a longer one."""
+        if self.period or not (self.find_period and sample.numeric()):
+            return [self]
+        x = sample.x[:, sample.numeric()[0]]
+        trend = np.polynomial.legendre.legvander((x - x.mean()) / (np.ptp(x) or 1), self.trend_degree)
+        period = strongest_period(x, sample.y - trend @ np.linalg.lstsq(trend, sample.y)[0])
+        return [self, *(changed(self, period=float(f"{period * n:.7g}")) for n in (1, 2))] if period else [self]
 
     def period_of(self, sample: Sample) -> float:
         index = sample.numeric()[0]

@@ -67,7 +67,10 @@ class Lasso(LinearFamily, Settings, frozen=True, tag="lasso"):
     title: ClassVar[str] = "Lasso (picks inputs)"
     knob: ClassVar[str] = "Penalty"
     script: ClassVar[str] = _SCRIPT
-    plain_least_squares: ClassVar[bool] = False
+    method: ClassVar[str] = (
+        "The model is the lasso: least squares with a penalty on the sizes of the coefficients, which sets weak terms "
+        "to zero, tried from strong to weak."
+    )
     penalties: ClassVar[tuple[float, ...]] = PENALTIES
 
     @property

@@ -1,8 +1,7 @@
 """Families that are linear in their coefficients: they learn a design from the rows, and solve it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import ClassVar
 
 import numpy as np
 from msgspec import Struct
@@ -10,15 +9,18 @@ from msgspec import Struct
 from ..base.arrays import Floats
 from ..base.problems import InputError
 from ..base.progress import batches
-from ..data.sample import Sample
+from ..data.sample import Sample, Variable
 from ..linalg.absorbed import AbsorbedSolution
 from ..linalg.nested import NestedSolution, solve_nested
 from ..linalg.qr import r_factor_of
 from ..linalg.solution import Estimate, Solution
 from .categories import Indicators, learn_indicators
+from .coefficients import Coefficients, coefficients_of
 from .design import Design, Part
 from .family import UNDETERMINED, Family, Path
 from .orthogonal import learn_powers
+from .predictor import Coefficient, Covariance, Predictor, intervals
+from .terms import Frame, term_label
 
 MAX_CELLS = 150_000_000  # 1.2 GB; fitting holds about four copies
 MAX_TERMS = 2_000
@@ -28,7 +30,7 @@ IMPRECISE = (
 )
 
 
-class LinearFit(Struct, frozen=True, eq=False):
+class LinearFit(Predictor, Struct, frozen=True, eq=False):
     design: Design
     estimate: Estimate
 
@@ -57,6 +59,41 @@ class LinearFit(Struct, frozen=True, eq=False):
     def leverage(self, x: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
             return np.concatenate([((matrix @ self.estimate.root) ** 2).sum(axis=1) for matrix in self._matrices(x)])
+
+    def basis(self, x: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.concatenate([matrix @ self.estimate.root for matrix in self._matrices(x)])
+
+    @property
+    def linear(self) -> "LinearFit":
+        return self
+
+    @property
+    def term_count(self) -> int:
+        return self.size
+
+    def expansion(self, frame: Frame, refine_on: Sample | None = None) -> Coefficients:
+        return coefficients_of(self, frame, refine_on)
+
+    def tidy(self, sample: Sample, covariance: Covariance) -> list[Coefficient]:
+        """In plain powers of the user's own units, to as many digits as can be had."""
+        found = self.expansion({}, sample)
+        spreads = np.full((len(found.terms), 4), np.nan)
+        if found.loadings is not None:
+            spreads = intervals(found.values, found.loadings, covariance)
+        rows = zip(found.terms, found.values.tolist(), spreads.tolist(), strict=True)
+        return [
+            Coefficient(term_label(term, sample.variables), value, error, low, high, p, term=term)
+            for term, value, (error, low, high, p) in rows
+        ]
+
+    def reads(self, variables: Sequence[Variable]) -> list[int]:
+        """All, but for numbers that none of its formulas names."""
+        for part, count in zip(self.design.parts, self.design.layout.needed(self.size), strict=True):
+            if (formulas := getattr(part, "formulas", None)) is not None:
+                named = {index for formula in formulas[:count] for index in formula.inputs}
+                return [index for index, own in enumerate(variables) if index in named or own.kind == "category"]
+        return list(range(len(variables)))
 
     def _matrices(self, x: Floats) -> Iterator[Floats]:
         return (self.design.matrix(x[rows], self.size) for rows in batches(len(x), self.size))
@@ -89,8 +126,6 @@ class LinearFamily(Family):
     """Give `design`. Each complexity then uses more of its columns, by least squares, unless `solve` says otherwise."""
 
     __slots__ = ()
-
-    plain_least_squares: ClassVar[bool] = True
 
     def design(self, sample: Sample) -> Design:
         raise NotImplementedError

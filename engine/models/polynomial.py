@@ -31,6 +31,7 @@ class Polynomial(LinearFamily, Settings, frozen=True, tag="polynomial"):
     title: ClassVar[str] = "Polynomial"
     knob: ClassVar[str] = "Degree"
     script: ClassVar[str] = _SCRIPT
+    method: ClassVar[str] = "Polynomials of rising degree were fitted by least squares."
 
     @property
     def starts_at_mean(self) -> bool:

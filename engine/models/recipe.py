@@ -1,21 +1,21 @@
-"""A recipe is all that defines a model before it meets data: steps for the inputs, a scale for y, and a family."""
+"""A recipe is all that defines a model before it meets data: steps, a scale for y, a loss, groups and a family."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
-
-import numpy as np
 
 from ..base.arrays import Ints
 from ..base.problems import InputError
 from ..base.settings import Setting, Settings, changed, check, declared, values_of
 from ..base.wording import numbered_rows
 from ..data.sample import Sample, Variable
-from .by_group import MOST_GROUPS, Grouping, grouped_path
-from .family import Axis, Family, Path
+from .by_group import ByGroup, Grouping
+from .family import Axis, Family, Option
 from .fit import Fits, Preparation
+from .losses.irls import reweighted_path
+from .losses.loss import Loss
+from .losses.registry import LossTitles, losses
 from .polynomial import Polynomial
 from .registry import families, family_settings
-from .robust import robust_path
 from .scales import SCALES, Scale, ScaleName
 from .steps import FillGaps, Screen, Step, Without, transformed
 
@@ -31,6 +31,7 @@ _FILL = Setting(
     "Fill gaps",
     "Keep rows that lack some inputs. A missing number takes the median, and the model is told that it was missing. "
     "Each fold finds its own medians, so nothing leaks.",
+    unset="to predict from several inputs",
     several_inputs=True,
 )
 _KEEP = Setting(
@@ -40,9 +41,12 @@ _KEEP = Setting(
     several_inputs=True,
     low=1,
 )
-_ROBUST = Setting(
-    "Robust fit", "Huber's method: a row that is far from the curve still counts, but for less. No row is dropped."
+_LOSS = Setting(
+    "Fit by",
+    "Least squares suits most data. In a robust fit, a row that is far from the curve still counts, but for less.",
+    choices=LossTitles(),
 )
+_BY = Setting("Split by", "The input whose levels are the groups.", holds="column")
 _GROUPING = Setting(
     "Form",
     "How the groups may differ: not at all, by an offset each, or with a curve each.",
@@ -55,19 +59,34 @@ _GROUPING = Setting(
 class Recipe(Settings, frozen=True):
     family: Family = Polynomial()
     scale: Annotated[ScaleName | None, _SCALE] = None
-    fill_gaps: Annotated[bool, _FILL] = False
+    fill_gaps: Annotated[bool | None, _FILL] = None  # None fills them for a prediction from several inputs
     keep_top: Annotated[int | None, _KEEP] = None
-    robust: Annotated[bool, _ROBUST] = False
-    grouping: Annotated[Grouping | None, _GROUPING] = None  # by the last input, which is a category
+    loss: Annotated[str, _LOSS] = Loss.tag
+    by: Annotated[str | None, _BY] = None
+    grouping: Annotated[Grouping | None, _GROUPING] = None  # set together with `by`
+
+    @property
+    def objective(self) -> Loss:
+        return losses()[self.loss]
+
+    @property
+    def by_group(self) -> ByGroup | None:
+        return ByGroup(self.family, self.by or "", self.grouping) if self.grouping else None
 
     @property
     def is_direct(self) -> bool:
         """Whether the family is fitted just once to the prepared rows."""
-        return not (self.robust or self.grouping)
+        return self.loss == Loss.tag and not self.grouping
 
     @property
     def starts_at_mean(self) -> bool:
-        return self.family.starts_at_mean and not self.robust and self.grouping in (None, "common")
+        return self.family.starts_at_mean and self.loss == Loss.tag and self.grouping in (None, "common")
+
+    @property
+    def options(self) -> list[Option]:
+        """Those in force, of the ones that a recipe holds and a family may refuse."""
+        held: dict[Option, object] = {"loss": self.loss != Loss.tag, "groups": self.grouping, "scale": self.scale}
+        return [option for option, in_force in held.items() if in_force]
 
     @property
     def steps(self) -> list[Step]:
@@ -82,12 +101,10 @@ class Recipe(Settings, frozen=True):
         """Settings that are out of range are refused here."""
         check(self, "model")
         check(self.family, "model")
-        if not (self.is_direct or self.family.plain_least_squares):
-            cause = f"{'A robust fit' if self.robust else 'A fit by group'} needs plain least squares."
-            raise InputError(f"{cause} Choose a polynomial, a spline or a curve, or turn it off.", "model")
-        if self.grouping and (len(variables) < 2 or variables[-1].kind != "category"):
-            raise InputError("A fit by group needs an x, and a category that names the groups. Choose both.", "model")
-        return self.family.axis(variables[:-1] if self.grouping else variables)
+        for option in self.options:
+            if reason := self.family.refuses.get(option):
+                raise InputError(reason, "model")
+        return (self.by_group or self.family).axis(variables)
 
     def check(self, sample: Sample, target: str, table_rows: Ints) -> None:
         """Refuse rows that cannot be fitted, naming them."""
@@ -98,19 +115,14 @@ class Recipe(Settings, frozen=True):
         self.check_inputs(sample, table_rows)
 
     def check_inputs(self, sample: Sample, table_rows: Ints) -> None:
-        if self.grouping:
-            self.axis(sample.variables)
-            name, count = sample.variables[-1].name, len(np.unique(sample.x[:, -1]))
-            if count > MOST_GROUPS:
-                cause = f"“{name}” has {count:,} groups, and the limit is {MOST_GROUPS}."
-                raise InputError(f"{cause} Filter some out, or use it as an ordinary input.", "model")
-            sample = transformed(sample, Without(name).learn(sample))
-        self.family.check(sample, table_rows)
+        if sample.weights is not None and (reason := self.family.refuses.get("weights")):
+            raise InputError(reason, "model")
+        (self.by_group or self.family).check(sample, table_rows)
 
     def prepare(self, sample: Sample) -> tuple[Preparation, Sample]:
         """Learn each step from these rows. Also gives the rows as the family sees them."""
         transforms, sample = [], Preparation(self.y_scale).sample(sample)
-        ungrouping: list[Step] = [Without(sample.variables[-1].name)] if self.grouping == "common" else []
+        ungrouping: list[Step] = [Without(self.by or "")] if self.grouping == "common" else []
         for step in ungrouping + self.steps:
             transforms.append(step.learn(sample))
             sample = transformed(sample, transforms[-1])
@@ -118,24 +130,35 @@ class Recipe(Settings, frozen=True):
 
     def fit(self, sample: Sample) -> Fits:
         preparation, prepared = self.prepare(sample)
-
-        def solve(family: Family, rows: Sample) -> Path:
-            if self.grouping in (None, "common"):
-                return family.fit_path(rows)
-            return grouped_path(sample.variables[-1].name, self.grouping, family, rows)
-
-        path = robust_path(solve, self.family, prepared) if self.robust else solve(self.family, prepared)
+        family, loss = (self.grouping != "common" and self.by_group) or self.family, self.objective
+        path = reweighted_path(loss, family, prepared) if loss.reweights else family.fit_path(prepared)
         return Fits(preparation, path, prepared)
 
     def up_to(self, complexity: int) -> "Recipe":
         return changed(self, family=self.family.up_to(complexity))
 
+    @property
+    def method(self) -> str:
+        """How it is fitted, for a report."""
+        by_group = {
+            "shifted": f"Every “{self.by}” has the same shape, with an offset of its own.",
+            "separate": f"Each “{self.by}” is fitted by itself.",
+        }
+        scaled = (
+            f"It is fitted to the {self.y_scale.noun} of y, and predicts y in its own units." if self.y_scale else ""
+        )
+        sentences = [self.family.method, self.objective.method, by_group.get(self.grouping or ""), scaled or ""]
+        return " ".join(filter(None, sentences))
+
     def details(self, complexity: int, variables: Sequence[Variable]) -> list[str]:
         """A few words for each setting that shapes this candidate."""
-        words = self.family.details(complexity, variables)
+        words = self.family.details(complexity, [variable for variable in variables if variable.name != self.by])
         if self.keep_top and self.family.screens:
             words.append(f"top {self.keep_top} of {len(variables):,} inputs")
-        words += ["robust"] * self.robust + [f"{self.grouping} by group"] * (self.grouping not in (None, "common"))
+        if self.objective.adjective:
+            words.append(self.objective.adjective)
+        if self.grouping not in (None, "common"):
+            words.append(f"{self.grouping} by group")
         return words + ([f"fitted to the {self.y_scale.noun} of y"] if self.y_scale else [])
 
 

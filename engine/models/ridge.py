@@ -17,10 +17,14 @@ from .scaled_powers import SCALED_SCRIPT, penalised_design
 
 # Strongest first, so that complexity rises to the right as in every other family.
 PENALTIES = tuple(float(f"{lead}e{power}") for power in range(5, -8, -1) for lead in (3, 1))[1:]
-_MANY_INPUTS = 20
+_ONE_INPUT_DEGREE, _MOST_CURVED = 10, 100  # inputs
 
 _DEGREE = Setting(
-    "Ridge degree", "Ridge keeps this degree, and validation chooses the penalty.", low=1, high=MAX_DEGREE
+    "Ridge degree",
+    "Ridge keeps this degree, and validation chooses the penalty. Auto is 10 for one input, and otherwise 1 to 3.",
+    unset="auto",
+    low=1,
+    high=MAX_DEGREE,
 )
 _SCRIPT = """
 from sklearn.linear_model import Ridge
@@ -32,7 +36,7 @@ SCALED
 
 
 def terms(X, fitted, complexity):
-    return by_degree(X, fitted, {{ family.ridge_degree }}, scaled, every_level=True)
+    return by_degree(X, fitted, {{ family.degree }}, scaled, every_level=True)
 
 
 def estimator(complexity):
@@ -41,15 +45,22 @@ def estimator(complexity):
 
 
 class Ridge(LinearFamily, Settings, frozen=True, tag="ridge"):
-    ridge_degree: Annotated[int, _DEGREE] = 10
+    ridge_degree: Annotated[int | None, _DEGREE] = None
     intercept: Intercept = True
     interactions: Interactions = False
 
     title: ClassVar[str] = "Ridge (penalised)"
     knob: ClassVar[str] = "Penalty"
     script: ClassVar[str] = _SCRIPT
-    plain_least_squares: ClassVar[bool] = False
+    method: ClassVar[str] = (
+        "The model is ridge regression: least squares with a penalty on the squared coefficients, tried from strong "
+        "to weak."
+    )
     penalties: ClassVar[tuple[float, ...]] = PENALTIES
+
+    @property
+    def degree(self) -> int:
+        return self.ridge_degree or _ONE_INPUT_DEGREE
 
     def axis(self, variables: Sequence[Variable]) -> Axis:
         ticks = tuple(f"{penalty:g}".replace("e-0", "e-") for penalty in PENALTIES)
@@ -57,11 +68,14 @@ class Ridge(LinearFamily, Settings, frozen=True, tag="ridge"):
 
     def design(self, sample: Sample) -> Design:
         indicators = learn_indicators(sample, 1, self.intercept, every_level=True)
-        return penalised_design(sample, self.tag(), self.ridge_degree, indicators, self.intercept, self.interactions)
+        return penalised_design(sample, self.tag(), self.degree, indicators, self.intercept, self.interactions)
 
     def solve(self, design: Design, matrix: Floats, sample: Sample) -> LinearPath:
         solution = solve_ridge(matrix, sample.y, sample.weights, self.intercept, np.array(PENALTIES))
         return LinearPath(design, solution, len(sample))
 
-    def suited_to(self, variables: Sequence[Variable]) -> Self:
-        return changed(self, ridge_degree=1) if len(variables) > _MANY_INPUTS else self
+    def variants(self, sample: Sample) -> list[Self]:
+        numbers = len(sample.numeric())
+        if self.ridge_degree or (numbers == 1 == len(sample.variables)):
+            return [changed(self, ridge_degree=self.degree)]
+        return [changed(self, ridge_degree=degree) for degree in ((1, 2, 3) if 0 < numbers <= _MOST_CURVED else (1,))]

@@ -22,10 +22,21 @@ class Scale(Struct, frozen=True):
     back: Callable[[Floats], Floats]  # of a limit, or any other quantile
     spread: Callable[[Floats], Floats]
     mean: Callable[[Floats, Floats], Floats]
+    fitted: Callable[[Floats, Floats], Floats]  # the inverse of `mean`
 
 
 SCALES: dict[ScaleName, Scale] = {
-    "log": Scale("log", "logarithm", "above 0", lambda y: y > 0, np.log, np.exp, np.exp, lambda f, c: np.exp(f) * c),
+    "log": Scale(
+        "log",
+        "logarithm",
+        "above 0",
+        lambda y: y > 0,
+        np.log,
+        np.exp,
+        np.exp,
+        lambda f, c: np.exp(f) * c,
+        lambda m, c: np.log(m / c),
+    ),
     "sqrt": Scale(
         "sqrt",
         "square root",
@@ -35,5 +46,6 @@ SCALES: dict[ScaleName, Scale] = {
         lambda f: f.clip(0) ** 2,
         np.square,
         lambda f, c: f**2 + c,
+        lambda m, c: np.sqrt(np.maximum(m - c, 0)),
     ),
 }

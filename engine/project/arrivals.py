@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ..base.arrays import Floats
 from ..base.problems import InputError, Notice
+from ..base.settings import changed
 from ..base.wording import counted, listed
 from ..data.computed import computed_like, recomputed, stored_sources
 from ..data.formulas.rows import computed_column, rows_meeting
@@ -15,10 +16,15 @@ from ..data.read_as import NOT_READ, ReadAs
 from ..data.row_set import RowSet
 from ..data.table import Column, Table
 from ..validation.grouped import row_keys
+from ..validation.shuffled import random_test_rows
 from .changes import Changes, Exclusion
 from .columns import filter_columns, on_columns, with_records
+from .defaults.settling import with_rows_settled
 from .project import Project, Source, table_digest
-from .split import sealed_rows_of
+from .sealed import sealed_rows_of
+from .tabs import every_tab, in_each_tab
+
+_MOST_OF_THE_ROWS = 0.5
 
 
 class Arrival(Struct, frozen=True, eq=False):
@@ -48,6 +54,10 @@ def with_replaced(project: Project, arrival: Arrival) -> tuple[Project, list[str
         said.append(f"The filter {project.filter} needs {_quoted(lacking)}, and is gone.")
     fresh = replace(project, source=source, dealt_rows=table.row_count, filter="" if lacking else project.filter)
     fresh = on_columns(_with_marks_carried(fresh, arrival, said), table)
+    fresh = replace(fresh, test_rows=_test_rows_carried(project, arrival, said))
+    if readings := sum(len(tab.readings) for tab in every_tab(project)):
+        fresh = in_each_tab(fresh, lambda tab: replace(tab, readings=()))
+        said.append(f"Cleared {counted(readings, 'reading')}, which belonged to the earlier curve.")
     said += _lost_roles(project, fresh)
     said += _absent_levels(fresh)
     return with_records(fresh, f"Replaced the data of “{project.source.name}” with “{arrival.name}”."), said
@@ -64,14 +74,40 @@ def with_appended(project: Project, arrival: Arrival) -> tuple[Project, list[str
         return replace(column, values=np.concatenate([column.values, more.values]), levels=more.levels)
 
     ours, new = _keys(project, arrival)
-    if repeats := int(np.isin(new, ours).sum()):
-        said.append(f"{repeats:,} of the new rows repeat rows that were here. If the file holds all the data, replace.")
+    is_repeat, sealed = np.isin(new, ours), sealed_rows_of(project)
+    if np.isin(ours, new).mean() > _MOST_OF_THE_ROWS:  # a longer copy of the same file
+        if is_repeat.all():
+            raise InputError(f"Every row of “{arrival.name}” is here already. Choose a file with new rows.")
+        said.append(f"Skipped {counted(int(is_repeat.sum()), 'row')} of “{arrival.name}” that were here already.")
+        theirs, count = Table(arrival.matched).take(np.flatnonzero(~is_repeat)).by_name, int(np.sum(~is_repeat))
+    elif is_repeat.any():
+        said.append(f"{int(is_repeat.sum()):,} of the new rows repeat rows that were here.")
+        if len(twins := np.flatnonzero(np.isin(new, ours[sealed]))):  # or a sealed row would be fitted after all
+            project = replace(project, test_rows=RowSet(np.append(sealed, old.row_count + twins)))
     table = recomputed(Table(tuple(map(extended, old.columns))))
-    dealt = project.dealt_rows if len(sealed_rows_of(project)) else table.row_count
+    dealt = project.dealt_rows if len(sealed) else table.row_count
+    if not len(sealed) and project.goal == "predict":  # rows that have been seen cannot become a test set
+        project = replace(project, validation=changed(project.validation, test_fraction=0.0))
+    elif len(sealed) and project.validation.method == "auto":  # more rows must not change which are sealed
+        project = replace(project, validation=with_rows_settled(project)[0].validation)
     rows = f"rows {old.row_count + 1} to {table.row_count}" if count > 1 else f"row {table.row_count}"
     appended = replace(project, table=table, dealt_rows=dealt, source=replace(project.source, synthetic=None))
     record = f"Appended {counted(count, 'row')} from “{arrival.name}”, as {rows}."
     return with_records(appended, record, *(notice.message for notice in arrival.notices)), said
+
+
+def _test_rows_carried(project: Project, arrival: Arrival, said: list[str]) -> RowSet | None:
+    """Where the file holds the same rows again, each keeps its role, and only new ones are dealt."""
+    sealed = sealed_rows_of(project)
+    ours, theirs = _keys(project, arrival) if len(sealed) else (np.empty(0), np.empty(0))
+    if not len(sealed) or np.isin(ours, theirs).mean() <= _MOST_OF_THE_ROWS:
+        return None
+    again, new = np.flatnonzero(np.isin(theirs, ours[sealed])), np.flatnonzero(~np.isin(theirs, ours))
+    said.append(f"Still sealed: {counted(len(again), 'test row')}.")
+    if with_rows_settled(project)[0].validation.method not in ("kfold", "loo", "holdout"):
+        return RowSet(again)  # the split takes in their groups, or all that is later
+    dealt = random_test_rows(len(new), len(new), len(sealed) / len(ours), project.validation.seed)
+    return RowSet(np.append(again, new[dealt]))
 
 
 def _check_target(project: Project, arrival: Arrival) -> None:
@@ -107,6 +143,8 @@ def _lost_roles(old: Project, new: Project) -> Iterator[str]:
         yield f"The split needs “{old.validation.column}”, so shuffled folds take its place."
     if old.weights and not new.weights:
         yield f"The weights {old.weights} need a column that is gone, so every row now counts alike."
+    if closed := len(old.other_tabs) - len(new.other_tabs):
+        yield f"Closed {counted(closed, 'tab')} whose y is gone."
     if unpinned := len(old.pins) - len(new.pins):
         yield f"Unpinned {counted(unpinned, 'model')} whose inputs are gone."
 

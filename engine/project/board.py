@@ -23,6 +23,7 @@ class Board(Struct, frozen=True):
     complete: bool = False  # every entry has been tried
     nested_mse: float | None = None  # of the whole search
     nested_se: float = 0.0
+    gain_se: float | None = None  # of its gain over the mean, fold by fold
 
     @property
     def winner(self) -> Entry:
@@ -34,4 +35,5 @@ class Board(Struct, frozen=True):
 
     @property
     def finds_nothing(self) -> bool:
-        return self.nested_mse is not None and self.nested_mse + self.nested_se >= self.mean_mse
+        margin = self.nested_se if self.gain_se is None else self.gain_se
+        return self.nested_mse is not None and self.nested_mse + margin >= self.mean_mse * (1 - 1e-9)

@@ -15,6 +15,7 @@ from ..data.table import Column, Table
 from ..models.curves.family import Curve
 from ..models.recipe import Recipe
 from .project import Project
+from .tabs import in_each_tab
 from .weights import weight_columns, weights_with_names
 
 MAX_COMPUTED = 100
@@ -48,6 +49,8 @@ def without_computed(project: Project, name: str) -> Project:
     needs += ["the filter"] * (name in filter_columns(project))
     needs += ["the weights"] * (name in weight_columns(project))
     needs += ["the split"] * (name == project.validation.column) + ["the model, as y"] * (name == project.target)
+    if any(name == tab.target for tab in project.other_tabs):
+        needs.append("another tab, as y")
     if needs:
         raise InputError(f"“{name}” is needed by {listed(needs)}. Change that first.")
     return on_columns(project, Table(tuple(column for column in project.table.columns if column.name != name)))
@@ -61,6 +64,8 @@ def with_unit(project: Project, name: str, unit: str) -> Project:
 
 def with_name(project: Project, old: str, new: str) -> Project:
     """Every formula and setting follows the column, and a later file may still use its first name."""
+    if project.other_tabs:
+        return in_each_tab(project, lambda tab: with_name(tab, old, new))
     table, new = project.table, " ".join(new.split())
     if new == old:
         return project
@@ -116,9 +121,11 @@ def check_new_name(table: Table, name: str) -> None:
 
 def on_columns(project: Project, table: Table) -> Project:
     """The project on a table that has its y, less whatever named a column that is gone."""
+    if project.other_tabs:
+        return in_each_tab(project, lambda tab: on_columns(tab, table) if tab.target in table.by_name else None)
     present, validation = table.by_name, project.validation
     if validation.column is not None and validation.column not in present:
-        validation = changed(validation, method="kfold")
+        validation = changed(validation, method="auto")
     gone: dict[str, Any] = {role: None for role in _SPLIT_ROLES if getattr(validation, role) not in present}
     inputs = tuple(name for name in project.inputs if name in present)
     return replace(
@@ -126,9 +133,10 @@ def on_columns(project: Project, table: Table) -> Project:
         table=table,
         inputs=inputs or tuple(name for name in present if name != project.target)[:1],
         pins=tuple(pin for pin in project.pins if all(name in present for name in pin.inputs)),
-        recipe=project.recipe if project.group in present else changed(project.recipe, grouping=None),
+        recipe=project.recipe if project.group in present else changed(project.recipe, by=None, grouping=None),
         weights=project.weights * all(name in present for name in weight_columns(project)),
         validation=changed(validation, **gone),
+        effect=project.effect if project.effect in present else None,
         along=project.along if project.along in present else None,
         colour_by=project.colour_by if not project.colour_by or project.colour_by in present else None,
     )
@@ -153,7 +161,7 @@ def _with_roles_renamed(project: Project, old: str, new: str) -> Project:
         written = [name for name, setting in declared(type(recipe.family)).items() if setting.holds == "formulas"]
         written += ["curve"] * (isinstance(recipe.family, Curve) and recipe.family.shape is None)
         texts = {name: with_input_renamed(getattr(recipe.family, name), inputs, old, new) for name in written}
-        return changed(recipe, family=changed(recipe.family, **texts))
+        return changed(recipe, family=changed(recipe.family, **texts), **roles(recipe, ("by",)))
 
     def roles(owner: object, names: tuple[str, ...]) -> dict[str, Any]:
         return {role: new for role in names if getattr(owner, role) == old}
@@ -166,5 +174,5 @@ def _with_roles_renamed(project: Project, old: str, new: str) -> Project:
             replace(pin, inputs=named(pin.inputs), recipe=recipe_of(pin.inputs, pin.recipe)) for pin in project.pins
         ),
         validation=changed(project.validation, **roles(project.validation, _SPLIT_ROLES)),
-        **roles(project, ("target", "along", "colour_by")),
+        **roles(project, ("target", "along", "colour_by", "effect")),
     )

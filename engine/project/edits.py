@@ -21,9 +21,9 @@ from .board import Board, Entry
 from .changes import NO_ROWS, CellEdit, Exclusion
 from .columns import with_kind
 from .forecasting import set_up_to_forecast
-from .misleading import closest_to_target, misleading_inputs
+from .misleading import closest_to_target, safe_inputs
 from .project import Pin, Project, new_project
-from .split import sealed_rows_of
+from .sealed import sealed_rows_of
 
 _FEW_INPUTS = 3
 _MOST_OFFERED_GROUPS = 12
@@ -41,7 +41,7 @@ def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = (), read
     others = others or [column for column in table.columns if column is not target]
     if not others:
         raise InputError(f"“{name}” has only one column. A fit needs two: an input x and a target y.")
-    return with_window_defaults(new_project(table, name, target.name, (_first_input(others).name,), notices, read_as))
+    return new_project(table, name, target.name, (_first_input(others).name,), notices, read_as)
 
 
 def _first_input(columns: list[Column]) -> Column:
@@ -64,9 +64,13 @@ def _counts(column: Column) -> bool:
     return len(column.values) > 2 and column.values[0] in (0, 1) and bool(np.all(np.diff(column.values[:1000]) == 1))
 
 
-def with_window_defaults(project: Project) -> Project:
-    """The window starts from the more cautious choices. The command line and lessons keep the released ones."""
-    return replace(project, rule="one-se", intervals="calibrated")
+def with_textbook_settings(project: Project) -> Project:
+    """Nothing is decided from the rows: the lowest error on shuffled folds, with classical errors and intervals."""
+    project = with_model(project, fill_gaps=False, ridge_degree=10, find_period=False)
+    validation = changed(project.validation, method="kfold")
+    return replace(
+        project, validation=validation, rule="best", intervals="classical", errors="classical", auto_family=False
+    )
 
 
 def model_settings(project: Project) -> dict[str, Any]:
@@ -86,20 +90,42 @@ def with_model(project: Project, **changes: Any) -> Project:
     complexity = project.complexity if type(recipe.family) is type(project.recipe.family) else None
     if complexity is not None and "max_complexity" in changes and "max_complexity" not in others:
         complexity = min(complexity, changes["max_complexity"])
-    return replace(project, recipe=recipe, remembered=remembered, complexity=complexity)
+    auto_family = project.auto_family and not changes.keys() & {"family", *family_settings()}
+    return replace(project, recipe=recipe, remembered=remembered, complexity=complexity, auto_family=auto_family)
 
 
 def with_family(project: Project, name: str) -> Project:
-    """Another family, started on settings that suit the inputs."""
-    project = with_model(project, family=name)
-    if not project.recipe.family.plain_least_squares:  # the groups stay, as an ordinary input
-        project = with_model(project, robust=False, grouping=None)
+    """Another family, started on settings that suit the inputs. What it refuses is set aside for the next one."""
+    project = _with_refused_set_aside(with_model(_with_set_aside_restored(project), family=name))
+    if project.recipe.family.estimates:
+        project = replace(project, goal="estimate")
     if project.recipe.family.horizon:
         return set_up_to_forecast(project)
     family = project.recipe.family.suited_to(
         [Variable.of(project.table.column(own)) for own in project.ungrouped_inputs]
     )
     return replace(project, recipe=changed(project.recipe, family=family))
+
+
+def _with_refused_set_aside(project: Project) -> Project:
+    recipe, refuses, aside = project.recipe, project.recipe.family.refuses, dict[str, str]()
+    if "groups" in refuses and project.group:
+        aside, project = {"by": project.group, "grouping": recipe.grouping or ""}, with_groups(project, None)
+    if "loss" in refuses and "loss" in recipe.options:
+        aside, project = aside | {"loss": recipe.loss}, with_model(project, loss=Recipe().loss)
+    if "scale" in refuses and recipe.scale:
+        aside, project = aside | {"scale": recipe.scale}, with_model(project, scale=None)
+    if "weights" in refuses and project.weights:
+        aside, project = aside | {"weights": project.weights}, replace(project, weights="")
+    return replace(project, set_aside=tuple(aside.items()))
+
+
+def _with_set_aside_restored(project: Project) -> Project:
+    aside = dict(project.set_aside)
+    project = with_model(project, **{name: aside[name] for name in ("loss", "scale") if name in aside})
+    if aside.get("by") in project.table.by_name.keys() - {project.target, *project.inputs[:1]}:
+        project = with_model(with_groups(project, aside["by"]), grouping=aside["grouping"])
+    return replace(project, weights=project.weights or aside.get("weights", ""), set_aside=())
 
 
 def with_candidate(project: Project, inputs: tuple[str, ...], recipe: Recipe, complexity: int) -> Project:
@@ -115,8 +141,7 @@ def for_search(project: Project) -> Project:
     others = [column for column in project.table.columns if column.name != project.target]
     if project.invented or project.inputs != (_first_input(others).name,) or project.inputs[0].casefold() == "x":
         return project
-    left_out = {*misleading_inputs(project, sealed_rows_of(project)), project.validation.column}
-    names = tuple(column.name for column in others if column.name not in left_out)
+    names = safe_inputs(project, sealed_rows_of(project))
     return with_inputs(project, names) if names and names != project.inputs else project
 
 
@@ -132,16 +157,15 @@ def with_board(project: Project, board: Board) -> Project:
 def with_validation(project: Project, **changes: Any) -> Project:
     """A new test share is a share of every row, those added by hand included."""
     validation = changed(project.validation, **changes)
-    same_share = validation.test_fraction == project.validation.test_fraction
-    return replace(
-        project, validation=validation, dealt_rows=project.dealt_rows if same_share else project.table.row_count
-    )
+    if validation.test_fraction == project.validation.test_fraction:
+        return replace(project, validation=validation)
+    return replace(project, validation=validation, dealt_rows=project.table.row_count, test_rows=None)
 
 
 def reshuffled(project: Project, seed: int | None = None) -> Project:
     """Deal every row again, those added by hand included."""
     seed = (project.validation.seed + 1) % (MAX_SEED + 1) if seed is None else seed
-    return replace(with_validation(project, seed=seed), dealt_rows=project.table.row_count)
+    return replace(with_validation(project, seed=seed), dealt_rows=project.table.row_count, test_rows=None)
 
 
 def with_target(project: Project, name: str) -> Project:
@@ -151,26 +175,31 @@ def with_target(project: Project, name: str) -> Project:
     if project.group and name in project.inputs:
         project = with_groups(project, None)
     inputs = tuple(other for other in project.inputs if other != name) or (project.target,)
-    return replace(project, target=name, inputs=inputs, pins=(), complexity=None)
+    project = replace(project, target=name, inputs=inputs, pins=())
+    return _with_effect_kept(project) if project.effect else replace(project, complexity=None)
 
 
 def with_inputs(project: Project, names: Iterable[str]) -> Project:
-    """Gaps are filled from the second input on. A row that lacks its only input has nothing to be predicted from."""
+    """A complexity that the user chose stays chosen."""
     inputs = tuple(names)
     if group := project.group:
         others, ungrouped = [name for name in inputs if name != group], with_groups(project, None)
         return (
-            with_groups(with_inputs(ungrouped, others), group, project.recipe.grouping)
+            replace(with_groups(with_inputs(ungrouped, others), group, project.recipe.grouping), goal=project.goal)
             if others and group in inputs
             else with_inputs(ungrouped, inputs)
         )
-    if (len(inputs) > 1) != (len(project.inputs) > 1):
-        project = with_model(project, fill_gaps=len(inputs) > 1)
     if inputs == (project.target,) and project.inputs and project.table.column(project.inputs[0]).kind == "number":
         return replace(with_target(project, project.inputs[0]), inputs=inputs)
     if len(inputs) - len(project.inputs) > _FEW_INPUTS:  # ticked all at once, so the first is no choice of the user's
         project = replace(project, along=project.along or closest_to_target(project, inputs, sealed_rows_of(project)))
-    return replace(project, inputs=inputs, complexity=None)
+    return _with_effect_kept(replace(project, inputs=inputs))
+
+
+def _with_effect_kept(project: Project) -> Project:
+    """The question stays one of an effect, of the first input if its own has gone."""
+    is_lost = project.effect is not None and project.effect not in project.inputs
+    return replace(project, effect=next(iter(project.inputs), None)) if is_lost else project
 
 
 def group_columns(project: Project) -> list[str]:
@@ -192,13 +221,13 @@ def with_groups(project: Project, name: str | None, grouping: Grouping | None = 
     """Fit by the levels of this column, which becomes a category and the last input. None fits all rows as one."""
     inputs = tuple(other for other in project.ungrouped_inputs if other != name)
     if name is None:
-        return replace(with_model(project, grouping=None), inputs=inputs)
+        return replace(with_model(project, by=None, grouping=None), inputs=inputs)
     if name == project.target or not inputs:
         raise InputError(f"“{name}” cannot name the groups while it is x or y. Choose another column.")
     if (column := project.table.column(name)).kind != "category":
         project = with_kind(project, column.as_category())
-    grouped = with_model(project, grouping=grouping or project.recipe.grouping or "separate")
-    return replace(grouped, inputs=(*inputs, name), along=None, colour_by=name)
+    grouped = with_model(project, by=name, grouping=grouping or project.recipe.grouping or "separate")
+    return replace(grouped, inputs=(*inputs, name), along=None, colour_by=name, goal="estimate")
 
 
 def with_role(project: Project, name: str, role: str) -> Project:
@@ -215,8 +244,10 @@ def with_role(project: Project, name: str, role: str) -> Project:
     return with_inputs(project, dict.fromkeys([*project.inputs, name]) if role else others)
 
 
-def with_pin(project: Project, complexity: int) -> Project:
-    pin = Pin(project.inputs, project.recipe.up_to(complexity), complexity)
+def with_pin(project: Project, complexity: int, fitted: Recipe | None = None) -> Project:
+    """`fitted` is the recipe with its defaults filled in, where that differs."""
+    recipe = changed(fitted or project.recipe, fill_gaps=project.fills_gaps)
+    pin = Pin(project.inputs, recipe.up_to(complexity), complexity)
     return project if pin in project.pins else replace(project, pins=(*project.pins, pin))
 
 

@@ -17,7 +17,7 @@ from .project import Project
 
 
 def set_up_to_forecast(project: Project) -> Project:
-    """For someone who has just chosen the family. The one-SE rule would mostly draw a flat line, so it gives way."""
+    """For someone who has just chosen the family."""
     columns = [project.table.column(name) for name in project.inputs]
     inputs = tuple(column.name for column in columns if column.kind == "date")[:1] or project.inputs[:1]
     family = project.recipe.family
@@ -31,9 +31,8 @@ def set_up_to_forecast(project: Project) -> Project:
     return replace(
         project,
         inputs=inputs,
-        recipe=changed(project.recipe, family=family, scale=None, fill_gaps=False),
+        recipe=changed(project.recipe, family=family, scale=None),
         validation=changed(project.validation, method="time", time_column=None, folds=None),
-        rule="best",
     )
 
 

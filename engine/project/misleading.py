@@ -1,6 +1,5 @@
 """A first look at columns as inputs. A row number, an ID or a near copy of y would mislead."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -8,23 +7,20 @@ from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import batches, pulse
+from ..base.wording import listed
 from ..data.computed import computed_from, reads
 from ..data.table import Column
+from .column_names import ID_NAME, MEASURE_NAME, names_a_unit
+from .defaults.clusters import is_label
 from .project import Project
+from .weights import weight_columns
 
 _ROWS_READ = 400  # spread over the table
 _MOST_COMPARED = 500
 _FEWEST_ROWS = 10
 _FEWEST_RANKED = 30  # with fewer, an honest input can put the rows in y's order by chance
 _COPY_CORRELATION, _COPY_RANK_CORRELATION = 0.995, 0.999
-_ID_NAME = re.compile(
-    r"(?:.*[\W_]|[pu]|uu)?(?:id|identifier)|.*(?-i:[a-z]I[dD])|id[\W_].*"
-    r"|(?:row|obs|record|serial|case)[\W_]?(?:names?|n|no|num|number)?|index|no\.?|#",
-    re.IGNORECASE,
-)
-_MEASURE_NAME = re.compile(
-    r"[xt]|.*(?:time|year|month|week|day|hour|min|sec|period|quarter|age|dose|step|trial|cycle).*", re.IGNORECASE
-)
+_MOST_SUMMED, _MOST_PARTS = 40, 6  # columns that are searched for a sum, and terms in one
 
 
 class Flag(Struct, frozen=True):
@@ -44,12 +40,57 @@ def misleading_inputs(project: Project, sealed: Ints, names: Iterable[str] | Non
         for some in batches(len(columns), len(rows)):
             pulse()
             flags.update(_by_values(project, columns[some], rows))
+        flags = _parts_of_target(project, columns, rows) | flags
     for name in computed_from(table, target):
         flags[name] = Flag("uses y", f"“{name}” is computed from y, so it cannot be an input. Change its formula.")
     sources = [name for name in reads(table, target) if not table.column(name).formula]
-    for name in sources * (len(sources) == 1):
-        flags[name] = Flag("source of y", f"y is computed from “{name}” alone, so it gives y away. Leave it out.")
+    derived = computed_from(table, sources[0]) if len(sources) == 1 else ()
+    for name in (*reads(table, target), *derived):
+        flags.setdefault(name, _source_flag(name))
     return {column.name: flags[column.name] for column in columns if column.name in flags}
+
+
+def safe_inputs(project: Project, sealed: Ints) -> tuple[str, ...]:
+    """Every column that may be made an input for the user: it has no other role, and would not mislead.
+
+    A copy of y stays if it is all there is, since then it is the question.
+    """
+    roles = {project.target, project.validation.column, project.group, *weight_columns(project)}
+    names = [name for name in project.table.by_name if name not in roles]
+    flags, rows = misleading_inputs(project, sealed), _rows_to_read(project, sealed, project.table.row_count)
+    labels = {name for name in names if names_a_unit(name) and _labels_units(project.table.column(name), rows)}
+    safe = tuple(name for name in names if name not in flags and name not in labels)
+    return safe or tuple(name for name in names if name in flags and flags[name].label in ("copy of y", "part of y"))
+
+
+def _labels_units(column: Column, rows: Ints) -> bool:
+    """Subjects, but not the three sites that every new row will also come from."""
+    return len(np.unique(column.values[rows])) >= _FEWEST_ROWS and is_label(column, rows)
+
+
+def _source_flag(name: str) -> Flag:
+    return Flag("source of y", f"y is computed from “{name}”, so it gives y away. Leave it out.")
+
+
+def _parts_of_target(project: Project, columns: list[Column], rows: Ints) -> dict[str, Flag]:
+    """Columns of the file whose sum, difference, product or ratio is y, to within its rounding."""
+    numbers = [column for column in columns if column.kind == "number" and not column.formula][:_MOST_SUMMED]
+    values = np.array([each.values[rows] for each in (project.table.column(project.target), *numbers)])
+    for is_product in (False, True) if len(numbers) > 1 else ():
+        usable = np.flatnonzero((values > 0).all(axis=1) if is_product else np.isfinite(values).all(axis=1))
+        if 0 not in usable or not 2 < len(usable) < len(rows) / 2:
+            continue
+        y, *x = np.log(values[usable]) if is_product else values[usable]
+        centred, y = np.transpose(x) - np.mean(x, axis=1), y - y.mean()
+        powers = np.linalg.lstsq(centred, y)[0]
+        whole = np.rint(powers)
+        parts = np.flatnonzero(whole)
+        is_plain = 2 <= len(parts) <= _MOST_PARTS and np.abs(whole).max() <= 1 + is_product
+        if is_plain and np.std(y - centred @ whole) < 1e-3 * y.std():
+            names = [numbers[usable[at + 1] - 1].name for at in parts]
+            cause = f"“{project.target}” is worked out from {listed([f'“{name}”' for name in names])}."
+            return dict.fromkeys(names, Flag("part of y", f"{cause} Leave them out, unless they are known before it."))
+    return {}
 
 
 def closest_to_target(project: Project, names: Iterable[str], sealed: Ints) -> str | None:
@@ -62,10 +103,10 @@ def closest_to_target(project: Project, names: Iterable[str], sealed: Ints) -> s
     return numbers[int(np.nan_to_num(np.abs(found)).argmax())].name
 
 
-def _rows_to_read(project: Project, sealed: Ints) -> Ints:
+def _rows_to_read(project: Project, sealed: Ints, most: int = _ROWS_READ) -> Ints:
     count = project.table.row_count
     rows = project.deleted.union(project.changes.added).union(sealed[sealed < count]).others(count)
-    return rows[:: -(-len(rows) // _ROWS_READ) or 1]
+    return rows[:: -(-len(rows) // most) or 1]
 
 
 def _by_values(project: Project, columns: list[Column], rows: Ints) -> Iterator[tuple[str, Flag]]:
@@ -78,8 +119,8 @@ def _by_values(project: Project, columns: list[Column], rows: Ints) -> Iterator[
     strengths = np.abs(_correlations(x, y))
     for column, values, is_count, strength in zip(columns, x, counts_rows, strengths, strict=True):
         name, is_number = column.name, column.kind == "number"
-        named_id = is_number and _ID_NAME.fullmatch(name)
-        if is_number and is_count and (named_id or (has_choice and not _MEASURE_NAME.fullmatch(name))):
+        named_id = is_number and ID_NAME.fullmatch(name)
+        if is_number and is_count and (named_id or (has_choice and not MEASURE_NAME.fullmatch(name))):
             cause = f"“{name}” only numbers the rows, so a model would learn how the file was sorted."
             yield name, Flag("row number", f"{cause} Leave it out, unless that order means something.")
         elif (named_id and np.all(np.nan_to_num(values) % 1 == 0)) or _names_each_row(column, values):

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from ..base.arrays import Floats
 from ..base.problems import Notice
 from ..base.settings import Setting
 from ..data.read_as import NOT_READ, ReadAs
@@ -20,20 +21,39 @@ from .board import Board
 from .changes import NO_ROWS, Changes
 from .figure_style import FigureStyle
 
-Rule = Literal["best", "one-se"]
-Intervals = Literal["classical", "calibrated"]
+Goal = Literal["predict", "estimate"]
+Rule = Literal["auto", "best", "one-se"]
+Intervals = Literal["auto", "classical", "calibrated"]
+Errors = Literal["auto", "classical", "unequal", "clustered", "serial"]
 Metric = Literal["mse", "rmse", "sse"]
 
+_GOAL = Setting(
+    "Goal",
+    "To predict, some rows are sealed for a final test. To estimate, every row is fitted and no term is dropped.",
+    choices={"predict": "Predict", "estimate": "Estimate"},
+)
 _RULE = Setting(
     "Rule for choosing",
-    "Best has the lowest validation error. One-SE is the simplest model within one standard error of it.",
-    choices={"best": "Best", "one-se": "One-SE"},
+    "Auto takes the simplest model that the best does not clearly beat. Best has the lowest validation error. "
+    "One-SE is the simplest model within one standard error of it.",
+    choices={"auto": "Simplest unbeaten", "best": "Best", "one-se": "One-SE"},
+)
+_ERRORS = Setting(
+    "Standard errors",
+    "Auto gives the classical ones, unless the residuals show groups, a drift in time or uneven scatter.",
+    choices={
+        "auto": "Auto",
+        "classical": "Classical",
+        "unequal": "Unequal scatter",
+        "clustered": "Clustered",
+        "serial": "Serial",
+    },
 )
 _INTERVALS = Setting(
     "Intervals",
     "Calibrated intervals are as wide as the held-out misses near each prediction. "
     "Classical ones assume that the model is right, and its noise normal and even.",
-    choices={"calibrated": "Calibrated", "classical": "Classical"},
+    choices={"auto": "Auto", "calibrated": "Calibrated", "classical": "Classical"},
 )
 _BELOW_ZERO = Setting(
     "Allow below zero", "Where y has never been negative, a calibrated interval stops at zero, unless you allow more."
@@ -64,6 +84,13 @@ class Pin(Struct, frozen=True):
     complexity: int
 
 
+class Decided(Struct, frozen=True, eq=False):
+    """What the defaults made of the rows."""
+
+    codes: frozenset[str] = frozenset()  # what they chose: "folds", "shape", or a family's "settings"
+    fitted_y: Floats | None = None  # of each row of the table, for weights that follow y
+
+
 class Project(Struct, frozen=True):
     """Rows keep their index for good: deleting or excluding one only marks it.
 
@@ -86,9 +113,9 @@ class Project(Struct, frozen=True):
     validation: Validation = field(default_factory=Validation)
     pins: tuple[Pin, ...] = ()
     complexity: int | None = None  # None follows the rule
-    rule: Annotated[Rule, _RULE] = "best"
+    rule: Annotated[Rule, _RULE] = "auto"
     board: Board | None = None
-    intervals: Annotated[Intervals, _INTERVALS] = "classical"
+    intervals: Annotated[Intervals, _INTERVALS] = "auto"
     below_zero: Annotated[bool, _BELOW_ZERO] = False
     weights: Annotated[str, _WEIGHTS] = ""
     readings: tuple[float, ...] = ()  # values of y whose x is wanted
@@ -98,19 +125,37 @@ class Project(Struct, frozen=True):
     log_x: bool = False  # of the fit plot's axes only: the model is the same
     log_y: bool = False
     figures: tuple[FigureStyle, ...] = ()  # of the plots that were styled for export, the latest last
+    goal: Annotated[Goal, _GOAL] = "predict"
+    effect: str | None = None  # the input whose effect is the question
+    errors: Annotated[Errors, _ERRORS] = "auto"
+    auto_family: bool = True  # the user has chosen no family, so a named shape may stand in for the polynomial
+    set_aside: tuple[tuple[str, str], ...] = ()  # settings that this family refuses, kept for the next
+    test_rows: RowSet | None = None  # in place of the seed's, once another file has taken the table's place
+    refitted: bool = False  # in a file: the model had been assessed, then fitted to every row
+    title: str = ""  # of this analysis, if the user gave one
+    other_tabs: tuple["Project", ...] = ()
+    tab: int = 0  # this one's place among them
+    decided: Decided | None = None  # only on the project that an analysis holds; never saved
 
     @property
     def plotted_input(self) -> str:
-        return self.along if self.along is not None and self.along in self.inputs else self.inputs[0]
+        return self.along if self.along is not None and self.along in self.inputs else self.ungrouped_inputs[0]
 
     @property
     def group(self) -> str | None:
         """The category that the model is fitted by."""
-        return self.inputs[-1] if self.recipe.grouping and len(self.inputs) > 1 else None
+        return self.recipe.by if self.recipe.by in self.inputs and len(self.inputs) > 1 else None
 
     @property
     def ungrouped_inputs(self) -> tuple[str, ...]:
-        return self.inputs[:-1] if self.group else self.inputs
+        return tuple(name for name in self.inputs if name != group) if (group := self.group) else self.inputs
+
+    @property
+    def fills_gaps(self) -> bool:
+        """An estimate from filled-in values is biased, and a row that lacks its only input has nothing to go on."""
+        if self.recipe.fill_gaps is not None:
+            return self.recipe.fill_gaps
+        return self.goal == "predict" and len(self.ungrouped_inputs) > 1 and not self.recipe.family.horizon
 
     @property
     def invented(self) -> bool:

@@ -1,4 +1,4 @@
-"""The split that a project's settings ask for."""
+"""The split that a project's settings ask for. The defaults have replaced the method "auto" by now."""
 
 from typing import Any
 
@@ -13,14 +13,16 @@ from ..base.settings import check
 from ..data.sample import Sample
 from ..validation.folds import Folds, Split, fold_count, share_of
 from ..validation.grouped import grouped_folds, random_test_groups, row_keys
-from ..validation.settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST, Validation
+from ..validation.settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST
 from ..validation.shuffled import given_folds, holdout_folds, random_test_rows, steady_folds
 from ..validation.timed import forward_folds, latest_rows
-from .changes import NO_ROWS
 from .forecasting import forecast_folds
 from .project import Project
-from .usable import UsableRows, usable_rows
+from .series import time_column
+from .usable import UsableRows
 from .weights import Weighting
+
+_KEPT_TOGETHER = ("group", "duplicates", "replicates")
 
 
 def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None) -> Split:
@@ -31,7 +33,7 @@ def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None)
         remedy = "Choose the column that says which rows belong together."
         raise InputError(f"A grouped split needs a group column. {remedy}", "validation")
     dealt = _dealt(project, usable)
-    keys = _keys(project)
+    keys = split_keys(project)
     is_test = _test_rows(project, dealt, keys)
     pulse()
     training = usable.used & ~is_test
@@ -47,8 +49,8 @@ def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None)
         held = share_of(settings.validation_fraction, usable.used_count)
         folds = holdout_folds(dealt & ~is_test, training, held, seed)
     elif settings.method == "time":
-        folds = forward_folds(keys[training], settings.folds)
-    elif settings.method != "kfold":
+        folds = forward_folds(keys[training], settings.folds, settings.warm_up)
+    elif settings.method in _KEPT_TOGETHER:
         folds = grouped_folds(keys[training], settings.folds, seed)
     elif settings.fold_column is not None:
         folds = given_folds(keys[training])
@@ -66,44 +68,52 @@ def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None)
 def sample_of(project: Project, rows: Ints, inputs: tuple[str, ...] | None = None) -> Sample:
     """These rows of the table, with the groups or times that any validation inside them must respect."""
     sample, method = weighted_sample(project, rows, inputs), project.validation.method
-    if method in ("group", "duplicates"):
-        return replace(sample, groups=_keys(project)[rows])
-    return replace(sample, times=_keys(project)[rows]) if method == "time" else sample
+    if method in _KEPT_TOGETHER:
+        return replace(sample, groups=split_keys(project)[rows])
+    return replace(sample, times=split_keys(project)[rows]) if method == "time" else sample
 
 
 def weighted_sample(project: Project, rows: Ints, inputs: tuple[str, ...] | None = None) -> Sample:
     sample = Sample.of_table(project.table, inputs or project.inputs, project.target, rows)
-    return replace(sample, weights=weighting.of_rows(rows)) if (weighting := Weighting.of(project)) else sample
+    if (weighting := Weighting.of(project)) is None:
+        return sample
+    fitted = project.decided.fitted_y if project.decided else None
+    return replace(sample, weights=weighting.of_rows(rows, None if fitted is None else fitted[rows]))
 
 
-def sealed_rows_of(project: Project) -> Ints:
-    """The rows to hide, even where no folds or model can be made."""
-    try:
-        # Neither the filter nor an exclusion moves a test row, even where it leaves no rows to fit.
-        usable, keys = usable_rows(replace(project, filter="", excluded=NO_ROWS, deleted=NO_ROWS)), _keys(project)
-    except InputError:  # the shuffled test rows do not depend on the columns
-        share = _share(project.validation, project.dealt_rows)
-        return np.flatnonzero(random_test_rows(project.dealt_rows, project.dealt_rows, share, project.validation.seed))
-    is_test = _test_rows(project, _dealt(project, usable), keys)
-    return np.flatnonzero(is_test | _incomplete_fellows(project, usable, keys, is_test))
+def test_mask(project: Project, usable: UsableRows) -> Bools:
+    return _test_rows(project, _dealt(project, usable), split_keys(project))
+
+
+def sealed_mask(project: Project, usable: UsableRows) -> Bools:
+    is_test = test_mask(project, usable)
+    return is_test | _incomplete_fellows(project, usable, split_keys(project), is_test)
 
 
 def share_for_testing(project: Project, usable: UsableRows) -> float:
-    return _share(project.validation, int(np.count_nonzero(_dealt(project, usable))))
+    return test_share(project, int(np.count_nonzero(_dealt(project, usable))))
 
 
-def _share(settings: Validation, rows: int) -> float:
-    if settings.test_fraction is not None:
-        return settings.test_fraction
-    return DEFAULT_TEST_FRACTION if rows >= MIN_ROWS_FOR_TEST else 0.0
+def test_share(project: Project, rows: int) -> float:
+    if project.validation.test_fraction is not None:
+        return project.validation.test_fraction
+    return DEFAULT_TEST_FRACTION if rows >= MIN_ROWS_FOR_TEST and project.goal == "predict" else 0.0
 
 
 def _test_rows(project: Project, dealt: Bools, keys: NDArray[Any]) -> Bools:
-    settings = project.validation
-    fraction = _share(settings, int(np.count_nonzero(dealt)))
-    if settings.method == "time":
+    settings, method = project.validation, project.validation.method
+    fraction = test_share(project, int(np.count_nonzero(dealt)))
+    # A whole dose would be too much to lose, and a new row is likelier to be at a dose that was run.
+    together = method in _KEPT_TOGETHER and (method != "replicates" or len(project.ungrouped_inputs) > 1)
+    if fraction and project.test_rows:
+        carried = np.zeros(len(keys), bool)
+        carried[project.test_rows.array] = True
+        if method == "time":
+            return np.asarray(keys >= np.nanmin(keys[carried], initial=np.inf))
+        return np.isin(keys, keys[carried]) if together else carried
+    if method == "time":
         return latest_rows(keys, dealt, fraction)
-    if settings.method in ("group", "duplicates"):
+    if together:
         return random_test_groups(keys, dealt, project.dealt_rows, fraction, settings.seed)
     return random_test_rows(project.dealt_rows, len(dealt), fraction, settings.seed)
 
@@ -123,13 +133,25 @@ def _dealt(project: Project, usable: UsableRows) -> Bools:
     return dealt
 
 
-def _keys(project: Project) -> NDArray[Any]:
+def split_keys(project: Project) -> NDArray[Any]:
     """The time, group or fold of each table row; unused by the purely random methods."""
     settings, table = project.validation, project.table
     if settings.method == "duplicates":
         return row_keys(table.column(name).values for name in (project.target, *project.inputs))
-    column = table.column(project.inputs[0] if settings.column is None else settings.column)
+    if settings.method == "replicates":
+        return _replicate_keys(project)
+    column = time_column(project) if settings.method == "time" else table.column(settings.column or project.inputs[0])
     if settings.method == "time" and column.kind == "category":
         cause = f"“{column.name}” holds text, which has no order in time."
         raise InputError(f"{cause} Choose a date or number column as the time column.", "validation")
     return column.values
+
+
+def _replicate_keys(project: Project) -> NDArray[Any]:
+    """Rows with identical inputs. At each end of a single x they stay apart, so that no fold has to extrapolate."""
+    columns = [project.table.column(name).values for name in project.ungrouped_inputs]
+    if len(columns) > 1:
+        return row_keys(columns)
+    x = columns[0]
+    at_an_end = (x == np.fmin.reduce(x)) | (x == np.fmax.reduce(x))
+    return row_keys([x, np.where(at_an_end, np.arange(len(x)), -1.0)])

@@ -17,8 +17,8 @@ def method_name(project: Project, split: Split) -> str:
         return f"{count:,} folds grouped by “{settings.group_column}”"
     if split.folds.is_leave_one_out:
         return "leave-one-out"
-    if settings.method == "duplicates":
-        return f"{count} folds that keep duplicates together"
+    if settings.method in ("duplicates", "replicates"):
+        return f"{count} folds that keep {settings.method} together"
     return f"{count} shuffled folds" if settings.fold_column is None else f"{count} folds from “{settings.fold_column}”"
 
 

@@ -10,6 +10,7 @@ from ..base.wording import counted, listed
 from ..data.computed import computed_from
 from ..data.formulas.rows import rows_meeting
 from .project import Project
+from .series import time_column
 from .weights import weight_columns
 
 
@@ -58,12 +59,13 @@ def usable_rows(project: Project) -> UsableRows:
 def _required_columns(project: Project) -> list[str]:
     """Those in which a row must have a value. Pinned models are compared on the same rows, so their inputs count."""
     names, validation = [project.target], project.validation
-    for inputs, recipe in [(project.inputs, project.recipe), *((pin.inputs, pin.recipe) for pin in project.pins)]:
+    models = [(project.inputs, project.fills_gaps), *((pin.inputs, bool(pin.recipe.fill_gaps)) for pin in project.pins)]
+    for inputs, fills_gaps in models:
         for name in inputs:
             project.table.column(name)  # refuses a name that the table lacks
-        names += () if recipe.fill_gaps else inputs
+        names += () if fills_gaps else inputs
     if validation.column is not None or validation.method == "time":
-        names.append(validation.column or project.inputs[0])
+        names.append(validation.column or time_column(project).name)
     return list(dict.fromkeys([*names, *filter(None, [project.group]), *weight_columns(project)]))
 
 

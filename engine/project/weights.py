@@ -39,8 +39,27 @@ class Weighting(Struct, frozen=True, eq=False):
         sources = tuple(aliases.get(name, name) for name in names)
         return cls(project.weights, Table(tuple(map(table.column, names))), sources, project.inputs, project.target)
 
-    def of_rows(self, rows: Ints) -> Floats:
-        weights = computed_column("", self.formula, self.table.take(rows)).values
+    @property
+    def reads_y(self) -> bool:
+        return self.target in self.sources
+
+    def of_rows(self, rows: Ints, fitted: Floats | None = None) -> Floats:
+        """The `fitted` values of these rows stand in for y, wherever they give a weight."""
+        table = self.table.take(rows)
+        weights = computed_column("", self.formula, table).values
+        if fitted is not None and self.reads_y:
+            y = table.columns[self.sources.index(self.target)]
+            # A fit that passes near zero would hand one row all the weight.
+            floor = np.abs(y.values[y.values != 0]).min(initial=np.inf) / 2
+            fitted = (
+                np.maximum(fitted, floor) if y.values.min() >= 0 else np.copysign(np.fmax(abs(fitted), floor), fitted)
+            )
+            columns = (
+                replace(own, values=fitted) if name == self.target else own
+                for own, name in zip(table.columns, self.sources, strict=True)
+            )
+            following = computed_column("", self.formula, Table(tuple(columns))).values
+            weights = np.where(following > 0, following, weights)
         if len(failing := rows[~((weights > 1 / _WIDEST) & (weights < _WIDEST))]):
             cause = f"The weight {self.formula} is not a positive number in {numbered_rows(failing)}."
             raise InputError(f"{cause} Change the formula, or filter those rows out.", "model")
@@ -82,7 +101,7 @@ def weights_with_names(project: Project, names: Mapping[str, str]) -> str:
 
 
 def _with_aliases(project: Project) -> tuple[dict[str, str], Table]:
-    table, roles = project.table, dict(zip("yx", (project.target, *project.inputs), strict=False))
+    table, roles = project.table, dict(zip("yx", (project.target, *project.ungrouped_inputs), strict=False))
     aliases = {alias: name for alias, name in roles.items() if table.find(alias) is None}
     added = (replace(table.column(name), name=alias) for alias, name in aliases.items())
     return aliases, Table((*table.columns, *added))

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
-from ..base.progress import Progress, pulsing, unreported
+from ..base.progress import Progress, pulse, pulsing, unreported
 from ..data.sample import Sample
 from ..models.fit import Fit
 from ..models.recipe import Recipe
@@ -110,15 +110,43 @@ class Evaluation:
                     residuals[rows] = errors[complexity - first]
         return residuals
 
+    def held_out_losses(self) -> tuple[Ints, Floats]:
+        """The scored rows, and every candidate's weighted loss on each: by the recipe's loss, on its scale for y."""
+        sample, rows = self.sample, np.flatnonzero(self.folds.labels >= 0)
+        predicted = np.full((len(self.axis), len(sample)), np.nan)
+        with np.errstate(all="ignore"):
+            for some, errors, first in self._refits.misses(lambda _: pulse()):
+                predicted[first : first + len(errors), some] = sample.y[some] - errors
+            predicted[np.isnan(self.sweep.cv_mse)] = np.nan
+            fitted, y = self._refits.fits(None).unrestored(predicted[:, rows], sample.y[rows]), self.prepared.y[rows]
+            return rows, self.recipe.objective.losses(y, fitted, sample.row_weights[rows])
+
+    @cached_property
+    def cv_loss(self) -> Floats:
+        """Each candidate's mean held-out loss. For least squares it is the MSE."""
+        if not self.recipe.objective.reweights:
+            return self.sweep.cv_mse
+        rows, losses = self.held_out_losses()
+        return np.asarray(losses.sum(axis=1) / self.sample.row_weights[rows].sum())
+
+    @property
+    def fold_errors(self) -> Floats:
+        """(folds, candidates): each MSE. Leave-one-out and hold-out have one row."""
+        return self._fold_mse
+
     def _validation_errors(self, progress: Progress) -> tuple[Floats, Floats, Floats]:
         """The MSE, its standard error, and the SSE."""
         sample, folds = self.sample, self.folds
         weights = folds.sizes if sample.weights is None else np.bincount(folds.labels + 1, sample.weights)[1:]
-        if 1 < folds.count < len(sample):  # the plain mean of the fold MSEs
+        if 1 < folds.count < len(sample):
             fold_sse = self._refits.fold_sse(progress)
             self._fold_mse = fold_sse / weights[:, None]
-            mean = self._fold_mse.mean(axis=0)
-            spread = np.hypot.reduce(self._fold_mse - mean, axis=0) / np.sqrt(folds.count * (folds.count - 1))
+            # Unweighted folds count alike, as in the textbook. Weighted ones pool to Σwr² / Σw, or a fold that holds
+            # only light rows would count for as much as all the heavy ones.
+            shares = np.ones((folds.count, 1)) if sample.weights is None else (weights / weights.mean())[:, None]
+            mean = (shares * self._fold_mse).mean(axis=0)
+            deviations = shares * (self._fold_mse - mean)
+            spread = np.hypot.reduce(deviations, axis=0) / np.sqrt(folds.count * (folds.count - 1))
             return mean, np.where(spread < 1e-12 * mean, 0, spread), fold_sse.sum(axis=0)
         tally = Tally(len(self.axis))  # leave-one-out and hold-out take their standard error from single rows
         for rows, errors, first in self._refits.misses(progress):

@@ -15,10 +15,14 @@ def latest_rows(times: Floats, dealt: Bools, fraction: float) -> Bools:
     return times >= known[-count] if count else np.zeros(len(times), bool)
 
 
-def forward_folds(times: Floats, asked: int | None) -> Folds:
-    """k + 1 consecutive blocks; fold i fits blocks 0..i and scores block i + 1."""
+def forward_folds(times: Floats, asked: int | None, warm_up: float = 0.0) -> Folds:
+    """k + 1 consecutive blocks; fold i fits blocks 0..i and scores block i + 1. Block 0 is `warm_up` of the rows."""
     ordered = np.sort(times)
     pulse()
+    if warm_up:
+        later = np.unique(ordered[ordered > ordered[min(share_of(warm_up, len(ordered)), len(ordered)) - 1]])
+        starts = _block_starts(later, fold_count(asked, len(later), "time step"))
+        return Folds((np.searchsorted(starts, times, side="right") - 1).astype(np.int16), len(starts), forward=True)
     distinct = ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])]
     count = fold_count(asked, len(distinct) - 1, "time step")
     starts = _block_starts(ordered, count + 1)

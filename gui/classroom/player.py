@@ -374,9 +374,9 @@ class Player(QObject):
     def _went_back(self, problem: InputError) -> bool:
         """A lesson offers none of the remedies that a problem names, so it goes back to what could be fitted."""
         document, cause = self.document, opening_sentence(str(problem))
-        if document.analysis and document.analysis.project != document.project:
+        if document.analysis and document.analysis.asked != document.project:
             self._setting, self._declined = True, f"That change is not possible here. {cause}"
-            document.amend(document.analysis.project)
+            document.amend(document.analysis.asked)
             self._setting = False
             self._note_place()
         elif document.analysis is None and self.step.data in self._latest:

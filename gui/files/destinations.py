@@ -13,6 +13,8 @@ from ..state.document import Document
 
 _KINDS = {
     ".html": "Web page",
+    ".docx": "Word document",
+    ".xlsx": "Excel workbook",
     ".csv": "CSV table",
     ".py": "Python script",
     ".png": "PNG image",

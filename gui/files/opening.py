@@ -15,7 +15,6 @@ from engine.io.read.options import AUTOMATIC
 from engine.io.read.outcome import Reading, SheetError
 from engine.io.read.reading import read_table, read_text
 from engine.io.save.project_file import SUFFIX
-from engine.project.edits import with_window_defaults
 from engine.project.project import Project
 
 from ..state.document import Document
@@ -73,7 +72,7 @@ class Opener(QObject):
         if self._runner.busy:
             self.refused.emit(BUSY, None)
         else:
-            self._replace(Arrival(project := with_window_defaults(make())), None, project, example=True)
+            self._replace(Arrival(project := make()), None, project, example=True)
 
     def recover(self, path: Path, then: Callable[[], object]) -> None:
         self._submit(partial(kept_project, path), lambda arrival: self._replace(arrival, None, None, then=then))

@@ -42,7 +42,7 @@ class Recovery(Keeper):
 
     def _unsaved(self) -> Work:
         origin = str(self._saver.path) if self._saver.path else None, self._saver.stamp
-        work = self._document.project, self._document.looks, origin
+        work = self._document.to_save, self._document.looks, origin
         return (work, partial(self._write, *work)) if self._saver.modified else None
 
     def _write(self, project: Project, looks: Looks, origin: _Origin, path: Path, progress: Progress) -> None:

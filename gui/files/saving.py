@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
@@ -15,6 +16,8 @@ from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.data.synthetic import TRUTHS
 from engine.io.save.project_file import SUFFIX, Stamp, load_project, save_project, stamp_of
+from engine.models.curves.shapes import shape_named
+from engine.models.registry import family_settings
 from engine.project.edits import model_settings
 from engine.project.project import Project, table_digest
 
@@ -69,8 +72,9 @@ class Saver(QObject):
             return True
         if self.path:
             dealings = {(each.was_redealt(project), each.openings(project)) for each in (looks, self._looks)}
-            return project != kept or len(dealings) > 1
-        return study_key(project) != study_key(kept) or project.figures != kept.figures
+            saved = self._document.to_save if self._document.current else replace(project, refitted=kept.refitted)
+            return saved != kept or len(dealings) > 1
+        return study_key(project) != study_key(kept) or _typed(project) != _typed(kept)
 
     def confirm_replacing(self, then: Callable[[], object]) -> None:
         """As `confirm`, but an example that was only explored goes without a question."""
@@ -126,7 +130,7 @@ class Saver(QObject):
         if self._runner.busy:
             self.refused.emit(BUSY, None)
             return
-        project, known = self._document.project, self.stamp if path == self.path else None
+        project, known = self._document.to_save, self.stamp if path == self.path else None
         work = partial(_written, path, project, self._document.looks, known)
         self._runner.submit(work, partial(self._saved, path, project, then), self._refuse)
 
@@ -158,11 +162,18 @@ def _written(
     return looks, stamp_of(path)
 
 
+def _typed(project: Project) -> set[object]:
+    """Whatever the user wrote in themselves. The name of a shape is only a click."""
+    settings = model_settings(project)
+    written = {settings[name] for name, setting in family_settings().items() if setting.holds in ("formulas", "values")}
+    formula = "" if shape_named(settings["curve"]) else settings["curve"]
+    own = project.readings, project.weights, project.filter, project.title, project.other_tabs, project.figures
+    return set(filter(None, [*written, formula, *own, *(column.formula for column in project.table.computed)]))
+
+
 def _worked_on(project: Project, example: Project) -> bool:
     """Whether it holds something that a few clicks would not bring back."""
     simulated = project.source.synthetic
-    typed = model_settings(project)["features"] != model_settings(example)["features"] or (
-        simulated and simulated.truth not in TRUTHS.values()
-    )
+    typed = _typed(project) - _typed(example) or (simulated and simulated.truth not in TRUTHS.values())
     marked = project.excluded or project.deleted or project.pins
     return bool(typed or marked) or table_digest(project.table) != project.source.identity

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from engine.analysis.analysis import Analysis
 from engine.base.progress import Progress
-from engine.io.export.figures import PlotName
+from engine.sections.parts import PlotName
 
 from .chart import Chart
 from .error_chart import Errors, learning_chart, scored_learning_curve

@@ -66,9 +66,10 @@ class Errors:
     def _mark_choices(self, x: Floats, layers: list[Layer], keys: list[Key]) -> None:
         """They are named in the legend, since a label beside them would cover the curves."""
         sweep, placed = self.analysis.study.sweep, self.scale.place(self.analysis.curves.validation)
+        ring, marks = Marker("model", 16, "ring"), [("One-SE", sweep.one_se, Marker("model", 22, "frame"))]
+        is_auto = self.analysis.project.rule == "auto"
         for text, chosen, marker in (
-            ("Best", sweep.best, Marker("model", 16, "ring")),
-            ("One-SE", sweep.one_se, Marker("model", 22, "frame")),
+            [("Chosen", self.analysis.chosen, ring)] if is_auto else [("Best", sweep.best, ring), *marks]
         ):
             layers.append(Points(x[[chosen]], placed[[chosen]], marker))
             keys.append(Key(text, "model", marker.shape or ""))

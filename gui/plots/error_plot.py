@@ -62,6 +62,8 @@ class ErrorPlot(Plot):
         assert analysis is not None
         sweep = analysis.study.sweep
         choices = ", best" * (complexity == sweep.best) + ", one-SE" * (complexity == sweep.one_se)
+        if analysis.project.rule == "auto":
+            choices = ", chosen" if complexity == analysis.chosen else ""
         lines = [capitalised(analysis.study.axis.names[complexity]) + choices]
         for role, errors in Errors(analysis, self.hidden_series).series.items():
             if not np.isnan(errors[complexity]):

@@ -151,7 +151,7 @@ def _spacing(analysis: Analysis) -> float:
 
 def curve_keys(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> list[Key]:
     name = capitalised(analysis.model.name.removeprefix("the ").removeprefix("model with "))
-    name += ", robust" * analysis.project.recipe.robust + ", all rows" * analysis.refitted
+    name = ", ".join(filter(None, [name, analysis.model.loss.adjective, "all rows" if analysis.refitted else ""]))
     fold, branched = analysis.fold, cloud.by is not None and len(cloud.levels) > 1
     keys: list[tuple[object, Key]] = [
         (overlays.curve and (fold or not branched), Key(name, "model", "thin" if fold else "line")),

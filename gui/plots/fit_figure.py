@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from engine.analysis.analysis import Analysis
 from engine.analysis.checks.replicates import MOST_MEANS, replicates_of
 from engine.analysis.levels import Level, colour_column, slots_of
-from engine.analysis.result_label import ResultLabel, result_label
 from engine.data.table import titled
 from engine.project.figure_style import FigureStyle, Spread, Symbol
+from engine.sections.result_label import ResultLabel, result_label
 
 from ..widgets.theme import SHAPES
 from .axis import Axis
@@ -41,8 +41,7 @@ class FitFigure(Struct, frozen=True, eq=False, dict=True):
     @property
     def measures(self) -> bool:
         """Then validation is not the point, and the figure shows none of it."""
-        analysis = self.analysis
-        return not len(analysis.study.split.test_rows) and analysis.project.recipe.family.tag() == "curve"
+        return self.analysis.project.goal == "estimate" and not self.analysis.outlook
 
     @cached_property
     def chart(self) -> Chart:

@@ -15,11 +15,11 @@ from engine.base.arrays import Floats
 from engine.base.problems import InputError
 from engine.base.progress import Progress, pulsing
 from engine.base.wording import rounded
+from engine.data.phrases import cell_text
 from engine.project.project import Project
 
 from ..state.document import Document
 from ..state.runner import Runner
-from ..widgets.texts import cell_text
 from ..widgets.theme import Appearance
 from .chart import Chart, Layout
 from .fit_chart import CANVAS, fit_axes, fit_chart, home_spans
@@ -150,13 +150,13 @@ class FitPlot(RowPlot):
             self._asked = subject
             self._runner.submit(partial(_cloud, analysis), partial(self._received, analysis), self._refused)
         if same_points:  # the curve need not wait: at a million rows, the points are the whole cost
-            self.analysis, self.drawn_project = analysis, analysis.project
+            self.analysis, self.drawn_project = analysis, analysis.asked
             self.redraw() if self.document.probe is None and not analysis.outlook else self._reframe()
 
     def _received(self, analysis: Analysis, cloud: Cloud) -> None:
         self.cloud, self._subject, latest = cloud, subject_of(analysis), self.document.analysis
         self.analysis = latest if latest and subject_of(latest)[0] == self._subject[0] else analysis
-        self.drawn_project = self.analysis.project
+        self.drawn_project = self.analysis.asked
         self._reframe()
 
     def _refused(self, problem: InputError) -> None:

@@ -8,11 +8,11 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
 from engine.analysis.analysis import Analysis
+from engine.data.phrases import cell_text
 from engine.data.table import SECONDS_PER_DAY
 from engine.project import edits
 from engine.project.project import Project
 
-from ..widgets.texts import cell_text
 from .points import Marker, Points
 from .row_plot import ADDING, DRAG_PIXELS, RowPlot
 

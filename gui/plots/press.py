@@ -20,8 +20,9 @@ from PySide6.QtWidgets import QApplication
 from engine.analysis.analysis import Analysis
 from engine.analysis.explain.effects import Effect
 from engine.base.progress import unreported
-from engine.io.export.figures import FigureKind, PlotName
+from engine.io.export.figures import FigureKind
 from engine.project.figure_style import FigureStyle, style_for
+from engine.sections.parts import PlotName
 
 from .catalogue import CHARTS
 from .explanations import effect_chart

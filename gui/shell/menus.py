@@ -1,6 +1,7 @@
 """The menu bar: a keyboard route to everything."""
 
 import sys
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -79,8 +80,13 @@ class Menus(QObject):
         menu.setToolTipsVisible(True)
         return menu
 
+    def offer_tabs(self, actions: Sequence[QAction]) -> None:
+        self._file_menu.insertActions(self.quit, list(actions))
+        self._file_menu.insertSeparator(self.quit)
+
     def _file(self) -> QMenu:
-        menu, opener, saver = self._menu("&File"), self._opener, self._saver
+        self._file_menu = self._menu("&File")
+        menu, opener, saver = self._file_menu, self._opener, self._saver
         tip = "Type or paste your measurements into a blank sheet."
         action(menu, "&New", tip, "Ctrl+N", partial(opener.open_example, typed_project))
         action(menu, "&Open…", "Open a table or a saved project.", "Ctrl+O", opener.choose_file)

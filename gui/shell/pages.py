@@ -36,7 +36,7 @@ PAGES = {
 }
 # The view of a step that stands for each tab of Explain.
 _EXPLAINED = {
-    "coefficients": "equation",
+    "terms": "equation",
     **{key: key for key in ("actual", "residuals", "qq", "learning", "penalties")},
 }
 

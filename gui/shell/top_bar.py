@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QHBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
 from ..state.document import Document
 from ..state.runner import Runner
@@ -16,7 +16,7 @@ _REPORT_MS = 12_000
 
 class TopBar(QFrame):
     def __init__(
-        self, document: Document, menus: Menus, present: QAction, file_runner: Runner, simulator: Runner
+        self, document: Document, tabs: QWidget, menus: Menus, present: QAction, file_runner: Runner, simulator: Runner
     ) -> None:
         super().__init__()
         self._document = document
@@ -38,6 +38,7 @@ class TopBar(QFrame):
         layout.setContentsMargins(PAD, TIGHT, GAP, TIGHT)
         layout.setSpacing(GAP)
         layout.addWidget(self.title)
+        layout.addWidget(tabs)
         layout.addWidget(self.status, 100)
         layout.addStretch(1)
         for widget in (self.fitting, self.filing, simulating, self.undo_button, self.redo_button):
@@ -55,4 +56,4 @@ class TopBar(QFrame):
 
     def _retitle(self) -> None:
         project = self._document.project
-        self.title.setText(f"{project.source.name}  ▸  {project.target}")
+        self.title.setText(project.source.name if project.other_tabs else f"{project.source.name}  ▸  {project.target}")

@@ -26,6 +26,7 @@ from ..widgets.theme import Appearance, Theme
 from .menus import Menus
 from .pages import Pages
 from .rail import Rail
+from .tab_bar import AnalysisTabs
 from .top_bar import TopBar
 
 _CLOSING_MS = 50
@@ -58,10 +59,14 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self.screens)
         self.classroom = Classroom(self, self.screens, self.document, self.appearance, settings, recovery_folder)
         self.pages = Pages(self.document, self.appearance, self.opener, self.recent, self.classroom)
+        self.tabs = AnalysisTabs(self.document)
         self.menus = Menus(self, self.pages, self.classroom, self.opener, self.saver, self.recent, self.file_runner)
+        self.menus.offer_tabs(self.tabs.menu_actions)
         self.rail = Rail(self.pages, self.appearance)
         simulator = self.pages.fit.data.generator.runner
-        self.top_bar = TopBar(self.document, self.menus, self.classroom.present_action, self.file_runner, simulator)
+        self.top_bar = TopBar(
+            self.document, self.tabs, self.menus, self.classroom.present_action, self.file_runner, simulator
+        )
         row(self.rail, column(self.top_bar, self.pages, spacing=0), holder=self.workspace, spacing=0)
         self.banner = Message(self.appearance, wide=True)
         self.recovery_offer = Message(self.appearance, "accent", wide=True)
@@ -122,6 +127,7 @@ class MainWindow(QMainWindow):
             source.reported.connect(self.report)
         for refuser in (self.opener, self.recovery, self.look_keeper, *speakers):
             refuser.refused.connect(self.refuse)
+        self.tabs.refused.connect(self.refuse)
         self.document.paced.connect(self._retitle)
         self.saver.changed.connect(self._retitle)
         self.saver.changed.connect(self._protect_project)

@@ -9,16 +9,17 @@ import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, QPoint, QTimer, Signal
 
-from engine.analysis.analysis import Analysis, Request
+from engine.analysis.analysis import ANY_MODEL, Analysis, Request
 from engine.analysis.analyst import Analyst
 from engine.analysis.seal.looks import Deal, Looks
 from engine.base.arrays import Floats, Ints
 from engine.base.problems import InputError
+from engine.base.settings import changed
 from engine.base.wording import counted
 from engine.data.row_set import position_in
 from engine.project.figure_style import FigureStyle
 from engine.project.project import Project
-from engine.project.split import sealed_rows_of
+from engine.project.sealed import sealed_rows_of
 
 from .history import History
 from .runner import Runner
@@ -63,7 +64,22 @@ class Document(QObject):
     @property
     def current(self) -> Analysis | None:
         """The analysis, if it is of the project as it now stands."""
-        return self.analysis if self.analysis and self.analysis.project == self.project else None
+        return self.analysis if self.analysis and self.analysis.asked == self.project else None
+
+    @property
+    def decided(self) -> Project:
+        """The project, with any shape that was chosen for the user made their own, so that it can be edited."""
+        analysis, project = self.current, self.project
+        if analysis and analysis.project.decided and "shape" in analysis.project.decided.codes:
+            return replace(project, recipe=changed(project.recipe, family=analysis.project.recipe.family), log_x=True)
+        return project
+
+    @property
+    def to_save(self) -> Project:
+        """With whether its model has been fitted to the test rows too, so that it reopens with the same numbers."""
+        return (
+            replace(self.project, refitted=True) if (analysis := self.current) and analysis.refitted else self.project
+        )
 
     @property
     def sketching(self) -> bool:
@@ -94,10 +110,18 @@ class Document(QObject):
     def load(self, project: Project, looks: Looks | None = None, analyst: Analyst | None = None) -> None:
         """Start on other work, with an analyst that may already have its study. Earlier looks still count."""
         self.runner.cancel()
+        reveal, refit, project = (
+            ANY_MODEL if project.refitted else None,
+            project.refitted,
+            replace(project, refitted=False),
+        )
         self.history = History(project)
         self.looks = self.looks | (looks or Looks())
         self.analysis, self.problem, self._deal, self._editing = None, None, None, {}
-        self._analyst, self._request = analyst or Analyst(), Request(project, bands=self._request.bands)
+        self._analyst, self._request = (
+            analyst or Analyst(),
+            Request(project, None, reveal, None, refit, self._request.bands),
+        )
         self.select(np.empty(0, int))
         self.loaded.emit()
         self._changed()
@@ -119,6 +143,8 @@ class Document(QObject):
     def edit(self, project: Project, text: str, gesture: Hashable | None = None) -> None:
         """`text` completes "Undo ...". Edits with one `gesture` are one undo step until `end_gesture`."""
         if project != self.project:
+            if self._request.reveal == ANY_MODEL:  # it was for the model that was opened
+                self._request = replace(self._request, reveal=None, refit=False)
             self.history.push(project, text, gesture)
             self._changed()
 
@@ -159,15 +185,15 @@ class Document(QObject):
         shown = self.analysis
         if shown is None:
             self._refused(self._request, InputError("The fit was cancelled. Change any setting to fit again."))
-        elif shown.project != self.project:
-            if any(step.is_of(shown.project) for step in self.history.past):
+        elif shown.asked != self.project:
+            if any(step.is_of(shown.asked) for step in self.history.past):
                 steps = len(self.history.past)
-                while self.project != shown.project:
+                while self.project != shown.asked:
                     self.history.undo()
                 undone = counted(steps - len(self.history.past), "change")
                 self.reported.emit(f"Cancelled, and went back {undone} to the last fit. Redo goes forward again.")
             else:
-                self.history.push(shown.project, "cancel")
+                self.history.push(shown.asked, "cancel")
                 self.reported.emit("Cancelled, and went back to the last fit. Undo goes forward again.")
             self._changed()
         else:
@@ -252,6 +278,8 @@ class Document(QObject):
         # What lapsed stays off, so that coming back to a model does not reveal it again unasked.
         if analysis.assessment is None and self._request.reveal == request.reveal:
             self._request = replace(self._request, reveal=None, refit=False)
+        elif self._request.reveal == ANY_MODEL:
+            self._request = replace(self._request, reveal=analysis.fingerprint)
         if analysis.test_curve is None and self._request.peek == request.peek:
             self._request = replace(self._request, peek=None)
         if analysis.fold is None and self._request.fold == request.fold:

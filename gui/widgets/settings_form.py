@@ -81,7 +81,7 @@ class SettingsForm(QWidget):
             elif isinstance(control, FormulaEdit):
                 control.show_value(values[name] or "")
             elif isinstance(control, QCheckBox):
-                control.setChecked(values[name])
+                control.setChecked(bool(values[name]))
             elif isinstance(control, Number):
                 control.show_value((values[name] or 0) * (100 if setting.holds == "share" else 1))
             else:

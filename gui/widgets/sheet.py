@@ -1,11 +1,7 @@
 """A read-only table that formats only the cells in view, and copies as a spreadsheet would."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from itertools import chain, repeat
 
-import numpy as np
-from msgspec import Struct
 from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelectionModel,
@@ -19,45 +15,17 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from engine.data.phrases import number_text
-from engine.data.table import Column
 from engine.io.export.clipboard import Block, Copied
-from engine.io.export.csv_file import text_column
+from engine.sections.parts import Field, Grid
 
 from .controls import described
-from .texts import cell_text, tooltip
+from .texts import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _FITTED_COLUMNS = 12
 _CELL_MARGINS, _WIDEST = 6, 320
-
-
-class Field(Struct, frozen=True, eq=False, dict=True):
-    """A column as it is shown. A copy has every digit."""
-
-    column: Column
-    tip: str = ""
-    digits: int | None = None  # None shows a number as the user wrote it
-    decimals: int | None = None  # in place of significant digits, so that a column lines up
-    bars: bool = False  # draw each positive number as a bar, and not in digits
-
-    @cached_property
-    def largest(self) -> float:
-        return float(np.fmax.reduce(self.column.values, initial=0))
-
-    def shown(self, row: int) -> str:
-        value = float(self.column.values[row])
-        if self.decimals is not None and abs(value) < 1e12:
-            return f"{value:z,.{self.decimals}f}".replace("-", "−")
-        return cell_text(self.column, value) if self.digits is None else number_text(value, self.digits)
-
-
-def text_fields(rows: Sequence[Sequence[str]], tips: Sequence[str] = ()) -> list[Field]:
-    """From a header and rows that are already worded."""
-    columns = (text_column(title or " ", cells) for title, *cells in zip(*rows, strict=True))
-    return [Field(column, tip) for column, tip in zip(columns, chain(tips, repeat("")), strict=False)]
 
 
 def put_on_clipboard(tables: Copied) -> None:
@@ -178,6 +146,7 @@ class Sheet(QTableView):
         digits = {
             field.column.name: field.digits or 3 for field in fields if field.digits or field.decimals is not None
         }
+        digits |= {field.column.name: 6 for field in fields if field.shown_as and field.column.name not in digits}
         headed = rows is None or len(rows) == len(every) > 1
         return Block([field.column for field in fields], every if rows is None else rows, headed, digits)
 
@@ -203,6 +172,9 @@ class Sheet(QTableView):
         for column, field in enumerate(fields[:_FITTED_COLUMNS]):
             self.setItemDelegateForColumn(column, self._bars if field.bars else self.itemDelegate())
         self.viewport().update()
+
+    def show_grid(self, grid: Grid) -> None:
+        self.show_fields(grid.fields)
 
     def explain(self, reason: str) -> None:
         self.show_fields(())

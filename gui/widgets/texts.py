@@ -17,10 +17,3 @@ def menu_text(text: str) -> str:
 
 def column_title(column: Column) -> str:
     return column.name + {"number": "", "date": " (date)", "category": " (text)"}[column.kind]
-
-
-def cell_text(column: Column, value: float) -> str:
-    """A value for reading, not for copying: numbers lose their last digits."""
-    if column.kind == "number" and value == value:
-        return f"{value:.{12 if abs(value) >= 1000 else 6}g}"
-    return column.text(value).replace("T", " ") if column.kind == "date" else column.text(value)

@@ -30,9 +30,9 @@ SITUATIONS = {
     "a series": (("step",), "time", {"forecast": 4, "season": 4}),
     "a number and a category": (("a", "kind"), "holdout", {}),
     "several, left out": (("a", "b", "kind"), "loo", {}),
-    "robust": (("a",), "holdout", {"robust": True}),
-    "a curve for each group": (("a", "kind"), "kfold", {"grouping": "separate"}),
-    "shifted by group": (("a", "kind"), "holdout", {"grouping": "shifted"}),
+    "robust": (("a",), "holdout", {"loss": "huber"}),
+    "a curve for each group": (("a", "kind"), "kfold", {"by": "kind", "grouping": "separate"}),
+    "shifted by group": (("a", "kind"), "holdout", {"by": "kind", "grouping": "shifted"}),
     "screened": (("a", "b", "c"), "kfold", {"keep_top": 2}),
     "gaps, root y, in groups": (("a", "b", "kind"), "group", {"fill_gaps": True, "scale": "sqrt"}),
 }

@@ -8,6 +8,7 @@ from msgspec import Struct
 from engine.base.settings import Setting, Settings
 from engine.data.sample import Sample
 from engine.models.family import Axis, Family, Path
+from engine.models.predictor import Predictor
 
 SCRIPT = """
 from sklearn.base import RegressorMixin
@@ -17,13 +18,14 @@ class Nearest(RegressorMixin, BaseEstimator):
     def __init__(self, count):
         self.count = count
 
-    def fit(self, X, y):
+    def fit(self, X, y, sample_weight=None):
         self.x_, self.y_ = X.iloc[:, 0].to_numpy(), np.asarray(y)
+        self.weights_ = np.ones(len(y)) if sample_weight is None else sample_weight
         return self
 
     def predict(self, X):
         order = np.argsort(abs(X.iloc[:, :1].to_numpy() - self.x_), kind="stable")
-        return self.y_[order[:, : self.count]].mean(axis=1)
+        return np.average(self.y_[order[:, : self.count]], 1, self.weights_[order[:, : self.count]])
 
 
 def estimator(complexity):
@@ -31,7 +33,7 @@ def estimator(complexity):
 """
 
 
-class Nearest(Struct, frozen=True, eq=False):
+class Nearest(Predictor, Struct, frozen=True, eq=False):
     sample: Sample
     count: int
 

@@ -54,9 +54,15 @@ def table_of(**columns):
 
 
 def project_of(inputs=None, test_fraction=0, **columns):
-    """It predicts y, by default from every other column and with no test rows."""
+    """It predicts y in the textbook's way, by default from every other column and with no test rows."""
+    project = edits.with_textbook_settings(untouched(inputs, **columns))
+    return edits.with_validation(project, test_fraction=test_fraction)
+
+
+def untouched(inputs=None, **columns):
+    """As a user would find it, with no setting changed."""
     inputs = tuple(name for name in columns if name != "y") if inputs is None else inputs
-    return edits.with_validation(new_project(table_of(**columns), "test", "y", inputs), test_fraction=test_fraction)
+    return new_project(table_of(**columns), "test", "y", inputs)
 
 
 def curve(rows=60, seed=0, test_fraction=0):

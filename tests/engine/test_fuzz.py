@@ -14,11 +14,15 @@ from engine.analysis.checks.resampling import learning_curve, wins_over_shuffles
 from engine.analysis.checks.residuals import normal_quantiles, row_results
 from engine.analysis.inference.prediction import predict, predict_table
 from engine.base.problems import InputError
-from engine.cli.analyze_output import Outcome, as_json, as_text
+from engine.cli.analyze_json import as_json
+from engine.io.render.text import as_text
 from engine.models.curves.shapes import SHAPES
 from engine.models.registry import families
 from engine.project import edits
 from engine.project.project import Metric, Pin
+from engine.sections.answer import verdict_of
+from engine.sections.findings import Findings
+from engine.sections.registry import printed_sections
 from engine.validation.settings import Method, Validation
 from tests.engine.projects import project_of, recipe
 
@@ -108,7 +112,7 @@ def exercise(seed):
     assert study.sweep.unavailable[study.sweep.best] is None
     assert study.sweep.one_se <= study.sweep.best
     assert len(analysis.curves.validation) == len(study.axis)
-    assert "nan" not in analysis.verdict.text
+    assert "nan" not in verdict_of(analysis).text
     assert set(project.inputs) <= set(analysis.typical_row())
     grid = analysis.profile.inputs(np.array([analysis.profile.low, 0, analysis.profile.high, -1e300, 1e30]))
     found = predict(analysis.model, grid)
@@ -121,9 +125,9 @@ def exercise(seed):
         learning_curve(study, complexity)
     with suppress(InputError):
         analysis = analyst.analyse(Request(project, None, analysis.fingerprint, study.fingerprint(0), seed % 2 == 0))
-    outcome = Outcome(analysis, 0, predict_table(analysis.model, project.table))
+    outcome = Findings(analysis, 0, predict_table(analysis.model, project.table), ranks_inputs=False)
     assert json.loads(as_json(outcome))["best"] == study.sweep.best
-    assert analysis.verdict.text in as_text(outcome)
+    assert verdict_of(analysis).headline in as_text(printed_sections(outcome))
     return True
 
 

@@ -35,7 +35,7 @@ def test_it_is_on_the_command_line_and_in_a_saved_project(tmp_path, capsys):
 
 def test_it_keeps_the_contract(tmp_path):
     projects = contract.projects_of("neighbours")
-    assert len(projects) == len(contract.SITUATIONS) - 3  # it is not least squares, so is neither robust nor by group
+    assert len(projects) == len(contract.SITUATIONS)
     for project in projects:
         contract.check_held_out_y_moves_no_prediction(project)
         contract.check_weights_count_and_their_unit_does_not(project)

@@ -69,7 +69,7 @@ class User:
     def shows(self, model):
         """Whether the answer and the plot are both about this model."""
         keys = [key.text for key in self.bench.fit_plot.keys]
-        return self.document.current is not None and model in keys and self.sees(self.analysis.verdict.headline)
+        return self.document.current is not None and model in keys and self.sees(verdict_of(self.analysis).headline)
 
     def click(self, widget, position=None, modifier=NO_KEYS):
         assert widget.isVisible() and widget.isEnabled()

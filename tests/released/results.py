@@ -41,7 +41,28 @@ def _found(case):
         return observe.project_file(Path(name), load_project, analyse)
     if kind == "lesson":
         return observe.lesson_file(Path(name), load_lesson, moment_of, COMMON_FACTS)
-    return observe.command(case)
+    return observe.command(upgraded(case) if kind == "analyze" else case)
+
+
+def upgraded(line):
+    """With the changelog's upgrade steps. A project brings its own settings, but for a family that it never used."""
+    words, steps = line.split(), []
+
+    def step(flags, *unless):
+        if not {flags.split()[0], *unless} & set(words):
+            steps.append(flags)
+
+    if ".foldlab" not in line:
+        for flags in ("--rule best", "--errors classical", "--intervals classical", "--no-fill-gaps"):
+            step(flags)
+        step("--method kfold", "--group-column", "--time-column")
+        if "--method time" in line and "--x" in words:
+            step(f"--time-column {words[words.index('--x') + 1]}")
+        if "--family ridge" in line:
+            step("--ridge-degree 10")
+    if "--family fourier" in line or "--trend-degree" in words:
+        step("--no-find-period")
+    return " ".join([line, *steps])
 
 
 def expected(case):

@@ -12,6 +12,7 @@ from ...base.seeds import Stream, generator
 from ...project.split import split_of
 from ...validation.evaluate import evaluate
 from ...validation.folds import Folds
+from ...validation.rules import Comparison
 from ...validation.shuffled import shuffled_folds
 from ..inference.model import FittedModel
 from ..study import Study
@@ -26,6 +27,7 @@ class Wins(Struct, frozen=True, eq=False):
 
     best: Ints
     one_se: Ints
+    auto: Ints
     shuffles: int
 
 
@@ -35,13 +37,14 @@ def wins_over_shuffles(study: Study, shuffles: int = SHUFFLES, progress: Progres
     if folds.is_leave_one_out or folds.forward or (project.validation.method == "kfold" and project.validation.column):
         cause = "These folds are not random, so every shuffle gives the same answer."
         raise InputError(f"{cause} Choose shuffled k-fold or hold-out to see it vary.", "validation")
-    wins = np.zeros((2, len(study.axis)), int)
+    wins = np.zeros((3, len(study.axis)), int)
     for index in range(shuffles):
         with pulsing(portion(progress, index / shuffles, (index + 1) / shuffles)) as report:
             folds = split_of(project, study.usable, project.validation.seed + index).folds
-            sweep = evaluate(project.recipe, study.sample, folds, report).sweep
-        wins[[0, 1], [sweep.best, sweep.one_se]] += 1
-        yield Wins(wins[0].copy(), wins[1].copy(), index + 1)
+            evaluation = evaluate(project.recipe, study.sample, folds, report)
+            auto = Comparison(evaluation, study.dependence.take(study.split.training_rows)).choice(study.lowest)
+        wins[[0, 1, 2], [evaluation.sweep.best, evaluation.sweep.one_se, auto]] += 1
+        yield Wins(wins[0].copy(), wins[1].copy(), wins[2].copy(), index + 1)
 
 
 class LearningCurve(Struct, frozen=True, eq=False):

@@ -41,6 +41,8 @@ class Excel(Notation):
             "".join(self.summands(self.equation.rounder.for_code().terms)),
             self.number(self.equation.spread),
         )
+        if self.equation.power != 1:
+            total = f"{self.number(self.equation.power)}*({total})"
         formula = (
             "=" + {None: total, "log": f"{spread}*EXP({total})", "sqrt": f"{spread}+({total})^2"}[self.equation.scale]
         )
@@ -123,6 +125,8 @@ class Python(Notation):
         before, after = {None: ("", ""), "log": (f"{spread} * np.exp(", ")"), "sqrt": ("", f"**2 + {spread}")}[
             equation.scale
         ]
+        if equation.power != 1:
+            before += f"{self.number(equation.power)} * "
         if len(terms) <= _TERMS_ADDED_IN_LINE:
             lines += [f"return {before}(", *(f"    {term}" for term in terms), f"){after}"]
         else:

@@ -5,25 +5,21 @@ import math
 import numpy as np
 
 from ...data.formulas.calculus import ONE, substituted, summands
-from ...data.formulas.syntax import Call, Negation, Node, Number, Operation
-from ...models.curves.fit import CurveFit
+from ...data.formulas.syntax import Call, Formula, Negation, Node, Number, Operation
+from ...models.predictor import Expression
 from .digits import Rounder, Rounding, Summand, significant
 from .probes import Probes
 
 
 class CurveRounder(Rounder):
-    def __init__(self, fit: CurveFit, probes: Probes) -> None:
-        self.frame, self.powered, self._probes, self._fit = {}, [], probes, fit
-        named = fit.named(fit.values.tolist())
-        self._values = list((named | (fit.shape.for_code(named) if fit.shape else {})).values())
+    def __init__(self, expression: Expression, probes: Probes) -> None:
+        self.frame, self.powered, self._probes, self._expression = {}, [], probes, expression
 
     def _at(self, digits: int) -> Rounding:
-        fit, probes = self._fit, self._probes
-        values = [significant(value, digits) for value in self._values]
-        fitted = fit.form.value(probes.x - fit.origin, np.array(values))
-        error = float(np.max(np.abs(fitted - probes.fitted) / probes.allowed))
-        tree = _signed(substituted(fit.tree, {fit.form.first + at: Number(v) for at, v in enumerate(values)}))
-        inputs = frozenset(fit.form.inputs)
+        expression, probes, inputs = self._expression, self._probes, frozenset(self._expression.inputs)
+        numbers = {at: Number(significant(value, digits)) for at, value in expression.constants.items()}
+        tree = _signed(substituted(expression.tree, numbers))
+        error = float(np.max(np.abs(Formula("", tree, inputs).values(probes.x) - probes.fitted) / probes.allowed))
         parts = list(summands(tree))
         if parts[0][0] < 0 and _opens_with_a_power(parts[0][1]):  # a spreadsheet reads -x^2 as (-x)^2
             parts[0] = -1.0, Operation("*", ONE, parts[0][1])

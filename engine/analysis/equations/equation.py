@@ -11,11 +11,9 @@ from ...base.problems import InputError
 from ...base.wording import capitalised, listed
 from ...data.formulas.syntax import Formula
 from ...data.sample import Variable
-from ...models.coefficients import coefficients_of
 from ...models.scales import ScaleName
 from ...models.terms import Frame, Level
 from ..inference.model import FittedModel
-from ..inference.parameters import curve_of
 from .curves import CurveRounder
 from .digits import MOST_DIGITS, Printed, Rounder, significant
 from .probes import Probes, probes_of
@@ -33,6 +31,7 @@ class Equation(Struct, frozen=True, eq=False, dict=True):
     rounder: Rounder
     scale: ScaleName | None  # the terms add up to this function of the target
     spread: float  # what then turns them into the target's mean; see `Scale`
+    power: float = 1.0  # on their sum, for log y whose scatter changes
     reason: str | None = None  # why it is centred, if that was not asked for
 
     @property
@@ -78,7 +77,8 @@ class Equation(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def scale_note(self) -> str | None:
-        steps = "take exp of this and multiply by" if self.scale == "log" else "square this and add"
+        times = "" if self.power == 1 else f"{self.power:.{self.digits + 2}g} times "
+        steps = f"take exp of {times}this and multiply by" if self.scale == "log" else "square this and add"
         return self.scale and f"For the mean of “{self.target}” itself, {steps} {self.spread:.{self.digits}g}."
 
     @property
@@ -92,22 +92,26 @@ class Equation(Struct, frozen=True, eq=False, dict=True):
 
 
 def has_equation(model: FittedModel) -> bool:
-    return model.has_terms or ((curve := curve_of(model)) is not None and not curve.objection)
+    """One for all its rows. A fit by group has one for each of its `levels`."""
+    predictor = model.predictor
+    return bool(model.has_terms or predictor.term_count or (predictor.expression and not predictor.objection))
 
 
 def equation_of(model: FittedModel, form: Form = "auto", refine: bool = True) -> Equation:
     """Plain powers give way to the centred form when they cannot reproduce the fit, even if they were asked for."""
-    curve = curve_of(model)
     if not has_equation(model):
         raise InputError(f"{capitalised(model.name)} has no equation. Use Predict, or export the script.", "model")
     probes, scale, variables = probes_of(model), model.fit.preparation.scale, model.prepared.variables
 
     def written(frame: Frame, reason: str | None = None) -> Equation:
-        if curve:
-            rounder: Rounder = CurveRounder(curve, probes)
+        if expression := model.predictor.expression:
+            rounder: Rounder = CurveRounder(expression, probes)
         else:
-            rounder = Rounder(coefficients_of(model.linear, frame, model.prepared if refine else None), probes)
-        return Equation(model.target, variables, rounder, scale.name if scale else None, model.fit.spread, reason)
+            coefficients = model.predictor.expansion(frame, model.prepared if refine else None)
+            assert coefficients is not None
+            rounder = Rounder(coefficients, probes)
+        fit, name = model.fit, scale.name if scale else None
+        return Equation(model.target, variables, rounder, name, fit.spread * fit.factor, fit.power, reason)
 
     plain = written({})
     if plain.reproduces and (form == "plain" or (form == "auto" and plain.digits <= READABLE_DIGITS)):

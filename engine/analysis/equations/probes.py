@@ -4,7 +4,6 @@ import numpy as np
 from msgspec import Struct
 
 from ...base.arrays import Floats
-from ...models.categories import Indicators
 from ..inference.model import FittedModel
 
 BEYOND = 0.25  # how far past each end of an input the equation must hold, as a share of its range
@@ -44,9 +43,10 @@ def probes_of(model: FittedModel) -> Probes:
 
 def _every_level(model: FittedModel, rows: Floats) -> Floats:
     """Rare levels too, so that no indicator goes unchecked."""
-    parts = [part for part in model.linear.design.parts if isinstance(part, Indicators)] if model.has_terms else []
-    count = max((len(part.seen) for part in parts), default=0)
+    sample = model.prepared
+    seen = {index: np.flatnonzero(np.bincount(sample.present(index).astype(int))) for index in sample.categorical()}
+    count = max(map(len, seen.values()), default=0)
     x = rows[np.arange(count) % len(rows)]
-    for part in parts:
-        x[:, part.input] = np.resize(part.seen, count)
+    for index, codes in seen.items():
+        x[:, index] = np.resize(codes, count)
     return x

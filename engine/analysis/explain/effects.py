@@ -1,19 +1,17 @@
 """How the prediction follows one input, alone or at several values of another. It needs only predictions."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
-from ...base.wording import isolated, quoted
-from ...data.phrases import size_text, value_text, with_unit
 from ...data.table import Column
 from ..profile import Profile
+from .contrasts import Contrast, contrast_of
 from .what_if import Input, WhatIf, varied
 
 _CURVE_POINTS = 200
 _MOST_LINES = 4
+_MOST_AVERAGED = 500
 
 
 class Strand(Struct, frozen=True, eq=False):
@@ -32,8 +30,8 @@ class Effect(Struct, frozen=True, eq=False):
     grid: Floats
     strands: tuple[Strand, ...]
     alone: bool  # the model has no other input, so the points are the rows as they are
-    sentence: str
-    change: str  # the same in a few words, to follow the input's name
+    span: tuple[float, float]  # of the input: what most of the rows lie within, or its lowest and highest level
+    average: Contrast  # over that span
 
 
 def effect_of(what_if: WhatIf, index: int, beside: int | None = None) -> Effect:
@@ -51,8 +49,9 @@ def effect_of(what_if: WhatIf, index: int, beside: int | None = None) -> Effect:
         profile = Profile(sample.variables, index, case, values, item.low, item.high)
         y = profile.partial_residuals(model.fit, sample.take(rows))
         strands.append(Strand(label, curve, what_if.fitted_rows[rows], values[rows], y))
-    words = _words(item, target, values[~np.isnan(values)], grid, strands)
-    return Effect(item, target, grid, tuple(strands), len(what_if.inputs) == 1, *words)
+    span = usual_span(item, values[~np.isnan(values)], strands[0].curve)
+    average = contrast_of(model, index, *span, _MOST_AVERAGED)
+    return Effect(item, target, grid, tuple(strands), len(what_if.inputs) == 1, span, average)
 
 
 def _marks(item: Input, values: Floats) -> tuple[Floats, Ints]:
@@ -69,29 +68,11 @@ def _marks(item: Input, values: Floats) -> tuple[Floats, Ints]:
     return marks, np.where(np.isnan(values), -1, np.abs(values[:, None] - marks).argmin(axis=1))
 
 
-def _words(item: Input, target: Column, values: Floats, grid: Floats, strands: Sequence[Strand]) -> tuple[str, str]:
-    """What the curve does over most of the rows: as a sentence, and in brief."""
-    name, curves = quoted(item.column.name), np.array([strand.curve for strand in strands])
-    if not np.isfinite(curves).all():
-        return "", ""
-    if np.ptp(curves, axis=1).max() <= 1e-9 * np.abs(curves).max():
-        return f"The prediction does not change with {name}.", "changes nothing"
+def usual_span(item: Input, values: Floats, by_level: Floats) -> tuple[float, float]:
+    """The tenth and ninetieth percentiles, or the common levels whose predictions are lowest and highest."""
     if item.levels:
         counts = np.bincount(values.astype(int))[list(item.levels)]
-        common = np.flatnonzero(counts >= min(0.02 * len(values), np.sort(counts)[-2]))
-        start, end = (grid[common[pick(curves[0, common])]] for pick in (np.argmin, np.argmax))
-    else:
-        start, end = map(item.tidy, np.quantile(values, [0.1, 0.9], method="nearest").tolist())
-        start, end = (start, end) if start < end else (item.low, item.high)
-    ends = [with_unit(value_text(item.column, value), item.column.unit * (not item.levels)) for value in (start, end)]
-    changes = []
-    for strand in strands:
-        first, last = np.interp([start, end], grid, strand.curve).tolist()
-        change = f"{'rises' if last >= first else 'falls'} by {size_text(last - first, target.unit, 2)}"
-        changes.append(f"{change} ({strand.label})" if strand.label else change)
-        between = strand.curve[(grid >= start) & (grid <= end)]
-        if not item.levels and len(strands) == 1 and len(between) and np.ptp(between) > 1.5 * abs(last - first):
-            changes[-1] += f", but swings by {size_text(float(np.ptp(between)), target.unit, 2)} on the way"
-    span, change = f"from {ends[0]} to {ends[1]}", "; ".join(changes)
-    brief = change.replace("rises by ", "+").replace("falls by ", "−")
-    return f"As {name} goes {span}, the predicted {isolated(target.name)} {change}.", f"{span}: {brief}"
+        common = np.flatnonzero(counts >= min(0.02 * len(values), np.sort(counts)[-2:][0]))
+        return item.levels[common[np.argmin(by_level[common])]], item.levels[common[np.argmax(by_level[common])]]
+    start, end = map(item.tidy, np.quantile(values, [0.1, 0.9], method="nearest").tolist())
+    return (start, end) if start < end else (item.low, item.high)

@@ -1,143 +1,201 @@
-"""What matters: the rise in held-out RMSE when an input is shuffled. It needs only a model's predictions."""
+"""What matters: the rise in held-out RMSE when an input is dropped and the model fitted again without it.
+
+Shuffling an input would ask the model about rows that cannot exist, such as a total that is not the sum of its parts.
+Where refitting for every input would take too long, the input is averaged out instead: it is drawn twice from rows
+whose other inputs predict it alike, and (y − f₁)(y − f₂) estimates the squared error of the model that lacks it.
+"""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...base.problems import InputError
-from ...base.progress import Progress, portion, pulsing, unreported
-from ...base.seeds import Stream, generator
-from ...base.wording import listed, quoted
+from ...base.progress import Progress, portion, pulse, pulsing, unreported
 from ...data.sample import Sample
-from ...linalg.singular import thin_svd
-from ...validation.evaluate import evaluate
+from ...models.fit import Fit
+from ...validation.evaluate import Evaluation, evaluate
 from ...validation.folds import Folds
 from ...validation.shuffled import shuffled_folds
-from ..study import Study
-from .encoding import Encoding, leading_inputs, some_rows
+from ..study import Study, mean_evaluation
+from .encoding import Encoding, leading_inputs, some_positions
 
-MOST_MEASURED = 120  # inputs; each costs a prediction of every scored row
+MOST_MEASURED = 120  # inputs
 _MOST_FOLDS = 20
-_FEWEST_TO_SHUFFLE = 5  # a smaller fold takes its values from all the training rows
-_SCORED_ROWS, _CELLS = 4000, 15_000_000
-_MOST_REPEATS = 30
-_RELATED = 0.7  # the correlation from which two inputs are said to share their importance
-_MOST_RELATED = 10  # inputs, among which such pairs are sought
+_MOST_REFITTED, _MOST_REFITTED_CELLS, _MOST_PENALISED_CELLS = 30, 500_000, 1_500
+_SCORED_ROWS, _CELLS, _DONORS = 4000, 15_000_000, 4000
+_LEAST_EXPLAINED, _LEAST_PARTIAL = (
+    0.9,
+    0.5,
+)  # of an input by the others, and between two such, to stand in for each other
 
-Predict = Callable[[Floats], Floats]
+Inputs = tuple[int, ...]
 
 
 class Rise(Struct, frozen=True):
     input: str
     rise: float  # in y's units
     se: float  # over the folds; NaN with only one
+    together_with: tuple[str, ...] = ()  # the inputs that stand in for it, and were dropped with it
 
 
 class Importance(Struct, frozen=True):
     entries: tuple[Rise, ...]  # largest first
-    rmse: float  # of the same rows, with nothing shuffled
+    rmse: float  # of the same rows, with nothing dropped
     unmeasured: int
-    related: tuple[tuple[str, str, float], ...]  # pairs of leading inputs, with their correlation
-
-    @property
-    def decimals(self) -> int:
-        """Enough to give the error itself three digits."""
-        return max(0, 2 - math.floor(math.log10(max(self.rmse, self.entries[0].rise) or 1)))
-
-    @property
-    def notes(self) -> list[str]:
-        notes = []
-        if self.related:
-            pairs = listed([f"{quoted(one)} with {quoted(other)}" for one, other, _ in self.related], 3)
-            notes.append(f"Some inputs go together ({pairs}). They share their importance, so read them as one.")
-        if self.unmeasured:
-            measured = f"Only the {len(self.entries)} inputs that follow the prediction most closely were measured"
-            notes.append(f"{measured}, and not the other {self.unmeasured:,}.")
-        return notes
+    is_refitted: bool
 
 
 def importance_of(study: Study, complexity: int, progress: Progress = unreported) -> Importance:
-    """Each fold's own model predicts that fold's held-out rows, so an input that only fits noise gains nothing."""
     sample, whole = study.sample, study.evaluation.fit(complexity)
     if whole is None or study.sweep.unavailable[complexity]:
         raise InputError("This model cannot be scored on held-out rows, so neither can its inputs. Try a simpler one.")
     measured = leading_inputs(whole.predict, sample, MOST_MEASURED)
-    folds, models = _fold_models(study, complexity, portion(progress, 0, 0.2))
-    random = generator(study.project.validation.seed, Stream.EXPLANATION)
-    rows = min(_SCORED_ROWS, _CELLS // (len(measured) * len(sample.variables))) // folds.count + 1
-    errors = np.empty((folds.count, 1 + len(measured)))
+    evaluation, others = _on_few_folds(study, complexity, portion(progress, 0, 0.2)), Others.of(sample, measured)
+    sets, is_refitted = others.stand_ins(measured), _is_quick_to_refit(evaluation, whole)
     with pulsing(portion(progress, 0.2, 1)) as report:
-        for fold, predict in enumerate(models):
-            report(fold / folds.count)
-            held_out = np.flatnonzero(folds.held_out(fold))
-            held_out = random.permutation(held_out)[: max(rows, 2 * _FEWEST_TO_SHUFFLE)]
-            repeats = min(max(rows // len(held_out), 1), _MOST_REPEATS)
-            if len(held_out) < _FEWEST_TO_SHUFFLE:
-                donors = random.randint(len(sample), size=repeats * len(held_out))
-            else:  # a turn of the shuffled rows, so that none keeps its own value
-                donors = np.concatenate([np.roll(held_out, turn) for turn in random.randint(1, len(held_out), repeats)])
-            errors[fold] = _errors(predict, sample.take(np.tile(held_out, repeats)), sample.x[donors], measured)
-    return _ranked(sample, measured, errors, study.sweep.rounding)
+        errors = _refitted(evaluation, complexity, sets, report) if is_refitted else None
+        if errors is None:
+            errors, is_refitted = np.array(list(_averaged_out(evaluation, complexity, sets, others, report))), False
+    errors = np.minimum(np.where(errors > study.sweep.rounding, errors, 0), 1e300)
+    rmse, by_fold = np.sqrt(errors.mean(axis=0)), np.sqrt(errors[:, 1:]) - np.sqrt(errors[:, :1])
+    spread = by_fold.std(axis=0, ddof=1) / math.sqrt(len(errors)) if len(errors) > 1 else np.full(len(sets), np.nan)
+    entries = []
+    for at in np.argsort(-rmse[1:], kind="stable").tolist():
+        names = [sample.variables[index].name for index in sets[at]]
+        rise = float(rmse[at + 1] - rmse[0])
+        entries += [Rise(name, rise, float(spread[at]), tuple(own for own in names if own != name)) for name in names]
+    return Importance(tuple(entries), float(rmse[0]), len(sample.variables) - len(measured), is_refitted)
 
 
-def _fold_models(study: Study, complexity: int, progress: Progress) -> tuple[Folds, Iterator[Predict]]:
+class Others(Struct, frozen=True, eq=False):
+    """What the other inputs say of each, by the inverse covariance P of their standardised columns."""
+
+    donors: Sample
+    encoding: Encoding
+    precision: Floats
+
+    @classmethod
+    def of(cls, sample: Sample, inputs: Sequence[int]) -> "Others":
+        donors = sample.take(some_positions(len(sample), _DONORS))
+        encoding = Encoding.of(donors, inputs)
+        matrix = encoding.matrix(donors.x)
+        rows, columns = matrix.shape
+        ridge = 1e-6 + (columns / rows) ** 2
+        return cls(donors, encoding, np.linalg.inv(matrix.T @ matrix / rows + ridge * np.eye(columns)))
+
+    def stand_ins(self, inputs: Sequence[int]) -> list[Inputs]:
+        """The inputs in sets. Two are joined if each is nearly known from the rest, and partly from the other."""
+        roots = {}
+        for index, block in self.encoding.blocks.items():
+            unexplained = np.linalg.inv(self.precision[np.ix_(block, block)])
+            if unexplained.diagonal().min() < 1 - _LEAST_EXPLAINED:
+                roots[index] = block, np.linalg.cholesky(unexplained)
+        sets = {index: (index,) for index in inputs}
+        joined: dict[int, Inputs] = dict(sets)
+        for one, (block, root) in roots.items():
+            pulse()
+            for other, (theirs, their_root) in roots.items():
+                partial = root.T @ self.precision[np.ix_(block, theirs)] @ their_root
+                if other > one and np.linalg.norm(partial, 2) > _LEAST_PARTIAL:
+                    both = tuple(sorted({*joined[one], *joined[other]}))
+                    joined |= dict.fromkeys(both, both)
+        return list(dict.fromkeys(joined.values()))
+
+    def neighbours(self, x: Floats, dropped: Inputs, offsets: Ints) -> Iterator[Floats]:
+        """For each row, a donor from just below it and one from just above, by the dropped inputs' predicted value."""
+        block = np.flatnonzero(np.isin(self.encoding.inputs, dropped))
+        direction = np.zeros(len(self.precision))
+        if len(block):
+            slopes = -self.precision[:, block] @ np.linalg.inv(self.precision[np.ix_(block, block)])
+            slopes[block] = 0
+            direction = slopes[:, np.argmax(np.linalg.norm(slopes, axis=0))]
+        scores = self.encoding.matrix(self.donors.x) @ direction
+        order = np.argsort(scores, kind="stable")
+        own = self.encoding.matrix(x) @ direction
+        first, last = (scores[order].searchsorted(own, side) for side in ("left", "right"))
+        places = first + (last - first) * np.linspace(0, 1, len(x), endpoint=False)  # among ties, any will do
+        for side in (-offsets - 1, offsets + 1):
+            moved = places.astype(int) + side
+            yield self.donors.x[
+                order[
+                    np.where((moved < 0) | (moved >= len(order)), moved - 2 * side + np.sign(side), moved) % len(order)
+                ]
+            ]
+
+
+def _on_few_folds(study: Study, complexity: int, progress: Progress) -> Evaluation:
     """Very many folds are merged into ten, which parts no group."""
-    evaluation, folds = study.evaluation, study.split.folds
-    if folds.count > _MOST_FOLDS and not folds.forward:
-        dealt = shuffled_folds(folds.count, 10, study.project.validation.seed).labels
-        folds = Folds(dealt[folds.labels], 10)
-        evaluation = evaluate(study.project.recipe.up_to(complexity), study.sample, folds, progress)
+    folds = study.split.folds
+    if folds.count <= _MOST_FOLDS or folds.forward:
+        return study.evaluation
+    dealt = shuffled_folds(folds.count, 10, study.project.validation.seed).labels
+    return evaluate(study.project.recipe.up_to(complexity), study.sample, Folds(dealt[folds.labels], 10), progress)
 
-    def model(fold: int) -> Predict:
+
+def _is_quick_to_refit(evaluation: Evaluation, fit: Fit) -> bool:
+    recipe, sample = evaluation.recipe, evaluation.sample
+    most = _MOST_REFITTED_CELLS if fit.predictor.linear and recipe.is_direct else _MOST_PENALISED_CELLS
+    # Some families name their inputs, or bend whichever comes first, so without one they are another model.
+    is_same_model = recipe.family.screens and not (recipe.family.bends_one_input or recipe.grouping or recipe.keep_top)
+    return is_same_model and len(sample.variables) <= _MOST_REFITTED and sample.x.size <= most
+
+
+def _refitted(evaluation: Evaluation, complexity: int, sets: Sequence[Inputs], progress: Progress) -> Floats | None:
+    """(folds, 1 + sets): the MSE with every input, then without each set. None if some model cannot be fitted."""
+    sample, folds, errors = evaluation.sample, evaluation.folds, [_fold_errors(evaluation, complexity)]
+    for position, dropped in enumerate(sets):
+        kept = [index for index in range(len(sample.variables)) if index not in dropped]
+        rest = replace(sample, variables=tuple(sample.variables[index] for index in kept), x=sample.x[:, kept])
+        report = portion(progress, position / len(sets), (position + 1) / len(sets))
+        try:
+            without = (
+                evaluate(evaluation.recipe.up_to(complexity), rest, folds, report)
+                if kept
+                else mean_evaluation(sample, folds)
+            )
+        except InputError:
+            return None
+        # With fewer inputs the highest degree may add nothing, and then the one below is the same model.
+        scored = np.flatnonzero(np.isfinite(without.sweep.cv_mse[: complexity + 1]))
+        if not len(scored):
+            return None
+        errors.append(_fold_errors(without, int(scored[-1])))
+    return np.column_stack(errors)
+
+
+def _fold_errors(evaluation: Evaluation, complexity: int) -> Floats:
+    """Each fold's share of the pooled error."""
+    sample, labels = evaluation.sample, evaluation.folds.labels + 1
+    squares = np.bincount(labels, np.nan_to_num(sample.weighed(evaluation.held_out_residuals(complexity) ** 2)))[1:]
+    return np.asarray(squares / np.bincount(labels, sample.row_weights)[1:].mean())
+
+
+def _averaged_out(
+    evaluation: Evaluation, complexity: int, sets: Sequence[Inputs], others: Others, progress: Progress
+) -> Iterator[list[float]]:
+    sample, folds = evaluation.sample, evaluation.folds
+    rows = max(min(_SCORED_ROWS, _CELLS // (len(sets) * len(sample.variables))) // folds.count, 10)
+    held = [np.flatnonzero(folds.held_out(fold)) for fold in range(folds.count)]
+    held = [np.resize(own[some_positions(len(own), rows)], min(rows, 8 * len(own))) for own in held]
+    scored, ends = sample.take(np.concatenate(held)), np.cumsum([0, *map(len, held)])
+    offsets = np.concatenate([np.arange(len(own)) // len(np.unique(own)) for own in held])
+    drawn = [[donors[:, own] for donors in others.neighbours(scored.x, own, offsets)] for own in sets]
+    for fold in range(folds.count):
+        progress(fold / folds.count)
         if (fit := evaluation.fit(complexity, fold)) is None:
             raise InputError("This model needs nearly every row, so its inputs cannot be tested. Try a simpler one.")
-        return fit.predict
-
-    return folds, map(model, range(folds.count))
-
-
-def _errors(predict: Predict, held_out: Sample, donors: Floats, inputs: Sequence[int]) -> list[float]:
-    """The MSE as the rows are, then with each input taken from the donors. A formula may be undefined for some."""
-    x, own = held_out.x.copy("F"), predict(held_out.x)
-    errors = [held_out.mean((held_out.y - own) ** 2)]
-    for index in inputs:
-        x[:, index] = donors[:, index]
-        predicted = predict(x)
-        x[:, index] = held_out.x[:, index]
-        with np.errstate(over="ignore"):
-            errors.append(held_out.mean((held_out.y - np.where(np.isfinite(predicted), predicted, own)) ** 2))
-    return errors
-
-
-def _ranked(sample: Sample, measured: Sequence[int], errors: Floats, rounding: float) -> Importance:
-    errors = np.minimum(np.where(errors > rounding, errors, 0), 1e300)
-    rmse, by_fold = np.sqrt(errors.mean(axis=0)), np.sqrt(errors[:, 1:]) - np.sqrt(errors[:, :1])
-    rises = rmse[1:] - rmse[0]
-    spread = by_fold.std(axis=0, ddof=1) / math.sqrt(len(errors)) if len(errors) > 1 else np.full(len(rises), np.nan)
-    order = np.argsort(-rises, kind="stable").tolist()
-    entries = tuple(Rise(sample.variables[measured[at]].name, float(rises[at]), float(spread[at])) for at in order)
-    leading = [measured[at] for at in order[:_MOST_RELATED] if rises[at] > 0.02 * rises.max()]
-    others = [measured[at] for at in order if measured[at] not in leading]
-    unmeasured = len(sample.variables) - len(measured)
-    return Importance(entries, float(rmse[0]), unmeasured, _related(sample, leading, others))
-
-
-def _related(sample: Sample, leading: list[int], others: list[int]) -> tuple[tuple[str, str, float], ...]:
-    """Each leading input's closest companion further down the list, by canonical correlation, so categories count."""
-    rows, inputs = some_rows(sample, 2000), leading + others
-    encoding = Encoding.of(rows, inputs)
-    matrix, bases = encoding.matrix(rows.x), {}
-    for index, block in encoding.blocks.items():
-        vectors, sizes, _ = thin_svd(matrix[:, block])
-        bases[index] = vectors[:, sizes > 1e-8 * sizes[0]]
-    pairs = []
-    for position, one in enumerate(leading):
-        later = [other for other in inputs[position + 1 :] if one in bases and other in bases]
-        closeness = [float(np.linalg.norm(bases[one].T @ bases[other], 2)) for other in later]
-        if later and max(closeness) >= max(_RELATED, 3 / math.sqrt(len(rows))):
-            other = later[int(np.argmax(closeness))]
-            pairs.append((sample.variables[one].name, sample.variables[other].name, max(closeness)))
-    return tuple(pairs)
+        these = np.arange(ends[fold], ends[fold + 1])
+        own = scored.take(these)
+        residuals = own.y - fit.predict(own.x)
+        errors = [own.mean(residuals**2)]
+        for dropped, draws in zip(sets, drawn, strict=True):
+            x = np.vstack([own.x, own.x])
+            x[:, dropped] = np.vstack([values[these] for values in draws])
+            with np.errstate(over="ignore", invalid="ignore"):
+                misses = own.y - fit.predict(x).reshape(2, -1)
+                errors.append(own.mean(np.where(np.isfinite(misses), misses, residuals).prod(axis=0)))
+        yield errors

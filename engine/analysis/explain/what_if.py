@@ -11,7 +11,7 @@ from ...base.wording import counted, isolated, listed, quoted
 from ...data.phrases import digits_for, number_text, signed_text, value_text, with_unit
 from ...data.table import SECONDS_PER_DAY, Column
 from ..analysis import Analysis
-from ..inference.prediction import Predictions, interval_basis, predict
+from ..inference.prediction import Predictions, predict
 from .contributions import contributions_of
 from .encoding import leading_inputs, some_rows
 from .interactions import interactions_among
@@ -82,9 +82,7 @@ class WhatIf:
 
     @cached_property
     def fitted_rows(self) -> Ints:
-        """The rows of the table that the model's sample holds."""
-        study = self.analysis.study
-        return np.flatnonzero(study.usable.used) if self.analysis.refitted else study.split.training_rows
+        return self.analysis.fitted_rows
 
     @cached_property
     def typical(self) -> Floats:
@@ -111,10 +109,6 @@ class WhatIf:
         """Among the leading inputs. In a pair of a number and a category, the number comes first."""
         leading = sorted(self.ranked[:_MOST_PAIRED], key=lambda item: bool(item.levels))
         return interactions_among(self.model, [item.index for item in leading])
-
-    @cached_property
-    def interval_basis(self) -> str:
-        return interval_basis(self.model)
 
     def row(self, row: int) -> Floats | None:
         """The inputs of a row of the table. None unless it was fitted, so that a sealed row stays unseen."""

@@ -5,6 +5,7 @@ All of it is on the fitted scale, and after allowing for each row's weight and l
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -21,7 +22,7 @@ _MOST_LEVERAGE = 0.9
 _CHECK_PARTS = 5
 
 
-class HeldOutMisses(Struct, frozen=True, eq=False):
+class HeldOutMisses(Struct, frozen=True, eq=False, dict=True):
     predictions: Floats
     sizes: Floats  # as for a row of weight 1 and no leverage
     folds: Ints
@@ -38,14 +39,15 @@ class HeldOutMisses(Struct, frozen=True, eq=False):
         if scale:  # rounding can take a tiny prediction to zero or below
             y, predictions = scale.forward(y), scale.forward(np.maximum(predictions, 1e-12 * y))
         leverage = np.zeros(len(rows))
-        if fit.estimated and len(rows):
-            leverage = np.nan_to_num(held.weighed(fit.estimated.leverage(fit.preparation.inputs(held.x))))
+        if len(rows):
+            leverage = np.nan_to_num(held.weighed(fit.predictor.leverage(fit.preparation.inputs(held.x))))
         sizes = np.abs(y - predictions) * np.sqrt(held.weighed(1 - leverage.clip(0, _MOST_LEVERAGE)))
         return cls(predictions, sizes, evaluation.folds.labels[rows])
 
     def __len__(self) -> int:
         return len(self.sizes)
 
+    @cached_property
     def calibrated_coverage(self) -> float:
         """Each part of the rows is checked against intervals from the other parts: their own would always hold."""
         parts = (self.folds if np.ptp(self.folds) >= _CHECK_PARTS - 1 else np.arange(len(self))) % _CHECK_PARTS

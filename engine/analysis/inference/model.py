@@ -2,25 +2,32 @@
 
 from decimal import localcontext
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.arrays import Floats
-from ...base.problems import InputError, Notice
-from ...base.wording import capitalised, listed
+from ...base.problems import InputError
+from ...base.wording import capitalised
+from ...data.dependence import INDEPENDENT, Dependence
 from ...data.sample import Sample
-from ...models.coefficients import Coefficients, coefficients_of
-from ...models.features import FormulaColumns
+from ...models.by_group import rows_by_level
+from ...models.coefficients import Coefficients, Linear
 from ...models.fit import Fit
-from ...models.linear import LinearFit
-from ...models.steps import GIVEN, MISSING
+from ...models.losses.loss import Loss
+from ...models.predictor import Coefficient, Predictor
 from ...models.terms import EXACT, term_label
-from ...project.project import Intervals
+from ...project.project import Errors, Intervals
 from ...project.weights import Weighting
 from ...validation.evaluate import Evaluation
 from ...validation.sweep import rounding_floor
 from .calibration import FEWEST_MISSES, Calibration, HeldOutMisses
+from .covariance import Covariance, Kind, covariance_of
+
+# What was picked by looking at y. For its form, a test would flatter; for its inputs, so would an interval.
+Selection = Literal["", "form", "inputs"]
 
 _LOOSER = 1.5  # times as many effective parameters
 
@@ -39,6 +46,10 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     intervals: Intervals = "classical"  # those that are asked for
     below_zero: bool = False
     weighting: Weighting | None = None
+    errors: Errors = "classical"  # likewise
+    dependence: Dependence = INDEPENDENT  # of its rows
+    selection: Selection = ""
+    estimating: bool = False
 
     @classmethod
     def of(cls, evaluation: Evaluation, complexity: int, target: str) -> "FittedModel | None":
@@ -47,20 +58,36 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
         name, cv_mse = evaluation.axis.names[complexity], float(evaluation.sweep.cv_mse[complexity])
         return cls(name, target, fit, evaluation.sample, evaluation.prepared, cv_mse, evaluation, complexity)
 
-    @property
-    def has_terms(self) -> bool:
-        """Without them it has no equation and no coefficients."""
-        return self.fit.linear is not None
+    def refitted(self, sample: Sample) -> "FittedModel | None":
+        """The same candidate on other rows. None if they cannot determine it."""
+        fits = self.evaluation.recipe.up_to(self.complexity).fit(sample)
+        if fits.reasons[self.complexity]:
+            return None
+        fit = fits.predictor(self.complexity)
+        return replace(self, fit=fit, sample=sample, prepared=fits.preparation.sample(sample))
 
     @property
-    def linear(self) -> LinearFit:
-        if self.fit.linear is None:
+    def predictor(self) -> Predictor:
+        return self.fit.predictor
+
+    @property
+    def loss(self) -> Loss:
+        return self.evaluation.recipe.objective
+
+    @property
+    def has_terms(self) -> bool:
+        """Whether it is one design with its coefficients."""
+        return self.predictor.linear is not None
+
+    @property
+    def linear(self) -> Linear:
+        if (linear := self.predictor.linear) is None:
             raise InputError(f"{capitalised(self.name)} has no equation. Use Predict, or export the script.", "model")
-        return self.fit.linear
+        return linear
 
     @property
     def term_count(self) -> int:
-        return self.linear.size if self.has_terms else 0
+        return self.predictor.term_count
 
     @property
     def rows(self) -> int:
@@ -69,7 +96,7 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     @property
     def parameters(self) -> float:
         """Under a penalty, the effective number. NaN if it cannot be told."""
-        return self.fit.estimated.parameters if self.fit.estimated else np.nan
+        return self.predictor.parameters
 
     @property
     def penalty(self) -> float | None:
@@ -78,25 +105,30 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     @property
     def is_least_squares(self) -> bool:
         """Only then do Student's standard errors hold."""
-        return self.fit.estimated is not None and not self.fit.estimated.is_penalised
+        return not self.predictor.is_penalised
 
     @property
     def degrees_of_freedom(self) -> float:
         return self.rows - (self.parameters if self.is_least_squares else 1)
 
     @cached_property
+    def fitted(self) -> Floats:
+        """On the fitted scale."""
+        return self.predictor.predict(self.prepared.x)
+
+    @cached_property
     def sse(self) -> float:
         """0 for a fit that is exact but for rounding."""
         rows = self.prepared
-        if self.has_terms and not self.evaluation.recipe.robust:
+        if self.has_terms and not self.loss.reweights:
             sse = self.linear.estimate.sse
         else:
-            sse = float(rows.weighed((rows.y - self.fit.predictor.predict(rows.x)) ** 2).sum())
+            sse = float(rows.weighed((rows.y - self.fitted) ** 2).sum())
         return sse * (sse > rows.total_weight * rounding_floor(rows.y))
 
     @property
     def residual_sd(self) -> float:
-        spare = self.rows - (self.parameters if self.fit.estimated else 1)
+        spare = self.rows - (1 if np.isnan(self.parameters) else self.parameters)
         return float(np.sqrt(self.sse / spare)) if spare > 0 else np.nan
 
     @property
@@ -105,6 +137,53 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
         if self.is_least_squares or self.fit.preparation.scale:
             return self.residual_sd
         return float(np.sqrt(self.cv_mse * self.sample.total_weight / self.rows))
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        """Groups that were fitted apart each have their own, in `levels`."""
+        sigma = self.noise_sd
+        if self.loss.reweights and sigma > 0:
+            sigma = float(np.sqrt(self.loss.dispersion(self.prepared, self.fitted, self.parameters)))
+        classical = Covariance("classical", sigma, self.degrees_of_freedom)
+        if not self.is_least_squares or self.separate_levels:
+            return classical
+        return covariance_of(classical, self.predictor, self.prepared, self.loss, self.errors, self.dependence)
+
+    @property
+    def error_kind(self) -> Kind:
+        """Of groups that were fitted apart, the commonest that is not classical."""
+        kinds = [model.covariance.kind for model in self.separate_levels.values()] or [self.covariance.kind]
+        return max(dict.fromkeys(kinds), key=lambda kind: (kind != "classical", kinds.count(kind)))
+
+    @cached_property
+    def terms(self) -> list[Coefficient]:
+        """Its tidy table."""
+        if levels := self.separate_levels:
+            return [replace(row, level=level) for level, model in levels.items() for row in model.terms]
+        rows = self.predictor.tidy(self.prepared, self.covariance)
+        withheld = {"": (), "form": ("p_value",), "inputs": ("standard_error", "low", "high", "p_value")}[
+            self.selection
+        ]
+        return [replace(row, **dict.fromkeys(withheld, np.nan)) for row in rows] if withheld else rows
+
+    @cached_property
+    def levels(self) -> dict[str, "FittedModel"]:
+        """For a fit by group: each level's curve, on its own rows."""
+        if (levels := self.predictor.levels) is None:
+            return {}
+        preparation = replace(self.fit.preparation, transforms=(*self.fit.preparation.transforms, levels.others))
+        names, models = self.prepared.variables[levels.group].levels, {}
+        for code, rows in rows_by_level(self.prepared.x[:, levels.group]):
+            if predictor := levels.fits.get(code):
+                fit, sample = replace(self.fit, preparation=preparation, predictor=predictor), self.sample.take(rows)
+                own = {"prepared": preparation.sample(sample), "dependence": self.dependence.take(rows)}
+                models[names[code]] = replace(self, fit=fit, sample=sample, **own)
+        return models
+
+    @property
+    def separate_levels(self) -> dict[str, "FittedModel"]:
+        """The same, only where each was fitted to its own rows alone."""
+        return self.levels if (levels := self.predictor.levels) and levels.independent else {}
 
     def weights_at(self, x: Floats, predictions: Floats) -> Floats:
         """Where the formula cannot tell, that of the fitted rows with like predictions."""
@@ -117,7 +196,7 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def _variances(self) -> tuple[Floats, Floats]:
         """The mean prediction and the mean of 1 / weight, in a few runs of rows."""
-        fitted, variances = self.fit.predict(self.sample.x), 1 / self.sample.weighed(np.ones(self.rows))
+        fitted, variances = self.fit.predict(self.sample.x), 1 / self.sample.row_weights
         runs = np.array_split(np.argsort(fitted), min(max(self.rows // 3, 1), 20))
         return np.array([fitted[run].mean() for run in runs]), np.array([variances[run].mean() for run in runs])
 
@@ -135,15 +214,24 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
         misses = HeldOutMisses.of(self.evaluation, self.complexity, self.fit)
         return misses if len(misses) >= FEWEST_MISSES else None
 
+    @property
+    def wants_calibration(self) -> bool:
+        """A measurement whose residuals are as the textbook assumes gets the textbook's interval."""
+        if self.intervals != "auto":
+            return self.intervals == "calibrated"
+        is_plain = self.is_least_squares and not self.loss.reweights
+        return not (self.estimating and is_plain and self.error_kind == "classical")
+
     @cached_property
     def calibration(self) -> Calibration | None:
-        misses = self.held_out if self.intervals == "calibrated" else None
+        misses = self.held_out if self.wants_calibration else None
         return Calibration.of(misses.predictions, misses.sizes) if misses else None
 
     @property
     def floor(self) -> float:
-        """Of a calibrated interval, or of the classical one that stands in for it."""
-        stops = self.intervals == "calibrated" and not self.below_zero and self.sample.y.min() >= 0
+        """Of a prediction and its calibrated interval, or the classical one that stands in for it."""
+        is_bounded = self.intervals == "calibrated" or (self.intervals == "auto" and not self.estimating)
+        stops = is_bounded and not self.below_zero and self.sample.y.min() >= 0
         return 0.0 if stops else -np.inf
 
     @cached_property
@@ -161,21 +249,13 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def coefficients(self) -> Coefficients:
-        """In plain powers of the user's own units, to as many digits as can be had."""
-        if not self.has_terms:
-            return Coefficients({}, (), np.empty(0), np.empty(0))
-        return coefficients_of(self.linear, refine_on=self.prepared)
+        """In plain powers of the user's own units. Empty unless it is a sum of terms."""
+        return self.predictor.expansion({}, self.prepared) or Coefficients({}, (), np.empty(0))
 
     @cached_property
     def prepared_inputs(self) -> list[int]:
-        """The variables of `prepared` that it reads: all, but for numbers that none of its formulas names."""
-        if self.has_terms:
-            design = self.linear.design
-            for part, count in zip(design.parts, design.layout.needed(self.term_count), strict=True):
-                if isinstance(part, FormulaColumns):
-                    named = {index for formula in part.formulas[:count] for index in formula.inputs}
-                    return sorted([*named, *self.prepared.categorical()])
-        return list(range(len(self.prepared.variables)))
+        """The variables of `prepared` that it reads."""
+        return self.predictor.reads(self.prepared.variables)
 
     @cached_property
     def inputs(self) -> list[int]:
@@ -193,18 +273,3 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
         with localcontext(EXACT):
             expansions = self.linear.design.expand({}, self.term_count)
         return [term_label(next(reversed(expansion)), self.prepared.variables) for expansion in expansions]
-
-    def collinear_notices(self) -> list[Notice]:
-        """Indicators of gaps often repeat each other, as when inputs are missing together. That is no news."""
-        if not (self.has_terms and self.is_least_squares and self.linear.estimate.left_out):
-            return []
-        labels, causes = self.term_labels, []
-        for column, sources in self.linear.estimate.left_out.items():
-            named = [f"“{labels[source]}”" for source in sources if labels[source] != "1"]
-            if MISSING not in labels[column] and GIVEN not in labels[column]:
-                causes.append(f"“{labels[column]}” " + (f"follows from {listed(named, 3)}" if named else "is constant"))
-        shown = 3 if len(causes) <= 3 else 1
-        more = f"; and {len(causes) - shown:,} more" if len(causes) > shown else ""
-        return [Notice("collinear-columns", f"Left out as collinear: {'; '.join(causes[:shown])}{more}.")] * bool(
-            causes
-        )

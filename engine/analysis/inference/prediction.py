@@ -9,7 +9,7 @@ from ...base.wording import counted
 from ...data.levels import respelled
 from ...data.sample import Sample, Variable
 from ...data.table import Column, Table
-from ...models.forecast.forecaster import Forecaster
+from ...models.by_group import rows_by_level
 from ..advice import unseen_notices
 from .model import FittedModel
 
@@ -35,56 +35,52 @@ def predict(model: FittedModel, x: Floats) -> Predictions:
     with np.errstate(all="ignore"):
         fitted, leverage = _fitted(model, x)
         values = fit.restored(fitted)
-        widening = np.sqrt(1 / model.weights_at(x, values) + (leverage if fit.estimated else 0))
-        centre, margin = fitted, np.array(model.t_95 * model.noise_sd)
-        if model.calibration:
-            centre = scale.forward(values) if scale else fitted
-            margin = model.calibration.margin(centre)
-        limits = np.array([centre - margin * widening, centre + margin * widening])
-        if isinstance(fit.predictor, Forecaster):
-            limits = fit.predictor.limits(fit.preparation.inputs(x))
-        band = _band(model, x, fitted, leverage)
+        noise = 1 / model.weights_at(x, values)
+        variances, t_95 = _variances(model, x, leverage)
+        if (limits := fit.predictor.limits(fit.preparation.inputs(x))) is None:
+            is_sure = np.isnan(model.parameters)  # it cannot tell how unsure it is
+            centre: Floats = fitted
+            half: Floats = model.t_95 * np.sqrt(model.noise_sd**2 * noise + (0 if is_sure else variances))
+            if model.calibration:
+                centre = scale.forward(fit.preparation.restored(fitted, np.array(fit.spread))) if scale else fitted
+                half = model.calibration.margin(centre) * np.sqrt(noise + (0 if is_sure else leverage))
+            limits = np.array([centre - half, centre + half])
+        band = _band(model, x, fitted, t_95 * np.sqrt(variances))
         if scale:
-            limits, band = scale.back(limits), scale.mean(scale.forward(scale.back(band)), np.array(fit.spread))
-    return Predictions(values, *np.maximum(limits, model.floor), *band)
-
-
-def interval_basis(model: FittedModel) -> str:
-    """Which kind of interval it has, and how well that has held."""
-    if isinstance(forecaster := model.fit.predictor, Forecaster):
-        origins = counted(len(forecaster.backtest.origins), "earlier origin")
-        return f"The 95% interval comes from this method's misses from {origins}."
-    borrows = model.weighting and not model.weighting.follows_the_model
-    return _basis(model) + " A new row is given the weight of fitted rows like it." * bool(borrows)
-
-
-def _basis(model: FittedModel) -> str:
-    misses = model.held_out
-    if misses is None:
-        few = " There are too few held-out rows to calibrate it." * (model.intervals == "calibrated")
-        return f"A classical interval: it assumes that the model is right, and its noise normal and even.{few}"
-    if model.calibration:
-        kind, covered = "A calibrated interval, sized by the model's own misses.", misses.calibrated_coverage()
-    else:
-        kind = "A classical interval, which assumes normal, even noise."
-        covered = float(np.mean(misses.sizes <= model.t_95 * model.noise_sd))
-    return f"{kind} Such intervals covered {covered:.0%} of {counted(len(misses), 'held-out row')}."
+            limits, band = scale.back(limits), fit.restored(scale.forward(scale.back(band)))
+    values, (low, high) = np.maximum(values, model.floor), np.maximum(limits, model.floor)
+    # With very skewed noise, the mean of y lies above the value that 39 rows in 40 stay under.
+    return Predictions(values, np.minimum(low, values), np.maximum(high, values), *band)
 
 
 def _fitted(model: FittedModel, x: Floats) -> tuple[Floats, Floats]:
     """The fit on its own scale, and its leverage."""
     fit, x = model.fit, model.fit.preparation.inputs(x)
     fitted = fit.predictor.predict(x)
-    leverage = fit.estimated.leverage(x) if fit.estimated else np.full(len(x), np.nan)
+    leverage = fit.predictor.leverage(x)
     defined = np.isfinite(fit.restored(fitted)) & ~np.isnan(x[:, model.prepared_inputs]).any(axis=1)
     return np.where(defined, fitted, np.nan), np.where(np.isfinite(leverage), leverage, np.nan)
 
 
-def _band(model: FittedModel, x: Floats, fitted: Floats, leverage: Floats) -> Floats:
+def _variances(model: FittedModel, x: Floats, leverage: Floats) -> tuple[Floats, Floats]:
+    """Of the fit at each row, with the t that turns its root into a 95% margin."""
+    from scipy.special import stdtrit
+
+    inputs, covariance, levels = model.fit.preparation.inputs(x), model.covariance, model.predictor.levels
+    variances = np.where(np.isnan(leverage), np.nan, covariance.variances(model.predictor, inputs, leverage))
+    t_95 = np.full(len(x), stdtrit(covariance.freedom, 0.975))
+    if levels and model.errors != "classical" and model.is_least_squares and model.separate_levels:
+        names = model.prepared.variables[levels.group].levels
+        for code, rows in rows_by_level(inputs[:, levels.group]):
+            if code in levels.fits:
+                variances[rows], t_95[rows] = _variances(model.levels[names[code]], x[rows], leverage[rows])
+    return variances, t_95
+
+
+def _band(model: FittedModel, x: Floats, fitted: Floats, half: Floats) -> Floats:
     """A penalty biases the fit, so its band is that of a freer candidate, stretched to hold its own."""
-    half = model.t_95 * model.noise_sd * np.sqrt(leverage)
     band = np.array([fitted - half, fitted + half])
-    if model.is_least_squares or model.fit.estimated is None:
+    if model.is_least_squares or np.isnan(model.parameters):
         return band
     freer = model.less_biased
     fitted, leverage = _fitted(freer, x)

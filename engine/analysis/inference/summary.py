@@ -4,7 +4,6 @@ import numpy as np
 from msgspec import Struct
 
 from ...base.arrays import Floats
-from ...models.terms import term_label
 from .model import FittedModel
 
 
@@ -44,23 +43,22 @@ def _holds_a_constant(model: FittedModel) -> bool:
 
 
 def summary_of(model: FittedModel) -> Summary:
-    rows, coefficients, parameters = model.prepared, model.coefficients, model.parameters
+    rows, parameters = model.prepared, model.parameters
     centred = _holds_a_constant(model)
     spread = float(rows.weighed((rows.y - rows.mean(rows.y) * centred) ** 2).sum())
     log_likelihood = np.nan
     if model.sse and not parameters >= len(rows):
         log_likelihood = -len(rows) / 2 * (np.log(2 * np.pi * model.sse / len(rows)) + 1)
         log_likelihood += 0 if rows.weights is None else np.log(rows.weights).sum() / 2
-    with np.errstate(over="ignore", invalid="ignore"):
-        errors = coefficients.unit_errors * model.residual_sd
-        low, high = coefficients.values - model.t_95 * errors, coefficients.values + model.t_95 * errors
+    terms = [row for row in model.terms if row.term is not None]
+    found = np.array([(row.value, row.standard_error, row.low, row.high, row.p_value) for row in terms]).reshape(-1, 5)
     return Summary(
-        terms=tuple(term_label(term, rows.variables) for term in coefficients.terms),
-        coefficients=coefficients.values,
-        standard_errors=errors,
-        low=low,
-        high=high,
-        p_values=p_values(coefficients.values, errors, model.degrees_of_freedom),
+        terms=tuple(f"{row.level}: {row.name}" if row.level else row.name for row in terms),
+        coefficients=found[:, 0],
+        standard_errors=found[:, 1],
+        low=found[:, 2],
+        high=found[:, 3],
+        p_values=found[:, 4],
         sse=model.sse,
         sigma=float(np.sqrt(model.sse / len(rows))),
         residual_sd=model.residual_sd,
@@ -70,13 +68,6 @@ def summary_of(model: FittedModel) -> Summary:
         bic=np.log(len(rows)) * parameters - 2 * log_likelihood,
         centred=centred,
     )
-
-
-def p_values(values: Floats, errors: Floats, degrees_of_freedom: float) -> Floats:
-    from scipy.special import stdtr
-
-    with np.errstate(all="ignore"):
-        return np.where(errors > 0, 2 * stdtr(degrees_of_freedom, -np.abs(values / errors)), np.nan)
 
 
 def f_test(simple_sse: float, simple_parameters: float, sse: float, parameters: float, rows: int) -> float:

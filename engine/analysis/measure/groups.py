@@ -1,28 +1,24 @@
-"""Do the groups differ? The shown model in its three forms, by validation and by F-test, and each level's own fit."""
+"""Do the groups differ? The shown model in its three forms, and one test of level and shape together."""
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...base.progress import Progress, portion, unreported
-from ...base.settings import changed, declared
-from ...base.wording import listed, quoted, rounded
-from ...data.phrases import p_text
-from ...models.by_group import Grouping, Separate, Shifted
-from ...models.fit import Fit
-from ...models.polynomial import Polynomial
-from ...models.recipe import Recipe
+from ...base.settings import changed
+from ...linalg.singular import thin_svd
+from ...models.by_group import Grouping
 from ...validation.evaluate import evaluate
 from ..analysis import Analysis
+from ..inference.covariance import Covariance, Kind, chosen
 from ..inference.model import FittedModel
 from ..inference.summary import f_test
-from ..parameter_words import worded_terms
-from ..verdict import typical_error
 
 FORMS: tuple[Grouping, ...] = ("common", "shifted", "separate")
-FORM_TITLES = declared(Recipe)["grouping"].choices
-_CLEAR = 0.05
+CLEAR = 0.05
+_MOST_TESTED_TERMS = 150  # beyond this the tests are classical
 
 
 class Form(Struct, frozen=True):
@@ -39,113 +35,128 @@ class Form(Struct, frozen=True):
 class Groups(Struct, frozen=True, eq=False):
     forms: dict[Grouping, Form]
     levels: dict[str, FittedModel]  # each with its own noise
-    sentences: list[str]
-    unit: str
+    complexity: int  # at which they were compared
+    p_value: float  # of one curve for all, against the freest form
+    errors: Kind
+    is_nested: bool  # a curve for each group could be the shifted ones
 
     @property
-    def form_rows(self) -> list[list[str]]:
-        """The header, then a row for each form."""
-        rows = [
-            [FORM_TITLES[name], rounded(float(np.sqrt(form.cv_mse))), p_text(form.p_value)]
-            for name, form in self.forms.items()
-        ]
-        return [["Form", "Off by", "p-value"], *rows]
-
-    @property
-    def level_rows(self) -> list[list[str]]:
-        """The header, then a row for each parameter of each level."""
-        rows = [
-            [level, words.name, words.value, words.interval]
-            for level, model in self.levels.items()
-            for words in worded_terms(model, self.unit)
-        ]
-        return [["Group", "Parameter", "Estimate", "95% interval"], *rows]
+    def differ(self) -> bool:
+        return bool(self.p_value < CLEAR)
 
 
 def groups_of(analysis: Analysis, progress: Progress = unreported) -> Groups | None:
     """None unless the model is fitted by group. It reads the training rows only."""
-    study, at, recipe = analysis.study, analysis.complexity, analysis.project.recipe
+    study, recipe = analysis.study, analysis.project.recipe
     if recipe.grouping is None:
         return None
+    # Flat lines would put down to the groups whatever x explains.
+    at = max(analysis.complexity, int(recipe.family.starts_at_mean and len(study.axis) > 1))
+    models: dict[Grouping, FittedModel] = {}
     forms: dict[Grouping, Form] = {}
-    before, model, is_nested = Form(), None, True
     for position, name in enumerate(FORMS):
         report, own = portion(progress, position / 3, (position + 1) / 3), changed(recipe, grouping=name).up_to(at)
         try:
             evaluation = (
                 study.evaluation if name == recipe.grouping else evaluate(own, study.sample, study.split.folds, report)
             )
-            model, sweep = FittedModel.of(evaluation, at, analysis.project.target), evaluation.sweep
-            reason = sweep.unavailable[at]
         except InputError as error:
-            model, reason = None, str(error)
-        form = Form(unavailable=reason)
+            forms[name] = Form(unavailable=str(error))
+            continue
+        sweep, model = evaluation.sweep, FittedModel.of(evaluation, at, analysis.project.target)
+        forms[name] = Form(unavailable=sweep.unavailable[at])
         if model:
-            p = f_test(before.sse, before.parameters, model.sse, model.parameters, model.rows)
+            models[name] = replace(
+                model, errors=analysis.model.errors, dependence=study.dependence.take(study.split.training_rows)
+            )
             errors = float(sweep.cv_mse[at]), float(sweep.cv_se[at])
-            form = Form(model.sse, model.parameters, *errors, np.nan if recipe.robust else p, reason)
-        forms[name] = form
-        # A shape with no constant of its own cannot be shifted by fitting it apart.
-        if model and isinstance(shifted := model.fit.predictor, Shifted):
-            is_nested = len(shifted.offsets) < len(shifted.levels.seen)
-        before = form if is_nested else before
-    return Groups(forms, level_models(model) if model else {}, _sentences(analysis, forms, is_nested), analysis.unit)
-
-
-def level_models(model: FittedModel) -> dict[str, FittedModel]:
-    """Empty unless it has a curve for each level."""
-    fit, separate, models = model.fit, model.fit.predictor, {}
-    if not isinstance(separate, Separate):
-        return {}
-    preparation = replace(fit.preparation, transforms=(*fit.preparation.transforms, separate.others))
-    for code, predictor in separate.fits.items():
-        rows = model.sample.take(model.prepared.x[:, separate.group] == code)
-        own = Fit(preparation, predictor, fit.spread)
-        name = model.prepared.variables[separate.group].levels[code]
-        models[name] = replace(model, fit=own, sample=rows, prepared=preparation.sample(rows))
-    return models
-
-
-def equations_by_group(model: FittedModel) -> dict[str, FittedModel]:
-    """Each level's model, or the one shape that they share."""
-    fit, shifted = model.fit, model.fit.predictor
-    if not isinstance(shifted, Shifted):
-        return level_models(model)
-    preparation = replace(fit.preparation, transforms=(*fit.preparation.transforms, shifted.others))
-    shape = Fit(preparation, shifted.shape, fit.spread)
-    return {"Shape": replace(model, fit=shape, prepared=preparation.sample(model.sample))}
-
-
-def offsets_sentence(model: FittedModel) -> str:
-    if not isinstance(shifted := model.fit.predictor, Shifted):
-        return ""
-    names = model.prepared.variables[shifted.levels.input].levels
-    offsets = dict.fromkeys(shifted.levels.seen.tolist(), 0.0) | dict(
-        zip(shifted.levels.levels.tolist(), shifted.offsets.tolist(), strict=True)
-    )
-    return f"Add {listed([f'{rounded(value, 4)} for {quoted(names[code])}' for code, value in offsets.items()], 12)}."
-
-
-def _sentences(analysis: Analysis, forms: dict[Grouping, Form], is_nested: bool) -> list[str]:
-    project, said = analysis.project, []
-    is_line = isinstance(project.recipe.family, Polynomial) and analysis.complexity == 1
-    name, shape = quoted(project.inputs[-1]), "slope" if is_line else "shape"
-    shifts, bends = (forms[form].p_value for form in FORMS[1:])
-    if bends < _CLEAR and not is_nested:
-        said.append(f"{name} changes the curve.")
-    elif bends < _CLEAR:
-        said.append(f"{name} changes {'both the level and ' * (shifts < _CLEAR)}the {shape}.")
-    elif shifts < _CLEAR:
-        said.append(f"{name} changes the level{f', but not clearly the {shape}' * (bends >= _CLEAR)}.")
-    elif shifts >= _CLEAR and bends >= _CLEAR:
-        said.append(f"{name} makes no clear difference.")
-    scored = {name: form.cv_mse for name, form in forms.items() if np.isfinite(form.cv_mse)}
-    if scored:
-        best = min(scored, key=scored.__getitem__)
-        said.append(f"“{FORM_TITLES[best]}” validates best, and is off by {typical_error(project, scored[best])}.")
-    missing = (
-        f"“{FORM_TITLES[name]}” cannot be scored. {form.unavailable}"
+            forms[name] = Form(model.sse, model.parameters, *errors, unavailable=sweep.unavailable[at])
+    levels = models["separate"].levels if "separate" in models else {}
+    if "common" not in models:
+        return Groups(forms, levels, at, np.nan, "classical", True)
+    kind, is_nested, (whole, shifts, bends) = _tests(models)
+    tested = {"shifted": shifts, "separate": bends}
+    forms = {
+        name: replace(form, p_value=tested.get(name, np.nan)) if name in models else form
         for name, form in forms.items()
-        if form.unavailable
+    }
+    return Groups(forms, levels, at, whole, kind, is_nested)
+
+
+def _tests(models: dict[Grouping, FittedModel]) -> tuple[Kind, bool, tuple[float, float, float]]:
+    """The kind of covariance, whether the forms nest, and the p-values of any difference, of level and of shape."""
+    common, shifted, separate = map(models.get, FORMS)
+    assert common is not None
+    freest = separate or shifted
+    if freest is None or (groups := freest.predictor.levels) is None:
+        return "classical", True, (np.nan, np.nan, np.nan)
+    if not common.is_least_squares:
+        return "classical", True, (_paired_p(common, freest), _paired_p(common, shifted), _paired_p(shifted, separate))
+    # A shape with no constant of its own cannot be shifted by fitting it apart.
+    is_nested = shifted is not None and shifted.parameters < common.parameters + len(shifted.levels)
+    classical = _f_p(common, freest), _f_p(common, shifted), _f_p(shifted if is_nested else common, separate)
+    is_exact = not (common.loss.reweights or groups.unfitted)
+    if freest.parameters > _MOST_TESTED_TERMS or (common.errors == "classical" and is_exact) or not freest.sse:
+        return "classical", is_nested, classical
+    kind, robust = _wald_tests(common, freest.prepared.x[:, groups.group], is_nested, separate is not None)
+    return kind, is_nested, classical if kind == "classical" and is_exact else robust
+
+
+def _wald_tests(
+    common: FittedModel, codes: Floats, is_nested: bool, bends: bool
+) -> tuple[Kind, tuple[float, float, float]]:
+    """Wald tests in the Gauss–Newton regression of the common fit's residuals on each group's offset and Jacobian."""
+    rows = common.prepared
+    residuals, weights = common.loss.linearised(rows, common.fitted)
+    roots = np.sqrt(weights)[:, None]
+    residuals, members = residuals * roots[:, 0], codes[:, None] == np.unique(codes)
+    own = _beyond(np.nan_to_num(common.predictor.basis(rows.x)) * roots, np.empty((len(rows), 0)))
+    level = _beyond(members * roots, own)
+    shapes = (members[:, :, None] * own[:, None, :]).reshape(len(rows), -1)[:, : None if bends else 0]
+    shape = _beyond(shapes, np.hstack([own, level]) if is_nested else own)
+
+    def tested(extra: Floats, *blocks: slice) -> tuple[Kind, list[float]]:
+        basis = np.hstack([own, extra])
+        values, spare = residuals @ basis, len(rows) - basis.shape[1]
+        rest = residuals - basis @ values
+        if spare < 1:
+            return "classical", [np.nan] * len(blocks)
+        classical = Covariance("classical", float(np.sqrt(rest @ rest / spare)), spare)
+        covariance = chosen(classical, basis, rest, common.fitted, common.errors, common.dependence)
+        loadings = np.eye(len(values))[own.shape[1] :]
+        return covariance.kind, [covariance.wald(loadings[block] @ values, loadings[block])[1] for block in blocks]
+
+    if is_nested or not bends:
+        kind, (whole, shifts, rest) = tested(
+            np.hstack([level, shape]), slice(None), slice(level.shape[1]), slice(level.shape[1], None)
+        )
+        return kind, (whole, shifts, rest)
+    kind, (whole,) = tested(shape, slice(None))
+    return kind, (whole, tested(level, slice(None))[1][0], whole)
+
+
+def _beyond(columns: Floats, basis: Floats) -> Floats:
+    """An orthonormal basis of what the columns add to an orthonormal one."""
+    if not columns.size:
+        return columns
+    columns = columns / (np.linalg.norm(columns, axis=0) + 1e-300)
+    left, singular, _ = thin_svd(columns - basis @ (basis.T @ columns))
+    return left[:, singular > 1e-7]
+
+
+def _f_p(simple: FittedModel | None, model: FittedModel | None) -> float:
+    return (
+        f_test(simple.sse, simple.parameters, model.sse, model.parameters, model.rows) if simple and model else np.nan
     )
-    return [*said, *missing]
+
+
+def _paired_p(simple: FittedModel | None, model: FittedModel | None) -> float:
+    """A penalised fit has no F-test: this is the one-sided test that the freer form's held-out errors are smaller."""
+    from scipy.special import ndtr
+
+    if simple is None or model is None:
+        return np.nan
+    before, after = (each.evaluation.held_out_residuals(each.complexity) for each in (simple, model))
+    gains = model.sample.weighed(before**2 - after**2)
+    gains = gains[np.isfinite(gains)] / (np.nanmax(np.abs(gains), initial=0) or 1)
+    return float(ndtr(-gains.mean() / gains.std() * np.sqrt(len(gains)))) if len(gains) > 1 and gains.std() else np.nan

@@ -8,8 +8,6 @@ from msgspec import Struct
 from ...base.arrays import Bools, Floats
 from ...base.problems import InputError
 from ...base.progress import batches
-from ...data.phrases import digits_for, value_text
-from ...data.table import Column
 from ..analysis import Analysis
 from ..inference.model import FittedModel
 from ..inference.prediction import predict
@@ -46,35 +44,21 @@ def solutions_of(analysis: Analysis, readings: Sequence[float]) -> list[Solution
         raise InputError("Every reading must be a finite number. Correct those that are not.")
     model, y = analysis.model, np.array(readings, float)
     by_group = analysis.project.recipe.grouping in ("shifted", "separate")
-    codes = np.unique(model.sample.x[:, -1]).tolist() if by_group else [None]
-    found = [each for code in codes for each in _solve(model, y, code)] if len(y) else []
+    along = analysis.project.inputs.index(analysis.project.ungrouped_inputs[0])
+    codes = np.unique(model.sample.x[:, 1 - along]).tolist() if by_group else [None]
+    found = [each for code in codes for each in _solve(model, y, along, code)] if len(y) else []
     return [solution for _, solution in sorted(found, key=lambda pair: pair[0])]
 
 
-def solution_rows(analysis: Analysis, solutions: Sequence[Solution]) -> list[list[str]]:
-    """The header, then a row for each, with the digits that its limits deserve."""
-    project, rows = analysis.project, []
-    x, y = map(project.table.column, (project.inputs[0], project.target))
-    for each in solutions:
-        digits = digits_for(each.value, (each.high - each.low) / 2) if np.isfinite(each.high - each.low) else 4
-        values = [_text(x, value, digits) for value in (each.value, each.low, each.high)]
-        rows.append([y.text(each.y), *values, "; ".join(filter(None, [each.group, each.remark]))])
-    return [[y.title, x.title, "95% from", "to", ""], *rows]
-
-
-def _text(column: Column, value: float, digits: int) -> str:
-    return "–" if np.isnan(value) else value_text(column, round(value) if column.kind == "date" else value, digits)
-
-
-def _solve(model: FittedModel, y: Floats, code: float | None) -> Iterator[tuple[int, Solution]]:
+def _solve(model: FittedModel, y: Floats, along: int, code: float | None) -> Iterator[tuple[int, Solution]]:
     sample = model.sample
-    own = sample.x[:, 0] if code is None else sample.x[sample.x[:, -1] == code, 0]
-    group = None if code is None else sample.variables[-1].levels[int(code)]
+    own = sample.x[:, along] if code is None else sample.x[sample.x[:, 1 - along] == code, along]
+    group = None if code is None else sample.variables[1 - along].levels[int(code)]
 
     def inputs(x: Floats) -> Floats:
-        return np.column_stack(
-            [x, *(np.full(len(x), sample.typical[-1] if code is None else code),) * (sample.x.shape[1] - 1)]
-        )
+        rows = np.tile(sample.typical if code is None else np.full(2, code), (len(x), 1))
+        rows[:, along] = x
+        return rows
 
     def outside(x: Floats, y: Floats) -> Bools:
         band = predict(model, inputs(x))

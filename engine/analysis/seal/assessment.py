@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from ...base.arrays import Floats
 from ...base.problems import InputError, merged
 from ...base.progress import batches
+from ...data.dependence import INDEPENDENT
 from ...data.sample import Sample, check_sample
 from ...project.split import sample_of, weighted_sample
 from ...validation.sweep import Tally
@@ -21,7 +22,7 @@ def assessed(analysis: Analysis, refit: bool = False) -> Analysis:
         return analysis
     study, model = analysis.study, analysis.model
     assessment = assess(study, model)
-    model = refit_on_all_rows(study, model, analysis.complexity) if refit else model
+    model = refit_on_all_rows(study, model) if refit else model
     notices = merged(analysis.notices + assessment.notices)
     return replace(analysis, assessment=assessment, model=model, refitted=refit, notices=notices)
 
@@ -51,15 +52,15 @@ def peek(study: Study) -> Floats:
     return tally.mean
 
 
-def refit_on_all_rows(study: Study, model: FittedModel, complexity: int) -> FittedModel:
+def refit_on_all_rows(study: Study, model: FittedModel) -> FittedModel:
     project, rows = study.project, np.flatnonzero(study.usable.used)
     sample = sample_of(project, rows)
     check_sample(sample, project.target)
     project.recipe.check(sample, project.target, rows)
-    fits = project.recipe.up_to(complexity).fit(sample)
-    if fits.reasons[complexity]:
+    if (refitted := model.refitted(sample)) is None:
         raise InputError("With the test rows' categories the model has too many terms. Use a simpler one.", "model")
-    return replace(model, fit=fits.predictor(complexity), sample=sample, prepared=fits.preparation.sample(sample))
+    dependence = INDEPENDENT if model.errors == "classical" else study.dependence.take(rows)
+    return replace(refitted, fit=refitted.fit.with_local_smearing(refitted.prepared), dependence=dependence)
 
 
 def _test_sample(study: Study) -> Sample:

@@ -10,7 +10,7 @@ from ...base.arrays import Ints
 from ...base.progress import pulse
 from ...data.row_set import position_in
 from ...project.project import Project
-from ...project.split import sealed_rows_of
+from ...project.sealed import sealed_rows_of
 from ..analysis import Analysis
 
 

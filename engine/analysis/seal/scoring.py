@@ -6,8 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from ...base.problems import InputError
-from ...base.wording import counted, quoted
-from ...data.phrases import size_text
+from ...base.wording import quoted
 from ...validation.grouped import row_keys
 from ..analysis import Analysis
 from ..inference.prediction import TablePredictions
@@ -27,25 +26,6 @@ class Score(Struct, frozen=True):
     unscored_rows: int  # with no y, or no prediction
     sealed_rows: int  # left out
     fitted_rows: int  # scored, though they equal a row that the model was fitted to
-
-    def sentences(self, analysis: Analysis) -> list[str]:
-        unit = analysis.unit
-        said = [f"Typically off by {size_text(math.sqrt(self.mse), unit)} (RMSE), on {counted(self.rows, 'row')}."]
-        if math.isfinite(expected := analysis.model.cv_mse):
-            said.append(f"Validation led one to expect {size_text(math.sqrt(expected), unit)}.")
-        if self.bias**2 * self.rows > 4 * self.mse > 0:
-            said.append(
-                f"It predicts {size_text(self.bias, unit)} too {'high' if self.bias > 0 else 'low'} on average."
-            )
-        if math.isfinite(self.coverage):
-            said.append(f"{self.coverage:.0%} of the rows lie inside their 95% intervals.")
-        if self.fitted_rows > _CHANCE_TWINS * self.rows:
-            said.append(f"The model was fitted to {self.fitted_rows:,} of these rows, so the score flatters it.")
-        if self.sealed_rows:
-            said.append(f"Left out as sealed: {counted(self.sealed_rows, 'test row')}.")
-        if self.unscored_rows:
-            said.append(f"Left out for having no known value or no prediction: {counted(self.unscored_rows, 'row')}.")
-        return said
 
 
 def score_of(analysis: Analysis, predicted: TablePredictions) -> Score:

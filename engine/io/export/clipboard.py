@@ -12,7 +12,7 @@ from ...base.regional import spreadsheet_marks
 from ...base.wording import rounded
 from ...data.table import Column
 from ..escapes import as_text
-from .templating import filled
+from ..templating import filled
 
 MOST_COPIED_CELLS = 1_000_000
 _MOST_HTML_CELLS = 100_000  # no document holds more, and a spreadsheet takes the text

@@ -53,11 +53,6 @@ def write_csv(
         file.write(block.getbuffer())
 
 
-def text_column(name: str, texts: Sequence[str]) -> Column:
-    """An empty text is an empty cell."""
-    return Column(name, "category", np.where([bool(text) for text in texts], range(len(texts)), np.nan), tuple(texts))
-
-
 def beside(own: Sequence[Column], added: Iterable[Column]) -> list[Column]:
     """The added columns, renamed where one of the user's own has the same name."""
     added = list(added)

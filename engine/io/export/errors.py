@@ -7,8 +7,9 @@ import numpy as np
 from ...analysis.analysis import Analysis
 from ...base.arrays import Floats
 from ...base.progress import Progress, unreported
-from ...data.table import Column
-from .csv_file import save_csv, text_column
+from ...data.table import Column, text_column
+from ...sections.method import remarks
+from .csv_file import save_csv
 
 
 def write_errors(path: str | Path, analysis: Analysis, progress: Progress = unreported) -> None:
@@ -43,13 +44,3 @@ def _revealed_errors(analysis: Analysis) -> Floats | None:
     if analysis.test_curve is not None or analysis.assessment is None:
         return analysis.test_curve
     return np.where(np.arange(len(analysis.study.axis)) == analysis.complexity, analysis.assessment.mse, np.nan)
-
-
-def remarks(analysis: Analysis) -> list[str]:
-    """What there is to say about each candidate."""
-    sweep = analysis.study.sweep
-    marks = {"chosen": analysis.complexity, "best": sweep.best, "one-SE choice": sweep.one_se}
-    return [
-        ", ".join(filter(None, [*(mark for mark, at in marks.items() if at == complexity), reason]))
-        for complexity, reason in enumerate(sweep.unavailable)
-    ]

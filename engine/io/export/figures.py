@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Literal, Protocol, cast, get_args
 from ...analysis.analysis import Analysis
 from ...base.problems import InputError
 from ...project.figure_style import FigureStyle
+from ...sections.parts import PlotName
 
 if TYPE_CHECKING:
     from ...analysis.explain.effects import Effect
 
-PlotName = Literal["fit", "error", "residuals", "qq", "actual", "learning"]
 FigureKind = Literal["png", "svg", "pdf"]
 # Width and height in millimetres, and the font's points.
 SIZES = {

@@ -20,15 +20,14 @@ from ...base.arrays import Ints
 from ...base.progress import Progress, unreported
 from ...data.formulas.syntax import FUNCTIONS, Call, Input, Negation, Node, Number, Operation
 from ...data.table import Column
-from ...models.by_group import Separate, Shifted
-from ...models.family import Predictor
-from ...models.steps import Screen
+from ...models.predictor import Predictor
+from ...models.recipe import flat_settings
+from ...project.split import weighted_sample
 from ...project.split_words import method_name
-from ...project.weights import Weighting
 from ..escapes import as_text
 from ..save.atomic import atomic_write
+from ..templating import environment
 from .csv_file import beside, write_csv
-from .templating import environment
 
 
 def write_script(path: str | Path, analysis: Analysis, progress: Progress = unreported) -> Path:
@@ -54,9 +53,9 @@ def _data(analysis: Analysis) -> list[Column]:
     role, fold = np.zeros((2, project.table.row_count))
     role[split.test_rows], fold[split.training_rows] = 1, split.folds.labels + 1
     added = [Column("role", "category", role, ("training", "test")), Column("fold", "number", fold)]
-    if weighting := Weighting.of(project):
+    if project.weights:
         weights, rows = np.zeros(len(role)), _rows(analysis)
-        weights[rows] = weighting.of_rows(rows)
+        weights[rows] = weighted_sample(project, rows).row_weights
         added.append(Column("weight", "number", weights))
     added = beside(own, added)
     return [*added[:2], *own, *added[2:]]
@@ -70,9 +69,7 @@ def _first_curve(analysis: Analysis) -> Predictor:
     """By group, the one that all groups start from."""
     fit = analysis.study.evaluation.fit(0)
     assert fit is not None
-    if isinstance(found := fit.predictor, Separate):
-        return found.pooled or next(iter(found.fits.values()))
-    return found.shape if isinstance(found, Shifted) else found
+    return fit.predictor.typical
 
 
 def _source(analysis: Analysis, data_name: str, columns: list[Column], rows: Ints) -> str:
@@ -85,16 +82,17 @@ def _source(analysis: Analysis, data_name: str, columns: list[Column], rows: Int
 
     templates.filters.update(repr=repr, code=code)
     templates.globals.update(constant=_constant, family=family, variables=study.sample.variables, analysis=analysis)
-    own_variables = study.sample.variables[: len(project.ungrouped_inputs)]
+    own_variables = [variable for variable in study.sample.variables if variable.name != project.group]
     own = {"first_curve": partial(_first_curve, analysis), "variables": own_variables}
     lines = templates.from_string(family.script).render(own).splitlines()
     return templates.get_template("script.py.jinja").render(
         recipe=project.recipe,
         imports=[line for line in lines if line.startswith("from ")],
         estimator="\n".join(line for line in lines if not line.startswith("from ")).strip(),
-        intercept=getattr(family, "intercept", True),
-        interactions=getattr(family, "interactions", False),
-        screens=any(isinstance(step, Screen) for step in project.recipe.steps),
+        intercept=flat_settings(project.recipe).get("intercept", True),
+        interactions=flat_settings(project.recipe).get("interactions", False),
+        screens=bool(project.recipe.keep_top and family.screens),
+        along=project.ungrouped_inputs[0],
         source=project.source.name,
         method=method_name(project, study.split),
         folds=study.split.folds,

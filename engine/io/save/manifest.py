@@ -19,8 +19,9 @@ from ...data.table import Table
 from ...models.registry import family_settings
 from ...project.columns import MAX_COMPUTED, filter_columns
 from ...project.project import Project
+from ...project.tabs import MOST_TABS, SHARED, every_tab
 from ...validation.settings import Validation
-from .typed_json import Damaged, checked, object_of, require, types_of
+from .typed_json import Damaged, checked, list_of, object_of, require, types_of
 
 
 class Rows(TypedDict):
@@ -32,12 +33,16 @@ class Rows(TypedDict):
 
 
 _MOST_PINS = 500
-_FIELDS = {each.name: each for each in fields(Project) if each.name not in Rows.__annotations__}
+_FIELDS = {
+    each.name: each for each in fields(Project) if each.name not in (*Rows.__annotations__, "decided", "other_tabs")
+}
+_TAB_FIELDS = [name for name in _FIELDS if name not in (*SHARED, "tab")]
 # A key that a file lacks takes its field's default, so a new field needs no migration.
 _Settings = object_of(
     {name: each.type for name, each in _FIELDS.items()},
     required=[name for name, each in _FIELDS.items() if each.required],
 )
+_Tab = object_of({name: _FIELDS[name].type for name in _TAB_FIELDS}, required=["target", "inputs"])
 
 
 class _Seal(Struct):
@@ -48,12 +53,17 @@ class _Seal(Struct):
 
 def settings_json(project: Project, looks: Looks) -> dict[str, Any]:
     seal = _Seal(sorted(looks.at(project)), looks.was_redealt(project), tuple(sorted(looks.openings(project))))
-    return {**{name: getattr(project, name) for name in _FIELDS}, **to_builtins(seal)}
+    tabs = [{name: getattr(tab, name) for name in _TAB_FIELDS} for tab in project.other_tabs]
+    return {**{name: getattr(project, name) for name in _FIELDS}, "other_tabs": tabs, **to_builtins(seal)}
 
 
 def read_settings(root: dict[str, Any], rows: Rows) -> tuple[Project, Looks]:
     project = Project(**rows, **checked({name: root[name] for name in _FIELDS if name in root}, _Settings))
-    _check(project)
+    tabs = checked(root.get("other_tabs", []), list_of(_Tab, 0, MOST_TABS - 1), "other_tabs")
+    require(0 <= project.tab <= len(tabs), "tab", f"a whole number from 0 to {len(tabs)}")
+    project = replace(project, other_tabs=tuple(Project(**SHARED, **tab) for tab in tabs))
+    for tab in every_tab(project):
+        _check(tab)
     seal = checked(root, _Seal)
     looks = Looks().after(project, seal.looks)
     return project, looks.after_redealing(project, seal.opened) if seal.redealt else looks
@@ -66,7 +76,13 @@ def _check(project: Project) -> None:
     require((project.complexity or 0) >= 0, "complexity", "0 or more")
     require(len(project.pins) <= _MOST_PINS, "pins", f"a list of at most {_MOST_PINS} models")
     checked(dict(project.remembered), object_of(types_of(family_settings())), "remembered")
-    columns = [("target", project.target), ("along", project.along), *(("inputs", name) for name in project.inputs)]
+    require(not project.test_rows or project.test_rows.array[-1] < rows, "test_rows", "a list of the table's rows")
+    columns = [
+        ("target", project.target),
+        ("effect", project.effect),
+        ("along", project.along),
+        *(("inputs", name) for name in project.inputs),
+    ]
     roles = [name for name, setting in declared(Validation).items() if setting.holds == "column"]
     columns += [(f"validation.{role}", getattr(project.validation, role)) for role in roles]
     for index, pin in enumerate(project.pins):

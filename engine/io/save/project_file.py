@@ -18,9 +18,10 @@ from .manifest import Rows, read_settings, settings_json
 from .table_entries import LEVELS, MARKS, VALUES, new_entry, read_marks, read_table, table_json, write_table
 from .typed_json import Damaged, Header, json_bytes, parsed
 from .version_1 import read_version_1
+from .version_2 import from_version_2
 
 SUFFIX = ".foldlab"
-HEADER = Header("foldlab-project", 2)
+HEADER = Header("foldlab-project", 3)
 MANIFEST = "project.json"
 Stamp = tuple[int, int, int]
 # The most that each entry may unpack to: room for any table that can be opened.
@@ -95,7 +96,11 @@ def _read(file: BinaryIO, name: str, progress: Progress) -> tuple[Project, Looks
             _check_entry(archive, MANIFEST)
             with archive.open(MANIFEST) as manifest:
                 root = parsed(manifest.read(UNPACKED_LIMITS[MANIFEST]))
-            read = read_version_1 if HEADER.version_of(root, name) == 1 else read_settings
+            version = HEADER.version_of(root, name)
+            read, root = (
+                read_version_1 if version == 1 else read_settings,
+                from_version_2(root) if version == 2 else root,
+            )
             for entry in UNPACKED_LIMITS:
                 _check_entry(archive, entry)
             table = read_table(archive, root.get("table"), progress)

@@ -11,6 +11,9 @@ from ...project.edits import with_model
 from ...project.project import Project
 from .manifest import Rows, read_settings
 from .typed_json import checked
+from .version_2 import from_version_2
+
+_TEXTBOOK = {"fill_gaps": False, "find_period": False}
 
 
 class _Model(Struct):
@@ -37,8 +40,8 @@ class _Changed(Struct):
 
 def read_version_1(root: dict[str, Any], rows: Rows) -> tuple[Project, Looks]:
     old = checked(root, _Changed)
-    recipes = (to_builtins(recipe_of(to_builtins(pin.model))) for pin in old.pins)
+    recipes = (to_builtins(recipe_of(to_builtins(pin.model) | _TEXTBOOK)) for pin in old.pins)
     pins = [pin | {"recipe": recipe} for pin, recipe in zip(root["pins"], recipes, strict=True)]
     source = old.source | {"synthetic": old.source.get("generator")}
-    project, looks = read_settings(root | {"source": source, "pins": pins}, rows)
-    return replace(with_model(project, **to_builtins(old.model)), complexity=project.complexity), looks
+    project, looks = read_settings(from_version_2(root | {"source": source, "pins": pins}), rows)
+    return replace(with_model(project, **to_builtins(old.model), **_TEXTBOOK), complexity=project.complexity), looks

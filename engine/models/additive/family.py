@@ -14,6 +14,7 @@ from ...linalg import evidence
 from .. import encoding
 from ..carried import carried
 from ..family import Axis, Family, Path
+from ..predictor import Predictor
 from . import growth, terms
 from .growth import Stage, grow
 
@@ -61,11 +62,10 @@ def estimator(complexity):
 """
 
 
-class AdditiveFit(Struct, frozen=True, eq=False):
+class AdditiveFit(Predictor, Struct, frozen=True, eq=False):
     stage: Stage
     total_weight: float
     mean_weight: float
-    is_penalised = True
 
     @property
     def parameters(self) -> float:
@@ -105,6 +105,10 @@ class Additive(Family, Settings, frozen=True, tag="additive"):
     title: ClassVar[str] = "Additive (a curve each)"
     knob: ClassVar[str] = "Up to"
     script: ClassVar[str] = _SCRIPT
+    method: ClassVar[str] = (
+        "The model is additive: a penalised curve for each input, then products and surfaces of the pairs that need "
+        "them, with each penalty set by the evidence in the rows."
+    )
 
     @property
     def starts_at_mean(self) -> bool:

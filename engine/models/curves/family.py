@@ -84,7 +84,9 @@ class Curve(Family, Settings, frozen=True, tag="curve"):
     knob: ClassVar[str] = "Curve"
     script: ClassVar[str] = _SCRIPT
     screens: ClassVar[bool] = False
-    plain_least_squares: ClassVar[bool] = True
+    method: ClassVar[str] = "The curve was fitted by nonlinear least squares, from starting values found in the rows."
+    estimates: ClassVar[bool] = True
+    needs_a_number: ClassVar[bool] = True
     smooth: ClassVar[bool] = False
 
     @property
@@ -99,6 +101,10 @@ class Curve(Family, Settings, frozen=True, tag="curve"):
         starts_in(self.start, self.form(variables).names)
         title = shape.title if (shape := self.shape) else "Formula"
         return Axis("Curve", (title,), (shape.noun if shape else "the formula",))
+
+    def unread(self, variables: Sequence[Variable]) -> list[int]:
+        read = self.form(variables).inputs
+        return [index for index in range(len(variables)) if index not in read]
 
     def check(self, sample: Sample, table_rows: Ints) -> None:
         self.form(sample.variables)

@@ -15,6 +15,8 @@ from ...data.formulas.syntax import Input, Node, Number
 from ...data.sample import Sample
 from ...linalg.singular import thin_svd
 from ..family import Path
+from ..predictor import Coefficient, Covariance, Expression, Predictor
+from .estimates import estimates_of
 from .form import Form, at_limits
 from .shapes import Shape
 
@@ -31,7 +33,7 @@ class Precision(Struct, frozen=True, eq=False):
     converged: bool
 
 
-class CurveFit(Struct, frozen=True, eq=False, dict=True):
+class CurveFit(Predictor, Struct, frozen=True, eq=False, dict=True):
     """It predicts even where it has an `objection`, since a fold needs no more than that."""
 
     form: Form
@@ -41,7 +43,9 @@ class CurveFit(Struct, frozen=True, eq=False, dict=True):
     sizes: Floats  # of each parameter's starts, which tells what a large change in it is
     origin: float = 0.0  # x is counted from here
 
-    is_penalised = False
+    @property
+    def is_penalised(self) -> bool:
+        return False
 
     @cached_property
     def estimated(self) -> list[int]:
@@ -66,10 +70,20 @@ class CurveFit(Struct, frozen=True, eq=False, dict=True):
     def jacobian(self, x: Floats) -> Floats:
         return self.form.jacobian(x - self.origin, self.values)
 
-    def leverage(self, x: Floats) -> Floats:
+    def basis(self, x: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
             parts = (self.jacobian(x[rows]) @ self.precision.root for rows in batches(len(x), 8 * len(self.values)))
-            return np.concatenate([np.vecdot(part, part) for part in parts])
+            return np.concatenate(list(parts))
+
+    def tidy(self, sample: Sample, covariance: Covariance) -> list[Coefficient]:
+        return estimates_of(self, self.precision.root, self.precision.effects, self.precision.undetermined, covariance)
+
+    @property
+    def expression(self) -> Expression:
+        named = self.named(self.values.tolist())
+        values = (named | (self.shape.for_code(named) if self.shape else {})).values()
+        constants = dict(enumerate(values, self.form.first))
+        return Expression(self.tree, self.form.inputs, constants, self.shape.formula if self.shape else "")
 
     @cached_property
     def precision(self) -> Precision:

@@ -11,10 +11,9 @@ from msgspec import Struct
 from ...base.arrays import Bools, Floats
 from ...data.formulas.parameters import Parametric, parse_parametric
 from ...data.formulas.syntax import evaluate
+from ..predictor import Unit
 from . import starts
 
-# "place" is a value of x, which for a date is a date; "x" is a distance along it.
-Unit = Literal["y", "place", "x", "1/x", "y/x", "y*x", ""]
 Values = dict[str, float]
 
 

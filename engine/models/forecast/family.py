@@ -1,6 +1,6 @@
 """The forecasting family, as the engine meets it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from ...base.problems import InputError
 from ...base.settings import Setting, Settings, changed
 from ...data.sample import Sample, Variable
 from ..carried import carried
-from ..family import Axis, Family, Path
+from ..family import Axis, Family, Option, Path
 from . import (
     box_cox,
     calendar,
@@ -51,6 +51,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 Bools = Floats = Ints = np.ndarray
+Predictor = object
 
 
 {{ family.source() }}
@@ -87,6 +88,15 @@ class Forecast(Family, Settings, frozen=True, tag="forecast"):
     title: ClassVar[str] = "Forecast (x is time)"
     knob: ClassVar[str] = "Method"
     script: ClassVar[str] = _SCRIPT
+    method: ClassVar[str] = (
+        "The forecast combines exponential smoothing, Theta, autoregressions and a seasonal random walk."
+    )
+    refuses: ClassVar[Mapping[Option, str]] = {
+        "loss": "A forecast must follow the latest rows, and another loss would take a real change for an outlier.",
+        "groups": "A forecast follows one series. Filter the rows to one group.",
+    }
+    estimates: ClassVar[bool] = True
+    needs_a_number: ClassVar[bool] = True
     screens: ClassVar[bool] = False
     smooth: ClassVar[bool] = False
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ..predictor import Predictor
 from .combination import INTERMITTENT, Combination, combine, window_of
 from .intermittent import demand_limit
 from .intervals import Backtest, Spread, backtest_leads, backtest_origins, spread_of
@@ -43,7 +44,7 @@ class Batch:
         return [[next(fits) for _ in own] for own in histories]
 
 
-class Forecaster:
+class Forecaster(Predictor):
     """Within the series it predicts each step from those before. `x` holds the time, then any known inputs."""
 
     def __init__(self, batch: Batch, place: int, method: int) -> None:

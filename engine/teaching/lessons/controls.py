@@ -116,7 +116,7 @@ def _source_control(name: str, title: str, tip: str, stops: Sequence[float], kin
 def _degree(scene: Scene, analysis: Analysis) -> Dial:
     axis, asked = analysis.study.axis, scene.project.complexity
     # While the analysis lags, the dial is where it was put; afterwards, at the model that could be shown.
-    shown = analysis.complexity if asked is None or analysis.project == scene.project else asked
+    shown = analysis.complexity if asked is None or analysis.asked == scene.project else asked
     shown = min(shown, len(axis) - 1)
     return Dial(axis.title, range(len(axis)), shown, axis.ticks[shown], axis.ticks)
 
@@ -171,8 +171,8 @@ CONTROLS: dict[str, Control] = {
     ),
     "robust": Control(
         "Huber's method: a point that is far from the line counts for less.",
-        lambda scene, _: Dial("Robust fit", (0, 1), scene.project.recipe.robust, ""),
-        _edit(lambda project, value: edits.with_model(project, robust=bool(value))),
+        lambda scene, _: Dial("Robust fit", (0, 1), scene.project.recipe.loss == "huber", ""),
+        _edit(lambda project, value: edits.with_model(project, loss="huber" if value else "squared")),
         switch=True,
     ),
     "last_x": _last_point_control(True),

@@ -62,6 +62,11 @@ Data = Generated | Prices | Visits | Bundled | Typed | Saved
 
 
 def project_of(data: Data, examples: Path) -> Project:
+    """A lesson keeps the lectures' own rules, unless its rows come with a project."""
+    return data.project if isinstance(data, Saved) else edits.with_textbook_settings(_rows_of(data, examples))
+
+
+def _rows_of(data: Generated | Prices | Visits | Bundled | Typed, examples: Path) -> Project:
     match data:
         case Generated(source, even):
             return _generated(source, even)
@@ -73,8 +78,6 @@ def project_of(data: Data, examples: Path) -> Project:
             return _example(data, examples)
         case Typed(x, y):
             return _pairs(Table.of_numbers({"x": np.array(x), "y": np.array(y)}), "Points")
-        case Saved(project):
-            return project
 
 
 def regenerated(project: Project, data: Data, source: Synthetic) -> Project:

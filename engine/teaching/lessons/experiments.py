@@ -158,7 +158,7 @@ EXPERIMENTS = (
             "model_slope": lambda m: (
                 m.analysis.model.coefficients.values[-1] if m.analysis.model.term_count else math.nan
             ),
-            "is_robust": lambda m: int(m.analysis.project.recipe.robust),
+            "is_robust": lambda m: int(m.analysis.project.recipe.loss == "huber"),
         },
     ),
     Experiment(

@@ -8,9 +8,10 @@ import numpy as np
 from msgspec import Struct
 
 from ...analysis.analysis import Analysis
-from ...analysis.verdict import typical_error
 from ...base.arrays import Floats
+from ...project.error_words import typical_error
 from ...project.split_words import method_name
+from ...sections.answer import verdict_of
 from .knobs import Knobs
 
 Value = int | float | str
@@ -73,7 +74,7 @@ _ERRORS: dict[str, Callable[[Analysis], float]] = {
     "rival_true": _rival_true,
 }
 _OTHERS: dict[str, Callable[[Analysis], Value]] = {
-    "verdict": lambda a: a.verdict.text,
+    "verdict": lambda a: verdict_of(a).text,
     "test_verdict": _test_verdict,
     "x": lambda a: a.project.plotted_input,
     "y": lambda a: a.project.target,

@@ -17,8 +17,7 @@ from msgspec.structs import asdict, replace
 from ...base.problems import InputError
 from ...base.progress import Progress, unreported
 from ...base.settings import MAX_SEED
-from ...data.table import Column
-from ...io.export.csv_file import text_column
+from ...data.table import Column, text_column
 from ...io.save.typed_json import Count, Damaged, Header, checked, json_bytes, list_of, object_of, parsed
 from .controls import CONTROLS
 from .data import reseeded

@@ -107,4 +107,6 @@ class StepAnalyst(Analyst):
             chosen = int(np.nanargmin(analysis.test_curve))
             peeking = replace(opened, project=replace(request.project, complexity=chosen))
             analysis = super().analyse(replace(peeking, reveal=reveal and analysis.study.fingerprint(chosen)), progress)
-        return replace(analysis, project=request.project)
+        return replace(
+            analysis, project=replace(analysis.project, complexity=request.project.complexity), asked=request.project
+        )

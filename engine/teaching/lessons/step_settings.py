@@ -27,6 +27,8 @@ _SHOWN = (
     "log_y",
     "weights",
     "intervals",
+    "errors",
+    "goal",
 )
 _PROJECT = {name: get_type_hints(Project)[name] for name in _SHOWN} | {"complexity": Count | None}
 
@@ -34,7 +36,12 @@ _PROJECT = {name: get_type_hints(Project)[name] for name in _SHOWN} | {"complexi
 def read_settings(entry: Any, path: str) -> Settings:
     """Side by side, as flags are, so that a step names only what it changes."""
     types = types_of(family_settings() | declared(Recipe) | declared(Validation))
-    return dict(checked(entry, object_of({**_PROJECT, "family": Literal[*families()], **types}), path))
+    settings = dict(
+        checked(entry, object_of({**_PROJECT, "family": Literal[*families()], "robust": bool, **types}), path)
+    )
+    if "robust" in settings:  # short for the loss
+        settings["loss"] = "huber" if settings.pop("robust") else "squared"
+    return settings
 
 
 def with_settings(project: Project, settings: Settings) -> Project:
@@ -42,6 +49,8 @@ def with_settings(project: Project, settings: Settings) -> Project:
         return {name: value for name, value in settings.items() if name in names}
 
     validation = changed(project.validation, **among(declared(Validation)))
+    if "grouping" in settings and "by" not in settings:  # the groups are then the last input
+        settings = {**settings, "by": settings["grouping"] and settings.get("inputs", project.inputs)[-1]}
     fitted = with_model(project, **among(model_settings(project)))
     return replace(project, recipe=fitted.recipe, remembered=fitted.remembered, validation=validation, **among(_SHOWN))
 

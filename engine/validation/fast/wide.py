@@ -13,11 +13,12 @@ from ...linalg.gram import ridge_coefficients
 from ...linalg.partialled import partial_out
 from ...linalg.ridge import ridge_from_r_factor
 from ...models.design import Design
-from ...models.family import Path, Predictor
+from ...models.family import Path
 from ...models.fit import Fits
 from ...models.fourier import Fourier
 from ...models.linear import LinearPath, line_terms
 from ...models.polynomial import Polynomial
+from ...models.predictor import Predictor
 from ...models.recipe import Recipe
 from ...models.ridge import PENALTIES, Ridge
 from ...models.splines import Spline, cubics_of
@@ -114,7 +115,7 @@ class _Sums(Path):
         return self._coefficients @ matrix.T + self._curves(x)
 
 
-class _Candidate(Struct, frozen=True, eq=False):
+class _Candidate(Predictor, Struct, frozen=True, eq=False):
     path: Path
     complexity: int
 

@@ -147,7 +147,7 @@ def _terms(fit: Fit) -> float:
     """Endless for a model with no equation."""
     if fit.linear:
         return fit.linear.size - len(fit.linear.estimate.left_out)
-    return fit.estimated.parameters if fit.estimated and not fit.estimated.is_penalised else np.inf
+    return np.inf if fit.predictor.is_penalised else fit.predictor.parameters
 
 
 def _evaluated(recipe: Recipe, sample: Sample, folds: Folds) -> Evaluation:

@@ -11,6 +11,7 @@ from engine.analysis.column_shape import ColumnShape, shape_of
 from engine.analysis.seal.row_roles import RowRoles
 from engine.base.arrays import Ints
 from engine.base.problems import InputError
+from engine.data.phrases import cell_text
 from engine.data.table import Column
 from engine.io.export.clipboard import Block, copied
 from engine.io.typed_cells import Cells, takes_headings, with_typed
@@ -18,7 +19,7 @@ from engine.project.project import Project
 from engine.project.sheet import filled, is_typed, with_blank_rows, with_block
 
 from ...state.document import Document
-from ...widgets.texts import cell_text, tooltip
+from ...widgets.texts import tooltip
 from ...widgets.theme import GLYPHS, Appearance
 
 Index = QModelIndex | QPersistentModelIndex

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from engine.analysis.seal.row_roles import RowRoles
 from engine.base.arrays import Ints
 from engine.base.progress import Progress, pulsing
+from engine.data.phrases import cell_text
 
 from ...state.document import Document
 from ...state.runner import Runner
 from ...widgets.controls import described, quietly
 from ...widgets.layouts import column
 from ...widgets.messages import Floating, Message
-from ...widgets.texts import cell_text
 from ...widgets.theme import Appearance
 from ..fit.flags import InputFlags
 from .grid import Grid

@@ -127,7 +127,11 @@ class CompareView(QWidget):
 
     def _pinned(self) -> Project:
         analysis = self.document.current
-        return with_pin(analysis.project, analysis.complexity) if analysis else self.document.project
+        return (
+            with_pin(analysis.asked, analysis.complexity, analysis.project.recipe)
+            if analysis
+            else self.document.project
+        )
 
     def _enable_buttons(self) -> None:
         self.pin_button.setEnabled(self._pinned().pins != self.document.project.pins)

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterator
 from functools import partial
 
-import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QHBoxLayout, QTableView, QWidget
 
@@ -15,8 +15,8 @@ from engine.analysis.explain.what_if import WhatIfs
 from engine.base.problems import InputError
 from engine.base.progress import Progress, pulsing
 from engine.base.wording import counted, isolated
-from engine.data.table import Column
-from engine.io.export.csv_file import text_column
+from engine.sections.drivers import effect_sentence, importance_grid, importance_notes
+from engine.sections.parts import Field
 
 from ...plots.chart import Chart
 from ...plots.explanations import effect_chart
@@ -24,14 +24,12 @@ from ...plots.row_plot import RowPlot
 from ...state.document import Document
 from ...widgets.controls import Choice, Line
 from ...widgets.layouts import column, row
-from ...widgets.sheet import Field, Sheet
+from ...widgets.sheet import Sheet
 from ...widgets.theme import WIDE, Appearance
 from .sheet_view import SheetView
 from .view import View, Work
 
 Chosen = tuple[str, ...]  # an input's name, or the two names of an interaction
-_RISE = "How much the typical error (RMSE) on held-out rows grows when this input is shuffled, in y's own units."
-_SE = "The standard error of that rise, over the folds. A rise under twice this may be luck."
 
 
 class MattersView(QWidget):
@@ -54,7 +52,7 @@ class MattersView(QWidget):
 
 
 class ImportanceView(SheetView[Importance]):
-    reading = "Shuffling an input that matters makes the error on held-out rows rise. Click one to see its effect."
+    reading = "Without an input that matters, the error on held-out rows rises. Click one to see its effect."
     hint_lines = 5
     ranked = Signal(str)  # the input that matters most
     picked = Signal(str)
@@ -74,18 +72,10 @@ class ImportanceView(SheetView[Importance]):
 
     def present(self, result: Importance, analysis: Analysis) -> None:
         self._names = [entry.input for entry in result.entries]
-        rises, errors = np.array([(entry.rise, entry.se) for entry in result.entries]).T
-        decimals = result.decimals
-        self.table.show_fields(
-            [
-                Field(text_column("Input", self._names)),
-                Field(Column("Rise in error", "number", rises), _RISE, decimals=decimals),
-                Field(Column("± SE", "number", errors), _SE, decimals=decimals),
-                Field(Column("", "number", rises), bars=True),
-            ]
-        )
-        self.table.setColumnWidth(3, 40)
-        self.hint.setText(" ".join(result.notes) or self.reading)
+        fields = importance_grid(result).fields
+        self.table.show_fields([*fields, Field(replace(fields[1].column, name=""), bars=True)])
+        self.table.setColumnWidth(len(fields), 40)
+        self.hint.setText(" ".join(importance_notes(result)) or self.reading)
         self.copy_button.setEnabled(True)
         self.ranked.emit(self._names[0])
         self.mark(self._marked)
@@ -169,5 +159,5 @@ def _effect(what_ifs: WhatIfs, analysis: Analysis, chosen: Chosen, progress: Pro
         if chosen not in pairs:
             chosen = (chosen[0] if chosen[0] in names else next(iter(names)),)
         effect = effect_of(what_if, *(names[name] for name in chosen))
-        held = "" if effect.alone else " The other inputs stay typical."
-        yield _Shown(chosen, list(names), pairs, effect_chart(effect), effect.sentence + held)
+        held = "" if effect.alone else " In the plot, the other inputs stay typical."
+        yield _Shown(chosen, list(names), pairs, effect_chart(effect), effect_sentence(analysis, effect) + held)

@@ -12,6 +12,8 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.checks.influence import has_influence
 from engine.analysis.checks.replicates import has_replicates
 from engine.analysis.explain.penalty_path import has_penalty_path
+from engine.sections.registry import TOPICS
+from engine.sections.topic import Topic
 
 from ...plots.plot import Plot
 from ...state.document import Document
@@ -20,21 +22,19 @@ from ...widgets.layouts import Card, column
 from ...widgets.texts import tooltip
 from ...widgets.theme import GAP, Appearance
 from ..page import Page
+from .section_view import SectionView
 
 
 class Entry(Struct, frozen=True):
     tab: str
     title: str
     question: str
-    widget: str  # "module.Class", imported on first use to keep the launch quick
+    widget: str | Topic  # "module.Class", imported on first use to keep the launch quick; or the section to show
     applies: Callable[[Analysis], bool] | None = None  # if given, the tab is there only where this holds
 
 
 VIEWS = {
     "matters": Entry("What matters", "Effect", "Which inputs drive the prediction, and how?", ".matters.MattersView"),
-    "coefficients": Entry(
-        "Coefficients", "Coefficients", "What does each term of the equation say?", ".coefficients.CoefficientsView"
-    ),
     "penalties": Entry(
         "Penalty path",
         "Penalty path",
@@ -74,15 +74,21 @@ VIEWS = {
 }
 
 
+def _entries() -> dict[str, Entry]:
+    """Every section that asks a question follows the first view."""
+    sections = {own.key: Entry(own.name, own.name, own.question, own, own.applies) for own in TOPICS if own.question}
+    return {"matters": VIEWS["matters"], **sections, **VIEWS}
+
+
 class ExplainPage(Page):
     """A tab for each view. A view is built when first shown, and works only while it is."""
 
     def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__(document, appearance)
-        self.views: dict[str, Any] = {}
+        self.entries, self.views = _entries(), dict[str, Any]()
         self.tabs = described(QTabBar(expanding=False), "Views", "Ways to check the model.")
         self.question, self.stack = heading(size="lead"), QStackedWidget()
-        for entry in VIEWS.values():
+        for entry in self.entries.values():
             self.tabs.setTabToolTip(self.tabs.addTab(entry.tab), tooltip(entry.question))
         column(Card(self.tabs, self.question, self.stack), holder=self, margin=GAP)
         self.tabs.currentChanged.connect(self._show_current)
@@ -91,22 +97,22 @@ class ExplainPage(Page):
 
     @property
     def open_key(self) -> str:
-        return list(VIEWS)[self.tabs.currentIndex()]
+        return list(self.entries)[self.tabs.currentIndex()]
 
     def open_view(self, key: str) -> Any:
-        self.tabs.setCurrentIndex(list(VIEWS).index(key))
+        self.tabs.setCurrentIndex(list(self.entries).index(key))
         self._show_current()
         return self.views[key]
 
     def plots(self) -> dict[str, Plot]:
-        return {VIEWS[key].title: plot for key, view in self.views.items() for plot in view.findChildren(Plot)}
+        return {self.entries[key].title: plot for key, view in self.views.items() for plot in view.findChildren(Plot)}
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_current()
 
     def _offer_views(self) -> None:
         analysis = self.document.analysis
-        for index, entry in enumerate(VIEWS.values()):
+        for index, entry in enumerate(self.entries.values()):
             offered = entry.applies is None or (analysis is not None and entry.applies(analysis))
             if offered != self.tabs.isTabVisible(index):
                 if not offered and index == self.tabs.currentIndex():
@@ -116,10 +122,15 @@ class ExplainPage(Page):
     def _show_current(self) -> None:
         key = self.open_key
         if key not in self.views:
-            module, name = VIEWS[key].widget.rsplit(".", 1)
-            view = self.views[key] = getattr(import_module(module, __package__), name)(self.document, self.appearance)
-            view.setAccessibleName(VIEWS[key].title)
+            view = self.views[key] = self._made(self.entries[key].widget)
+            view.setAccessibleName(self.entries[key].title)
             self.stack.addWidget(view)
             view.refresh()
-        self.question.say(VIEWS[key].question)
+        self.question.say(self.entries[key].question)
         self.stack.setCurrentWidget(self.views[key])
+
+    def _made(self, widget: str | Topic) -> Any:
+        if isinstance(widget, Topic):
+            return SectionView(self.document, self.appearance, widget)
+        module, name = widget.rsplit(".", 1)
+        return getattr(import_module(module, __package__), name)(self.document, self.appearance)

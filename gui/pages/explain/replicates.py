@@ -3,6 +3,7 @@
 from engine.analysis.analysis import Analysis
 from engine.analysis.checks.replicates import Replicates, replicates_of
 from engine.base.problems import InputError
+from engine.sections.check_words import lack_of_fit_sentence
 
 from ...plots.chart import Chart
 from ...plots.fit_chart import whole_fit_chart
@@ -21,7 +22,7 @@ class ReplicatesView(PlotView[tuple[Chart, Replicates]]):
 
     def present(self, result: tuple[Chart, Replicates], analysis: Analysis) -> None:
         self.plot.show_chart(result[0])
-        self.hint.setText(f"{result[1].sentence} {self.reading}")
+        self.hint.setText(f"{lack_of_fit_sentence(result[1])} {self.reading}")
 
 
 def _drawn(analysis: Analysis) -> tuple[Chart, Replicates]:

@@ -30,7 +30,11 @@ class ShufflesView(PlotView[Wins]):
     def present(self, result: Wins, analysis: Analysis) -> None:
         axis, shown = analysis.study.axis, analysis.complexity
         layers: list[Layer] = [Box(shown - 0.5, shown + 0.5, "model", 0.08)]
-        for wins, offset, role in ((result.best, -_BAR, "validation"), (result.one_se, 0, "muted")):
+        is_auto, keys = analysis.project.rule == "auto", [Key("Shown", "model", "band")]
+        bars = [(result.best, -_BAR, "validation", "Best"), (result.one_se, 0, "muted", "One-SE choice")]
+        bars = [(result.auto, -_BAR / 2, "validation", "Chosen")] if is_auto else bars
+        for wins, offset, role, name in bars:
+            keys.insert(-1, Key(name, role, "square"))
             for complexity in np.flatnonzero(wins).tolist():
                 left, count = complexity + offset, int(wins[complexity])
                 layers.append(Box(left, left + _BAR, role, bottom=0, top=count))
@@ -39,14 +43,7 @@ class ShufflesView(PlotView[Wins]):
         self.plot.x_axis.describe(axis.title, "steps", axis.ticks)
         self.plot.y_axis.describe("Shuffles won")
         self.plot.set_range((-0.5, len(axis) - 0.5), (0, 1.2 * SHUFFLES))
-        self.plot.draw(
-            layers,
-            [
-                Key("Best", "validation", "square"),
-                Key("One-SE choice", "muted", "square"),
-                Key("Shown", "model", "band"),
-            ],
-        )
-        winner = int(result.best.argmax())
-        tally = f"is best in {result.best[winner]} of {counted(result.shuffles, 'shuffle')}"
+        self.plot.draw(layers, keys)
+        winner = int(bars[0][0].argmax())
+        tally = f"is {bars[0][3].lower()} in {bars[0][0][winner]} of {counted(result.shuffles, 'shuffle')}"
         self.hint.setText(f"{capitalised(axis.names[winner])} {tally}. " + self.reading * (result.shuffles == SHUFFLES))

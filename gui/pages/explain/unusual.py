@@ -6,15 +6,16 @@ from functools import partial
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.checks.influence import Influence, change_without, most_influential
+from engine.analysis.checks.influence import Influence, most_influential
 from engine.base.progress import Progress, pulsing
-from engine.data.table import Column, Table
-from engine.io.export.csv_file import text_column
+from engine.data.table import Column, Table, text_column
 from engine.project import edits
+from engine.sections.check_words import without_row_sentence
+from engine.sections.parts import Field
 
 from ...state.document import Document
 from ...widgets.controls import button
-from ...widgets.sheet import Field, Sheet
+from ...widgets.sheet import Sheet
 from ...widgets.theme import Appearance
 from .sheet_view import SheetView
 from .view import Work
@@ -81,7 +82,7 @@ class UnusualView(SheetView[Found]):
             self.document.edit(edits.with_excluded(self.document.project, rows, reason="unusual row"), "exclusion")
 
     def _be_robust(self) -> None:
-        self.document.edit(edits.with_model(self.document.project, robust=True), "robust fit")
+        self.document.edit(edits.with_model(self.document.project, loss="huber"), "robust fit")
 
 
 def _found(analysis: Analysis, progress: Progress) -> Iterator[Found]:
@@ -90,5 +91,5 @@ def _found(analysis: Analysis, progress: Progress) -> Iterator[Found]:
         yield list(zip(rows, changes + [""] * len(rows), strict=False))
         with pulsing(progress) as report:
             report(len(changes) / len(rows))
-            changes.append(change_without(analysis, each.row))
+            changes.append(without_row_sentence(analysis, each.row))
     yield list(zip(rows, changes, strict=True))

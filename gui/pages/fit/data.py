@@ -1,9 +1,10 @@
 """Where the data comes from, and which columns and rows are used."""
 
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QLabel, QPlainTextEdit
 
 from engine.base.wording import counted, listed
 from engine.project import edits
+from engine.project.goals import QUESTIONS, Question, question_of, with_effect, with_question
 
 from ...state.document import Document
 from ...widgets.controls import Choice, Line, button, described, menu_button
@@ -16,6 +17,8 @@ from .generator import GeneratorBox
 from .input_picker import InputPicker
 from .section import Section
 
+_Y_NAMES = {"predict": "Predict", "measure": "Fit", "effect": "Explain", "forecast": "Forecast"}
+
 
 class DataPanel(Section):
     """The window gives the Open, Examples and Filter buttons their actions."""
@@ -24,6 +27,12 @@ class DataPanel(Section):
         super().__init__("Data", "data", document, appearance)
         self.open_button = button("Open…", "Open a CSV file, a workbook or a project. You can also drop one here.")
         self.examples_button = menu_button("Examples", "Real data, simulated data, or a blank canvas.")
+        tip = "What you want to know. It sets the defaults, the headline and which controls show."
+        self.goal_choice = Choice("Goal", tip, self._choose_goal, QUESTIONS)
+        tip = "The input whose effect you want. The other inputs are adjusted for."
+        self.effect_choice = Choice("Effect of", tip, self._choose_effect)
+        self._effect_line = field("effect of", self.effect_choice)
+        self._y_name = QLabel("Predict")
         self.generator = GeneratorBox(document, appearance)
         self.y_choice = Choice("Target y", "y: the column to predict. It must hold numbers.", self._choose_y)
         self.x_choice = Choice("Input x", "x: the column to predict from.", self._choose_x)
@@ -42,9 +51,11 @@ class DataPanel(Section):
         self._notices: object = None
         self.lay_out(
             row(self.heading, None, self.open_button, self.examples_button, spacing=TIGHT),
-            field("Predict", self.y_choice),
+            field("I want to", self.goal_choice),
+            field(self._y_name, self.y_choice),
             field("from", self.x_choice, self.more_inputs),
             self._group_line,
+            self._effect_line,
             row(
                 column(self.count, self.left_out, spacing=0), None, self.show_reading, self.filter_button, spacing=TIGHT
             ),
@@ -53,10 +64,12 @@ class DataPanel(Section):
 
     def refresh(self) -> None:
         project = self.document.project
-        if (roles := (project.table, project.inputs, project.target, project.group)) != self._offered:
+        if (roles := (project.table, project.inputs, project.target, project.group, project.effect)) != self._offered:
             self._offered = roles
             self._offer_columns()
-        self.group_choice.setEnabled(project.recipe.family.plain_least_squares)
+        self.goal_choice.show_value(question := question_of(project))
+        self._y_name.setText(_Y_NAMES[question])
+        self.group_choice.setEnabled("groups" not in project.recipe.family.refuses)
         self._show_count()
         if (notices := project.source.notices) != self._notices:
             self._notices = notices
@@ -70,11 +83,14 @@ class DataPanel(Section):
         self.y_choice.show_value(project.target)
         self.x_choice.offer(titles)
         self.x_choice.setPlaceholderText(counted(len(project.ungrouped_inputs), "input"))
-        self.x_choice.show_value(project.inputs[0] if len(project.ungrouped_inputs) == 1 else None)
+        self.x_choice.show_value(project.ungrouped_inputs[0] if len(project.ungrouped_inputs) == 1 else None)
         groups = edits.group_columns(project)
         self.group_choice.offer({None: "Nothing", **{name: name for name in groups}})
         self.group_choice.show_value(project.group)
-        self._group_line.setVisible(bool(groups))
+        self._group_line.setVisible(bool(groups) and not project.effect)
+        self.effect_choice.offer({name: title for name, title in titles.items() if name != project.target})
+        self.effect_choice.show_value(project.effect)
+        self._effect_line.setVisible(bool(project.effect))
         self.more_inputs.setVisible(len(titles) > 2)
 
     def _show_count(self) -> None:
@@ -87,10 +103,19 @@ class DataPanel(Section):
             short, whole = listed(usable.reasons, 1), f"Left out: {listed(usable.reasons, 20)}."
         elif usable:
             count, short, whole = f"{counted(usable.used_count, 'row')} used", "none left out", "No row is left out."
+        if usable and document.analysis and (sealed := usable.used_count - document.analysis.model.rows):
+            short = short if usable.dropped else f"{sealed:,} of them sealed"
+            whole += f" {sealed:,} of the rows are sealed for a final test, so the model is not fitted to them."
         self.count.setText(count)
         self.left_out.setText(f"where {condition}" if condition else short)
         for line in (self.count, self.left_out):
             line.setToolTip(tooltip(f"Filter: {condition}. " * bool(condition) + whole))
+
+    def _choose_goal(self, question: Question) -> None:
+        self.document.edit(with_question(self.document.decided, question), "choice of goal")
+
+    def _choose_effect(self, name: str) -> None:
+        self.document.edit(with_effect(self.document.project, name), "choice of effect")
 
     def _choose_x(self, name: str) -> None:
         project = self.document.project

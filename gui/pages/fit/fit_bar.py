@@ -20,7 +20,7 @@ _OVERLAYS = {
     "fold_curves": ("Each &Fold's Curve", "The fit made without each fold. Wide scatter is a sign of overfitting."),
     "truth": ("&True Curve", "The function that simulated rows really come from."),
     "residuals": ("&Residual Sticks", "How far each row lies from its prediction."),
-    "confidence_band": ("95% &Confidence Band", "Where the mean of y probably lies."),
+    "confidence_band": ("95% &Confidence Band", "Where the true curve probably lies."),
     "prediction_band": ("95% &Prediction Band", "Where one new y will probably fall."),
     "means": ("&Means and Error Bars", "The mean of the replicates at each x, with one standard error, for the rows."),
 }

@@ -4,7 +4,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
@@ -25,18 +25,22 @@ _VISIBLE_ROWS = 14
 
 
 class _Inputs(QAbstractListModel):
+    cleared = Signal()  # or ticked again
+
     def __init__(self, document: Document, warnings: InputFlags, parent: QWidget) -> None:
         super().__init__(parent)
         self.document, self.warnings = document, warnings
         self._facts: WeakKeyDictionary[Column, str] = WeakKeyDictionary()
         self.names: list[str] = []
         self._ticked: frozenset[str] = frozenset()
+        self._cleared: tuple[str, ...] | None = None  # the inputs, while they are shown unticked
 
     def refresh(self, wanted: str) -> None:
         project, wanted = self.document.project, wanted.casefold()
         names = [name for name in project.table.by_name if name != project.target and wanted in name.casefold()]
         names.sort(key=lambda name: name.casefold() != wanted)  # an exact match comes first
-        self._ticked = frozenset(project.inputs)
+        self._cleared = self._cleared if self._cleared == project.inputs else None
+        self._ticked = frozenset(() if self._cleared else project.inputs)
         if names != self.names:
             self.beginResetModel()
             self.names = names
@@ -75,10 +79,21 @@ class _Inputs(QAbstractListModel):
         return True
 
     def tick(self, names: list[str], ticked: bool) -> None:
-        """A model needs an input, so the last one stays."""
+        """A model needs an input, so with none ticked the last model stays until one is."""
         project, chosen = self.document.project, set(names)
-        inputs = [*project.inputs, *names] if ticked else [name for name in project.inputs if name not in chosen]
-        self.document.edit(edits.with_inputs(project, dict.fromkeys(inputs or project.inputs[:1])), "choice of inputs")
+        before = [name for name in project.inputs if name in self._ticked]
+        inputs = [*before, *names] if ticked else [name for name in before if name not in chosen]
+        self._cleared = None if inputs else project.inputs
+        if inputs:
+            self.document.edit(edits.with_inputs(project, dict.fromkeys(inputs)), "choice of inputs")
+        self.cleared.emit()
+
+    @property
+    def ticked_count(self) -> int:
+        return len(self._ticked)
+
+    def forget_clearing(self) -> None:
+        self._cleared = None
 
 
 class _Rows(QStyledItemDelegate):
@@ -115,7 +130,7 @@ class InputPicker(QWidget):
         tip = "Type part of a name to list only those columns. Enter ticks the first."
         self.search = search_box("Find a column", tip)
         self.all_button = button("All", "Tick every listed column.", lambda: self.inputs.tick(self.inputs.names, True))
-        tip = "Untick every listed column. One input always stays."
+        tip = "Untick every listed column, to start again."
         self.none_button = button("None", tip, lambda: self.inputs.tick(self.inputs.names, False))
         tip = "Tick each column to predict from. Validation shows whether it helps."
         self.list = described(TickList(uniformItemSizes=True), "Inputs", tip)
@@ -125,11 +140,12 @@ class InputPicker(QWidget):
         self.list.setItemDelegate(_Rows(self.inputs, appearance))
         self.total = Line(muted=True)
         column(row(self.search, self.all_button, self.none_button, spacing=TIGHT), self.list, self.total, holder=self)
-        for signal in (self.search.textChanged, document.paced, flags.changed):
+        for signal in (self.search.textChanged, document.paced, flags.changed, self.inputs.cleared):
             signal.connect(self._refresh)
         document.loaded.connect(self.search.clear)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.inputs.forget_clearing()
         self._refresh()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -153,5 +169,8 @@ class InputPicker(QWidget):
         if (height := self.list.sizeHintForRow(0)) > 0:
             self.list.setFixedHeight(min(offered, _VISIBLE_ROWS) * height)
         listed = f"; {len(self.inputs.names):,} listed" * bool(self.search.text())
-        self.total.setText(f"{len(project.inputs):,} of {counted(offered, 'column')} ticked{listed}")
+        count = self.inputs.ticked_count
+        self.total.setText(
+            f"{count:,} of {counted(offered, 'column')} ticked{listed}" if count else "Tick at least one."
+        )
         self.list.viewport().update()

@@ -2,32 +2,28 @@
 
 from functools import partial
 
-import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.search import search, search_key
-from engine.analysis.search_words import board_sentences, marks, rmse_of
 from engine.base.problems import InputError
 from engine.base.wording import counted
-from engine.data.table import Column
 from engine.io.export.clipboard import copied
-from engine.io.export.csv_file import text_column
 from engine.project import edits
 from engine.project.board import Board
 from engine.project.project import Project
+from engine.sections.search_words import board_grid, board_sentences
 
 from ...state.document import Document
 from ...widgets.controls import Text, button, heading
 from ...widgets.layouts import Slot, column, row
-from ...widgets.sheet import Field, Sheet, put_on_clipboard
+from ...widgets.sheet import Sheet, put_on_clipboard
 from ...widgets.task import Task
 from ...widgets.theme import GAP, TIGHT
 
 _FIND, _SHOW, _HIDE = "Find the best model", "Show the leaderboard", "Hide the leaderboard"
 _TIP = "Try lines, curves, ridge, the lasso and additive models on your folds. The test rows stay sealed."
-_MARKS = "The chosen model, and the simplest one whose error is within one standard error of the lowest."
 
 
 class Leaderboard(QWidget):
@@ -153,7 +149,7 @@ class Leaderboard(QWidget):
             self.table.explain("Searching…")
             self.footer.say("")
         elif board is not self._shown:
-            self.table.show_fields(_fields(board))
+            self.table.show_grid(board_grid(board))
         self._shown, analysis = board, self.document.current
         if board:
             self.footer.say(" ".join(board_sentences(self.document.project, board, running)))
@@ -169,14 +165,3 @@ class Leaderboard(QWidget):
 
     def _copy(self) -> None:
         put_on_clipboard(copied([self.table.block()]))
-
-
-def _fields(board: Board) -> list[Field]:
-    errors, spreads = np.array([rmse_of(entry) for entry in board.entries]).T
-    whole = 0 if errors.min() >= 1000 else None  # so that both columns group their digits
-    return [
-        Field(text_column("Model", [entry.name for entry in board.entries])),
-        Field(Column("Off by", "number", errors), "The typical error on held-out rows: validation RMSE.", 4, whole),
-        Field(Column("± SE", "number", spreads), "Its standard error. Smaller gaps than this may be luck.", 2, whole),
-        Field(text_column(" ", ["   " + marks(board, at) for at in range(len(board.entries))]), _MARKS),
-    ]

@@ -6,8 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QLineEdit, QSlider, QWidget
 
 from engine.base.settings import declared
-from engine.models.curves.family import Curve
-from engine.models.forecast.family import Forecast
 from engine.models.recipe import Recipe
 from engine.models.registry import FAMILY_HELP, families
 from engine.project import edits
@@ -24,8 +22,7 @@ from .section import Section
 from .shapes import ShapeChoice
 
 # By tag: a control, one line high, that stands under the family's name in place of its first setting.
-FAMILY_CONTROLS: dict[str, Callable[[Document, Appearance], QWidget]] = {Curve.tag(): ShapeChoice}
-_NEED_A_NUMBER = Curve, Forecast
+FAMILY_CONTROLS: dict[str, Callable[[Document, Appearance], QWidget]] = {"curve": ShapeChoice}
 _SHORT_LABELS = {"forecast": "Ahead", "max_complexity": "Try up to", "ridge_degree": "At degree", "constraints": "Fix"}
 
 
@@ -73,12 +70,12 @@ class ModelPanel(Section):
             line.setFixedHeight(self.fontMetrics().height() + 12)
 
     def refresh(self) -> None:
-        project = self.document.project
+        project = self.document.decided
         tag = project.recipe.family.tag()
         main = self._main_settings.get(tag, "")
-        is_curve = tag == Curve.tag()  # which has no complexity, so its constraints take the slider's line
+        is_curve = tag == "curve"  # which has no complexity, so its constraints take the slider's line
         numeric = any(project.table.column(name).kind != "category" for name in project.inputs)
-        offered = {name: own for name, own in families().items() if numeric or name == tag or own not in _NEED_A_NUMBER}
+        offered = {name: own for name, own in families().items() if numeric or name == tag or not own.needs_a_number}
         self.family.offer({name: own.title for name, own in offered.items()})
         self.family.show_value(tag)
         self._slider_line.setVisible(not is_curve)

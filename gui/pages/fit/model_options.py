@@ -11,7 +11,7 @@ from engine.data.sample import Variable
 from engine.models.recipe import Recipe, flat_settings
 from engine.models.registry import families, family_settings
 from engine.project import edits
-from engine.project.project import Project, Rule
+from engine.project.project import Errors, Project, Rule
 
 from ...state.document import Document
 from ...widgets.formula_edit import FormulaEdit
@@ -20,7 +20,7 @@ from ...widgets.settings_form import SettingsForm, choice_for
 from ...widgets.theme import Appearance
 from .weights import WeightsControl
 
-_ELSEWHERE = {"scale", "grouping"}
+_ELSEWHERE = {"scale", "by", "grouping"}
 
 
 def main_setting(tag: str) -> str:
@@ -47,11 +47,13 @@ class RecipeForm(SettingsForm):
                 control.line.editingFinished.connect(document.end_gesture)
 
     def show_only(self, names: Sequence[str]) -> None:
-        project = self._document.project
-        self.show_values(flat_settings(project.recipe), names, project.table.columns)
+        project = self._document.decided
+        self.show_values(
+            flat_settings(project.recipe) | {"fill_gaps": project.fills_gaps}, names, project.table.columns
+        )
 
     def _set(self, name: str, value: Any) -> None:
-        project = edits.with_model(self._document.project, **{name: value})
+        project = edits.with_model(self._document.decided, **{name: value})
         if typed := isinstance(self.controls[name], FormulaEdit):  # raises at a mistake
             project.recipe.axis([Variable.of(project.table.column(own)) for own in project.inputs])
         self._document.edit(project, name if typed else "model setting", gesture=name if typed else None)
@@ -64,15 +66,15 @@ class ModelOptions(QWidget):
         self.rule = choice_for(declared(Project)["rule"], self._choose_rule)
         self.form = RecipeForm(document, appearance, {*family_settings(), *declared(Recipe)} - _ELSEWHERE)
         self.weights = WeightsControl(document, appearance)
-        column(field("Auto picks", self.rule), self.weights, self.form, holder=self)
+        self.errors = choice_for(declared(Project)["errors"], self._choose_errors)
+        column(field("Auto picks", self.rule), field("Std. errors", self.errors), self.weights, self.form, holder=self)
 
     def refresh(self, elsewhere: Collection[str]) -> int:
         """Leaves out the settings that are shown `elsewhere`. Returns how many of the rest are not as usual."""
-        project = self.document.project
+        project = self.document.decided
         settings, values = declared(type(project.recipe.family)) | declared(Recipe), flat_settings(project.recipe)
-        usual = {name: setting.default for name, setting in settings.items()} | {
-            "fill_gaps": len(project.ungrouped_inputs) > 1
-        }
+        usual, values["fill_gaps"] = {name: setting.default for name, setting in settings.items()}, project.fills_gaps
+        usual["fill_gaps"] = edits.with_model(project, fill_gaps=None).fills_gaps
         unusual = {name for name in settings if values[name] != usual[name]}
         shown = [
             name
@@ -80,8 +82,12 @@ class ModelOptions(QWidget):
             if name not in (*elsewhere, *_ELSEWHERE) and _applies(name, setting, project, name in unusual)
         ]
         self.rule.show_value(project.rule)
+        self.errors.show_value(project.errors)
         self.form.show_only(shown)
         return len(unusual.intersection(shown)) + bool(project.weights)
+
+    def _choose_errors(self, errors: Errors) -> None:
+        self.document.edit(replace(self.document.project, errors=errors), "kind of standard error")
 
     def _choose_rule(self, rule: Rule) -> None:
         self.document.edit(replace(self.document.project, rule=rule, complexity=None), "choice of rule")
@@ -90,6 +96,6 @@ class ModelOptions(QWidget):
 def _applies(name: str, setting: Setting, project: Project, in_force: bool) -> bool:
     if name == "keep_top" and not project.recipe.family.screens:
         return False
-    if name == "robust":
-        return project.recipe.family.plain_least_squares or in_force
+    if name == "loss":
+        return "loss" not in project.recipe.family.refuses or in_force
     return len(project.ungrouped_inputs) > 1 or not setting.several_inputs or in_force

@@ -7,10 +7,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.notes import Note, notes_on
 from engine.analysis.seal.looks import looks_notice
-from engine.analysis.suggestions import suggestions_for
 from engine.base.wording import counted
+from engine.sections.notes.note import Note
+from engine.sections.notes.notes import notes_on
+from engine.sections.notes.suggestions import suggestions_for
 
 from ...state.document import Document
 from ...state.runner import Runner
@@ -105,11 +106,13 @@ class Notes(QWidget):
 
     def _follow(self, note: Note) -> None:
         analysis = self._answered if note in self._suggestions else self._document.analysis
-        if analysis and analysis.project == self._document.project:  # or the remedy would take back a newer edit
-            self._document.edit(note.remedy or analysis.project, "suggested change")
+        if analysis and analysis.asked == self._document.project:  # or the remedy would take back a newer edit
+            self._document.edit(note.remedy or analysis.asked, "suggested change")
             if note.page:
                 self.page_requested.emit(note.page)
 
 
 def _role(note: Note) -> str:
+    if note.kind.startswith("decided-"):
+        return "faint"
     return "test" if note.kind.startswith("test-") else "validation" if note.remedy else "faint"

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
-from engine.analysis.inference.parameters import curve_of
+from engine.analysis.analysis import Analysis
 from engine.analysis.metrics import METRIC_TITLES
 from engine.project.project import Metric
 
@@ -97,10 +97,17 @@ class FitPage(Page):
         elif analysis and analysis.project.group:
             self.below.setCurrentWidget(self.groups)
         else:
-            self.below.setCurrentWidget(self.parameters if analysis and curve_of(analysis.model) else self.errors)
+            self.below.setCurrentWidget(self.parameters if analysis and _has_no_sweep(analysis) else self.errors)
 
     def _choose_metric(self, metric: Metric) -> None:
         self.document.edit(replace(self.document.project, metric=metric), "choice of metric")
 
     def _show_metric(self) -> None:
         self.metric_choice.show_value(self.document.project.metric)
+
+
+def _has_no_sweep(analysis: Analysis) -> bool:
+    """Then its parameters say more than its errors would."""
+    return bool(analysis.project.effect) or (
+        len(analysis.study.axis) == 1 and analysis.model.predictor.expression is not None
+    )

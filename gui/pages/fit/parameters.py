@@ -2,23 +2,16 @@
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.analysis.parameter_words import formula_of, worded_parameters
 from engine.io.export.clipboard import Block, copied
-from engine.io.export.csv_file import text_column
+from engine.sections.equation import template_of
+from engine.sections.terms import terms_grid
 
 from ...state.document import Document
 from ...widgets.controls import Line, button, heading
 from ...widgets.layouts import column, row
-from ...widgets.sheet import Field, Sheet, put_on_clipboard
+from ...widgets.sheet import Sheet, put_on_clipboard
 from ...widgets.texts import tooltip
 from ...widgets.theme import GAP, TIGHT
-
-_FIELDS = {
-    "name": ("Parameter", "The curve's own parameters, then what follows from them."),
-    "value": ("Estimate", "Rounded here. Coefficients, on the Explain page, has every digit and the standard errors."),
-    "interval": ("95% interval", "Intervals made this way hold the true value 95% of the time, if the shape is right."),
-    "remark": ("What it is", ""),
-}
 
 
 class ParameterPanel(QWidget):
@@ -44,18 +37,11 @@ class ParameterPanel(QWidget):
         self.setEnabled(self._document.problem is None)
         if analysis is None or analysis.model is self._shown:
             return
-        self._shown, rows = analysis.model, worded_parameters(analysis.model, analysis.unit)
-        formula = formula_of(analysis.model)
+        self._shown, formula = analysis.model, template_of(analysis.model)
         self.formula.setText(formula and f"y = {formula}")
         self.formula.setToolTip(tooltip(formula))
-        columns = {name: [getattr(each, name) for each in rows] for name in _FIELDS}
-        self.table.show_fields(
-            [
-                Field(text_column(title, columns[name]), tip)
-                for name, (title, tip) in _FIELDS.items()
-                if any(columns[name])
-            ]
-        )
+        if analysis.model.terms:
+            self.table.show_grid(terms_grid(analysis.model, analysis.unit))
 
 
 def _copy(block: Block) -> None:

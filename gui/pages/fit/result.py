@@ -4,8 +4,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.verdict import change_since
 from engine.project import edits
+from engine.sections.answer import verdict_of
+from engine.sections.verdict import Verdict, change_since
 
 from ...state.document import Document
 from ...widgets.controls import Text, button, heading, menu_button
@@ -28,7 +29,8 @@ class ResultPanel(QWidget):
         super().__init__()
         self.document = document
         self._shown: Analysis | None = None
-        self._change = ""
+        self._before: Analysis | None = None
+        self._verdict: Verdict | None = None
         self.headline, self.details, self.term = heading(size="lead"), Text(), Text(muted=True)
         self.scores = Scores(document, appearance)
         self.written = WrittenModel()
@@ -53,7 +55,7 @@ class ResultPanel(QWidget):
 
     def pin(self) -> None:
         if analysis := self.document.current:
-            self.document.edit(edits.with_pin(analysis.project, analysis.complexity), "pin")
+            self.document.edit(edits.with_pin(analysis.asked, analysis.complexity, analysis.project.recipe), "pin")
             self.pinned.emit()
 
     def refresh(self) -> None:
@@ -62,9 +64,10 @@ class ResultPanel(QWidget):
             part.setVisible(analysis is not None)
         self.setEnabled(analysis is None or document.problem is None)
         if analysis:
-            self.headline.say(analysis.verdict.headline)
-            self.details.say(" ".join(analysis.verdict.details))
-            self.term.say(self._change_to(analysis) or analysis.verdict.term)
+            verdict = self._verdict_of(analysis)
+            self.headline.say(verdict.headline)
+            self.details.say(" ".join(verdict.details))
+            self.term.say(self._change_to(analysis) or verdict.term)
             self.scores.show_analysis(analysis)
             self.written.show_analysis(analysis)
         else:
@@ -73,12 +76,16 @@ class ResultPanel(QWidget):
             self.headline.say("There is no model yet." if document.problem else "")
             self.details.say("Add points to the plot, and the model appears here." if document.sketching else "")
 
+    def _verdict_of(self, analysis: Analysis) -> Verdict:
+        if self._verdict is None or analysis is not self._shown:
+            self._verdict = verdict_of(analysis)
+        return self._verdict
+
     def _change_to(self, analysis: Analysis) -> str:
+        """Against the model before this study, for as long as the same candidate is shown."""
         before, self._shown = self._shown, analysis
         if before is None or before.study is not analysis.study:
-            self._change = (
-                change_since(before.study, before.complexity, analysis.study, analysis.complexity) if before else ""
-            )
+            self._before = before
         elif before.complexity != analysis.complexity:
-            self._change = ""
-        return self._change
+            self._before = None
+        return change_since(self._before, analysis) if self._before and analysis.project.goal == "predict" else ""

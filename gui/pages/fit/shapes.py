@@ -9,11 +9,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from engine.analysis.measure.shape_trials import shape_trials, with_curve
-from engine.analysis.verdict import typical_error
 from engine.models.curves.family import Curve
 from engine.models.curves.shapes import SHAPES, Shape
+from engine.project.error_words import typical_error
 from engine.project.project import Project
+from engine.project.shape_trials import shape_trials, with_curve
 
 from ...plots.chart_item import paint_thumbnail
 from ...plots.frame import Frame, span_of

@@ -7,12 +7,13 @@ from PySide6.QtWidgets import QLabel
 from engine.base.settings import declared
 from engine.project import edits
 from engine.project.project import Project
+from engine.project.series import time_column
 from engine.project.split import share_for_testing
 from engine.validation.settings import DEFAULT_FOLDS, DEFAULT_TEST_FRACTION, MAX_FOLDS, Validation
 
 from ...state.document import Document
 from ...widgets.controls import Choice, button
-from ...widgets.layouts import field, row
+from ...widgets.layouts import column, field, row
 from ...widgets.settings_form import number_for
 from ...widgets.texts import column_title
 from ...widgets.theme import GAP, Appearance
@@ -47,12 +48,17 @@ class ValidationPanel(Section):
         amount = row(self._k, self.share)
         amount.setFixedWidth(self.fontMetrics().horizontalAdvance("k") + 2 * GAP + self.folds.minimumWidth())
         self.random = True  # whether a shuffle would change anything
-        self.lay_out(
-            row(self.heading, None, self.shuffle_button),
-            row(self.method, amount),
-            field("Test rows", self.test, self._seed),
-            self._column,  # last, since it comes and goes
-        )
+        self._is_unfolded = False
+        tip = "An estimate is still validated. Show how its rows are split."
+        self.unfold_button = button("Settings", tip, self._unfold)
+        lines = row(self.method, amount), field("Test rows", self.test, self._seed)
+        self._controls = column(*lines, self._column, spacing=6)  # the column comes last, since it comes and goes
+        self.lay_out(row(self.heading, None, self.unfold_button, self.shuffle_button), self._controls)
+
+    def _unfold(self) -> None:
+        self._is_unfolded = True
+        self.refresh()
+        self.method.setFocus()
 
     def shuffle(self, seed: int | None = None) -> None:
         self.document.edit(edits.reshuffled(self.document.project, seed), "shuffle")
@@ -61,7 +67,14 @@ class ValidationPanel(Section):
         project, analysis = self.document.project, self.document.analysis
         settings, method = project.validation, _method(project)
         self.method.show_value(method)
-        same = analysis if analysis and analysis.project.validation.method == settings.method else None
+        is_folded = project.goal == "estimate" and not self._is_unfolded and not settings.test_fraction
+        self._is_unfolded &= project.goal == "estimate"
+        self.unfold_button.setVisible(is_folded)
+        for part in (self._controls, self.shuffle_button):
+            part.setVisible(not is_folded)
+        same = analysis if analysis and analysis.asked.validation.method == settings.method else None
+        decided = same.project.validation.method if same else "kfold"
+        self.method.setItemText(0, f"Auto: {_METHODS[decided].lower()}" if method == "auto" else _METHODS["auto"])
         self.folds.show_value(settings.folds or (same.study.split.folds.count if same else DEFAULT_FOLDS))
         self.share.show_value(100 * settings.validation_fraction)
         test = share_for_testing(project, analysis.study.usable) if analysis else settings.test_fraction
@@ -73,8 +86,8 @@ class ValidationPanel(Section):
         if method in _COLUMNS:
             self.column_name.setText(_COLUMNS[method][1])
             self.column.offer({column.name: column_title(column) for column in project.table.columns})
-            self.column.show_value(settings.column or project.inputs[0])
-        self.random = method != "time" and (test != 0 or method not in ("loo", _GIVEN))
+            self.column.show_value(settings.column or time_column(project).name)
+        self.random = "time" not in (method, decided) and (test != 0 or method not in ("loo", _GIVEN))
         self._seed.setEnabled(self.random)
         self.shuffle_button.setEnabled(self.random)
 
@@ -95,13 +108,13 @@ class ValidationPanel(Section):
 
 def _method(project: Project) -> str:
     settings = project.validation
-    return _GIVEN if settings.method == "kfold" and settings.fold_column is not None else settings.method
+    return _GIVEN if settings.method in ("auto", "kfold") and settings.fold_column is not None else settings.method
 
 
 def _likely_column(project: Project, method: str) -> str:
     """A date for time; otherwise a column named for the job, or a category that the model does not use."""
     if method == "time":
-        return next((column.name for column in project.table.columns if column.kind == "date"), project.inputs[0])
+        return time_column(project).name
     word, used = "fold" if method == _GIVEN else "group", {project.target, *project.inputs}
     return min(
         project.table.columns,

@@ -2,18 +2,26 @@
 
 import html
 from collections.abc import Iterable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.equations.equation import DATE_UNIT, equation_of, has_equation
+from engine.analysis.equations.equation import DATE_UNIT, equation_of
 from engine.analysis.equations.styles import render
-from engine.analysis.explain.drivers import MOST_WRITTEN_TERMS, Drivers, drivers_of, is_better_said_in_words
-from engine.analysis.explain.what_if import WhatIf
+from engine.analysis.explain.effects import Effect
 from engine.analysis.inference.model import FittedModel
-from engine.analysis.measure.groups import equations_by_group, offsets_sentence
 from engine.base.problems import InputError
+from engine.base.progress import Progress, pulsing
+from engine.sections.drivers import (
+    MOST_WRITTEN_TERMS,
+    effect_in_brief,
+    is_better_said_in_words,
+    leading_effects,
+)
+from engine.sections.equation import equations_of, labelled
+from engine.sections.findings import Findings
 
 from ...state.runner import Runner
 from ...widgets.controls import Text, heading
@@ -39,7 +47,9 @@ class WrittenModel(Scrolling):
     def show_analysis(self, analysis: Analysis) -> None:
         by_group = analysis.project.recipe.grouping in ("shifted", "separate")
         in_words = is_better_said_in_words(analysis) and not by_group
-        subject = (analysis.study, analysis.complexity, analysis.refitted) if in_words else analysis.model
+        subject = (
+            (analysis.study, analysis.complexity, analysis.refitted, analysis.board) if in_words else analysis.model
+        )
         if subject == self._written:
             return
         self._written = subject
@@ -49,11 +59,7 @@ class WrittenModel(Scrolling):
             self._say(_paragraphs(map(html.escape, analysis.outlook.ends)), "Predict has every step.")
         elif in_words:
             self._say("", "Measuring what matters…")
-            self._runner.submit(
-                lambda progress: drivers_of(WhatIf(analysis), _MOST_EFFECTS, progress),
-                self._show_drivers,
-                self._refused,
-            )
+            self._runner.submit(partial(_drivers, analysis), self._show_drivers, self._refused)
         elif by_group:
             self._show_groups(analysis.model)
         else:
@@ -64,22 +70,16 @@ class WrittenModel(Scrolling):
         self._say(self._spaced(render(equation, "html")), " ".join(n for n in equation.notes if DATE_UNIT not in n))
 
     def _show_groups(self, model: FittedModel) -> None:
-        lines = [
-            f"<b>{html.escape(name)}:</b> {render(equation_of(own, refine=False), 'html')}"
-            for name, own in equations_by_group(model).items()
-            if has_equation(own) and own.term_count <= MOST_WRITTEN_TERMS
-        ]
-        self._say(self._spaced("<br>".join(lines)), offsets_sentence(model))
+        lines = [labelled(*each)[1] for each in equations_of(model, MOST_WRITTEN_TERMS, refine=False).items()]
+        self._say(self._spaced("<br>".join(lines)), "" if lines else "This model has no short equation.")
 
     def _spaced(self, rich_text: str) -> str:
         line = self.fontMetrics().height() + 4  # or the first line's exponents lose their tops
         return f'<div style="line-height: {line}px">{rich_text}</div>'
 
-    def _show_drivers(self, drivers: Drivers) -> None:
-        lines = [
-            f"<b>{html.escape(effect.input.column.name)}</b> {html.escape(effect.change)}" for effect in drivers.effects
-        ]
-        more = "Explain has every input." if lines else "No input lowers the error on held-out rows."
+    def _show_drivers(self, effects: list[Effect]) -> None:
+        lines = [f"<b>{html.escape(own.input.column.name)}</b> {html.escape(effect_in_brief(own))}" for own in effects]
+        more = "Explain has every input." if lines else "No input clearly lowers the error on held-out rows."
         self._say(_paragraphs(lines), more)
 
     def _refused(self, problem: InputError) -> None:
@@ -88,6 +88,11 @@ class WrittenModel(Scrolling):
     def _say(self, rich_text: str, notes: str) -> None:
         self.text.say(rich_text)
         self.notes.say(notes)
+
+
+def _drivers(analysis: Analysis, progress: Progress) -> list[Effect]:
+    with pulsing(progress):
+        return leading_effects(Findings(analysis), _MOST_EFFECTS)
 
 
 def _paragraphs(lines: Iterable[str]) -> str:

@@ -15,6 +15,7 @@ from engine.base.progress import Progress
 from engine.base.wording import isolated, quoted
 from engine.data.phrases import digits_for, number_text, value_text, with_unit
 from engine.io.read.cells import parse_cell
+from engine.sections.interval_words import interval_basis
 
 from ...plots.chart import Chart
 from ...plots.explanations import what_if_chart
@@ -73,7 +74,7 @@ def answer_for(what_ifs: WhatIfs, analysis: Analysis, case: Case, progress: Prog
         answer,
         headline=f"{isolated(target.name)} ≈ {value_words}",
         interval=f"95% interval: {low_words} to {high_words}" if math.isfinite(high - low) else "No interval here.",
-        basis=what_if.interval_basis,
+        basis=interval_basis(what_if.model),
         warning=what_if.extrapolation(values),
         chart=what_if_chart(what_if.curve(values, along.index), target, values[along.index], value) if along else None,
         account=what_if.account(values, _MOST_STEPS),

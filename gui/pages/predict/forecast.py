@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from engine.analysis.analysis import Analysis
 from engine.analysis.outlook import Outlook
 from engine.base.problems import InputError
-from engine.io.export.forecasts import forecast_columns, record_columns, write_forecast
+from engine.io.export.grids import write_grid
+from engine.sections.answer import verdict_of
+from engine.sections.forecast import forecast_grid, record_grid
 
 from ...files.destinations import Destinations
 from ...plots.chart import Chart
@@ -18,7 +20,7 @@ from ...plots.plot import Plot
 from ...state.document import Document
 from ...widgets.controls import Line, Text, button, heading, primary_button
 from ...widgets.layouts import Slot, column, filling, keep_place, row
-from ...widgets.sheet import Field, Sheet
+from ...widgets.sheet import Sheet
 from ...widgets.theme import GAP, TIGHT, WIDE, Appearance, sized
 from ..explain.sheet_view import SheetView
 from ..explain.view import Work
@@ -26,12 +28,6 @@ from ..fit.model_options import RecipeForm
 from ..fit.scores import REVEAL_AND_FORECAST
 
 _SIDE_LINES = 27  # the tables' width, in line heights
-_INTERVAL = "The 95% prediction interval: where the value should fall, if the future is like the past."
-_RECORD = (
-    "",
-    "The root mean squared error of its forecasts from the rolling origins.",
-    "The origins from which it missed by least.",
-)
 
 
 class ForecastView(SheetView[Chart]):
@@ -43,7 +39,8 @@ class ForecastView(SheetView[Chart]):
         self.plot, self.title = Plot(appearance), Line()
         self.plot.setAccessibleName("The series and its forecast")
         self.title.setFont(sized("lead"))
-        self.verdict, self.record_title = Text(), heading("Record")
+        self.verdict: Text = Text()
+        self.record_title = heading("Record")
         self.horizon = RecipeForm(document, appearance, {"forecast"})
         self.reveal_button = primary_button(*REVEAL_AND_FORECAST, document.reveal)
         super().__init__(document, appearance, self._laid_out(), self.table, self.record)
@@ -72,12 +69,11 @@ class ForecastView(SheetView[Chart]):
         self.plot.show_chart(chart)
         self.title.setText(f"Forecast of {outlook.title}")
         self.reveal_button.setVisible(bool(outlook.withheld))
-        time, *values = forecast_columns(outlook)
-        tips = ["", _INTERVAL, _INTERVAL]
-        self.table.show_fields([Field(time), *map(partial(Field, decimals=outlook.decimals), values, tips)])
-        self.record.show_fields(list(map(Field, record_columns(outlook), _RECORD, (None, 3, None))))
+        self.table.show_grid(forecast_grid(outlook))
+        self.record.show_grid(record_grid(outlook))
         self.record_title.setText(outlook.record_title)
-        self.verdict.say(" ".join([analysis.verdict.headline, *analysis.verdict.details]))
+        verdict = verdict_of(analysis)
+        self.verdict.say(" ".join([verdict.headline, *verdict.details]))
         self.hint.setText(outlook.basis)
         self.copy_button.setEnabled(True)
         self.save_button.setEnabled(True)
@@ -114,7 +110,7 @@ class ForecastView(SheetView[Chart]):
             self.report(error)
             return
         if path and outlook:
-            self.run_errand(partial(write_forecast, path, outlook), partial(self._saved, path))
+            self.run_errand(partial(write_grid, path, forecast_grid(outlook)), partial(self._saved, path))
 
     def _saved(self, path: Path, _: None) -> None:
         self.hint.setText(f"Saved {path.name}.")

@@ -20,6 +20,8 @@ from engine.io.export.predictions import write_predictions
 from engine.io.export.rows import is_sealed
 from engine.io.read.later_files import read_to_predict, with_model_columns
 from engine.io.read.outcome import Reading
+from engine.sections.parts import Field
+from engine.sections.predictions import score_sentences
 
 from ...files.destinations import Destinations
 from ...files.later_file import LaterFile
@@ -27,7 +29,7 @@ from ...state.document import Document
 from ...widgets.controls import Text, button
 from ...widgets.layouts import column
 from ...widgets.messages import Message
-from ...widgets.sheet import Field, Sheet
+from ...widgets.sheet import Sheet
 from ...widgets.theme import Appearance
 from ..explain.sheet_view import SheetView
 from ..explain.view import Work
@@ -129,5 +131,5 @@ def _predicted(analysis: Analysis, rows: Table | None, progress: Progress) -> It
     score = ""
     if predicted.table.find(analysis.project.target):
         with suppress(InputError):  # the notices say why, where that matters
-            score = " ".join(score_of(analysis, predicted).sentences(analysis))
+            score = " ".join(score_sentences(analysis, score_of(analysis, predicted)))
     yield without_sealed_targets(analysis.study, predicted) if is_sealed(analysis) else predicted, score

@@ -8,10 +8,12 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.inference.prediction import interval_basis
-from engine.analysis.measure.inverse import Solution, solution_rows, solutions_of
+from engine.analysis.measure.inverse import Solution, solutions_of
 from engine.base.problems import InputError
 from engine.io.read.cells import parse_numbers
+from engine.sections.interval_words import interval_basis
+from engine.sections.parts import Grid
+from engine.sections.readings import readings_grid
 
 from ...plots.chart import Chart
 from ...plots.fit_chart import whole_fit_chart
@@ -25,7 +27,7 @@ from ...state.document import Document
 from ...widgets.controls import described, heading, quietly
 from ...widgets.layouts import column, filling, row
 from ...widgets.messages import Message
-from ...widgets.sheet import Sheet, text_fields
+from ...widgets.sheet import Sheet
 from ...widgets.theme import WIDE, Appearance
 from ..explain.sheet_view import SheetView
 from ..explain.view import Work
@@ -33,7 +35,7 @@ from ..explain.view import Work
 _ENTRY_LINES, _TABLE_LINES = 9, 29  # widths, in line heights
 _MOST_DRAWN = 200
 
-Solved = tuple[list[list[str]], Chart]
+Solved = tuple[Grid, Chart]
 
 
 class ReadingsView(SheetView[Solved]):
@@ -72,14 +74,15 @@ class ReadingsView(SheetView[Solved]):
         return lambda _: [_solved(analysis)]
 
     def present(self, result: Solved, analysis: Analysis) -> None:
-        rows, chart = result
+        grid, chart = result
         self.plot.show_chart(chart)
         self.hint.setText(f"{self.reading} {interval_basis(analysis.model)}")
-        self.copy_button.setEnabled(len(rows) > 1)
-        if len(rows) > 1:
-            self.table.show_fields(text_fields(rows))
+        self.copy_button.setEnabled(len(grid) > 0)
+        if len(grid):
+            self.table.show_grid(grid)
         else:
-            self.table.explain(f"Give readings of {rows[0][0]}, to get the {rows[0][1]} for each.")
+            y, x = (field.column.name for field in grid.fields[:2])
+            self.table.explain(f"Give readings of {y}, to get the {x} for each.")
 
     def explain(self, reason: str) -> None:
         super().explain(reason)
@@ -103,7 +106,7 @@ class ReadingsView(SheetView[Solved]):
 def _solved(analysis: Analysis) -> Solved:
     found = solutions_of(analysis, analysis.project.readings)
     chart = whole_fit_chart(analysis, Overlays(fold_curves=False, prediction_band=True))
-    return solution_rows(analysis, found), _marked(chart, found[:_MOST_DRAWN]) if found else chart
+    return readings_grid(analysis, found), _marked(chart, found[:_MOST_DRAWN]) if found else chart
 
 
 def _marked(chart: Chart, found: list[Solution]) -> Chart:

@@ -5,14 +5,19 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.analyst import analyse
+from engine.analysis.seal.looks import Looks
 from engine.base.problems import InputError
-from engine.base.progress import Progress
+from engine.base.progress import Progress, portion
 from engine.project.figure_style import FigureStyle, style_for
+from engine.project.goals import tab_titles, title_of
+from engine.project.tabs import every_tab
 
 from ...files.destinations import Destinations
 from ...plots.chart import Chart
@@ -27,7 +32,11 @@ from .actions import NO_MODEL, Enabler
 from .equation_menu import CopyEquationMenu
 
 if TYPE_CHECKING:
+    from engine.io.export.report import Contents
+    from engine.sections.findings import Findings
+
     from .figure_dialog import FigureDialog
+    from .report_dialog import ReportDialog
 
 __all__ = ["CopyEquationMenu", "ExportMenu"]
 
@@ -43,10 +52,11 @@ class ExportMenu(QMenu):
         self._document, self._plots, self._runner = document, plots, runner
         self._page = FigureStyle()  # the latest size and font, for a project that has no figure yet
         self.figure_dialog: FigureDialog | None = None
+        self.report_dialog: ReportDialog | None = None
+        self._report: tuple[Contents | None, str] = None, ".docx"  # as last chosen
         self._destinations = Destinations(document)
         tip = "The question, answer, figures, method and limits, with every change that was made to the data."
-        action(self, "&Report as PDF…", tip, "Ctrl+E", partial(self.save_report, ".pdf"))
-        action(self, "Report as &Web Page…", tip, "", partial(self.save_report, ".html"))
+        action(self, "&Report…", f"{tip} As Word, PDF, a web page or Excel.", "Ctrl+E", self.open_report)
         self.addSeparator()
         tip = "Any plot at the size and in the font that you choose: PNG, SVG, PDF or the clipboard."
         action(self, "&Figure…", tip, "Ctrl+Shift+E", self.open_figure)
@@ -64,13 +74,33 @@ class ExportMenu(QMenu):
     def busy(self) -> bool:
         return self._runner.busy or bool(self.figure_dialog and self.figure_dialog.busy)
 
-    def save_report(self, suffix: str) -> None:
-        from engine.io.export.report import write_report
+    def open_report(self) -> None:
+        from engine.io.export.report import Contents
+
+        from .report_dialog import ReportDialog
+
+        if analysis := self._ready():
+            (contents, suffix), tabs = self._report, every_tab(analysis.asked)
+            gather = partial(_gathered, analysis, self._document.looks)
+            names = tab_titles(tabs)
+            self.report_dialog = ReportDialog(
+                names, analysis.asked.tab, gather, contents or Contents(), suffix, self.parentWidget()
+            )
+            self.report_dialog.finished.connect(self._report_closed)
+            self.report_dialog.open()
+
+    def _report_closed(self, accepted: int) -> None:
+        """Its sections and format are kept for the next report, but not its title."""
+        from engine.io.export.report import save_report
 
         from ...plots.press import QtPress
 
-        if (path := self._ask("report", suffix)) and (analysis := self._ready()):
-            self._write(path, partial(write_report, path, analysis, self._document.look_count, QtPress()))
+        dialog, self.report_dialog = self.report_dialog, None
+        if dialog:
+            self._report, report = (replace(dialog.contents, title=""), dialog.format.value), dialog.report
+            dialog.deleteLater()
+            if accepted and report and (path := self._ask("report", self._report[1])):
+                self._write(path, partial(save_report, path, report, QtPress()))
 
     def save_errors(self) -> None:
         from engine.io.export.errors import write_errors
@@ -167,3 +197,21 @@ def _exported(plot: Plot) -> Chart | FitFigure:
 
 def _given(subject: Chart | FitFigure, progress: Progress) -> Chart | FitFigure:
     return subject
+
+
+def _gathered(shown: Analysis, looks: Looks, progress: Progress) -> "list[Findings]":
+    """Every tab's. One that cannot be fitted stops the report, and is named."""
+    from engine.io.export.report import findings_of
+
+    found, tabs = [], every_tab(shown.asked)
+    for at, tab in enumerate(tabs):
+        try:
+            analysis = (
+                shown
+                if at == shown.asked.tab
+                else analyse(tab, portion(progress, at / len(tabs), (at + 1) / len(tabs)))
+            )
+        except InputError as error:
+            raise InputError(f"The tab “{title_of(tab)}” cannot be fitted. {error}") from error
+        found.append(findings_of(looks.disclosed(analysis), len(looks.at(tab))))
+    return found

@@ -3,8 +3,9 @@ import pytest
 from msgspec.structs import replace
 
 from engine.analysis.analyst import analyse
-from engine.analysis.inference.prediction import interval_basis, predict
+from engine.analysis.inference.prediction import predict
 from engine.project import edits
+from engine.sections.interval_words import interval_basis
 from tests.engine.projects import project_of
 
 

@@ -9,20 +9,21 @@ from msgspec.structs import replace
 
 from engine import InputError, analyze
 from engine.analysis.analyst import analyse
-from engine.analysis.checks.influence import change_without, most_influential
+from engine.analysis.checks.influence import most_influential
 from engine.analysis.checks.replicates import replicates_of
-from engine.analysis.inference.parameters import parameters_of
 from engine.analysis.inference.prediction import predict
 from engine.analysis.inference.summary import summary_of
 from engine.analysis.measure.groups import groups_of
 from engine.analysis.measure.inverse import solutions_of
-from engine.analysis.measure.shape_trials import with_curve
 from engine.analysis.seal.assessment import assessed
 from engine.analysis.seal.looks import Looks
-from engine.analysis.suggestions import suggestions_for
 from engine.io.save.project_file import project_bytes, project_from_bytes
 from engine.project import columns, edits
+from engine.project.shape_trials import with_curve
 from engine.project.weights import with_weights
+from engine.sections.check_words import without_row_sentence
+from engine.sections.groups import group_sentences
+from engine.sections.notes.suggestions import suggestions_for
 from tests.engine.io.export.test_script import check
 from tests.engine.projects import mixed, project_of, values, with_values
 
@@ -107,7 +108,7 @@ def test_cooks_distance_and_what_leaving_a_row_out_changes():
     found = most_influential(analysis)
     assert [each.row - 1 for each in found] == np.argsort(-distances)[:5].tolist()
     assert found[0].cooks_distance == pytest.approx(distances.max())
-    assert change_without(analysis, 29).endswith(f"to {sm.OLS(y[:-1], x[:-1]).fit().params[1]:.2f}.")
+    assert without_row_sentence(analysis, 29).endswith(f"to {sm.OLS(y[:-1], x[:-1]).fit().params[1]:.2f}.")
 
 
 def test_the_three_forms_are_an_analysis_of_covariance():
@@ -130,32 +131,32 @@ def test_the_three_forms_are_an_analysis_of_covariance():
     ],
 )
 def test_it_says_how_the_groups_differ(level, slope, said):
-    assert said in groups_of(analyse(two_groups(level, slope))).sentences[0]
+    analysis = analyse(two_groups(level, slope))
+    assert said in group_sentences(analysis, groups_of(analysis))[0]
 
 
 def test_a_shifted_curve_finds_its_offsets():
     x, second = np.tile(np.linspace(0, 8, 15), 2), np.repeat([0, 1], 15)
     project = project_of(("x",), x=x, batch=second, y=1 + 5 * np.exp(-0.6 * x) + 2 * second)
     fit = analyse(edits.with_groups(with_curve(project, "exponential"), "batch", "shifted")).model.fit.predictor
-    np.testing.assert_allclose([*fit.shape.values, *fit.offsets], [1, 5, -0.6, 2], rtol=1e-7)
+    np.testing.assert_allclose([*fit.shape.values, *fit.offsets], [1, 5, -0.6, 0, 2], rtol=1e-7)
 
 
 def test_the_groups_follow_other_edits():
     project = edits.with_groups(mixed(inputs=("a",)), "kind")
     assert edits.with_inputs(project, ["kind", "b"]).inputs == ("b", "kind")
     assert edits.with_inputs(project, ["a", "b"]).group is None
-    assert edits.with_family(project, "lasso").inputs == ("a", "kind") and not edits.with_family(project, "lasso").group
+    assert edits.with_family(project, "lasso").group == "kind" and columns.with_name(project, "kind", "k").group == "k"
     assert edits.with_groups(project, None).inputs == ("a",)
 
 
-def test_the_lack_of_fit_test_and_the_offer_to_hold_out_whole_values():
+def test_the_lack_of_fit_test():
     y = np.sqrt(STANDARDS) + np.random.default_rng(0).normal(0, 0.5, len(STANDARDS))
     project, frame = line(project_of(x=STANDARDS, y=y)), pd.DataFrame({"x": STANDARDS, "y": y})
     theirs = sm.stats.anova_lm(smf.ols("y ~ x", frame).fit(), smf.ols("y ~ C(x)", frame).fit())
     found = replicates_of(analyse(project))
     assert found.lack_of_fit == pytest.approx(theirs["Pr(>F)"].iloc[1])
     np.testing.assert_allclose(found.standard_errors, frame.groupby("x").y.sem())
-    assert analyse(notes(project)["replicates"].remedy).study.split.folds.sizes.tolist() == [3] * 7
 
 
 def test_limits_for_x_from_y_cover_as_they_claim():
@@ -185,7 +186,7 @@ def test_intervals_for_parameters_cover_as_they_claim(shape, true):
     }
     for seed in range(150):
         project = project_of(x=x, y=curves[shape] + np.random.default_rng(seed).normal(0, 0.3, 30))
-        found = parameters_of(analyse(with_curve(edits.with_validation(project, folds=2), shape)).model)
+        found = analyse(with_curve(edits.with_validation(project, folds=2), shape)).model.terms
         inside += [each.low <= true[each.name] <= each.high for each in found if each.name in true]
     assert 0.92 < np.mean(inside) < 0.98
 
@@ -207,10 +208,11 @@ CASES = {
     "ridge": {"family": "ridge", "ridge_degree": 2},
     "lasso": {"family": "lasso", "inputs": ("a", "b")},
     "additive": {"family": "additive"},
-    "robust": {"robust": True},
+    "robust": {"loss": "huber"},
     "common": {"grouping": "common"},
     "shifted": {"grouping": "shifted"},
-    "separate and robust": {"grouping": "separate", "robust": True},
+    "separate and robust": {"grouping": "separate", "loss": "huber"},
+    "shifted ridge": {"grouping": "shifted", "family": "ridge", "ridge_degree": 2},
     "curves": {"grouping": "separate", "family": "curve", "curve": "logarithmic"},
 }
 
@@ -233,5 +235,5 @@ def test_the_library_has_every_key():
     result = analyze(table, y="y", x="x", by="site", degree=1, weights="1/x", solve_x=[25], test_fraction=0)
     assert result.by.levels["old"].terms == ["1", "x"] and result.by.forms["separate"].p_value < 1e-6
     assert [each.group for each in result.solutions] == ["new", "old"] and len(result.influence) == 5
-    with pytest.raises(InputError, match="plain least squares"):
-        analyze(table, y="y", x="x", family="ridge", robust=True)
+    with pytest.raises(InputError, match="take a real change for an outlier"):
+        analyze(table, y="y", x="x", forecast=2, robust=True)

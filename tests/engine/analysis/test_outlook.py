@@ -9,7 +9,6 @@ import pytest
 from msgspec.structs import replace
 
 from engine.analysis.analyst import analyse
-from engine.analysis.forecast_offer import forecast_offer
 from engine.analysis.inference.prediction import predict
 from engine.analysis.seal.assessment import assessed
 from engine.base.problems import InputError
@@ -17,6 +16,8 @@ from engine.cli.commands import run_command
 from engine.data.table import date_text
 from engine.io.export.script import write_script
 from engine.project import edits
+from engine.sections.answer import verdict_of
+from engine.sections.notes.forecast_offer import forecast_offer
 from engine.validation.rolling import rolling_folds
 from tests.engine.projects import project_of, values, with_values
 from tests.engine.series import forecasting, months, sales, walk
@@ -43,7 +44,7 @@ def test_the_record_is_what_a_hand_calculation_gives():
     last, season, blend = outlook.record
     np.testing.assert_allclose([last.rmse, season.rmse], by_hand)
     assert blend.rmse < season.rmse and last.wins + season.wins + blend.wins == 4
-    assert "“same as last year” is off by" in outlook.verdict.text
+    assert "“same as last year” is off by" in verdict_of(outlook).text
     assert outlook.time.values.tolist() == months(84)[72:].tolist()
     assert (np.diff(outlook.high - outlook.low) > 0).all()
 
@@ -53,13 +54,13 @@ def test_the_last_value_is_said_to_be_beaten_only_from_enough_origins(count, ori
     analysis = analyse(forecasting(sales(count)))
     assert analysis.study.split.folds.count == origins
     assert analysis.outlook.beats_last_value == (origins >= 5)
-    assert ("cannot tell" in analysis.verdict.text) == ("few-origins" in codes(analysis)) == (origins < 5)
+    assert ("cannot tell" in verdict_of(analysis).text) == ("few-origins" in codes(analysis)) == (origins < 5)
     assert "no-better-than-last-value" not in codes(analysis)
 
 
 def test_on_a_random_walk_nothing_beats_the_last_value():
     analyses = [analyse(forecasting(walk(80, seed), 19_000 + np.arange(80), 5)) for seed in range(20)]
-    said = [each for each in analyses if "Nothing beats the last value" in each.verdict.text]
+    said = [each for each in analyses if "Nothing beats the last value" in verdict_of(each).text]
     assert len(said) >= 18 and all("no-better-than-last-value" in codes(each) for each in said)
 
 
@@ -127,7 +128,9 @@ def test_a_pinned_forecast_is_not_scored_on_shuffled_folds():
 def test_short_and_flat_series_get_a_finite_forecast(make, count):
     analysis = analyse(forecasting(make(count), horizon=max(count // 3 - 1, 1)))
     outlook = analysis.outlook
-    assert (outlook.low <= outlook.values).all() and (outlook.values <= outlook.high).all() and analysis.verdict.text
+    assert (
+        (outlook.low <= outlook.values).all() and (outlook.values <= outlook.high).all() and verdict_of(analysis).text
+    )
 
 
 def test_a_forecast_is_offered_only_for_a_series():

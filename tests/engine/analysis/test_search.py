@@ -9,7 +9,8 @@ from engine.analysis.search import search, search_key
 from engine.io.save.project_file import project_bytes, project_from_bytes
 from engine.models.recipe import Recipe
 from engine.project import edits
-from engine.project.split import sealed_rows_of
+from engine.project.sealed import sealed_rows_of
+from engine.sections.answer import verdict_of
 from engine.validation.evaluate import evaluate
 from engine.validation.search import contest
 from engine.validation.search.family import Search
@@ -88,7 +89,7 @@ def test_on_noise_it_says_that_nothing_predicts_y(seed):
     columns = dict(zip("abcdefy", np.random.default_rng(seed).normal(size=(7, 60)), strict=True))
     project = edits.with_validation(project_of(**columns), folds=5)
     analysis = analyse(edits.with_board(project, board_of(project)))
-    assert analysis.verdict.headline.startswith("Nothing here predicts")
+    assert verdict_of(analysis).headline.startswith("Nothing here predicts")
     assert "no-better-than-mean" in [notice.code for notice in analysis.notices]
 
 

@@ -6,21 +6,23 @@ from engine.analysis.analyst import analyse
 from engine.base.problems import InputError
 from engine.base.wording import listed, rounded
 from engine.project import edits
+from engine.sections.answer import verdict_of
 from tests.engine.projects import MODELS, curve, mixed, project_of
 
 X = np.arange(30.0)
 
 
 def verdict(project, complexity=None, **model):
-    return analyse(replace(edits.with_model(project, **model), complexity=complexity)).verdict
+    return verdict_of(analyse(replace(edits.with_model(project, **model), complexity=complexity)))
 
 
 def test_it_names_the_model_its_error_and_its_gain_over_the_mean():
     analysis = analyse(replace(curve(200), complexity=3))
     mean, cubic = np.sqrt(analysis.study.sweep.cv_mse[[0, 3]])
-    assert analysis.verdict.headline == f"Predictions of y are typically off by {cubic:.2f}."
+    assert verdict_of(analysis).headline == f"Predictions of y are typically off by {cubic:.2f}."
     assert (
-        analysis.verdict.details[0] == f"That is {1 - cubic / mean:.0%} less error than guessing the mean ({mean:.2f})."
+        verdict_of(analysis).details[0]
+        == f"That is {1 - cubic / mean:.0%} less error than guessing the mean ({mean:.2f})."
     )
 
 

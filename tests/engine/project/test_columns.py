@@ -6,7 +6,7 @@ from engine.base.problems import InputError
 from engine.io.read.kinds import as_kind
 from engine.project import columns, edits
 from engine.project.misleading import misleading_inputs
-from engine.project.split import sealed_rows_of
+from engine.project.sealed import sealed_rows_of
 from engine.project.stacking import with_stacked
 from engine.project.steps import data_steps
 from tests.engine.projects import SPLITS, mixed, project_of, values

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 
 from engine.project.edits import with_validation
 from engine.project.project import blank_project
+from engine.sections.answer import verdict_of
 from resources import FOLDER
 from tests.gui.classroom.audience import assert_whole, said, start
 
@@ -20,7 +21,7 @@ def present(user):
 def test_the_users_own_data_is_presented_and_worked_on(user):
     stage, degree = present(user), user.analysis.complexity
     assert user.window.isFullScreen() and not user.window.menuBar().isVisible()
-    assert said(stage) == user.analysis.verdict.text
+    assert said(stage) == verdict_of(user.analysis).text
     user.press("Down")
     user.press("Right")
     assert (user.analysis.complexity, user.analysis.fold.index) == (degree - 1, 0)

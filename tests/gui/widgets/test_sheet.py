@@ -3,10 +3,10 @@ import pytest
 from PySide6.QtGui import QGuiApplication, QTextDocument, QTextTable
 from PySide6.QtWidgets import QStyleOptionViewItem
 
-from engine.data.table import Column
+from engine.data.table import Column, text_column
 from engine.io.export.clipboard import copied
-from engine.io.export.csv_file import text_column
-from gui.widgets.sheet import Field, Sheet, put_on_clipboard
+from engine.sections.parts import Field
+from gui.widgets.sheet import Sheet, put_on_clipboard
 
 
 @pytest.fixture

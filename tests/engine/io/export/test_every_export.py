@@ -8,7 +8,7 @@ from engine.analysis.analyst import analyse
 from engine.analysis.seal.assessment import assessed
 from engine.base.progress import Cancelled, unreported
 from engine.io.export.errors import write_errors
-from engine.io.export.report import write_report
+from engine.io.export.report import findings_of, write_report
 from engine.io.export.rows import write_rows
 from engine.io.export.script import write_script
 from engine.project.edits import with_cells, with_excluded
@@ -20,7 +20,9 @@ EXPORTS = {
     "errors": write_errors,
     "rows": write_rows,
     "script": write_script,
-    "report": lambda path, analysis, progress: write_report(path, analysis, 0, Press(), progress),
+    "report": lambda path, analysis, progress: write_report(
+        path, [findings_of(analysis, 0)], Press(), progress=progress
+    ),
 }
 
 

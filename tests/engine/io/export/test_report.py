@@ -11,9 +11,10 @@ from engine.analysis.seal.assessment import assessed
 from engine.base.problems import Notice
 from engine.data.row_set import RowSet
 from engine.data.synthetic import Synthetic
-from engine.io.export.report import write_report
+from engine.io.export.report import findings_of, write_report
 from engine.project import columns, edits
 from engine.project.project import Pin, synthetic_project
+from engine.sections.answer import verdict_of
 from engine.validation.settings import Validation
 from tests.engine.io.export.cases import AWKWARD, MODELS, project_of
 from tests.engine.projects import curve, recipe
@@ -47,7 +48,7 @@ class Press:
 @pytest.fixture
 def report(tmp_path):
     def made(analysis, looks=0):
-        write_report(tmp_path / "report.html", analysis, looks, Press())
+        write_report(tmp_path / "report.html", [findings_of(analysis, looks)], Press())
         return Report(tmp_path / "report.html")
 
     return made
@@ -57,7 +58,7 @@ def report(tmp_path):
 def test_every_family_has_its_verdict_and_test_error(case, report):
     analysis = assessed(analyse(MODELS[case]))
     page = report(analysis, 1)
-    assert analysis.verdict.headline in page.texts
+    assert verdict_of(analysis).headline in page.texts
     shown = float(re.search(r"test RMSE ([\d.,]+), SE", page.text)[1].replace(",", ""))
     assert shown == pytest.approx(np.sqrt(analysis.assessment.mse), rel=1e-3)
     assert not re.search(r"\b(nan|inf|None)\b", page.text)
@@ -102,7 +103,9 @@ def test_users_text_stays_text_and_nothing_is_fetched(report):
 def test_a_pin_that_validates_better_is_not_passed_over(tmp_path):
     pinned = edits.with_pin(curve(), 3)
     for top, said in ((1, True), (3, False)):
-        write_report(tmp_path / "report.html", analyse(edits.with_model(pinned, max_complexity=top)), 0, Press())
+        write_report(
+            tmp_path / "report.html", [findings_of(analyse(edits.with_model(pinned, max_complexity=top)), 0)], Press()
+        )
         text = (tmp_path / "report.html").read_text(encoding="utf-8")
         assert ("A pinned model validates better: Degree 3 in x." in text) == said
 

@@ -11,9 +11,9 @@ from engine.analysis.analysis import Request
 from engine.analysis.analyst import Analyst, analyse
 from engine.analysis.inference.prediction import predict_table
 from engine.analysis.seal.assessment import assessed
-from engine.data.table import Column, Table
+from engine.data.table import Column, Table, text_column
 from engine.io.escapes import as_text
-from engine.io.export.csv_file import save_csv, text_column
+from engine.io.export.csv_file import save_csv
 from engine.io.export.errors import write_errors
 from engine.io.export.predictions import write_predictions
 from engine.io.export.rows import write_rows

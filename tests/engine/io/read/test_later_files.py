@@ -9,7 +9,7 @@ from engine.io.read.later_files import arrival_of, read_for_project, read_to_pre
 from engine.io.read.reading import read_text
 from engine.project import columns, edits
 from engine.project.arrivals import with_appended, with_replaced
-from engine.project.split import sealed_rows_of
+from engine.project.sealed import sealed_rows_of
 from engine.project.stacking import with_stacked
 from engine.project.steps import data_steps
 from tests.engine.projects import values

@@ -16,7 +16,7 @@ from tests.engine.io.save.kept import worked_project
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links, modes or limits")
 SAVING = """
 import sys
-from engine.analysis.looks import Looks
+from engine.analysis.seal.looks import Looks
 from engine.project.project import synthetic_project
 from engine.io.save.project_file import save_project
 from engine.data.synthetic import Synthetic

@@ -13,10 +13,12 @@ import pytest
 from engine.analysis.analyst import analyse
 from engine.analysis.seal.looks import Looks
 from engine.base.problems import InputError
-from engine.cli.analyze_output import Outcome, as_text
 from engine.data.synthetic import Synthetic
+from engine.io.render.text import as_text
 from engine.io.save.project_file import load_project, project_bytes, project_from_bytes
 from engine.project.project import synthetic_project
+from engine.sections.findings import Findings
+from engine.sections.registry import printed_sections
 from tests.engine.io.save.kept import assert_same, entries_of, with_setting, worked_project, zipped
 
 PROJECT = worked_project()
@@ -42,7 +44,7 @@ def settings_of(raw):
 def use(raw):
     """Whether it could be analysed."""
     with suppress(InputError):
-        as_text(Outcome(analyse(project_from_bytes(raw)[0]), 0, None)).encode()
+        as_text(printed_sections(Findings(analyse(project_from_bytes(raw)[0]), ranks_inputs=False))).encode()
         return True
     return False
 

@@ -5,7 +5,7 @@ from engine.base.problems import InputError
 from engine.io.read.kinds import as_kind
 from engine.io.save.project_file import project_bytes, project_from_bytes
 from engine.project import columns, edits
-from engine.project.split import sealed_rows_of
+from engine.project.sealed import sealed_rows_of
 from engine.project.stacking import with_stacked
 from engine.project.steps import data_steps
 from tests.engine.io.save.kept import assert_same, with_setting

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QApplication, QMenu
 
-from engine.io.export.report import write_report
+from engine.io.export.report import findings_of, write_report
 from engine.project import edits
 from gui.plots.press import QtPress
 from tests.engine.analysis.test_measurements import calibration, two_groups, with_outlier
@@ -14,7 +14,7 @@ def cells(sheet):
 
 
 def report_of(user):
-    write_report(user.folder / "report.html", user.analysis, 0, QtPress())
+    write_report(user.folder / "report.html", [findings_of(user.analysis, 0)], QtPress())
     return (user.folder / "report.html").read_text(encoding="utf-8")
 
 
@@ -85,4 +85,4 @@ def test_an_unusual_row_is_shown_and_left_out_only_when_asked(launch):
     user.click(view.exclude_button)
     assert user.document.project.excluded.array.tolist() == [29]
     user.click(view.robust_button)
-    assert user.document.project.recipe.robust and not view.isVisible()
+    assert user.document.project.recipe.loss == "huber" and not view.isVisible()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.data.table import date_text
 from engine.io.examples import list_examples
-from engine.io.export.report import write_report
+from engine.io.export.report import findings_of, write_report
 from gui.plots.layers import Band
 from gui.plots.press import QtPress
 from resources import EXAMPLES
@@ -61,7 +61,7 @@ def test_the_tab_has_a_table_to_copy_or_save_and_only_for_a_forecast(forecaster,
 
 
 def test_the_report_has_the_forecast_and_no_sealed_value(forecaster, tmp_path):
-    write_report(tmp_path / "report.html", forecaster.analysis, 0, QtPress())
+    write_report(tmp_path / "report.html", [findings_of(forecaster.analysis, 0)], QtPress())
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert all(text in page for text in ("Forecast of sold for the 12 months after March 2015", "Same as last year"))
     assert "2016-03-01" in page and "2016-04-01" not in page and "Sealed." in page

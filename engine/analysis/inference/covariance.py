@@ -1,0 +1,124 @@
+"""The covariance behind every standard error, band and test: classical, unless the residuals reject it."""
+
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from ...base.arrays import Floats
+from ...base.problems import InputError
+from ...data.dependence import Dependence
+from ...data.sample import Sample
+from ...linalg.residual_tests import clustering_p, koenker_p
+from ...linalg.sandwich import Sandwich
+from ...linalg.serial import Autoregression
+from ...models.losses.loss import Loss
+from ...models.predictor import Predictor
+from ...project.project import Errors
+
+Kind = Literal["classical", "unequal", "clustered", "serial"]
+
+FEWEST_TESTED = 12  # rows; with fewer a test can show nothing, and only adds noise
+_FEWEST_CLUSTERS = 5
+_MOST_REGRESSORS, _MOST_TESTED = 10, 50_000  # of Koenker's test
+_CLEAR = 0.05
+
+
+class Covariance(Struct, frozen=True, eq=False):
+    """Of a predictor's coordinates in its own basis. The classical one is σ²I."""
+
+    kind: Kind
+    sigma: float
+    freedom: float  # for a band, and for any quantity that has none of its own
+    root: Floats | None = None  # root · rootᵀ is the covariance, where it is not classical
+    sandwich: Sandwich | None = None
+    turn: Floats | None = None  # from the predictor's basis to the sandwich's
+    rho: float = 0.0
+    clusters: int = 0
+
+    def errors(self, loadings: Floats) -> tuple[Floats, Floats]:
+        scaled = loadings * self.sigma if self.root is None else loadings @ self.root
+        errors = np.hypot.reduce(scaled, axis=1, initial=0)
+        if self.sandwich is None or self.turn is None:
+            return errors, np.full(len(errors), self.freedom)
+        return errors, self.sandwich.freedom(loadings @ self.turn)
+
+    def variances(self, predictor: Predictor, x: Floats, leverages: Floats) -> Floats:
+        """Of the predictions at these rows."""
+        if self.root is None:
+            return self.sigma**2 * leverages
+        return np.asarray(((predictor.basis(x) @ self.root) ** 2).sum(axis=1))
+
+    def wald(self, values: Floats, loadings: Floats) -> tuple[float, float]:
+        """The F statistic and the p-value of the hypothesis that all these quantities are 0. NaN if there is none."""
+        from scipy.special import fdtrc
+
+        count, freedom = len(values), self.freedom
+        spread = loadings * self.sigma if self.root is None else loadings @ self.root
+        if not (count and np.isfinite(spread).all()):
+            return np.nan, np.nan
+        whitened, _, rank, _ = np.linalg.lstsq(spread, values, rcond=1e-10)
+        statistic = float(whitened @ whitened / count)
+        if self.sandwich and self.turn is not None:  # Hotelling's T², as in the HTZ test
+            joint = self.sandwich.joint_freedom(loadings @ self.turn)
+            statistic, freedom = statistic * (joint - count + 1) / joint, joint - count + 1
+        if rank < count or not freedom > 0:
+            return np.nan, np.nan
+        return statistic, float(fdtrc(count, freedom, statistic))
+
+
+def covariance_of(
+    classical: Covariance, predictor: Predictor, rows: Sample, loss: Loss, asked: Errors, dependence: Dependence
+) -> Covariance:
+    """Of an unpenalised fit to these rows."""
+    if asked == "classical" or not (classical.sigma > 0 and predictor.parameters):
+        return classical
+    if asked == "auto" and len(rows) < FEWEST_TESTED and not dependence.is_declared:
+        return classical
+    fitted = predictor.predict(rows.x)
+    residuals, weights = loss.linearised(rows, fitted)
+    roots = np.sqrt(weights)
+    return chosen(classical, predictor.basis(rows.x) * roots[:, None], residuals * roots, fitted, asked, dependence)
+
+
+def chosen(
+    classical: Covariance, basis: Floats, residuals: Floats, fitted: Floats, asked: Errors, dependence: Dependence
+) -> Covariance:
+    """From a weighted basis of full rank and weighted residuals. It tests clusters, then order, then scatter."""
+    if asked == "classical" or not np.isfinite(basis).all():
+        return classical
+    turn = np.linalg.inv(np.linalg.cholesky(basis.T @ basis)).T
+    basis, is_auto, clusters = basis @ turn, asked == "auto", dependence.clusters
+
+    def of(kind: Kind, sandwich: Sandwich, count: int = 0) -> Covariance:
+        freedom = 1 / np.nanmean(1 / sandwich.freedom(np.eye(len(turn))[:_MOST_REGRESSORS]))
+        return Covariance(kind, classical.sigma, float(freedom), turn @ sandwich.root, sandwich, turn, clusters=count)
+
+    if clusters is not None and asked in ("auto", "clustered"):
+        codes, members = np.unique(clusters, return_inverse=True)
+        enough = _FEWEST_CLUSTERS <= len(codes) < len(members)
+        if not is_auto or (enough and (dependence.is_declared or clustering_p(residuals, members) < _CLEAR)):
+            return of("clustered", Sandwich.of_clusters(basis, residuals, members), len(codes))
+    elif asked == "clustered":
+        remedy = "Validate by group, and choose the column that says which rows belong together."
+        raise InputError(f"Clustered standard errors need groups, and none was found. {remedy}", "validation")
+    if is_auto and len(basis) < FEWEST_TESTED:
+        return classical
+    if asked == "serial" or (is_auto and dependence.steps is not None):
+        steps = np.arange(float(len(basis))) if dependence.steps is None else dependence.steps
+        if noise := (Autoregression.detected if is_auto else Autoregression.fitted)(basis, residuals, steps):
+            freedom = min(max(noise.effective_rows, 3), classical.freedom)
+            return Covariance("serial", classical.sigma, freedom, turn @ noise.root(basis, residuals), rho=noise.rho)
+    sandwich = Sandwich.of_rows(basis, residuals)
+    return of("unequal", sandwich) if asked == "unequal" or _is_uneven(sandwich, fitted) else classical
+
+
+def _is_uneven(rows: Sandwich, fitted: Floats) -> bool:
+    """Leverage is among the regressors, since scatter that is wide at both ends misleads about a slope too."""
+    some = np.flatnonzero(rows.leverages < 0.99)
+    some = some[:: len(some) // _MOST_TESTED + 1]
+    if len(some) < FEWEST_TESTED:
+        return False
+    basis, leverages = rows.directions[some], rows.leverages[some]
+    own = basis if basis.shape[1] <= _MOST_REGRESSORS else fitted[some, None]
+    return koenker_p(rows.residuals[some] / np.sqrt(1 - leverages), np.column_stack([own, leverages])) < _CLEAR

@@ -1,0 +1,48 @@
+"""What a fitted model could not determine."""
+
+from collections.abc import Iterator
+
+from ...base.problems import Notice
+from ...base.wording import listed, quoted, rounded
+from ...models.steps import GIVEN, MISSING
+from .model import FittedModel
+
+
+def model_notices(model: FittedModel) -> list[Notice]:
+    return [*_collinear(model), *_parameters(model), *_unfitted_groups(model)]
+
+
+def _collinear(model: FittedModel) -> Iterator[Notice]:
+    """Indicators of gaps often repeat each other, as when inputs are missing together. That is no news."""
+    if not (model.has_terms and model.is_least_squares and model.linear.estimate.left_out):
+        return
+    labels, causes = model.term_labels, []
+    for column, sources in model.linear.estimate.left_out.items():
+        named = [f"“{labels[source]}”" for source in sources if labels[source] != "1"]
+        if MISSING not in labels[column] and GIVEN not in labels[column]:
+            causes.append(f"“{labels[column]}” " + (f"follows from {listed(named, 3)}" if named else "is constant"))
+    shown = 3 if len(causes) <= 3 else 1
+    more = f"; and {len(causes) - shown:,} more" if len(causes) > shown else ""
+    if causes:
+        yield Notice("collinear-columns", f"Left out as collinear: {'; '.join(causes[:shown])}{more}.")
+
+
+def _parameters(model: FittedModel) -> Iterator[Notice]:
+    if objection := model.predictor.objection:
+        yield Notice("undetermined-parameters", objection)
+    own = [row for row in model.terms if not row.derived] if model.predictor.expression else []
+    if loose := [quoted(row.name) for row in own if row.standing == "loose"]:
+        cause = f"These rows do not pin down {listed(loose)}: very different values fit about as well."
+        remedy = "Fix a parameter at a known value, add rows where the curve bends or levels off, or try another curve."
+        yield Notice("loose-parameters", f"{cause} {remedy}")
+    if stopped := [f"{quoted(row.name)} at {rounded(row.value)}" for row in own if row.standing == "at a bound"]:
+        cause = f"A bound stops {listed(stopped)}, and the rows would take it further."
+        yield Notice("parameter-at-bound", f"{cause} The intervals treat it as fixed there.")
+
+
+def _unfitted_groups(model: FittedModel) -> Iterator[Notice]:
+    if (levels := model.predictor.levels) and levels.unfitted:
+        names = [quoted(model.prepared.variables[levels.group].levels[code]) for code in levels.unfitted]
+        reason = next(iter(levels.unfitted.values()))
+        cause = f"There is no answer for {listed(names)}, and the other groups stand."
+        yield Notice("unfitted-groups", f"{cause} For {names[0]}: {reason}")

@@ -1,0 +1,141 @@
+"""The JSON of `foldlab analyze`: the keys that programs rely on, and then every printed section."""
+
+import json
+import math
+from typing import Any
+
+from msgspec.structs import asdict
+
+from ..analysis.analysis import Analysis
+from ..analysis.checks.influence import most_influential
+from ..analysis.checks.replicates import replicates_of
+from ..analysis.inference.model import FittedModel
+from ..analysis.inference.prediction import TablePredictions
+from ..analysis.inference.summary import summary_of
+from ..io.render.plain import as_plain
+from ..project.board import Board
+from ..sections.answer import verdict_of
+from ..sections.effect import asked_effects, contrast_name
+from ..sections.findings import Findings
+from ..sections.groups import group_sentences
+from ..sections.notes.decisions import decisions_on
+from ..sections.registry import printed_sections
+from .forecast_output import forecast_keys
+
+_PARAMETER_KEYS = ("value", "standard_error", "low", "high", "standing")
+_EFFECT_KEYS = ("value", "standard_error", "low", "high", "p_value", "ratio")
+
+
+def as_json(findings: Findings) -> str:
+    fields = as_fields(findings) | {"sections": as_plain(printed_sections(findings))}
+    return json.dumps(_without_nan(fields), indent=2, allow_nan=False)
+
+
+def as_fields(findings: Findings) -> dict[str, Any]:
+    analysis, groups, replicates = findings.analysis, findings.groups, replicates_of(findings.analysis)
+    study, sweep, test, validation = (
+        analysis.study,
+        analysis.study.sweep,
+        analysis.assessment,
+        analysis.project.validation,
+    )
+    return {
+        "goal": analysis.project.goal,
+        "inputs": analysis.project.inputs,
+        "rows": {
+            "used": study.usable.used_count,
+            "dropped": study.usable.dropped,
+            "test_rows": study.split.test_rows.tolist(),
+        },
+        "validation": {"method": validation.method, "column": validation.column, "folds": study.split.folds.count},
+        "decisions": [{"code": note.kind, "message": note.sentence} for note in decisions_on(analysis)],
+        "candidates": [
+            {
+                "complexity": complexity,
+                "name": name,
+                "train_mse": sweep.train_mse[complexity],
+                "cv_mse": sweep.cv_mse[complexity],
+                "cv_se": sweep.cv_se[complexity],
+                "cv_sse": sweep.cv_sse[complexity],
+                "cv_loss": study.evaluation.cv_loss[complexity],
+                "unavailable": sweep.unavailable[complexity],
+            }
+            for complexity, name in enumerate(study.axis.names)
+        ],
+        "best": sweep.best,
+        "one_se": sweep.one_se,
+        "verdict": verdict_of(analysis).text,
+        "model": _model(analysis.model, analysis.refitted, analysis.held_out_r_squared),
+        "effect": _effects(analysis),
+        "test": test and {"mse": test.mse, "se": test.se, "rows": len(test.rows)},
+        "test_looks": findings.looks,
+        "score": findings.score and asdict(findings.score),
+        "search": analysis.board and _search(analysis.board),
+        "importance": findings.importance and [asdict(entry) for entry in findings.importance.entries],
+        "intervals": "calibrated" if analysis.model.calibration or analysis.outlook else "classical",
+        **forecast_keys(analysis.outlook),
+        "influence": [asdict(each) for each in most_influential(analysis)],
+        "by": groups
+        and {
+            "forms": {name: asdict(form) for name, form in groups.forms.items()},
+            "levels": {level: _model(model) for level, model in groups.levels.items()},
+            "differ": groups.differ,
+            "p_value": groups.p_value,
+            "verdict": " ".join(group_sentences(analysis, groups)),
+        },
+        "lack_of_fit": replicates and {"values": len(replicates.counts), "p_value": replicates.lack_of_fit},
+        "solutions": [asdict(each) for each in findings.solutions],
+        "predictions": _predictions(findings.predicted) if findings.predicted else [],
+        "warnings": [asdict(notice) for notice in findings.notices],
+    }
+
+
+def _model(model: FittedModel, refitted: bool = False, held_out_r_squared: float = math.nan) -> dict[str, Any]:
+    named: dict[str, dict[str, Any]] = {"parameters": {}, "derived": {}}
+    for row in (row for row in model.terms if row.term is None):
+        name = f"{row.level}: {row.name}" if row.level else row.name
+        named["derived" if row.derived else "parameters"][name] = {key: getattr(row, key) for key in _PARAMETER_KEYS}
+    measures = asdict(summary_of(model))
+    return {
+        "complexity": model.complexity,
+        "rows": model.rows,
+        "penalty": model.penalty,
+        "refitted": refitted,
+        "scale": model.evaluation.recipe.scale,
+        "errors": model.error_kind,
+        "held_out_r_squared": held_out_r_squared,
+        **{name: value.tolist() if hasattr(value, "tolist") else value for name, value in measures.items()},
+        **named,
+    }
+
+
+def _effects(analysis: Analysis) -> list[dict[str, Any]]:
+    return [
+        {"name": contrast_name(analysis, each), **{key: getattr(each, key) for key in _EFFECT_KEYS}}
+        for each in asked_effects(analysis)
+    ]
+
+
+def _search(board: Board) -> dict[str, Any]:
+    return {
+        "entries": [{"name": entry.name, "cv_mse": entry.cv_mse, "cv_se": entry.cv_se} for entry in board.entries],
+        "chosen": board.chosen,
+        "simplest": board.simplest,
+        "nested_mse": board.nested_mse,
+        "nested_se": None if board.nested_mse is None else board.nested_se,
+        "left_out": board.left_out,
+    }
+
+
+def _predictions(predicted: TablePredictions) -> list[dict[str, Any]]:
+    found = predicted.predictions
+    columns = (array.tolist() for array in (found.values, found.low, found.high, predicted.extrapolated))
+    return [dict(zip(("value", "low", "high", "extrapolated"), row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_nan(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

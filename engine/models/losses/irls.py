@@ -1,0 +1,66 @@
+"""Iteratively reweighted least squares: fit the loss's working response with its working weights, until they settle."""
+
+from collections.abc import Callable
+
+import numpy as np
+from msgspec.structs import replace
+
+from ...base.arrays import Floats
+from ...base.progress import pulse
+from ...data.sample import Sample
+from ..family import Family, JoinedPath, Path
+from ..predictor import Predictor
+from .loss import Loss
+
+Refit = Callable[[Floats, Floats], Floats | None]  # from a response and weights to the fitted values
+
+_MOST_ROUNDS, _SETTLED = 200, 1e-9
+# A family that sets its own penalty from the rows never settles to the last digit, and each round is a whole fit.
+_MOST_PENALISED_ROUNDS, _PENALISED_SETTLED = 30, 1e-6
+
+
+def reweighted_path(loss: Loss, family: Family, sample: Sample) -> Path:
+    """Each candidate starts from its own least-squares fit."""
+    plain = family.fit_path(sample)
+    paths = [
+        plain if reason or at >= plain.distinct else _settled(loss, family.up_to(at), plain.predictor(at), at, sample)
+        for at, reason in enumerate(plain.reasons)
+    ]
+    path = JoinedPath(
+        [own.reasons[at] or own.predictor(at) for at, own in enumerate(paths)], lambda: paths[0].objection
+    )
+    path.distinct, path.cells = plain.distinct, plain.cells * len(paths)
+    return path
+
+
+def _settled(loss: Loss, family: Family, start: Predictor, at: int, sample: Sample) -> Path:
+    rounds, settled = (_MOST_PENALISED_ROUNDS, _PENALISED_SETTLED) if start.is_penalised else (_MOST_ROUNDS, _SETTLED)
+    fitted, refit = start.predict(sample.x), _refitter(family, at, start, sample)
+    response, weights = loss.working(sample, fitted)
+    for _ in range(rounds):
+        pulse()
+        if (moved := refit(response, weights)) is None:
+            break
+        before, (response, weights) = (response, weights), loss.working(sample, moved)
+        still = np.abs(response - before[0]).max() <= settled * np.ptp(response)
+        if still and np.abs((weights - before[1]) / sample.row_weights).max() < settled:
+            break
+    return family.fit_path(replace(sample, y=response, weights=weights))
+
+
+def _refitter(family: Family, at: int, start: Predictor, sample: Sample) -> Refit:
+    """A linear model with no penalty keeps its columns, so it needs only a small solve."""
+    if start.linear and not start.is_penalised:
+        basis, first = start.basis(sample.x), start.predict(sample.x)
+
+        def solved(response: Floats, weights: Floats) -> Floats:
+            step = np.linalg.lstsq((basis.T * weights) @ basis, (weights * (response - first)) @ basis)[0]
+            return np.asarray(first + basis @ step)
+
+        return solved
+
+    def refitted(response: Floats, weights: Floats) -> Floats | None:
+        path = family.fit_path(replace(sample, y=response, weights=weights))
+        return None if path.reasons[at] else path.predictor(at).predict(sample.x)
+
+    return refitted

@@ -1,0 +1,37 @@
+"""What a loss is. The base class is squared error, which needs no reweighting."""
+
+from typing import ClassVar
+
+from ...base.arrays import Floats
+from ...data.sample import Sample
+
+
+class Loss:
+    """`fitted` is always the model's prediction of a sample's rows, on the scale that it is fitted on."""
+
+    tag: ClassVar[str] = "squared"
+    title: ClassVar[str] = "Least squares"  # in the window's list
+    adjective: ClassVar[str] = ""  # follows a model's name
+    method: ClassVar[str] = ""  # a sentence for a report, after the family's
+    centre: ClassVar[str] = "mean"  # what it predicts of y
+    reweights: ClassVar[bool] = False
+    resists_outliers: ClassVar[bool] = False
+    # Python source that defines `working(y, fitted, weights)` as below, for an exported script.
+    script: ClassVar[str] = ""
+
+    def working(self, sample: Sample, fitted: Floats) -> tuple[Floats, Floats]:
+        """The response and the weights of the next round of iteratively reweighted least squares."""
+        return sample.y, sample.row_weights
+
+    def losses(self, y: Floats, predicted: Floats, weights: Floats) -> Floats:
+        """(candidates, rows): each row's weighted loss, on one footing for all candidates."""
+        return weights * (y - predicted) ** 2
+
+    def linearised(self, sample: Sample, fitted: Floats) -> tuple[Floats, Floats]:
+        """Residuals and weights with which least squares has the same sandwich covariance as this loss."""
+        return sample.y - fitted, sample.row_weights
+
+    def dispersion(self, sample: Sample, fitted: Floats, parameters: float) -> float:
+        """The φ for which φ(JᵀWJ)⁻¹ is the classical covariance, with W the final working weights."""
+        response, weights = self.working(sample, fitted)
+        return float(weights @ (response - fitted) ** 2 / (len(sample) - parameters))

@@ -1,0 +1,148 @@
+"""A fitted model, and how it describes itself. It overrides what it knows; the rest is left out of every result."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, Protocol
+
+import numpy as np
+from msgspec import Struct
+
+from ..base.arrays import Floats
+from ..data.formulas.syntax import Node
+from ..data.sample import Sample, Variable
+from .coefficients import Coefficients, Linear
+from .steps import Selected
+from .terms import Frame, Term
+
+# A loose one has an interval too wide to mean anything. An undetermined one has no value at all.
+Standing = Literal["estimated", "fixed", "at a bound", "loose", "undetermined"]
+# "place" is a value of x, which for a date is a date; "x" is a distance along it.
+Unit = Literal["y", "place", "x", "1/x", "y/x", "y*x", ""]
+
+
+class Coefficient(Struct, frozen=True):
+    """A row of a model's tidy table: the same columns for every model, with NaN for what is not known."""
+
+    name: str
+    value: float
+    standard_error: float = np.nan
+    low: float = np.nan  # of the 95% interval
+    high: float = np.nan
+    p_value: float = np.nan  # two-sided, against 0
+    standing: Standing = "estimated"
+    term: Term | None = None  # what it multiplies; None for a named parameter
+    label: str = ""  # where the field does not write it as it is typed
+    meaning: str = ""
+    unit: Unit = ""
+    derived: bool = False  # it follows from the others
+    headline: bool = False  # it is what people fit this model for
+    level: str = ""  # the group that it belongs to
+
+
+class Covariance(Protocol):
+    def errors(self, loadings: Floats) -> tuple[Floats, Floats]:
+        """Standard errors and degrees of freedom, of quantities whose gradients in `basis` coordinates are the rows."""
+
+
+def intervals(values: Floats, loadings: Floats, covariance: Covariance) -> Floats:
+    """(quantities, 4): the standard error, the 95% limits and the p-value of each, by Student's t."""
+    from scipy.special import stdtr, stdtrit
+
+    with np.errstate(all="ignore"):
+        errors, freedom = covariance.errors(loadings)
+        margins = stdtrit(freedom, 0.975) * errors
+        p_values = np.where(errors > 0, 2 * stdtr(freedom, -np.abs(values / errors)), np.nan)
+        return np.column_stack([errors, values - margins, values + margins, p_values])
+
+
+class Expression(Struct, frozen=True, eq=False):
+    """A formula that is not a sum of terms. Its constants stand in the tree as inputs, after the real ones."""
+
+    tree: Node
+    inputs: Sequence[int]
+    constants: Mapping[int, float]
+    template: str = ""  # the same in its parameters' names, where the user has not typed it
+
+
+class Levels(Struct, frozen=True, eq=False):
+    """A fit by group, as one predictor for each level. They take the inputs without the group."""
+
+    group: int  # the input that holds the levels
+    others: Selected
+    fits: Mapping[int, "Predictor"]
+    independent: bool  # each was fitted to its own rows alone
+    unfitted: Mapping[int, str] = {}  # the reason, for each level that has no answer of its own
+
+
+class Predictor:
+    """It takes the prepared inputs, and predicts on the fitted scale."""
+
+    __slots__ = ()
+
+    def predict(self, x: Floats) -> Floats:
+        """(rows, inputs) -> (rows,)."""
+        raise NotImplementedError
+
+    @property
+    def parameters(self) -> float:
+        """How many it fitted; under a penalty, the effective number. NaN if it cannot tell how sure it is."""
+        return np.nan
+
+    @property
+    def is_penalised(self) -> bool:
+        """Unless this is False, it may be biased on purpose, and Student's standard errors do not hold."""
+        return True
+
+    def basis(self, x: Floats) -> Floats:
+        """(rows, rank): the Jacobian, in coordinates that make it orthonormal on the weighted fitting rows.
+
+        Every unpenalised predictor has one.
+        """
+        raise NotImplementedError
+
+    def leverage(self, x: Floats) -> Floats:
+        """The variance of each prediction, in units of σ²."""
+        return np.full(len(x), np.nan) if self.is_penalised else np.asarray((self.basis(x) ** 2).sum(axis=1))
+
+    def limits(self, x: Floats) -> Floats | None:
+        """(2, rows): its own 95% prediction interval, if it does not want one from its held-out residuals."""
+        return None
+
+    def tidy(self, sample: Sample, covariance: Covariance) -> list[Coefficient]:
+        """Its terms or parameters. `sample` holds the rows that it was fitted to."""
+        return []
+
+    def expansion(self, frame: Frame, refine_on: Sample | None = None) -> Coefficients | None:
+        """Its formula, if that is a sum of terms."""
+        return None
+
+    @property
+    def term_count(self) -> int:
+        """Of its expansion, which can be slow to write out."""
+        return 0
+
+    @property
+    def expression(self) -> Expression | None:
+        """Its formula, if that is any other."""
+        return None
+
+    @property
+    def objection(self) -> str | None:
+        """Why it is no answer, though it may predict."""
+        return None
+
+    @property
+    def linear(self) -> Linear | None:
+        return None
+
+    @property
+    def levels(self) -> Levels | None:
+        return None
+
+    @property
+    def typical(self) -> "Predictor":
+        """Of a fit by group, one that is like every level's. Any other is its own."""
+        return self
+
+    def reads(self, variables: Sequence[Variable]) -> list[int]:
+        """The inputs that it needs."""
+        return list(range(len(variables)))

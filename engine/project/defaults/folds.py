@@ -1,0 +1,160 @@
+"""Noticing how rows depend on each other, and splitting them so that no held-out row has a fellow among the fitted.
+
+Whatever is decided by looking at y reads neither the rows that a shuffle would seal, nor those that the split under
+consideration would.
+"""
+
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from ...base.arrays import Bools, Floats, Ints
+from ...base.settings import changed
+from ...data.dependence import Dependence
+from ...data.table import Column
+from ...linalg.serial import Autoregression
+from ...validation.settings import DEFAULT_FOLDS, Validation
+from ..column_names import names_a_unit
+from ..duplicates import duplicate_count
+from ..project import Decided, Project
+from ..series import holds_years, is_timed, steps_of, time_column
+from ..split import split_keys, test_mask
+from ..usable import UsableRows
+from .clusters import FEWEST_CLUSTERS, design_effect, label_columns
+
+_FEWEST_TIMES, _WARM_UP = 12, 0.5
+_MOST_REPLICATED, _FIRST_ROWS = 30, 2_000  # values of a single x
+_FEWEST_ROWS = 10
+
+
+def with_folds_decided(project: Project, usable: UsableRows) -> Project:
+    settings, codes = project.validation, frozenset[Any]()
+    if settings.method == "auto":
+        is_plain = project.invented or settings.fold_column is not None or usable.used_count < _FEWEST_ROWS
+        if project.recipe.family.horizon:
+            settings = changed(settings, method="time")
+        elif is_plain or (noticed := _noticed(project, usable)) is None:
+            settings = changed(settings, method="kfold")
+        else:
+            settings, codes = noticed, frozenset(["folds"])
+    project = replace(project, validation=settings, decided=Decided(codes))
+    if settings.method == "time" and not project.recipe.family.horizon:
+        return replace(project, validation=changed(settings, time_column=time_column(project).name))
+    return project
+
+
+def dependence_of(project: Project, usable: UsableRows, was_auto: bool) -> Dependence:
+    """For a project whose folds are decided, with a value for each row of its table."""
+    settings, found = project.validation, Dependence()
+    if project.invented:
+        return found
+    if settings.method in ("kfold", "loo", "holdout", "time") and not (was_auto and settings.method == "kfold"):
+        settings = _clustered(replace(project, validation=settings), usable) or settings
+    keys, name = None, settings.group_column if settings.method == "group" else ""
+    if name not in project.inputs and settings.method in ("group", "duplicates", "replicates"):
+        keys = split_keys(replace(project, validation=settings))
+    if keys is not None and (settings.method != "replicates" or len(project.ungrouped_inputs) > 1):
+        is_declared = settings.method == "duplicates" or (project.validation.method == "group" and not was_auto)
+        found = Dependence(np.unique(keys, return_inverse=True)[1], name or "", is_declared)
+    if series := _series(project, usable):
+        found = replace(found, step_column=series[0].name, steps=series[1])
+    return found
+
+
+def _noticed(project: Project, usable: UsableRows) -> Validation | None:
+    rows, settings = np.flatnonzero(usable.used), project.validation
+    if clustered := _clustered(project, usable):
+        return clustered
+    if project.goal == "predict" and (time := _time_to_predict(project, usable)):
+        return time
+    if count := _replicated_values(project, rows):
+        return changed(settings, method="replicates", folds=settings.folds or min(count - 2, DEFAULT_FOLDS))
+    candidate = changed(settings, method="duplicates")
+    if duplicate_count(project, rows):
+        return candidate
+    return None
+
+
+def _clustered(project: Project, usable: UsableRows) -> Validation | None:
+    """By the label that matters most, or else by rows whose several inputs are identical."""
+    rows, settings, effects = np.flatnonzero(usable.used), project.validation, {}
+    for column in label_columns(project, rows):
+        candidate, is_named = changed(settings, method="group", group_column=column.name), names_a_unit(column.name)
+        readable, is_measure = _readable(project, usable, candidate), column.kind == "number" and not is_named
+        effects[candidate] = design_effect(project, column.values, readable, 0.05 if is_named else 0.005, is_measure)
+    if max(effects.values(), default=1) == 1 and _has_identical_inputs(project, rows):
+        candidate = changed(settings, method="replicates")
+        keys = split_keys(replace(project, validation=candidate))
+        effects[candidate] = design_effect(project, keys, _readable(project, usable, candidate), 0.005)
+    best = max(effects, key=effects.__getitem__, default=None)
+    return best if best and effects[best] > 1 else None
+
+
+def _readable(project: Project, usable: UsableRows, candidate: Validation) -> Bools:
+    shuffled = changed(candidate, method="kfold", fold_column=None)
+    sealed = (test_mask(replace(project, validation=each), usable) for each in (candidate, shuffled))
+    return np.asarray(usable.used & ~np.logical_or(*sealed))
+
+
+def _has_identical_inputs(project: Project, rows: Ints) -> bool:
+    """As the traits of a subject are on each of its rows. In a grid of settings, each input has far fewer values."""
+    columns = [project.table.column(name) for name in project.ungrouped_inputs]
+    numbers = [column.values[rows[:_FIRST_ROWS]] for column in columns[:20] if column.kind != "category"]
+    if len(columns) < 2 or not numbers:
+        return False
+    count, most = len(np.unique(np.column_stack(numbers), axis=0)), max(len(np.unique(each)) for each in numbers)
+    return FEWEST_CLUSTERS < count <= len(numbers[0]) / 1.5 and 2 * most > count
+
+
+def _replicated_values(project: Project, rows: Ints) -> int:
+    """How many values a single x was set to, if each was run several times and x could lie between them."""
+    column, *others = map(project.table.column, project.ungrouped_inputs)
+    if others or column.kind != "number" or len(np.unique(column.values[rows[:_FIRST_ROWS]])) > _MOST_REPLICATED:
+        return 0
+    values, counts = np.unique(column.values[rows], return_counts=True)
+    is_count = np.all(values % 1 == 0) and np.median(np.diff(values)) == 1 if len(values) > 1 else True
+    repeats = FEWEST_CLUSTERS <= len(values) <= _MOST_REPLICATED and np.mean(counts > 1) >= 0.8
+    return len(values) if repeats and not is_count else 0
+
+
+def _time_to_predict(project: Project, usable: UsableRows) -> Validation | None:
+    """A date among the inputs, a series of years, or an unused time along which the residuals wander."""
+    series, table = _series(project, usable), project.table
+    dates = [column for column in map(table.column, project.inputs) if column.kind == "date"]
+    column = dates[0] if dates else series[0] if series else None
+    if column is None or not (column.kind == "date" or holds_years(column)):
+        return None
+    times = column.values[usable.used]
+    if np.isnan(times).any() or len(np.unique(times)) < _FEWEST_TIMES:
+        return None
+    candidate = changed(project.validation, method="time", time_column=column.name, warm_up=_WARM_UP)
+    if column.name in project.inputs or (
+        series and _wanders(project, series[1], _readable(project, usable, candidate))
+    ):
+        return candidate
+    return None
+
+
+def _wanders(project: Project, steps: Floats, readable: Bools) -> bool:
+    numbers = [column for column in map(project.table.column, project.inputs[:20]) if column.kind == "number"]
+    rows = np.flatnonzero(readable)[:_FIRST_ROWS]
+    design = np.column_stack([np.ones(len(rows)), *(np.nan_to_num(column.values[rows]) for column in numbers)])
+    if len(rows) < 3 * design.shape[1] + _FEWEST_TIMES:
+        return False
+    basis, y = np.linalg.qr(design).Q, project.table.column(project.target).values[rows]
+    return Autoregression.detected(basis, y - basis @ (y @ basis), steps[rows]) is not None
+
+
+def _series(project: Project, usable: UsableRows) -> tuple[Column, Floats] | None:
+    """The first input that steps evenly, or else an unused time that does, with each row's step."""
+    table, rows = project.table, np.flatnonzero(usable.used)
+    inputs = [column for column in map(table.column, project.ungrouped_inputs[:20]) if column.kind != "category"]
+    unused = [own for own in table.columns[:200] if is_timed(own) and own.name not in (project.target, *project.inputs)]
+    series = table.column(project.group).values[rows].astype(int) if project.group else None
+    for column in (*sorted(inputs, key=lambda own: not is_timed(own)), *unused[:3]):
+        if (found := steps_of(column.values[rows], series)) is not None:
+            steps = np.full(table.row_count, np.nan)
+            steps[rows] = found
+            return column, steps
+    return None

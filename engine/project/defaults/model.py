@@ -1,0 +1,135 @@
+"""Settings of the model that are left to the rows: a family's own, a shape for doses, and weights that follow y."""
+
+from contextlib import suppress
+
+import numpy as np
+from msgspec.structs import replace
+
+from ...base.arrays import Ints
+from ...base.problems import InputError
+from ...base.progress import pulse
+from ...base.settings import changed
+from ...data.sample import Sample, check_sample
+from ...models.curves.family import Curve
+from ...models.family import Family
+from ...models.polynomial import Polynomial
+from ...models.recipe import Recipe
+from ...validation.evaluate import Evaluation, evaluate
+from ...validation.folds import Folds, Split
+from ...validation.rules import Comparison
+from ..project import Decided, Project
+from ..split import sample_of
+from ..weights import Weighting
+
+_MOST_TRIED_ROWS, _MOST_TRIED_FOLDS = 5_000, 20
+_LEAST_GAIN = 0.9  # a later variant's error, over the best so far
+_DOSE_SHAPES = ("dose-response", "michaelis-menten", "exponential", "power")
+_DOSE_RANGE, _SHAPE_GAIN = 100, 0.5
+_MOST_ROUNDS, _SETTLED = 30, 1e-9
+
+
+def with_model_decided(project: Project, split: Split) -> Project:
+    """Each is tried on the training rows. Rows that cannot be fitted are left for the study to refuse."""
+    with suppress(InputError):
+        project = _with_variant(project, split)
+        project = _with_shape(project, split)
+        project = _with_fitted_y(project, split)
+    return project
+
+
+def reweighted(recipe: Recipe, complexity: int, sample: Sample, weighting: Weighting, rows: Ints) -> Sample:
+    """With the weights that its own fitted y gives, by iteration. The observed y would favour rows that fell low."""
+    for _ in range(_MOST_ROUNDS):
+        pulse()
+        fits = recipe.up_to(complexity).fit(sample)
+        if fits.reasons[complexity]:
+            break
+        before, weights = sample.row_weights, weighting.of_rows(rows, fits.predictor(complexity).predict(sample.x))
+        sample = replace(sample, weights=weights)
+        if np.abs(weights / before - 1).max() < _SETTLED:
+            break
+    return sample
+
+
+def _with_variant(project: Project, split: Split) -> Project:
+    family = project.recipe.family
+    if type(family).variants is Family.variants:
+        return project
+    sample, folds = _trial_rows(project, split)
+    chosen, *others = family.variants(project.recipe.prepare(sample)[1])
+    least = _least_error(changed(project.recipe, family=chosen), sample, folds) if others else 0.0
+    for variant in others:
+        if (error := _least_error(changed(project.recipe, family=variant), sample, folds)) < _LEAST_GAIN * least:
+            chosen, least = variant, error
+    return project if chosen == family else _decided(project, chosen, "settings")
+
+
+def _with_shape(project: Project, split: Split) -> Project:
+    """Over doses that span decades, no polynomial in the dose can stay near the rows."""
+    is_open = project.auto_family and project.recipe.family == Polynomial() and len(project.ungrouped_inputs) == 1
+    if not is_open or project.invented or len(split.training_rows) > _MOST_TRIED_ROWS:
+        return project
+    column = project.table.column(project.ungrouped_inputs[0])
+    doses = np.unique(column.values[split.training_rows])
+    if column.kind != "number" or not doses[0] >= 0 or not _is_geometric(doses[doses > 0]):
+        return project
+    sample, folds = _trial_rows(project, split)
+    errors = {name: _least_error(changed(project.recipe, family=Curve(name)), sample, folds) for name in _DOSE_SHAPES}
+    best = min(errors, key=errors.__getitem__)
+    if not errors[best] < _SHAPE_GAIN * _least_error(project.recipe, sample, folds):
+        return project
+    return _decided(project, Curve(best), "shape")
+
+
+def _is_geometric(doses: np.typing.NDArray[np.floating]) -> bool:
+    """A dilution series: a few values, with like ratios between them."""
+    if not 4 < len(doses) <= 30 or doses[-1] < _DOSE_RANGE * doses[0]:
+        return False
+    ratios = np.diff(np.log(doses))
+    return bool(ratios.std() < 0.6 * ratios.mean())
+
+
+def _with_fitted_y(project: Project, split: Split) -> Project:
+    if not ((weighting := Weighting.of(project)) and weighting.reads_y):
+        return project
+    sample = sample_of(project, split.training_rows)
+    evaluation = _evaluated(project.recipe, sample, split.folds)
+    at = Comparison(evaluation).choice(int(project.recipe.family.starts_at_mean))
+    fits = project.recipe.up_to(at).fit(reweighted(project.recipe, at, sample, weighting, split.training_rows))
+    if fits.reasons[at]:
+        return project
+    rows, fitted = np.union1d(split.training_rows, split.test_rows), np.full(project.table.row_count, np.nan)
+    fitted[rows] = fits.predictor(at).predict(Sample.of_table(project.table, project.inputs, project.target, rows).x)
+    return replace(project, decided=replace(project.decided or Decided(), fitted_y=fitted))
+
+
+def _trial_rows(project: Project, split: Split) -> tuple[Sample, Folds]:
+    """Nobody asked for a trial, so it is kept quick. No fold is parted."""
+    some = slice(None, None, len(split.training_rows) // _MOST_TRIED_ROWS + 1)
+    labels, folds = split.folds.labels[some].astype(int), split.folds
+    if folds.count > _MOST_TRIED_FOLDS:
+        labels = labels * 10 // folds.count if folds.forward else labels % 10
+    held = np.unique(labels[labels >= 0])
+    labels = np.where(labels >= 0, held.searchsorted(labels), -1)
+    sample = sample_of(project, split.training_rows[some])
+    check_sample(sample, project.target)
+    project.recipe.check(sample, project.target, split.training_rows[some])
+    return sample, Folds(labels, len(held), folds.forward)
+
+
+def _evaluated(recipe: Recipe, sample: Sample, folds: Folds) -> Evaluation:
+    recipe.check(sample, "", np.arange(len(sample)))
+    return evaluate(recipe, sample, folds, lambda _: pulse())
+
+
+def _least_error(recipe: Recipe, sample: Sample, folds: Folds) -> float:
+    try:
+        return float(np.nanmin(_evaluated(recipe, sample, folds).sweep.cv_mse))
+    except InputError:
+        return np.inf
+
+
+def _decided(project: Project, family: Family, code: str) -> Project:
+    decided = project.decided or Decided()
+    codes = decided.codes | {code}
+    return replace(project, recipe=changed(project.recipe, family=family), decided=replace(decided, codes=codes))

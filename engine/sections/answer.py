@@ -1,0 +1,45 @@
+"""The answer to the user's question, in a few sentences."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from ..analysis.analysis import Analysis
+from .estimate import estimate_verdict, headline_row
+from .findings import Findings
+from .forecast import forecast_verdict
+from .notes.decisions import decisions_on
+from .parts import Bullets, Part, Picture, Words
+from .seal import tested_sentence
+from .search_words import search_verdict
+from .terms import name_of, unit_of, with_interval
+from .topic import Topic
+from .verdict import Verdict, prediction_verdict
+
+
+class Answer(Topic):
+    key = "answer"
+    name = "The answer"
+
+    def parts(self, findings: Findings) -> Iterator[Part]:
+        analysis = findings.analysis
+        verdict = verdict_of(analysis)
+        yield Words(verdict.headline, "lead")
+        yield Words(" ".join(filter(None, [*verdict.details, verdict.term, tested_sentence(analysis)])))
+        if decisions := decisions_on(analysis):
+            yield Bullets([note.sentence for note in decisions])
+        yield Picture("fit", f"The rows, and the model's prediction along {analysis.project.plotted_input}.")
+
+
+def verdict_of(analysis: Analysis) -> Verdict:
+    if analysis.outlook:
+        return forecast_verdict(analysis.outlook)
+    verdict, model = prediction_verdict(analysis), analysis.model
+    if analysis.project.goal == "estimate":
+        verdict = estimate_verdict(analysis, verdict)
+    elif analysis.board and analysis.is_search_winner:
+        verdict = search_verdict(analysis, analysis.board, verdict)
+    elif model.predictor.expression and (row := headline_row(model)):
+        found = f"The {name_of(row)} is {with_interval(model, row, unit_of(model, row, analysis.unit))}."
+        verdict = replace(verdict, details=(*verdict.details, found))
+    return replace(verdict, details=tuple(filter(None, verdict.details)))

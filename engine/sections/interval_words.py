@@ -1,0 +1,47 @@
+"""Which kind of standard error and interval a model has, and how well they have held."""
+
+import numpy as np
+
+from ..analysis.inference.model import FittedModel
+from ..base.wording import counted, quoted
+
+
+def errors_sentence(model: FittedModel) -> str:
+    """Empty for classical standard errors."""
+    dependence = model.dependence
+    clusters = f"share a {quoted(dependence.cluster_column)}" if dependence.cluster_column else "repeat each other"
+    order = f"along {quoted(dependence.step_column)}" if dependence.step_column else "from row to row"
+    return {
+        "classical": "",
+        "unequal": "The standard errors allow for uneven scatter (HC2).",
+        "clustered": f"The standard errors allow for rows that {clusters} being alike (CR2).",
+        "serial": f"The standard errors allow for noise that wanders {order} (AR(1)).",
+    }[model.error_kind]
+
+
+def interval_basis(model: FittedModel) -> str:
+    if model.evaluation.recipe.family.horizon:
+        return "The 95% interval comes from this method's misses from earlier origins."
+    if model.weighting and not model.weighting.follows_the_model:
+        return f"{_basis(model)} A new row is given the weight of fitted rows like it."
+    return _basis(model)
+
+
+def _basis(model: FittedModel) -> str:
+    misses = model.held_out
+    if misses is None:
+        few = " There are too few held-out rows to calibrate it." if model.wants_calibration else ""
+        return f"A classical interval: it assumes that the model is right, and its noise normal and even.{few}"
+    if model.calibration:
+        kind, covered = "A calibrated interval, sized by the model's own misses.", misses.calibrated_coverage
+    else:
+        kind = "A classical interval, which assumes normal, even noise."
+        covered = float(np.mean(misses.sizes <= model.t_95 * model.noise_sd))
+    return f"{kind} Such intervals covered {covered:.0%} of {counted(len(misses), 'held-out row')}."
+
+
+def rows_sentence(model: FittedModel, used: int) -> str:
+    """How many rows a result comes from, of those that could be `used`."""
+    if model.rows == used:
+        return f"From all {counted(used, 'row')}."
+    return f"From {counted(model.rows, 'training row')}, with {used - model.rows:,} more sealed for testing."

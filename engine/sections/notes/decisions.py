@@ -1,0 +1,77 @@
+"""What the defaults decided, each in one line, with the way back."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec.structs import replace
+
+from ...analysis.analysis import Analysis
+from ...base.settings import declared
+from ...base.wording import counted, listed, quoted, rounded
+from ...models.recipe import flat_settings
+from ...project.edits import with_validation
+from ...project.project import Project
+from ..interval_words import errors_sentence
+from .note import Note
+
+_SET_ASIDE = {"by": "the split by group", "loss": "the robust fit", "scale": "the scale of y", "weights": "the weights"}
+
+
+def decisions_on(analysis: Analysis) -> list[Note]:
+    return [*_folds(analysis), *_model(analysis), *_errors(analysis), *_set_aside(analysis.asked)]
+
+
+def _note(kind: str, sentence: str, why: str, action: str = "", remedy: Project | None = None) -> Note:
+    return Note(f"decided-{kind}", sentence, (f"{sentence} {why}",), action, remedy)
+
+
+def _folds(analysis: Analysis) -> Iterator[Note]:
+    project, settings, sample = analysis.project, analysis.project.validation, analysis.study.sample
+    if not (project.decided and "folds" in project.decided.codes):
+        return
+    column, x = quoted(settings.column or ""), project.ungrouped_inputs
+    why = "A held-out row with a fellow among the fitted ones would be too easy to predict."
+    if settings.method == "group":
+        sentence = f"Rows share a {column}, so each one is kept whole in the folds."
+    elif settings.method == "time":
+        sentence = f"{column} is a time, so only earlier rows predict later ones."
+        why = "Shuffled folds would let the model see the rows just before and after each one that it predicts."
+    elif settings.method == "duplicates":
+        sentence = "Some rows are duplicates, so they are kept together in the folds."
+    elif len(x) > 1:
+        sentence = "Rows repeat the same inputs, so those are kept together in the folds."
+    else:
+        values = counted(len(np.unique(sample.x[:, project.inputs.index(x[0])])), "value")
+        sentence = f"{quoted(x[0])} has replicates at {values}, so whole values are held out."
+        why = "That tests the curve where no rows lie."
+    yield _note("folds", sentence, why, "Shuffle the rows", with_validation(analysis.asked, method="kfold"))
+
+
+def _model(analysis: Analysis) -> Iterator[Note]:
+    project, asked = analysis.project, analysis.asked
+    codes = project.decided.codes if project.decided else frozenset()
+    if "shape" in codes:
+        sentence = f"{quoted(project.ungrouped_inputs[0])} spans decades, so {analysis.model.name} is fitted."
+        why = "It validates far better than any polynomial."
+        yield _note("shape", sentence, why, "Use a polynomial", replace(asked, auto_family=False))
+    elif "settings" in codes:
+        before, settings = flat_settings(asked.recipe), flat_settings(project.recipe)
+        for name, setting in declared(type(project.recipe.family)).items():
+            if settings[name] != before[name]:
+                value = rounded(settings[name], 4) if setting.kind is float else settings[name]
+                sentence = f"The {setting.label.lower()} is {value}, as found from the rows."
+                yield _note(name, sentence, "Set it under the kind of model to use another.")
+
+
+def _errors(analysis: Analysis) -> Iterator[Note]:
+    """For a prediction they are not the point, so only the table of coefficients says it."""
+    project = analysis.project
+    if project.goal == "estimate" and project.errors == "auto" and (sentence := errors_sentence(analysis.model)):
+        why = "The residuals reject what the textbook's standard errors assume. No estimate changes."
+        yield _note("errors", sentence, why, "Use classical ones", replace(analysis.asked, errors="classical"))
+
+
+def _set_aside(project: Project) -> Iterator[Note]:
+    if aside := [_SET_ASIDE[name] for name, _ in project.set_aside if name in _SET_ASIDE]:
+        reasons = " ".join(project.recipe.family.refuses.values())
+        yield _note("aside", f"Set aside until another kind of model is chosen: {listed(aside)}.", reasons)

@@ -1,0 +1,58 @@
+"""Every section, in a report's order. Listing one here puts it in the window, the text, the JSON and every report."""
+
+from collections.abc import Collection
+
+from ..analysis.analysis import Analysis
+from ..base.progress import Progress, pulsing, unreported
+from .answer import Answer
+from .data import Data
+from .drivers import WhatDrives
+from .effect import EffectSize
+from .equation import WrittenOut
+from .findings import Findings
+from .forecast import ForecastSteps
+from .groups import GroupsCompared
+from .limits import Limits
+from .method import Method
+from .parts import Section
+from .predictions import NewRows
+from .readings import Readings
+from .seal import SealedRows
+from .terms import Terms
+from .topic import Topic
+
+TOPICS: list[Topic] = [
+    Answer(),
+    EffectSize(),
+    ForecastSteps(),
+    GroupsCompared(),
+    Readings(),
+    WhatDrives(),
+    Terms(),
+    WrittenOut(),
+    NewRows(),
+    Limits(),
+    Data(),
+    Method(),
+    SealedRows(),
+]
+
+
+def topics_for(analysis: Analysis) -> list[Topic]:
+    return [topic for topic in TOPICS if topic.applies(analysis)]
+
+
+def sections_of(
+    findings: Findings, keys: Collection[str] | None = None, progress: Progress = unreported
+) -> list[Section]:
+    """Those that have something to say, of all that apply or of these."""
+    topics, sections = [topic for topic in topics_for(findings.analysis) if keys is None or topic.key in keys], []
+    with pulsing(progress) as report:
+        for position, topic in enumerate(topics):
+            report(position / len(topics))
+            sections.append(topic.section(findings))
+    return [section for section in sections if section.parts]
+
+
+def printed_sections(findings: Findings) -> list[Section]:
+    return sections_of(findings, [topic.key for topic in TOPICS if topic.is_printed])

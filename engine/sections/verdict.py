@@ -1,0 +1,170 @@
+"""What the sweep says about the shown model, in plain sentences."""
+
+import math
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from ..analysis.analysis import Analysis
+from ..analysis.study import Study
+from ..base.wording import capitalised, counted, isolated, listed, quoted, rounded
+from ..data.phrases import size_text
+from ..data.table import date_text
+from ..models.recipe import flat_settings
+from ..validation.misses import Miss
+from ..validation.stray import Stray, stray_of
+
+Standing = Literal["best", "good", "underfits", "overfits", "unscored"]
+_LEAST_GAIN = 0.005  # in RMSE; less would be shown as 0%
+_TERMS = {
+    "rmse": "validation RMSE",
+    "unweighted": "validation RMSE, without the weights",
+    "relative": "relative validation RMSE",
+    "median": "median absolute validation error",
+}
+
+
+class Verdict(Struct, frozen=True):
+    standing: Standing
+    headline: str
+    details: tuple[str, ...]
+    term: str = ""  # what a statistician calls the headline's figure
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.headline, *self.details, self.term]).strip()
+
+
+def prediction_verdict(analysis: Analysis) -> Verdict:
+    """The headline needs no statistics course. The proper term comes last."""
+    study, complexity = analysis.study, analysis.complexity
+    sweep, target = study.sweep, isolated(study.project.target)
+    name = capitalised(study.axis.names[complexity])
+    if reason := sweep.unavailable[complexity]:
+        picks = f"Validation picks {study.axis.names[_rival(analysis)]}."
+        return Verdict("unscored", f"{name} cannot be scored.", (reason, picks))
+    exact, miss = sweep.cv_mse[complexity] <= sweep.rounding, study.miss(complexity)
+    standing, sentence = _standing(analysis)
+    is_mean = complexity == 0 and study.project.recipe.starts_at_mean and not exact
+    comparison = "It ignores the inputs, and always guesses the mean." if is_mean else against_the_mean(study, miss)
+    if exact:
+        return Verdict(standing, f"{name} predicts {target} exactly.", (comparison, sentence))
+    headline = f"Predictions of {target} are typically off by {miss_text(study, miss)}."
+    return Verdict(standing, headline, (comparison, sentence), f"The proper term is {_TERMS[miss.kind]}.")
+
+
+def miss_text(study: Study, miss: Miss) -> str:
+    """To two significant digits, also for prices."""
+    if miss.kind == "relative":
+        return size_text(100 * miss.size, "%", 2)
+    return size_text(miss.size, study.project.table.column(study.project.target).unit, 2)
+
+
+def headline_miss(analysis: Analysis) -> Miss:
+    """A search's choice is flattered by its own error, so it is given that of the whole search."""
+    nested = analysis.board.nested_mse if analysis.board and analysis.is_search_winner else None
+    return analysis.study.miss(analysis.complexity) if nested is None else Miss(math.sqrt(nested))
+
+
+def change_since(before: Analysis, after: Analysis) -> str:
+    """How the error moved with a change of model. Errors on other rows or folds do not compare, and get no words."""
+    old, new = headline_miss(before), headline_miss(after)
+    models = [(each.project.inputs, each.project.recipe.up_to(0)) for each in (before, after)]
+    samples = before.study.sample, after.study.sample
+    comparable = (
+        models[0] != models[1]
+        and all(np.array_equal(*(getattr(sample, part) for sample in samples)) for part in ("y", "weights"))
+        and np.array_equal(before.study.split.folds.labels, after.study.split.folds.labels)
+    )
+    if not (comparable and old.kind == new.kind and old.size > 0 and new.size > 0):
+        return ""
+    earlier = miss_text(after.study, old)
+    if earlier == miss_text(after.study, new):
+        return "About the same as before the last change."
+    return f"{'Down' if new.size < old.size else 'Up'} from {earlier} before the last change."
+
+
+def against_the_mean(study: Study, miss: Miss) -> str:
+    if study.baseline_mse <= study.sweep.rounding:
+        return f"{quoted(study.project.target)} is the same in every row, so there is nothing to explain."
+    baseline = Miss(math.sqrt(study.baseline_mse)) if miss.kind == "rmse" else study.miss(None)
+    gain = 1 - miss.size / baseline.size if baseline.size else 0
+    guessing = f"guessing the mean ({miss_text(study, baseline)})"
+    if gain >= _LEAST_GAIN:
+        share = f"{gain:.0%}" if gain < 0.995 else "over 99%"
+        return f"That is {share} less error than {guessing}."
+    return f"That is {'worse' if gain <= -_LEAST_GAIN else 'no better'} than {guessing}."
+
+
+def predicts_nothing(analysis: Analysis) -> bool:
+    """Whether even the best of the models tried does no better than the mean."""
+    study = analysis.study
+    if analysis.board and analysis.is_search_winner:
+        return analysis.board.finds_nothing
+    if study.baseline_mse <= study.sweep.rounding:
+        return False
+    misses = (study.miss(at).size for at in {_rival(analysis), analysis.complexity})
+    return min(misses) > study.miss(None).size * (1 - _LEAST_GAIN)
+
+
+def _rival(analysis: Analysis) -> int:
+    """The one model that the shown one is measured against."""
+    return analysis.chosen if analysis.project.rule == "auto" else analysis.study.sweep.best
+
+
+def _nothing_gained(study: Study) -> str:
+    sweep, usable = study.sweep, study.usable
+    if sweep.best == 0 and all(sweep.unavailable[1:]):
+        sentence = f"{capitalised(study.axis.names[1])} cannot be scored. {sweep.unavailable[1]}"
+    else:
+        has_intercept = flat_settings(study.project.recipe).get("intercept", True)
+        remedy = "other inputs, another family or more rows" if has_intercept else "an intercept"
+        sentence = f"No model tried predicts clearly better than the mean. Try {remedy}."
+    if usable.dropped > usable.used_count:
+        sentence += f" Only {counted(usable.used_count, 'row')} can be used. Left out: {listed(usable.reasons, 3)}."
+    return sentence
+
+
+def _standing(analysis: Analysis) -> tuple[Standing, str]:
+    study, complexity, rival = analysis.study, analysis.complexity, _rival(analysis)
+    sweep, names, is_auto = study.sweep, study.axis.names, analysis.project.rule == "auto"
+    name, is_exact = capitalised(names[complexity]), sweep.cv_mse[rival] <= sweep.rounding
+    margin = np.nan_to_num(sweep.cv_se[rival]) + sweep.rounding
+    is_beaten = sweep.cv_mse[complexity] > sweep.cv_mse[rival] + margin
+    if is_auto and not is_exact:
+        is_beaten = complexity != rival and study.comparison.beats(rival, complexity)
+    if is_beaten:
+        better = capitalised(names[rival]) + (
+            " is exact." if is_exact else f" is off by {miss_text(study, study.miss(rival))}."
+        )
+        if complexity < rival:
+            return "underfits", f"{name} underfits: it is too simple to follow the pattern. {better}"
+        return "overfits", f"{name} overfits: it follows noise in the training rows. {better}"
+    standing: Standing = "best" if complexity == rival else "good"
+    if complexity <= rival and len(names) > 1 and predicts_nothing(analysis):
+        return standing, _nothing_gained(study)
+    expression = analysis.model.predictor.expression
+    if not (is_exact or (expression and expression.template)) and (stray := stray_of(analysis.model.fit, study.sample)):
+        return standing, f"{name} validates {'best' if complexity == sweep.best else 'well'}, but {_straying(stray)}"
+    other = f"{names[rival]}, which validation picks" if is_auto else f"the best, {names[rival]}"
+    if complexity < rival:
+        return standing, f"{name} is simpler than {other}, and about as good."
+    if complexity > rival:
+        return standing, f"{name} is more complex than {other}, and gains {'little' if is_auto else 'nothing'} by it."
+    if len(names) == 1:
+        return standing, ""
+    if 0 < rival == len(names) - 1 and not is_exact:
+        return standing, f"{name} validates best, but is the most complex one tried: a more complex one may do better."
+    if is_auto and rival != sweep.best:
+        return standing, f"{name} is the simplest model that no other clearly beats."
+    if not is_auto and sweep.one_se < rival:
+        return standing, f"{name} validates best, though {names[sweep.one_se]} is simpler and about as good."
+    return standing, f"{name} validates best of those tried."
+
+
+def _straying(stray: Stray) -> str:
+    variable = stray.variable
+    place = date_text(round(stray.at)) if variable.kind == "date" else rounded(stray.at).replace(",", "")
+    does = "runs wild" if stray.wild else "turns"
+    return f"it {does} near {isolated(variable.name)} = {place}, where few or no rows can check it."
