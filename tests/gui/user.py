@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QLabel, QMessageBox
 
 from engine.io.examples import list_examples
+from engine.sections.answer import verdict_of
 from resources import EXAMPLES
 
 LEFT = Qt.MouseButton.LeftButton
