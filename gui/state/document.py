@@ -155,7 +155,8 @@ class Document(QObject):
             self.edit(project, "figure style")
             return
         self.history.push(project, "figure style")
-        self._request, self.analysis = replace(self._request, project=project), replace(analysis, project=project)
+        self._request = replace(self._request, project=project)
+        self.analysis = replace(analysis, asked=project, project=replace(analysis.project, figures=figures))
         self.project_changed.emit()
         self._announce()
 
