@@ -67,6 +67,16 @@ class RidgeSolution(Struct, frozen=True, eq=False, dict=True):
         leverages[:, is_slow] = 1
         return y - self.offset - fitted, leverages
 
+    def basis(self, matrix: Floats) -> Floats:
+        """(rank, rows): any intercept, then the left singular vectors. They are orthonormal on the fitting rows."""
+        return np.asarray(self._root(1 / self.singular).T @ matrix.T)
+
+    @property
+    def basis_penalties(self) -> Floats:
+        """(candidates, rank): the penalty on each coefficient of `basis`, for a mean weight of 1."""
+        penalties = self.penalties[:, None] / (self.singular**2 * self.mean_weight)
+        return np.pad(penalties, ((0, 0), (int(self.intercept), 0)))
+
     def _scores(self, matrix: Floats) -> Floats:
         return self.directions @ (matrix - self.means).T
 

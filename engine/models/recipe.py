@@ -74,6 +74,11 @@ class Recipe(Settings, frozen=True):
         return ByGroup(self.family, self.by or "", self.grouping) if self.grouping else None
 
     @property
+    def fitted_family(self) -> Family:
+        """What the prepared rows are handed to."""
+        return (self.grouping != "common" and self.by_group) or self.family
+
+    @property
     def is_direct(self) -> bool:
         """Whether the family is fitted just once to the prepared rows."""
         return self.loss == Loss.tag and not self.grouping
@@ -130,7 +135,7 @@ class Recipe(Settings, frozen=True):
 
     def fit(self, sample: Sample) -> Fits:
         preparation, prepared = self.prepare(sample)
-        family, loss = (self.grouping != "common" and self.by_group) or self.family, self.objective
+        family, loss = self.fitted_family, self.objective
         path = reweighted_path(loss, family, prepared) if loss.reweights else family.fit_path(prepared)
         return Fits(preparation, path, prepared)
 

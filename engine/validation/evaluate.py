@@ -14,10 +14,9 @@ from ..models.recipe import Recipe
 from .fast.registry import ACCELERATORS
 from .folds import Folds
 from .reasons import crowding, unavailable_reason
-from .refits import Accelerator, Fold, Refits
+from .refits import MOST_REFITS, Accelerator, Fold, Refits
 from .sweep import Sweep, Tally, rounding_floor
 
-MOST_REFITS = 10_000
 _SAMPLE_REFIT_CELLS = 5_000  # beyond this, leave-one-out curves all lie under the main one
 
 

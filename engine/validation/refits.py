@@ -14,6 +14,7 @@ from ..models.fit import Fits
 from ..models.recipe import Recipe
 from .folds import Folds
 
+MOST_REFITS = 10_000
 _KEPT_CELLS = 20_000_000
 
 Fold = int | None  # None is the fit to all rows

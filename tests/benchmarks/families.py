@@ -96,6 +96,22 @@ def weighted():
             yield Figure(f"{method} sweep of {name} with weights, {rows:,} rows", ours, "unweighted", theirs, 3)
 
 
+def robust():
+    """Huber's loss, on noise with heavy tails."""
+
+    def figure(name, recipe, sample):
+        sample = replace(sample, y=sample.y + 0.3 * np.random.default_rng(2).standard_t(3, len(sample)))
+        ours, theirs = best_seconds(sweep(replace(recipe, loss="huber"), sample), sweep(recipe, sample), repeats=3)
+        return Figure(f"Robust 10-fold sweep of {name}, {len(sample):,} rows", ours, "not robust", theirs, 10)
+
+    for rows in (100, 2_000):
+        for name, family in {"a polynomial": Polynomial(), **FAMILIES}.items():
+            yield figure(name, Recipe(family), simulated(rows))
+    yield figure("a polynomial", Recipe(), simulated(100_000))
+    for form in ("separate", "shifted"):
+        yield figure(f"a polynomial by 3 groups, {form}", Recipe(by="shop", grouping=form), shops(400, 3))
+
+
 def scaling():
     for name, family in FAMILIES.items():
         sweeps = [sweep(Recipe(family), simulated(rows)) for rows in (3_000_000, 300_000)]
@@ -106,5 +122,5 @@ def scaling():
 
 
 def measure():
-    for figures in (long_and_wide, many_levels, weighted, scaling):
+    for figures in (long_and_wide, many_levels, weighted, robust, scaling):
         yield from figures()

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...data.sample import Sample
 from .loss import Loss
 
@@ -29,15 +29,16 @@ class Huber(Loss):
     centre: ClassVar[str] = "typical value"
     reweights: ClassVar[bool] = True
     resists_outliers: ClassVar[bool] = True
+    stacks: ClassVar[bool] = True
     script: ClassVar[str] = _SCRIPT
 
     def working(self, sample: Sample, fitted: Floats) -> tuple[Floats, Floats]:
-        return sample.y, sample.weighed(huber_weights(_standardised(sample, fitted)))
+        return sample.y, sample.weighed(huber_weights(_standardised(sample, fitted), sample.weights))
 
     def losses(self, y: Floats, predicted: Floats, weights: Floats) -> Floats:
         """Twice Huber's ρ, which is the squared error of an ordinary row. The bend is the closest candidate's."""
         sizes = np.abs(y - predicted) * np.sqrt(weights)
-        bend = min((_bend(own) for own in sizes if np.isfinite(own).all()), default=np.nan)
+        bend = min((_bend(own).item() for own in sizes if np.isfinite(own).all()), default=np.nan)
         return np.asarray(np.where(sizes <= bend, sizes**2, bend * (2 * sizes - bend)))
 
     def linearised(self, sample: Sample, fitted: Floats) -> tuple[Floats, Floats]:
@@ -56,17 +57,24 @@ class Huber(Loss):
         )
 
 
-def huber_weights(residuals: Floats) -> Floats:
-    """ψ(r) / r: from 1 for an ordinary row down toward 0."""
+def huber_weights(residuals: Floats, weights: Floats | None = None) -> Floats:
+    """ψ(r) / r along the last axis: from 1 for an ordinary row down toward 0. A row of weight 0 sets no scale."""
     sizes = np.abs(residuals)
-    bend = _bend(sizes)
-    return bend / np.maximum(sizes, bend)
+    bend = _bend(sizes, 0 if weights is None or weights.all() else np.count_nonzero(weights == 0, -1, keepdims=True))
+    return np.divide(bend, np.maximum(sizes, bend, out=sizes), out=sizes)
 
 
-def _bend(sizes: Floats) -> float:
-    ordered, middle = np.sort(sizes), len(sizes) // 2  # it runs hundreds of times a frame, and np.median is far slower
-    scale = float(ordered[middle] + ordered[~middle]) / 2 / _NORMAL_MEDIAN
-    return _BEND * max(scale, 1e-9 * float(ordered[-1]), 1e-300)
+def _bend(sizes: Floats, padding: Ints | int = 0) -> Floats:
+    """Padding has size 0, so it comes first in order. This runs many times a frame, and np.median is far slower."""
+    rows = sizes.shape[-1]
+    if isinstance(padding, int):
+        ordered = np.partition(sizes, rows // 2)
+        middles = ordered[..., : (rows + 1) // 2].max(axis=-1, keepdims=True) + ordered[..., [rows // 2]]
+        largest = ordered[..., rows // 2 :].max(axis=-1, keepdims=True)
+    else:
+        ordered, places = np.sort(sizes), np.concatenate([rows + padding - 1, rows + padding], axis=-1) // 2
+        middles, largest = np.take_along_axis(ordered, places, -1).sum(axis=-1, keepdims=True), ordered[..., -1:]
+    return np.asarray(_BEND * np.maximum(middles / (2 * _NORMAL_MEDIAN), 1e-9 * largest + 1e-300))
 
 
 def _standardised(sample: Sample, fitted: Floats) -> Floats:

@@ -23,7 +23,9 @@ def reweighted_path(loss: Loss, family: Family, sample: Sample) -> Path:
     """Each candidate starts from its own least-squares fit."""
     plain = family.fit_path(sample)
     paths = [
-        plain if reason or at >= plain.distinct else _settled(loss, family.up_to(at), plain.predictor(at), at, sample)
+        plain
+        if reason or at >= plain.distinct
+        else settled_path(loss, family.up_to(at), plain.predictor(at), at, sample)
         for at, reason in enumerate(plain.reasons)
     ]
     path = JoinedPath(
@@ -33,8 +35,9 @@ def reweighted_path(loss: Loss, family: Family, sample: Sample) -> Path:
     return path
 
 
-def _settled(loss: Loss, family: Family, start: Predictor, at: int, sample: Sample) -> Path:
-    rounds, settled = (_MOST_PENALISED_ROUNDS, _PENALISED_SETTLED) if start.is_penalised else (_MOST_ROUNDS, _SETTLED)
+def settled_path(loss: Loss, family: Family, start: Predictor, at: int, sample: Sample) -> Path:
+    is_restless = start.is_penalised and not start.linear
+    rounds, settled = (_MOST_PENALISED_ROUNDS, _PENALISED_SETTLED) if is_restless else (_MOST_ROUNDS, _SETTLED)
     fitted, refit = start.predict(sample.x), _refitter(family, at, start, sample)
     response, weights = loss.working(sample, fitted)
     for _ in range(rounds):

@@ -15,6 +15,9 @@ class Loss:
     method: ClassVar[str] = ""  # a sentence for a report, after the family's
     centre: ClassVar[str] = "mean"  # what it predicts of y
     reweights: ClassVar[bool] = False
+    # Whether `working` takes many fits at once, which lets folds be fitted side by side. Its arrays then broadcast,
+    # with the rows along the last axis, and a row of weight 0 is padding.
+    stacks: ClassVar[bool] = False
     resists_outliers: ClassVar[bool] = False
     # Python source that defines `working(y, fitted, weights)` as below, for an exported script.
     script: ClassVar[str] = ""

@@ -5,6 +5,7 @@ from .curves import CurvesTogether
 from .left_out import LeftOut
 from .many_levels import ManyLevels
 from .one_input import OneInput
+from .reweighted import Reweighted
 from .shared_basis import SharedBasis, SharedPenalty
 from .splines import Piecewise
 from .wide import WideTable
@@ -18,4 +19,5 @@ ACCELERATORS: list[type[Accelerator]] = [
     SharedBasis,
     SharedPenalty,
     CurvesTogether,
+    Reweighted,
 ]
