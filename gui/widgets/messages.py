@@ -74,7 +74,9 @@ class Floating(QWidget):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kinds = QEvent.Type
-        if event.type() in (kinds.Resize, kinds.ShowToParent, kinds.HideToParent, kinds.LayoutRequest):
+        # Not as a message is resized: Qt would drop the size that it got meanwhile, and leave its words no room.
+        resized = event.type() == kinds.Resize and watched is self._over
+        if resized or event.type() in (kinds.ShowToParent, kinds.HideToParent, kinds.LayoutRequest):
             self._place()
         return False
 
