@@ -18,6 +18,7 @@ USAGE = """foldlab [FILE] [--present]          the window, on a table or a .fold
        foldlab --lesson NAME [--present]   the window, on a lesson
        foldlab lessons                     the lessons' names
        foldlab slides LESSON FILE.pdf      a lesson as slides, or as a worksheet
+       foldlab homework LESSON COPY.lesson the copy of a lesson that students get
        foldlab grade LESSON FOLDER         a CSV of marks, from students' answers
        foldlab register [--remove]         put it among your apps, to open its files
        foldlab inspect FILE [--json]       how a table is read
@@ -38,7 +39,7 @@ def main() -> int:
     for limit in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(limit, "1")
     arguments = sys.argv[1:]
-    if arguments[:1] in (["inspect"], ["analyze"], ["lessons"], ["grade"]):
+    if arguments[:1] in (["inspect"], ["analyze"], ["lessons"], ["grade"], ["homework"]):
         from engine.cli.commands import run_command
         from resources import LESSONS
 

@@ -1,4 +1,4 @@
-"""`foldlab inspect`, `analyze`, `grade` and `lessons`: choosing the command, and reporting bad input."""
+"""`foldlab inspect`, `analyze`, `grade`, `homework` and `lessons`: choosing the command, and reporting bad input."""
 
 import argparse
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..base.problems import InputError
 from ..io.export.figures import Press
-from ..teaching.lessons.catalogue import list_lessons
+from ..teaching.lessons.catalogue import list_lectures, list_lessons
 from . import analyze, analyze_flags, grade, inspect
 
 
@@ -18,11 +18,16 @@ def run_command(arguments: Sequence[str], lessons_folder: Path, press: Callable[
     about = "Cross-validate a table or a .foldlab project."
     analyze_flags.add_arguments(commands.add_parser("analyze", description=about))
     grade.add_arguments(commands.add_parser("grade", description=grade.ABOUT))
-    commands.add_parser("lessons", description="List the lessons' names.")
+    grade.add_copy_arguments(commands.add_parser("homework", description=grade.ABOUT_COPY))
+    lessons = commands.add_parser("lessons", description="List the lessons' names.")
+    lessons.add_argument("--lectures", action="store_true", help="list the lectures instead")
     options = parser.parse_args(arguments)
     try:
         if options.command == "lessons":
-            print("\n".join(entry.name for entry in list_lessons(lessons_folder)))
+            entries = list_lectures(lessons_folder) if options.lectures else list_lessons(lessons_folder)
+            print("\n".join(entry.name for entry in entries))
+        elif options.command == "homework":
+            print(grade.write_copy(options, lessons_folder))
         elif options.command == "grade":
             print(grade.run(options, lessons_folder))
         else:

@@ -1,77 +1,43 @@
-"""Where a student commits to an answer, and where homework asks for a name."""
+"""Where a question is answered, and where homework asks who the student is."""
 
+import re
 from collections.abc import Callable
-from functools import partial
 
-import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QWidget
 
 from engine.base.problems import InputError
 from engine.io.read.cells import parse_numbers
+from engine.teaching.lessons.captions import Writer
 from engine.teaching.lessons.lesson_file import MAX_OPTIONS, MAX_TITLE
-from engine.teaching.lessons.questions import MOST_SKETCH_POINTS
 
 from ..plots.plot import Plot
-from ..widgets.controls import described
-from ..widgets.theme import Theme
+from ..widgets.controls import Line, described
+from ..widgets.theme import Appearance, Theme
 from .control_bar import stage_button, style_sheet
+from .options import Option, OptionButton
 from .player import Player
+from .sketchpad import Sketchpad
 
+_OPTION_PADDING = 12  # letters
 _INVITATIONS = {
-    "choice": "Your answer:",
     "number": "Your answer:",
-    "sketch": "Draw it on the plot, then",
-    "challenge": "When you have it,",
+    "sketch": "Draw on the plot, or shape it with the arrow keys.",
+    "challenge": "Move the controls.",
 }
 
 
-class Sketchpad(QWidget):
-    """A stroke over a plot, kept in the plot's own units."""
+class _Field(QLineEdit):
+    """While it is empty, the arrows keep their meaning on the stage."""
 
-    def __init__(self, plot: Plot, on_stroke: Callable[[], None]) -> None:
-        super().__init__(plot)
-        self._plot, self._on_stroke = plot, on_stroke
-        self.points: list[tuple[float, float]] = []
-        self.setCursor(Qt.CursorShape.CrossCursor)
-        self.setAccessibleName("Sketch")
-        plot.installEventFilter(self)
-        self.setGeometry(plot.rect())
-        self.show()
-
-    @property
-    def values(self) -> tuple[float, ...]:
-        return tuple(np.ravel(self.points[:: len(self.points) // MOST_SKETCH_POINTS + 1]).round(9).tolist())
-
-    def keep(self, values: tuple[float, ...]) -> None:
-        """It then only shows this, and the plot has the mouse again."""
-        self.points = list(zip(values[::2], values[1::2], strict=False))
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.update()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self.setGeometry(self._plot.rect())
-        return False
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.points = []
-        self.mouseMoveEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons():
-            self.points.append(self._plot.frame.data(self._plot.pixel_at(event.position())))
-            self.update()
-            self._on_stroke()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        places: list[QPointF] = [self._plot.position_of(*point) for point in self.points]
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setClipRect(self._plot.arrangement.inside)
-            painter.setPen(self._plot.theme.pen("test", 3))
-            painter.drawPolyline(places)
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.text() and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                event.accept()
 
 
 class _Bar(QWidget):
@@ -79,8 +45,7 @@ class _Bar(QWidget):
         self._layout = QHBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         for widget in widgets:
-            self._layout.addWidget(widget)
-        self._layout.addStretch(1)
+            self._layout.addWidget(widget, isinstance(widget, OptionButton | Line))
 
     def restyle(self, theme: Theme) -> None:
         self.setStyleSheet(style_sheet(theme))
@@ -88,83 +53,198 @@ class _Bar(QWidget):
 
 
 class AnswerBar(_Bar):
-    """It is there only until the answer is in."""
-
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: Player, appearance: Appearance, stage: QWidget, still: bool) -> None:
         super().__init__()
-        self._player = player
+        self._player, self._stage, self._still = player, stage, still
+        self.in_hall = False  # options then count hands
         self.sketchpad: Sketchpad | None = None
-        self.invitation, self.mistake = QLabel(), QLabel(textFormat=Qt.TextFormat.PlainText)
-        self.mistake.setMinimumWidth(1)
-        self.options = [
-            stage_button(f" {number} ", f"Option {number}", f"Commit to it ({number}).", partial(self.choose, number))
-            for number in range(1, MAX_OPTIONS + 1)
-        ]
-        self.number = described(QLineEdit(maxLength=30), "Your answer", "A number. Enter commits to it.")
+        self._mistake = ""
+        self.invitation, self.status = QLabel(), Line()
+        self.options = [OptionButton(number, appearance, self.choose) for number in range(1, MAX_OPTIONS + 1)]
+        self.number = described(_Field(maxLength=30), "Your answer", "A number.")
+        self.number.textEdited.connect(self._typed)
         self.number.returnPressed.connect(self.commit)
-        self.commit_button = stage_button(
-            "Commit", "Commit", "Give this as your answer, and see if it is right.", self.commit
+        tip = "The count for each option in turn, with spaces between (H)."
+        self.hands = described(_Field(maxLength=40, placeholderText="Hands (H)"), "Show of hands", tip)
+        self.hands.textEdited.connect(self._counted)
+        self.hands.returnPressed.connect(stage.setFocus)
+        self.check_button = stage_button("Check", "Check", "See if it is right (Enter).", self.commit)
+        self.tell_button = stage_button("Show me", "Show the answer", "Show the answer (A).", player.tell)
+        self.parts = (
+            self.invitation,
+            *self.options,
+            self.number,
+            self.check_button,
+            self.status,
+            self.hands,
+            self.tell_button,
         )
-        self.tell_button = stage_button(
-            "Just tell me", "Show the answer", "Show it without an answer (A).", player.tell
-        )
-        self.lay_out(self.invitation, *self.options, self.number, self.commit_button, self.tell_button, self.mistake)
+        self.lay_out(*self.parts)
+
+    @property
+    def in_use(self) -> bool:
+        return not all(part.isHidden() for part in self.parts)
+
+    @property
+    def fills_a_row(self) -> bool:
+        return not self.options[0].isHidden() or (self.sketchpad is not None and self._player.asking)
 
     def enter(self, sketched_on: Plot | None) -> None:
-        player, ask = self._player, self._player.step.ask
+        """At each beat."""
+        player, response = self._player, self._player.quiz.responses.get(self._player.index)
         if self.sketchpad:
             self.sketchpad.hide()
             self.sketchpad.deleteLater()
-        self.sketchpad = Sketchpad(sketched_on, self.mistake.clear) if sketched_on else None
-        if self.sketchpad and not player.asking:
-            self.sketchpad.keep(response.values if (response := player.responses[player.index]) else ())
-        self.setVisible(player.asking)
-        self.number.clear()
-        self.mistake.clear()
-        if ask:
-            self.invitation.setText(_INVITATIONS[ask.kind])
-            for at, option in enumerate(self.options):
-                option.setVisible(ask.kind == "choice" and at < len(ask.options))
-            self.number.setVisible(ask.kind == "number")
-            self.commit_button.setVisible(ask.kind != "choice")
-            self.tell_button.setVisible(not player.student)
+        self.sketchpad = Sketchpad(sketched_on, self._sketched) if sketched_on and player.at_question else None
+        if self.sketchpad:
+            self.sketchpad.show_values(response.values if response else (), not player.asking)
+        self.number.setText(
+            response.text or "".join(f"{value:.10g}" for value in response.values[:1]) if response else ""
+        )
+        self._mistake = ""
+        self.refresh()
 
-    def choose(self, number: int) -> None:
-        if self.options[number - 1].isVisible():
-            self._player.commit((float(number),))
+    def take_focus(self) -> None:
+        """Alone, the answer needs no Tab."""
+        if self._player.asking and not self.in_hall and not self._still:
+            if self.sketchpad:
+                self.sketchpad.setFocus()
+            elif self.number.isVisible():
+                self.number.setFocus()
+
+    def refresh(self) -> None:
+        player, quiz, ask = self._player, self._player.quiz, self._player.written.ask
+        shown: set[QWidget] = set()
+        if ask and player.at_question:
+            counts = quiz.hands.get(player.index)
+            has_options = ask.kind == "choice" or (
+                ask.kind == "number" and bool(ask.options and (self.in_hall or counts))
+            )
+            if has_options:
+                shown |= set(self._show_options())
+                shown |= {self.hands} if self.in_hall else set()
+                if not self.hands.hasFocus():
+                    self.hands.setText(" ".join(map(str, counts or ())))
+            elif not self._still and (player.asking or ask.kind == "number"):
+                self.invitation.setText(_INVITATIONS[ask.kind])
+                shown |= {self.invitation, self.status} | ({self.number} if ask.kind == "number" else set())
+                shown |= {self.check_button} if player.asking and not player.fixed else set()
+            if not (self.in_hall or self._still or player.fixed) and (has_options or player.asking):
+                shown.add(self.tell_button)
+            self.tell_button.setEnabled(player.asking)
+            self.number.setReadOnly(not player.asking)
+            kept = player.fixed and player.asking and player.index in quiz.responses
+            self.status.setText(self._mistake or ("Kept, until you change it." if kept else ""))
+        for part in self.parts:
+            part.setVisible(part in shown)
+
+    def press_digit(self, digit: int) -> None:
+        """A choice's options are numbered. A number's are numbers themselves."""
+        if ask := self._player.step.ask:
+            names = ask.options if ask.kind == "number" else tuple(map(str, range(1, len(ask.options) + 1)))
+            if str(digit) in names:
+                self.choose(names.index(str(digit)) + 1)
+
+    def choose(self, number: int, hands: int = 1) -> None:
+        player = self._player
+        if not self.options[number - 1].isVisible() or not player.step.ask:
+            return
+        if self.in_hall:
+            counts = list(player.quiz.hands.get(player.index, [0] * len(player.step.ask.options)))
+            counts[number - 1] = max(counts[number - 1] + hands, 0)
+            player.quiz.count_hands(player.index, counts)
+        elif hands > 0 and player.step.ask.kind == "choice":
+            player.answer((float(number),))
+            player.check()
+
+    def count_hands(self) -> None:
+        if self.hands.isVisible():
+            self.hands.setFocus()
+            self.hands.selectAll()
 
     def commit(self) -> None:
-        try:
-            self._player.commit(self._values())
-        except InputError as error:
-            self.mistake.setText(str(error))
-
-    def _values(self) -> tuple[float, ...]:
-        if self.number.isVisible():
-            if len(numbers := parse_numbers(self.number.text())) != 1:
-                raise InputError("Type one number first.")
-            return numbers
-        if self.sketchpad and len(self.sketchpad.points) < 2:
-            raise InputError("Drag across the plot first.")
-        return self.sketchpad.values if self.sketchpad else ()
+        """Practice is checked. Homework has been kept already, so the keys go back to the stage."""
+        player, ask = self._player, self._player.step.ask
+        if not (ask and player.asking):
+            return
+        if ask.kind == "challenge":
+            player.answer()
+        response = player.quiz.responses.get(player.index)
+        if response and (response.values or ask.kind == "challenge"):
+            player.check()
+            self.number.selectAll()
+            if player.fixed:
+                self._stage.setFocus()
+        elif not self._mistake and ask.kind != "choice":
+            self._mistake = "Type a number first." if ask.kind == "number" else "Draw it first."
+            self.refresh()
 
     def restyle(self, theme: Theme) -> None:
         super().restyle(theme)
-        self.number.setFixedWidth(round(100 * theme.scale))
+        for field in (self.number, self.hands):
+            field.setFixedWidth(round(100 * theme.scale))
+
+    def _show_options(self) -> list[OptionButton]:
+        player, quiz, ask = self._player, self._player.quiz, self._player.written.ask
+        assert ask is not None
+        writer, response, counts = (
+            Writer(player.step, player.moment),
+            quiz.responses.get(player.index),
+            quiz.hands.get(player.index),
+        )
+        mark = quiz.marks.get(player.index) if player.answer_shown else None
+        texts = quiz.wording.get(player.index, ("", ask.options))[1]
+        for number, (button, text) in enumerate(zip(self.options, texts, strict=False), 1):
+            chosen = ask.kind == "choice" and response is not None and response.values == (number,)
+            right = number == mark.option if mark else False if chosen and quiz.nudge else None
+            hands = counts[number - 1] if counts else None
+            share = hands / sum(counts) if counts and hands else 0
+            button.show_option(Option(tuple(writer.pieces(text)), chosen, right, hands, share, ask.kind == "choice"))
+            self._layout.setStretchFactor(button, len(button.text()) + _OPTION_PADDING)
+        return self.options[: len(texts)]
+
+    def _typed(self, text: str) -> None:
+        """Each key is kept, so that nothing typed is ever missing from a save."""
+        values, self._mistake = tuple[float, ...](), ""
+        try:
+            values = parse_numbers(text)
+        except InputError as error:
+            self._mistake = str(error)
+        if len(values) > 1:
+            values, self._mistake = (), "Type just one number."
+        self._player.answer(values, text.strip())
+        self.refresh()
+
+    def _sketched(self) -> None:
+        self._mistake = ""
+        if self.sketchpad:
+            self._player.answer(self.sketchpad.values)
+
+    def _counted(self, text: str) -> None:
+        player = self._player
+        if ask := player.step.ask:
+            counts = [int(count) for count in re.findall(r"[0-9]{1,6}", text)]
+            player.quiz.count_hands(player.index, (counts + [0] * len(ask.options))[: len(ask.options)])
 
 
 class NameBar(_Bar):
-    def __init__(self, on_name: Callable[[str], None]) -> None:
+    def __init__(self, on_start: Callable[[str, str], None], on_open: Callable[[], None]) -> None:
         super().__init__()
-        self._on_name = on_name
-        tip = "Your sample comes from your name, and each answer is final. Give the same name to carry on later."
-        self.name = described(QLineEdit(maxLength=MAX_TITLE), "Your name", tip)
-        self.name.returnPressed.connect(self._start)
-        self.lay_out(
-            QLabel("Your full name:"), self.name, stage_button("Start", "Start the homework", tip, self._start)
-        )
+        self._on_start = on_start
+        tip = "Your own sample comes from it, and your marks go to it. Give the same ID to carry on later."
+        self.name = described(_Field(maxLength=MAX_TITLE), "Your name", "As your instructor knows it.")
+        self.id = described(_Field(maxLength=40), "Your student ID", tip)
+        for field in (self.name, self.id):
+            field.returnPressed.connect(self._start)
+        self.start_button = stage_button("Start", "Start the homework", tip, self._start)
+        about = "Carry on from a file of answers that you saved, on this or another computer."
+        self.open_button = stage_button("Open my answers…", "Open my answers", about, on_open)
+        self.lay_out(QLabel("Name"), self.name, QLabel("Student ID"), self.id, self.start_button, self.open_button)
         self.hide()
 
     def _start(self) -> None:
-        if name := " ".join(self.name.text().split()):
-            self._on_name(name)
+        name, number = (" ".join(field.text().split()) for field in (self.name, self.id))
+        if name and number:
+            self._on_start(name, number)
+        else:
+            (self.id if name else self.name).setFocus()

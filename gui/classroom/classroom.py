@@ -1,18 +1,25 @@
 """The window's way into lessons and presenter mode. What these need is imported only once one is asked for."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import asdict, replace
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QByteArray, QObject, QSettings, Qt, Signal
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
 
 from engine.base.problems import InputError
-from engine.teaching.lessons.catalogue import SUFFIX, Entry, find_lesson, lesson_after, list_lessons
+from engine.teaching.lessons.catalogue import (
+    ANSWERS_SUFFIX,
+    SUFFIX,
+    Entry,
+    find_lesson,
+    lesson_after,
+    list_lectures,
+    list_lessons,
+)
 from resources import LESSONS
 
 from ..files.shelf import Shelf, abandoned
@@ -26,10 +33,20 @@ from .lesson_files import DRAFT, FILE_FILTER
 if TYPE_CHECKING:
     from engine.teaching.lessons.lesson import Lesson, Step
 
-    from .editor import LessonEditor
+    from .desk import Desk
+    from .editing.editor import LessonEditor
     from .handouts import Handouts
     from .player import Player
     from .stage import Stage
+
+_HANDOUTS = {
+    "slides": ("&Slides…", "A PDF with a page for each beat that matters."),
+    "worksheet": ("&Worksheet…", "A PDF of the questions to print, with room to write."),
+    "key": ("Answer &key…", "The worksheet with its answers."),
+    "copy": ("Student's &copy…", "The homework to give out. It holds no answers, so feedback is held back."),
+    "copy with feedback": ("Student's copy with &feedback…", "It shows the answers once the work is handed in."),
+    "marks": ("&Mark a folder of answers…", "The class's marks, and files for Moodle and Canvas."),
+}
 
 
 class Sight(NamedTuple):
@@ -59,15 +76,22 @@ class Classroom(QObject):
         self.sight: Callable[[], Sight] = Sight
         self._drafts = drafts
         self._handouts: Handouts | None = None
+        self.desk: Desk | None = None
         self.stage: Stage | None = None
         self._editor: LessonEditor | None = None
         self._previewing = False  # the lesson on stage is the user's own, from the editor
-        self._windowed: Qt.WindowState | None = None  # the state to go back to, while presenting
+        self._windowed: QByteArray | None = None  # the geometry to go back to, while presenting
         self._reader = Runner(self)
         appearance.changed.connect(self._follow_appearance)
         self.present_action = self._action("&Present", "Fill the screen, with larger text and lines.", self.present)
         self.present_action.setShortcut(QKeySequence(Qt.Key.Key_F5))
         self.menu = QMenu("&Lessons", window, toolTipsVisible=True)
+        for entry in list_lectures(LESSONS):
+            tip = "A whole lecture, to give with Page Down alone. F5 fills the screen."
+            self.menu.addAction(
+                self._action(f"Lecture: {menu_text(entry.title)}", tip, partial(self.start, entry.name))
+            )
+        self.menu.addSeparator()
         for number, entry in enumerate(list_lessons(LESSONS), 1):
             text, tip = f"{number}. {menu_text(entry.title)}", "Start this lesson. Your own work stays as it is."
             self.menu.addAction(self._action(text, tip, partial(self.start, entry.name)))
@@ -79,18 +103,20 @@ class Classroom(QObject):
         ):
             self.menu.addAction(self._action(text, tip, slot))
         self.hand_out_menu = QMenu("&Hand out", window, toolTipsVisible=True)
-        for text, tip, how in (
-            ("&Slides…", "A PDF with a page for each step.", (False, False)),
-            ("&Worksheet…", "A PDF to print, with room to write.", (True, False)),
-            ("Answer &key…", "The worksheet with its answers.", (True, True)),
-            ("&Mark a folder of answers…", "A CSV of marks, from the files that students handed in.", None),
-        ):
-            self.hand_out_menu.addAction(self._action(text, tip, partial(self._hand_out, how)))
+        self._for_instructors: list[QAction] = []
+        for kind, (text, tip) in _HANDOUTS.items():
+            self.hand_out_menu.addAction(action := self._action(text, tip, partial(self._hand_out, kind)))
+            if kind not in ("slides", "worksheet"):
+                self._for_instructors.append(action)
+        self.hand_out_menu.aboutToShow.connect(self._offer_handouts)
         self.menu.addMenu(self.hand_out_menu)
 
     @property
     def busy(self) -> bool:
-        return any(part is not None and part.busy for part in (self._reader, self.stage, self._editor, self._handouts))
+        return any(
+            part is not None and part.busy
+            for part in (self._reader, self.stage, self._editor, self._handouts, self.desk)
+        )
 
     @property
     def presenting(self) -> bool:
@@ -99,11 +125,12 @@ class Classroom(QObject):
     @property
     def editor(self) -> "LessonEditor":
         if self._editor is None:
-            from .editor import LessonEditor
+            from .editing.editor import LessonEditor
 
             self._editor = LessonEditor(self._window, self._appearance, self.hand_out_menu, self._drafts)
             self._editor.play_requested.connect(self._preview)
             self._editor.replace_requested.connect(self._restage)
+            self._editor.add_requested.connect(lambda: self.editor.add_after([self._step_on_workbench()]))
             self._editor.previewing.connect(self._count_looks_of)
         return self._editor
 
@@ -133,17 +160,20 @@ class Classroom(QObject):
             self._reader.submit(lambda _: load_lesson(shelf.copy), recovered, self._refuse)
 
     def is_lesson_file(self, path: str | Path) -> bool:
-        return Path(path).suffix.casefold() == SUFFIX
+        return Path(path).suffix.casefold() in (SUFFIX, ANSWERS_SUFFIX)
 
     def start(self, name_or_path: str, resume: bool = False) -> None:
         """A file may hold large tables, so it is read in the background, and starts once that is done."""
         from engine.teaching.lessons.lesson_file import load_lesson
+        from engine.teaching.lessons.playlists import lesson_answered, load_any
 
         self._reader.cancel()
         try:
             path = find_lesson(str(name_or_path), LESSONS)
-            if path.parent == LESSONS:
-                lesson, name = load_lesson(path), next(each.name for each in list_lessons(LESSONS) if each.path == path)
+            if path.suffix.casefold() == ANSWERS_SUFFIX:
+                self._reader.submit(lambda _: lesson_answered(path, LESSONS), partial(self._reopen, path), self._refuse)
+            elif path.parent == LESSONS:
+                lesson, name = load_any(path, LESSONS), path.stem.partition("-")[2]
                 place = int(str(self._settings.value(f"place/{name}", 0, int))) * resume
                 self.play(lesson, place if 0 < place < len(lesson.steps) - 1 else 0, lesson_after(path, LESSONS))
                 self._follow_progress(name)
@@ -158,7 +188,7 @@ class Classroom(QObject):
         player = Player(lesson, index)
         self._count_looks_of(player)
         self._show(player, sequel)
-        if self.stage and lesson.homework and lesson.asked:
+        if self.stage and lesson.homework and lesson.marked:
             self.stage.ask_name()
 
     def present(self) -> None:
@@ -177,8 +207,10 @@ class Classroom(QObject):
         if self._editor is not None:
             self._editor.hide()
         if not self.presenting:
-            self._windowed = self._window.windowState()
+            self._windowed = self._window.saveGeometry()
             self._window.menuBar().hide()
+            if self.stage and not self.stage.player.borrowed:
+                _move_to_projector(self._window)
             self._window.showFullScreen()
         assert self.stage is not None
         self.stage.set_presenting(True)
@@ -192,7 +224,10 @@ class Classroom(QObject):
 
     def add_step(self) -> None:
         lesson_player = self.stage.player if self.stage and not self.stage.player.borrowed else None
-        self.editor.add(lesson_player.snapshot() if lesson_player else self._step_on_workbench())
+        if self._is_homework:
+            self._say("Homework is not copied into your own lesson. To change it, open your file in the editor.")
+            return
+        self.editor.add_after([lesson_player.snapshot() if lesson_player else self._step_on_workbench()])
         self.edit()
         if lesson_player is None and self.sight().views is None:
             self.editor.say("A step cannot show that page, so this one shows the fit. Choose others under Views.")
@@ -230,19 +265,36 @@ class Classroom(QObject):
     def _restage(self) -> None:
         self.editor.restage(self._step_on_workbench())
 
-    def _hand_out(self, how: tuple[bool, bool] | None) -> None:
+    @property
+    def _is_homework(self) -> bool:
+        """Whether a student, and not the author, may be looking at the stage."""
+        player = self.stage and self.stage.player
+        return bool(player and (player.source.homework or player.source.student_copy or player.quiz.student))
+
+    @property
+    def _edited(self) -> "Lesson | None":
+        return self._editor.lesson if self._editor and self._editor.isVisible() and self._editor.lesson.steps else None
+
+    def _offer_handouts(self) -> None:
+        for action in self._for_instructors:
+            action.setVisible(self._edited is not None or not self._is_homework)
+
+    def _hand_out(self, kind: str) -> None:
         """The lesson in the editor or on the stage; with neither, one from a file."""
         from engine.teaching.lessons.lesson_file import load_lesson
 
-        def act(lesson: "Lesson") -> None:
-            self.handouts.print(lesson, *how) if how else self.handouts.grade(lesson)
-
-        if self._editor and self._editor.isVisible() and self._editor.lesson.steps:
-            act(self._editor.lesson)
+        act = partial(self.handouts.make, kind)
+        if self._edited:
+            act(self._edited)
         elif self.stage and not self.stage.player.borrowed:
-            act(self.stage.player.source)
+            act(replace(self.stage.player.source, student_copy=self._is_homework))
         elif path := QFileDialog.getOpenFileName(self._window, "Choose the lesson", "", FILE_FILTER)[0]:
             self._reader.submit(lambda _: load_lesson(Path(path)), act, self._refuse)
+
+    def _reopen(self, answers: Path, lesson: "Lesson") -> None:
+        self.play(lesson)
+        assert self.desk is not None
+        self.desk.reopen(answers)
 
     def _say(self, text: str) -> None:
         if self._editor and self._editor.isVisible():
@@ -250,31 +302,8 @@ class Classroom(QObject):
         else:
             self.stage.say(text) if self.stage else self.reported.emit(text)
 
-    def _start_homework(self, name: str) -> None:
-        """Answers are kept on this computer as they are given, so the same name carries on where it stopped."""
-        from engine.teaching.lessons.homework import Answers, answers_from_bytes
-
-        assert self.stage is not None
-        lesson, answers = self.stage.player.source, Answers(name, {})
-        with suppress(InputError):  # none are kept
-            kept = str(self._settings.value(_homework_key(lesson, name), "", str))
-            answers = replace(answers_from_bytes(lesson, kept.encode()), student=name)
-        self.stage.ask_name(False)
-        self.stage.player.begin(lesson, max(answers.responses, default=0), answers)
-
-    def _keep_answers(self) -> None:
-        from engine.teaching.lessons.homework import answers_bytes
-
-        if self.stage and (player := self.stage.player).student:
-            kept = answers_bytes(player.source, player.answers).decode()
-            self._settings.setValue(_homework_key(player.source, player.student), kept)
-            self._settings.sync()
-
-    def _hand_in(self) -> None:
-        if self.stage:
-            self.handouts.save_answers(self.stage.player.source, self.stage.player.answers)
-
     def _show(self, player: "Player", sequel: Entry | None = None) -> None:
+        from .desk import Desk
         from .stage import Stage
 
         dark = (self.stage.appearance if self.stage else self._appearance).theme.dark  # D lasts into the next lesson
@@ -282,21 +311,24 @@ class Classroom(QObject):
         self.stage = Stage(player, dark, self._settings, sequel.title if sequel else "")
         if sequel:
             self.stage.sequel_requested.connect(partial(self.start, sequel.name))
-        self.stage.named.connect(self._start_homework)
-        self.stage.hand_in_requested.connect(self._hand_in)
-        player.answered.connect(self._keep_answers)
+        self.desk = Desk(self.stage, self._settings)
         self.stage.escaped.connect(self._escape)
         self.stage.present_requested.connect(self.present)
         self.stage.set_presenting(self.presenting)
         self._screens.setCurrentIndex(self._screens.addWidget(self.stage))
         self.stage.setFocus()
+        self.stage.answer_bar.take_focus()
+        self._offer_handouts()
 
     def _clear(self) -> None:
         if self.stage is not None:
+            if self.desk:
+                self.desk.close()
             self.stage.close()
             self._screens.removeWidget(self.stage)
             self.stage.deleteLater()
-        self.stage, self._previewing = None, False
+        self.stage, self.desk, self._previewing = None, None, False
+        self._offer_handouts()
 
     def _follow_progress(self, name: str) -> None:
         assert self.stage is not None
@@ -333,7 +365,7 @@ class Classroom(QObject):
 
     def _stop_presenting(self) -> None:
         if self._windowed is not None:
-            self._window.setWindowState(self._windowed)
+            self._window.restoreGeometry(self._windowed)
             self._window.menuBar().show()
             self._windowed = None
 
@@ -351,13 +383,17 @@ class Classroom(QObject):
         self.editor.show()
         self.editor.raise_()
         self.editor.activateWindow()
+        self._offer_handouts()
 
     def _refuse(self, error: InputError) -> None:
         self.leave()  # the message is shown on the workbench
         self.refused.emit(str(error))
 
 
-def _homework_key(lesson: "Lesson", name: str) -> str:
-    from engine.teaching.lessons.homework import questions_digest, same_name
+def _move_to_projector(window: QMainWindow) -> None:
+    from .speaker import projector
 
-    return f"homework/{questions_digest(lesson)}-{same_name(name).encode(errors='replace').hex()[:180]}"
+    if (screen := projector()) and window.screen() is QGuiApplication.primaryScreen():
+        window.showNormal()  # a maximised window cannot be moved
+        window.setScreen(screen)
+        window.move(screen.geometry().topLeft())

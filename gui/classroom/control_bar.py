@@ -107,6 +107,10 @@ class ControlBar(QWidget):
         self._layout = QHBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
 
+    @property
+    def focusable(self) -> list[QWidget]:
+        return [widget.slider if isinstance(widget, Knob) else widget for widget in self.widgets.values()]
+
     def rebuild(self) -> None:
         while item := self._layout.takeAt(0):
             if old := item.widget():
@@ -158,7 +162,6 @@ class ControlBar(QWidget):
             self._styled = theme
             self.setStyleSheet(style_sheet(theme))
             self._layout.setSpacing(round(11 * theme.scale))
-            self.setMinimumHeight(round(27 * theme.scale))
             self.restyle(self._theme)
 
     def _make(self, name: str) -> Knob | QPushButton:

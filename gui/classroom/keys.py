@@ -7,12 +7,13 @@ from PySide6.QtWidgets import QLabel, QWidget
 from ..widgets.theme import Theme
 
 KEYS = {
-    "Page Down, Page Up": "next step, previous step",
-    "Home, End": "first step, last step",
-    "O": "all steps, to jump to one",
-    "1 to 5, A": "choose an option, show the answer",
-    "Up, Down": "degree",
-    "Right, Left": "fold",
+    "Page Down, Right": "on",
+    "Page Up, Left": "back",
+    "Home, End, O": "first step, last step, all steps",
+    "1 to 5, Enter, A": "choose an option, check, show the answer",
+    "H": "count a show of hands",
+    "Up, Down": "degree, or the first slider",
+    "Shift+Right, Shift+Left": "fold",
     "N": "new sample, or new shuffle",
     "Space": "play or pause",
     "T": "reveal or seal the test rows",
@@ -21,7 +22,7 @@ KEYS = {
     "S": "speaker notes",
     "Tab": "go to a slider or button",
     "+, −": "larger, smaller",
-    "D": "dark or light",
+    "D, M": "dark or light, motion on or off",
     "B or .": "blank the screen",
     "F5, Esc": "full screen, leave",
     "?": "this list",
@@ -41,7 +42,7 @@ class KeyList(QLabel):
         )
         self.setText(f"<table cellspacing=4>{''.join(rows)}</table>")
         text, panel = (theme.colour(role).name() for role in ("text", "panel"))
-        pixels = min(theme.font(1.15).pixelSize(), max(8, self._stage.height() // 31))
+        pixels = min(theme.font(1.15).pixelSize(), max(8, self._stage.height() // 33))
         self.setStyleSheet(
             f"font-size: {pixels}px; color: {text}; background: {panel}; border: 2px solid {text}; padding: {pixels}px"
         )

@@ -20,10 +20,16 @@ class Overview(QListWidget):
 
     def show_in(self, theme: Theme) -> None:
         player, font = self._player, theme.font(1.15)
+        indent = "      " if any("title" in step.views for step in player.lesson.steps) else ""
         self.clear()
         for at, step in enumerate(player.lesson.steps):
-            state = "  (answered)" if player.responses.get(at) else "  (question)" * bool(step.ask)
-            self.addItem(f"{at + 1}.  {step.title}{state}")
+            state = "  (answered)" if at in player.quiz.responses else "  (question)" if step.ask else ""
+            is_heading = "title" in step.views
+            item = QListWidgetItem(
+                f"{at + 1}.  {step.title}" if is_heading else f"{indent}{at + 1}.  {step.title}{state}"
+            )
+            item.setFont(theme.font(1.15, bold=is_heading))
+            self.addItem(item)
         self.setCurrentRow(player.index)
         text, panel, accent = (theme.colour(role).name() for role in ("text", "panel", "accent"))
         self.setStyleSheet(
@@ -37,6 +43,7 @@ class Overview(QListWidget):
         self.move(self._stage.rect().center() - self.rect().center())
         self.show()
         self.raise_()
+        self.scrollToItem(self.currentItem(), self.ScrollHint.PositionAtCenter)
         self.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

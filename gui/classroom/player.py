@@ -1,11 +1,11 @@
-"""A lesson under way: its place, its document, its knobs and its experiment. It draws nothing."""
+"""A lesson under way: its step and beat, its document and its knobs. It draws nothing."""
 
 from collections import deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 from PySide6.QtCore import QObject, Signal
@@ -13,19 +13,19 @@ from PySide6.QtCore import QObject, Signal
 from engine.analysis.seal.looks import looks_notice
 from engine.base.problems import InputError
 from engine.base.wording import opening_sentence
-from engine.project.edits import reshuffled, with_data_of, with_deleted
+from engine.project.edits import reshuffled, with_data_of, with_deleted, with_validation
 from engine.project.project import Project, blank_project
 from engine.teaching.lessons.authoring import saved
+from engine.teaching.lessons.beats import after, changes_rows, revealed, scenes_of, staged
 from engine.teaching.lessons.controls import CONTROLS, Dial, Scene
 from engine.teaching.lessons.data import Data, Saved, project_of, redrawn
-from engine.teaching.lessons.experiments import experiments_of
 from engine.teaching.lessons.facts import Moment
-from engine.teaching.lessons.homework import Answers, for_student
+from engine.teaching.lessons.fairness import suitable_redraw
+from engine.teaching.lessons.homework import Answers, Assignment
 from engine.teaching.lessons.knobs import Knobs, knob
-from engine.teaching.lessons.lesson import Lesson, Step, StepAnalyst
+from engine.teaching.lessons.lesson import Beat, Lesson, Positions, Step, StepAnalyst
 from engine.teaching.lessons.moments import with_controls
-from engine.teaching.lessons.questions import Mark, Response, marked, revealed
-from engine.teaching.lessons.setups import Run
+from engine.teaching.lessons.questions import Response, answer_scene
 from engine.teaching.lessons.step_settings import settings_of
 from engine.teaching.simulations.likelihood import Likelihood
 from resources import EXAMPLES
@@ -33,12 +33,15 @@ from resources import EXAMPLES
 from ..state.document import Document
 from ..state.runner import Runner
 from .animation import Animation
+from .experimenter import Experimenter
+from .quiz import Quiz
 
 _UNDO_STEPS = 200
 
 
 class _Place(Struct, frozen=True):
     index: int
+    beat: int
     scene: Scene
     latest: dict[Data, Project]
 
@@ -46,9 +49,10 @@ class _Place(Struct, frozen=True):
 class Player(QObject):
     """A lesson has a document of its own. One that is `borrowed` is the user's: steps leave its settings alone."""
 
-    stepped = Signal()  # also when an answer reveals more of the step
-    changed = Signal()  # `moment`, `problem` or a control changed
-    answered = Signal()
+    leaving = Signal(bool)  # what is on show is about to move, backwards if true
+    stepped = Signal()
+    beaten = Signal()  # another beat, or the answer; also after `stepped`
+    changed = Signal()  # `moment`, `problem`, a control or the quiz changed
 
     def __init__(self, lesson: Lesson, index: int = 0, borrowed: Document | None = None) -> None:
         super().__init__()
@@ -56,58 +60,64 @@ class Player(QObject):
         self.document = borrowed or Document(blank_project(), self)
         self.knobs: Knobs = {}
         self.moment: Moment | None = None  # None until the step's experiment has a result
+        self.pending = False  # `moment` is still that of before the last press
         self.problem = self._declined = ""
         self._broken = ""  # why the step's data could not be had
-        self.lines_shown = 1  # of its derivation
-        self.runner, self._marker = Runner(self), Runner(self)
-        self._run: Run | None = None
-        self._found: tuple[Run, Any] | None = None
+        self.quiz, self.experimenter = Quiz(self), Experimenter(self)
         self._originals: dict[Data, Project] = {}
         self._sampler = Runner(self)  # the user's own sample may have millions of rows
         self._setting = False  # a change to the document is this player's own
         self._gesture: Hashable = None
         self._place: _Place | None = None
         self._edits = 0
+        self._by_hand = False  # the rows have been changed on this step, and not by a beat
         self.animation = Animation(self._played_dial, lambda: self.document.runner.busy, self)
         self.animation.moved.connect(self._play_to)
         self.animation.paused.connect(self._paused)
         self.document.analysed.connect(self._update)
         self.document.project_changed.connect(self._edited)
+        self.experimenter.advanced.connect(self._update)
+        self.experimenter.refused.connect(self._refused)
+        self.quiz.changed.connect(self.changed)
+        self.quiz.solved.connect(self._solved)
         self.begin(lesson, index)
 
-    def begin(self, lesson: Lesson, index: int = 0, answers: Answers | None = None) -> None:
-        """With `answers`, as that student's homework."""
-        self.source, self.index, self.student = lesson, index, answers.student if answers else ""
-        self.lesson = for_student(lesson, answers.student) if answers else lesson
-        self.responses: dict[int, Response | None] = dict(answers.responses) if answers else {}  # None was only told
-        self.marks: dict[int, Mark] = {}
+    def begin(
+        self, lesson: Lesson, index: int = 0, beat: int = 0, homework: tuple[Answers, Assignment] | None = None
+    ) -> None:
+        self.source, self.lesson, self.index = lesson, homework[1].lesson if homework else lesson, index
+        self.quiz.start(lesson, *homework or (None, None))
         self._latest: dict[Data, Project] = {}
         self._left_at: dict[str, float] = {}  # each control, as the last step to offer it left it
         self._past: deque[_Place] = deque(maxlen=_UNDO_STEPS)
-        self._originals = {data: own for data, own in self._originals.items() if data is self.step.data}
-        self._enter()
+        self._originals = {data: own for data, own in self._originals.items() if data is self.written.data}
+        self._enter(min(beat, self.written.last_beat))
 
     @property
-    def step(self) -> Step:
-        step = self.lesson.steps[self.index]
-        return revealed(step) if self.index in self.responses else step
+    def written(self) -> Step:
+        """The step as its author wrote it. `step` is what the beats so far have made of it."""
+        return self.lesson.steps[self.index]
+
+    @property
+    def at_question(self) -> bool:
+        return self.beat == self.written.last_beat
+
+    @property
+    def answer_shown(self) -> bool:
+        return self.at_question and self.written.ask is not None and self.quiz.is_open(self.index)
 
     @property
     def asking(self) -> bool:
-        return self.step.ask is not None and self.index not in self.responses
+        return self.at_question and self.written.ask is not None and not self.quiz.is_open(self.index)
 
     @property
     def dragging(self) -> bool:
         return self._gesture is not None or self.document.history.gesture is not None
 
     @property
-    def answers(self) -> Answers:
-        return Answers(self.student, {at: response for at, response in self.responses.items() if response})
-
-    @property
     def fixed(self) -> bool:
         """Whether the rows must stay as they were drawn, so that an answer can be marked again."""
-        return bool(self.student and self.step.ask)
+        return self.quiz.counts(self.index)
 
     @property
     def scene(self) -> Scene:
@@ -130,50 +140,92 @@ class Player(QObject):
         return " ".join(notice.message for notice in notices)
 
     @property
+    def moved(self) -> Positions:
+        """The controls that have been moved by hand since this beat began."""
+        found: dict[str, float | None] = dict(self.positions(self._turned))
+        return found | {"fold": self.document.fold} if "fold" in found else found
+
+    @property
     def busy(self) -> bool:
-        return self.runner.busy or self._sampler.busy or self._marker.busy or self.document.busy
+        return any(part.busy for part in (self.experimenter.runner, self._sampler, self.quiz, self.document))
 
-    def go(self, index: int) -> None:
-        if index != self.index and 0 <= index < len(self.lesson.steps):
+    @property
+    def busy_simulating(self) -> bool:
+        """A simulation that is still filling in proves nothing yet."""
+        return self.experimenter.runner.busy
+
+    def forward(self) -> bool:
+        """One press: the next beat, the answer, or the next step. Whether there was any."""
+        if not self.at_question and not self._broken:
+            beat = self._beat_after(self.beat)
+            self._before[self.beat] = self.scene
+            self._move_to(self.beat + 1, partial(after, self.scene, beat), beat)
+        elif self.asking and not self.fixed and not self._broken:
+            self.tell()
+        elif self.index + 1 < len(self.lesson.steps):
+            self.go(self.index + 1)
+        else:
+            return False
+        return True
+
+    def backward(self) -> None:
+        if self.answer_shown and not self.fixed:
+            self.quiz.close_question(self.index)
+            self._move_to(self.beat, partial(self._on_these_rows, self._before[self.beat], Beat(set=self._at)), None)
+        elif self.beat and not self._broken:
+            beat = self._beat_after(self.beat - 1)
+            self._move_to(self.beat - 1, partial(self._on_these_rows, self._before[self.beat - 1], beat), None)
+        else:
+            self.go(self.index - 1, at_end=True)
+
+    def go(self, index: int, at_end: bool = False) -> None:
+        if 0 <= index < len(self.lesson.steps) and (index != self.index or self.beat):
             if not self._broken:
-                self._latest[self.step.data] = self.document.project
-                self._left_at |= self._positions(self.step.controls)
+                if self._by_hand:
+                    self._latest[self.step.data] = self.document.project
+                self._left_at |= self.positions(self.step.controls)
             self.index = index
-            self._enter()
-
-    def show_lines(self, more: int) -> bool:
-        """Whether the derivation had another line to add or take away."""
-        if changed := 1 <= self.lines_shown + more <= len(self.step.derivation):
-            self.lines_shown += more
-            self.changed.emit()
-        return changed
+            if not at_end:
+                self.quiz.close_question(index)
+            self._enter(self.written.last_beat if at_end else 0, backwards=at_end)
 
     def play_to_the_end(self) -> None:
-        self.lines_shown = len(self.step.derivation)
         self.animation.stop()
         if self.step.play and (dial := self._played_dial()):
             self._play_to(dial.stops[-1])
         self._paused()
 
-    def commit(self, values: tuple[float, ...]) -> None:
-        self._answer(Response(values, self._positions(self.step.movable)))
+    def answer(self, values: tuple[float, ...] = (), text: str = "") -> None:
+        """It can be changed for as long as the question is open."""
+        if self.asking and self.step.ask:
+            is_challenge = self.step.ask.kind == "challenge"
+            response = Response(values, self.positions(self.step.movable) if is_challenge else {}, text)
+            self.quiz.record(self.index, response if values or text or is_challenge else None)
+
+    def check(self) -> None:
+        if self.asking and not self._broken:
+            self.quiz.check(self.index, self._asked())
 
     def tell(self) -> None:
-        if not self.student:
-            self._answer(None)
+        """The answer, whatever was tried."""
+        if self.asking and not self.fixed and not self._broken:
+            self.quiz.marks.pop(self.index, None)
+            self._show_answer()
+
+    def hand_in(self) -> None:
+        self.quiz.hand_in()
+        self._enter(self.beat)
 
     def reset(self) -> None:
-        """The step as it was written, before any point was dragged or sample drawn. Homework's answers stand."""
+        """This beat as it was written, before any point was dragged or sample drawn. Homework's answers stand."""
         self._remember(None)
         self._latest.pop(self.step.data, None)
         self._left_at.clear()
-        if not self.student:
-            self.responses.pop(self.index, None)
-            self.marks.pop(self.index, None)
+        self.quiz.close_question(self.index)
         if self.borrowed and isinstance(self.step.data, Saved):
             self.document.edit(self.step.data.project, "reset")
             self.document.show_fold(self.step.fold)
-        self._enter()
+        self._enter(self.beat)
 
     def undo(self) -> None:
         """A change on an earlier step is taken back there."""
@@ -182,7 +234,8 @@ class Player(QObject):
         elif self._past:
             place = self._past.pop()
             self.index, self._latest = place.index, dict(place.latest)
-            self._enter(place.scene)
+            self._enter(place.beat, place.scene)
+            self._answer_by_controls()
 
     def remove_selected(self) -> None:
         document = self.document
@@ -201,7 +254,10 @@ class Player(QObject):
         """Move a control by hand, which pauses any animation. Turns of one `gesture` are undone together."""
         self.animation.stop()
         self._remember(gesture or name)
+        self._turned[name] = None
         self._set(name, value)
+        self._by_hand = self._by_hand or changes_rows(Beat(set={name: value}))
+        self._answer_by_controls()
 
     def nudge(self, name: str, stops: int) -> None:
         if name in self.step.controls and (dial := self.dial(name)):
@@ -216,7 +272,7 @@ class Player(QObject):
             self.end_gesture()
 
     def shuffle(self) -> None:
-        self.document.edit(reshuffled(self.document.project), "shuffle")
+        self._sampled(reshuffled(self.document.project))
 
     def new_sample(self) -> None:
         if "sample" not in self.step.controls:
@@ -224,18 +280,21 @@ class Player(QObject):
                 self.shuffle()
             return
         project, data = self.document.project, self.step.data
-        if project.truth:
+        if self.borrowed:
             self._sampler.submit(lambda _: redrawn(project, data), self._sampled, self._refused)
         else:
-            self.document.edit(redrawn(project, data), "shuffle")
+            sharing = [step for step in self.lesson.steps if step.data is data]
+            self._sampler.submit(partial(suitable_redraw, sharing, project, EXAMPLES), self._sampled, self._refused)
 
     def reveal(self) -> None:
         if "reveal" in self.step.controls and (analysis := self.document.analysis):
             self.document.seal() if analysis.assessment else self.document.reveal()
 
     def snapshot(self) -> Step:
-        """This step as it now stands."""
-        step, project = self.lesson.steps[self.index], self.document.project
+        """This step as it now stands. One that has beats keeps its opening, from which they start."""
+        step, project = self.written, self.document.project
+        if self.beat:
+            return step
         original = self._originals.get(step.data)
         same_rows = original and (original.table, original.deleted) == (project.table, project.deleted)
         data = step.data if same_rows else saved(replace(project, pins=original.pins if original else ()))
@@ -245,68 +304,137 @@ class Player(QObject):
         self.animation.stop()
         self.document.analysed.disconnect(self._update)
         self.document.project_changed.disconnect(self._edited)
-        for runner in (self.runner, self._sampler, self._marker):
-            runner.close()
+        for part in (self.experimenter.runner, self._sampler, self.quiz):
+            part.close()
         self.document.end_gesture() if self.borrowed else self.document.close()
 
-    def _enter(self, scene: Scene | None = None) -> None:
-        """At this scene, or else as the step opens."""
-        step = self.step
+    def positions(self, names: Iterable[str]) -> dict[str, float]:
+        dials = {name: self.dial(name) for name in names if name in CONTROLS}
+        return {name: float(dial.value) for name, dial in dials.items() if dial}
+
+    @property
+    def _at(self) -> Positions:
+        return self.written.ask.at if self.written.ask else {}
+
+    def _beat_after(self, beat: int) -> Beat:
+        return self.written.beats[beat] if beat < len(self.written.beats) else Beat()
+
+    def _stage(self, beat: int) -> None:
         self.animation.stop()
         self._sampler.cancel()
-        self.knobs, self.moment, self.problem, self._broken, self._declined = step.knobs, None, "", "", ""
-        self.lines_shown, self._gesture = self.lines_shown if scene else 1, None
+        self.quiz.leave()
+        self._turned: dict[str, None] = {}
+        self.beat, self._gesture, self._declined, self.pending = beat, None, "", True
+        self.step = revealed(staged(self.written)) if self.answer_shown else staged(self.written, beat)
+
+    def _enter(self, beat: int, scene: Scene | None = None, backwards: bool = False) -> None:
+        """At this scene, or else as the beats leave the step."""
+        self.leaving.emit(backwards)
+        self._stage(beat)
+        self.knobs, self.moment, self.problem, self._broken = self.step.knobs, None, "", ""
+        self._analyst, self._by_hand = StepAnalyst(self.step), scene is not None
         if not self.borrowed:
             self._setting = True
             try:
-                opening = scene or self._opening()
+                self._before = scenes_of(self.written, self._opening())  # the scene that each press starts from
+                shown = scene or self._with_response(self._before[beat])
             except InputError as error:
                 self._broken = str(error)
                 self.document.load(blank_project())
             else:
-                self.knobs = opening.knobs
-                self.document.load(opening.project, analyst=StepAnalyst(step))
-                self.document.show_fold(opening.fold)
-                if self.index in self.responses and self.index not in self.marks:
-                    self._mark(opening)
+                self.knobs = shown.knobs
+                self.document.load(shown.project, analyst=self._analyst)
+                self.document.show_fold(shown.fold)
             self._setting = False
             self.document.set_probe(None)
-            if step.play and scene is None:
+            if self.step.play and scene is None:
                 self.animation.start_soon()
-        self._note_place()
         self.stepped.emit()
+        self._arrived()
+
+    def _move_to(self, beat: int, scene: Callable[[], Scene], played: Beat | None) -> None:
+        """Within the step. With no beat `played`, it is going backwards."""
+        self.leaving.emit(played is None)
+        self._stage(beat)
+        try:
+            shown = self._with_response(scene())
+        except InputError as error:
+            shown, self._declined = self.scene, str(error)
+        self._setting, self.knobs, self._analyst.show = True, shown.knobs, self.step.show
+        self.document.edit(shown.project, "beat")
+        self.document.show_fold(shown.fold)
+        self._setting = False
+        moves_a_point = played is not None and not played.set.keys().isdisjoint(("last_x", "last_y"))
+        self.document.select(np.array([shown.project.table.row_count - 1] if moves_a_point else [], int))
+        self._arrived()
+
+    def _arrived(self) -> None:
+        if self.at_question and not self._broken and not self.borrowed:
+            self.quiz.phrase(self.index, self._asked)
+            if self.answer_shown and self.index not in self.quiz.marks:
+                self.quiz.explain(self.index, self._asked(), self._judged)
+        self._note_place()
+        self.beaten.emit()
         self._update()
 
+    def _original(self) -> Project:
+        data = self.written.data
+        self._originals[data] = self._originals.get(data) or project_of(data, EXAMPLES)
+        return self._originals[data]
+
     def _opening(self) -> Scene:
-        step = self.step
-        original = self._originals[step.data] = self._originals.get(step.data) or project_of(step.data, EXAMPLES)
+        step, original = self.written, self._original()
         latest = original if self.fixed else self._latest.get(step.data, original)
         scene = Scene(step.data, step.project(original, latest), step.knobs, step.fold)
-        kept = {name: self._left_at[name] for name in step.keeps if name in self._left_at}
-        response = self.responses.get(self.index)
-        with suppress(InputError):  # a place that this step's control does not have
-            scene = with_controls(step, scene, response.controls if response else kept)
+        if not self.fixed:
+            with suppress(InputError):  # a place that this step's control does not have
+                scene = with_controls(step, scene, {n: self._left_at[n] for n in step.keeps if n in self._left_at})
         return scene
 
-    def _positions(self, names: Iterable[str]) -> dict[str, float]:
-        dials = {name: self.dial(name) for name in names if name in CONTROLS}
-        return {name: float(dial.value) for name, dial in dials.items() if dial}
+    def _asked(self) -> Scene:
+        """What the question is about: the rows on show, with every control where the step itself put it."""
+        step, original = self.written, self._original()
+        if not self.fixed:  # the rows have been through the beats' shuffles already
+            step = replace(step, beats=tuple(replace(beat, press=None) for beat in step.beats))
+        project = step.project(original, original if self.fixed else self.document.project)
+        return scenes_of(step, Scene(step.data, project, step.knobs, step.fold))[-1]
 
-    def _answer(self, response: Response | None) -> None:
-        if self.asking and not self._broken:
-            self.responses[self.index] = response
-            self._enter(self.scene)
-            self.answered.emit()
+    @property
+    def _judged(self) -> Response | None:
+        """The answer that the feedback speaks of. A wrong try at practice is set aside when the answer is shown."""
+        return self.quiz.responses.get(self.index) if self.fixed or self.index in self.quiz.marks else None
 
-    def _mark(self, scene: Scene) -> None:
-        index, step, response = self.index, self.step, self.responses[self.index]
+    def _with_response(self, scene: Scene) -> Scene:
+        """At the question, the controls go to the answer, or to where a challenge was left."""
+        ask, response = self.written.ask, self.quiz.responses.get(self.index)
+        with suppress(InputError):  # a file of answers may name a place that a control does not have
+            if self.answer_shown:
+                mark = self.quiz.marks.get(self.index)
+                own = self.fixed or (mark is not None and mark.right)
+                return answer_scene(self.written, self._asked() if self.fixed else scene, response if own else None)
+            if self.asking and ask and ask.kind == "challenge" and response:
+                return answer_scene(self.written, scene, response)
+        return scene
 
-        def keep(mark: Mark) -> None:
-            self.marks[index] = mark
-            self.changed.emit()
+    def _on_these_rows(self, scene: Scene, undone: Beat) -> Scene:
+        """Taking a beat back keeps the points as they were dragged or drawn, unless it was the beat that moved them."""
+        if changes_rows(undone):
+            return scene
+        now = self.document.project
+        return replace(scene, project=with_validation(with_data_of(scene.project, now), seed=now.validation.seed))
 
-        self._marker.cancel()
-        self._marker.submit(lambda _: marked(step, scene, response), keep, lambda error: keep(Mark(False, str(error))))
+    def _show_answer(self) -> None:
+        self._before[self.beat] = self.scene
+        self.quiz.told.add(self.index)
+        self._move_to(self.beat, self._asked, Beat(set=self._at))
+
+    def _solved(self, index: int) -> None:
+        if index == self.index and self.asking:
+            self._show_answer()
+
+    def _answer_by_controls(self) -> None:
+        if self.step.ask and self.step.ask.kind == "challenge":
+            self.answer()
 
     def _remember(self, gesture: Hashable) -> None:
         if self._place and (gesture is None or gesture != self._gesture):
@@ -315,14 +443,24 @@ class Player(QObject):
         self._gesture = gesture
 
     def _note_place(self) -> None:
-        self._place, self._edits = _Place(self.index, self.scene, dict(self._latest)), len(self.document.history.past)
+        self._place, self._edits = (
+            _Place(self.index, self.beat, self.scene, dict(self._latest)),
+            len(self.document.history.past),
+        )
 
     def _edited(self) -> None:
         """By a drag on a plot, or a new sample."""
         if not self._setting:
+            complexity = self._place and self._place.scene.project.complexity
             if len(self.document.history.past) != self._edits or self.document.history.gesture is None:
                 self._remember(None)
             self._note_place()
+            self._by_hand = True
+            if self._place and self._place.scene.project.complexity != complexity:  # by a click on the errors
+                self._turned["degree"] = None
+                self._answer_by_controls()
+            if self.at_question and not self.borrowed:
+                self.quiz.phrase(self.index, self._asked)
 
     def _played(self) -> str:
         return self.step.play or next((name for name in ("fold", "degree") if name in self.step.controls), "")
@@ -338,37 +476,38 @@ class Player(QObject):
         self.changed.emit()
 
     def _sampled(self, sample: Project) -> None:
-        self.document.edit(with_data_of(self.document.project, sample), "new sample")
+        self.leaving.emit(False)
+        self.pending, project = True, with_data_of(self.document.project, sample)
+        text = "shuffle" if sample.table is self.document.project.table else "new sample"
+        self.document.edit(with_validation(project, seed=sample.validation.seed), text)
+        self._update()
 
     def _set(self, name: str, value: float) -> None:
         before = self.scene
-        after = CONTROLS[name].write(before, value)
-        self.knobs = {**after.knobs, "snap": 0} if name in ("offset", "slope", "sigma") else after.knobs
-        self._setting = True
-        self.document.edit(after.project, f"change of {name}", gesture=name)
+        scene = CONTROLS[name].write(before, value)
+        self._setting, self.knobs = True, scene.knobs
+        self.document.edit(scene.project, f"change of {name}", gesture=name)
         self._setting = False
-        if after.fold != before.fold:
-            self.document.show_fold(after.fold)
+        if scene.fold != before.fold:
+            self.document.show_fold(scene.fold)
         self._note_place()
-        self._update() if after.knobs != before.knobs else self.changed.emit()
+        self._update() if scene.knobs != before.knobs else self.changed.emit()
 
     def _update(self) -> None:
         analysis, problem = self.document.analysis, self.document.problem
         if problem and not (self.borrowed or self._broken) and self._went_back(problem):
             return
         self.problem = self._broken or str(problem or "")
-        if analysis is not None:
-            experiments = experiments_of(self.step.views)
+        if self.problem:
+            self.pending = False
+        if analysis is not None and not (self.pending and self.document.runner.busy):
             try:
-                result = experiments[0].start(analysis, self.knobs) if experiments else None
+                moment = self.experimenter.moment(self.step, analysis, self.knobs)
             except InputError as error:
                 self._refused(error)
                 return
-            self._pursue(result if isinstance(result, Run) else None)
-            if self._run is None:
-                self.moment = Moment(analysis, self.knobs, result)
-            elif self._found and self._found[0] == self._run:
-                self.moment = Moment(analysis, self.knobs, self._found[1])
+            if moment:
+                self.moment, self.pending = moment, False
         self.changed.emit()
 
     def _went_back(self, problem: InputError) -> bool:
@@ -381,25 +520,13 @@ class Player(QObject):
             self._note_place()
         elif document.analysis is None and self.step.data in self._latest:
             del self._latest[self.step.data]
-            self._enter()
+            self._enter(self.beat)
             self._declined = f"This step starts from its own points again. {cause}"
         else:
             return False
         return True
 
-    def _pursue(self, run: Run | None) -> None:
-        """A simulation carries on across steps and drags for as long as it is the one that is wanted."""
-        if run != self._run:
-            self._run = run
-            self.runner.cancel()
-            if run is not None:
-                self.runner.stream(lambda _: run, partial(self._received, run), self._refused)
-
-    def _received(self, run: Run, result: Any) -> None:
-        self._found = run, result
-        self._update()
-
     def _refused(self, error: InputError) -> None:
-        self._pursue(None)
-        self.moment, self.problem = None, str(error)
+        self.experimenter.pursue(None)
+        self.moment, self.problem, self.pending = None, str(error), False
         self.changed.emit()

@@ -10,7 +10,8 @@ from PySide6.QtCore import QEventLoop
 from engine.base.problems import InputError
 from engine.io.save.atomic import write_bytes
 from engine.teaching.lessons.catalogue import find_lesson
-from engine.teaching.lessons.lesson_file import load_lesson
+from engine.teaching.lessons.homework import refuse_copy
+from engine.teaching.lessons.playlists import load_any
 from resources import LESSONS
 
 from ..plots.press import QtPress
@@ -18,7 +19,7 @@ from .slides import Printer
 
 
 def run_slides(arguments: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(prog="foldlab slides", description="Write a lesson as a PDF, one page a step.")
+    parser = argparse.ArgumentParser(prog="foldlab slides", description="Write a lesson as a PDF.")
     parser.add_argument("lesson", metavar="LESSON", help="a lesson's name, or a lesson file")
     parser.add_argument("file", metavar="FILE.pdf", type=Path)
     parser.add_argument("--worksheet", action="store_true", help="for printing, with room to write")
@@ -27,7 +28,9 @@ def run_slides(arguments: Sequence[str]) -> int:
     try:
         if options.file.suffix.lower() != ".pdf":  # so that a slip cannot overwrite a lesson
             raise InputError(f"The name of the file to write must end in .pdf. Give {options.file.stem}.pdf instead.")
-        lesson = load_lesson(find_lesson(options.lesson, LESSONS))
+        lesson = load_any(find_lesson(options.lesson, LESSONS), LESSONS)
+        if options.answers:
+            refuse_copy(lesson)
         QtPress()
         printer, loop, made = Printer(lesson, options.worksheet, options.answers), QEventLoop(), list[bytes]()
         printer.finished.connect(made.append)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QScreen
 from PySide6.QtWidgets import QWidget
 
+from engine.teaching.lessons.beats import staged
 from engine.teaching.lessons.captions import Writer
 
 from ..widgets.controls import Text, heading
@@ -14,13 +15,15 @@ from ..widgets.theme import WIDE, sized
 from .player import Player
 
 
-def other_screen(widget: QWidget) -> QScreen | None:
-    return next((screen for screen in QGuiApplication.screens() if screen is not widget.screen()), None)
+def projector() -> QScreen | None:
+    """The system's main screen is the speaker's own, so a lesson goes to the other."""
+    return next((screen for screen in QGuiApplication.screens() if screen is not QGuiApplication.primaryScreen()), None)
 
 
 class SpeakerWindow(QWidget):
     def __init__(self, stage: QWidget, player: Player) -> None:
-        super().__init__(stage, Qt.WindowType.Window)
+        # On top, or with one screen it would lie behind a lesson that fills it.
+        super().__init__(stage, Qt.WindowType.Window | Qt.WindowType.WindowStaysOnTopHint)
         self._stage, self._player, self._started = stage, player, time.monotonic()
         self.setWindowTitle("Speaker notes")
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
@@ -42,15 +45,17 @@ class SpeakerWindow(QWidget):
         self.resize(720, 420)
         self._ticker = QTimer(self, interval=500)
         self._ticker.timeout.connect(self._refresh)
-        player.stepped.connect(self._refresh)
+        player.beaten.connect(self._refresh)
 
     def toggle(self) -> None:
         if self.isVisible():
             self.hide()
             return
-        if screen := other_screen(self._stage):
-            self.move(screen.availableGeometry().center() - self.rect().center())
+        screen = QGuiApplication.primaryScreen()
+        self.setScreen(screen)
+        self.move(screen.availableGeometry().center() - self.rect().center())
         self.show()
+        self.raise_()
         self._ticker.start()
         self._refresh()
 
@@ -62,8 +67,17 @@ class SpeakerWindow(QWidget):
         self.title.say(f"{player.index + 1} of {len(steps)}: {player.step.title}")
         self.clock.setText("{}:{:02}".format(*divmod(int(time.monotonic() - self._started), 60)))
         self.notes.say(Writer(player.step, player.moment).plain(player.step.notes) or "This step has no notes.")
-        following = steps[player.index + 1 : player.index + 2]
-        self.coming.say(f"Next: {following[0].title}" if following else "This is the last step.")
+        self.coming.say(self._next_press())
+
+    def _next_press(self) -> str:
+        player = self._player
+        if not player.at_question:
+            coming = staged(player.written, player.beat + 1)
+            return f"Next: {Writer(coming).plain(coming.caption)}"
+        if player.asking:
+            return "Next: the answer."
+        following = player.lesson.steps[player.index + 1 : player.index + 2]
+        return f"Next: {following[0].title}" if following else "This is the last step."
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self._stage.keyPressEvent(event)

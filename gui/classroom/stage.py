@@ -2,28 +2,28 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import QSettings, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
-from engine.teaching.lessons.captions import Writer
-from engine.teaching.lessons.lesson_file import MAX_OPTIONS
-from engine.teaching.lessons.questions import SKETCHES
+from engine.teaching.lessons.sketches import SKETCHES
 
 from ..widgets.messages import Floating, Message
 from ..widgets.progress import ProgressStrip
 from ..widgets.theme import Appearance, Theme
 from .answering import AnswerBar, NameBar
-from .caption import Caption
-from .control_bar import ControlBar
+from .caption import Caption, words_now
+from .control_bar import ControlBar, Knob
 from .header import Header
 from .ink import Ink, Tool
 from .keys import KeyList
 from .overview import Overview
 from .player import Player
-from .speaker import SpeakerWindow, other_screen
+from .speaker import SpeakerWindow, projector
 from .views.area import ViewArea
+from .views.motion import prefers_reduced_motion
 
 _SCALE_AT_720_LINES = 1.5
 _SIZES = (0.7, 1.3)
@@ -34,7 +34,9 @@ class Stage(QWidget):
     escaped = Signal()
     present_requested = Signal()
     sequel_requested = Signal()
-    named = Signal(str)  # a student starts the lesson as homework
+    named = Signal(str, str)  # a student, with their ID, starts the lesson as homework
+    reopen_requested = Signal()
+    save_requested = Signal()
     hand_in_requested = Signal()
 
     def __init__(self, player: Player, dark: bool, settings: QSettings, sequel: str = "", still: bool = False) -> None:
@@ -42,27 +44,37 @@ class Stage(QWidget):
         super().__init__()
         self.player, self._settings, self._sequel, self._still = player, settings, sequel, still
         player.setParent(self)
+        self.takes_focus = True  # a preview leaves the keys with its editor
         self._size = min(max(_SIZES[0], float(str(settings.value("presenter/size", 1.0, float)))), _SIZES[1])
         self.appearance = Appearance(Theme(dark), self)
         slots: dict[str, Callable[[], None]] = {
-            "back": self.backward,
+            "back": player.backward,
             "next": self.forward,
             "place": self._toggle_overview,
             "homework": self._homework,
+            "save": self.save_requested.emit,
             "pen": partial(self._take, "pen"),
             "present": self.present_requested.emit,
             "keys": self.toggle_help,
             "leave": self.escaped.emit,
         }
-        self.header, self.name_bar = Header(player, slots), NameBar(self.named.emit)
+        self.header, self.name_bar = Header(player, slots, still), NameBar(self.named.emit, self.reopen_requested.emit)
         self.views, self._under_words = ViewArea(player, self.appearance), QWidget()
-        self.caption, self.controls, self.answer_bar = Caption(self.appearance), ControlBar(player), AnswerBar(player)
+        self.views.motion.reduced = still or bool(
+            settings.value("presenter/reduced_motion", prefers_reduced_motion(), bool)
+        )
+        self.caption, self.controls = Caption(self.appearance, still), ControlBar(player)
+        self.answer_bar = AnswerBar(player, self.appearance, self, still)
         self.progress = ProgressStrip(player.document.runner, "Fitting…", player.document.cancel)
         player.document.analysed.connect(self.progress.restart)
-        parts = self.views, self.progress, self.caption, self._under_words, self.answer_bar, self.controls
+        parts = self.views, self.progress, self.caption, self._under_words
         self._layout = QVBoxLayout(self)
         for widget in (self.header, self.name_bar, *parts):
             self._layout.addWidget(widget, widget in (self.views, self._under_words))
+        self._foot = QBoxLayout(QBoxLayout.Direction.TopToBottom)
+        self._layout.addLayout(self._foot)
+        for widget in (self.answer_bar, self.controls):
+            self._foot.addWidget(widget, 1)
         for widget in (*self.header.extras, self.controls) if still else ():
             widget.hide()
         # One message at a time, over the views, so that none can squash them.
@@ -76,15 +88,21 @@ class Stage(QWidget):
         # Words are set a few times a second, which leaves a drag's frames to the plots.
         self._pace = QTimer(self, singleShot=True, interval=_CAPTION_MS)
         self._pace.timeout.connect(self._write)
-        self._written = False
+        self._written = self._fresh = False
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # its scale follows its size
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Presentation")
-        self.setAccessibleDescription("Page Down and Page Up step. The question mark lists every key.")
+        self.setAccessibleDescription(
+            "Right and Left, or Page Down and Page Up, step. The question mark lists every key."
+        )
         player.stepped.connect(self._stepped)
+        player.beaten.connect(self._beaten)
+        player.quiz.recorded.connect(self.header.refresh)
         player.changed.connect(self._changed)
         self.appearance.changed.connect(self._restyle)
         self._stepped()
+        self._beaten()
+        self._changed()
 
     @property
     def busy(self) -> bool:
@@ -93,8 +111,11 @@ class Stage(QWidget):
     def set_presenting(self, presenting: bool) -> None:
         self.header.presenting = presenting
         self.header.refresh()
-        has_notes = any(step.notes for step in self.player.lesson.steps)
-        if presenting and has_notes and other_screen(self) and self.speaker.isHidden():
+        self.answer_bar.in_hall = presenting and self.player.quiz.student is None
+        self._share_foot()
+        if presenting and self.answer_bar.isAncestorOf(self.focusWidget() or self):
+            self.setFocus()
+        if projector() and not self.player.borrowed and presenting == self.speaker.isHidden():
             self.speaker.toggle()
         if not presenting and self.ink.tool:
             self._take(None)
@@ -122,28 +143,21 @@ class Stage(QWidget):
 
     def forward(self) -> None:
         """Past the last step it first says so, so that one click too many does not lose the lesson."""
-        player = self.player
-        onward = f"Step on again for “{self._sequel}”, or press" if self._sequel and not player.student else "Press"
-        ending = (
-            f"That was the last step. {'Save your answers, then press' if player.student else onward} Esc to leave."
-        )
-        if player.show_lines(1):
+        if self.player.forward():
             return
-        if player.asking and self.header.presenting and not player.student:
-            player.tell()
-        elif player.index + 1 < len(player.lesson.steps):
-            player.go(player.index + 1)
-        elif self._sequel and self._news == ending and not player.student:
+        ending = "That was the end. Press Esc to leave."
+        if self.player.quiz.student:
+            ending = "That was the end. Hand in your answers, then press Esc to leave."
+        elif self._sequel:
+            ending = f"That was the end. Step on again for “{self._sequel}”, or press Esc to leave."
+        if self._sequel and self._news == ending and not self.player.quiz.student:
             self.sequel_requested.emit()
         else:
             self.say(ending)
 
-    def backward(self) -> None:
-        if not self.player.show_lines(-1):
-            self.player.go(self.player.index - 1)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        action, escape = self._actions().get(event.key()), event.key() == Qt.Key.Key_Escape
+        shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        action, escape = self._actions(shifted).get(event.key()), event.key() == Qt.Key.Key_Escape
         if event.key() in (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Meta):
             event.ignore()
         elif self.blank.isVisible() or (escape and (self.help.isVisible() or self.ink.tool)):
@@ -154,29 +168,35 @@ class Stage(QWidget):
         elif self.name_bar.isVisible():
             if escape:
                 self.escaped.emit() if self.player.source.homework else self.ask_name(False)
+        elif event.matches(QKeySequence.StandardKey.Save) and self.player.quiz.student:
+            self.save_requested.emit()
         elif action and (event.key() == Qt.Key.Key_Z or not event.modifiers() & Qt.KeyboardModifier.ControlModifier):
             action()
         else:
             event.ignore()
 
-    def _actions(self) -> dict[int, Callable[[], object]]:
+    def _actions(self, shifted: bool) -> dict[int, Callable[[], object]]:
         player, key = self.player, Qt.Key
+        folds = shifted or player.borrowed  # the user's own work has no beats to step through
         return {
             key.Key_PageDown: self.forward,
-            key.Key_PageUp: self.backward,
+            key.Key_PageUp: player.backward,
             key.Key_Home: partial(player.go, 0),
             key.Key_End: partial(player.go, len(player.lesson.steps) - 1),
-            key.Key_Up: partial(player.nudge, "degree", 1),
-            key.Key_Down: partial(player.nudge, "degree", -1),
-            key.Key_Right: partial(player.nudge, "fold", 1),
-            key.Key_Left: partial(player.nudge, "fold", -1),
+            key.Key_Up: partial(self._nudge, 1),
+            key.Key_Down: partial(self._nudge, -1),
+            key.Key_Right: partial(player.nudge, "fold", 1) if folds else self.forward,
+            key.Key_Left: partial(player.nudge, "fold", -1) if folds else player.backward,
+            **dict.fromkeys((key.Key_Return, key.Key_Enter), self.answer_bar.commit),
+            key.Key_H: self.answer_bar.count_hands,
+            key.Key_M: self._toggle_motion,
             key.Key_N: player.new_sample,
             key.Key_Space: player.animation.toggle,
             key.Key_T: player.reveal,
             key.Key_R: player.reset,
             key.Key_Z: player.undo,
             **dict.fromkeys((key.Key_Delete, key.Key_Backspace), player.remove_selected),
-            **{key.Key_0 + number: partial(self.answer_bar.choose, number) for number in range(1, MAX_OPTIONS + 1)},
+            **{key.Key_0 + number: partial(self.answer_bar.press_digit, number) for number in range(10)},
             key.Key_A: player.tell,
             key.Key_O: self._toggle_overview,
             key.Key_P: partial(self._take, "pen"),
@@ -203,6 +223,17 @@ class Stage(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), self.appearance.theme.colour("background"))
 
+    def _nudge(self, stops: int) -> None:
+        sliders = [name for name, widget in self.controls.widgets.items() if isinstance(widget, Knob)]
+        if sliders:
+            self.player.nudge("degree" if "degree" in sliders else sliders[0], stops)
+
+    def _toggle_motion(self) -> None:
+        motion = self.views.motion
+        motion.reduced = not motion.reduced
+        self._settings.setValue("presenter/reduced_motion", motion.reduced)
+        self.say("Motion is off. M turns it on." if motion.reduced else "Motion is on.")
+
     def _blank_out(self) -> None:
         self.blank.show()
         self.blank.raise_()
@@ -216,7 +247,7 @@ class Stage(QWidget):
             self.overview.show_in(self.appearance.theme) if self.overview.isHidden() else self.overview.dismiss()
 
     def _homework(self) -> None:
-        self.hand_in_requested.emit() if self.player.student else self.ask_name()
+        self.hand_in_requested.emit() if self.player.quiz.student else self.ask_name()
 
     def _enlarge(self, step: float) -> None:
         self._size = min(max(round(self._size + step, 1), _SIZES[0]), _SIZES[1])
@@ -231,38 +262,68 @@ class Stage(QWidget):
         self.appearance.change(dark=not self.appearance.theme.dark)
 
     def _stepped(self) -> None:
-        player, ask = self.player, self.player.step.ask
-        if any(bar.isAncestorOf(self.focusWidget() or self) for bar in (self.controls, self.answer_bar)):
+        step = self.player.written
+        if self.takes_focus and self.name_bar.isHidden() and self.focusWidget():
+            self.setFocus()  # or it would pass from a control that is taken away to the header's buttons
+        self.ink.turn_to(self.player.index)
+        self._under_words.setVisible(not step.views)
+        self.caption.setVisible("title" not in step.views and (bool(step.caption) or step.views != ("picture",)))
+        self.caption.expect(step)
+        self.views.rebuild()
+        self.controls.rebuild()
+        self._written = False
+
+    def _beaten(self) -> None:
+        bar, ask, focused = self.answer_bar, self.player.step.ask, self.focusWidget() or self
+        if bar.isAncestorOf(focused) or focused is bar.sketchpad:
             self.setFocus()
         self.help.hide()
         self.overview.dismiss()
         self._news = ""
-        self.ink.turn_to(player.index)
-        self._under_words.setVisible(not player.step.views)
         self.header.refresh()
-        self.views.rebuild()
-        self.controls.rebuild()
-        self.answer_bar.enter(self.views.plot(SKETCHES.get(ask.answer, "")) if ask and ask.kind == "sketch" else None)
-        if self._still:
-            self.answer_bar.hide()
-        self._written = False
-        self._changed()
+        self.views.follow_beat()
+        bar.enter(self.views.plot(SKETCHES.get(ask.answer, "")) if ask and ask.kind == "sketch" else None)
+        self._share_foot()
+        if self.name_bar.isHidden() and self.takes_focus:
+            bar.take_focus()
+        # The answer comes first, then the controls, and the header last.
+        order = [self, *filter(None, [bar.sketchpad]), *bar.parts, *self.controls.focusable, *self.header.extras]
+        for first, second in pairwise(each for each in order if each.focusPolicy() != Qt.FocusPolicy.NoFocus):
+            self.setTabOrder(first, second)
+        self._fresh = True
 
     def _changed(self) -> None:
-        self.views.refresh()
+        player, problem = self.player, self.player.problem
         self.controls.refresh()
-        problem = self.player.problem
-        own = ("" if self.views.explains(problem) else problem) if problem else self.player.remark
+        self._share_foot()
+        own = ("" if self.views.explains(problem) else problem) if problem else player.remark
         self.message.say(self._news or own)
         if not self._written:
             self._write()
             self.caption.start_afresh()
-            self._written = self.player.moment is not None
+            self._written = not player.pending
+        elif self._fresh and not player.pending:  # a beat's sentence comes with its numbers
+            self._write()
         elif not self._pace.isActive():
             self._pace.start()
+        self._fresh = self._fresh and player.pending
+        self.views.refresh()
+
+    def _share_foot(self) -> None:
+        """Where beats work the sliders, the answer takes their row, and the plots keep their height."""
+        bar, step = self.answer_bar, self.player.written
+        bar.refresh()
+        is_shared = bool(step.beats) or not any(isinstance(widget, Knob) for widget in self.controls.widgets.values())
+        self._foot.setDirection(QBoxLayout.Direction.RightToLeft if is_shared else QBoxLayout.Direction.TopToBottom)
+        if self._still:
+            bar.setVisible(step.ask is not None and bool(step.ask.options))
+        else:
+            bar.setVisible(step.ask is not None and (not is_shared or bar.in_use))
+            self.controls.setVisible(not (is_shared and bar.fills_a_row) and "title" not in step.views)
 
     def _write(self) -> None:
-        self.caption.say(Writer(self.player.step, self.player.moment), self.player.marks.get(self.player.index))
+        if not (self._written and self.player.pending):
+            self.caption.say(words_now(self.player, self._still))
 
     def _restyle(self) -> None:
         theme = self.appearance.theme
@@ -274,6 +335,7 @@ class Stage(QWidget):
         self.header.restyle(theme)
         for bar in (self.controls, self.answer_bar, self.name_bar):
             bar.restyle(theme)
+            bar.setFixedHeight(round(31 * theme.scale))
         top = round(36 * theme.scale)  # the header's buttons stay within the mouse's reach
         self.ink.setGeometry(self.rect().adjusted(0, top, 0, 0))
         self.caption.start_afresh()

@@ -5,10 +5,13 @@ from xml.etree import ElementTree
 
 from msgspec import Struct
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtSvg import QSvgRenderer
 
+from engine.teaching.lessons.captions import COLOURS
 from engine.teaching.lessons.maths import as_text, mathml_of
+
+from ..widgets.theme import Theme
 
 _SET_AT, _ENLARGED = 100, 1.18  # its letters are small for their size, beside the interface's
 _INK = "#010203"  # stands for whichever colour is wanted
@@ -26,10 +29,11 @@ class Formula(Struct, frozen=True):
     def height(self) -> float:
         return self.ascent + self.descent
 
-    def draw(self, painter: QPainter, origin: QPointF, colour: QColor) -> None:
+    def draw(self, painter: QPainter, origin: QPointF, theme: Theme, role: str = "text") -> None:
+        """`role` colours whatever names no colour of its own."""
         if self.svg:
             area = QRectF(origin.x(), origin.y() - self.ascent, self.width, self.height)
-            _renderer(self.svg, colour.name()).render(painter, area)
+            _renderer(self.svg, role, theme.dark).render(painter, area)
 
 
 def typeset(latex: str, pixels: float, inline: bool = False) -> Formula:
@@ -53,5 +57,8 @@ def _set(latex: str, inline: bool) -> Formula:
 
 
 @lru_cache(maxsize=256)
-def _renderer(svg: str, colour: str) -> QSvgRenderer:
-    return QSvgRenderer(svg.replace(_INK, colour).encode())
+def _renderer(svg: str, role: str, dark: bool) -> QSvgRenderer:
+    theme = Theme(dark)
+    for name, own in ((_INK, role), *zip(COLOURS, COLOURS, strict=True)):
+        svg = svg.replace(f'"{name}"', f'"{theme.colour(own).name()}"')
+    return QSvgRenderer(svg.encode())

@@ -1,6 +1,8 @@
 """Steps made from what the user is looking at."""
 
+import secrets
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -8,7 +10,7 @@ from ...analysis.analysis import Analysis
 from ...base.wording import counted, listed, quoted
 from ...project.edits import with_data_of
 from ...project.project import Project
-from .data import Data, Saved, Typed
+from .data import NO_DATA, Data, Saved, Typed
 from .lesson import FIT_OVERLAYS, Lesson, Step
 from .step_settings import settings_of
 
@@ -62,6 +64,22 @@ def saved(project: Project, earlier: Iterable[Step] = ()) -> Data:
     return Saved(project)
 
 
+def with_steps(lesson: Lesson, steps: Iterable[Step], at: int) -> Lesson:
+    """Each question that comes in gets an id of its own, so that it cannot be taken for another."""
+    added = (replace(step, ask=step.ask and replace(step.ask, id=new_id())) for step in steps)
+    return replace(lesson, steps=(*lesson.steps[:at], *added, *lesson.steps[at:]), id=lesson.id or new_id())
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+def on_other_data(step: Step, **changes: Any) -> Step:
+    """Its claims and its zoom were about the rows that it had."""
+    beats = tuple(replace(beat, claims=()) for beat in step.beats)
+    return replace(step, **{"claims": (), "beats": beats, "zoom": None, **changes})
+
+
 def contents_of(lesson: Lesson) -> str:
     """What someone who is given the file could read in it."""
     said = []
@@ -70,9 +88,14 @@ def contents_of(lesson: Lesson) -> str:
             table, name = data.project.table, quoted(data.project.source.name)
             columns = listed([quoted(each) for each in table.by_name], 6)
             said.append(f"all {counted(table.row_count, 'row')} of {name}, test and deleted ones too, in {columns}")
-        elif isinstance(data, Typed):
+        elif isinstance(data, Typed) and data is not NO_DATA:
             said.append(counted(len(data.x), "typed point"))
-    said += ["the speaker's notes"] * any(step.notes for step in lesson.steps) + ["the answers"] * bool(lesson.asked)
+    if pictures := sum(bool(step.picture) for step in lesson.steps):
+        said.append(counted(pictures, "picture"))
+    if any(step.notes for step in lesson.steps):
+        said.append("the speaker's notes")
+    if lesson.asked:
+        said.append("the answers, so give students the copy under Hand out")
     private = any(isinstance(step.data, Saved) and not step.data.project.invented for step in lesson.steps)
     held = f"The file will hold {'; '.join(said)}." if said else ""
     return f"{held} {'' if private else 'It holds no table of yours.'}".strip()

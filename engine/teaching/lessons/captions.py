@@ -1,4 +1,4 @@
-"""Captions are plain text, but for {{facts}}, {{if a < b}}…{{else}}…{{end}}, and \\(formulas\\).
+"""Captions are plain text, but for {{facts}}, {{if a < b}}…{{else}}…{{end}}, {{role:words}} and \\(formulas\\).
 
 What is not understood is shown as it was typed, and `problems` says why.
 """
@@ -19,15 +19,18 @@ from .maths import as_text, mathml_of, spoken
 WAITING = "…"
 _BRANCH = re.compile(r"\{\{(?:if ([\w.-]+) ([<=>]) ([\w.-]+)|else|end)\}\}")
 _FACT = re.compile(r"\{\{([a-z_]+[%+$]?)\}\}")
-_INSERT = re.compile(rf"\\\((.{{1,400}}?)\\\)|{_FACT.pattern}")
+COLOURS = ("training", "validation", "test", "truth", "model", "muted", "pin0", "pin1", "pin2", "pin3")
+_COLOURED = r"\{\{(" + "|".join(COLOURS) + r"):([^{}]+)\}\}"
+_INSERT = re.compile(rf"\\\((.{{1,400}}?)\\\)|{_FACT.pattern}|{_COLOURED}")
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _TESTS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 
 
 class Quoted(Struct, frozen=True):
-    """A fact's value."""
+    """A fact's value, or words in the colour of what they name."""
 
     text: str
+    role: str = ""
 
 
 class Maths(Struct, frozen=True):
@@ -103,6 +106,8 @@ class Writer(Struct, dict=True):
             pieces.append(text[start : match.start()])
             if match[1]:
                 pieces.append(self.formula(match[1]))
+            elif match[3]:
+                pieces.append(Quoted(match[4], match[3]))
             else:
                 pieces.append(match[0] if (fact := self.fact(match[2])) is None else Quoted(fact))
             start = match.end()
@@ -114,8 +119,7 @@ class Writer(Struct, dict=True):
 
     def filled(self, source: str) -> str:
         """A caption that says the same at any later moment."""
-        pieces = self.pieces(source)
-        return "".join(rf"\({each.latex}\)" if isinstance(each, Maths) else words_of(each) for each in pieces)
+        return "".join(map(_source_of, self.pieces(source)))
 
     def _chosen(self, source: str) -> str:
         """The text with only the branches whose tests hold."""
@@ -142,11 +146,21 @@ def words_of(piece: Piece) -> str:
     return piece if isinstance(piece, str) else piece.text if isinstance(piece, Quoted) else spoken(piece.latex)
 
 
-def problems_in(step: Step, moment: Moment | None = None) -> list[str]:
+def _source_of(piece: Piece) -> str:
+    if isinstance(piece, Maths):
+        return rf"\({piece.latex}\)"
+    if isinstance(piece, Quoted) and re.fullmatch("[^{}]+", piece.text):
+        return "{{" + f"{piece.role or 'model'}:{piece.text}" + "}}"
+    return words_of(piece)
+
+
+def problems_in(step: Step, moment: Moment | None = None, asked: bool = True) -> list[str]:
     """What would be shown as typed, in any branch. Given a moment, also what is shown as a dash."""
     writer, ask = Writer(step), step.ask
-    texts = [step.caption, step.question, step.notes, *(line.why for line in step.derivation)]
-    texts += [ask.why, *ask.options] if ask else []
+    texts = [step.caption, step.invite]
+    if asked:
+        texts += [step.question, step.notes, *(line.why for line in step.derivation)]
+        texts += [ask.why, ask.hint, *ask.options] if ask else []
     formulas = [step.formula, *(line.formula.replace("&", "") for line in step.derivation)]
     for source in texts:
         writer.pieces(source)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...analysis.analysis import Analysis
+from ...base.problems import InputError
 from ...project import edits
 from ...project.project import Project
 from .data import Data, regenerated
@@ -39,7 +40,7 @@ class Dial(Struct, frozen=True):
     @property
     def position(self) -> int:
         if isinstance(self.stops, range):
-            return min(max(int(self.value) - self.stops.start, 0), len(self.stops) - 1)
+            return min(max(round((self.value - self.stops.start) / self.stops.step), 0), len(self.stops) - 1)
         return int(np.abs(np.subtract(self.stops, self.value)).argmin())
 
 
@@ -73,6 +74,11 @@ def _set(name: str) -> Callable[[Scene, float], Scene]:
     return lambda scene, value: replace(scene, knobs={**scene.knobs, name: value})
 
 
+def _set_line(name: str) -> Callable[[Scene, float], Scene]:
+    """A line that is moved is no longer snapped to the maximum."""
+    return lambda scene, value: replace(scene, knobs={**scene.knobs, name: value, "snap": 0})
+
+
 def _edit(change: Callable[[Project, float], Project]) -> Callable[[Scene, float], Scene]:
     return lambda scene, value: replace(scene, project=change(scene.project, value))
 
@@ -87,7 +93,8 @@ def _knob_control(name: str, spec: Knob) -> Control:
         value = knob(scene.knobs, name)
         return Dial(spec.title, spec.stops, value, text(value), extremes)
 
-    return Control(spec.tip, read, _set(name), switch=spec.stops == (0, 1))
+    write = _set_line(name) if name in ("offset", "slope", "sigma") else _set(name)
+    return Control(spec.tip, read, write, switch=spec.stops == (0, 1))
 
 
 def _input_control(position: int) -> Control:
@@ -106,7 +113,8 @@ def _source_control(name: str, title: str, tip: str, stops: Sequence[float], kin
         return Dial(title, stops, value, f"{value:,g}", [f"{stop:,g}" for stop in (stops[0], stops[-1])])
 
     def write(scene: Scene, value: float) -> Scene:
-        assert scene.project.truth is not None
+        if scene.project.truth is None:
+            raise InputError(f"“{title}” can be set only for a simulated sample. Choose one, or leave it alone.")
         source = replace(scene.project.truth, **{name: kind(value)})
         return replace(scene, project=regenerated(scene.project, scene.data, source))
 
@@ -158,7 +166,9 @@ CONTROLS: dict[str, Control] = {
         "How flexible the model is (Up and Down).", _degree, _edit(lambda p, value: replace(p, complexity=int(value)))
     ),
     "fold": Control(
-        "Which fold is held out (Left and Right).", _fold, lambda scene, value: replace(scene, fold=int(value))
+        "Which fold is held out (Shift with Left and Right).",
+        _fold,
+        lambda scene, value: replace(scene, fold=int(value)),
     ),
     "folds": Control(
         "How many folds the rows are dealt into.", _folds, _edit(lambda p, k: edits.with_validation(p, folds=int(k)))

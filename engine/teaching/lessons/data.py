@@ -59,6 +59,7 @@ class Saved(Struct, frozen=True, eq=False):
 
 
 Data = Generated | Prices | Visits | Bundled | Typed | Saved
+NO_DATA = Typed((0.0, 1.0, 2.0), (0.0, 1.0, 0.0))  # of a step that is only words or a picture
 
 
 def project_of(data: Data, examples: Path) -> Project:

@@ -76,6 +76,7 @@ EXPERIMENTS = (
             "sse": lambda m: m.result.sse(m.result.line),
             "least_sse": lambda m: m.result.sse(m.result.best),
             **_each("by_{}", _LINE[:2], lambda m, index: m.result.gradient()[index]),
+            "best_sigma": lambda m: m.result.best.sigma,
             "log_likelihood": lambda m: m.result.log(m.result.line),
             "top_log_likelihood": lambda m: m.result.log(m.result.best),
         },
@@ -127,7 +128,7 @@ EXPERIMENTS = (
         {"new_rows": lambda m: len(m.result.x), "new_mse": lambda m: m.result.mse},
     ),
     Experiment(
-        ("fold-errors",),
+        ("fold-errors", "fold-curve"),
         lambda analysis, _: held_out.fold_errors(analysis.study, analysis.complexity),
         {
             "running_mse": lambda m: m.result.running_mean[m.analysis.fold.index if m.analysis.fold else -1],
@@ -246,8 +247,12 @@ EXPERIMENTS = (
         },
     ),
 )
+SLIDE_VIEWS = ("title", "picture")  # these need no data
 # These need the analysis alone.
-PLAIN_VIEWS = ("fit", "folds", "errors", "equation", "derivation", "actual", "residuals", "qq", "learning", "penalties")
+PLAIN_VIEWS = (
+    "fit", "folds", "piles", "errors", "equation", "derivation", "actual", "residuals", "qq", "learning", "penalties",
+    "predicted", *SLIDE_VIEWS,
+)  # fmt: skip
 VIEWS = (*PLAIN_VIEWS, *(view for experiment in EXPERIMENTS for view in experiment.views))
 
 

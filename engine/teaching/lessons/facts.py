@@ -23,6 +23,7 @@ class Moment(Struct, frozen=True, eq=False):
     analysis: Analysis
     knobs: Knobs
     result: Any = None
+    drawn: frozenset[str] = frozenset()  # the parts that the step shows at this beat
 
 
 Facts = Mapping[str, Callable[[Moment], Value]]
@@ -70,6 +71,10 @@ _ERRORS: dict[str, Callable[[Analysis], float]] = {
     "peeked": lambda a: _least(a.test_curve),
     "true": lambda a: _error(a, a.study.true_mse),
     "true_best": lambda a: _least(a.study.true_mse),
+    "top_cv": lambda a: _error(a, a.study.sweep.cv_mse, -1),
+    "top_true": lambda a: _error(a, a.study.true_mse, -1),
+    "best_true": lambda a: _error(a, a.study.true_mse, a.study.sweep.best),
+    "best_test": lambda a: _error(a, a.test_curve, a.study.sweep.best),
     "rival_cv": lambda a: a.pins[0].cv_mse if a.pins else math.nan,
     "rival_true": _rival_true,
 }

@@ -32,7 +32,7 @@ KNOBS = {
     "offset": Knob("Offset", "Where the line crosses x = 0.", even_stops(-4, 6, 0.05), 0, ".2f"),
     "slope": Knob("Slope", "How much the line rises for each unit of x.", even_stops(-2, 4, 0.02), 1, ".2f"),
     "sigma": Knob("σ", "How widely y is assumed to scatter about the line.", even_stops(0.1, 3, 0.02), 1, ".2f"),
-    "snap": Knob("Snap to maximum", "Use the line and σ that make these points most probable."),
+    "snap": Knob("Best line", "The least squared error, which is also the highest likelihood."),
     "centre": Knob("Centre x", "Subtract the mean of x from every x."),
     "shake": Knob(
         "Size", "How far points move, as a share of their range.", even_stops(0.005, 0.06, 0.005), 0.02, ".1%"

@@ -13,13 +13,21 @@ from ...base.progress import Progress, unreported
 from ...project.edits import with_data_of, with_validation
 from ...project.project import Pin, Project
 from .controls import CONTROLS
-from .data import Data
+from .data import NO_DATA, Data
 from .step_settings import Settings, with_settings
 
 FIT_OVERLAYS = ("curve", "fold_curves", "truth", "residuals", "confidence_band", "prediction_band")
 ERROR_CURVES = {"training_error": "training", "validation_error": "validation", "true_error": "truth"}
-SHOWABLE = (*FIT_OVERLAYS, *ERROR_CURVES, "origin", "test", "peek", "peeked", "refit")
+EXTRAS = (*FIT_OVERLAYS, *ERROR_CURVES, "origin", "test", "peek", "peeked", "refit", "heights", "new_misses")
+# Parts that a view draws unless its step hides them.
+DETAILS = (
+    "extrapolation", "error_band", "best", "one_se", "line", "bells", "squares", "maximum", "new_rows", "piles",
+    "fold_piles", "scores", "peeking", "fits", "average", "bias", "variance", "roles", "model_name",
+)  # fmt: skip
+SHOWABLE = (*EXTRAS, *DETAILS)
 USUALLY_SHOWN = frozenset({"curve", "training_error", "validation_error"})
+
+Positions = Mapping[str, float | None]  # of controls. None is the degree that the rule chooses, or all the folds
 
 
 class Ask(Struct, frozen=True):
@@ -31,7 +39,26 @@ class Ask(Struct, frozen=True):
     options: tuple[str, ...] = ()
     tolerance: float | None = None  # a share; None is the kind's usual one
     reveals: tuple[str, ...] = ()  # shown only once the answer is in
-    marks: int = 1
+    marks: int = 1  # with none, it is practice
+    id: str = ""  # it ties answers to the question, however that is reworded or moved
+    hint: str = ""  # after a wrong try
+    at: Positions = field(default_factory=dict)  # where the controls go for the answer, and where it is worked out
+    on_paper: bool = True
+
+
+class Beat(Struct, frozen=True):
+    """What one press changes. What it does not name stays as it was."""
+
+    say: str = ""
+    formula: str | None = None
+    show: tuple[str, ...] = ()
+    hide: tuple[str, ...] = ()
+    set: Positions = field(default_factory=dict)
+    settings: Settings = field(default_factory=dict)
+    press: Literal["sample", "shuffle"] | None = None
+    claims: tuple[str, ...] = ()
+    invite: str = ""
+    slide: bool = True
 
 
 class Line(Struct, frozen=True):
@@ -42,8 +69,10 @@ class Line(Struct, frozen=True):
 
 
 class Step(Struct, frozen=True):
+    """It opens on beat 0, which its own fields describe. Its question comes at its last beat."""
+
     title: str
-    data: Data
+    data: Data = NO_DATA
     caption: str = ""
     question: str = ""  # without `ask`, the next step answers it
     formula: str = ""
@@ -60,6 +89,21 @@ class Step(Struct, frozen=True):
     keeps: tuple[str, ...] = ()  # controls that stay where the last step to offer them left them
     rivals: tuple[Settings, ...] = ()  # models that are drawn beside this one
     zoom: tuple[float, float, float, float] | None = None  # the fit plot's left, right, bottom and top
+    beats: tuple[Beat, ...] = ()
+    hide: frozenset[str] = frozenset()  # of the DETAILS
+    claims: tuple[str, ...] = ()  # comparisons of facts, on which the caption rests
+    invite: str = ""  # something to try, which makes sense only on the screen
+    slide: bool = True  # whether beat 0 has a page in the slides
+    picture: bytes = b""  # a PNG or JPEG, for the picture view
+
+    @property
+    def last_beat(self) -> int:
+        """Each line of a derivation also takes a beat."""
+        return max(len(self.beats), len(self.derivation) - 1)
+
+    @property
+    def drawn(self) -> frozenset[str]:
+        return (self.show | set(DETAILS)) - self.hide
 
     @property
     def movable(self) -> tuple[str, ...]:
@@ -81,11 +125,23 @@ class Step(Struct, frozen=True):
 class Lesson(Struct, frozen=True):
     title: str
     steps: tuple[Step, ...] = ()
-    homework: bool = False  # it starts by asking for the student's name
+    homework: bool = False  # it starts by asking who the student is
+    id: str = ""  # it ties answers to the lesson, however that is retitled
+    student_copy: bool = False  # it offers no key, and marks nobody
+    held_back: bool = False  # handing in brings no feedback
 
     @property
     def asked(self) -> dict[int, Ask]:
         return {at: step.ask for at, step in enumerate(self.steps) if step.ask}
+
+    @property
+    def marked(self) -> dict[int, Ask]:
+        return {at: ask for at, ask in self.asked.items() if ask.marks}
+
+    @property
+    def question_ids(self) -> dict[int, str]:
+        """A question that was given no id goes by its step's number."""
+        return {at: ask.id or str(at + 1) for at, ask in self.asked.items()}
 
 
 class StepAnalyst(Analyst):
@@ -93,17 +149,17 @@ class StepAnalyst(Analyst):
 
     def __init__(self, step: Step) -> None:
         super().__init__()
-        self._show = step.show
+        self.show = step.show  # a beat changes it
 
     def analyse(self, request: Request, progress: Progress = unreported) -> Analysis:
-        analysis = super().analyse(request, progress)
-        if not (self._show & {"test", "peek"} and len(analysis.study.split.test_rows)):
+        analysis, show = super().analyse(request, progress), self.show
+        if not (show & {"test", "peek"} and len(analysis.study.split.test_rows)):
             return analysis
-        reveal = analysis.fingerprint if "test" in self._show else request.reveal
-        peek = analysis.study.fingerprint(0) if "peek" in self._show else None
-        opened = replace(request, reveal=reveal, peek=peek, refit="refit" in self._show)
+        reveal = analysis.fingerprint if "test" in show else request.reveal
+        peek = analysis.study.fingerprint(0) if "peek" in show else None
+        opened = replace(request, reveal=reveal, peek=peek, refit="refit" in show)
         analysis = super().analyse(opened, progress)
-        if "peeked" in self._show and request.project.complexity is None and analysis.test_curve is not None:
+        if "peeked" in show and request.project.complexity is None and analysis.test_curve is not None:
             chosen = int(np.nanargmin(analysis.test_curve))
             peeking = replace(opened, project=replace(request.project, complexity=chosen))
             analysis = super().analyse(replace(peeking, reveal=reveal and analysis.study.fingerprint(chosen)), progress)

@@ -1,131 +1,161 @@
-"""Marking an answer to a step's question, from the student's own numbers."""
+"""Marking an answer to a step's question. A `scene` here is the one at which the question was put."""
 
 import math
 import re
 from collections.abc import Mapping
 
-import numpy as np
 from msgspec import Struct, field
-from msgspec.structs import replace
 
-from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...base.wording import rounded
-from .captions import Writer, facts_for, problems_in
+from .beats import moved, revealed, staged
+from .captions import Writer
+from .claims import Comparison
 from .controls import Scene
-from .facts import Moment
-from .lesson import Ask, Step
-from .moments import moment_at
+from .lesson import Ask, Step, StepAnalyst
+from .moments import moment_at, with_controls
+from .sketches import drawn_shape, fits_its_sample, judged, sketched_curve
 
-# What can be sketched, with the view that it is drawn on.
-SKETCHES = {
-    "truth": "fit",
-    "curve": "fit",
-    "training_error": "errors",
-    "validation_error": "errors",
-    "true_error": "errors",
-}
-MOST_SKETCH_POINTS = 200
-_CHALLENGE = re.compile(r"\s*([\w.-]+)\s*([<>])\s*([\w.-]+)\s*")
-_LEAST_COVERED, _LEAST_LIKENESS = 0.7, 0.7  # of the range of x; and as a correlation, for the shape of an error curve
+BY_NAME, AS_WRITTEN = 0, -1  # draws: the sample of version 1 answers, and the lesson's own
 _USUAL_TOLERANCE = {"number": 0.05, "sketch": 0.1}
+_CONSTANT = re.compile(r"\s*-?[0-9]+(\.[0-9]+)?\s*")
 
 
 class Response(Struct, frozen=True):
-    """An option's number from 1, a number, a sketch's x and y in turn, or nothing for a challenge."""
+    """`values` is an option's number from 1, a number, a sketch's x and y in turn, or nothing for a challenge."""
 
     values: tuple[float, ...] = ()
-    controls: Mapping[str, float] = field(default_factory=dict)  # as they stood at that moment
+    controls: Mapping[str, float] = field(default_factory=dict)  # a challenge's answer
+    text: str = ""  # a number as it was typed, even if it could not be read
+    draw: int = 1  # which of the student's samples it was given on
 
 
 class Mark(Struct, frozen=True):
     right: bool
     feedback: str  # a caption with its facts filled in
+    option: int | None = None  # the right one, from 1
+    nudge: str = ""  # what to say of a wrong try, which gives nothing away
 
 
-def revealed(step: Step) -> Step:
-    return replace(step, show=step.show | set(step.ask.reveals)) if step.ask else step
+def answer_scene(step: Step, scene: Scene, response: Response | None) -> Scene:
+    """Only a challenge is judged by where the controls were left."""
+    assert step.ask is not None
+    if step.ask.kind == "challenge" and response is not None:
+        return _as_left(step, scene, response)
+    return moved(scene, step.ask.at)
 
 
 def marked(step: Step, scene: Scene, response: Response | None) -> Mark:
     """With no response, the feedback only gives the answer."""
     assert step.ask is not None
-    ask, step = step.ask, revealed(step)
-    moment = moment_at(step, scene)
-    writer, values = Writer(step, moment), response.values if response else None
+    ask, writer = step.ask, _writer(step, answer_scene(step, scene, response))
+    right, words = _verdict(ask, writer, response)
+    lead = "" if response is None else "Right." if right else "Not quite."
+    feedback = " ".join(filter(None, [lead, words, writer.filled(ask.why)]))
+    so_far = f"{words} " if ask.kind == "challenge" else ""
+    nudge = f"Not quite. {so_far}{writer.filled(ask.hint) or 'Try again.'}"
+    return Mark(right, feedback, _right_option(ask, writer), nudge)
+
+
+def is_right(step: Step, scene: Scene, response: Response, analyst: StepAnalyst | None = None) -> bool:
+    assert step.ask is not None
+    if step.ask.kind in ("choice", "number") and _CONSTANT.fullmatch(step.ask.answer):
+        return _verdict(step.ask, Writer(step), response)[0]  # nothing need be fitted
+    writer = _writer(step, answer_scene(step, scene, response), analyst)
+    return _verdict(step.ask, writer, response)[0]
+
+
+def was_right(step: Step, scene: Scene, response: Response) -> bool:
+    """By the rules that version 1 answers were given under, so that no mark of theirs can fall."""
+    assert step.ask is not None
+    ask, writer = step.ask, _writer(step, _as_left(step, scene, response))
     if ask.kind == "sketch":
-        right, words = _sketch(ask, moment, values)
-    else:
-        right, words = {"choice": _choice, "number": _number, "challenge": _challenge}[ask.kind](ask, writer, values)
-    lead = "" if response is None else "Right. " if right else "Not quite. "
-    return Mark(right, f"{lead}{words} {writer.filled(ask.why)}".strip())
+        assert writer.moment is not None
+        return fits_its_sample(ask.answer, writer.moment, response.values, _tolerance(ask))
+    return _verdict(ask, writer, response)[0]
 
 
-Values = tuple[float, ...] | None
+def as_put(step: Step, scene: Scene) -> tuple[str, tuple[str, ...]]:
+    """The question and its options with their facts filled in, so that no slider can change what is asked."""
+    assert step.ask is not None
+    writer = _writer(step, scene if step.ask.kind == "challenge" else moved(scene, step.ask.at))
+    return writer.filled(step.question), tuple(map(writer.filled, step.ask.options))
 
 
-def _choice(ask: Ask, writer: Writer, values: Values) -> tuple[bool, str]:
-    number = writer.plain(ask.answer).strip()
-    if number not in map(str, range(1, len(ask.options) + 1)):
-        raise InputError(f"The answer to a choice must be the number of an option, from 1 to {len(ask.options)}.")
-    right = values == (int(number),)
-    return right, "" if right else f"The answer is “{writer.filled(ask.options[int(number) - 1])}”."
+def answer_words(step: Step, response: Response) -> str:
+    """What a student answered, for a table of marks."""
+    assert step.ask is not None
+    ask, values = step.ask, response.values
+    if ask.kind == "challenge":
+        return ", ".join(f"{name} {value:.4g}" for name, value in response.controls.items())
+    if ask.kind == "sketch":
+        return f"a sketch that {drawn_shape(values)}" if len(values) >= 4 else "an empty sketch"
+    if ask.kind == "choice" and values and values[0] in range(1, len(ask.options) + 1):
+        return f"({values[0]:.0f}) {Writer(step).plain(ask.options[int(values[0]) - 1])}"
+    return f"{values[0]:.10g}" if values else response.text
 
 
-def _number(ask: Ask, writer: Writer, values: Values) -> tuple[bool, str]:
+def _as_left(step: Step, scene: Scene, response: Response) -> Scene:
+    return with_controls(step, scene, {name: at for name, at in response.controls.items() if name in step.movable})
+
+
+def _writer(step: Step, scene: Scene, analyst: StepAnalyst | None = None) -> Writer:
+    step = revealed(staged(step))
+    return Writer(step, moment_at(step, scene, analyst))
+
+
+def _verdict(ask: Ask, writer: Writer, response: Response | None) -> tuple[bool, str]:
+    return {"choice": _choice, "number": _number, "sketch": _sketch, "challenge": _challenge}[ask.kind](
+        ask, writer, response
+    )
+
+
+def _right_option(ask: Ask, writer: Writer) -> int | None:
+    """A number may have options too, for a show of hands."""
+    if ask.kind == "choice":
+        number = writer.plain(ask.answer).strip()
+        if number not in map(str, range(1, len(ask.options) + 1)):
+            raise InputError(f"The answer to a choice must be the number of an option, from 1 to {len(ask.options)}.")
+        return int(number)
+    for place, option in enumerate(ask.options if ask.kind == "number" else (), 1):
+        if _CONSTANT.fullmatch(option) and _number(ask, writer, Response((float(option),)))[0]:
+            return place
+    return None
+
+
+def _choice(ask: Ask, writer: Writer, response: Response | None) -> tuple[bool, str]:
+    """The options stay in view with the right one ticked, so there is nothing to add."""
+    number = _right_option(ask, writer)
+    return response is not None and response.values == (number,), ""
+
+
+def _number(ask: Ask, writer: Writer, response: Response | None) -> tuple[bool, str]:
     wanted = _quantity(writer, ask.answer)
     text = f"{wanted:,}" if isinstance(wanted, int) else rounded(wanted)
-    if not values:
+    if response is None or not response.values:
         return False, f"It is {text}."
-    exact = isinstance(wanted, int) and ask.tolerance is None
-    right = abs(values[0] - wanted) <= (0 if exact else _tolerance(ask) * abs(wanted)) + 1e-12
-    return right, f"You said {values[0]:,.10g}" + ("." if values[0] == wanted else f", and it is {text}.")
+    said, exact = response.values[0], isinstance(wanted, int) and ask.tolerance is None
+    right = abs(said - wanted) <= (0 if exact else _tolerance(ask) * abs(wanted)) + 1e-12
+    return right, "" if said == wanted else f"You said {said:,.10g}, and it is {text}."
 
 
-def _challenge(ask: Ask, writer: Writer, values: Values) -> tuple[bool, str]:
-    if not (found := _CHALLENGE.fullmatch(ask.answer)):
-        raise InputError("A challenge's answer must compare two numbers, as in cv_rmse < 0.3.")
-    reached, goal, way = _quantity(writer, found[1]), _quantity(writer, found[3]), 1 if found[2] == "<" else -1
-    goal += way * _tolerance(ask) * abs(goal)
-    words = f"The goal is {'under' if way > 0 else 'over'} {rounded(goal)}"
-    return way * reached < way * goal, words + ("." if values is None else f", and you reached {rounded(reached)}.")
-
-
-def _sketch(ask: Ask, moment: Moment, values: Values) -> tuple[bool, str]:
-    x, wanted = _sketched_curve(ask, moment)
-    if not values:
+def _sketch(ask: Ask, writer: Writer, response: Response | None) -> tuple[bool, str]:
+    assert writer.moment is not None
+    if response is None:
+        sketched_curve(ask.answer, writer.moment)  # refuses a curve that the step lacks
         return False, ""
-    across, up = np.array(values[: len(values) // 2 * 2], float).reshape(-1, 2).T
-    inside = (x >= across.min(initial=math.inf)) & (x <= across.max(initial=-math.inf))
-    if inside.mean() < _LEAST_COVERED:
-        return False, "Your sketch covers too little of the plot."
-    order = np.argsort(across)
-    drawn, wanted = np.interp(x[inside], across[order], up[order]), wanted[inside]
-    if SKETCHES[ask.answer] == "fit":
-        gap = float(np.abs(drawn - wanted).mean())
-        allowed = _tolerance(ask) * float(np.ptp(moment.analysis.study.sample.y))
-        return gap <= allowed, f"Your sketch is on average {rounded(gap, 2)} from the curve."
-    # Before it is shown nobody can know how high an error curve lies, so only the order of its heights counts.
-    ranks = [np.searchsorted(np.sort(each), each) for each in (drawn, wanted)]
-    alike = min(map(np.ptp, ranks)) > 0 and bool(np.corrcoef(*ranks)[0, 1] >= _LEAST_LIKENESS)
-    lowest = f"yours is lowest at {x[inside][drawn.argmin()]:.0f}, and the curve at {x[inside][wanted.argmin()]:.0f}"
-    return alike, f"The shapes {'agree' if alike else 'differ'}: {lowest}."
+    return judged(ask.answer, writer.moment, response.values, _tolerance(ask))
 
 
-def _sketched_curve(ask: Ask, moment: Moment) -> tuple[Floats, Floats]:
-    analysis = moment.analysis
-    curves, truth = analysis.curves, analysis.project.truth
-    x, y = np.linspace(analysis.profile.low, analysis.profile.high, 50), None
-    if ask.answer == "curve":
-        y = analysis.model.fit.predict(analysis.profile.inputs(x))
-    elif ask.answer == "truth":
-        y = truth.true_values(x) if truth else None
-    elif ask.answer in SKETCHES:
-        x = np.arange(len(analysis.study.axis), dtype=float)
-        y = {"training_error": curves.training, "validation_error": curves.validation}.get(ask.answer, curves.true)
-    if y is None or np.isfinite(y).sum() < 3:
-        raise InputError("This step has no such curve to sketch. Choose another, or use simulated data.")
-    return x[np.isfinite(y)], y[np.isfinite(y)]
+def _challenge(ask: Ask, writer: Writer, response: Response | None) -> tuple[bool, str]:
+    goal = Comparison.of(ask.answer)
+    if goal.test == "=":
+        raise InputError("A challenge cannot ask for an exact value. Use < or >, as in cv_rmse < 0.3.")
+    reached, bound = _quantity(writer, goal.left), goal.factor * _quantity(writer, goal.right)
+    way = 1 if goal.test == "<" else -1
+    bound += way * _tolerance(ask) * abs(bound)
+    words = f"The goal is {'under' if way > 0 else 'over'} {rounded(bound)}"
+    return way * reached < way * bound, words + ("." if response is None else f", and you reached {rounded(reached)}.")
 
 
 def _quantity(writer: Writer, text: str) -> float:
@@ -139,23 +169,3 @@ def _quantity(writer: Writer, text: str) -> float:
 
 def _tolerance(ask: Ask) -> float:
     return _USUAL_TOLERANCE.get(ask.kind, 0.0) if ask.tolerance is None else ask.tolerance
-
-
-def step_problems(step: Step, scene: Scene) -> tuple[list[str], list[str]]:
-    """For its author: what would go wrong, and the facts that it can quote."""
-    try:
-        moment = moment_at(revealed(step), scene)
-    except InputError as error:
-        return [*problems_in(step), str(error)], []
-    writer = Writer(revealed(step), moment)
-    known = [name for name in facts_for(step) if writer.has(name)]
-    problems = problems_in(revealed(step), moment)
-    if ask := step.ask:
-        problems += ["The question has no words. Write them under Question."] * (not step.question.strip())
-        if ask.kind == "sketch" and (view := SKETCHES.get(ask.answer)) and view not in step.views:
-            problems.append(f"This sketch is drawn on the {view} view. Add that view.")
-        try:
-            marked(step, scene, None)
-        except InputError as error:
-            problems.append(str(error))
-    return problems, known

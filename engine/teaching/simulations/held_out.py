@@ -1,5 +1,7 @@
 """A model's errors on rows that it did not see: each fold's, and newly drawn ones."""
 
+from functools import cached_property
+
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,8 +19,15 @@ from .repeats import draw
 RIVAL_FOLDS = 8
 
 
-class FoldErrors(Struct, frozen=True, eq=False):
+class FoldErrors(Struct, frozen=True, eq=False, dict=True):
+    study: Study
     mse: Floats  # (folds,)
+
+    @cached_property
+    def by_complexity(self) -> Floats:
+        """(complexities, folds), with NaN for one that cannot be scored."""
+        reasons, blank = self.study.sweep.unavailable, np.full(len(self.mse), np.nan)
+        return np.array([blank if reason else fold_errors(self.study, at).mse for at, reason in enumerate(reasons)])
 
     @property
     def running_mean(self) -> Floats:
@@ -30,7 +39,7 @@ def fold_errors(study: Study, complexity: int) -> FoldErrors:
         raise InputError(reason)
     labels = study.split.folds.labels
     squares = study.evaluation.held_out_residuals(complexity)[labels >= 0] ** 2
-    return FoldErrors(np.bincount(labels[labels >= 0], squares) / np.bincount(labels[labels >= 0]))
+    return FoldErrors(study, np.bincount(labels[labels >= 0], squares) / np.bincount(labels[labels >= 0]))
 
 
 def shuffled_sweep(study: Study) -> Sweep:

@@ -2,23 +2,24 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.teaching.lessons.facts import Moment
-from engine.teaching.lessons.lesson import ERROR_CURVES
 
-from ...plots.error_plot import ErrorPlot
 from ...plots.plot import Plot
 from ...plots.split_strip import SplitStrip
 from ...state.runner import Runner
 from ...widgets.theme import Appearance
 from ..player import Player
-from . import bars, charts, fitting, geometry, hand_line, marks, matrices, scatters
+from . import bars, charts, fitting, folds, geometry, hand_line, marks, matrices, scatters
 from .derivation import DerivationView
 from .equation import EquationStrip
+from .errors import StepErrors
 from .marked_fit import MarkedFit
+from .motion import Motion
 from .picture import Picture, PicturePlot
+from .slide import PictureView, TitleView
 
 _MARKED = {
     "fit": marks.nothing,
@@ -41,9 +42,12 @@ _PICTURES: dict[str, list[Callable[[Moment], Picture]]] = {
     "shaken": [fitting.shaken_line, fitting.shaken_quadratic, fitting.shaken_model],
     "many-fits": [fitting.many_fits],
     "decomposition": [bars.decomposition],
-    "fold-errors": [bars.fold_errors],
+    "fold-errors": [folds.fold_errors],
+    "fold-curve": [folds.fold_curve],
+    "piles": [folds.piles],
     "budget": [bars.budget],
     "timing": [bars.timing],
+    "predicted": [scatters.predicted],
     "selection": [scatters.selection],
     "estimates": [scatters.estimates],
     "leakage": [scatters.leakage],
@@ -59,7 +63,15 @@ _TYPESET = {
     "design": matrices.design,
     "misses": matrices.misses,
 }
-_STRIPS = ("folds", "equation")  # these lie under the others
+_PLAIN: dict[str, Callable[[Player, Appearance], QWidget]] = {
+    "derivation": DerivationView,
+    "equation": EquationStrip,
+    "errors": StepErrors,
+    "title": TitleView,
+    "picture": PictureView,
+}
+_STRIPS = ("folds", "piles", "equation")  # these lie under the others
+_PILES_HEIGHT = 58
 _SETTLING_MS = 100
 _SLOW_VIEW_MS = 120
 
@@ -67,11 +79,14 @@ _SLOW_VIEW_MS = 120
 class ViewArea(QWidget):
     def __init__(self, player: Player, appearance: Appearance) -> None:
         super().__init__()
+        self.motion = Motion(self, appearance)
+        player.leaving.connect(self._hold)
+        appearance.changed.connect(self._restyle)
         self._player, self._appearance = player, appearance
         self._made: dict[str, list[QWidget]] = {}
         self.shown: list[QWidget] = []
         self._column, self._row = QVBoxLayout(self), QHBoxLayout()
-        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setContentsMargins(0, 0, 0, 4)
         self._column.setSpacing(0)
         self._column.addLayout(self._row, 1)
         # A new stage goes through several sizes, and a million points would be drawn at each of them.
@@ -113,15 +128,23 @@ class ViewArea(QWidget):
                     self._row.addWidget(view, 3 if name == "derivation" else 2)
                 if isinstance(view, MarkedFit):
                     view.enter(step)
-                elif isinstance(view, ErrorPlot):
-                    view.hidden_series = {role for flag, role in ERROR_CURVES.items() if flag not in step.show}
-                    view.redraw()
                 view.show()
                 self.shown.append(view)
+        self._restyle()
+
+    def follow_beat(self) -> None:
+        self.motion.take(self.shown)
+        for view in self.shown:
+            if isinstance(view, MarkedFit):
+                view.follow(self._player.step)
+            elif isinstance(view, StepErrors):
+                view.redraw()
 
     def refresh(self) -> None:
+        if self._player.pending and self._player.moment:
+            return  # its numbers are still those of the last beat
         for view in self.shown:
-            if isinstance(view, MarkedFit | PicturePlot | EquationStrip) or (
+            if isinstance(view, MarkedFit | PicturePlot | EquationStrip | TitleView | PictureView) or (
                 isinstance(view, charts.ChartView) and not view.refits
             ):
                 view.refresh()
@@ -129,6 +152,23 @@ class ViewArea(QWidget):
             self._refresh_slow_views()
         elif not self._pace.isActive():
             self._pace.start()
+        self._set_off()
+
+    def _set_off(self) -> None:
+        """Once every view has what it is moving to."""
+        waiting = any(isinstance(view, charts.ChartView) and view.busy for view in self.shown)
+        if not (self._player.pending or waiting):
+            if stage := self.parentWidget():
+                QCoreApplication.sendPostedEvents(stage, QEvent.Type.LayoutRequest)  # tokens need their final places
+            self._column.activate()
+            self.motion.start()
+
+    def _hold(self, backwards: bool) -> None:
+        self.motion.hold(self.shown, backwards)
+
+    def _restyle(self) -> None:
+        for view in self._made.get("piles", ()):
+            view.setFixedHeight(round(_PILES_HEIGHT * self._appearance.theme.scale))
 
     def _refresh_slow_views(self) -> None:
         """These follow a drag only a few times a second, so that the others can follow every move."""
@@ -137,6 +177,7 @@ class ViewArea(QWidget):
                 view.refresh()  # a chart that is up to date does nothing
 
     def close(self) -> bool:
+        self.motion.finish()
         for runner in self.findChildren(Runner):
             runner.close()
         return super().close()
@@ -155,9 +196,7 @@ class ViewArea(QWidget):
         if name in _TYPESET:
             return [matrices.FormulaView(player, appearance, _TYPESET[name])]
         if name in charts.MAKERS:
-            return [charts.ChartView(player, appearance, name)]
-        if name == "derivation":
-            return [DerivationView(player, appearance)]
-        if name == "equation":
-            return [EquationStrip(player, appearance)]
-        return [ErrorPlot(player.document, appearance) if name == "errors" else SplitStrip(player.document, appearance)]
+            chart = charts.ChartView(player, appearance, name)
+            chart.ready.connect(self._set_off)
+            return [chart]
+        return [_PLAIN[name](player, appearance) if name in _PLAIN else SplitStrip(player.document, appearance)]

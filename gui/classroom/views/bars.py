@@ -13,11 +13,10 @@ from engine.teaching.lessons.facts import Moment
 from engine.teaching.simulations.bias_variance import Decomposition
 from engine.teaching.simulations.cost import FOLDS, Cost, duration
 from engine.teaching.simulations.future import Forecasts
-from engine.teaching.simulations.held_out import FoldErrors
 
 from ...plots.frame import Frame, Layer
 from ...plots.items import Canvas, WordsItem
-from ...plots.layers import Box, Label, Lines
+from ...plots.layers import Box
 from ...plots.legend import Key
 from ...plots.points import Marker, Points
 from ...widgets.theme import Theme
@@ -74,14 +73,15 @@ def timing(moment: Moment) -> Picture:
 def _forecasts(moment: Moment, warned: bool) -> Picture:
     found: Forecasts = moment.result
     errors = [("Shuffled folds", found.shuffled, "training")]
-    if warned:
-        errors += [
-            ("Time-ordered folds", found.ordered, "validation"),
-            ("Repeating the last value", found.last_value, "muted"),
-        ]
+    if warned and "scores" in moment.drawn:
+        errors.append(("Time-ordered folds", found.ordered, "validation"))
+    if warned and "average" in moment.drawn:
+        errors.append(("Repeating the last value", found.last_value, "muted"))
     if test := moment.analysis.assessment:
         errors.append(("The future", test.mse, "test"))
-    return _bars("RMSE", [(text, mse**0.5, rounded(float(f"{mse**0.5:.3g}")), role) for text, mse, role in errors], 3)
+    return _bars(
+        "RMSE", [(text, mse**0.5, rounded(float(f"{mse**0.5:.3g}")), role) for text, mse, role in errors], 3 + warned
+    )
 
 
 def forecasts(moment: Moment) -> Picture:
@@ -95,30 +95,20 @@ def warnings(moment: Moment) -> Picture:
 def decomposition(moment: Moment) -> Picture:
     found: Decomposition = moment.result
     degrees, shown = np.arange(len(found.total), dtype=float), moment.analysis.complexity
-    parts = (("Noise", "muted"), ("Bias²", "pin0"), ("Variance", "pin2"))
+    parts = [("Noise", "muted", np.full(len(degrees), found.noise))]
+    if "bias" in moment.drawn:
+        parts.append(("Bias²", "pin0", found.bias_squared))
+    if "variance" in moment.drawn:
+        parts.append(("Variance", "pin2", found.variance))
     layers: list[Layer] = [Box(shown - 0.5, shown + 0.5, "model", 0.12)]
     for degree in range(len(degrees)):
-        edges = np.cumsum([0, found.noise, found.bias_squared[degree], found.variance[degree]])
-        for (_, role), bottom, top in zip(parts, edges, edges[1:], strict=False):
+        edges = np.cumsum([0, *(sizes[degree] for *_, sizes in parts)])
+        for (_, role, _), bottom, top in zip(parts, edges, edges[1:], strict=False):
             layers.append(Box(degree - 0.36, degree + 0.36, role, 0.45 if role == "muted" else 0.9, bottom, top))
-    layers.append(Points(degrees, found.measured, Marker("model", 10, "diamond")))
-    keys = [*(Key(title, role, "square") for title, role in parts), Key("Measured", "model", "diamond")]
+    keys = [Key(title, role, "square") for title, role, _ in parts]
+    if "scores" in moment.drawn:
+        layers.append(Points(degrees, found.measured, Marker("model", 10, "diamond")))
+        keys.append(Key("Measured", "model", "diamond"))
     top = 1.12 * min(found.total.max(), 3 * found.total[0])
     names = [str(degree) for degree in range(len(degrees))]
     return Picture("Degree", (-0.5, len(degrees) - 0.5), "MSE", (0, top), layers, keys, "category", names, "degree")
-
-
-def fold_errors(moment: Moment) -> Picture:
-    found: FoldErrors = moment.result
-    count, fold = len(found.mse), moment.analysis.fold
-    done, top = fold.index + 1 if fold else count, 1.2 * float(found.mse.max()) or 1.0
-    layers: list[Layer] = [
-        Box(index - 0.4, index + 0.4, "validation", 1 if fold is None or index == fold.index else 0.4, 0, mse)
-        for index, mse in enumerate(found.mse[:done].tolist())
-    ]
-    x, means = np.arange(done, dtype=float), found.running_mean[:done]
-    layers += [Lines(x, means, "model"), Points(x[-1:], means[-1:], Marker("model", 12, "diamond"))]
-    layers.append(Label(x[-1], means[-1], rounded(means[-1]), bold=True))
-    keys = [Key("Held-out error", "validation", "square"), Key("Average so far", "model", "line")]
-    names = [str(index + 1) for index in range(count)]
-    return Picture("Fold", (-0.6, count - 0.4), "MSE", (0, top), layers, keys, "steps", names, "fold")

@@ -15,6 +15,7 @@ from ...plots.plot import Plot
 from ...state.runner import Runner
 from ...widgets.theme import Appearance
 from ..player import Player
+from .moving import Moving
 
 
 def _penalties(analysis: Analysis, _progress: Progress) -> Chart:
@@ -29,14 +30,19 @@ MAKERS: dict[str, Callable[[Analysis, Progress], Chart]] = {
 }
 
 
-class ChartView(Plot):
+class ChartView(Moving, Plot):
     def __init__(self, player: Player, appearance: Appearance, name: str) -> None:
         super().__init__(appearance)
         self._player, self._make = player, MAKERS[name]
         self.refits = name == "learning"  # a hundred times
         self._analysis: Analysis | None = None
         self._runner = Runner(self)
+        self.ready = self._runner.busy_changed
         self.setAccessibleName(name)
+
+    @property
+    def busy(self) -> bool:
+        return self._runner.busy
 
     def refresh(self) -> None:
         if (analysis := self._player.document.analysis) and analysis is not self._analysis:

@@ -8,7 +8,7 @@ from engine.teaching.lessons.captions import Maths, Piece, Writer, words_of
 from engine.teaching.lessons.maths import as_text
 
 from ...widgets.theme import Appearance
-from ..caption import Paragraph
+from ..paragraph import Paragraph
 from ..player import Player
 from ..typeset import typeset
 
@@ -23,6 +23,7 @@ class DerivationView(QWidget):
         self._player, self._appearance = player, appearance
         self._lines: list[tuple[str, str, list[Piece]]] = []  # each side of the &, and the reason
         self.shown = self.pixels = 0
+        self._arrival = 1.0  # of the newest line
         self.setAccessibleName("Derivation")
         appearance.changed.connect(self.update)
 
@@ -34,12 +35,17 @@ class DerivationView(QWidget):
             sides = (writer.formula(side) if side.strip() else Maths("") for side in (left, right))
             left, right = (side.latex if isinstance(side, Maths) else as_text(side) for side in sides)
             lines.append((left, right, writer.pieces(line.why)))
-        if (lines, player.lines_shown) != (self._lines, self.shown):
-            self._lines, self.shown = lines, player.lines_shown
+        if (lines, player.beat + 1) != (self._lines, self.shown):
+            self._lines, self.shown = lines, player.beat + 1
             said = (
                 piece for left, right, why in lines[: self.shown] for piece in (Maths(left + right), ". ", *why, " ")
             )
             self.setAccessibleDescription("".join(map(words_of, said)))
+            self.update()
+
+    def fade_in(self, share: float) -> None:
+        if share != self._arrival:
+            self._arrival = share
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -50,8 +56,9 @@ class DerivationView(QWidget):
         left, right = (max(side.width for side in sides) + 0.15 for sides in zip(*units, strict=True))
         ups, downs = ([max(getattr(side, way) for side in line) for line in units] for way in ("ascent", "descent"))
         # Where it is narrow, only the newest reason is given, at the foot.
-        beside, font = self.width() > 1.7 * self.height(), theme.font(1.1)
-        room = self.width() * (1 - _REASON_SHARE * beside), self.height() - 2.6 * font.pixelSize() * (not beside)
+        reasoned = any(why != [""] for *_, why in self._lines)
+        beside, foot = reasoned and self.width() > 1.7 * self.height(), 2.6 * theme.font(1.1).pixelSize()
+        room = self.width() * (1 - _REASON_SHARE * beside), self.height() - (foot if reasoned and not beside else 0)
         tall = sum(ups) + sum(downs) + _LEADING * len(units)
         size = min(room[0] / (left + right + 1), room[1] / tall, theme.font(1.9).pixelSize())
         self.pixels, top = int(size), (room[1] - (tall - _LEADING) * size) / 2
@@ -59,13 +66,14 @@ class DerivationView(QWidget):
         with QPainter(self) as painter:
             for at, (*sides, why) in enumerate(self._lines[: self.shown]):
                 newest, baseline = at == self.shown - 1, top + ups[at] * size
+                painter.setOpacity(self._arrival if newest else 1)
                 before, after = (typeset(side or r"\,", size) for side in sides)
-                before.draw(painter, QPointF(start - before.width - 0.15 * size, baseline), theme.colour("text"))
-                after.draw(painter, QPointF(start + 0.15 * size, baseline), theme.colour("text"))
+                before.draw(painter, QPointF(start - before.width - 0.15 * size, baseline), theme)
+                after.draw(painter, QPointF(start + 0.15 * size, baseline), theme)
                 if beside or newest:
-                    reason = Paragraph(why, font, self.width() - room[0] * beside, "training" if newest else "muted")
+                    reason = Paragraph(why, theme, self.width() - room[0] * beside, 1.1, "text" if newest else "muted")
                     place = (
                         QPointF(room[0], baseline - 0.3 * size - reason.height / 2) if beside else QPointF(0, room[1])
                     )
-                    reason.draw(painter, place, theme)
+                    reason.draw(painter, place)
                 top = baseline + (downs[at] + _LEADING) * size

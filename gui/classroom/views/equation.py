@@ -25,7 +25,8 @@ class EquationStrip(QLabel):
         self.runner = Runner(self)
         self.setAccessibleName("Fitted equation")
         self.setMinimumWidth(1)
-        appearance.changed.connect(self._restyle)
+        appearance.changed.connect(self._start_afresh)
+        player.stepped.connect(self._start_afresh)
         self._restyle()
 
     def refresh(self) -> None:
@@ -35,7 +36,14 @@ class EquationStrip(QLabel):
             self.runner.submit(lambda _: render(equation_of(model, refine=False), "html"), self._show, self._refused)
 
     def _show(self, markup: str) -> None:
+        """Within a step it only grows, so that the plots hold still as terms come and go."""
         self.setText(markup)
+        self._restyle()
+        self.setMinimumHeight(max(self.minimumHeight(), self.heightForWidth(self.width())))
+
+    def _start_afresh(self) -> None:
+        self._model = None
+        self.setMinimumHeight(0)
         self._restyle()
 
     def _refused(self, error: InputError) -> None:

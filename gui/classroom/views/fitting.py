@@ -31,12 +31,14 @@ def likelihood(moment: Moment) -> Picture:
     sigmas, depth = np.linspace(0.02, 1, 150) * widest, 2.5 * len(found.y)
     shown = np.array([max(here, top - 0.96 * depth)])
     marker = Marker("model", 14, "diamond" if shown[0] == here else "down")
-    layers: list[Layer] = [
-        Lines(np.array([0, widest]), np.full(2, top), "truth", dashed=True),
-        Lines(sigmas, found.log_by_sigma(found.line, sigmas), "model"),
-        Points(np.array([found.line.sigma]), shown, marker),
-    ]
-    keys = [Key("Your line, at each σ", "model", "line"), Key("Maximum", "truth", "dashed")]
+    layers, keys = list[Layer](), list[Key]()
+    if "scores" in moment.drawn:
+        layers.append(Lines(sigmas, found.log_by_sigma(found.line, sigmas), "model"))
+        layers.append(Points(np.array([found.line.sigma]), shown, marker))
+        keys.append(Key("This line, at each σ", "model", "line"))
+    if "maximum" in moment.drawn:
+        layers.insert(0, Lines(np.array([0, widest]), np.full(2, top), "truth", dashed=True))
+        keys.append(Key("Maximum", "truth", "dashed"))
     return Picture("σ", (0, widest), "Log-likelihood", (top - depth, top + 0.08 * depth), layers, keys)
 
 
@@ -100,16 +102,15 @@ def shaken_model(moment: Moment) -> Picture:
 def many_fits(moment: Moment) -> Picture:
     found: Decomposition = moment.result
     degree, room = min(moment.analysis.complexity, len(found.average) - 1), 2.5 * found.noise**0.5
-    layers: list[Layer] = [
-        Lines(found.grid, found.curves[degree], "training", _THIN, 0.85),
-        Lines(found.grid, found.average[degree], "model", 4),
-        Lines(found.grid, found.truth, "truth", 2.5, dashed=True),
-    ]
-    keys = [
-        Key(f"{found.curves.shape[1]} fits", "training", "thin"),
-        Key("Average fit", "model", "line"),
-        Key("Truth", "truth", "dashed"),
-    ]
+    layers, keys = list[Layer](), list[Key]()
+    if "fits" in moment.drawn:
+        layers.append(Lines(found.grid, found.curves[degree], "training", _THIN, 0.85))
+        keys.append(Key(f"{found.curves.shape[1]} fits", "training", "thin"))
+    if "average" in moment.drawn:
+        layers.append(Lines(found.grid, found.average[degree], "model", 4))
+        keys.append(Key("Average fit", "model", "line"))
+    layers.append(Lines(found.grid, found.truth, "truth", 2.5, dashed=True))
+    keys.append(Key("Truth", "truth", "dashed"))
     return Picture("x", span_of(found.grid, 0), "y", (found.truth.min() - room, found.truth.max() + room), layers, keys)
 
 

@@ -28,14 +28,12 @@ def surface(moment: Moment) -> Picture:
     layers: list[Layer] = [Area(*found.contour(times * least), "validation", 0.13) for times in _CONTOURS]
     layers += [
         Lines(*found.contour(found.sse(line)), "model", 1.2),
-        Points(np.array([best.slope]), np.array([best.offset]), Marker("truth", 11, "circle")),
         Points(np.array([line.slope]), np.array([line.offset]), Marker("model", 14, "diamond")),
     ]
-    keys = [
-        Key("Your line", "model", "diamond"),
-        Key("Least", "truth", "circle"),
-        Key("Less error", "validation", "band"),
-    ]
+    keys = [Key("The line", "model", "diamond"), Key("Less error", "validation", "band")]
+    if "maximum" in moment.drawn:
+        layers.insert(-1, Points(np.array([best.slope]), np.array([best.offset]), Marker("truth", 20, "circle")))
+        keys.append(Key("Least error", "truth", "circle"))
     # Whole numbers, so that the view holds still while a point is dragged.
     slopes, offsets = ((float(np.floor(each.min())), float(np.ceil(each.max()))) for each in found.contour(10 * least))
     return Picture("Slope", slopes, "Offset", offsets, layers, keys, drags=("slope", "offset"))
@@ -48,14 +46,21 @@ def centred(moment: Moment) -> Picture:
     ends, offset = np.array([-reach, reach]), found.weights[:1] * (len(found.weights) > 1)
     layers: list[Layer] = [
         Sticks(np.zeros(1), np.array([-np.inf]), np.array([np.inf]), "muted"),
-        Lines(ends, np.full(2, found.y.mean()), "truth", 1.5, dashed=True),
-        Lines(ends, offset + found.weights[-1] * ends, "model", 2.5),
         Points(x, found.y, Marker("training", 9)),
-        Points(np.zeros(1), offset, Marker("validation", 14, "diamond")),
     ]
-    keys = [Key(f"Offset {rounded(offset[0])}", "validation", "diamond"), Key("Mean of y", "truth", "dashed")]
-    title = project.plotted_input + " less its mean" * bool(knob(moment.knobs, "centre"))
-    return Picture(title, (-0.6 * reach, reach), project.target, span_of(np.append(found.y, 0), 0.12), layers, keys)
+    keys = []
+    if "line" in moment.drawn:
+        layers.insert(1, Lines(ends, offset + found.weights[-1] * ends, "model", 2.5))
+        layers.append(Points(np.zeros(1), offset, Marker("validation", 14, "diamond")))
+        keys.append(Key(f"Offset {rounded(offset[0])}", "validation", "diamond"))
+    if "average" in moment.drawn:
+        layers.insert(0, Lines(ends, np.full(2, found.y.mean()), "truth", 1.5, dashed=True))
+        keys.append(Key("Mean of y", "truth", "dashed"))
+    if knob(moment.knobs, "centre"):
+        keys.append(Key(f"{project.plotted_input} less its mean", "training"))
+    return Picture(
+        project.plotted_input, (-0.6 * reach, reach), project.target, span_of(np.append(found.y, 0), 0.12), layers, keys
+    )
 
 
 def plane(moment: Moment) -> Picture:

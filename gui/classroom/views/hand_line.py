@@ -1,6 +1,7 @@
 """A line that is moved by hand, with the Gaussian around it or its squared residuals."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
@@ -49,20 +50,43 @@ def _bells(line: NoisyLine, usual_sigma: float, frame: Frame) -> list[Layer]:
     return layers
 
 
-_LINE_KEY = Key("Your line: drag a ◆", "model", "line")
+def _heights(found: Likelihood, frame: Frame) -> list[Layer]:
+    """A bell at each point's x, and a bar from the point out to it."""
+    line, reach = found.line, 0.24 * (frame.right - frame.left) * found.best.sigma
+    misses = np.append(np.linspace(-3, 3, 31) * line.sigma, np.nan)
+    bells = (found.x[:, None] + reach * line.density(misses)).ravel(), (line.at(found.x)[:, None] + misses).ravel()
+    ends = found.x + reach * line.density(found.y - line.at(found.x))
+    bars = np.column_stack([found.x, ends, np.full(len(ends), np.nan)]).ravel(), np.repeat(found.y, 3)
+    return [Lines(*bells, "muted", 0, 0.7), Lines(*bars, "validation", 3.5)]
+
+
+_LINE_KEY = Key("The line", "model", "line")
 
 
 def gaussians(moment: Moment) -> Marks:
-    line: NoisyLine = moment.result.line
-    layers = InView(lambda frame: [*_bells(line, moment.result.best.sigma, frame), *_line(line, frame)])
-    return [layers], [_LINE_KEY, Key("±σ", "validation", "band")]
+    found: Likelihood = moment.result
+    layers, keys = list[Layer](), list[Key]()
+    if "heights" in moment.drawn:
+        layers.append(InView(partial(_heights, found)))
+        keys.append(Key("Height of its bell", "validation", "line"))
+    elif "bells" in moment.drawn:
+        layers.append(InView(partial(_bells, found.line, found.best.sigma)))
+        keys.append(Key("±σ", "validation", "band"))
+    return _with_line(moment, layers, keys)
 
 
 def squares(moment: Moment) -> Marks:
     found: Likelihood = moment.result
-    fitted = found.line.at(found.x)
-    layers = InView(lambda frame: [_squares(found.x, found.y, fitted, frame), *_line(found.line, frame)])
-    return [layers], [_LINE_KEY, Key("Squared residuals", "validation", "band")]
+    if "squares" not in moment.drawn:
+        return _with_line(moment, [], [])
+    layers = InView(lambda frame: [_squares(found.x, found.y, found.line.at(found.x), frame)])
+    return _with_line(moment, [layers], [Key("Squared misses", "validation", "band")])
+
+
+def _with_line(moment: Moment, layers: list[Layer], keys: list[Key]) -> Marks:
+    if "line" not in moment.drawn:
+        return layers, keys
+    return [*layers, InView(partial(_line, moment.result.line))], [_LINE_KEY, *keys]
 
 
 class HandLine(MarkedFit):
@@ -76,7 +100,9 @@ class HandLine(MarkedFit):
 
     def handles(self) -> list[QPointF]:
         moment, x = self.player.moment, _handles(self.frame)
-        return [self.position_of(*point) for point in zip(x, moment.result.line.at(x), strict=True)] if moment else []
+        if moment is None or "line" not in moment.drawn:
+            return []
+        return [self.position_of(*point) for point in zip(x, moment.result.line.at(x), strict=True)]
 
     def grip(self, event: QMouseEvent) -> bool:
         """Whether the mouse was on a handle."""

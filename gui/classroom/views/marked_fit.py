@@ -2,23 +2,33 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+from msgspec.structs import replace
+
+from engine.teaching.lessons.beats import ever_drawn
 from engine.teaching.lessons.facts import Moment
-from engine.teaching.lessons.lesson import FIT_OVERLAYS, Step
+from engine.teaching.lessons.lesson import DETAILS, FIT_OVERLAYS, Step
 from engine.teaching.lessons.setups import NewRow
 
+from ...plots.fit_curves import curve_keys
 from ...plots.fit_plot import FitPlot
 from ...plots.frame import Layer
 from ...plots.legend import Key
 from ...plots.plot import Span, padded
 from ...widgets.theme import Appearance
 from ..player import Player
+from .folds import error_name, row_name
+from .moving import Moving, taught
+from .tokens import Tokens
 
+_MOST_TOKENS, _SAMPLE_LETTERS = 2_000, 4
 Marks = tuple[list[Layer], list[Key]]
 
 
-class MarkedFit(FitPlot):
+class MarkedFit(Moving, FitPlot):
     # FitPlot draws while it is being made, so these cannot wait for `__init__`.
     _with_origin = False
+    _drawn = frozenset(DETAILS)
     _zoom: tuple[float, float, float, float] | None = None
     _marks: Marks = ([], [])
     _plain: tuple[Sequence[Layer], Sequence[Key], str] = ((), (), "")
@@ -30,10 +40,25 @@ class MarkedFit(FitPlot):
 
     def enter(self, step: Step) -> None:
         self._marks, self._with_origin = ([], []), "origin" in step.show
-        self._zoom = step.zoom
+        self._zoom, self.room = step.zoom, ()
         self.editor.always, self.editor.locked = not self.player.borrowed, self.player.fixed
-        self.show_overlays(**{name: name in step.show for name in FIT_OVERLAYS})
+        self.follow(step)
         self.reset_view()
+
+    def follow(self, step: Step) -> None:
+        """Within a step, the view stays as it is."""
+        self._drawn = step.drawn
+        self.show_overlays(**{name: name in step.show for name in FIT_OVERLAYS})
+
+    def tokens(self) -> list[Tokens]:
+        """Rows set off from their points, and a fold's error from the middle of its rows."""
+        groups = [group for group in self.groups if len(group.rows) <= _MOST_TOKENS]
+        found = [Tokens(list(map(row_name, own.rows.tolist())), own.points.x, own.points.y) for own in groups]
+        if self.analysis and self.analysis.fold:
+            name = error_name(self.analysis.fold.index, self.analysis.complexity)
+            for held in (own.points for own in groups if own.role == "validation"):
+                found.append(Tokens([name], np.mean(held.x, keepdims=True), np.mean(held.y, keepdims=True)))
+        return found
 
     def refresh(self) -> None:
         moment = self.player.moment
@@ -43,10 +68,38 @@ class MarkedFit(FitPlot):
         if marks != self._marks:
             self._marks = marks
             self.draw(*self._plain)
+        if moment and self.analysis and (self.player.written.beats or self.player.written.ask):
+            self._keep_room(moment)
+
+    def _keep_room(self, moment: Moment) -> None:
+        assert self.analysis is not None
+        ever = ever_drawn(self.player.written)
+        overlays = replace(self.overlays, **{name: name in ever for name in FIT_OVERLAYS})
+        keys = [*self.cloud.keys, *curve_keys(self.analysis, self.cloud, overlays)]
+        if "test" in ever and not self.analysis.assessment:
+            keys.append(Key("Test", "test"))
+        kept = taught(replace(self.chart, keys=keys), ever).keys
+        room = [*map(self._renamed, kept), *self._mark(replace(moment, drawn=ever))[1]]
+        self.room = max(self.room, room, key=lambda keys: sum(len(key.text) + _SAMPLE_LETTERS for key in keys))
 
     def draw(self, layers: Sequence[Layer], keys: Sequence[Key] = (), message: str = "") -> None:
         self._plain = layers, keys, message
-        super().draw([*layers, *self._marks[0]], [*keys, *self._marks[1]], message)
+        chart = taught(replace(self.chart, layers=layers, keys=keys), self._drawn)
+        super().draw([*chart.layers, *self._marks[0]], [*map(self._renamed, chart.keys), *self._marks[1]], message)
+
+    def _renamed(self, key: Key) -> Key:
+        """Until a lesson has taught roles, degrees and folds, its legend does not use them."""
+        if key.role == "training" and key.look == "marker" and "roles" not in self._drawn:
+            return replace(key, text="Points")
+        if (
+            (key.role, key.look) == ("validation", "line")
+            and self.analysis
+            and self.analysis.study.split.folds.count == 1
+        ):
+            return replace(key, text="The fit")
+        if key.role == "model" and key.look == "line" and "model_name" not in self._drawn:
+            return replace(key, text="The fit")
+        return key
 
     def set_range(self, x: Span, y: Span) -> None:
         if self._zoom:

@@ -8,7 +8,7 @@ from engine.teaching.simulations.geometry import Pull
 from engine.teaching.simulations.held_out import NewRows
 
 from ...plots.frame import Frame, Layer
-from ...plots.layers import InView, Lines
+from ...plots.layers import InView, Lines, Sticks
 from ...plots.legend import Key
 from ...plots.points import Marker, Points
 from .marked_fit import Marks
@@ -20,11 +20,16 @@ def nothing(_moment: Moment) -> Marks:
 
 def new_rows(moment: Moment) -> Marks:
     rows: NewRows = moment.result
-    return [Points(rows.x, rows.y, Marker("test", 7, opacity=0.7))], [Key("New points", "test")]
+    if "new_rows" not in moment.drawn:
+        return [], []
+    misses = [Sticks(rows.x, rows.y, rows.predictions, "test", 1, 0.6)] if "new_misses" in moment.drawn else []
+    return [*misses, Points(rows.x, rows.y, Marker("test", 7, opacity=0.8))], [Key("New points", "test")]
 
 
 def shuffled_fold(moment: Moment) -> Marks:
     found: Forecasts = moment.result
+    if "scores" not in moment.drawn:
+        return [], []
     x, y = moment.analysis.profile.x[found.first_fold], moment.analysis.study.sample.y[found.first_fold]
     return [Points(x, y, Marker("validation", 14))], [Key("One shuffled fold", "validation")]
 

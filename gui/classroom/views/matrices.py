@@ -10,22 +10,35 @@ from PySide6.QtWidgets import QWidget
 
 from engine.base.arrays import Floats
 from engine.base.wording import rounded
+from engine.data.row_set import position_in
 from engine.teaching.lessons.maths import as_text
 from engine.teaching.simulations.matrices import Matrices
 
 from ...widgets.theme import Appearance
 from ..player import Player
-from .matrix_layout import Cells, Line, SetLine, spoken_line
+from .matrix_layout import Line, Matrix, SetLine, spoken_line
 
 _MOST_ROWS = 7
 _BETWEEN_LINES = 0.6
+_Y = r"\textcolor{training}{y}"
 
 
-def _matrix(values: Floats, heads: Sequence[str] = ()) -> Cells:
+def _matrix(values: Floats) -> Matrix:
+    return _by_row(values, None)
+
+
+def _by_row(values: Floats, lit: int | None, role: str = "text", heads: Sequence[str] = ()) -> Matrix:
+    """Of a long one, the first few rows; and the lit row takes the place of the last of those."""
     values = values.reshape(len(values), -1)
-    shown = values if len(values) <= _MOST_ROWS else values[: _MOST_ROWS - 1]
-    rows = [heads] * bool(heads) + list(zip(*map(_column, shown.T), strict=True))
-    return rows + [[r"\vdots"] * values.shape[1]] * (len(shown) < len(values))
+    shown = list(range(len(values) if len(values) <= _MOST_ROWS else _MOST_ROWS - 1))
+    dots, rows = [r"\vdots"] * values.shape[1], list[Sequence[str]]([heads] if heads else [])
+    far = lit is not None and lit not in shown
+    if far and lit is not None:
+        shown[-1] = lit
+    rows += zip(*map(_column, values[shown].T), strict=True)
+    if len(shown) < len(values):
+        rows.insert(len(rows) - far, dots)
+    return Matrix(rows, role, None if lit is None else len(rows) - 1 if far else lit + bool(heads))
 
 
 def _column(values: Floats) -> list[str]:
@@ -47,39 +60,51 @@ def _heading(label: str) -> str:
     return as_text(label)
 
 
-def inputs(found: Matrices) -> list[Line]:
-    return [("X =", _matrix(found.design), "y =", _matrix(found.y))]
+def inputs(found: Matrices, lit: int | None) -> list[Line]:
+    return [("X =", _by_row(found.design, lit), rf"{_Y} =", _by_row(found.y, lit, "training"))]
 
 
-def normal_equations(found: Matrices) -> list[Line]:
-    products = r"X^\top X =", _matrix(found.gram), r"X^\top y =", _matrix(found.moments)
-    return [(*inputs(found)[0], r"\hat{w} =", _matrix(found.weights)), products]
+def normal_equations(found: Matrices, lit: int | None) -> list[Line]:
+    products = r"X^\top X =", _matrix(found.gram), rf"X^\top {_Y} =", _matrix(found.moments)
+    return [(*inputs(found, lit)[0], r"\hat{w} =", _matrix(found.weights)), products]
 
 
-def misses(found: Matrices) -> list[Line]:
-    y, design, weights, residuals = map(_matrix, (found.y, found.design, found.weights, found.residuals))
-    return [(r"y = Xw + \varepsilon",), (y, "=", design, weights, "+", residuals)]
+def misses(found: Matrices, lit: int | None) -> list[Line]:
+    y, residuals = (_by_row(values, lit, "training") for values in (found.y, found.residuals))
+    equation = rf"{_Y} = Xw + \textcolor{{training}}{{\varepsilon}}"
+    return [(equation,), (y, "=", _by_row(found.design, lit), _matrix(found.weights), "+", residuals)]
 
 
-def design(found: Matrices) -> list[Line]:
+def design(found: Matrices, lit: int | None) -> list[Line]:
     """Its first row names the columns."""
-    return [("H =", _matrix(found.design, [rf"{{\color{{gray}}{_heading(label)}}}" for label in found.labels]))]
+    heads = [rf"\textcolor{{muted}}{{{_heading(label)}}}" for label in found.labels]
+    return [("H =", _by_row(found.design, lit, heads=heads))]
 
 
 class FormulaView(QWidget):
-    def __init__(self, player: Player, appearance: Appearance, write: Callable[[Matrices], list[Line]]) -> None:
+    def __init__(
+        self, player: Player, appearance: Appearance, write: Callable[[Matrices, int | None], list[Line]]
+    ) -> None:
         super().__init__()
         self._player, self._appearance, self._write = player, appearance, write
         self.lines: list[Line] = []
         self._pixels = 0.0
         self.setAccessibleName("The fit as matrices")
         appearance.changed.connect(self.update)
+        player.document.selection_changed.connect(self.refresh)
 
     def refresh(self) -> None:
         result = self._player.moment and self._player.moment.result
-        self.lines = self._write(result) if isinstance(result, Matrices) else []
+        self.lines = self._write(result, self._lit()) if isinstance(result, Matrices) else []
         self.setAccessibleDescription(" ".join(map(spoken_line, self.lines)))
         self.update()
+
+    def _lit(self) -> int | None:
+        """The selected point's place among the rows that were fitted."""
+        moment, selection = self._player.moment, self._player.document.selection
+        if moment is None or len(selection) != 1 or moment.analysis.refitted:
+            return None
+        return position_in(moment.analysis.study.split.training_rows, int(selection[0]))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.lines:
@@ -96,5 +121,5 @@ class FormulaView(QWidget):
             painter.translate(self.width() / 2, self.height() / 2)
             painter.scale(size, size)
             for line in lines:
-                line.draw(painter, QPointF(-line.width / 2, top + line.height / 2), theme.colour("text"))
+                line.draw(painter, QPointF(-line.width / 2, top + line.height / 2), theme)
                 top += line.height + _BETWEEN_LINES

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from PySide6.QtGui import QMouseEvent
 
+from engine.teaching.lessons.beats import ever_drawn
 from engine.teaching.lessons.facts import Moment
 
 from ...plots.axis import Scale
@@ -14,6 +15,7 @@ from ...plots.legend import Key
 from ...plots.plot import Plot, Span
 from ...widgets.theme import Appearance
 from ..player import Player
+from .moving import Moving
 
 
 class Picture(Struct, frozen=True):
@@ -29,6 +31,7 @@ class Picture(Struct, frozen=True):
     drags: tuple[str, str] | None = None  # the controls that follow the mouse's x and y
     turns: str | None = None  # the angle that a drag across changes
     y_scale: Scale = "number"
+    waits_for_tokens: bool = False
 
 
 def _steadied(picture: Picture, last: Picture | None) -> Picture:
@@ -40,7 +43,7 @@ def _steadied(picture: Picture, last: Picture | None) -> Picture:
     return replace(picture, y_span=last.y_span) if near else picture
 
 
-class PicturePlot(Plot):
+class PicturePlot(Moving, Plot):
     def __init__(self, player: Player, appearance: Appearance, describe: Callable[[Moment], Picture]) -> None:
         super().__init__(appearance)
         self._player, self._describe = player, describe
@@ -58,6 +61,8 @@ class PicturePlot(Plot):
             self.x_axis.describe(picture.x_title or "", picture.x_scale, picture.x_names)
             self.y_axis.describe(picture.y_title or "", picture.y_scale)
             self.x_axis.visible, self.y_axis.visible = picture.x_title is not None, picture.y_title is not None
+            ever, self.waits_for_tokens = ever_drawn(self._player.written), picture.waits_for_tokens
+            self.room = self._describe(replace(moment, drawn=ever)).keys if ever != moment.drawn else ()
             self.set_range(picture.x_span, picture.y_span)
             self.draw(picture.layers, picture.keys)
             self.setAccessibleName(" against ".join(filter(None, [picture.y_title, picture.x_title])))

@@ -13,7 +13,7 @@ from ...plots.frame import Layer
 from ...plots.layers import Box, Label, Lines, Sticks
 from ...plots.legend import Key
 from ...plots.plot import span_of
-from ...plots.points import Marker, Points
+from ...plots.points import Marker, Points, marker_for
 from .bars import RowTitle
 from .picture import Picture
 
@@ -21,7 +21,7 @@ _MOST_DOTS = 300
 
 
 def _repeats(
-    found: Repeats, role: str, truth_title: str = "True error", highlighted: int | None = None, spread: bool = False
+    moment: Moment, found: Repeats, role: str, truth_title: str = "True error", highlighted: int | None = None
 ) -> Picture:
     """A row of dots for each method, one dot for each sample. The rare huge errors lie beyond the axis."""
     rows, few = range(len(found.methods)), found.count < 50
@@ -29,11 +29,12 @@ def _repeats(
     widest = 1.1 * max([*ends, *map(found.mean, rows), *map(found.truth, rows)])
     marker = Marker(role, 10 if few else 5, "circle", 0.85 if few else 0.5)
     layers: list[Layer] = []
-    for row in rows:
+    for row in rows if "peeking" in moment.drawn else rows[:1]:
         dots, middle = found.estimates[row, :_MOST_DOTS], np.array([-row - 0.71])
         heights = middle + 0.34 * (np.arange(len(dots)) * 0.618 % 1 - 0.5)  # evenly scattered, and steady
         summary = f"mean {rounded(found.mean(row))} ({found.bias(row):+z.1%})"
-        summary += f", SD {rounded(found.spread(row), 2)}" * spread
+        if highlighted is not None:
+            summary += f", SD {rounded(found.spread(row), 2)}"
         if row == highlighted:
             layers.append(Box(-np.inf, np.inf, "training", 0.13, -row - 1, -row))
         layers += [
@@ -53,25 +54,38 @@ def selection(moment: Moment) -> Picture:
     shares = Repeats(
         found.methods, found.estimates / found.truths.mean(axis=1, keepdims=True), np.ones_like(found.truths)
     )
-    return replace(_repeats(shares, "test", "A fair report"), x_title="Reported error ÷ true error")
+    return replace(_repeats(moment, shares, "test", "A fair report"), x_title="Reported error ÷ true error")
 
 
 def estimates(moment: Moment) -> Picture:
-    return _repeats(moment.result, "validation", highlighted=int(knob(moment.knobs, "method")), spread=True)
+    return _repeats(moment, moment.result, "validation", highlighted=int(knob(moment.knobs, "method")))
 
 
 def leakage(moment: Moment) -> Picture:
-    return _repeats(moment.result, "validation", "Noise floor")
+    return _repeats(moment, moment.result, "validation", "Noise floor")
+
+
+def predicted(moment: Moment) -> Picture:
+    """A model of several inputs, without the partial residuals that its fit plot needs."""
+    analysis = moment.analysis
+    rows = [("Training" if "roles" in moment.drawn else "Points", "training", analysis.study.sample)]
+    if analysis.assessment:
+        rows.append(("Test", "test", analysis.assessment.sample))
+    span, title = span_of(analysis.study.sample.y), analysis.project.table.column(analysis.project.target).title
+    layers: list[Layer] = [Lines(np.array(span), np.array(span), "muted", 1.2, dashed=True)]
+    layers += [Points(own.y, analysis.model.fit.predict(own.x), marker_for(role, len(own))) for _, role, own in rows]
+    keys = [*(Key(name, role) for name, role, _ in rows), Key("Perfect", "muted", "dashed")]
+    return Picture(title, span, "Predicted", span, layers, keys)
 
 
 def correlations(moment: Moment) -> Picture:
     found: screening.Leakage = moment.result
     columns, kept = np.arange(1.0, len(found.correlations) + 1), np.abs(found.correlations) >= found.weakest_kept
-    layers: list[Layer] = [
-        Points(columns[~kept], found.correlations[~kept], Marker("muted", 4, opacity=0.6)),
-        Points(columns[kept], found.correlations[kept], Marker("pin0", 9)),
-    ]
-    keys = [Key("A column of noise", "muted", "circle"), Key(f"The {found.kept} kept", "pin0", "circle")]
+    layers: list[Layer] = [Points(columns, found.correlations, Marker("muted", 4, opacity=0.6))]
+    keys = [Key("A column of noise", "muted", "circle")]
+    if "scores" in moment.drawn:
+        layers.append(Points(columns[kept], found.correlations[kept], Marker("pin0", 9)))
+        keys.append(Key(f"The {found.kept} kept", "pin0", "circle"))
     return Picture("Column", span_of(columns, 0.02), "Correlation with y", (-0.5, 0.5), layers, keys)
 
 

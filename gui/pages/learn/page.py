@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from engine.teaching.lessons.catalogue import list_lessons
+from engine.teaching.lessons.catalogue import Entry, list_lectures, list_lessons
 from resources import LESSONS
 
 from ...classroom.classroom import Classroom
@@ -19,6 +19,8 @@ from ..page import Page
 _COLUMNS = 5
 # By lesson. Each also has a drawing of that name in resources/covers.
 _QUESTIONS = {
+    "model-evaluation": "From maximum likelihood to k-fold, with Page Down alone.",
+    "cross-validation": "From overfitting to k-fold.",
     "likelihood": "Why square the errors?",
     "matrices": "One formula finds every weight.",
     "features": "How can a linear model bend?",
@@ -43,23 +45,32 @@ _QUESTIONS = {
 class LearnPage(Page):
     def __init__(self, document: Document, appearance: Appearance, classroom: Classroom) -> None:
         super().__init__(document, appearance)
-        self._classroom = classroom
+        self._classroom, self._appearance = classroom, appearance
         self.tiles: dict[str, Tile] = {}
-        self._lessons = list_lessons(LESSONS)
-        for number, entry in enumerate(self._lessons, 1):
-            start = partial(classroom.start, entry.name, resume=True)
-            self.tiles[entry.name] = Tile(f"{number}. {entry.title}", _QUESTIONS[entry.name], appearance, start)
-        self.tiles["file"] = Tile("Open a lesson file", "Play one that someone saved.", appearance, classroom.open)
-        self.tiles["own"] = Tile("Write your own", "Turn your fits into steps.", appearance, classroom.edit)
+        lectures, lessons = list_lectures(LESSONS), list_lessons(LESSONS)
+        self._lessons = lectures + lessons
+        for entry in lectures:
+            self._add(entry, f"Lecture: {entry.title}")
+        self.tiles["file"] = Tile("Open a file", "A lesson, or homework.", appearance, classroom.open)
+        self.tiles["own"] = Tile("Write your own", "A lesson, or a playlist.", appearance, classroom.edit)
+        for number, entry in enumerate(lessons, 1):
+            self._add(entry, f"{number}. {entry.title}")
         grid = QGridLayout(gallery := QWidget())
         grid.setContentsMargins(0, GAP, 0, 0)
         grid.setSpacing(GAP)
-        for place, (name, tile) in enumerate(self.tiles.items()):
+        place = 0
+        for name, tile in self.tiles.items():
+            width = 1 if place else 2  # the full lecture leads, and the first row is then full
             tile.show_picture(cover(name))
-            grid.addWidget(tile, *divmod(place, _COLUMNS))
-        words = Text("Live lessons of a few minutes each. Each carries on where you left it.", muted=True)
+            grid.addWidget(tile, *divmod(place, _COLUMNS), 1, width)
+            place += width
+        words = Text("Two whole lectures, and lessons of a few minutes. Each carries on where you left it.", muted=True)
         content = column(heading("Learn", "title"), words, gallery, margin=WIDE - TIGHT, spacing=TIGHT)
         column(Scrolling(content), holder=self)
+
+    def _add(self, entry: Entry, title: str) -> None:
+        start = partial(self._classroom.start, entry.name, resume=True)
+        self.tiles[entry.name] = Tile(title, _QUESTIONS[entry.name], self._appearance, start)
 
     def showEvent(self, event: QShowEvent) -> None:
         for entry in self._lessons:

@@ -7,4 +7,5 @@ def prompt_captions(monkeypatch):
     monkeypatch.setattr("gui.classroom.stage._CAPTION_MS", 1)
     monkeypatch.setattr("gui.classroom.views.area._SETTLING_MS", 1)
     monkeypatch.setattr("gui.classroom.views.area._SLOW_VIEW_MS", 1)
-    monkeypatch.setattr("gui.classroom.editor._PAUSE_MS", 1)
+    monkeypatch.setattr("gui.classroom.editing.editor._PAUSE_MS", 1)
+    monkeypatch.setattr("gui.classroom.views.motion._MOVE_MS", 0)

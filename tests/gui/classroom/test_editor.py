@@ -1,12 +1,14 @@
 """Making one's own lesson."""
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMessageBox
 
 from engine.data.table import Table
 from engine.project.project import new_project
-from engine.teaching.lessons.lesson import Ask, Line
+from engine.teaching.lessons.lesson import Ask, Beat, Line
 from engine.teaching.lessons.lesson_file import load_lesson, save_lesson
 from tests.gui.classroom.audience import assert_whole, said, start
 
@@ -15,7 +17,7 @@ def add_step(user, caption=None):
     user.pick(user.window.classroom.menu, "Add this view")
     editor = user.window.classroom.editor
     if caption is not None:
-        user.type(editor.form.caption, caption, finish=False)
+        user.type(editor.form.beats.texts["caption"], caption, finish=False)
     return editor
 
 
@@ -30,14 +32,14 @@ def test_a_lesson_is_written_reordered_saved_and_played_elsewhere(launch, tmp_pa
     teacher.document.show_complexity(1)
     teacher.wait()
     editor = add_step(teacher, "Degree {{degree}} of ")
-    teacher.choose(editor.form.facts, "The name of y")
+    teacher.choose(editor.form.beats.facts, "The name of y")
     teacher.document.show_complexity(4)
     teacher.document.show_fold(2)
     teacher.bench.fit_plot.show_overlays(residuals=True)
     teacher.wait()
     errors = teacher.analysis.study.sweep.cv_mse
     add_step(teacher, "Degree {{degree}}, fold {{fold}}.")
-    tick(teacher, editor.form.views, "errors")
+    tick(teacher, editor.form.arranging.views, "errors")
     teacher.click(editor.buttons["Up"])
     teacher.chosen_file = tmp_path / "cars"
     teacher.click(editor.buttons["Save…"])
@@ -59,7 +61,7 @@ def test_captions_titles_and_column_names_stay_text(launch):
     x, y = "<h1>a&b", r"<img src=x>\({{rows}}\)"
     user = launch(new_project(Table.of_numbers({x: np.arange(9.0), y: np.arange(9.0) ** 2}), "<b>data", y, (x,)))
     editor = add_step(user, "<b>p<0.05</b> costs $5, or $6: {{y}}")
-    tick(user, editor.form.views, "equation")
+    tick(user, editor.form.arranging.views, "equation")
     user.click(editor.buttons["Play"])
     stage = user.window.classroom.stage
     assert stage.caption.paragraphs[0].text == f"<b>p<0.05</b> costs $5, or $6: {y}"
@@ -113,7 +115,7 @@ def test_a_saved_lesson_on_the_users_own_rows_counts_its_looks_and_shuffles(user
 
 
 def test_a_built_in_step_can_be_borrowed_as_it_stands(user):
-    stage = start(user, "overfitting", 4)
+    stage = start(user, "overfitting", 2)
     user.press("N")
     user.press("Down")
     caption = said(stage)
@@ -148,24 +150,67 @@ def test_a_step_is_changed_in_the_preview_or_replaced_and_keeps_its_words(user):
 
 def test_a_fact_that_the_data_lacks_is_not_offered_and_the_file_says_what_it_holds(user):
     editor = add_step(user, "{{true_mse}}")
-    assert editor.form.facts.findText("true_mse") < 0 < editor.form.facts.findText("cv_mse")
+    assert editor.form.beats.facts.findText("true_mse") < 0 < editor.form.beats.facts.findText("cv_mse")
     assert user.sees("no value for “true_mse”", editor) and user.sees("all 392 rows of “Car fuel economy”", editor)
 
 
 def test_the_form_makes_marked_questions_and_derivations(user):
     editor = add_step(user)
-    form = editor.form
-    user.type(form.lines["question"], "Which?", finish=False)
-    form.texts["derivation"].setPlainText("a &= b | Because.")
-    form.setCurrentIndex(3)
-    user.choose(form.kind, "A choice")
+    form, question = editor.form, editor.form.question
+    form.setCurrentWidget(question)
+    user.type(question.lines["question"], "Which?", finish=False)
+    form.about.texts["derivation"].setPlainText("a &= b | Because.")
+    user.choose(question.kind, "A choice")
     assert user.sees("the number of an option", editor)
-    form.texts["options"].setPlainText("this\nthat")
-    tick(user, form.reveals, "validation_error")
+    question.texts["options"].setPlainText("this\nthat")
+    tick(user, question.reveals, "validation_error")
+    editor.preview.player.turn("degree", 5)
+    user.wait()
+    user.click(editor.buttons["Keep as shown"])
     step = editor.lesson.steps[0]
-    assert step.ask == Ask("choice", "1", options=("this", "that"), reveals=("validation_error",))
+    wanted = Ask("choice", "1", options=("this", "that"), reveals=("validation_error",), at={"degree": 5})
+    assert replace(step.ask, id="") == wanted
     assert step.derivation == (Line("a &= b", "Because."),) and "validation_error" not in step.show
     assert editor.problems.text() == "" and editor.preview.answer_bar.isVisible()
+
+
+def test_a_beat_is_added_and_keeps_what_was_moved_in_the_preview(user):
+    editor = add_step(user, "First.")
+    beats = editor.form.beats
+    user.click(beats.add_button)
+    user.type(beats.texts["caption"], "Now degree {{degree}}.", finish=False)
+    editor.preview.player.turn("degree", 7)
+    user.wait()
+    user.click(editor.buttons["Keep as shown"])
+    tick(user, beats.drawn, "residuals")
+    assert editor.lesson.steps[0].beats == (Beat("Now degree {{degree}}.", show=("residuals",), set={"degree": 7}),)
+    user.click(editor.buttons["Play"])
+    user.press("PgDown")
+    assert said(user.window.classroom.stage) == "Now degree 7."
+
+
+def test_a_playlist_is_made_of_templates_a_picture_and_steps_from_any_lesson(user, tmp_path):
+    user.pick(user.window.classroom.menu, "Edit my lesson")
+    editor, picture = user.window.classroom.editor, QImage(40, 20, QImage.Format.Format_RGB32)
+    picture.fill("red")
+    user.chosen_file = tmp_path / "mine.jpg"
+    picture.save(str(user.chosen_file))
+    for tile in editor.gallery.tiles.values():
+        user.click(tile)
+        assert editor.problems.text() == "", tile.accessibleName()
+        user.click(editor.buttons["Add…"])
+    user.choose(editor.gallery.source, "Maximum likelihood")
+    user.click(editor.gallery.add_button)
+    user.chosen_file = tmp_path / "playlist.lesson"
+    user.click(editor.buttons["Save…"])
+    user.click(editor.buttons["Close"])
+    stage = start(user, user.chosen_file, 2)
+    assert len(stage.player.lesson.steps) == len(editor.gallery.tiles) + 9
+    assert (
+        stage.grab().toImage().pixelColor(stage.rect().center()).red()
+        > 250
+        > stage.grab().toImage().pixelColor(stage.rect().center()).blue()
+    )
 
 
 def test_an_unsaved_lesson_is_offered_back_after_a_crash(launch):

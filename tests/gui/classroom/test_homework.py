@@ -1,135 +1,129 @@
-"""From a lesson file to marks; and asking, jumping, drawing and printing in the hall."""
+"""From an instructor's lesson, through a student's hands, to a gradebook."""
 
 import csv
-import os
-import re
-import subprocess
-import sys
-from pathlib import Path
+import shutil
 
 import numpy as np
-import pytest
-from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from engine.teaching.lessons.lesson_file import save_lesson
+from engine.teaching.lessons.answers_file import load_answers
+from engine.teaching.lessons.homework import student_copy
+from engine.teaching.lessons.lesson_file import lesson_id, load_lesson, save_lesson
 from tests.engine.teaching.lessons.test_homework import QUIZ, error_of
+from tests.engine.teaching.lessons.test_released_formats import SAMPLES
 from tests.gui.classroom.audience import assert_whole, said, start
 from tests.gui.user import LEFT
 
 
-def pages_in(path):
-    return len(re.findall(rb"/Type /Page\b", path.read_bytes()))
-
-
-def begin(user, name):
-    user.open(user.folder / "quiz.lesson")
+def begin(user, path, name="Student 7", number="s007"):
+    user.open(path)
     stage = user.window.classroom.stage
-    user.type(stage.name_bar.name, name)
+    stage.name_bar.name.setText(name)
+    user.type(stage.name_bar.id, number)
     return stage
 
 
-def test_homework_from_opening_to_marks(launch, tmp_path, monkeypatch):
-    save_lesson(tmp_path / "quiz.lesson", QUIZ)
-    user = launch()
-    stage = begin(user, "Student 7")
-    assert_whole(stage)
-    user.press("A")
-    assert stage.player.asking  # in homework, nothing shows the answer first
-    user.press("1")
-    assert "Not quite. The answer is “b”. At 0." in said(stage)
-    for keys in ("R", "2", "PgDown"):
-        user.press(keys)
-    user.type(stage.answer_bar.number, f"{error_of('Student 7'):.3f}".replace(".", ",") + "0")
-    assert "Right. You said" in said(stage)
-    user.press("Esc")
-
-    user = launch()
-    stage = begin(user, "student 7")
-    assert stage.player.index == 1 and "Right." in said(stage)
-    user.press("PgDown")
+def draw_a_sine(user, stage):
     plot, pad = stage.views.shown[0], stage.answer_bar.sketchpad
     path = [plot.position_of(x, np.sin(np.pi * x)).toPoint() for x in np.linspace(-1, 1, 20)]
     QTest.mousePress(pad, LEFT, pos=path[0])
     for place in path:
         QTest.mouseMove(pad, place)
     QTest.mouseRelease(pad, LEFT, pos=path[-1])
-    assert not plot.overlays.truth
-    user.click(stage.answer_bar.commit_button)
-    assert "Right. Your sketch" in said(stage) and plot.overlays.truth
-    for keys in ("PgDown", "Up", "Up"):
+    user.wait()
+
+
+def offered(user):
+    return [
+        action.text().replace("&", "") for action in user.window.classroom.hand_out_menu.actions() if action.isVisible()
+    ]
+
+
+def test_homework_from_the_students_copy_to_the_gradebook(launch, tmp_path, monkeypatch):
+    save_lesson(tmp_path / "quiz.lesson", QUIZ)
+    teacher = launch()
+    teacher.pick(teacher.window.classroom.menu, "Edit my lesson")
+    teacher.chosen_file = tmp_path / "quiz.lesson"
+    teacher.click(teacher.window.classroom.editor.buttons["Open…"])
+    teacher.chosen_file = tmp_path / "copy.lesson"
+    teacher.pick(teacher.window.classroom.hand_out_menu, "Student's copy…")
+
+    user = launch()
+    stage = begin(user, tmp_path / "copy.lesson", "Élève 7")
+    assert_whole(stage)
+    assert offered(user) == ["Slides…", "Worksheet…"] and user.sees("s007", stage.header)
+    for keys in ("A", "1", "R", "2"):  # nothing shows the answer, and the last choice stands
         user.press(keys)
-    user.click(stage.answer_bar.commit_button)
-    assert "Right. The goal is under 0.400, and you reached" in said(stage)
+    assert stage.player.asking and "Not quite" not in said(stage)
+    user.press("Right")
+    user.press("Up")  # the slider is left elsewhere, and Enter is never pressed
+    user.type(stage.answer_bar.number, f"{error_of('s007'):.3f}".replace(".", ",") + "0", finish=False)
     (folder := tmp_path / "in").mkdir()
     user.chosen_file = folder / "mine"
-    user.click(stage.header.homework)
-    assert user.sees("It has 4 of 4 answers", stage)
-
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
-    user.chosen_file = tmp_path / "marks.csv"
-    user.pick(user.window.classroom.hand_out_menu, "Mark a folder")
-    (row,) = csv.DictReader(user.chosen_file.read_text(encoding="utf-8-sig").splitlines())
-    assert [float(row[key]) for key in ("step 1", "step 2", "step 3", "step 4", "total", "out of")] == [
-        0,
-        2,
-        1,
-        1,
-        4,
-        5,
-    ]
-    assert user.sees("no proof against cheating", stage)
-
-
-def test_a_clicker_reveals_a_guess_and_a_derivation_before_it_moves_on(user):
-    stage = start(user, "k-fold", "Guess")
-    errors, index = stage.views.shown[1], stage.player.index
-    user.press("F5")
-    assert "validation" in errors.hidden_series
-    user.press("PgDown")
-    assert stage.player.index == index and "validation" not in errors.hidden_series and "It is 3." in said(stage)
-    stage = start(user, "likelihood", "From the likelihood")
-    view = stage.views.shown[0]
-    assert "the product" in view.accessibleDescription() and "logarithm" not in view.accessibleDescription()
-    user.press("PgDown")
-    assert "logarithm" in view.accessibleDescription()
-
-
-def test_the_overview_jumps_the_pen_draws_and_the_speaker_has_notes(user):
-    stage = start(user, "likelihood")
-    user.press("S")
-    assert user.sees("Let the class steer", stage.speaker) and user.sees("Next: The likelihood", stage.speaker)
-    for keys in ("S", "O", "Down", "Down", "Down", "Return", "P"):
-        user.press(keys)
-    assert stage.player.index == 3
-    user.drag(stage.ink, QPoint(200, 200), QPoint(300, 260))
-    assert len(stage.ink.strokes) == 1
-    user.press("PgUp")
-    assert not stage.ink.strokes
-    for keys in ("PgDown", "E", "Esc"):
-        user.press(keys)
-    assert not stage.ink.strokes and stage.ink.isHidden() and user.window.classroom.stage is stage
-
-
-def test_learn_carries_on_where_a_lesson_was_left(user):
-    start(user, "features", 3)
+    user.press("Ctrl+S")
+    assert user.sees("2 of 4 answers", stage)
     user.press("Esc")
-    user.click(user.go("learn").tiles["features"])
-    assert user.window.classroom.stage.player.index == 2
+
+    shutil.copy(folder / "mine.answers", tmp_path)
+    (tmp_path / "quiz.lesson").rename(own := folder.parent / "quiz.kept")
+    user = launch()
+    user.window.classroom._settings.clear()  # as on another computer
+    user.open(tmp_path / "mine.answers")
+    stage = user.window.classroom.stage
+    assert stage.player.index == 1 and stage.answer_bar.number.text().startswith("0,")
+    user.press("PgDown")
+    draw_a_sine(user, stage)
+    for keys in ("PgDown", "Up", "Up"):
+        user.press(keys)
+    user.chosen_file = folder / "mine.answers"
+    user.click(stage.header.homework)
+    assert user.sees("4 of 4 answers", stage) and stage.player.asking and not user.questions
+
+    save_lesson(tmp_path / "quiz.lesson", load_lesson(own))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
+    teacher.pick(teacher.window.classroom.hand_out_menu, "Mark a folder")
+    marks = teacher.window.classroom.handouts.marks
+    assert [marks.students.item(0, column).text() for column in range(6)] == ["s007", "Élève 7", "5", "5", "1", "(2) b"]
+    user.chosen_file = tmp_path / "moodle.csv"
+    teacher.click(marks.buttons["moodle"])
+    (row,) = csv.DictReader(user.chosen_file.read_text(encoding="utf-8-sig").splitlines())
+    assert (row["ID number"], row["Quiz"]) == ("s007", "5")
 
 
-@pytest.mark.parametrize(
-    ("entry", "pages"), [("Slides", range(5, 6)), ("Worksheet", range(2, 5)), ("key", range(2, 5))]
-)
-def test_a_lesson_is_printed_from_the_window(user, entry, pages):
-    stage = start(user, "outliers")
-    user.chosen_file = user.folder / "out.pdf"
-    user.pick(user.window.classroom.hand_out_menu, entry)
-    assert pages_in(user.chosen_file) in pages and user.sees("Saved out.pdf", stage)
+def test_feedback_comes_with_handing_in_and_only_then_are_answers_fixed(launch, tmp_path):
+    save_lesson(tmp_path / "copy.lesson", student_copy(QUIZ, held_back=False))
+    user = launch()
+    stage = begin(user, tmp_path / "copy.lesson")
+    user.press("1")
+    user.chosen_file, user.answer = tmp_path / "mine.answers", QMessageBox.StandardButton.Yes
+    user.click(stage.header.homework)
+    assert "3 questions still to answer" in user.questions[0] and said(stage).startswith("Not quite. At 0.")
+    user.press("2")
+    user.press("Esc")
+    assert load_answers(QUIZ, user.chosen_file).handed_in
+    stage = begin(launch(), tmp_path / "copy.lesson", "student seven", "S007")
+    assert stage.player.quiz.responses[0].values == (1,) and not stage.player.asking
 
 
-def test_slides_need_no_display(tmp_path):
-    command = [sys.executable, str(Path(__file__).parents[3] / "main.py"), "slides", "double-descent"]
-    subprocess.run([*command, str(tmp_path / "out.pdf")], check=True, env=os.environ | {"DISPLAY": ""})
-    assert pages_in(tmp_path / "out.pdf") == 4
+def test_practice_in_homework_is_checked_at_once_and_not_handed_in(user):
+    stage = start(user, "overfitting")
+    user.click(stage.header.homework)
+    user.type(stage.name_bar.name, "Student 1")
+    user.type(stage.name_bar.id, "1")
+    stage.player.go(1)
+    user.wait()
+    user.press("3")
+    assert said(stage).startswith("Right.") and not stage.player.quiz.answers.responses
+
+
+def test_answers_that_the_release_kept_on_this_computer_carry_on(user):
+    lesson, kept = (
+        load_lesson(SAMPLES / "version-3.lesson"),
+        (SAMPLES / "answers-1" / "right.answers").read_text("utf-8"),
+    )
+    user.window.classroom._settings.setValue(f"homework/{lesson_id(lesson)}-{'élève 1'.encode().hex()}", kept)
+    stage = begin(user, SAMPLES / "version-3.lesson", "Élève 1", "1")
+    user.chosen_file, user.answer = user.folder / "mine.answers", QMessageBox.StandardButton.Yes
+    user.click(stage.header.homework)
+    assert len(load_answers(lesson, user.chosen_file).responses) == 4 and said(stage).startswith("Right.")

@@ -1,9 +1,11 @@
 """Presenter mode, on the user's own work and on a lesson."""
 
+import json
+import os
 import subprocess
 import sys
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtTest import QTest
 
 from engine.project.edits import with_validation
@@ -84,7 +86,7 @@ def test_keys_are_listed_and_the_screen_can_be_blanked(user):
 
 def test_one_setting_enlarges_everything_and_is_remembered(launch):
     user = launch()
-    stage = start(user, "likelihood", 4)
+    stage = start(user, "likelihood", "bowl")
     before = stage.appearance.theme.scale, stage.caption.text_pixels
     user.press("=")
     user.press("D")
@@ -109,3 +111,49 @@ def test_launch_loads_no_lesson_machinery():
     )
     loaded = subprocess.run([sys.executable, "-c", code], cwd=FOLDER.parent, capture_output=True, text=True).stdout
     assert loaded.strip() == "['engine.teaching.lessons.catalogue']"
+
+
+def test_a_notice_shows_its_words(user):
+    stage = start(user, "features")
+    stage.say("Words that can be read.")
+    user.wait()
+    label = stage.message.label
+    area = QRect(label.mapTo(stage, QPoint()), label.size())
+    picture = (
+        user.window.screen()
+        .grabWindow(user.window.winId())
+        .toImage()
+        .copy(area.translated(stage.mapTo(user.window, QPoint())))
+    )
+    darkest = min(picture.pixelColor(x, y).lightness() for x in range(area.width() // 4) for y in range(area.height()))
+    assert label.updatesEnabled() and label.height() >= label.fontMetrics().height() and darkest < 80
+
+
+_TWO_SCREENS = """
+import sys
+from pathlib import Path
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+app = QApplication(["foldlab", "-platform", "offscreen:configfile=screens.json"])
+from engine.project.project import blank_project
+from gui.shell.window import MainWindow
+window = MainWindow(blank_project(), QSettings("settings.ini", QSettings.Format.IniFormat), Path("recovery"))
+window.show()
+window.classroom.start("features")
+window.classroom.present()
+app.processEvents()
+notes = window.classroom.stage.speaker
+print(window.screen().name(), notes.screen().name(), notes.isVisible())
+window.close()
+"""
+
+
+def test_with_two_screens_the_lesson_goes_to_the_projector_and_the_notes_stay(tmp_path):
+    sizes = {"y": 0, "width": 1280, "height": 720}
+    screens = [{"name": "laptop", "x": 0, **sizes}, {"name": "projector", "x": 1280, **sizes}]
+    (tmp_path / "screens.json").write_text(json.dumps({"screens": screens}))
+    environment = os.environ | {"PYTHONPATH": str(FOLDER.parent)}
+    done = subprocess.run(
+        [sys.executable, "-c", _TWO_SCREENS], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert done.stdout.split() == ["projector", "laptop", "True"], done.stderr

@@ -5,22 +5,21 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from engine.analysis.analysis import Request
 from engine.project.edits import reshuffled
+from engine.teaching.lessons.beats import scenes_of, staged
 from engine.teaching.lessons.captions import facts_for
 from engine.teaching.lessons.catalogue import find_lesson
+from engine.teaching.lessons.controls import Scene
 from engine.teaching.lessons.data import project_of, reseeded
-from engine.teaching.lessons.experiments import experiments_of
-from engine.teaching.lessons.facts import Moment
-from engine.teaching.lessons.lesson import StepAnalyst
-from engine.teaching.lessons.lesson_file import load_lesson
+from engine.teaching.lessons.moments import begun
+from engine.teaching.lessons.playlists import load_any
 from engine.teaching.lessons.setups import Run
 from resources import EXAMPLES, LESSONS
 
 
 @cache
 def lesson(name):
-    return load_lesson(find_lesson(name, LESSONS))
+    return load_any(find_lesson(name, LESSONS), LESSONS)
 
 
 def number_of(name, which):
@@ -39,26 +38,27 @@ def last(results):
 _last_of_run = cache(last)  # steps that follow each other often show the same simulation
 
 
-def moment_of(step, seed=None, knobs=None, **settings):
-    """With a seed, as after pressing New sample until that seed came up."""
+def moment_of(step, seed=None, knobs=None, beat=0, **settings):
+    """With a seed, on that sample, whether or not it suits the lesson."""
     data = step.data
     data = data if seed is None else reseeded(data, seed)
     project = _project_of(data, EXAMPLES)
     if seed is not None and project.truth is None:
         project = reshuffled(project, seed)
     step = replace(step, settings={**step.settings, **settings})
-    analysis = StepAnalyst(step).analyse(Request(step.project(project, project), step.fold))
-    knobs = {**step.knobs, **(knobs or {})}
-    result = next((experiment.start(analysis, knobs) for experiment in experiments_of(step.views)), None)
-    return Moment(analysis, knobs, _last_of_run(result) if isinstance(result, Run) else result)
+    scene = scenes_of(step, Scene(data, step.project(project, project), {**step.knobs, **(knobs or {})}, step.fold))[
+        beat
+    ]
+    moment = begun(staged(step, None if beat == -1 else beat), scene)
+    return replace(moment, result=_last_of_run(moment.result)) if isinstance(moment.result, Run) else moment
 
 
 class Facts:
     """The numbers that a step's caption can quote, as attributes."""
 
-    def __init__(self, name, which, seed=None, knobs=None, **settings):
+    def __init__(self, name, which, seed=None, knobs=None, beat=0, **settings):
         self.step = lesson(name).steps[number_of(name, which) - 1]
-        self.moment = moment_of(self.step, seed, knobs, **settings)
+        self.moment = moment_of(self.step, seed, knobs, beat, **settings)
         self.result, self.analysis = self.moment.result, self.moment.analysis
 
     def __getattr__(self, name):

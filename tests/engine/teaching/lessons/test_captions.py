@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,13 +5,11 @@ from msgspec.structs import replace
 
 from engine.base.problems import InputError
 from engine.cli.commands import run_command
-from engine.teaching.lessons.captions import Writer, problems_in
-from engine.teaching.lessons.catalogue import find_lesson, list_lessons
+from engine.teaching.lessons.captions import Quoted, Writer, problems_in
+from engine.teaching.lessons.catalogue import find_lesson
 from engine.teaching.lessons.maths import as_text, spoken
 from resources import LESSONS
 from tests.engine.teaching.lessons.stage import lesson, moment_of
-
-NAMES = [entry.name for entry in list_lessons(LESSONS)]
 
 
 @pytest.fixture(scope="module")
@@ -31,23 +27,12 @@ def test_the_command_lists_eighteen_names_that_start_lessons(capsys):
         find_lesson("overfit", LESSONS)
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_built_in_captions_type_no_numbers_and_every_step_has_a_control(name):
-    # Names of methods and years, and one remark on custom, are not results.
-    allowed = (
-        r"\{\{.*?\}\}|\\\(.*?\\\)|(2|5|10)-fold|95% interval|5 or 10 folds|from 0|degree 12|by 1,|(15|25|50)%|over 5"
-    )
-    for step in lesson(name).steps:
-        assert problems_in(step) == []
-        assert not re.search(r"[0-9]", re.sub(allowed, "", step.caption + step.question))
-        assert (step.controls or step.derivation) and step.play in (None, *step.controls, "shakes")
-
-
 def test_facts_and_branches_are_filled_in(writer):
     assert writer.plain("{{rows}} rows, {{model}}, {{noise%}}, {{noise+}}") == "8 rows, degree 1, 35%, +35.0%"
     assert writer.plain("{{if degree = 1}}a{{if rows < 8}}b{{else}}c{{end}}{{else}}d{{end}}.") == "ac."
     assert writer.plain("{{if test_mse > 0}}seen{{else}}sealed: {{test_mse}}{{end}}") == "sealed: –"
     assert writer.plain("{{rows$}}{{test_verdict}}") == "$8"
+    assert writer.pieces("{{test:new}}{{pink:old}}") == ["", Quoted("new", "test"), "{{pink:old}}"]
     assert Writer(writer.step).plain("{{rows}}") == "…"
 
 

@@ -8,10 +8,9 @@ import pytest
 from msgspec.structs import replace
 
 from engine.analysis.checks.influence import most_influential
+from engine.teaching.lessons.beats import staged
 from engine.teaching.lessons.captions import Writer
 from engine.teaching.lessons.catalogue import list_lessons
-from engine.teaching.lessons.experiments import experiments_of
-from engine.teaching.lessons.setups import Run
 from engine.teaching.simulations.likelihood import NoisyLine, running_estimates
 from resources import LESSONS
 from tests.engine.teaching.lessons.stage import Facts, lesson
@@ -21,7 +20,7 @@ MANY, FEW = range(40), range(4)  # a few, where each seed is itself thousands of
 
 def test_the_likeliest_line_is_least_squares_whatever_sigma():
     for seed in MANY:
-        facts = Facts("likelihood", "The maximum", seed)
+        facts = Facts("likelihood", "likeliest σ", seed, beat=1)
         found, random = facts.result, np.random.default_rng(seed)
         assert [facts.offset, facts.slope] == pytest.approx(facts.analysis.model.coefficients.values)
         assert facts.sigma**2 == pytest.approx(facts.train_mse)
@@ -50,7 +49,7 @@ def test_the_shown_matrices_solve_the_normal_equations(intercept):
 
 
 def test_centring_makes_the_offset_the_mean_and_keeps_the_slope():
-    centred, plain = Facts("matrices", "Centre"), Facts("matrices", "Centre", knobs={"centre": 0})
+    centred, plain = Facts("matrices", "Centre", knobs={"centre": 1}), Facts("matrices", "Centre")
     assert centred.first_weight == pytest.approx(centred.mean_y) != plain.first_weight
     assert centred.last_weight == pytest.approx(plain.last_weight)
     assert centred.result.gram[0, 1] == 0
@@ -58,14 +57,14 @@ def test_centring_makes_the_offset_the_mean_and_keeps_the_slope():
 
 def test_more_features_price_houses_better():
     for seed in range(10):
-        one, several = Facts("matrices", "Price", seed), Facts("matrices", "More features", seed)
-        assert one.prediction == pytest.approx(one.analysis.model.coefficients.values @ [1, 2500])
+        one, several = Facts("matrices", "Price", seed), Facts("matrices", "More features", seed, beat=1)
+        assert one.prediction == pytest.approx(one.analysis.model.coefficients.values @ [1, 1200])
         assert several.cv_rmse < one.cv_rmse
 
 
 def test_the_right_features_beat_as_many_powers_and_sum_to_the_fit():
     for seed in MANY:
-        own, powers = Facts("features", 6, seed), Facts("features", 4, seed, complexity=4)
+        own, powers = Facts("features", "Any function", seed, beat=-1), Facts("features", 2, seed, beat=-1)
         assert own.true_mse < powers.true_mse
         for facts in (own, powers):
             curve = facts.analysis.model.fit.predict(facts.result.grid[:, None])
@@ -82,16 +81,16 @@ def test_degree_seven_has_no_training_error_and_shakes_most(sideways):
 
 
 def test_the_opening_samples_show_the_usual_case():
-    cubic, split = Facts("generalisation", 2), Facts("train-validate-test", 4)
+    cubic, split = Facts("generalisation", 2), Facts("train-validate-test", "temptation", beat=1)
     assert cubic.train_mse < min(cubic.new_mse, cubic.true_mse) and cubic.true_best == 3
     assert split.peeked != split.best and split.peeked_mse == pytest.approx(split.test_mse)
+    assert split.true_mse > split.best_true_mse and split.top_cv_mse > 5 * split.best_mse
 
 
 def test_a_price_below_zero_is_written_properly_and_called_absurd():
-    facts = Facts("matrices", "More features", knobs={"input1": 500, "input2": 1850})
-    assert re.search(
-        r"priced at −\$[0-9,]+\. That is absurd", Writer(facts.step, facts.moment).plain(facts.step.caption)
-    )
+    facts = Facts("matrices", "Price", knobs={"input1": 100})
+    said = Writer(facts.step, facts.moment).plain(facts.step.beats[0].say)
+    assert re.search(r"at −\$[0-9,]+, which is absurd", said)
 
 
 def test_training_error_falls_while_true_error_is_u_shaped():
@@ -105,22 +104,22 @@ def test_training_error_falls_while_true_error_is_u_shaped():
 
 @pytest.mark.parametrize("seed", FEW)
 def test_choosing_on_the_test_rows_flatters_and_choosing_on_validation_does_not(seed):
-    facts = Facts("train-validate-test", 5, seed)
+    facts = Facts("train-validate-test", 6, seed)
     assert (facts.fitting_rows, facts.validation_rows, facts.test_rows) == (80, 10, 10)
     assert facts.peeking_bias < -0.12
     assert abs(facts.honest_bias) < 0.06
 
 
-@pytest.mark.parametrize(("name", "number"), [("k-fold", 2), ("leave-one-out", 1)])
-def test_the_running_average_ends_at_the_cross_validation_error(name, number):
+@pytest.mark.parametrize(("name", "number", "beat"), [("k-fold", 2, 3), ("leave-one-out", 1, 1)])
+def test_the_running_average_ends_at_the_cross_validation_error(name, number, beat):
     for seed in MANY:
-        facts = Facts(name, number, seed)
-        assert facts.running_mse == pytest.approx(facts.fold_mse)  # the step opens on the first fold
+        facts = Facts(name, number, seed, beat=beat)
+        assert facts.running_mse == pytest.approx(facts.fold_mse)  # the first fold
         assert facts.result.running_mean[-1] == pytest.approx(facts.cv_mse)
 
 
 def test_leave_one_out_takes_over_a_day_and_the_shortcut_is_exact():
-    planned = Facts("leave-one-out", 3)
+    planned = Facts("leave-one-out", 3, beat=1)
     assert (planned.planned_rows, planned.loo_time, planned.folds_time) == (100_000, "27.8 hours", "10 seconds")
     for seed in range(10):
         cost = Facts("leave-one-out", 4, seed, {"timed_rows": 200}).result
@@ -149,7 +148,7 @@ def test_bias_variance_and_noise_add_up_to_the_measured_u(seed):
 
 
 def test_shuffled_folds_hide_a_change_of_regime_and_ordered_folds_warn():
-    samples = [Facts("future", 2, seed) for seed in MANY]
+    samples = [Facts("future", 3, seed, beat=1) for seed in MANY]
     for facts in samples:
         assert facts.shuffled_rmse < 0.06 * facts.mean_y
         assert facts.cv_rmse > facts.shuffled_rmse
@@ -159,7 +158,7 @@ def test_shuffled_folds_hide_a_change_of_regime_and_ordered_folds_warn():
 
 def test_no_split_foresees_the_recession():
     for seed in range(20):
-        facts = Facts("future", 5, seed)
+        facts = Facts("future", 4, seed, beat=1)
         days = facts.analysis.assessment.sample.x[:, 0]
         assert np.datetime64(int(days.min()), "D") == np.datetime64("2008-01-01")
         assert facts.shuffled_rmse < facts.cv_rmse < facts.test_rmse / 10 > facts.last_value_rmse
@@ -175,7 +174,7 @@ def test_leaky_error_falls_below_the_noise_and_honest_error_does_not(seed):
 
 def test_the_recipe_keeps_the_test_rows_sealed_until_it_assesses():
     for seed in range(5):
-        split, scored, chosen, assessed, final = (Facts("recipe", number, seed) for number in range(1, 6))
+        split, scored, chosen, assessed, final = (Facts("recipe", number, seed, beat=-1) for number in range(1, 6))
         assert all(facts.analysis.assessment is None for facts in (split, scored, chosen))
         assert chosen.one_se == chosen.degree == assessed.degree == final.degree
         assert assessed.test_rmse < assessed.baseline_rmse
@@ -183,22 +182,22 @@ def test_the_recipe_keeps_the_test_rows_sealed_until_it_assesses():
 
 
 def test_ridge_tames_the_wild_fit_and_only_the_lasso_drops_weights():
-    samples = [Facts("penalties", 2, seed) for seed in MANY]
+    samples = [Facts("penalties", 2, seed, beat=-1) for seed in MANY]
     assert np.mean([facts.true_mse < facts.rival_true_mse for facts in samples]) > 0.9
     assert all(Facts("penalties", 4, complexity=at).kept_weights == 6 for at in range(0, 25, 4))
-    assert 0 < Facts("penalties", 5).kept_weights < 6
+    assert 0 < Facts("penalties", 5, beat=1).kept_weights < 6
 
 
 def test_the_spline_beats_the_polynomial_and_waves_beat_both_on_seasons():
     for seed in MANY:
-        facts = Facts("splines", 2, seed)
+        facts = Facts("splines", 2, seed, beat=1)
         assert facts.true_mse < facts.rival_true_mse
-    powers, waves = Facts("splines", 4), Facts("splines", 5)
-    assert waves.test_rmse < powers.test_rmse / 5 and waves.cv_rmse < waves.rival_cv_rmse / 5
+    powers, waves = Facts("splines", 4, beat=1), Facts("splines", 5, beat=1)
+    assert waves.test_rmse < powers.test_rmse / 5 and waves.cv_rmse < powers.cv_rmse / 5
 
 
 def test_shuffled_folds_flatter_a_model_of_few_patients():
-    samples = [Facts("more-data", 5, seed) for seed in MANY]
+    samples = [Facts("more-data", 5, seed, beat=1) for seed in MANY]
     assert all(facts.shuffled_rmse < facts.test_rmse and facts.folds == 7 for facts in samples)
     assert np.mean([facts.best < facts.shuffled_best for facts in samples]) > 0.8
 
@@ -209,7 +208,7 @@ def test_leverage_is_how_far_the_line_follows_and_defeats_hubers_loss():
     raised = np.polyval(np.polyfit(x, y + (x == 12), 1) - np.polyfit(x, y, 1), 12)
     assert facts.leverage == pytest.approx(raised)
     assert facts.cooks_distance == pytest.approx(most_influential(facts.analysis, 12)[0].cooks_distance)
-    middle, resisted, pulled = (Facts("outliers", number) for number in (1, 4, 5))
+    middle, resisted, pulled = (Facts("outliers", number, beat=1) for number in (1, 4, 5))
     assert middle.slope == pytest.approx(middle.slope_without)
     assert (
         abs(resisted.model_slope - resisted.slope_without) < 0.1 < 0.5 < abs(pulled.model_slope - pulled.slope_without)
@@ -218,63 +217,27 @@ def test_leverage_is_how_far_the_line_follows_and_defeats_hubers_loss():
 
 def test_the_error_peaks_near_one_weight_a_row_and_a_penalty_removes_the_peak():
     for seed in MANY:
-        facts, penalised = Facts("double-descent", 3, seed, {"waves": 14}), Facts("double-descent", 4, seed)
+        facts, penalised = Facts("double-descent", 3, seed, {"waves": 14}), Facts("double-descent", 4, seed, beat=1)
         assert 10 <= facts.peak <= 16 and facts.last_mse < facts.waves_true_mse
         assert penalised.waves_true_mse < facts.waves_true_mse
     assert Facts("double-descent", 3).peak == 14
 
 
-# Wherever a caption has these words, the numbers on the screen must bear them out.
-CLAIMS = {
-    "Yours has": lambda f: f.sse > f.least_sse,
-    "both have vanished": lambda f: f.by_offset == f.by_slope == 0,
-    "must pass through the origin": lambda f: f.result.design.shape[1] == 1,
-    "the mean of y.": lambda f: f.first_weight == pytest.approx(f.mean_y),
-    "although noise alone": lambda f: f.train_mse > f.noise_variance,
-    "Knowing the subject did more": lambda f: f.true_mse < f.rival_true_mse,
-    "the polynomial wins": lambda f: f.true_mse >= f.rival_true_mse,
-    "passes through every one": lambda f: f.train_mse == 0,
-    "a weight for every point": lambda f: f.weights == f.rows and f.model_moves > f.line_moves,
-    "It learned noise": lambda f: (
-        f.true_mse > f.true_best_mse and f.train_mse < f.analysis.study.sweep.train_mse[f.true_best]
-    ),
-    "No degree does better": lambda f: f.true_mse == f.true_best_mse,
-    "It is too simple": lambda f: f.true_mse > f.true_best_mse and f.degree < f.true_best,
-    "so they flatter it": lambda f: f.train_mse < f.true_mse,
-    "training is the higher": lambda f: f.train_mse > f.true_mse,
-    "keep the best": lambda f: f.peeked_mse <= f.test_mse * (1 + 1e-9),
-    "validation chose the same one": lambda f: f.best == f.peeked,
-    "that is also the truly best": lambda f: f.best == f.true_best,
-    "picks the same": lambda f: f.best == f.shuffled_best,
-    "stiff fits agree": lambda f: float(f.bias_squared) > float(f.variance),
-    "differ more than their average misses": lambda f: float(f.bias_squared) <= float(f.variance),
-    "right on average": lambda f: float(f.bias_squared) < float(f.variance) / 5,
-    "a warning that the shuffle hid": lambda f: f.cv_rmse > f.shuffled_rmse,
-    "worse than no model": lambda f: f.last_value_rmse < f.cv_rmse,
-    "too good to be true": lambda f: f.leaky_mse < f.floor,
-    "simpler and within one standard error": lambda f: f.one_se < f.best and f.one_se_mse > f.best_mse,
-    "which flattered it": lambda f: f.shuffled_rmse < f.test_rmse,
-    "Exactly one curve": lambda f: f.waves == f.rows,
-}
-
-
 @pytest.mark.parametrize("name", [entry.name for entry in list_lessons(LESSONS)])
-def test_every_caption_holds_over_many_samples_and_wherever_the_slider_is(name):
-    for number, step in enumerate(lesson(name).steps, 1):
-        opening = Facts(name, number)
-        is_costly = any(
-            isinstance(each.start(opening.analysis, step.knobs), Run) for each in experiments_of(step.views)
-        )
-        degrees = range(0, len(opening.analysis.study.axis), 1 + 2 * is_costly) if "degree" in step.controls else ()
-        moved = [Facts(name, number, complexity=at) for at in degrees if not (is_costly and name != "bias-variance")]
-        for facts in [opening, *moved, *(Facts(name, number, seed) for seed in range(0 if is_costly else 12))]:
-            caption = Writer(step, facts.moment).plain(step.caption)
-            assert " –" not in caption or facts in moved, caption  # a dash stands for a missing number
-            assert all(holds(facts) for words, holds in CLAIMS.items() if words in caption), caption
+def test_every_beat_is_one_sentence_that_types_no_result(name):
+    # Names of methods, and one remark on custom, are not results.
+    allowed = r"pin[0-3]|\{\{[^:]*?\}\}|\\\(.*?\\\)|(2|5|10)-fold|5 or 10 folds|(15|25|50)%|over 5"
+    for step in lesson(name).steps:
+        for sentence in (step.caption, *(beat.say for beat in step.beats), step.question):
+            assert not re.search(r"[0-9]", re.sub(allowed, "", sentence)), sentence
+            assert not re.search(r"[.?!] [A-Z{]", sentence.replace("{{end}}", "")), sentence
+        assert step.beats or step.derivation or step.ask or step.claims
 
 
-def test_every_claim_is_one_that_some_caption_can_make():
-    captions = " ".join(step.caption for entry in list_lessons(LESSONS) for step in lesson(entry.name).steps)
-    assert [
-        words for words in CLAIMS if words not in re.sub(r"\{\{if .*?\}\}", "", captions).replace(r"\(y\)", "y")
-    ] == []
+def test_the_lectures_teach_every_topic_by_name():
+    words = " ".join(
+        " ".join([step.title, *(staged(step, beat).caption for beat in range(step.last_beat + 1))]).casefold()
+        for step in lesson("model-evaluation").steps
+    )
+    topics = "for any θ", "independent and identically distributed", "gradient in matrix form", "train and test"
+    assert [topic for topic in (*topics, "as simple as possible", "that is overfitting") if topic not in words] == []

@@ -1,4 +1,4 @@
-"""Questions, each student's own sample, and marks."""
+"""Questions, the students' copy, files of answers, and marks."""
 
 import csv
 import io
@@ -13,13 +13,14 @@ from msgspec.structs import replace
 from engine.base.problems import InputError
 from engine.cli.commands import run_command
 from engine.data.synthetic import Synthetic
-from engine.teaching.lessons.catalogue import list_lessons
+from engine.teaching.lessons.answers_file import answers_bytes, answers_from_bytes
 from engine.teaching.lessons.data import Generated
-from engine.teaching.lessons.homework import Answers, answers_bytes, answers_from_bytes, for_student, marks_of
+from engine.teaching.lessons.homework import Answers, assigned, student_copy
 from engine.teaching.lessons.lesson import Ask, Lesson, Step
-from engine.teaching.lessons.lesson_file import lesson_bytes, lesson_from_bytes, save_lesson
-from engine.teaching.lessons.moments import moment_at, opening_scene
-from engine.teaching.lessons.questions import Response, marked, step_problems
+from engine.teaching.lessons.lesson_file import lesson_bytes, lesson_from_bytes, load_lesson, save_lesson
+from engine.teaching.lessons.marks import marks_of
+from engine.teaching.lessons.moments import asked_scene, moment_at
+from engine.teaching.lessons.questions import Response, as_put, marked
 from resources import EXAMPLES, LESSONS
 from tests.engine.teaching.lessons.stage import lesson
 
@@ -29,85 +30,134 @@ QUIZ = Lesson(
     "Quiz",
     (
         replace(STEP, ask=Ask("choice", "{{if cv_mse > train_mse}}2{{else}}1{{end}}", "At {{cv_mse}}.", ("a", "b"))),
-        replace(STEP, ask=Ask("number", "cv_rmse", marks=2)),
+        replace(STEP, ask=Ask("number", "cv_rmse", marks=2), notes="Private."),
         replace(STEP, ask=Ask("sketch", "truth", reveals=("truth",))),
-        replace(STEP, ask=Ask("challenge", "cv_rmse < 0.4")),
+        replace(STEP, ask=Ask("challenge", "cv_rmse < 0.4", at={"degree": 3})),
     ),
     homework=True,
 )
 X = np.linspace(-1, 1, 30)
 
 
-def error_of(student):
-    step = for_student(QUIZ, student).steps[1]
-    return float(np.sqrt(moment_at(step, opening_scene(step, EXAMPLES)).analysis.model.cv_mse))
+def error_of(number, degree=1):
+    step = assigned(QUIZ, Answers("Any", number), EXAMPLES).lesson.steps[1]
+    return float(np.sqrt(moment_at(step, asked_scene(step, EXAMPLES)).analysis.study.sweep.cv_mse[degree]))
 
 
 def stroke(x, y):
     return Response(tuple(np.column_stack([x, y]).ravel().tolist()))
 
 
-def perfect(student):
-    given = Response((2,)), Response((error_of(student),)), stroke(X, np.sin(np.pi * X)), Response((), {"degree": 3})
-    return Answers(student, dict(enumerate(given)))
+def answered(number, responses, name="A student", **more):
+    draws = assigned(QUIZ, Answers(name, number), EXAMPLES).draws
+    return Answers(name, number, {at: replace(own, draw=draws[at]) for at, own in responses.items()}, **more)
+
+
+def perfect(number, **more):
+    given = Response((2,)), Response((error_of(number),)), stroke(X, np.sin(np.pi * X)), Response((), {"degree": 3})
+    return answered(number, dict(enumerate(given)), **more)
+
+
+def table(capsys, *arguments):
+    assert run_command(["grade", *map(str, arguments)], LESSONS) == 0
+    return list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
 
 
 def test_each_kind_is_marked_and_a_missing_answer_is_not_a_wrong_one():
-    assert marks_of(QUIZ, perfect("Student 1"), EXAMPLES) == [1, 2, 1, 1]
-    wrong = Response((1,)), Response((error_of("Student 1") * 1.06,)), stroke(X, X)
-    np.testing.assert_equal(marks_of(QUIZ, Answers("Student 1", dict(enumerate(wrong))), EXAMPLES), [0, 0, 0, np.nan])
-    short = {2: stroke(X[:9], np.sin(np.pi * X[:9])), 3: Response((), {"degree": 1})}
-    assert marks_of(QUIZ, Answers("Student 1", short), EXAMPLES)[2:] == [0, 0]
+    assert marks_of(QUIZ, perfect("1"), EXAMPLES) == [1, 2, 1, 1]
+    wrong = Response((1,)), Response((error_of("1") * 1.06,)), stroke(X, X)
+    np.testing.assert_equal(marks_of(QUIZ, answered("1", dict(enumerate(wrong))), EXAMPLES), [0, 0, 0, np.nan])
+    short = {1: Response(text="about a half"), 2: stroke(X[:9], np.sin(np.pi * X[:9])), 3: Response((), {"degree": 1})}
+    assert marks_of(QUIZ, answered("1", short), EXAMPLES)[1:] == [0, 0, 0]
 
 
-def test_a_name_gives_one_sample_however_it_is_typed():
-    assert error_of("Student 1") == error_of(" STUDENT   1 ") != error_of("Student 2")
+def test_a_sample_comes_from_the_id_however_that_and_the_name_are_typed():
+    assert error_of("ab 12") == error_of(" AB12 ") != error_of("ab13")
+    assert marks_of(QUIZ, replace(perfect("7", name="Élève"), student="Eleve"), EXAMPLES) == [1, 2, 1, 1]
 
 
-def test_an_error_curve_is_marked_by_its_shape_at_any_height():
-    step, degrees = lesson("generalisation").steps[3], np.arange(11)
-    scene = opening_scene(step, EXAMPLES)
-    assert marked(step, scene, stroke(degrees, 100 + (degrees - 3.5) ** 2)).right
-    falling = marked(step, scene, stroke(degrees, -degrees))
-    assert not falling.right and "yours is lowest at 10, and the curve at 3" in falling.feedback
+def test_a_number_is_marked_against_the_question_and_not_the_slider():
+    for said, mark in ((error_of("1"), 2), (error_of("1", 4), 0)):
+        assert marks_of(QUIZ, answered("1", {1: Response((said,), {"degree": 4})}), EXAMPLES)[1] == mark
+    elsewhere = replace(STEP, question="At degree {{degree}}?", ask=Ask("number", "degree", at={"degree": 4}))
+    scene = asked_scene(elsewhere, EXAMPLES)
+    assert as_put(elsewhere, scene)[0] == "At degree {{model:4}}?" and marked(elsewhere, scene, Response((4,))).right
 
 
-@pytest.mark.parametrize("entry", list_lessons(LESSONS), ids=lambda entry: entry.name)
-def test_every_built_in_question_can_be_marked_for_any_student(entry):
-    for student in ("Student 1", "Student 2"):
-        for step in (step for step in for_student(lesson(entry.name), student).steps if step.ask):
-            assert step_problems(step, opening_scene(step, EXAMPLES))[0] == []
+def test_an_error_curve_is_marked_by_its_shape_wherever_it_is_lowest():
+    step, degrees = lesson("generalisation").steps[2], np.linspace(0, 10, 41)
+    scene = asked_scene(step, EXAMPLES)
+    for bottom in (2.5, 5, 7):
+        assert marked(step, scene, stroke(degrees, 100 + (degrees - bottom) ** 2)).right
+    for wrong in (-degrees, degrees, -((degrees - 5) ** 2), np.cos(1.9 * degrees), 0 * degrees):
+        assert not marked(step, scene, stroke(degrees, wrong)).right
+    assert "only falls, but the curve falls, then rises" in marked(step, scene, stroke(degrees, -degrees)).feedback
 
 
-def test_a_lesson_with_questions_survives_its_file():
-    for original in (QUIZ, lesson("likelihood"), lesson("outliers"), lesson("more-data")):
-        again = lesson_from_bytes(lesson_bytes(original))
-        assert [replace(step, data=None) for step in again.steps] == [
-            replace(step, data=None) for step in original.steps
-        ]
-        assert again.homework == original.homework
+def test_rewording_moving_and_retitling_keep_the_answers():
+    raw, saved = answers_bytes(QUIZ, perfect("1")), lesson_from_bytes(lesson_bytes(QUIZ))
+    steps = [replace(step, question="Put another way?", claims=("rows < 0",)) for step in reversed(saved.steps)]
+    corrected = lesson_from_bytes(lesson_bytes(replace(saved, title="Week 3", steps=(STEP, *steps))))
+    answers = answers_from_bytes(corrected, raw)
+    assert marks_of(corrected, answers, EXAMPLES) == [1, 1, 2, 1] and not answers.note
 
 
-def test_a_folder_is_marked_and_a_bad_file_stops_nothing(tmp_path, capsys):
-    save_lesson(tmp_path / "quiz.lesson", QUIZ)
-    (folder := tmp_path / "in" / "site").mkdir(parents=True)
-    for number in range(30):
-        (folder / f"{number:02}.answers").write_bytes(answers_bytes(QUIZ, perfect(f"Student {number}")))
+def test_a_students_copy_holds_no_key_and_marks_nobody(tmp_path, capsys):
+    own, copy = tmp_path / "quiz.lesson", tmp_path / "copy.lesson"
+    save_lesson(own, QUIZ)
+    assert run_command(["homework", str(own), str(copy)], LESSONS) == 0
+    assert not any(secret in copy.read_text() for secret in ("cv_mse > train_mse", "Private", '"cv_rmse"', "At {{"))
+    assert run_command(["grade", str(copy), str(tmp_path)], LESSONS) == 2
+    assert run_command(["homework", str(own), str(own)], LESSONS) == 2 and not load_lesson(own).student_copy
+    assert "student's copy" in capsys.readouterr().err
+    handed_in = answers_bytes(load_lesson(copy), perfect("1"))
+    assert marks_of(QUIZ, answers_from_bytes(QUIZ, handed_in), EXAMPLES) == [1, 2, 1, 1]
+    assert student_copy(QUIZ, held_back=False).steps[0].ask.why
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    root = tmp_path_factory.mktemp("course")
+    save_lesson(root / "quiz.lesson", QUIZ)
+    (folder := root / "in" / "site").mkdir(parents=True)
+    for number in range(5):
+        answers = perfect(f"{number:04}", name=f"Student {number}", saved="2030-01-02")
+        (folder / f"{number}.answers").write_bytes(answers_bytes(QUIZ, answers))
     files = {
-        "cut": answers_bytes(QUIZ, perfect("Student 40"))[:90],
-        "foreign": answers_bytes(lesson("k-fold"), Answers("Student 41", {})),
-        "impossible": answers_bytes(QUIZ, Answers("Student 42", {3: Response((), {"degree": 99})})),
-        "twice": answers_bytes(QUIZ, Answers("student 3", {})),
-        "formula": answers_bytes(QUIZ, Answers("=1+1", {})),
+        "cut": answers_bytes(QUIZ, perfect("40"))[:90],
+        "foreign": answers_bytes(lesson("k-fold"), Answers("Student 41", "41")),
+        "impossible": answers_bytes(QUIZ, answered("42", {3: Response((), {"degree": 99})})),
+        "earlier": answers_bytes(QUIZ, Answers("Stüdent 3", "0003", saved="2030-01-01")),
+        "formula": answers_bytes(QUIZ, answered("43", {0: Response((1,)), 1: Response(text="=A1")}, "=1+1")),
     }
     for name, raw in files.items():
         (folder.parent / f"{name}.answers").write_bytes(raw)
-    assert run_command(["grade", str(tmp_path / "quiz.lesson"), str(folder.parent)], LESSONS) == 0
-    rows = {row["file"].removesuffix(".answers"): row for row in csv.DictReader(io.StringIO(capsys.readouterr().out))}
-    assert len(rows) == 35 and all(float(rows[f"site/{number:02}"]["step 2"]) == 2 for number in range(30))
+    return root / "quiz.lesson", folder.parent
+
+
+def test_a_folder_is_marked_and_a_bad_file_stops_nothing(course, capsys):
+    rows = {row["file"].removesuffix(".answers"): row for row in table(capsys, *course)}
+    assert len(rows) == 10 and all(rows[f"site/{number}"]["total"] == "5" for number in range(5))
     assert [rows[name]["total"] for name in ("cut", "foreign", "impossible")] == [""] * 3
     assert "damaged" in rows["cut"]["note"] and "k-fold cross-validation" in rows["foreign"]["note"]
-    assert "same name" in rows["twice"]["note"] and rows["formula"]["student"] == "'=1+1"
+    assert rows["earlier"]["note"] == "Another file has the same ID in it. The one that counts is site/3.answers."
+    assert [rows["formula"][name] for name in ("student", "answer 1", "answer 2")] == ["'=1+1", "(1) a", "'=A1"]
+
+
+def test_the_marks_say_which_questions_were_missed(course, capsys):
+    first, *_, last = table(capsys, *course, "--table", "questions")
+    assert list(first.values()) == ["1", "Well?", "83", "5", "1", "0", "(1) a (1)"] and last["unanswered"] == "1"
+
+
+def test_a_gradebook_gets_one_line_for_each_student_by_id(course, capsys):
+    totals = {"43": "0", **{f"{number:04}": "5" for number in range(5)}}
+    moodle = table(capsys, *course, "--table", "moodle")
+    assert {row["ID number"]: row["Quiz"] for row in moodle} == totals and len(moodle) == 6
+    assert moodle[0]["Quiz (Feedback)"].startswith("Step 1: wrong. Step 2: wrong. Step 3: no answer.")
+    possible, *canvas = table(capsys, *course, "--table", "canvas")
+    assert list(possible) == ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Quiz"]
+    assert list(possible.values()) == ["Points Possible", "", "", "", "", "5"]
+    assert {row["SIS User ID"]: row["Quiz"] for row in canvas} == totals and not any(row["ID"] for row in canvas)
 
 
 _JUNK = st.none() | st.floats() | st.integers() | st.text(max_size=3) | st.lists(st.floats(), max_size=5)
@@ -116,11 +166,11 @@ _JUNK = st.none() | st.floats() | st.integers() | st.text(max_size=3) | st.lists
 @settings(max_examples=150)
 @given(
     st.integers(0, 3),
-    st.sampled_from(["step", "values", "controls"]),
+    st.sampled_from(["question", "values", "controls", "draw"]),
     _JUNK | st.dictionaries(st.just("degree"), _JUNK),
 )
 def test_any_damage_to_an_answer_is_marked_or_refused(at, field, junk):
-    root = json.loads(answers_bytes(QUIZ, Answers("Student 1", {at: Response((1,))})))
+    root = json.loads(answers_bytes(QUIZ, Answers("Student 1", "1", {at: Response((1,))})))
     root["answers"][0][field] = junk
     try:
         marks = marks_of(QUIZ, answers_from_bytes(QUIZ, json.dumps(root).encode()), EXAMPLES)

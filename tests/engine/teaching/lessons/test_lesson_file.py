@@ -18,11 +18,12 @@ from engine.project.project import synthetic_project
 from engine.teaching.lessons import data_entries
 from engine.teaching.lessons.authoring import step_showing
 from engine.teaching.lessons.captions import Writer
-from engine.teaching.lessons.catalogue import list_lessons
+from engine.teaching.lessons.catalogue import list_lectures, list_lessons
 from engine.teaching.lessons.controls import CONTROLS
 from engine.teaching.lessons.experiments import VIEWS
 from engine.teaching.lessons.lesson import SHOWABLE, Lesson
 from engine.teaching.lessons.lesson_file import lesson_bytes, lesson_from_bytes, load_lesson, save_lesson
+from engine.teaching.lessons.playlists import load_any
 from resources import LESSONS
 from tests.engine.teaching.lessons.stage import moment_of
 
@@ -56,9 +57,9 @@ def test_the_manual_names_everything_and_its_example_plays():
     assert "typically off by 0." in Writer(step, moment_of(step)).plain(step.caption)
 
 
-@pytest.mark.parametrize("entry", list_lessons(LESSONS), ids=lambda entry: entry.name)
+@pytest.mark.parametrize("entry", list_lessons(LESSONS) + list_lectures(LESSONS), ids=lambda entry: entry.name)
 def test_a_lesson_survives_saving(entry):
-    lesson = load_lesson(entry.path)
+    lesson = load_any(entry.path, LESSONS)
     again = lesson_from_bytes(lesson_bytes(lesson))
     assert again.title == lesson.title
     for before, after in zip(lesson.steps, again.steps, strict=True):
@@ -92,7 +93,7 @@ def test_a_lesson_that_could_not_be_read_back_leaves_the_old_file(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda root: root.update(version=4), "newer Foldlab"),
+        (lambda root: root.update(version=5), "newer Foldlab"),
         (lambda root: root.update(format="foldlab-project"), "not a Foldlab lesson"),
         (lambda root: root.update(steps=[]), "1 to 200 items"),
         (lambda root: root.update(steps=root["steps"] * 100), "1 to 200 items"),
@@ -103,6 +104,14 @@ def test_a_lesson_that_could_not_be_read_back_leaves_the_old_file(tmp_path):
         (lambda root: root["steps"][0].update(knobs={"columns": 10**9}), "knobs.columns"),
         (lambda root: root["steps"][0].update(knobs={"sigma": float("nan")}), "knobs.sigma"),
         (lambda root: root["steps"][0].update(settings={"max_complexity": 10**6}), "0 to 40"),
+        (lambda root: root["steps"][0].update(beats=[{"set": {"columns": 10**9}}]), r"beats\[0\].set.columns"),
+        (lambda root: root["steps"][0].update(beats=[{"claims": ["it is so"]}]), "list of comparisons"),
+        (lambda root: root["steps"][0].update(picture="PHN2Zz4="), "a PNG or JPEG"),
+        (lambda root: root["steps"][0].pop("data"), "a name under “data”"),
+        (
+            lambda root: [s.update(ask={"kind": "number", "answer": "1", "id": "a"}) for s in root["steps"]],
+            "ids differ",
+        ),
         (lambda root: root["data"]["sine"]["sample"].update(rows=10**9), "2 to 5000"),
         (lambda root: root["data"]["sine"].update(prices={}), "exactly one"),
         (lambda root: root["data"].update(x={"points": {"x": [1, 2], "y": [1, 2, 3]}}), "as many x as y"),

@@ -2,7 +2,7 @@ def test_a_lesson_starts_by_keyboard_and_its_progress_outlasts_the_window(launch
     first = launch()
     first.press("Ctrl+6")
     first.window.pages.learn.tiles["k-fold"].setFocus()
-    for keys in ("Return", "PgDown", "PgUp"):
+    for keys in ("Return", "PgDown", "PgDown", "PgDown", "PgUp"):
         first.press(keys)
     assert first.window.classroom.stage.player.lesson.title == "k-fold cross-validation"
     first.press("Esc")

@@ -1,14 +1,22 @@
-"""What the editor calls each of the things that a step can have."""
+"""What the editor calls each of the things that a step can have, and which of them go with each view."""
 
+from collections.abc import Iterable
+
+from engine.teaching.lessons.controls import ACTIONS
 from engine.teaching.lessons.knobs import KNOBS
+from engine.teaching.lessons.lesson import ERROR_CURVES, FIT_OVERLAYS
 
 VIEW_TITLES = {
     "fit": "Fit",
     "folds": "Folds",
+    "piles": "The rows in piles",
     "errors": "Errors",
+    "title": "A title",
+    "picture": "A picture",
     "equation": "Equation",
     "derivation": "Derivation",
-    "actual": "Predicted against actual",
+    "predicted": "Predicted against actual",
+    "actual": "The same, with held-out predictions",
     "residuals": "Residuals",
     "qq": "Normal Q-Q",
     "learning": "Learning curve",
@@ -28,6 +36,7 @@ VIEW_TITLES = {
     "shaken": "Shaken points",
     "new-rows": "New points",
     "fold-errors": "Each fold's error",
+    "fold-curve": "Fold errors against degree",
     "two-methods": "Against shuffled folds",
     "plane": "A plane",
     "pull": "The last point's pull",
@@ -62,6 +71,27 @@ SHOWN_TITLES = {
     "peek": "Every test error",
     "peeked": "The test rows' choice",
     "refit": "The refit to all rows",
+    "heights": "The height of each point's bell",
+    "new_misses": "The new points' misses",
+    "extrapolation": "Shading beyond the data",
+    "error_band": "The standard error's band",
+    "best": "The best degree",
+    "one_se": "The simplest good degree",
+    "line": "The line",
+    "bells": "The bells",
+    "squares": "The squares",
+    "maximum": "The best line's score",
+    "new_rows": "The new points",
+    "piles": "The piles",
+    "fold_piles": "A pile for each fold",
+    "scores": "The scores",
+    "peeking": "The later methods",
+    "fits": "The many fits",
+    "average": "The average, or the last value",
+    "bias": "Bias²",
+    "variance": "Variance",
+    "roles": "“Training” in the legend",
+    "model_name": "The model's name in the legend",
 }
 CONTROL_TITLES = {
     **{name: knob.title for name, knob in KNOBS.items()},
@@ -98,3 +128,46 @@ FACT_TITLES = {
     "x": "The name of x",
     "y": "The name of y",
 }
+
+_ON_FIT = (*FIT_OVERLAYS, "origin", "test", "refit", "extrapolation", "roles", "model_name")
+_PARTS = {
+    **dict.fromkeys(("fit", "prediction", "pull"), _ON_FIT),
+    **dict.fromkeys(("selection", "estimates", "leakage"), ("peeking",)),
+    "new-rows": (*_ON_FIT, "new_rows", "new_misses"),
+    "shuffled-fold": (*_ON_FIT, "scores"),
+    "gaussians": ("line", "bells", "heights", "curve", "truth", "roles"),
+    "squares": ("line", "squares", "curve", "truth", "roles"),
+    "errors": (*ERROR_CURVES, "error_band", "best", "one_se", "test", "peek", "peeked"),
+    "piles": ("piles", "fold_piles", "test"),
+    "fold-errors": ("scores", "error_band"),
+    "fold-curve": ("scores", "validation_error", "best"),
+    "likelihood": ("scores", "maximum"),
+    "surface": ("maximum",),
+    "centred": ("line", "average"),
+    "many-fits": ("fits", "average"),
+    "decomposition": ("bias", "variance", "scores"),
+    "warnings": ("scores", "average", "test"),
+    "correlations": ("scores",),
+    **dict.fromkeys(("predicted", "actual", "forecasts", "folds"), ("test",)),
+}
+_ANY_VIEW = (*ACTIONS, "degree", "fold", "folds", "intercept", "robust", "rows", "noise", "last_x", "last_y")
+_KNOBS = {
+    **dict.fromkeys(("gaussians", "squares", "likelihood", "surface"), ("offset", "slope", "sigma", "snap")),
+    **dict.fromkeys(("matrices", "normal-equations", "design", "terms", "misses", "centred"), ("centre",)),
+    **dict.fromkeys(("waves", "descent"), ("waves", "penalised")),
+    **dict.fromkeys(("correlations", "leaky", "honest", "leakage"), ("columns", "kept")),
+    "prediction": ("input1", "input2", "input3"),
+    "shaken": ("shake", "shakes", "sideways"),
+    "plane": ("turn",),
+    "budget": ("planned_rows",),
+    "timing": ("timed_rows",),
+    "estimates": ("method",),
+}
+
+
+def parts_of(views: Iterable[str]) -> set[str]:
+    return {part for view in views for part in _PARTS.get(view, ())}
+
+
+def controls_of(views: Iterable[str]) -> list[str]:
+    return [*_ANY_VIEW, *(name for view in views for name in _KNOBS.get(view, ()))]

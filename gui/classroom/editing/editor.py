@@ -1,46 +1,57 @@
 """The user's own lesson: its list of steps, a live preview, and its file."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QLineEdit, QListWidget, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QGridLayout,
+    QLineEdit,
+    QListWidget,
+    QMenu,
+    QMessageBox,
+    QStackedWidget,
+    QWidget,
+)
 
 from engine.base.problems import InputError
 from engine.base.progress import Progress
-from engine.data.synthetic import Synthetic
-from engine.teaching.lessons.authoring import contents_of
+from engine.teaching.lessons.authoring import contents_of, on_other_data, with_steps
 from engine.teaching.lessons.catalogue import SUFFIX
-from engine.teaching.lessons.data import Generated
+from engine.teaching.lessons.checking import step_problems
+from engine.teaching.lessons.homework import refuse_copy
 from engine.teaching.lessons.lesson import Lesson, Step
 from engine.teaching.lessons.lesson_file import MAX_STEPS, MAX_TITLE, load_lesson, save_lesson
 from engine.teaching.lessons.moments import opening_scene
-from engine.teaching.lessons.questions import step_problems
 from resources import EXAMPLES
 
-from ..files.shelf import Keeper, Work
-from ..state.runner import Runner
-from ..widgets.controls import Text, button, checkbox, described, menu_button, quietly
-from ..widgets.layouts import Slot, column, filling, row
-from ..widgets.messages import Floating, Message
-from ..widgets.theme import TIGHT, Appearance
-from .handouts import ask_path
-from .lesson_files import DRAFT, FILE_FILTER
-from .player import Player
-from .stage import Stage
+from ...files.shelf import Keeper, Work
+from ...state.runner import Runner
+from ...widgets.controls import Text, button, checkbox, described, menu_button, quietly
+from ...widgets.layouts import Slot, column, filling, row
+from ...widgets.messages import Floating, Message
+from ...widgets.theme import TIGHT, Appearance
+from ..handouts import ask_path
+from ..lesson_files import DRAFT, FILE_FILTER
+from ..player import Player
+from ..stage import Stage
+from .beats_tab import listed
+from .gallery import Gallery
 from .step_form import StepForm, too_long
 
 _UNTITLED = Lesson("My lesson")
-_HINT = "Set up the window as you want it seen, then choose Lessons ▸ Add this view as a step."
+_HINT = "Choose a template or some steps. For your own table, set up the window first, and choose My data."
 _PAUSE_MS, _UNDO_STEPS = 250, 200
 
 
 def _listed(number: int, step: Step) -> str:
     """Steps on the same data start with the same title, so the caption helps to tell them apart."""
-    return f"{number}. {step.title}\n{' '.join(step.caption[:60].split())}"
+    return f"{number}. {step.title}\n{listed(step.caption)}"
 
 
 class LessonEditor(QDialog):
@@ -48,6 +59,7 @@ class LessonEditor(QDialog):
 
     play_requested = Signal(int)
     replace_requested = Signal()
+    add_requested = Signal()  # what the window shows
     previewing = Signal(Player)
 
     def __init__(self, parent: QWidget, appearance: Appearance, handouts: QMenu, drafts: Path) -> None:
@@ -62,25 +74,35 @@ class LessonEditor(QDialog):
         self.keeper = Keeper(drafts, DRAFT, self._draft, self)
         self.title = described(QLineEdit(maxLength=MAX_TITLE), "Lesson title", "Shown above every step.")
         self.title.textEdited.connect(lambda text: self._change(replace(self.lesson, title=text), "title"))
-        tip = "The lesson then asks for a name, and gives each student a sample of their own."
+        tip = "The lesson then asks for a name and an ID, and gives each student a sample of their own."
         self.homework = checkbox("Homework", tip, lambda on: self._change(replace(self.lesson, homework=on)))
         self.steps = described(QListWidget(), "Steps", "The steps, in the order that they are shown.")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.steps.currentRowChanged.connect(self._chosen)
         self.form, self.message, self.status = StepForm(appearance), Message(appearance, wide=True), Text(muted=True)
         self.form.edited.connect(self._edited)
+        self.form.about.refused.connect(self._refused)
+        self.gallery = Gallery(appearance, self.add_after, self.add_requested.emit, self._refused)
+        self.steps.itemClicked.connect(self._chosen)
         self.problems, self._screen = Text(), filling(column())
         self.preview: Stage | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._show_preview)
+        self.form.beats.chosen.connect(self._pause.start)
+        self.form.currentChanged.connect(lambda: self._pause.start())
         self.buttons = {
             text: button(text, tip, slot)
             for text, tip, slot in (
                 ("Up", "Show this step earlier.", partial(self._move, -1)),
                 ("Down", "Show this step later.", partial(self._move, 1)),
-                ("Add", "Add a step after this one, on the same data.", self._add_another),
+                ("Add…", "Add steps after this one, from a template or a lesson.", self._offer_steps),
+                ("Copy", "Add another like this one, on the same data.", self._copy),
                 ("Remove", "Take this step out of the lesson.", self._remove),
-                ("Keep as shown", "Open the step with its controls and points as they are in the preview.", self._keep),
+                (
+                    "Keep as shown",
+                    "Keep the preview's controls for this beat or, on the Question tab, for the answer.",
+                    self._keep,
+                ),
                 (
                     "Replace with the window",
                     "Take the data, model and zoom from the main window.",
@@ -104,24 +126,29 @@ class LessonEditor(QDialog):
         self._show(0)
 
     def _lay_out(self) -> None:
-        up, down, add, remove, keep, window, play, new, open_, undo, redo, save, close, hand_out = self.buttons.values()
+        up, down, add, copy, remove, keep, window, play, *foot = self.buttons.values()
+        new, open_, undo, redo, save, close, hand_out = foot
         line, layout = self.fontMetrics().height(), QGridLayout(self)
-        steps = column(self.steps, row(up, down, spacing=TIGHT), row(add, remove, spacing=TIGHT), spacing=TIGHT)
+        steps = column(self.steps, add, row(up, down, spacing=TIGHT), row(copy, remove, spacing=TIGHT), spacing=TIGHT)
         steps.setFixedWidth(13 * line)
         self.form.setFixedWidth(29 * line)
         layout.addWidget(row("Lesson title", self.title, self.homework), 0, 0, 1, 2)
         layout.addWidget(row(keep, window, None, play), 0, 2)
-        for place, part in enumerate((steps, self.form, column(self._screen, Slot(3, self.problems)))):
-            layout.addWidget(part, 1, place)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(row(self.form, filling(column(self._screen, Slot(3, self.problems)))))
+        self._pages.addWidget(self.gallery)
+        layout.addWidget(steps, 1, 0)
+        layout.addWidget(self._pages, 1, 1, 1, 2)
+        layout.setColumnMinimumWidth(1, 29 * line)
         layout.addWidget(Slot(2, self.status), 2, 0, 1, 3)
         layout.addWidget(row(new, open_, undo, redo, None, hand_out, save, close), 3, 0, 1, 3)
         layout.setColumnStretch(2, 1)
-        Floating(self._screen, self.message)
+        Floating(self._pages, self.message)
         self.resize(1240, 620)
 
     @property
     def busy(self) -> bool:
-        working = any(runner.busy for runner in (self.runner, self._checker, self.keeper.runner))
+        working = any(runner.busy for runner in (self.runner, self._checker, self.keeper.runner, self.gallery.runner))
         return working or self._pause.isActive() or (self.preview is not None and self.preview.busy)
 
     @property
@@ -132,22 +159,29 @@ class LessonEditor(QDialog):
     def _row(self) -> int:
         return self.steps.currentRow()
 
-    def add(self, step: Step, at: int | None = None) -> None:
-        steps = self.lesson.steps
-        if len(steps) >= MAX_STEPS:
+    def add_after(self, steps: Sequence[Step]) -> None:
+        """After the chosen step."""
+        at = self._row + 1
+        if len(self.lesson.steps) + len(steps) > MAX_STEPS:
             self.say(f"A lesson holds up to {MAX_STEPS} steps. Save this one, and start another.")
             return
-        at = len(steps) if at is None else at
-        self._rearrange((*steps[:at], step, *steps[at:]), at)
-        self.form.setCurrentIndex(0)
-        self.form.caption.setFocus()
-        self.form.caption.selectAll()  # typing replaces the suggestion
+        self._change(with_steps(self.lesson, steps, at))
+        self.form.beats.beats.setCurrentRow(0)
+        self._show(at + len(steps) - 1)
+        is_slide = steps[-1].views in (("title",), ("picture",))
+        self.form.setCurrentWidget(self.form.about if is_slide else self.form.beats)
+        box = self.form.about.lines["title"] if is_slide else self.form.beats.texts["caption"]
+        box.setFocus()
+        box.selectAll()  # typing replaces the suggestion
+        if steps[-1].views == ("picture",) and not steps[-1].picture:
+            self.form.about.choose_picture()
 
     def restage(self, shown: Step) -> None:
         """The chosen step keeps its words, and takes its data and settings from this one."""
         steps, at = list(self.lesson.steps), self._row
         taken = {name: getattr(shown, name) for name in ("data", "settings", "fold", "zoom")}
-        steps[at] = replace(steps[at], **taken, knobs=shown.knobs or steps[at].knobs)
+        change = replace if shown.data is steps[at].data else on_other_data
+        steps[at] = change(steps[at], **taken, knobs=shown.knobs or steps[at].knobs)
         self._rearrange(tuple(steps), at)
 
     def say(self, text: str) -> None:
@@ -183,6 +217,7 @@ class LessonEditor(QDialog):
         self._pause.stop()
         self.runner.close()
         self._checker.close()
+        self.gallery.runner.close()
         self.keeper.close()
         if self.preview:
             self.preview.close()
@@ -212,7 +247,7 @@ class LessonEditor(QDialog):
 
     def _open(self) -> None:
         if self.may_discard() and (name := QFileDialog.getOpenFileName(self, "Edit a lesson", "", FILE_FILTER)[0]):
-            self.runner.submit(lambda _: load_lesson(Path(name)), partial(self._start, Path(name)), self._refused)
+            self.runner.submit(lambda _: _editable(Path(name)), partial(self._start, Path(name)), self._refused)
 
     def _start(self, path: Path | None, lesson: Lesson) -> None:
         self._path, self.lesson, self._saved = path, lesson, lesson
@@ -225,19 +260,26 @@ class LessonEditor(QDialog):
         steps.insert(at + by, steps.pop(at))
         self._rearrange(tuple(steps), at + by)
 
-    def _add_another(self) -> None:
-        at = self._row
-        like = self.lesson.steps[at] if at >= 0 else Step("", Generated(Synthetic()), controls=("degree", "sample"))
-        words: dict[str, Any] = {"caption": "{{verdict}}", "question": "", "formula": "", "notes": ""}
-        self.add(replace(like, title="Another step" if at >= 0 else "A first step", ask=None, **words), at + 1)
+    def _offer_steps(self) -> None:
+        self._pages.setCurrentWidget(self.gallery)
+
+    def _copy(self) -> None:
+        self.add_after([self.lesson.steps[self._row]])
 
     def _remove(self) -> None:
         steps, at = self.lesson.steps, self._row
         self._rearrange(steps[:at] + steps[at + 1 :], at)
 
     def _keep(self) -> None:
-        if self.preview and not self._pause.isActive():
-            self.restage(self.preview.player.snapshot())
+        if not self.preview or self._pause.isActive():
+            return
+        player = self.preview.player
+        if self.form.currentWidget() is self.form.question and player.step.ask:
+            self.form.question.keep(player.moved)
+        elif self.form.beat:
+            self.form.beats.keep(player.moved)
+        else:
+            self.restage(player.snapshot())
 
     def _edited(self, step: Step, field: str) -> None:
         steps, at = self.lesson.steps, self._row
@@ -271,6 +313,7 @@ class LessonEditor(QDialog):
         self._chosen()
 
     def _chosen(self) -> None:
+        self._pages.setCurrentIndex(0 if self._row >= 0 else 1)
         self.form.show_step(self.lesson.steps[self._row] if self._row >= 0 else None)
         self._show_state()
         self._pause.start()
@@ -282,7 +325,7 @@ class LessonEditor(QDialog):
         kept = f"Saved as {self._path.name}. " if self._path and not self.unsaved else ""
         self.status.say(kept + contents_of(self.lesson) if count else _HINT)
         possible = {"Up": at > 0, "Down": 0 <= at < count - 1, "Undo": bool(self._past), "Redo": bool(self._future)}
-        needing_a_step = "Remove", "Keep as shown", "Replace with the window", "Play", "Save…", "Hand out"
+        needing_a_step = "Copy", "Remove", "Keep as shown", "Replace with the window", "Play", "Save…", "Hand out"
         for text, enabled in (possible | dict.fromkeys(needing_a_step, count > 0)).items():
             self.buttons[text].setEnabled(enabled)
         self.keeper.schedule()
@@ -299,13 +342,14 @@ class LessonEditor(QDialog):
         alone = Lesson(self.lesson.title, (step,))
         if self.preview is None:
             self.preview = Stage(Player(alone), False, QSettings("", QSettings.Format.IniFormat))
+            self.preview.takes_focus = False
+            self.preview.views.motion.reduced = True
             for widget in (*self.preview.header.extras, self.preview.header.place):
                 widget.hide()
             if layout := self._screen.layout():
                 layout.addWidget(self.preview)
             self.previewing.emit(self.preview.player)
-        else:
-            self.preview.player.begin(alone)
+        self.preview.player.begin(alone, 0, self.form.beat)
         self._checker.submit(
             lambda _: step_problems(step, opening_scene(step, EXAMPLES)),
             partial(self._checked, step),
@@ -314,7 +358,12 @@ class LessonEditor(QDialog):
 
     def _checked(self, step: Step, found: tuple[list[str], list[str]]) -> None:
         self.problems.say(" ".join([*too_long(step), *found[0]]))
-        self.form.offer_facts(found[1])
+        self.form.beats.offer_facts(found[1])
+
+
+def _editable(path: Path) -> Lesson:
+    refuse_copy(lesson := load_lesson(path))
+    return lesson
 
 
 def _write_draft(lesson: Lesson, path: Path, _progress: Progress) -> None:
