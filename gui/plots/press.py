@@ -27,6 +27,7 @@ from engine.sections.parts import PlotName
 from .catalogue import CHARTS
 from .explanations import effect_chart
 from .figure import Figure
+from .pagination import keep_together
 
 _DPI, _MARGIN_MM, _FOOT = 96, 20, 24  # the page is laid out in a screen's pixels
 
@@ -68,6 +69,7 @@ class QtPress:
         document.documentLayout().setPaintDevice(writer)
         document.setHtml(html)
         document.setPageSize(page.size())
+        keep_together(document)
         writer.setTitle(document.metaInformation(QTextDocument.MetaInformation.DocumentTitle))
         with QPainter(writer) as painter:
             painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
