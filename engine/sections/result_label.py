@@ -27,6 +27,7 @@ class Finding(Struct, frozen=True):
 class ResultLabel(Struct, frozen=True):
     findings: Sequence[Finding] = ()
     groups: Mapping[str, Finding] = {}  # by level
+    estimates: bool = True  # it gives fitted values, and not just the model's error
 
     @property
     def footnote(self) -> str:
@@ -39,26 +40,37 @@ def result_label(analysis: Analysis) -> ResultLabel:
     model, levels = analysis.model, analysis.model.separate_levels
     if analysis.outlook:
         return ResultLabel()
-    groups = {name: found[0] for name, own in levels.items() if (found := _findings(own, analysis.unit, alone=True))}
-    findings = [] if levels else _findings(model, analysis.unit)
-    if not (groups or findings) and math.isfinite(model.cv_mse):
-        findings = [Finding(f"Validation RMSE = {typical_error(analysis.project, model.cv_mse)}")]
-    return ResultLabel(findings, groups)
+    groups = {name: _finding(own, row, analysis.unit) for name, own in levels.items() if (row := _main_row(own))}
+    findings = []
+    if not levels and model.is_least_squares:  # where parameters are shared, the rest have a row for each level
+        groups = {row.level: _finding(model, row, analysis.unit) for row in model.terms if row.level and row.headline}
+        findings = [] if groups else [_finding(model, row, analysis.unit) for row in _rows(model)]
+    if groups or findings or not math.isfinite(model.cv_mse):
+        return ResultLabel(findings, groups)
+    return ResultLabel([Finding(f"Validation RMSE = {typical_error(analysis.project, model.cv_mse)}")], estimates=False)
 
 
-def _findings(model: FittedModel, unit: str, alone: bool = False) -> list[Finding]:
-    """What the model is fitted for comes first. `alone` asks for that only, and some models have no such value."""
+def _main_row(model: FittedModel) -> Coefficient | None:
+    """What the model is fitted for, even if the rows leave it open: the label must then say so."""
     if not model.is_least_squares or model.term_count > _MOST_LINES:
+        return None
+    return headline_row(model) or next((row for row in model.terms if row.headline), None)
+
+
+def _rows(model: FittedModel) -> list[Coefficient]:
+    """The main one first, and alone if the rest are too many."""
+    if model.term_count > _MOST_LINES:
         return []
-    main = headline_row(model)
-    others = [row for row in model.terms if not row.derived and row.standing != "fixed"]
-    rows = [*filter(None, [main]), *(row for row in others if main is None or row.name != main.name)]
-    chosen = rows[: bool(main)] if alone or len(rows) > _MOST_LINES else rows
-    return [_finding(model, row, unit) for row in chosen]
+    main = list(filter(None, [_main_row(model)]))
+    others = [row for row in model.terms if not (row.derived or row.level) and row.standing != "fixed"]
+    rows = [*main, *(row for row in others if not main or row.name != main[0].name)]
+    return rows if len(rows) <= _MOST_LINES else main
 
 
 def _finding(model: FittedModel, row: Coefficient, unit: str) -> Finding:
     name = "intercept" if row.term == () else name_of(row)
+    if row.term and not row.label:
+        name = f"coefficient of {name}"
     if row.standing in ("loose", "undetermined"):
         return Finding(f"{name}: {STANDINGS[row.standing]}")
     value = value_with_unit(model, row, unit_of(model, row, unit))

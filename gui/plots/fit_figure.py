@@ -71,7 +71,7 @@ class FitFigure(Struct, frozen=True, eq=False, dict=True):
 
     def shows_result(self, style: FigureStyle) -> bool:
         legible = len(self.result.groups) <= _MOST_TOGETHER or self.shows_panels(style)
-        return self.measures and legible if style.result is None else style.result
+        return self.measures and self.result.estimates and legible if style.result is None else style.result
 
     def shows_panels(self, style: FigureStyle) -> bool:
         """By default, where the curves are too many to tell apart, and the page has room."""

@@ -59,6 +59,15 @@ def test_the_label_of_a_line_gives_its_slope_and_interval():
     assert inset.lines[0] == f"slope = {line.slope:.2f} ({line.slope - margin:.2f} to {line.slope + margin:.2f})"
 
 
+def test_the_label_names_a_group_whose_value_the_rows_leave_open():
+    x, noise = np.tile(DOSES, 2), np.random.default_rng(0).normal(0, 0.2, 36)
+    y = np.append(10 * DOSES / (2 + DOSES), 100 * DOSES / (900 + DOSES)) + noise
+    project = edits.with_family(project_of(("x",), x=x, y=y, enzyme=np.repeat(["a", "b"], 18)), "curve")
+    project = edits.with_groups(edits.with_model(project, curve="michaelis-menten"), "enzyme")
+    (inset,) = drawn(figure_of(project, result=True), Inset)
+    assert inset.lines[0].startswith("a: Km = ") and inset.lines[1].startswith("b: Km: ")
+
+
 def test_the_label_covers_no_point_even_where_every_corner_has_some():
     x, y = np.random.default_rng(0).uniform(size=(2, 400))
     figure = figure_of(replace(project_of(x=x, y=y), complexity=1), result=True)
