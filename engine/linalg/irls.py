@@ -61,9 +61,11 @@ class Problems(Struct, frozen=True, eq=False):
 
 def irls(problems: Problems, working: Working, start: Floats) -> Floats:
     """From first coefficients to the fitted ones. A fit that never settles is left where its last round took it."""
-    solver, wanted = _Solver(problems, working, start), np.asarray(problems.sizes.any(axis=2))
-    near = wanted & ~solver.iterate(wanted, _NEAR)
-    solver.iterate(solver.broyden(near & ~solver.settled(_SETTLED)), _SETTLED)
+    solver, active = _Solver(problems, working, start), np.asarray(problems.sizes.any(axis=2))
+    for tolerance in (_NEAR, _NEAR / 10, _NEAR / 100):  # a fit that strays tries again from closer
+        near = active & ~solver.iterate(active, tolerance)
+        active = solver.broyden(near & ~solver.settled(_SETTLED))
+    solver.iterate(active, _SETTLED)
     return solver.coefficients
 
 
@@ -95,6 +97,8 @@ class _Solver:
 
     def broyden(self, active: Bools) -> Bools:
         """Broyden's "good" update in product form, which stores only the steps. A fit that strays is put back."""
+        if not active.any():
+            return active
         before, inverses, astray = self.coefficients.copy(), np.zeros_like(self.matrices), np.zeros_like(active)
         inverses[active] = np.linalg.inv(self.matrices[active])
         steps: list[Floats] = []
