@@ -72,11 +72,12 @@ def long_and_wide():
     project = wide_table()
     wide = sample_of(project, np.arange(project.table.row_count))
     for name, family in FAMILIES.items():
-        recipe = Recipe(family.suited_to(wide.variables), fill_gaps=True)
+        recipe = Recipe(Ridge(1) if name == "ridge" else family, fill_gaps=True)  # the default for so many inputs
         yield against_one_fit(
             f"10-fold sweep of {name}, {len(wide):,} rows, {len(wide.variables)} inputs", recipe, wide, 3
         )
-    yield against_one_fit("The same of a polynomial, degrees 0 to 10", Recipe(fill_gaps=True), wide, 3, repeats=3)
+    work = f"10-fold sweep of a polynomial, {len(wide):,} rows, {len(wide.variables)} inputs"
+    yield against_one_fit(work, Recipe(fill_gaps=True), wide, 3, repeats=3)
 
 
 def many_levels():
