@@ -82,13 +82,12 @@ def search(tour: Tour) -> None:
 
 
 def pages(tour: Tour) -> None:
-    from gui.pages.explain.page import VIEWS
     from gui.shell.pages import PAGES
 
     for page in [*PAGES, "explain"]:
         tour.window.pages.turn_to(page)
         tour.done(page)
-    for key, view in VIEWS.items():
+    for key, view in tour.window.pages.explain.entries.items():
         if not view.applies or view.applies(tour.document.current):
             tour.window.pages.explain.open_view(key)
             tour.done(key)
@@ -98,8 +97,11 @@ def pages(tour: Tour) -> None:
 
 def exports(tour: Tour) -> None:
     export = tour.window.menus.export
-    tour.saved("report.pdf", lambda: export.save_report(".pdf"))
-    tour.saved("report.html", lambda: export.save_report(".html"))
+    for suffix in (".pdf", ".html", ".docx", ".xlsx"):
+        export.open_report()
+        tour.done("the report dialog")
+        export.report_dialog.format.show_value(suffix)
+        tour.saved(f"report{suffix}", export.report_dialog.save_button.click)
     tour.saved("errors.csv", export.save_errors)
     tour.saved("rows.csv", export.save_rows)
     export.open_figure()

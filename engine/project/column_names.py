@@ -13,12 +13,21 @@ MEASURE_NAME = re.compile(
 TIME_NAME = re.compile(r"t|yr|.*(?:time|date|year|month|week|day|quarter|period).*", re.IGNORECASE)
 _UNITS = (
     "subj(?:ect)?|patient|participant|person|individual|volunteer|respondent|pupil|student|child|worker|employee"
-    "|customer|user|household|family|animal|mouse|rat|chick|dog|cow|litter|plant|tree|plot|block|batch|lot|plate|cage"
-    "|tank|unit|cluster|site|centre|center|clinic|hospital|school|class|firm|company|store|donor|specimen|device"
+    "|customer|user|household|animal|mouse|rat|chick|dog|cow|litter|plant|tree|plot|batch|lot|plate|cage"
+    "|tank|unit|donor|specimen|device"
 )
-_UNIT_NAME = re.compile(rf"(?:{_UNITS})s?[\W_]?(?:id|no\.?|nr|num|number|code|name|#)?", re.IGNORECASE)
+_PLACES = "site|centre|center|clinic|hospital|school|class|firm|company|store|block|cluster|family"
+_UNIT_NAME, _PLACE_NAME = (
+    re.compile(rf"(?:{words})s?[\W_]?(?:id|no\.?|nr|num|number|code|name|#)?", re.IGNORECASE)
+    for words in (_UNITS, _PLACES)
+)
 
 
 def names_a_unit(name: str) -> bool:
     """As "subject" or "site_id" does: something that is sampled, and then measured several times."""
+    return names_an_individual(name) or bool(_PLACE_NAME.fullmatch(name))
+
+
+def names_an_individual(name: str) -> bool:
+    """A new row is of a new patient, but may well come from a known site or store."""
     return bool(_UNIT_NAME.fullmatch(name) or ID_NAME.fullmatch(name))

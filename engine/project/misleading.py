@@ -10,7 +10,7 @@ from ..base.progress import batches, pulse
 from ..base.wording import listed
 from ..data.computed import computed_from, reads
 from ..data.table import Column
-from .column_names import ID_NAME, MEASURE_NAME, names_a_unit
+from .column_names import ID_NAME, MEASURE_NAME, names_an_individual
 from .defaults.clusters import is_label
 from .project import Project
 from .weights import weight_columns
@@ -58,13 +58,13 @@ def safe_inputs(project: Project, sealed: Ints) -> tuple[str, ...]:
     roles = {project.target, project.validation.column, project.group, *weight_columns(project)}
     names = [name for name in project.table.by_name if name not in roles]
     flags, rows = misleading_inputs(project, sealed), _rows_to_read(project, sealed, project.table.row_count)
-    labels = {name for name in names if names_a_unit(name) and _labels_units(project.table.column(name), rows)}
+    labels = {name for name in names if names_an_individual(name) and _labels_units(project.table.column(name), rows)}
     safe = tuple(name for name in names if name not in flags and name not in labels)
     return safe or tuple(name for name in names if name in flags and flags[name].label in ("copy of y", "part of y"))
 
 
 def _labels_units(column: Column, rows: Ints) -> bool:
-    """Subjects, but not the three sites that every new row will also come from."""
+    """Many subjects, and not three kinds of animal."""
     return len(np.unique(column.values[rows])) >= _FEWEST_ROWS and is_label(column, rows)
 
 

@@ -6,18 +6,22 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
+from ..analysis.equations.digits import FEWEST_DIGITS, Rounder
+from ..analysis.equations.probes import probes_of
 from ..analysis.inference.model import FittedModel
 from ..analysis.inference.summary import summary_of
 from ..base.wording import isolated
 from ..data.phrases import digits_for, number_text, with_unit
 from ..data.table import date_text
 from ..models.predictor import Coefficient
+from .drivers import MOST_WRITTEN_TERMS
 from .findings import Findings
 from .interval_words import errors_sentence, rows_sentence
 from .parts import Field, Grid, Part, Words, filled, numbers, p_values, texts
 from .term_words import term_sentences
 from .topic import Topic
 
+_MOST_MEASURED_GROUPS = 20
 STANDINGS = {
     "fixed": "fixed",
     "at a bound": "at its bound",
@@ -58,9 +62,8 @@ def terms_grid(model: FittedModel, y_unit: str) -> Grid:
     rows = model.terms
     is_named = any(row.term is None for row in rows)
 
-    def figures(name: str, key: str, tip: str) -> Field:
-        values = [getattr(row, key) for row in rows]
-        shown = [written(model, row, value) for row, value in zip(rows, values, strict=True)]
+    def figures(name: str, values: list[float], tip: str, fewest_digits: int = 3) -> Field:
+        shown = [written(model, row, value, fewest_digits) for row, value in zip(rows, values, strict=True)]
         return replace(numbers(name, values, tip, 6), shown_as=shown)
 
     remarks = (
@@ -70,17 +73,24 @@ def terms_grid(model: FittedModel, y_unit: str) -> Grid:
     fields = [
         texts("Group", [row.level for row in rows]),
         texts("Parameter" if is_named else "Term", map(name_of, rows)),
-        figures("Estimate", "value", "Rounded here. To predict elsewhere, copy the equation."),
+        figures("Estimate", [row.value for row in rows], "A copy has every digit.", _digits_to_reproduce(model)),
         numbers(
             "SE", [row.standard_error for row in rows], "The standard error: how much it would vary between samples."
         ),
-        figures("95% from", "low", _INTERVAL),
-        figures("95% to", "high", _INTERVAL),
+        figures("95% from", [row.low for row in rows], _INTERVAL),
+        figures("95% to", [row.high for row in rows], _INTERVAL),
         p_values([row.p_value for row in rows], "How often chance alone would give an estimate this far from 0."),
         texts("Unit", [unit_of(model, row, y_unit) for row in rows]),
         texts("What it says", remarks),
     ]
     return Grid("Parameters" if is_named else "Coefficients", filled(fields))
+
+
+def _digits_to_reproduce(model: FittedModel) -> int:
+    """People retype a table's coefficients, and those of high powers cancel far more finely than they are known."""
+    sums = [own for own in model.separate_levels.values() or [model] if 0 < own.term_count <= MOST_WRITTEN_TERMS]
+    needed = (Rounder(own.coefficients, probes_of(own)).for_reading().digits for own in sums[:_MOST_MEASURED_GROUPS])
+    return max(needed, default=FEWEST_DIGITS)
 
 
 def measures_grid(analysis: Analysis) -> Grid:
@@ -107,12 +117,12 @@ def name_of(row: Coefficient) -> str:
     return "Intercept" if row.term == () else row.label or isolated(row.name)
 
 
-def written(model: FittedModel, row: Coefficient, value: float) -> str:
+def written(model: FittedModel, row: Coefficient, value: float, fewest_digits: int = 3) -> str:
     """The row's value or one of its limits, with the digits that its interval deserves."""
     margin = (row.high - row.low) / 2
     if row.unit == "place" and model.prepared.variables[0].kind == "date" and abs(value) < 700_000:
         return date_text(round(value) if margin > 2 else round(value * 1440) / 1440).replace("T", " ")
-    return number_text(value, 5 if math.isnan(margin) else max(3, digits_for(row.value, margin) - 1))
+    return number_text(value, max(fewest_digits, 5 if math.isnan(margin) else digits_for(row.value, margin) - 1))
 
 
 def value_with_unit(model: FittedModel, row: Coefficient, unit: str) -> str:

@@ -27,9 +27,9 @@ class AnalysisTabs(QWidget):
         self.bar.tabCloseRequested.connect(self._close)
         self.bar.tabBarDoubleClicked.connect(self._rename)
         tip = "Start another analysis of this table, as a copy of this one."
-        self.new_action = action(self, "New &Tab", tip, "Ctrl+T", self._add)
+        self.new_action = action(self, "New &Tab", tip, "Ctrl+Shift+T", self._add)
         self._of_several = [
-            action(self, "Ne&xt Tab", "Show the next analysis.", "Ctrl+Tab", self._show_next),
+            action(self, "Next Ta&b", "Show the next analysis.", "Ctrl+Tab", self._show_next),
             action(self, "Rena&me Tab…", "Give this analysis a title, for its tab and its report.", "", self._rename),
             action(self, "C&lose Tab", "Close this analysis. Undo brings it back.", "Ctrl+W", self._close),
         ]

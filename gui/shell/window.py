@@ -233,6 +233,7 @@ class MainWindow(QMainWindow):
         self._leaving = True
         self.classroom.leave()
         self._store_layout()
+        self.menus.export.close_dialogs()
         for part in (self.classroom, self.document, self.file_runner, self.recovery, self.look_keeper, self.pages):
             part.close()
         self.close()

@@ -45,7 +45,7 @@ def check_files(user, printed):
 
 
 def check_replaced(user, before):
-    project = user.analysis.project
+    project = user.analysis.asked
     assert project.source.name == "next.csv" and project.table.row_count == 180
     assert (project.target, project.inputs, project.colour_by) == ("Bill depth", ("Bill length",), "species")
     assert (project.recipe, project.validation, user.analysis.unit) == (before.recipe, before.validation, "mm")
@@ -96,7 +96,9 @@ def test_by_mouse(user, printed):
     user.click(dialog.save_buttons["png"])
     dialog.reject()
     user.chosen_file = user.folder / "report.pdf"
-    click_entry(user, window.menus.export, "Report as PDF")
+    click_entry(user, window.menus.export, "Report")
+    click_choice(user, window.menus.export.report_dialog.format, "PDF")
+    user.click(window.menus.export.report_dialog.save_button)
     check_files(user, printed)
 
     before, user.chosen_file = user.document.project, user.write("next.csv", birds(1, 180))
@@ -151,6 +153,11 @@ def test_by_keyboard(user, printed):
     QTest.keyClick(dialog, Qt.Key.Key_Escape)
     user.chosen_file = user.folder / "report.pdf"
     user.press("Ctrl+E")
+    dialog = window.menus.export.report_dialog
+    dialog.activateWindow()
+    user.wait()
+    key_in(user, dialog.format, "P")
+    key_in(user, dialog.save_button, " ")
     check_files(user, printed)
 
     before, user.chosen_file = user.document.project, user.write("next.csv", birds(1, 180))

@@ -64,13 +64,14 @@ def test_every_kind_of_edit_is_undone_and_redone(student):
     bench.strip.setFocus()
     for state in states[-2::-1]:
         student.press("Ctrl+Z")
-        assert student.analysis.project == state
+        assert student.analysis.asked == state
     assert (
-        bench.validation.method.currentText() == "k-fold" and bench.model.main.controls["max_complexity"].value() == 10
+        bench.validation.method.currentText() == "Auto: k-fold"
+        and bench.model.main.controls["max_complexity"].value() == 10
     )
     for state in states[1:]:
         student.press("Ctrl+Y")
-        assert student.analysis.project == state
+        assert student.analysis.asked == state
 
 
 def test_undo_works_while_a_number_box_has_the_focus(user):

@@ -124,6 +124,15 @@ class User:
         self.chosen_file = path
         self.press("Ctrl+O")
 
+    def report(self, name):
+        """Save a report with every section, in the format that the name ends in."""
+        self.chosen_file = self.folder / name
+        self.press("Ctrl+E")
+        dialog = self.window.menus.export.report_dialog
+        dialog.format.show_value(self.chosen_file.suffix)
+        self.click(dialog.save_button)
+        return self.chosen_file
+
     def point(self, row):
         """Where a table row lies on the fit plot."""
         project = self.document.project

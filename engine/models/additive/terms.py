@@ -10,6 +10,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ..encoding import Line
 
+_FARTHEST = 1e100  # fitted ranges from zero; a line that went on for ever would overflow
 _BY_RANK = 0.3  # how far a curve's detail goes to where the values are dense, rather than evenly along them
 _SMOOTHNESS = 1.5  # wave k of a curve is expected to be k to this power times smaller than the first
 _EDGE = 0.2  # beyond the range, a curve keeps the mean slope of this last share of it
@@ -37,7 +38,8 @@ class Term:
 def _unbounded(factor: Columns) -> Columns:
     match factor:
         case Line():
-            return replace(factor, low=-np.inf if factor.shift is None else factor.low, high=np.inf)
+            far = _FARTHEST * (factor.high - factor.low)
+            return replace(factor, low=-far if factor.shift is None else factor.low, high=far)
         case Waves():
             return replace(factor, line=cast(Line, _unbounded(factor.line)))
     return factor

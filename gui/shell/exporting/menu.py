@@ -72,7 +72,13 @@ class ExportMenu(QMenu):
 
     @property
     def busy(self) -> bool:
-        return self._runner.busy or bool(self.figure_dialog and self.figure_dialog.busy)
+        previewing = self.report_dialog is not None and self.report_dialog.task.runner.busy
+        return self._runner.busy or previewing or bool(self.figure_dialog and self.figure_dialog.busy)
+
+    def close_dialogs(self) -> None:
+        """Their workers must end before the window does."""
+        for dialog in filter(None, (self.report_dialog, self.figure_dialog)):
+            dialog.reject()
 
     def open_report(self) -> None:
         from engine.io.export.report import Contents

@@ -14,6 +14,7 @@ from engine.data.synthetic import TRUTHS, Synthetic
 from engine.io.read.reading import read_table
 from engine.project import edits
 from engine.project.project import Pin, new_project, synthetic_project
+from engine.sections.answer import verdict_of
 from resources import EXAMPLES
 from tests.engine.projects import MODELS, SPLITS, curve, mixed, project_of, recipe, values, with_values
 
@@ -39,7 +40,7 @@ def test_changing_the_test_rows_changes_nothing_that_is_shown(name, seed, split)
     np.testing.assert_array_equal(after.study.split.test_rows, rows)
     np.testing.assert_array_equal(after.study.sweep.cv_mse, before.study.sweep.cv_mse)
     np.testing.assert_array_equal(after.model.linear.estimate.coefficients, before.model.linear.estimate.coefficients)
-    assert (after.verdict, after.notices) == (before.verdict, before.notices)
+    assert (verdict_of(after), after.notices) == (verdict_of(before), before.notices)
     assert (after.profile.low, after.typical_row()) == (before.profile.low, before.typical_row())
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from engine.analysis.analyst import analyse
 from engine.analysis.explain.importance import MOST_MEASURED, importance_of
@@ -22,32 +22,31 @@ def rises(found):
 def test_it_agrees_with_scikit_learn_on_the_same_folds():
     a, b, c, noise = np.random.default_rng(0).normal(size=(4, 600))
     project = project_of(a=a, b=b, c=c, y=a + 3 * b + noise)
-    study, expected = analyse(project).study, []
-    x, y, folds = study.sample.x, study.sample.y, study.split.folds
-    for fold in range(folds.count):
-        fitting, held = folds.fitting(fold), folds.held_out(fold)
-        model = LinearRegression().fit(x[fitting], y[fitting])
-        scoring = "neg_root_mean_squared_error"
-        expected.append(
-            permutation_importance(model, x[held], y[held], scoring=scoring, random_state=0).importances_mean
-        )
+    study = analyse(project).study
+    x, y, folds = study.sample.x, study.sample.y, PredefinedSplit(study.split.folds.labels)
+
+    def rmse(columns):
+        return np.sqrt(np.mean((y - cross_val_predict(LinearRegression(), columns, y, cv=folds)) ** 2))
+
     found = importance(project)
     assert list(rises(found)) == ["b", "a", "c"]
-    assert [rises(found)[name] for name in "abc"] == pytest.approx(np.mean(expected, axis=0), rel=0.05, abs=0.01)
-    assert (found.notes, found) == ([], importance(project))
+    assert [rises(found)[name] for name in "abc"] == pytest.approx(
+        [rmse(np.delete(x, at, 1)) - rmse(x) for at in range(3)]
+    )
+    assert found == importance(project)
 
 
 def test_inputs_that_only_fit_noise_gain_nothing():
     *inputs, y = np.random.default_rng(1).normal(size=(31, 60))
     found = importance(project_of(**{f"x{index}": values for index, values in enumerate(inputs)}, y=y))
-    assert abs(np.mean(list(rises(found).values()))) < 0.01 * found.rmse
+    assert np.mean(list(rises(found).values())) < 0
 
 
 @pytest.mark.parametrize("split", SPLITS)
 def test_every_split_ranks_the_idle_input_last(split):
     found = rises(importance(edits.with_validation(mixed(rows=200), **SPLITS[split])))
     assert list(found)[-1] == "c"
-    assert min(found["a"], found["b"]) > 0.15
+    assert min(found["a"], found["b"]) > 0.1 > 5 * found["c"]
 
 
 def test_test_rows_change_nothing():
@@ -56,12 +55,21 @@ def test_test_rows_change_nothing():
     assert importance(project) == importance(with_values(with_values(project, "y", row, 1e6), "a", row, 99))
 
 
-def test_it_says_when_numbers_or_categories_share_their_importance():
+def test_inputs_that_stand_in_for_each_other_are_dropped_together():
     a, b, c, noise = np.random.default_rng(2).normal(size=(4, 300))
-    side = np.where(c > 0, "up", "down")
-    found = importance(project_of(a=a, twin=a + 0.2 * b, c=c, side=side, y=2 * a + 0.2 * b + c + 0.1 * noise))
-    assert {frozenset(pair[:2]) for pair in found.related} == {frozenset(["a", "twin"]), frozenset(["c", "side"])}
-    assert "share their importance" in found.notes[0]
+    found = importance(project_of(a=a, twin=a + 0.2 * b, c=c, y=2 * a + 0.2 * b + c + 0.1 * noise))
+    assert {entry.input: entry.together_with for entry in found.entries} == {"a": ("twin",), "twin": ("a",), "c": ()}
+    assert rises(found)["a"] == pytest.approx(1.9, abs=0.2)
+
+
+@pytest.mark.parametrize("family", ["polynomial", "ridge"])
+def test_a_total_beside_its_parts_does_not_lift_an_idle_input(family):
+    for seed in range(3):
+        a, b, c, idle, noise = np.random.default_rng(seed).normal(size=(5, 400))
+        project = project_of(a=a, b=b, total=np.round(a + b, 2), c=c, idle=idle, y=a + 2 * b + c + noise)
+        analysis = analyse(edits.with_family(project, family))
+        found = rises(importance_of(analysis.study, analysis.complexity))
+        assert found["total"] > found["c"] > 0.2 > 5 * found["idle"]
 
 
 def test_of_very_many_inputs_the_leading_ones_are_measured():
@@ -69,7 +77,6 @@ def test_of_very_many_inputs_the_leading_ones_are_measured():
     project = project_of(**{f"x{index}": column for index, column in enumerate(values)}, y=5 * values[333] + values[7])
     found = importance(edits.with_model(project, keep_top=3))
     assert (found.entries[0].input, len(found.entries), found.unmeasured) == ("x333", MOST_MEASURED, 280)
-    assert "not the other 280" in found.notes[-1]
 
 
 def test_it_starts_from_the_weighted_error_that_the_answer_gives():

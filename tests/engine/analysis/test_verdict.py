@@ -44,10 +44,10 @@ def test_a_model_within_one_se_is_not_called_an_overfit():
         (lambda: verdict(project_of(x=X, y=2 * X + 1)), "Degree 1 predicts y exactly. That is over 99% less"),
         (lambda: verdict(project_of(x=X, y=2 * X + 1), 0), "Degree 1 is exact."),
         (lambda: verdict(project_of(x=X, y=0 * X + 7)), "“y” is the same in every row"),
-        (lambda: verdict(project_of(x=X, y=X % 2), 0), "The input does not help: no model tried"),
+        (lambda: verdict(project_of(x=X, y=X % 2), 0), "No model tried predicts clearly better than the mean."),
         (lambda: verdict(project_of(x=X, y=X % 2), 8), "worse than guessing the mean"),
         (lambda: verdict(curve(), max_complexity=3), "a more complex one may do better"),
-        (lambda: verdict(curve(), max_complexity=0), "Only degree 0 was tried."),
+        (lambda: verdict(curve(), max_complexity=0), "It ignores the inputs, and always guesses the mean."),
     ],
 )
 def test_special_cases(found, words):

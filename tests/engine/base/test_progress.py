@@ -9,6 +9,7 @@ from engine.analysis.checks.residuals import row_results
 from engine.base.progress import Cancelled, batches, pulse, pulsing
 from engine.project import edits
 from engine.project.project import Pin
+from engine.sections.answer import verdict_of
 from tests.engine.projects import MODELS, curve, mixed, recipe
 
 
@@ -45,8 +46,8 @@ def test_progress_only_moves_forward(project, method):
 
 def test_a_job_cancelled_at_any_report_leaves_the_analyst_sound():
     old, new = curve(), replace(curve(seed=1), pins=(Pin(("x",), recipe(), 1),), recipe=recipe(max_complexity=3))
-    reports = []
-    expected = analyse(new, reports.append)
+    reports, expected = [], analyse(new)
+    analyse(new, reports.append)  # a second run reports less, since its shuffle is remembered
     for count in range(len(reports)):
         analyst, left = Analyst(), iter(range(count))
         analyst.analyse(Request(old))
@@ -58,5 +59,5 @@ def test_a_job_cancelled_at_any_report_leaves_the_analyst_sound():
         with pytest.raises(Cancelled):
             analyst.analyse(Request(new), cancel)
         again = analyst.analyse(Request(new))
-        assert (again.verdict, again.profile.low) == (expected.verdict, expected.profile.low)
+        assert (verdict_of(again), again.profile.low) == (verdict_of(expected), expected.profile.low)
         assert len(again.pins) == len(again.pin_profiles) == 1

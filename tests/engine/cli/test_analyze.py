@@ -55,8 +55,8 @@ def test_what_cannot_be_computed_is_null(result):
 
 def test_the_text_keeps_the_test_error_sealed_until_asked(run):
     sealed, revealed = run(*POWER)[1], run(*POWER, "--assess")[1]
-    assert sealed.startswith("392 rows used. 39 test rows; 10 shuffled folds on 353 rows.")
-    assert ("sealed" in sealed, "Test MSE" in sealed, "Test MSE" in revealed) == (True, False, True)
+    assert "392 rows used. 39 test rows; 10 shuffled folds on 353 rows." in " ".join(sealed.split())
+    assert ("Sealed." in sealed, "test RMSE" in sealed, "test RMSE" in revealed) == (True, False, True)
 
 
 @pytest.mark.parametrize(

@@ -90,8 +90,9 @@ def test_a_sweep_holds_no_matrix_of_rows_by_degrees(folds):
 def test_the_first_analysis_loads_neither_scipy_nor_polars():
     script = (
         "import sys; from engine.analysis import analyst; from engine.data import synthetic;"
-        "from engine.project import project;"
-        "shown = analyst.analyse(project.synthetic_project(synthetic.Synthetic())); shown.verdict, shown.curves;"
+        "from engine.project import project; from engine.sections.answer import verdict_of;"
+        "shown = analyst.analyse(project.synthetic_project(synthetic.Synthetic())); "
+        "verdict_of(shown), shown.curves;"
         "print(sorted({'scipy', 'polars', 'numpy'} & set(sys.modules)))"
     )
     assert (

@@ -41,8 +41,11 @@ def test_the_validation_error_is_that_of_refitting_by_hand(scale, gappy, weighte
 
     sample = Sample((Variable("a"), Variable("b")), x, y, weights if weighted else None)
     sweep = evaluate(Recipe(Polynomial(max_complexity=1), scale, gappy), sample, FOLDS).sweep
-    assert sweep.cv_mse[1] == pytest.approx(np.mean(errors), rel=1e-10)
-    assert sweep.cv_se[1] == pytest.approx(np.std(errors, ddof=1) / np.sqrt(FOLDS.count), rel=1e-10)
+    shares = np.bincount(FOLDS.labels, weights) if weighted else np.ones(FOLDS.count)
+    pooled = np.average(errors, weights=shares)  # a ratio estimator, with its standard error below
+    assert sweep.cv_mse[1] == pytest.approx(pooled, rel=1e-10)
+    deviations = shares / shares.mean() * (np.array(errors) - pooled)
+    assert sweep.cv_se[1] == pytest.approx(np.std(deviations, ddof=1) / np.sqrt(FOLDS.count), rel=1e-10)
 
 
 def test_a_level_that_one_row_has_leaves_every_candidate_available():

@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
+from engine.sections.answer import verdict_of
 from gui.importing.dialog import ImportDialog
 
 SQUARES = "x,y\n" + "".join(f"{i},{i * i}\n" for i in range(12))
@@ -73,7 +74,7 @@ def test_every_example_opens_fitted(user):
         if not entry.isSeparator():
             entry.trigger()
             user.wait()
-            assert user.document.current and user.sees(f"s of {user.document.project.target}")
+            assert user.document.current and user.sees(verdict_of(user.analysis).headline)
     assert user.questions == []
 
 

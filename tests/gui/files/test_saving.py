@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 
 from engine.io.save.project_file import load_project
 from engine.project.edits import with_model
@@ -89,7 +89,7 @@ def test_a_full_disk_keeps_the_old_file_and_the_window(user, monkeypatch):
 
 
 def test_a_kill_during_a_save_leaves_the_old_file_and_offers_the_work_back(launch, tmp_path):
-    root = Path(__file__).parents[4]
+    root = Path(__file__).parents[3]
     environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
     killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_SAVING, tmp_path], cwd=root, env=environment)
     assert killed.returncode == 9 and load_project(tmp_path / "work.foldlab")[0].validation.seed == 0
@@ -152,7 +152,7 @@ def test_values_still_being_typed_are_saved(student):
     student.press("Ctrl+S")
     assert load_project(student.chosen_file)[0].validation.seed == 7
     student.press("Ctrl+Shift+A")
-    student.type(QApplication.focusWidget(), "0.25", finish=False)
+    student.keys("0.25")
     student.press("Ctrl+S")
     assert load_project(student.chosen_file)[0].table.column("x").values[-1] == 0.25
 

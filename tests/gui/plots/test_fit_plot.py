@@ -33,7 +33,7 @@ def test_dragging_a_point_refits_before_the_mouse_is_released_and_is_one_undo_st
     assert during[0].study.sweep.cv_mse[3] != before.study.sweep.cv_mse[3]
     assert (student.point(row) - start - QPoint(-30, 40)).manhattanLength() <= 2 and plot.frame == frame
     student.press("Ctrl+Z")
-    assert student.analysis.project == before.project
+    assert student.analysis.asked == before.asked
 
 
 def test_a_double_click_adds_a_training_point_and_delete_removes_it(student):

@@ -61,7 +61,7 @@ def test_a_long_fit_shows_progress_and_cancel_takes_the_edit_back(user, qtbot, m
     assert not strip.isVisible()
     qtbot.waitUntil(lambda: strip.isVisible() and strip.bar.value() == strip.bar.maximum() / 2)
     user.click(strip.cancel_button)
-    assert user.document.project == before == user.analysis.project
+    assert user.document.project == before == user.analysis.asked
     assert not strip.isVisible() and user.bench.validation.seed.value() == 0
     assert "went back 1 change" in user.window.top_bar.status.text()
 
@@ -77,4 +77,4 @@ def test_a_sample_still_being_drawn_does_not_replace_what_is_opened_meanwhile(st
     student.bench.data.generator.new_sample()
     student.document.load(opened := synthetic_project(Synthetic(rows=35, seed=9)))
     student.wait()
-    assert student.analysis.project == opened and student.bench.data.generator.rows.value() == 35
+    assert student.analysis.asked == opened and student.bench.data.generator.rows.value() == 35

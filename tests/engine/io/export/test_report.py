@@ -67,14 +67,19 @@ def test_every_family_has_its_verdict_and_test_error(case, report):
 def test_the_coefficients_as_printed_reproduce_the_fit(report):
     analysis = analyse(project_of("year", complexity=3))
     texts, x = report(analysis).texts, analysis.study.sample.x
-    start = texts.index("intercept")
-    printed = [float(texts[texts.index(term, start) + 1]) for term in ("year^3", "year^2", "year", "intercept")]
+    start = texts.index("Intercept")
+    printed = [
+        float(texts[texts.index(term, start) + 1].translate({0x2212: "-", 0x2C: None}))
+        for term in ("year^3", "year^2", "year", "Intercept")
+    ]
     np.testing.assert_allclose(np.polyval(printed, x[:, 0]), analysis.model.fit.predict(x), atol=1e-3)
-    assert "cancel too finely" in report(analyse(MODELS["unix time"])).text
+    assert "plain powers cannot reproduce the fit" in report(analyse(MODELS["unix time"])).text
 
 
 def test_it_tells_of_the_split_the_warnings_and_the_looks(report):
-    project = replace(project_of("day"), excluded=RowSet({0}), pins=(Pin(("x",), recipe(), 1),))
+    project = replace(
+        edits.with_validation(project_of("day"), method="kfold"), excluded=RowSet({0}), pins=(Pin(("x",), recipe(), 1),)
+    )
     project = replace(project, source=replace(project.source, notices=(Notice("ambiguous-date", "Day came first."),)))
     text = report(analyse(project), looks=3).text
     for expected in ("1 excluded by you", "3 shuffled folds", "Day came first.", "“day” is a date", "Degree 1 in x"):

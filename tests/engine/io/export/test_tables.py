@@ -78,7 +78,7 @@ def test_the_error_table_has_every_candidate_and_pin(path):
     np.testing.assert_allclose(errors["validation MSE"], [*sweep.cv_mse, sweep.cv_mse[2], np.nan])
     np.testing.assert_allclose(errors["training RMSE"][:4] ** 2, sweep.train_mse)
     np.testing.assert_allclose(errors["SE of validation MSE"][:4], sweep.cv_se)
-    assert errors.note[sweep.best].startswith("chosen, best")
+    assert errors.note[analysis.chosen] == "chosen"
     assert errors.note[5].startswith("pinned, No formula")
     assert "test MSE" not in errors
 

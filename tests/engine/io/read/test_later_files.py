@@ -75,7 +75,7 @@ def test_swapped_names_follow_the_files_own(project, file):
 def test_replacing_keeps_every_setting(project, file):
     project = edits.with_excluded(edits.with_validation(project, folds=4, seed=3), [5], reason="typo")
     replaced, said = with_replaced(project, arrived(project, file(HEADER, "9,9,90210,A,245", *ROWS[2:])))
-    assert said == ["Still left out: 1 row that you had excluded or deleted."]
+    assert said == ["Still left out: 1 row that you had excluded or deleted.", "Still sealed: 4 test rows."]
     for setting in ("target", "inputs", "validation", "filter"):
         assert getattr(replaced, setting) == getattr(project, setting)
     assert (values(replaced, "area")[0], replaced.changes.reason_for(4), replaced.excluded) == (81, "typo", {4})
@@ -89,7 +89,7 @@ def test_replacing_says_what_no_longer_matches(project, file):
     replaced, said = with_replaced(
         project, arrived(project, file("len,zip,shop,cost,rain", "2,10001,C,4,0", "3,90210,C,5,1"))
     )
-    assert (replaced.inputs, replaced.validation.method) == (("zip",), "kfold")
+    assert (replaced.inputs, replaced.validation.method) == (("zip",), "auto")
     for words in (
         "lacks “wid”",
         "New columns: “rain”",

@@ -77,7 +77,7 @@ def test_settings_that_load_are_analysed_or_refused_in_any_mix():
     [
         (RAW, ["target"], ..., "“target” is missing"),
         (RAW, ["target"], "gone", "“target” is not a column's name"),
-        (RAW, ["rule"], "worst", "“rule” is not one of best, one-se"),
+        (RAW, ["rule"], "worst", "“rule” is not one of auto, best, one-se"),
         (RAW, ["complexity"], 10**30, "“complexity” is not a whole number or null"),
         (RAW, ["validation", "time_column"], "gone", "“validation.time_column” is not a column's name"),
         (RAW, ["validation", "test_fraction"], np.nan, "“validation.test_fraction” is not a number or null"),
@@ -166,8 +166,8 @@ def test_a_false_size_is_refused_before_it_takes_memory(path):
 
 
 def test_a_newer_format_is_refused_whatever_else_it_holds():
-    with pytest.raises(InputError, match=r"newer Foldlab, in format 3.*Update Foldlab"):
-        project_from_bytes(zipped({"project.json": '{"format": "foldlab-project", "version": 3}'}))
+    with pytest.raises(InputError, match=r"newer Foldlab, in format 99.*Update Foldlab"):
+        project_from_bytes(zipped({"project.json": '{"format": "foldlab-project", "version": 99}'}))
 
 
 def test_a_missing_file_and_a_folder_are_refused(tmp_path):

@@ -86,7 +86,7 @@ def test_any_project_comes_back_the_same(project, fingerprints, redealt):
 def test_every_setting_has_a_place_in_the_file():
     manifest = json.loads(entries_of(project_bytes(synthetic_project(Synthetic()), Looks()))["project.json"])
     places = {
-        Project: [*manifest, "excluded", "deleted"],
+        Project: [*manifest, "excluded", "deleted", "decided"],  # the last is worked out again
         Synthetic: manifest["source"]["synthetic"],
     }
     for settings, saved in places.items():

@@ -91,7 +91,7 @@ def test_replicates_are_stacked(user):
 def test_appending_says_what_does_not_match(launch):
     user = launch(columns.with_name(example("auto-mpg"), "mpg", "economy"))
     page, before = user.go("data"), user.analysis.study.split.test_rows
-    user.chosen_file = user.write("more.csv", "MPG,horsepower,colour\n20,100,red\n30,70,blue\n")
+    user.chosen_file = user.write("more.csv", "MPG,horsepower,colour\n20,100,red\n30,171,blue\n")
     user.pick(page.update_menu, "Append")
     assert user.sees("Not appended: “colour”") and user.analysis.study.sample.y[-2:].tolist() == [20, 30]
     assert np.array_equal(user.analysis.study.split.test_rows, before)

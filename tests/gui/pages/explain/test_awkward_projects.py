@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from engine.data.table import Column, Table
 from engine.project.edits import with_model, with_validation
 from engine.project.project import new_project
-from gui.pages.explain.page import VIEWS
 
 
 def of(x, y):
@@ -33,7 +32,6 @@ PROJECTS = {
     "waves, held out": with_validation(with_model(PLAIN, family="fourier"), method="holdout"),
 }
 REASONS = {
-    "coefficients": "has no coefficients",
     "learning": "This model",
     "matters": "uses no input",
     "qq": "has no residuals",
@@ -49,9 +47,11 @@ def test_each_view_draws_or_explains(bench, project, monkeypatch):
     bench.document.load(project)
     bench.settle()
     assert bench.document.problem is None
-    for key in (key for key, entry in VIEWS.items() if not entry.applies or entry.applies(bench.document.analysis)):
+    for key in (
+        key for key, entry in bench.tabs.entries.items() if not entry.applies or entry.applies(bench.document.analysis)
+    ):
         view = bench.open(key)
         view = view.effect if key == "matters" else view
-        body = getattr(view, "plot", None) or view.table
+        body = getattr(view, "plot", None) or getattr(view, "table", None) or view.sheets[0]
         drawn = body.layers if hasattr(view, "plot") else body.model().rowCount()
         assert drawn or REASONS.get(key, "never blank") in body.message, key

@@ -88,17 +88,17 @@ def test_the_learning_curves_meet_near_the_noise_and_follow_the_metric(bench, pa
 def test_shuffles_fill_in_as_they_finish(qtbot, bench, monkeypatch):
     def unending(study, count, progress):
         for done in range(1, 10**9):
-            yield shuffles.Wins(np.eye(11, dtype=int)[2] * done, np.eye(11, dtype=int)[1] * done, done)
+            yield shuffles.Wins(*np.eye(11, dtype=int)[[3, 1, 2]] * done, done)
 
     monkeypatch.setattr(shuffles, "wins_over_shuffles", unending)
     view = bench.tabs.open_view("shuffles")
-    qtbot.waitUntil(lambda: view.hint.text().startswith("Degree 2 is best in"))
+    qtbot.waitUntil(lambda: view.hint.text().startswith("Degree 2 is chosen in"))
     assert view.busy
 
 
 def test_every_shuffle_is_counted_and_fixed_folds_are_explained(bench, parabola):
     view = bench.open("shuffles")
-    assert sum(int(label.text) for label in drawn(view.plot, Label)) == 200
+    assert sum(int(label.text) for label in drawn(view.plot, Label)) == 100
     assert "of 100 shuffles" in view.hint.text()
     bench.edit(with_validation(parabola, method="loo"))
     assert "not random" in view.plot.message

@@ -26,50 +26,50 @@ def pick(bench, table, row, column=0):
 
 
 def test_coefficients_and_measures_agree_with_statsmodels(bench, parabola):
-    bench.edit(replace(parabola, complexity=2))
-    view, expected = bench.open("coefficients"), reference(bench)
-    terms, *shown, p_values, sentences = bench.cells(view.table).values()
+    bench.edit(replace(parabola, complexity=2, errors="classical"))
+    view, expected = bench.open("terms"), reference(bench)
+    terms, *shown, p_values, sentences = bench.cells(view.sheets[0]).values()
     assert terms == ["Intercept", "x", "x^2"]
     wanted = [expected.params, expected.bse, *expected.conf_int().T]
     np.testing.assert_allclose([numbers(column) for column in shown], wanted, rtol=5e-3)
     np.testing.assert_allclose(numbers(p_values), expected.pvalues, rtol=0.05)
     assert sentences[1].startswith("Part of the curve along x")
-    measures = bench.cells(view.measures)
+    measures = bench.cells(view.sheets[1])
     found = [numbers(measures[name])[0] for name in ("R²", "Log-likelihood", "AIC", "BIC")]
     assert found == pytest.approx([expected.rsquared, expected.llf, expected.aic, expected.bic], rel=1e-4)
 
 
 def test_coefficients_use_the_test_rows_only_while_refitted(bench, parabola):
     bench.edit(replace(parabola, complexity=2))
-    view = bench.open("coefficients")
-    sealed = bench.cells(view.table)
+    view = bench.open("terms")
+    sealed = bench.cells(view.sheets[0])
     bench.document.reveal()
     bench.document.set_refit(True)
     bench.settle()
-    assert numbers(bench.cells(view.table)["Coefficient"]) == pytest.approx(reference(bench, slice(None)).params, 1e-4)
-    assert "all rows" in view.hint.text()
+    assert numbers(bench.cells(view.sheets[0])["Estimate"]) == pytest.approx(reference(bench, slice(None)).params, 1e-3)
+    assert "From all 60 rows" in view.hint.text()
     bench.document.seal()
     bench.settle()
-    assert bench.cells(view.table) == sealed
+    assert bench.cells(view.sheets[0]) == sealed
 
 
 def test_a_copy_has_every_digit_and_no_formula(qtbot, bench, parabola):
     table = Table((Column("=1+1", "number", parabola.table.column("x").values), *parabola.table.columns))
     bench.edit(replace(parabola, table=table, inputs=("=1+1",), complexity=2))
-    view = bench.open("coefficients")
+    view = bench.open("terms")
     bench.click(view.copy_button)
     lines = [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()]
-    assert [line[0] for line in lines[:6]] == ["Term", "Intercept", "'=1+1", "'=1+1^2", "", "R²"]
-    pick(bench, view.table, 1, 1)
-    qtbot.keyClick(view.table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert [line[0] for line in lines[:6]] == ["Term", "Intercept", "'=1+1", "'=1+1^2", "", "Rows"]
+    pick(bench, view.sheets[0], 1, 1)
+    qtbot.keyClick(view.sheets[0], Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     bench.settle()
     assert float(QGuiApplication.clipboard().text()) == pytest.approx(reference(bench).params[1], rel=1e-11)
 
 
 def test_ridge_says_why_it_has_no_standard_errors(bench, parabola):
     bench.edit(with_model(parabola, family="ridge"))
-    view = bench.open("coefficients")
-    assert "Std. error" not in bench.cells(view.table)
+    view = bench.open("terms")
+    assert "SE" not in bench.cells(view.sheets[0])
     assert "A penalty" in view.hint.text()
 
 
@@ -96,13 +96,15 @@ def test_a_pin_can_be_shown_again_and_unpinned_even_while_nothing_fits(qtbot, be
     assert not view.show_button.isEnabled()
     pick(bench, view.table, 1)
     bench.click(view.show_button)
-    assert replace(bench.document.project, pins=()) == replace(parabola, complexity=2)
+    assert replace(bench.document.project, pins=()) == replace(
+        with_model(parabola, fill_gaps=False), complexity=2, auto_family=False
+    )
     bench.edit(replace(bench.document.project, inputs=()))
     qtbot.keyClick(view.table, Qt.Key.Key_Delete)
     assert (bench.document.project.pins, view.table.topLevelItemCount()) == ((), 1)
 
 
 def test_rows_grow_with_the_font(qtbot, bench):
-    view = bench.open("coefficients")
+    view = bench.open("terms")
     bench.tabs.setFont(Theme(scale=2).font())
-    qtbot.waitUntil(lambda: view.table.rowHeight(0) > 26 and view.measures.height() > 2 * 26)
+    qtbot.waitUntil(lambda: view.sheets[0].rowHeight(0) > 26 and view.sheets[1].height() > 2 * 26)

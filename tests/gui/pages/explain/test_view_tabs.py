@@ -33,7 +33,7 @@ def test_a_view_is_built_when_its_tab_is_clicked_and_works_off_the_gui_thread(qt
     page = bench.tabs
     assert (list(page.views), gate.threads) == (["matters"], [])
     gate.set()
-    qtbot.mouseClick(page.tabs, LEFT, pos=page.tabs.tabRect(list(VIEWS).index("learning")).center())
+    qtbot.mouseClick(page.tabs, LEFT, pos=page.tabs.tabRect(list(page.entries).index("learning")).center())
     bench.settle()
     assert page.plots()["Learning curve"].layers
     assert gate.threads[0] is not threading.main_thread()

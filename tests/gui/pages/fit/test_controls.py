@@ -30,10 +30,11 @@ def test_the_slider_shows_a_degree_with_no_new_sweep_and_auto_goes_back(student,
 
 def test_the_rule_moves_the_choice(student):
     sweep = student.analysis.study.sweep
-    assert sweep.one_se < sweep.best and student.shows(f"Degree {sweep.best}")
+    assert sweep.one_se < sweep.best
     student.click(student.bench.model.more)
-    student.choose(student.bench.model.options.rule, "One-SE")
-    assert student.shows(f"Degree {sweep.one_se}")
+    for rule, degree in (("Best", sweep.best), ("One-SE", sweep.one_se)):
+        student.choose(student.bench.model.options.rule, rule)
+        assert student.shows(f"Degree {degree}")
 
 
 def test_the_published_leave_one_out_figures_are_reached_by_the_controls(user):
@@ -125,7 +126,7 @@ def test_each_family_has_its_own_axis(student, family, slider, named):
     )
 
 
-def test_several_inputs_are_ticked_and_a_date_brings_advice(launch):
+def test_several_inputs_are_ticked_and_a_date_splits_in_time_order(launch):
     user = launch(example("houses"))
     user.click(user.bench.data.more_inputs)
     tick(user, "sale_date")
@@ -133,6 +134,9 @@ def test_several_inputs_are_ticked_and_a_date_brings_advice(launch):
     assert user.analysis.project.inputs == ("living_area", "sale_date", "wall")
     user.choose(user.bench.fit_bar.along, "sale_date (date)")
     assert user.analysis.profile.variable.name == "sale_date"
+    assert user.analysis.study.split.folds.forward
+    user.click(user.bench.result.notes.shown["decided-folds"].buttons["Shuffle the rows"])
+    assert not user.analysis.study.split.folds.forward
     user.click(user.bench.result.notes.shown["shuffled-dates"].buttons["Split in time order"])
     assert user.bench.validation.method.currentText() == "In time order" and user.analysis.study.split.folds.forward
     assert not user.sees("Shuffled dates")

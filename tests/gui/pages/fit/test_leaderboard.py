@@ -102,9 +102,7 @@ def test_a_model_picked_meanwhile_stays(halted):
 
 def test_the_report_holds_the_leaderboard(analyst):
     analyst.click(analyst.bench.leaderboard.find_button)
-    analyst.chosen_file = analyst.folder / "report.html"
-    analyst.pick(analyst.window.menus.export, "Report as Web")
-    page = analyst.chosen_file.read_text(encoding="utf-8")
+    page = analyst.report("report.html").read_text(encoding="utf-8")
     assert "The search chose it." in page and "Mean of y" in page and "the whole search is off by" in page
 
 

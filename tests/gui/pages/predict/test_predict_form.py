@@ -17,7 +17,9 @@ from gui.state.document import Document
 from gui.widgets.theme import Appearance
 
 HOUSES = next(example for example in list_examples(resources.EXAMPLES) if example.key == "houses").project()
-HOUSES = replace(HOUSES, inputs=("living_area", "sale_date", "garage"), complexity=1, intervals="classical")
+HOUSES = replace(
+    HOUSES, inputs=("living_area", "sale_date", "garage"), complexity=1, intervals="classical", errors="classical"
+)
 HOUSES = with_model(HOUSES, max_complexity=2)
 
 

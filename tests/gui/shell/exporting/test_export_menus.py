@@ -57,6 +57,13 @@ class Desk:
         self.wait()
         return Path(self.chosen)
 
+    def report(self, name=None):
+        path = self.pick(self.export, "Report", name=name)
+        self.export.report_dialog.format.show_value(".html")
+        self.export.report_dialog.save_button.click()
+        self.wait()
+        return path
+
 
 @pytest.fixture
 def desk(qtbot, tmp_path, monkeypatch):
@@ -73,17 +80,17 @@ def desk(qtbot, tmp_path, monkeypatch):
 
 def test_the_report_has_light_plots_and_the_looks(desk):
     desk.appearance.change(dark=True)
-    for key in ("qq", "coefficients"):
+    for key in ("qq", "terms"):
         desk.tabs.open_view(key)
     desk.document.step_complexity(1)
     desk.wait()
     desk.document.reveal()
     desk.wait()
-    page = desk.pick(desk.export, "Report as Web", name="report.html").read_text(encoding="utf-8")
+    page = desk.report("report.html").read_text(encoding="utf-8")
     images = [QImage.fromData(b64decode(data)) for data in re.findall(r'base64,([^"]*)', page)]
     assert [image.pixelColor(0, 0).name() for image in images] == ["#ffffff"] * 3
     assert "Looks at test rows of this data: 1." in page
-    assert desk.tabs.views["coefficients"].isVisible()
+    assert desk.tabs.views["terms"].isVisible()
 
 
 @pytest.mark.parametrize(
@@ -113,8 +120,8 @@ def test_the_source_is_never_written(desk):
 
 
 def test_a_cancelled_dialog_does_nothing_and_a_bad_folder_is_refused(desk):
-    desk.pick(desk.export, "Report as Web")
-    desk.pick(desk.export, "Report as Web", name="nowhere/report.html")
+    desk.report()
+    desk.report("nowhere/report.html")
     assert (desk.reports, len(desk.refusals), list(desk.folder.iterdir())) == ([], 1, [])
 
 
@@ -159,10 +166,15 @@ def test_a_long_equation_is_written_on_the_runner(desk):
     assert "def predict(year, z, kind):" in QApplication.clipboard().text()
 
 
-def test_the_shortcuts_work_in_the_window(user, qtbot):
-    user.chosen_file = user.folder / "report.pdf"
-    for keys in ("Ctrl+E", "Ctrl+Shift+C"):
-        with qtbot.waitSignal(user.window.menus.export.reported, timeout=60000):
-            user.press(keys)
-    assert user.chosen_file.read_bytes().startswith(b"%PDF")
+def test_the_shortcuts_work_in_the_window(user):
+    assert user.report("report.pdf").read_bytes().startswith(b"%PDF")
+    user.press("Ctrl+Shift+C")
     assert QApplication.clipboard().image().width() == 1890
+
+
+def test_closing_the_window_ends_the_reports_preview(user):
+    user.window.menus.export.open_report()
+    runner = user.window.menus.export.report_dialog.task.runner
+    user.window.close()
+    user.wait()
+    assert not (runner.busy or user.window.isVisible() or user.window.menus.export.report_dialog)
