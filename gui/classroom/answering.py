@@ -20,7 +20,6 @@ from .options import Option, OptionButton
 from .player import Player
 from .sketchpad import Sketchpad
 
-_OPTION_PADDING = 12  # letters
 _INVITATIONS = {
     "number": "Your answer:",
     "sketch": "Draw on the plot, or shape it with the arrow keys.",
@@ -200,7 +199,6 @@ class AnswerBar(_Bar):
             hands = counts[number - 1] if counts else None
             share = hands / sum(counts) if counts and hands else 0
             button.show_option(Option(tuple(writer.pieces(text)), chosen, right, hands, share, ask.kind == "choice"))
-            self._layout.setStretchFactor(button, len(button.text()) + _OPTION_PADDING)
         return self.options[: len(texts)]
 
     def _typed(self, text: str) -> None:

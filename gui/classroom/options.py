@@ -58,8 +58,9 @@ class OptionButton(PaintedButton):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.colour(role, 0.12 if stressed and option.hands is None else 0.03))
             painter.drawRoundedRect(area, unit, unit)
-            painter.setBrush(theme.colour(role, 0.28))
-            painter.drawRoundedRect(area.adjusted(0, 0, (option.share - 1) * area.width(), 0), unit, unit)
+            if option.share:
+                painter.setBrush(theme.colour(role, 0.28))
+                painter.drawRoundedRect(area.adjusted(0, 0, (option.share - 1) * area.width(), 0), unit, unit)
             painter.setBrush(Qt.BrushStyle.NoBrush)
             pointed = self.hasFocus() or self.underMouse()
             painter.setPen(theme.pen("text" if pointed else role if stressed else "line", 2 if stressed else 1.3))

@@ -1,6 +1,8 @@
 """Every step of the lesson, to jump to any of them."""
 
-from PySide6.QtCore import Qt
+import math
+
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
@@ -8,42 +10,49 @@ from ..widgets.controls import described
 from ..widgets.theme import Theme
 from .player import Player
 
+_ROWS_IN_ONE, _MOST_COLUMNS, _MOST_ROWS = 20, 3, 28
+_FRAME = 36  # pixels of border, padding and scroll bar
+
 
 class Overview(QListWidget):
     def __init__(self, stage: QWidget, player: Player) -> None:
         super().__init__(stage)
         self._stage, self._player = stage, player
         described(self, "Steps", "Click a step, or press Enter on it. Esc closes this list.")
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWrapping(True)
+        self.setResizeMode(self.ResizeMode.Adjust)
         self.itemClicked.connect(self._jump)
         self.hide()
 
     def show_in(self, theme: Theme) -> None:
-        player, font = self._player, theme.font(1.15)
-        indent = "      " if any("title" in step.views for step in player.lesson.steps) else ""
+        """A long lecture goes into columns, so that all of it can be seen at once."""
+        player, steps, room = self._player, self._player.lesson.steps, self._stage.size() * 0.96
+        columns = min(math.ceil(len(steps) / _ROWS_IN_ONE), _MOST_COLUMNS)
+        rows = min(math.ceil(len(steps) / columns), _MOST_ROWS)
+        cell = QSize(
+            (room.width() - _FRAME) // columns if columns > 1 else round(0.7 * room.width()),
+            min((room.height() - _FRAME) // rows, 2 * theme.font().pixelSize()),
+        )
+        font = theme.font()
+        font.setPixelSize(max(8, round(min(0.64 * cell.height(), cell.width() / 25))))
         self.clear()
-        for at, step in enumerate(player.lesson.steps):
+        for at, step in enumerate(steps):
             state = "  (answered)" if at in player.quiz.responses else "  (question)" if step.ask else ""
-            is_heading = "title" in step.views
-            item = QListWidgetItem(
-                f"{at + 1}.  {step.title}" if is_heading else f"{indent}{at + 1}.  {step.title}{state}"
-            )
-            item.setFont(theme.font(1.15, bold=is_heading))
-            self.addItem(item)
+            self.addItem(item := QListWidgetItem(f"{at + 1}.  {step.title}{state}"))
+            font.setBold("title" in step.views)
+            item.setFont(font)
+            item.setSizeHint(cell)
         self.setCurrentRow(player.index)
         text, panel, accent = (theme.colour(role).name() for role in ("text", "panel", "accent"))
         self.setStyleSheet(
-            f"QListWidget {{ font-size: {font.pixelSize()}px; color: {text}; background: {panel}; outline: none;"
-            f" border: 2px solid {text}; padding: 12px }} QListWidget::item {{ padding: 4px }}"
+            f"QListWidget {{ color: {text}; background: {panel}; outline: none; border: 2px solid {text}; padding: 6px }}"
             f" QListWidget::item:selected {{ background: {accent}; color: {panel} }}"
         )
-        self.ensurePolished()
-        wanted = self.sizeHintForRow(0) * self.count() + 32
-        self.resize(round(0.7 * self._stage.width()), min(wanted, round(0.9 * self._stage.height())))
+        self.resize(columns * cell.width() + _FRAME, rows * cell.height() + _FRAME)
         self.move(self._stage.rect().center() - self.rect().center())
         self.show()
         self.raise_()
-        self.scrollToItem(self.currentItem(), self.ScrollHint.PositionAtCenter)
+        self.scrollToItem(self.currentItem())
         self.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

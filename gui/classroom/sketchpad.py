@@ -72,7 +72,8 @@ class Sketchpad(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         across = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}.get(event.key(), 0)
         up = {Qt.Key.Key_Down.value: -1, Qt.Key.Key_Up.value: 1}.get(event.key(), 0)
-        if not (across or up):
+        is_passing = not self.points and not 0 <= self._handle + across < _HANDLES  # with nothing drawn
+        if is_passing or not (across or up):
             event.ignore()
             return
         self._handle = min(max(self._handle + across, 0), _HANDLES - 1)

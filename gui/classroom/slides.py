@@ -86,6 +86,7 @@ class Printer(QObject):
         """Only the steps that ask something, since the others give the answers. Nor can paper take a challenge."""
         player, steps = self.player, self.player.lesson.steps
         asked = [at for at, ask in player.lesson.asked.items() if ask.on_paper and ask.kind != "challenge"]
+        asked = asked or [at for at, step in enumerate(steps) if step.question and not step.ask]
         self._pages.add_heading(player.lesson.title, self._answers)
         for number, index in enumerate(asked or range(len(steps)), 1):
             player.begin(player.lesson, index, steps[index].last_beat)

@@ -1,10 +1,10 @@
-"""The speaker's own window: notes, what comes next, and the time. Its keys work the stage."""
+"""The speaker's own view: notes, what comes next, and the time. Its keys work the stage."""
 
 import time
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QMargins, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QScreen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.teaching.lessons.beats import staged
 from engine.teaching.lessons.captions import Writer
@@ -14,6 +14,8 @@ from ..widgets.layouts import Scrolling, column, row
 from ..widgets.theme import WIDE, sized
 from .player import Player
 
+_MARGIN = 120
+
 
 def projector() -> QScreen | None:
     """The system's main screen is the speaker's own, so a lesson goes to the other."""
@@ -22,8 +24,8 @@ def projector() -> QScreen | None:
 
 class SpeakerWindow(QWidget):
     def __init__(self, stage: QWidget, player: Player) -> None:
-        # On top, or with one screen it would lie behind a lesson that fills it.
-        super().__init__(stage, Qt.WindowType.Window | Qt.WindowType.WindowStaysOnTopHint)
+        super().__init__(stage)
+        self.hide()
         self._stage, self._player, self._started = stage, player, time.monotonic()
         self.setWindowTitle("Speaker notes")
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
@@ -34,15 +36,16 @@ class SpeakerWindow(QWidget):
             Text(),
             Text(muted=True),
         )
-        self.notes.setFont(sized("lead"))
+        self.title.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        for words in (self.notes, self.coming):
+            words.setFont(sized("lead"))
         column(
-            row(self.title, None, self.clock),
+            row(self.title, self.clock),
             Scrolling(column(self.notes, None)),
             self.coming,
             holder=self,
             margin=WIDE,
         )
-        self.resize(720, 420)
         self._ticker = QTimer(self, interval=500)
         self._ticker.timeout.connect(self._refresh)
         player.beaten.connect(self._refresh)
@@ -51,9 +54,14 @@ class SpeakerWindow(QWidget):
         if self.isVisible():
             self.hide()
             return
-        screen = QGuiApplication.primaryScreen()
-        self.setScreen(screen)
-        self.move(screen.availableGeometry().center() - self.rect().center())
+        # With one screen it lies on the stage, since a window would open behind a lesson that fills that screen.
+        self.setWindowFlag(Qt.WindowType.Window, projector() is not None)
+        if self.isWindow():
+            self.setScreen(screen := QGuiApplication.primaryScreen())
+            self.setGeometry(screen.availableGeometry().marginsRemoved(QMargins() + _MARGIN))
+        else:
+            width, height = self._stage.width(), self._stage.height()
+            self.setGeometry(width // 2 - WIDE, height // 9, width // 2, height // 2)
         self.show()
         self.raise_()
         self._ticker.start()

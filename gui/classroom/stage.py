@@ -127,8 +127,8 @@ class Stage(QWidget):
 
     def ask_name(self, asking: bool = True) -> None:
         self.name_bar.setVisible(asking)
-        for part in (self.views, self.answer_bar, self.controls):
-            part.setEnabled(not asking)
+        for part in (self.views, self.answer_bar, self.controls, self.header.next, self.header.place):
+            part.setEnabled(not asking)  # stepping on would reveal answers
         self.name_bar.name.setFocus() if asking else self.setFocus()
 
     def close(self) -> bool:

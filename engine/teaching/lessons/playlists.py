@@ -1,10 +1,10 @@
 """A lecture: steps from several lessons, in one lesson. The built-in ones name their steps, and hold no copies."""
 
 import json
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -42,13 +42,17 @@ def _lecture(path: Path) -> Lesson:
     lesson_named = cache(lambda name: load_lesson(find_lesson(name, path.parent)))  # so that steps share their data
     for part in root["parts"]:
         if "lesson" in part:
-            steps += _chosen(lesson_named(part["lesson"]), part["lesson"], part.get("steps"))
+            steps += _chosen(lesson_named(part["lesson"]), part)
         else:
             steps.append(title_slide(**part))
     return Lesson(root["title"], tuple(steps), id=path.stem)
 
 
-def _chosen(lesson: Lesson, name: str, titles: Iterable[str] | None) -> list[Step]:
-    steps = {step.title: step for step in lesson.steps}
-    chosen = (steps[title] for title in titles or steps)
-    return [replace(step, ask=step.ask and replace(step.ask, id=f"{name} {step.ask.id}")) for step in chosen]
+def _chosen(lesson: Lesson, part: dict[str, Any]) -> list[Step]:
+    """A part is kept off the worksheet where its pictures would answer another lesson's question."""
+    by_title, chosen = {step.title: step for step in lesson.steps}, []
+    for step in (by_title[title] for title in part.get("steps", by_title)):
+        if ask := step.ask:
+            ask = replace(ask, id=f"{part['lesson']} {ask.id}", on_paper=ask.on_paper and part.get("on_paper", True))
+        chosen.append(replace(step, ask=ask))
+    return chosen

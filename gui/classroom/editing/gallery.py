@@ -54,6 +54,7 @@ class Gallery(QWidget):
         self.steps = described(QListWidget(), "Its steps", "Click each step that you want. With none, all are added.")
         self.steps.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
         self.add_button = button("Add these steps", "They are copied, with their beats and questions.", self._borrow)
+        self.add_button.setAutoDefault(False)
         borrowing = column(heading("Or make a playlist"), self.source, self.steps, self.add_button)
         borrowing.setFixedWidth(16 * self.fontMetrics().height())
         row(column(heading("Start from a template"), Scrolling(pictures)), borrowing, holder=self)

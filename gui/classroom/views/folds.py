@@ -70,10 +70,12 @@ def _laid_out(piles: list[_Pile], complexity: int, frame: Frame) -> list[Layer]:
         x = middle + (place - place.max() / 2) * spacing / frame.width
         y = _FLOOR + (1 - _FLOOR) * (tier + 0.5) / tiers
         layers += [
-            Box(left + _GAP, right - _GAP, pile.role, 0.13, _FLOOR - 0.02, 1),
+            Box(left + _GAP, right - _GAP, "muted", 0.07, _FLOOR - 0.02, 1),
             Label(middle, 0, pile.title, pile.role, 0, bold=pile.role != "training"),
             Tokens(list(map(row_name, rows.tolist())), x, y, Marker(pile.role, 9 if tiers == 1 else 5)),
         ]
+        if pile.role != "training":  # a tint of its own, which slides along from fold to fold
+            layers.insert(0, Box(left + _GAP, right - _GAP, pile.role, 0.16, _FLOOR - 0.02, 1))
         if pile.fold is not None:
             layers.append(Tokens([error_name(pile.fold, complexity)], np.array([middle]), np.array([0.7])))
     return layers

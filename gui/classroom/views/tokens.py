@@ -48,15 +48,16 @@ class Flights:
     """Each view's tokens, on their way from where they were, or else from where another view has them."""
 
     def __init__(self, before: Sequence[Spots], after: Sequence[Spots]) -> None:
-        self._staying, self._flying = list[tuple[Spot | None, Spot | None]](), list[tuple[Spot, Spot]]()
+        self._staying: list[tuple[Spot | None, Spot | None]] = []
+        self._flying: list[tuple[Spot, Spot, bool]] = []  # and whether it leaves nothing behind
         self.receivers = set[int]()
         for view, (old, new) in enumerate(zip(before, after, strict=True)):
-            givers = [spots for state in (before, after) for other, spots in enumerate(state) if other != view]
+            givers = [state[other] for other in range(len(after)) if other != view for state in (before, after)]
             self._staying += [(spot, None) for name, spot in old.items() if name not in new and spot.marker]
             for name, spot in new.items():
                 start = old.get(name) or next((spots[name] for spots in givers if name in spots), None)
                 if spot.marker and start and name not in old:
-                    self._flying.append((start, spot))
+                    self._flying.append((start, spot, not any(name in spots for spots in givers[1::2])))
                     self.receivers.add(view)
                 elif spot.marker:
                     self._staying.append((start, spot))
@@ -73,8 +74,10 @@ class Flights:
                 crowds[(new if way >= 0.5 else old).marker, 1].append(_along(old, new, way))
             elif only := old or new:
                 crowds[only.marker, way if new else 1 - way].append(only[:2])
-        for (old, new), own in zip(self._flying, eased(staggered(flown, len(self._flying))).tolist(), strict=True):
-            if own > 0:
+        for (old, new, leaves), own in zip(
+            self._flying, eased(staggered(flown, len(self._flying))).tolist(), strict=True
+        ):
+            if own > 0 or leaves:
                 crowds[new.marker, 1].append(_along(old, new, own))
         layers = []
         for (marker, shade), places in crowds.items():

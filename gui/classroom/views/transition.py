@@ -13,7 +13,7 @@ from msgspec.structs import asdict, replace
 from engine.base.arrays import Bools, Floats
 
 from ...plots.frame import Frame, Layer
-from ...plots.layers import Box, Lines, Sticks
+from ...plots.layers import Box, Label, Lines, Sticks
 from ...plots.points import MOST_MARKERS, Points
 
 Part = Callable[[float], Layer | None]  # of a transition: a layer, at a share of the time
@@ -117,6 +117,8 @@ def _named(layers: Sequence[Layer]) -> Iterator[tuple[Hashable, Layer]]:
             look = layer.marker.role, layer.marker.shape
         elif isinstance(layer, Lines):
             look = layer.role, layer.dashed, layer.y.ndim
+        elif isinstance(layer, Label):
+            look = None
         elif isinstance(layer, Box):
             look = layer.role, math.isinf(layer.top)
         seen[kind := (type(layer), look)] += 1

@@ -19,6 +19,7 @@ from tests.gui.user import LEFT
 def begin(user, path, name="Student 7", number="s007"):
     user.open(path)
     stage = user.window.classroom.stage
+    assert not stage.header.next.isEnabled()
     stage.name_bar.name.setText(name)
     user.type(stage.name_bar.id, number)
     return stage

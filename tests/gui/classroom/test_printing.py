@@ -52,6 +52,12 @@ def test_only_the_key_has_the_answers(user, printed, entry, answered):
     assert "Sketch the true error" in words and "U-shaped" not in words and ("is a U" in words) == answered
 
 
+def test_no_question_on_a_worksheet_is_answered_by_another(user, printed):
+    hand_out(user, "cross-validation", "Worksheet")
+    words = " ".join(printed)
+    assert "lowest degree that can pass" in words and "Degree 7" not in words and "the U" not in words
+
+
 def test_slides_need_no_display(tmp_path):
     command = [sys.executable, str(Path(__file__).parents[3] / "main.py"), "slides", "double-descent"]
     subprocess.run([*command, str(tmp_path / "out.pdf")], check=True, env=os.environ | {"DISPLAY": ""})

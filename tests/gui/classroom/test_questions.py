@@ -65,6 +65,7 @@ def test_the_overview_jumps_the_pen_draws_and_the_speaker_has_notes(user):
     stage = start(user, "likelihood")
     user.press("S")
     assert user.sees("Let the class steer", stage.speaker) and user.sees("Next: Suppose that", stage.speaker)
+    assert stage.childAt(stage.speaker.geometry().topLeft()) is stage.speaker  # in front, on the one screen
     for keys in ("S", "O", "Down", "Down", "Down", "Return", "P"):
         user.press(keys)
     assert stage.player.index == 3
