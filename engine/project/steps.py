@@ -14,6 +14,7 @@ from ..data.table import Column
 from . import columns, edits
 from .changes import CellEdit
 from .project import Project
+from .sheet import is_typed
 from .stacking import stacking_text
 
 Topic = Literal["file", "reshape", "name", "unit", "kind", "computed", "filter", "exclusion", "deletion", "row", "cell"]
@@ -76,7 +77,7 @@ def _row_steps(project: Project, most: int) -> Iterator[DataStep]:
     if rows := project.deleted.difference(project.changes.added):
         undone = partial(edits.with_undeleted, project, rows)
         yield DataStep("deletion", f"Deleted {rows_in_words(rows, most)}.", undone=undone)
-    if rows := project.changes.added.difference(project.deleted):
+    if not is_typed(project) and (rows := project.changes.added.difference(project.deleted)):
         undone = partial(edits.with_deleted, project, rows)
         yield DataStep("row", f"Added {rows_in_words(rows, most)} by hand.", None, rows, undone)
 

@@ -47,6 +47,7 @@ class RowModel(QAbstractTableModel):
         self.roles = RowRoles(self.project, None)
         self.order: Ints = np.empty(0, int)
         self.names: list[str] = []
+        self.shades_rows = False  # whole selected rows, and not only their roles
         self.is_searched = False  # then there is no blank row
         self._counts = 0, 1  # rows and columns, as the view has been told
         self._inputs: frozenset[str] = frozenset()
@@ -152,7 +153,7 @@ class RowModel(QAbstractTableModel):
             return self.appearance.theme.colour("muted") if kind not in GLYPHS or self.roles.sealed(row) else None
         if role == Role.ToolTipRole:
             return tooltip(remark) if (remark := self._remark(row, section)) else None
-        if role == Role.BackgroundRole and self.document.is_selected(row):
+        if role == Role.BackgroundRole and (self.shades_rows or not section) and self.document.is_selected(row):
             return self.appearance.theme.colour("training", 0.25)
         if role == Role.BackgroundRole and section and self._remark(row, section):
             return self.appearance.theme.colour("validation", 0.22)

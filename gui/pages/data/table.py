@@ -195,7 +195,7 @@ class RowTable(QWidget):
 
     def _selected_here(self) -> None:
         if not self._syncing:
-            self._syncing = True
+            self._syncing, self.rows.shades_rows = True, False
             self.document.select(self._selected_rows())
             self._syncing = False
 
@@ -215,7 +215,8 @@ class RowTable(QWidget):
         if len(self.document.selection):
             chosen = np.isin(self.rows.order, self.document.selection, kind="table")
             spans = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
-            for start, end in spans.tolist() if len(spans) <= _MOST_RANGES else ():
+            self.rows.shades_rows = len(spans) > _MOST_RANGES
+            for start, end in () if self.rows.shades_rows else spans.tolist():
                 selection.select(self.rows.index(start, 0), self.rows.index(end - 1, last))
             if scroll and len(spans):
                 self.view.scrollTo(self.rows.index(int(spans[0, 0]), max(self.view.columnAt(0), 0)))
