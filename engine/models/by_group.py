@@ -13,12 +13,12 @@ from ..base.problems import InputError
 from ..base.wording import quoted
 from ..data.sample import Sample, Variable
 from .family import UNDETERMINED, Axis, Family, Path
-from .predictor import Levels, Predictor
+from .predictor import Coefficient, Covariance, Levels, Predictor, tidy_within
 from .shifted import shifted_path
 from .steps import Selected, transformed
 
 Grouping = Literal["common", "shifted", "separate"]
-MOST_GROUPS = 1_000
+MOST_GROUPS, _MOST_SHARING = 1_000, 400
 _TOO_FEW = "Its rows are too few for this model. Choose a simpler one, or one shape for all groups."
 
 
@@ -43,8 +43,9 @@ class ByGroup(Family, Struct, frozen=True):
 
     def check(self, sample: Sample, table_rows: Ints) -> None:
         others = self.others(sample.variables)
-        if (count := len(np.unique(sample.x[:, self.place(sample.variables)]))) > MOST_GROUPS:
-            cause = f"“{self.by}” has {count:,} groups, and the limit is {MOST_GROUPS:,}."
+        most = _MOST_SHARING if self.inner.shares else MOST_GROUPS
+        if (count := len(np.unique(sample.x[:, self.place(sample.variables)]))) > most:
+            cause = f"“{self.by}” has {count:,} groups, and the limit is {most:,}."
             raise InputError(f"{cause} Filter some out, or use it as an ordinary input.", "model")
         self.inner.check(transformed(sample, others), table_rows)
 
@@ -61,8 +62,8 @@ class ByGroup(Family, Struct, frozen=True):
         if self.form == "shifted":
             return shifted_path(self.inner, sample, group, others)
         rest, members = transformed(sample, others), dict(rows_by_level(sample.x[:, group]))
-        pooled, *paths = self.inner.fit_paths([rest, *map(rest.take, members.values())])
-        return SeparatePath(sample, group, others, pooled, dict(zip(members, paths, strict=True)))
+        paths = dict(zip(members, self.inner.fit_groups(list(map(rest.take, members.values()))), strict=True))
+        return SeparatePath(sample, group, others, self.inner.fit_path(rest), paths, self.inner.shares)
 
 
 def rows_by_level(codes: Floats) -> Iterator[tuple[int, Ints]]:
@@ -75,9 +76,11 @@ def rows_by_level(codes: Floats) -> Iterator[tuple[int, Ints]]:
 class SeparatePath(Path):
     """A candidate stands where it can be fitted to most groups. The rest take the curve through all the rows."""
 
-    def __init__(self, sample: Sample, group: int, others: Selected, pooled: Path, paths: dict[int, Path]) -> None:
+    def __init__(
+        self, sample: Sample, group: int, others: Selected, pooled: Path, paths: dict[int, Path], shares: bool
+    ) -> None:
         self._names, self._group, self._others = sample.variables[group].levels, group, others
-        self._pooled, self._paths = pooled, paths
+        self._sample, self._pooled, self._paths, self._shares = sample, pooled, paths, shares
         self._failing = {
             code: np.array([bool(reason) or at >= path.distinct for at, reason in enumerate(path.reasons)])
             for code, path in paths.items()
@@ -97,11 +100,18 @@ class SeparatePath(Path):
         code, path = next(iter(self._paths.items()))
         return f"For {quoted(self._names[code])}: {path.objection}"
 
+    def restarted(self, folds: Sequence[Path]) -> Path:
+        theirs = [path._paths for path in folds if isinstance(path, SeparatePath)]
+        paths = {
+            code: own.restarted([each[code] for each in theirs if code in each]) for code, own in self._paths.items()
+        }
+        return SeparatePath(self._sample, self._group, self._others, self._pooled, paths, self._shares)
+
     def predictor(self, complexity: int) -> "Separate":
         unfitted = self._unfitted(complexity)
         fits = {code: path.predictor(complexity) for code, path in self._paths.items() if code not in unfitted}
         pooled = None if self._pooled.reasons[complexity] else self._pooled.predictor(complexity)
-        return Separate(self._group, self._others, fits, pooled, unfitted)
+        return (Sharing if self._shares else Separate)(self._group, self._others, fits, pooled, unfitted)
 
     def predict_all(self, x: Floats) -> Floats:
         found, rest = np.full((len(self.reasons), len(x)), np.nan), self._others.apply(x)
@@ -169,3 +179,47 @@ class Separate(Predictor, Struct, frozen=True, eq=False, dict=True):
         for code, rows in rows_by_level(x[:, self.group]):
             if fit := self.fits.get(code, self.pooled):
                 yield fit, rows, rest[rows]
+
+
+class Sharing(Separate, frozen=True, eq=False, dict=True):
+    """One fit to all the groups, with one noise. Its basis has the common columns, then each group's own."""
+
+    @cached_property
+    def _columns(self) -> dict[int, Ints]:
+        """Where each level's basis lies in the whole."""
+        common = width = next(iter(self.fits.values())).common
+        columns = {}
+        for code, fit in self.fits.items():
+            own = fit.basis(np.empty((0, len(self.others.kept)))).shape[1] - common
+            columns[code], width = np.r_[:common, width : width + own], width + own
+        return columns
+
+    @cached_property
+    def _width(self) -> int:
+        return len(np.unique(np.concatenate(list(self._columns.values()))))
+
+    @property
+    def parameters(self) -> float:
+        return self._width
+
+    @cached_property
+    def levels(self) -> Levels:
+        objections = {code: objection for code, fit in self.fits.items() if (objection := fit.objection)}
+        return Levels(self.group, self.others, self.fits, False, self.unfitted | objections, shares=True)
+
+    def basis(self, x: Floats) -> Floats:
+        found, rest = np.zeros((len(x), self._width)), self.others.apply(x)
+        for code, rows in rows_by_level(x[:, self.group]):
+            if fit := self.fits.get(code):
+                found[np.ix_(rows, self._columns[code])] = fit.basis(rest[rows])
+        return found
+
+    def tidy(self, sample: Sample, covariance: Covariance) -> list[Coefficient]:
+        """Every level's rows in full, so that the shared ones repeat."""
+        rest, names, whole = transformed(sample, self.others), sample.variables[self.group].levels, np.eye(self._width)
+        return [
+            replace(row, level=names[code])
+            for code, rows in rows_by_level(sample.x[:, self.group])
+            if code in self.fits
+            for row in tidy_within(self.fits[code], rest.take(rows), covariance, whole[self._columns[code]])
+        ]

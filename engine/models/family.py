@@ -57,6 +57,10 @@ class Path:
         """Why it is no answer, though it may predict. Only the fit to all rows is asked: a fold need only predict."""
         return None
 
+    def restarted(self, folds: Sequence["Path"]) -> "Path":
+        """The fit to all rows, once it has also been started from the optimum of each of these folds."""
+        return self
+
     def predictor(self, complexity: int) -> Predictor:
         """Only for a complexity that has no reason."""
         return cast(Predictor, self._fits[complexity])
@@ -107,6 +111,7 @@ class Family:
     method: ClassVar[str] = "Models from simple to complex were fitted by least squares."  # for a report
     refuses: ClassVar[Mapping[Option, str]] = {}  # each with its reason
     estimates: ClassVar[bool] = False  # it is chosen for what it says of the rows, so it is fitted to them all
+    has_local_optima: ClassVar[bool] = False  # so that its fit to all rows is restarted from the folds'
     needs_a_number: ClassVar[bool] = False  # among its inputs
     bends_one_input: ClassVar[bool] = False  # the first number, while any others stay straight
     smooth: ClassVar[bool] = True  # whether a few points are enough to draw it
@@ -129,6 +134,15 @@ class Family:
     def variants(self, sample: Sample) -> list[Self]:
         """With each setting that is left to the rows filled in, in the ways worth validating, simplest first."""
         return [self]
+
+    def fit_groups(self, samples: Sequence[Sample]) -> Sequence[Path]:
+        """The same, for the groups of one table, which may have parameters in common."""
+        return self.fit_paths(samples)
+
+    @property
+    def shares(self) -> bool:
+        """Whether groups have parameters in common."""
+        return False
 
     def unread(self, variables: Sequence[Variable]) -> list[int]:
         """The inputs that its settings leave unused."""

@@ -84,7 +84,7 @@ class Fits(Path):
     """Every candidate. The prepared rows that `path` was fitted to are needed only where y has a scale."""
 
     def __init__(self, preparation: Preparation, path: Path, prepared: Sample | None = None) -> None:
-        self.preparation, self.path = preparation, path
+        self.preparation, self.path, self._prepared = preparation, path, prepared if preparation.scale else None
         self.reasons, self.cells, self.distinct = path.reasons, path.cells, path.distinct
         self._spreads = np.zeros(len(path.reasons))
         if scale := preparation.scale:
@@ -97,6 +97,10 @@ class Fits(Path):
     @property
     def objection(self) -> str | None:
         return self.path.objection
+
+    def restarted(self, folds: Sequence[Path]) -> "Fits":
+        path = self.path.restarted([fold.path for fold in folds if isinstance(fold, Fits)])
+        return self if path is self.path else Fits(self.preparation, path, self._prepared)
 
     def predictor(self, complexity: int) -> Fit:
         return Fit(self.preparation, self.path.predictor(complexity), float(self._spreads[complexity]))

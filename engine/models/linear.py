@@ -81,10 +81,11 @@ class LinearFit(Predictor, Struct, frozen=True, eq=False):
         spreads = np.full((len(found.terms), 4), np.nan)
         if found.loadings is not None:
             spreads = intervals(found.values, found.loadings, covariance)
-        rows = zip(found.terms, found.values.tolist(), spreads.tolist(), strict=True)
+        loadings = [None] * len(spreads) if found.loadings is None else list(found.loadings)
+        rows = zip(found.terms, found.values.tolist(), spreads.tolist(), loadings, strict=True)
         return [
-            Coefficient(term_label(term, sample.variables), value, error, low, high, p, term=term)
-            for term, value, (error, low, high, p) in rows
+            Coefficient(term_label(term, sample.variables), value, error, low, high, p, term=term, loading=loading)
+            for term, value, (error, low, high, p), loading in rows
         ]
 
     def reads(self, variables: Sequence[Variable]) -> list[int]:

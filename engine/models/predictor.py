@@ -5,6 +5,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats
 from ..data.formulas.syntax import Node
@@ -19,7 +20,7 @@ Standing = Literal["estimated", "fixed", "at a bound", "loose", "undetermined"]
 Unit = Literal["y", "place", "x", "1/x", "y/x", "y*x", ""]
 
 
-class Coefficient(Struct, frozen=True):
+class Coefficient(Struct, frozen=True, eq=False):
     """A row of a model's tidy table: the same columns for every model, with NaN for what is not known."""
 
     name: str
@@ -36,6 +37,11 @@ class Coefficient(Struct, frozen=True):
     derived: bool = False  # it follows from the others
     headline: bool = False  # it is what people fit this model for
     level: str = ""  # the group that it belongs to
+    beside: bool = False  # it is reported together with the headline
+    is_users: bool = False  # derived by the user's own formula
+    shared: bool = False  # it is common to every group
+    in_logs: bool = False  # its interval, and any comparison, is worked out in logarithms
+    loading: Floats | None = None  # its gradient in `basis` coordinates
 
 
 class Covariance(Protocol):
@@ -61,6 +67,7 @@ class Expression(Struct, frozen=True, eq=False):
     inputs: Sequence[int]
     constants: Mapping[int, float]
     template: str = ""  # the same in its parameters' names, where the user has not typed it
+    for_code: Mapping[int, float] | None = None  # constants for the same curve, where these would divide by zero
 
 
 class Levels(Struct, frozen=True, eq=False):
@@ -71,6 +78,7 @@ class Levels(Struct, frozen=True, eq=False):
     fits: Mapping[int, "Predictor"]
     independent: bool  # each was fitted to its own rows alone
     unfitted: Mapping[int, str] = {}  # the reason, for each level that has no answer of its own
+    shares: bool = False  # each has parameters of its own, and some in common
 
 
 class Predictor:
@@ -102,6 +110,15 @@ class Predictor:
     def leverage(self, x: Floats) -> Floats:
         """The variance of each prediction, in units of σ²."""
         return np.full(len(x), np.nan) if self.is_penalised else np.asarray((self.basis(x) ** 2).sum(axis=1))
+
+    @property
+    def common(self) -> int:
+        """How many of its basis's first columns it shares with the other groups' fits."""
+        return 0
+
+    def components(self, x: Floats) -> list[Floats]:
+        """Curves that are worth drawing beside it, such as the peaks that it is the sum of."""
+        return []
 
     def limits(self, x: Floats) -> Floats | None:
         """(2, rows): its own 95% prediction interval, if it does not want one from its held-out residuals."""
@@ -146,3 +163,17 @@ class Predictor:
     def reads(self, variables: Sequence[Variable]) -> list[int]:
         """The inputs that it needs."""
         return list(range(len(variables)))
+
+
+class _Mapped(Struct, frozen=True, eq=False):
+    whole: Covariance
+    mapping: Floats
+
+    def errors(self, loadings: Floats) -> tuple[Floats, Floats]:
+        return self.whole.errors(loadings @ self.mapping)
+
+
+def tidy_within(part: Predictor, sample: Sample, whole: Covariance, mapping: Floats) -> list[Coefficient]:
+    """The rows of one part of a model. `mapping` takes the part's basis to that of the whole."""
+    rows = part.tidy(sample, _Mapped(whole, mapping))
+    return [row if row.loading is None else replace(row, loading=row.loading @ mapping) for row in rows]

@@ -16,7 +16,7 @@ from ..data.sample import Sample
 from ..linalg.singular import thin_svd
 from .coefficients import Coefficients
 from .family import Family, JoinedPath, Path
-from .predictor import Coefficient, Covariance, Expression, Levels, Predictor, intervals
+from .predictor import Coefficient, Covariance, Expression, Levels, Predictor, intervals, tidy_within
 from .steps import Selected, transformed
 from .terms import Frame, Level, term_label
 
@@ -125,17 +125,23 @@ class Shifted(Predictor, Struct, frozen=True, eq=False, dict=True):
     def tidy(self, sample: Sample, covariance: Covariance) -> list[Coefficient]:
         """The shape's rows, then each level's offset."""
         rest, spreads, first = transformed(sample, self.others), np.full((len(self.offsets), 4), np.nan), 1
+        mapping = None
         if not self.is_penalised:
             within, levels = self.within, len(self.offsets)
             level_means = np.hstack([np.zeros((levels, within.root.shape[1])), np.diag(self.groups.totals**-0.5)])
             shape = np.hstack([within.root, np.zeros((len(within.root), levels))])
             shape += np.outer(within.constant, level_means[0] - within.means[0] @ shape)
             spreads = intervals(self.offsets, level_means - within.means @ shape, covariance)
-            covariance, first = Mapped(covariance, shape), int(within.constant.any())
+            mapping, first = shape, int(within.constant.any())
         terms = [(Level(self.groups.input, code),) for code in self.groups.codes.tolist()]
         rows = list(zip(terms, self.offsets.tolist(), spreads.tolist(), strict=True))[first:]
         unshifted = replace(rest, y=rest.y - self.offsets[self.groups.members])
-        return self.shape.tidy(unshifted, covariance) + [
+        own = (
+            self.shape.tidy(unshifted, covariance)
+            if mapping is None
+            else tidy_within(self.shape, unshifted, covariance, mapping)
+        )
+        return own + [
             Coefficient(term_label(term, sample.variables), value, error, low, high, p, term=term, meaning=_OFFSET)
             for term, value, (error, low, high, p) in rows
         ]
@@ -147,16 +153,6 @@ class Shifted(Predictor, Struct, frozen=True, eq=False, dict=True):
 
     def _jacobian(self, inputs: Floats) -> Floats:
         return np.nan_to_num(self.shape.basis(inputs), posinf=0, neginf=0)
-
-
-class Mapped(Struct, frozen=True, eq=False):
-    """A covariance, as a part of the model sees it in its own basis."""
-
-    whole: Covariance
-    mapping: Floats
-
-    def errors(self, loadings: Floats) -> tuple[Floats, Floats]:
-        return self.whole.errors(loadings @ self.mapping)
 
 
 class Offset(Predictor, Struct, frozen=True, eq=False):

@@ -15,6 +15,7 @@ from ..models.recipe import Recipe
 from .folds import Folds
 
 MOST_REFITS = 10_000
+MOST_RESTARTS = 20  # folds from whose optima the fit to all rows is restarted
 _KEPT_CELLS = 20_000_000
 
 Fold = int | None  # None is the fit to all rows
@@ -40,7 +41,12 @@ class Refits:
 
     def start(self, progress: Progress) -> Progress:
         """The work that comes before any fold is scored. Returns the progress that is left."""
-        if objection := self.fits(None).objection:  # first, because it is the one most likely to be refused
+        whole = self.fits(None)  # first, because it is the one most likely to be refused
+        if self.recipe.family.has_local_optima and not all(whole.reasons):
+            count = self.folds.count
+            some = np.linspace(0, count - 1, min(count, MOST_RESTARTS)).round().astype(int).tolist()
+            whole = self.keep(None, whole.restarted([self.fits(fold) for fold in some]))
+        if objection := whole.objection:
             raise InputError(objection, "model")
         return progress
 

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...data.formulas.calculus import ONE, substituted, summands
 from ...data.formulas.syntax import Call, Formula, Negation, Node, Number, Operation
@@ -14,6 +15,11 @@ from .probes import Probes
 class CurveRounder(Rounder):
     def __init__(self, expression: Expression, probes: Probes) -> None:
         self.frame, self.powered, self._probes, self._expression = {}, [], probes, expression
+
+    def for_code(self) -> Rounding:
+        if (constants := self._expression.for_code) is None:
+            return super().for_code()
+        return CurveRounder(replace(self._expression, constants=constants, for_code=None), self._probes).for_code()
 
     def _at(self, digits: int) -> Rounding:
         expression, probes, inputs = self._expression, self._probes, frozenset(self._expression.inputs)

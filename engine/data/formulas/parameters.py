@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from .parser import BRACKETED, CONSTANTS, MAX_CHARACTERS, FormulaError, Parser, Token, tokens_of
-from .syntax import FUNCTIONS, Input, Node
+from .syntax import FUNCTIONS, Call, Input, Negation, Node, Operation
 
-MAX_PARAMETERS = 12
+MAX_PARAMETERS = 40
+_DEEPEST = 100  # of the tree, whose derivatives are deeper still and are walked by recursion
 
 
 class Parametric(Struct, frozen=True):
@@ -30,11 +31,22 @@ def parse_parametric(text: str, names: Sequence[str]) -> Parametric:
     tree = parser.sum()
     if parser.next.kind != "end":
         raise parser.mistake(f"“{parser.next.text}” does not belong here. Join the parts with + - * / or ^.")
+    if _depth(tree) > _DEEPEST:
+        raise FormulaError(f"The formula chains over {_DEEPEST} operations. Simplify it.", 0, len(text))
     return Parametric(tree, len(names), tuple(parser.parameters))
 
 
+def _depth(node: Node) -> int:
+    match node:
+        case Negation(operand) | Call(_, operand):
+            return 1 + _depth(operand)
+        case Operation(_, left, right):
+            return 1 + max(_depth(left), _depth(right))
+    return 0
+
+
 class _Parser(Parser):
-    most_tokens = 200
+    most_tokens = 700
 
     def __init__(self, text: str, names: Sequence[str]) -> None:
         super().__init__(text, names, tokens_of(text, names))

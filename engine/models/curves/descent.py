@@ -1,58 +1,19 @@
-"""Levenberg-Marquardt with variable projection, on many problems at once.
+"""Least squares for any formula by variable projection (Golub and Pereyra's method, with Kaufman's Jacobian).
 
-The parameters that enter linearly are solved for at every step, so that only the others need a start (Golub and
-Pereyra's method, with Kaufman's Jacobian). Arrays are (samples, starts, ...). No problem affects another: each takes
-the steps that it would take alone. Overflow is expected, and shows as an infinite SSE, so callers silence numpy.
+The parameters that enter linearly are solved for at every step, so that only the others need a start. Arrays are
+(samples, starts, ...). Overflow is expected, and shows as an infinite SSE, so callers silence numpy.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
-from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
-from ...base.progress import batches, pulse
-from ...data.sample import Sample
+from ...base.progress import batches
 from .form import Form, at_limits
+from .marquardt import Points, Problems, Rows, minimised
 
-_EPSILON = float(np.finfo(float).eps)
 _HIGHEST_LEVEL = 1e7  # as a multiple of y
 _DEPENDENT = 1e-26  # a column with no more of its square than this left over follows from the earlier ones
-
-
-class Rows(Struct, frozen=True, eq=False):
-    """Samples side by side, each array (samples, 1, rows). A short one repeats its first row, with no weight."""
-
-    x: Sequence[Floats]
-    y: Floats  # times `roots`
-    roots: Floats  # of the weights
-
-    @classmethod
-    def of(cls, samples: Sequence[Sample], inputs: int) -> "Rows":
-        shape = len(samples), 1, max(map(len, samples))
-        x, y, roots = np.empty((inputs, *shape)), np.zeros(shape), np.zeros(shape)
-        for at, sample in enumerate(samples):
-            count, own = len(sample), sample.x.T[:inputs]
-            x[:, at, 0, :count], x[:, at, 0, count:], y[at, 0, :count] = own, own[:, :1], sample.y
-            roots[at, 0, :count] = 1 if sample.weights is None else np.sqrt(sample.weights / sample.weights.max())
-        return cls(list(x), y * roots, roots)
-
-
-class Points(NamedTuple):
-    values: Floats  # (samples, starts, parameters)
-    sse: Floats  # (samples, starts); infinite where the curve is undefined
-
-    def best(self, count: int) -> "Points":
-        return self.picked(np.argsort(self.sse, axis=1, kind="stable")[:, :count])
-
-    def picked(self, starts: Ints) -> "Points":
-        samples = np.arange(len(starts))[:, None]
-        return Points(self.values[samples, starts], self.sse[samples, starts])
-
-
-def together(parts: Sequence[Points]) -> Points:
-    return Points(*(np.concatenate(arrays, axis=1) for arrays in zip(*parts, strict=True)))
+_FEW_COLUMNS = 3  # with more, one matrix product is quicker than a pass for each
 
 
 class _Projection:
@@ -88,64 +49,58 @@ class _Projection:
         return columns
 
     def normal_equations(self) -> Floats:
-        """(samples, starts, nonlinear, nonlinear + 1): JᵀJ beside Jᵀr."""
         slopes = self._form.split.run(self._slots, 1)
         stack = np.empty((len(slopes), *self.sse.shape, self._rows.y.shape[2]))
         for row, slope in zip(stack, slopes, strict=True):
             np.multiply(slope, self._rows.roots, out=row)
-        stack = self._beyond(at_limits(stack), []).transpose(1, 2, 0, 3)
+        if len(self._basis) <= _FEW_COLUMNS:
+            stack = self._beyond(at_limits(stack), []).transpose(1, 2, 0, 3)
+        else:
+            units = np.stack(np.broadcast_arrays(*(c * np.sqrt(inverse)[..., None] for c, inverse in self._basis)), 2)
+            stack = at_limits(stack).transpose(1, 2, 0, 3)
+            stack = stack - stack @ units.mT @ units
         return np.concatenate([stack @ stack.mT, stack @ self.residuals[..., None]], axis=3)
 
 
+class _Projected(Problems):
+    def __init__(self, form: Form, rows: Rows) -> None:
+        self.form, self.rows, self.moving = form, rows, form.nonlinear
+        self.bounds = (form.low[self.moving], form.high[self.moving]) if form.is_bounded else None
+        lightest = rows.roots.min(axis=2, where=rows.roots > 0, initial=1)
+        self._highest = _HIGHEST_LEVEL * np.abs(rows.y).max(axis=2) / lightest
+
+    def allowed(self, values: Floats) -> Floats:
+        return self.form.allowed(values) if self.form.is_constrained else values
+
+    def at(self, values: Floats) -> _Projection:
+        return _Projection(self.form, self.rows, values)
+
+    def refuse_runaways(self, values: Floats, gain: Floats) -> None:
+        """A level that dwarfs y is cancelled by another term, and would go on to fit the rounding."""
+        if self.form.levels:
+            gain[np.abs(values[..., self.form.levels]).max(axis=2) > self._highest] = -1
+
+    def of(self, samples: Ints) -> "_Projected":
+        return _Projected(self.form, self.rows.take(samples))
+
+
 def screened(form: Form, rows: Rows, values: Floats) -> Points:
-    """Each start, within its bounds and with its linear parameters solved for."""
-    values = np.minimum(np.maximum(values, form.low), form.high)
+    """Each start, within its constraints and with its linear parameters solved for."""
+    values = form.allowed(values)
     parts = [_Projection(form, rows, values[:, some]).sse for some in batches(values.shape[1], 8 * rows.y.size)]
     return Points(values, np.concatenate(parts, axis=1))
 
 
 def descend(form: Form, rows: Rows, values: Floats, steps: int, tolerance: float) -> Points:
     """A problem stops once its next step would be under `tolerance` standard errors, or lost in rounding."""
-    if not (moving := form.nonlinear):
+    if not (form.nonlinear and steps):
         return screened(form, rows, values)
-    values = np.minimum(np.maximum(values, form.low), form.high)
-    here = _Projection(form, rows, values)
-    sse, normal = here.sse, here.normal_equations()
-    rounding, share = 4 * _EPSILON**2 * np.vecdot(rows.y, rows.y), tolerance**2 / np.count_nonzero(rows.roots, axis=2)
-    damping, identity, running = np.full(sse.shape, 1e-3), np.eye(len(moving)), sse < np.inf
-    most = _HIGHEST_LEVEL * np.abs(rows.y).max(axis=2) / rows.roots.min(axis=2, where=rows.roots > 0, initial=1)
-    scale = np.full((*sse.shape, len(moving)), 1e-150)
-    for count in range(steps):
-        pulse()
-        # A parameter that has just lost its effect keeps some of its scale, or it would leap far away.
-        scale = np.fmax(np.sqrt(normal.diagonal(0, 2, 3)), scale * 0.5)
-        inverse = 1 / scale
-        if form.is_bounded:
-            at, pull = values[..., moving], normal[..., -1]
-            inverse *= ~np.where(pull > 0, at >= form.high[moving], at <= form.low[moving])
-        scaled = normal * inverse[..., None]
-        matrix = scaled[..., :-1] * inverse[..., None, :] + damping[..., None, None] * identity
-        step = np.linalg.solve(matrix, scaled[..., -1:])[..., 0]
-        promised = np.vecdot(step, scaled[..., -1])
-        running &= promised > share * sse + rounding
-        if not running.any():
-            break
-        trial = values.copy()
-        trial[..., moving] += step * inverse
-        if form.is_bounded:
-            trial = np.minimum(np.maximum(trial, form.low), form.high)
-        there = _Projection(form, rows, trial)
-        # Close to the optimum the SSE is too flat to show a gain, but the gradient still knows the way.
-        gain = (sse - there.sse + 2 * np.sqrt(rounding * sse)) / promised
-        if form.levels:  # one that dwarfs y is cancelled by another term, and would go on to fit the rounding
-            gain[np.abs(trial[..., form.levels]).max(axis=2) > most] = -1
-        taken = running & (gain > 0)
-        damping = np.maximum(damping * np.where(gain > 0.6, 0.1, np.where(gain > 0.25, 1, 6)), 1e-14)
-        if not count:  # a first step that overshoots goes straight to a damping that shortens the next
-            damping[~taken] = 0.3
-        if taken.all():
-            values, sse, normal = trial, there.sse, there.normal_equations()
-        elif taken.any():
-            values, sse = np.where(taken[..., None], trial, values), np.where(taken, there.sse, sse)
-            normal = np.where(taken[..., None, None], there.normal_equations(), normal)
-    return Points(values, sse)
+    return minimised(_Projected(form, rows), form.allowed(values), steps, tolerance)
+
+
+def settled(form: Form, rows: Rows, starts: Floats, steps: int, tolerance: float) -> Points:
+    """Linear parameters are solved for first, and only then held to their constraints."""
+    found = descend(form.relaxed, rows, starts, steps, tolerance)
+    if form.relaxed is form:
+        return found
+    return descend(form, rows, np.concatenate([found.values, starts], axis=1), 2 * steps, tolerance)

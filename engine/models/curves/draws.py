@@ -12,8 +12,9 @@ from ...data.formulas.calculus import inputs_in
 from ...data.formulas.syntax import Call, Input, Negation, Node, Number, Operation, evaluate
 from ...data.sample import Sample
 from .form import Form
+from .waves import strongest_cycles, waves_of
 
-_PROBES = 17
+_PROBES, _CYCLES = 17, 4
 
 
 def drawn(form: Form, sample: Sample, count: int, given: dict[int, float], random: np.random.RandomState) -> Floats:
@@ -22,7 +23,14 @@ def drawn(form: Form, sample: Sample, count: int, given: dict[int, float], rando
     fixed = {at: low for at, (low, high) in enumerate(form.limits) if low == high}
     draws.known |= {form.first + at: np.full((count, 1), value) for at, value in (given | fixed).items()}
     draws.fill(form.tree, np.full((count, 1), np.abs(sample.y).max() or 1.0))
-    return np.hstack([draws.known[form.first + at] for at in range(len(form.names))])
+    values = np.hstack([draws.known.get(form.first + at, np.ones((count, 1))) for at in range(len(form.names))])
+    tuned = count // 2  # a frequency must be right to within a cycle over all the rows, which few draws are
+    for wave in {wave.frequency: wave for wave in reversed(waves_of(form))}.values():
+        if wave.frequency >= 0 and wave.frequency not in given and np.ptp(x := sample.x[:, wave.input]):
+            centred = x - x.mean()
+            cycles, _ = strongest_cycles(x, sample.y - centred * (centred @ sample.y) / (centred @ centred), _CYCLES)
+            values[:tuned] = wave.with_rate(values[:tuned], 2 * np.pi * random.choice(cycles, tuned) / np.ptp(x))
+    return values
 
 
 class _Draws:

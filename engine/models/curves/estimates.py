@@ -1,95 +1,84 @@
-"""A curve's parameters and what is derived from them, with 95% intervals, and what the rows leave open."""
+"""A curve's tidy table: its parameters, how well the rows pin each down, and what its shape derives from them."""
 
 from collections.abc import Collection
-from typing import Protocol
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ...base.arrays import Floats
-from ...data.formulas.calculus import derivative, inputs_in
-from ...data.formulas.parser import parse_formulas
-from ...data.formulas.syntax import evaluate
 from ...data.sample import Sample
 from ...data.table import date_text
-from ..predictor import Coefficient, Covariance, Standing, intervals
+from ..derived import derived, with_interval
+from ..predictor import Coefficient, Covariance, Standing
 from .form import Form
-from .shapes import Quantity, Shape
+from .origin import shift_of
+from .shape import Quantity, Shape
 
-_INHERITED: tuple[Standing, ...] = ("loose", "estimated", "at a bound", "fixed")  # a derived one takes the first
 
-
-class Optimum(Protocol):
-    @property
-    def form(self) -> Form: ...
-    @property
-    def shape(self) -> Shape | None: ...
-    @property
-    def values(self) -> Floats: ...
-    @property
-    def sample(self) -> Sample: ...
-    @property
-    def origin(self) -> float: ...
-    @property
-    def estimated(self) -> list[int]: ...
+class Optimum(Struct, frozen=True, eq=False):
+    form: Form
+    shape: Shape | None
+    values: Floats
+    sample: Sample
+    sizes: Floats  # of each parameter's starts, which tells what a large change in it is
+    origin: float = 0.0  # x is counted from here
 
 
 def estimates_of(
-    fit: Optimum, root: Floats, effects: Floats, undetermined: Collection[int], covariance: Covariance
+    fit: Optimum,
+    standings: list[Standing],
+    root: Floats,
+    effects: Floats,
+    shared: Collection[int],
+    covariance: Covariance,
 ) -> list[Coefficient]:
-    """The curve's own, in the order of its formula, then those derived by the delta method."""
-    found = [_own(fit, at, root[at], effects[at], at in undetermined, covariance) for at in range(len(fit.values))]
-    values = dict(enumerate(fit.values))
-    for name, quantity in fit.shape.quantities.items() if fit.shape else ():
-        if not quantity.formula:
-            continue
-        tree = parse_formulas(quantity.formula, fit.form.names)[0].tree
-        standings = {found[at].standing for at in inputs_in(tree)}
-        with np.errstate(all="ignore"):
-            value = float(evaluate(tree, values))
-            loading = np.array([evaluate(derivative(tree, at), values) for at in values]) @ root
-        if np.isfinite(value) and (value > 0 or not quantity.positive) and "undetermined" not in standings:
-            standing: Standing = next(s for s in _INHERITED if s in standings)
-            found.append(_estimate(name, value, loading, standing, quantity, covariance))
-    names = {each.name for each in found}
-    headline = next((name for name in (fit.shape.headline if fit.shape else ()) if name in names), None)
-    return [replace(each, headline=each.name == headline) for each in found]
+    """The curve's own, in the order of its formula, then those that are derived."""
+    own = [
+        replace(_own(fit, at, standing, root[at], effects[at], covariance), shared=at in shared)
+        for at, standing in enumerate(standings)
+    ]
+    if not (shape := fit.shape):
+        return own
+    others = (
+        derived(_blank(name, quantity), quantity.formula, own, covariance)
+        for name, quantity in shape.quantities.items()
+        if quantity.formula
+    )
+    rows = own + [
+        row for row in others if row.value > 0 or (row.value <= 0 and not shape.quantities[row.name].positive)
+    ]
+    names = {row.name for row in rows}
+    headline = next((name for name in shape.headline if name in names), None)
+    return [replace(row, headline=row.name == headline, beside=row.name in shape.beside) for row in rows]
+
+
+def _blank(name: str, quantity: Quantity) -> Coefficient:
+    words = {"label": quantity.label, "meaning": quantity.meaning, "unit": quantity.unit}
+    return replace(Coefficient(name, np.nan, in_logs=quantity.positive), **words)
 
 
 def _own(
-    fit: Optimum, at: int, loading: Floats, effect: float, undetermined: bool, covariance: Covariance
+    fit: Optimum, at: int, standing: Standing, loading: Floats, effect: float, covariance: Covariance
 ) -> Coefficient:
-    name, value = fit.form.names[at], float(fit.values[at])
-    quantity = fit.shape.quantities[name] if fit.shape else Quantity("")
-    if quantity.at_origin:
-        variable = fit.sample.variables[0]
-        origin = date_text(fit.origin) if variable.kind == "date" else f"{fit.origin:.15g}"
-        quantity = replace(quantity, meaning=f"{quantity.meaning}, at x = {origin}")
-    if undetermined:
-        return _estimate(name, np.nan, loading, "undetermined", quantity, covariance)
-    standing: Standing = "estimated" if at in fit.estimated else "at a bound" if at in fit.form.free else "fixed"
-    found = _estimate(name, value, loading, standing, quantity, covariance)
+    form, sample, value, name = fit.form, fit.sample, float(fit.values[at]), fit.form.names[at]
+    quantity, shift, x = fit.shape.quantities[name] if fit.shape else Quantity(""), shift_of(form), sample.x[:, 0]
+    at_origin = shift is not None and at in shift.scaled
+    if (at_origin and fit.shape) or (fit.origin and shift and at in shift.rules):
+        origin = date_text(fit.origin) if sample.variables[0].kind == "date" else f"{fit.origin:.15g}"
+        quantity = replace(quantity, meaning=", ".join(filter(None, [quantity.meaning, f"at x = {origin}"])))
+    # Carried far back to x = 0, a size is the product of an exponential, and as unsure as that.
+    is_carried = at_origin and np.abs(x - fit.origin).min() > np.ptp(x)
+    is_positive = value > 0 and (quantity.positive or form.low[at] >= 0) and form.high[at] == np.inf
+    blank = replace(_blank(name, quantity), value=value, standing=standing, in_logs=bool(is_carried or is_positive))
+    row = with_interval(replace(blank, loading=loading), covariance)
+    if is_carried:
+        return replace(row, standing=standing)
+    if standing != "estimated" or is_positive:
+        return row
     # Moved alone across its interval, it would carry the curve right off the data: only the others hold it in place.
-    margin = found.high - value
-    wild = margin * effect > np.ptp(fit.sample.y) and not quantity.at_origin
-    extent = np.ptp(fit.sample.x[:, 0]) if quantity.unit == "place" else abs(value)
-    return replace(found, standing="loose") if margin > extent and (wild or quantity.unit == "place") else found
-
-
-def _estimate(
-    name: str, value: float, loading: Floats, standing: Standing, quantity: Quantity, covariance: Covariance
-) -> Coefficient:
-    found = Coefficient(
-        name,
-        value,
-        standing=standing,
-        label=quantity.label,
-        meaning=quantity.meaning,
-        unit=quantity.unit,
-        derived=bool(quantity.formula),
-    )
-    if standing not in ("estimated", "loose"):
-        return found
-    error, low, high, _ = intervals(np.array([value]), loading[None], covariance)[0].tolist()
-    standing = "loose" if quantity.positive and low <= 0 else standing
-    return replace(found, standard_error=error, low=low, high=high, standing=standing)
+    margin = row.high - value
+    wild = margin * effect > np.ptp(sample.y) and not at_origin
+    extent = np.ptp(x) if quantity.unit == "place" else abs(value)
+    is_loose = (margin > extent and (wild or quantity.unit == "place")) or (quantity.positive and row.low <= 0)
+    return replace(row, standing="loose") if is_loose else row

@@ -1,11 +1,12 @@
 """A curve fitted to some rows, and how well those rows determine it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...base.progress import batches
@@ -14,11 +15,9 @@ from ...data.formulas.calculus import joined, substituted
 from ...data.formulas.syntax import Input, Node, Number
 from ...data.sample import Sample
 from ...linalg.singular import thin_svd
-from ..family import Path
-from ..predictor import Coefficient, Covariance, Expression, Predictor
-from .estimates import estimates_of
-from .form import Form, at_limits
-from .shapes import Shape
+from ..predictor import Coefficient, Covariance, Expression, Predictor, Standing
+from .estimates import Optimum, estimates_of
+from .form import at_limits
 
 T = TypeVar("T")
 
@@ -28,24 +27,42 @@ _SETTLED = 0.02  # the next Gauss-Newton step, in standard errors
 
 class Precision(Struct, frozen=True, eq=False):
     root: Floats  # (parameters, estimated): σ² · root · rootᵀ is the covariance
-    effects: Floats  # the root mean square change in the curve for a unit of each parameter
     undetermined: tuple[int, ...]
     converged: bool
+    common: int = 0  # so many of the root's first columns are those of every group that was fitted with it
 
 
-class CurveFit(Predictor, Struct, frozen=True, eq=False, dict=True):
+def precision_of(slopes: Floats, scales: Floats, residuals: Floats, y: Floats, spare: int) -> Precision:
+    """From the weighted Jacobian J at the optimum: the covariance is σ²(JᵀJ)⁻¹. `scales` give its columns unit size."""
+    with np.errstate(all="ignore"):
+        left, singular, right = thin_svd(at_limits(slopes * scales))
+        kept = singular > _SINGULAR * singular.max(initial=1)
+        noise, offset = np.linalg.norm(residuals) / np.sqrt(max(spare, 1)), np.linalg.norm(residuals @ left[:, kept])
+        converged = bool(offset <= _SETTLED * noise + 1e-11 * np.linalg.norm(y))
+        root = scales[:, None] * right[kept].T / singular[kept]
+    weak = right[~kept] if converged or not kept.all() else right[-1:]
+    return Precision(root, tuple(np.flatnonzero(np.linalg.norm(weak, axis=0) > 0.02).tolist()), converged)
+
+
+class Together(Struct, frozen=True, eq=False):
+    """Of a curve that was fitted together with other groups'."""
+
+    parameters: Sequence[int]
+    precision: Callable[[], Precision]
+
+
+class CurveFit(Predictor, Optimum, frozen=True, eq=False, dict=True):
     """It predicts even where it has an `objection`, since a fold needs no more than that."""
 
-    form: Form
-    shape: Shape | None
-    values: Floats
-    sample: Sample
-    sizes: Floats  # of each parameter's starts, which tells what a large change in it is
-    origin: float = 0.0  # x is counted from here
+    together: Together | None = None
 
     @property
     def is_penalised(self) -> bool:
         return False
+
+    @property
+    def common(self) -> int:
+        return self.precision.common
 
     @cached_property
     def estimated(self) -> list[int]:
@@ -76,38 +93,59 @@ class CurveFit(Predictor, Struct, frozen=True, eq=False, dict=True):
             return np.concatenate(list(parts))
 
     def tidy(self, sample: Sample, covariance: Covariance) -> list[Coefficient]:
-        return estimates_of(self, self.precision.root, self.precision.effects, self.precision.undetermined, covariance)
+        standings: list[Standing] = ["fixed"] * len(self.values)
+        for at in self.form.free:
+            is_open = at in self.precision.undetermined
+            standings[at] = "undetermined" if is_open else "estimated" if at in self.estimated else "at a bound"
+        shared = self.together.parameters if self.together else ()
+        return estimates_of(self, standings, self.precision.root, self.effects, shared, covariance)
 
     @property
     def expression(self) -> Expression:
-        named = self.named(self.values.tolist())
-        values = (named | (self.shape.for_code(named) if self.shape else {})).values()
-        constants = dict(enumerate(values, self.form.first))
-        return Expression(self.tree, self.form.inputs, constants, self.shape.formula if self.shape else "")
+        named, first = self.named(self.values.tolist()), self.form.first
+        expression = Expression(self.tree, self.form.inputs, dict(enumerate(named.values(), first)))
+        if not self.shape:
+            return expression
+        for_code = self.shape.for_code(named) if self.sample.x[:, 0].min() == 0 else {}
+        constants = dict(enumerate((named | for_code).values(), first)) if for_code else None
+        return replace(expression, template=self.shape.formula, for_code=constants)
+
+    def components(self, x: Floats) -> list[Floats]:
+        """The baseline, then each peak standing on it."""
+        if not (self.shape and self.shape.peaks):
+            return []
+        heights = np.array([name.startswith("height") for name in self.form.names])
+        baseline = np.where(heights, 0, self.values)
+        alone = (np.where(np.arange(len(heights)) == at, self.values, baseline) for at in np.flatnonzero(heights))
+        return [self.form.value(x, values) for values in (baseline, *alone)]
+
+    def weighted(self) -> tuple[Floats, Floats, Floats]:
+        """The Jacobian, the residuals and y, each times the root of the weights."""
+        sample = self.sample
+        roots = np.ones(len(sample)) if sample.weights is None else np.sqrt(sample.weights)
+        return self.jacobian(sample.x) * roots[:, None], (sample.y - self.predict(sample.x)) * roots, sample.y * roots
+
+    @cached_property
+    def effects(self) -> Floats:
+        """The root mean square change in the curve for a unit of each parameter."""
+        return np.asarray(_norms(self.weighted()[0]) / np.sqrt(self.sample.total_weight))
 
     @cached_property
     def precision(self) -> Precision:
-        """From the exact Jacobian J at the optimum: the covariance is σ²(JᵀWJ)⁻¹."""
-        sample, own = self.sample, self.estimated
-        roots = np.ones(len(sample)) if sample.weights is None else np.sqrt(sample.weights)
-        slopes, residuals = self.jacobian(sample.x) * roots[:, None], (sample.y - self.predict(sample.x)) * roots
+        if self.together:
+            return self.together.precision()
+        own, (slopes, residuals, y) = self.estimated, self.weighted()
         with np.errstate(all="ignore"):
-            peaks = np.abs(slopes).max(axis=0) + 1e-300
-            norms, size = peaks * np.linalg.norm(slopes / peaks, axis=0), np.linalg.norm(sample.y * roots)
-            idle = ~(norms * np.fmax(np.abs(self.values), self.sizes) > 1e-11 * size)
+            norms = _norms(slopes)
+            idle = ~(norms * np.fmax(np.abs(self.values), self.sizes) > 1e-11 * np.linalg.norm(y))
             idle[self.form.linear] = False
-            inverse = np.where(idle | ~(norms > 1e-290), 0, 1 / norms)[own]
-            left, singular, right = thin_svd(at_limits(slopes[:, own] * inverse))
-            kept = singular > _SINGULAR * singular.max(initial=0)
-            root = np.zeros((len(self.values), int(kept.sum())))
-            root[own] = inverse[:, None] * right[kept].T / singular[kept]
-            noise = np.linalg.norm(residuals) / np.sqrt(max(len(sample) - len(own), 1))
-            offset = np.linalg.norm(residuals @ left[:, kept])
-        # At a kink the gradient need not vanish.
-        converged = bool(offset <= _SETTLED * noise + 1e-11 * size) or not self.form.is_smooth
-        weak = right[~kept] if converged or not kept.all() else right[-1:]
-        undetermined = tuple(at for at, share in zip(own, np.linalg.norm(weak, axis=0), strict=True) if share > 0.02)
-        return Precision(root, norms / np.sqrt(sample.total_weight), undetermined, converged)
+            scales = np.where(idle | ~(norms > 1e-290), 0, 1 / norms)[own]
+        if not self.form.is_smooth:  # at a kink the gradient need not vanish
+            residuals = np.zeros(len(y))
+        found = precision_of(slopes[:, own], scales, residuals, y, len(y) - len(own))
+        root = np.zeros((len(self.values), found.root.shape[1]))
+        root[own] = found.root
+        return Precision(root, tuple(own[at] for at in found.undetermined), found.converged)
 
     @property
     def objection(self) -> str | None:
@@ -115,6 +153,12 @@ class CurveFit(Predictor, Struct, frozen=True, eq=False, dict=True):
         precision = self.precision
         if not precision.undetermined:
             return None
+        for smaller, larger in self.form.orders:
+            if np.isclose(self.values[smaller], self.values[larger], rtol=0.02, atol=0):
+                cause = (
+                    f"These rows would have “{self.form.names[larger]}” no larger than “{self.form.names[smaller]}”."
+                )
+                return f"{cause} Fix one of them at a known value, or use a curve with one parameter for both."
         names = [f"“{self.form.names[at]}”" for at in precision.undetermined]
         named, them = listed(names, len(names)), "one of them" if len(names) > 1 else "it"
         other = "choose another shape" if self.shape else "simplify the formula"
@@ -125,14 +169,8 @@ class CurveFit(Predictor, Struct, frozen=True, eq=False, dict=True):
         return f"{cause} The rows may show too little of the curve. Fix or bound {them}, or {other}."
 
 
-class CurvePath(Path):
-    """The one candidate."""
-
-    def __init__(self, fit: CurveFit | str) -> None:
-        super().__init__([fit])
-        self._fit = fit
-        self.cells = 0 if isinstance(fit, str) else fit.sample.x.size + len(fit.sample)
-
-    @property
-    def objection(self) -> str | None:
-        return self._fit if isinstance(self._fit, str) else self._fit.objection
+def _norms(slopes: Floats) -> Floats:
+    """Of columns whose squares may overflow."""
+    with np.errstate(all="ignore"):
+        peaks = np.abs(slopes).max(axis=0) + 1e-300
+        return np.asarray(peaks * np.linalg.norm(slopes / peaks, axis=0))

@@ -1,65 +1,11 @@
-"""The named shapes: each a formula, with its parameters in the field's words and what people derive from them."""
+"""The named shapes."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import Literal
 
-import numpy as np
-from msgspec import Struct
-
-from ...base.arrays import Bools, Floats
-from ...data.formulas.parameters import Parametric, parse_parametric
-from ...data.formulas.syntax import evaluate
-from ..predictor import Unit
+from ...base.arrays import Floats
 from . import starts
-
-Values = dict[str, float]
-
-
-class Quantity(Struct, frozen=True):
-    meaning: str
-    unit: Unit = ""
-    positive: bool = False  # it means nothing otherwise, so a derived one is then left out
-    formula: str = ""  # of the parameters, for one that is derived
-    at_origin: bool = False  # it is the size of a term where x is 0
-    label: str = ""  # where the field does not write it as it is typed
-
-
-class Shape(Struct, frozen=True, eq=False, dict=True):
-    title: str
-    use: str
-    formula: str
-    quantities: dict[str, Quantity]  # the parameters, then what is derived
-    headline: Sequence[str]  # the quantity that people come for: the first of these that it has
-    starts: Callable[[Floats, Floats], starts.Starts]
-    example: Values  # parameters that show the shape for x from 0 to 10
-    tries: int = 1  # how many of the best starts are followed down, where there may be several optima
-    needs: Literal["above 0", "0 or more", ""] = ""  # what every x must be
-    # The same curve in the conventional parameters, given the rows' x.
-    tidy: Callable[[Values, Floats], Values] = lambda values, x: {}
-    for_code: Callable[[Values], Values] = lambda values: {}  # the same curve, defined at every x
-    mirrored: str = ""  # a parameter whose other sign gives new curves only once something is constrained
-    log_x: bool = False  # it is usually drawn that way
-
-    @cached_property
-    def parsed(self) -> Parametric:
-        return parse_parametric(self.formula, ["x"])
-
-    @property
-    def noun(self) -> str:
-        """As in a sentence."""
-        title = self.title if self.title.startswith(("Michaelis", "Gompertz", "Gaussian")) else self.title.lower()
-        endings = {"Two exponentials": "the sum of two exponentials"}
-        return endings.get(self.title) or f"the {title}" + " curve" * (" " not in title and title != "sinusoid")
-
-    def picture(self) -> tuple[Floats, Floats]:
-        """The x and y of its example."""
-        x, values = np.linspace(0.1, 10, 100), [np.array(self.example[name]) for name in self.parsed.parameters]
-        return x, evaluate(self.parsed.tree, dict(enumerate([x, *values])))
-
-    def refuses(self, x: Floats) -> Bools:
-        return x <= 0 if self.needs == "above 0" else x < (0 if self.needs else -math.inf)
+from .peak_shapes import SOME_PEAKS
+from .shape import Quantity, Shape, Values, derived
 
 
 def _plateaus_swapped(v: Values) -> Values:
@@ -78,9 +24,20 @@ def _middle_peak(v: Values, x: Floats) -> Values:
     return {"amplitude": abs(v["amplitude"]), "period": period, "peak": peak}
 
 
-def _derived(formula: str, meaning: str, unit: Unit = "", positive: bool = False, label: str = "") -> Quantity:
-    return Quantity(meaning, unit, positive, formula, label=label)
+def _top_above(v: Values, x: Floats) -> Values:
+    return _plateaus_swapped(v) if v["top"] < v["bottom"] else {}
 
+
+def _positive_wave(v: Values, x: Floats) -> Values:
+    phase = math.copysign(1, v["frequency"]) * v["phase"] + math.pi * (v["amplitude"] < 0)
+    return {"amplitude": abs(v["amplitude"]), "frequency": abs(v["frequency"]), "phase": phase}
+
+
+_PLATEAUS = {"bottom": Quantity("the lower plateau", "y"), "top": Quantity("the upper plateau", "y")}
+_EC50 = Quantity("the dose with half of the effect", "x", True, label="EC50")
+_HILL = Quantity("the steepness: positive if y falls, negative if it rises", label="Hill slope")
+_SPAN = derived("top - bottom", "the whole effect: top less bottom", "y")
+_PEAK_TIME = "log(ka / ke) / (ka - ke)"
 
 SHAPES: dict[str, Shape] = {
     "exponential": Shape(
@@ -89,11 +46,11 @@ SHAPES: dict[str, Shape] = {
         "plateau + amplitude * exp(rate * x)",
         {
             "plateau": Quantity("the level that it decays to, or grows from", "y"),
-            "amplitude": Quantity("y less the plateau", "y", at_origin=True),
+            "amplitude": Quantity("y less the plateau", "y"),
             "rate": Quantity("the rate constant: negative for decay", "1/x"),
-            "half-life": _derived("-log(2) / rate", "the time to get halfway to the plateau", "x", True),
-            "doubling time": _derived("log(2) / rate", "the time for y less the plateau to double", "x", True),
-            "time constant": _derived("1 / abs(rate)", "the time to change by a factor of e", "x", True),
+            "half-life": derived("-log(2) / rate", "the time to get halfway to the plateau", "x", True),
+            "doubling time": derived("log(2) / rate", "the time for y less the plateau to double", "x", True),
+            "time constant": derived("1 / abs(rate)", "the time to change by a factor of e", "x", True),
         },
         ["half-life", "doubling time"],
         starts.exponential,
@@ -105,18 +62,19 @@ SHAPES: dict[str, Shape] = {
         "plateau + fast * exp(-fast_rate * x) + slow * exp(-slow_rate * x)",
         {
             "plateau": Quantity("the level that it decays to", "y"),
-            "fast": Quantity("the fast phase's size", "y", at_origin=True),
+            "fast": Quantity("the fast phase's size", "y"),
             "fast_rate": Quantity("the rate constant of the fast phase", "1/x"),
-            "slow": Quantity("the slow phase's size", "y", at_origin=True),
+            "slow": Quantity("the slow phase's size", "y"),
             "slow_rate": Quantity("the rate constant of the slow phase", "1/x"),
-            "fast half-life": _derived("log(2) / fast_rate", "how long the fast phase takes to halve", "x", True),
-            "slow half-life": _derived("log(2) / slow_rate", "how long the slow phase takes to halve", "x", True),
+            "fast half-life": derived("log(2) / fast_rate", "how long the fast phase takes to halve", "x", True),
+            "slow half-life": derived("log(2) / slow_rate", "how long the slow phase takes to halve", "x", True),
         },
         ["slow half-life"],
         starts.two_exponentials,
         {"plateau": 1, "fast": 5, "fast_rate": 2.5, "slow": 5, "slow_rate": 0.25},
         tries=2,
         tidy=_fast_first,
+        in_a_sentence="the sum of two exponentials",
     ),
     "saturating-rise": Shape(
         "Saturating rise",
@@ -125,12 +83,13 @@ SHAPES: dict[str, Shape] = {
         {
             "plateau": Quantity("the level that it rises to", "y"),
             "rate": Quantity("the rate constant", "1/x", True),
-            "half-time": _derived("log(2) / rate", "the x at which it is halfway there", "x", True),
-            "initial slope": _derived("plateau * rate", "the slope where x is 0", "y/x"),
+            "half-time": derived("log(2) / rate", "the x at which it is halfway there", "x", True),
+            "initial slope": derived("plateau * rate", "the slope where x is 0", "y/x"),
         },
         ["half-time"],
         starts.saturating_rise,
         {"plateau": 9, "rate": 0.6},
+        in_a_sentence="the saturating rise",
     ),
     "michaelis-menten": Shape(
         "Michaelis-Menten",
@@ -139,11 +98,12 @@ SHAPES: dict[str, Shape] = {
         {
             "vmax": Quantity("the rate at saturation", "y", label="Vmax"),
             "km": Quantity("the x that gives half of Vmax", "x", True, label="Km"),
-            "efficiency": _derived("vmax / km", "Vmax / Km, the slope where x is 0", "y/x"),
+            "efficiency": derived("vmax / km", "Vmax / Km, the slope where x is 0", "y/x"),
         },
         ["km"],
         starts.michaelis_menten,
         {"vmax": 10, "km": 2},
+        in_a_sentence="the Michaelis-Menten curve",
         needs="0 or more",
     ),
     "dose-response": Shape(
@@ -151,22 +111,82 @@ SHAPES: dict[str, Shape] = {
         "An S between two plateaus on a log dose, which may be zero: EC50, IC50, four-parameter logistic.",
         "bottom + (top - bottom) / (1 + (x / ec50)^hill)",
         {
-            "bottom": Quantity("the lower plateau", "y"),
-            "top": Quantity("the upper plateau", "y"),
-            "ec50": Quantity("the dose with half of the effect", "x", True, label="EC50"),
-            "hill": Quantity("the steepness: positive if y falls"),
-            "ec10": _derived("ec50 / 9^(1 / abs(hill))", "the dose with 10% of the effect", "x", True, "EC10"),
-            "ec90": _derived("ec50 * 9^(1 / abs(hill))", "the dose with 90% of the effect", "x", True, "EC90"),
-            "span": _derived("top - bottom", "the whole effect: top less bottom", "y"),
+            **_PLATEAUS,
+            "ec50": _EC50,
+            "hill": _HILL,
+            "ec10": derived("ec50 / 9^(1 / abs(hill))", "the dose with 10% of the effect", "x", True, "EC10"),
+            "ec90": derived("ec50 * 9^(1 / abs(hill))", "the dose with 90% of the effect", "x", True, "EC90"),
+            "span": _SPAN,
         },
         ["ec50"],
         starts.dose_response,
         {"bottom": 1, "top": 9, "ec50": 4, "hill": 5},
         needs="0 or more",
-        tidy=lambda values, x: _plateaus_swapped(values) if values["top"] < values["bottom"] else {},
+        tidy=_top_above,
         for_code=lambda values: _plateaus_swapped(values) if values["hill"] < 0 else {},
         mirrored="hill",
         log_x=True,
+    ),
+    "log-dose-response": Shape(
+        "Log dose-response",
+        "The same S, where x is already the log₁₀ of the dose, such as −9 for 1 nM.",
+        "bottom + (top - bottom) / (1 + 10^((x - log_ec50) * hill))",
+        {
+            **_PLATEAUS,
+            "log_ec50": Quantity("log₁₀ of the dose with half of the effect", "place", label="log EC50"),
+            "hill": _HILL,
+            "ec50": derived("10^log_ec50", _EC50.meaning, "", True, "EC50"),
+            "ec10": derived("10^log_ec50 / 9^(1 / abs(hill))", "the dose with 10% of the effect", "", True, "EC10"),
+            "ec90": derived("10^log_ec50 * 9^(1 / abs(hill))", "the dose with 90% of the effect", "", True, "EC90"),
+            "span": _SPAN,
+        },
+        ["ec50"],
+        starts.log_dose_response,
+        {"bottom": 1, "top": 9, "log_ec50": 5, "hill": 0.5},
+        tidy=_top_above,
+        mirrored="hill",
+        in_search=False,
+    ),
+    "five-parameter-logistic": Shape(
+        "Five-parameter logistic",
+        "A dose-response S that bends more sharply at one end: 5PL, for immunoassay standards.",
+        "bottom + (top - bottom) / (1 + (x / ec50)^hill * (2^(1 / asymmetry) - 1))^asymmetry",
+        {
+            **_PLATEAUS,
+            "ec50": _EC50,
+            "hill": _HILL,
+            "asymmetry": Quantity("1 for an even S; above 1 it meets the bottom more sharply", "", True),
+            "span": _SPAN,
+        },
+        ["ec50"],
+        starts.five_parameter,
+        {"bottom": 1, "top": 9, "ec50": 3.5, "hill": -9, "asymmetry": 0.3},
+        tries=2,
+        needs="0 or more",
+        log_x=True,
+        in_search=False,
+    ),
+    "oral-dose": Shape(
+        "Oral dose",
+        "A rise by absorption, then a fall by elimination: one compartment, the Bateman function.",
+        "size * (exp(-ke * x) - exp(-ka * x))",
+        {
+            "size": Quantity("where the line of elimination meets x = 0", "y"),
+            "ke": Quantity("the rate constant of elimination", "1/x", True),
+            "ka": Quantity("the rate constant of absorption, taken to be the faster", "1/x", True),
+            "half_life": derived("log(2) / ke", "the time for elimination to halve y", "x", True, "half-life"),
+            "auc": derived("size * (1 / ke - 1 / ka)", "the area under the curve, to infinity", "y*x", True, "AUC"),
+            "t_max": derived(_PEAK_TIME, "the time of the peak", "x", True, "Tmax"),
+            "c_max": derived(f"size * (1 - ke / ka) * exp(-ke * {_PEAK_TIME})", "the peak's height", "y", True, "Cmax"),
+        },
+        ["half_life"],
+        starts.oral_dose,
+        {"size": 12, "ke": 0.25, "ka": 1.8},
+        needs="0 or more",
+        constraints="ka>ke",
+        in_search=False,
+        in_a_sentence="the oral-dose curve",
+        beside=["auc"],
     ),
     "logistic": Shape(
         "Logistic",
@@ -176,8 +196,8 @@ SHAPES: dict[str, Shape] = {
             "top": Quantity("the limit, or carrying capacity", "y"),
             "rate": Quantity("the growth rate while y is small", "1/x"),
             "midpoint": Quantity("the x at which y is half of the limit", "place"),
-            "doubling time": _derived("log(2) / rate", "the time to double while y is small", "x", True),
-            "steepest slope": _derived("top * rate / 4", "the slope at the midpoint", "y/x"),
+            "doubling time": derived("log(2) / rate", "the time to double while y is small", "x", True),
+            "steepest slope": derived("top * rate / 4", "the slope at the midpoint", "y/x"),
         },
         ["midpoint"],
         starts.logistic,
@@ -191,12 +211,13 @@ SHAPES: dict[str, Shape] = {
             "top": Quantity("the limit", "y"),
             "rate": Quantity("the rate constant", "1/x"),
             "inflection": Quantity("the x at which it is steepest", "place"),
-            "steepest slope": _derived("top * rate / exp(1)", "the slope at the inflection", "y/x"),
-            "lag": _derived("inflection - 1 / rate", "where the steepest tangent leaves zero", "place"),
+            "steepest slope": derived("top * rate / exp(1)", "the slope at the inflection", "y/x"),
+            "lag": derived("inflection - 1 / rate", "where the steepest tangent leaves zero", "place"),
         },
         ["inflection"],
         starts.gompertz,
         {"top": 9, "rate": 0.7, "inflection": 3},
+        in_a_sentence="the Gompertz curve",
     ),
     "power": Shape(
         "Power",
@@ -205,7 +226,7 @@ SHAPES: dict[str, Shape] = {
         {
             "scale": Quantity("y where x is 1", "y"),
             "exponent": Quantity("the % change in y for a 1% change in x"),
-            "doubling factor": _derived("2^exponent", "what y is multiplied by when x doubles"),
+            "doubling factor": derived("2^exponent", "what y is multiplied by when x doubles"),
         },
         ["exponent"],
         starts.power,
@@ -215,11 +236,11 @@ SHAPES: dict[str, Shape] = {
     "logarithmic": Shape(
         "Logarithmic",
         "The same gain for each doubling of x: diminishing returns.",
-        "intercept + slope * log(x)",
+        "intercept + slope * ln(x)",
         {
             "intercept": Quantity("y where x is 1", "y"),
-            "slope": Quantity("the change in y for a unit of ln x", "y"),
-            "gain per doubling": _derived("slope * log(2)", "the change in y when x doubles", "y"),
+            "slope": Quantity("the change in y for a unit of ln x, the natural logarithm", "y"),
+            "gain per doubling": derived("slope * log(2)", "the change in y when x doubles", "y"),
         },
         ["gain per doubling"],
         starts.none,
@@ -235,17 +256,17 @@ SHAPES: dict[str, Shape] = {
             "height": Quantity("above the baseline: negative for a dip", "y"),
             "centre": Quantity("the x of the peak", "place"),
             "width": Quantity("the peak's standard deviation", "x", True),
-            "fwhm": _derived(
-                "sqrt(8 * log(2)) * abs(width)", "the full width at half of the height", "x", True, "FWHM"
-            ),
-            "area": _derived("sqrt(2 * pi) * height * abs(width)", "between the peak and the baseline", "y*x"),
+            "fwhm": derived("sqrt(8 * log(2)) * abs(width)", "the full width at half of the height", "x", True, "FWHM"),
+            "area": derived("sqrt(2 * pi) * height * abs(width)", "between the peak and the baseline", "y*x"),
         },
         ["centre"],
         starts.gaussian,
         {"baseline": 1, "height": 8, "centre": 5, "width": 1.2},
         tries=3,
         tidy=lambda values, x: {"width": abs(values["width"])},
+        in_a_sentence="the Gaussian peak",
     ),
+    "peaks": SOME_PEAKS,
     "sinusoid": Shape(
         "Sinusoid",
         "One wave of unknown period: tides, daily rhythms, vibration.",
@@ -255,13 +276,39 @@ SHAPES: dict[str, Shape] = {
             "amplitude": Quantity("from the mean to a peak", "y", True),
             "peak": Quantity("the x of the middle peak", "place"),
             "period": Quantity("the length of one cycle", "x", True),
-            "frequency": _derived("1 / period", "cycles for each unit of x", "1/x", True),
+            "frequency": derived("1 / period", "cycles for each unit of x", "1/x", True),
         },
         ["period"],
         starts.sinusoid,
         {"mean": 5, "amplitude": 4, "peak": 6, "period": 4.8},
         tries=3,
         tidy=_middle_peak,
+        in_a_sentence="the sinusoid",
+    ),
+    "damped-wave": Shape(
+        "Damped wave",
+        "A wave that dies away: a pendulum, a ringing circuit, a struck beam.",
+        "mean + amplitude * exp(-decay * x) * cos(2 * pi * frequency * x + phase)",
+        {
+            "mean": Quantity("the level that it settles to", "y"),
+            "amplitude": Quantity("the height of the envelope", "y", True),
+            "decay": Quantity("the rate at which the envelope falls", "1/x"),
+            "frequency": Quantity("cycles for each unit of x", "1/x", True),
+            "phase": Quantity("in radians, from −π to π"),
+            "period": derived("1 / frequency", "the length of one cycle", "x", True),
+            "angular_frequency": derived("2 * pi * frequency", "ω, in radians", "1/x", True, "angular frequency"),
+            "time_constant": derived("1 / decay", "the time to fall by a factor of e", "x", True, "time constant"),
+            "quality": derived("pi * frequency / decay", "the quality factor, for light damping", "", True, "Q"),
+        },
+        ["frequency"],
+        starts.damped_wave,
+        {"mean": 5, "amplitude": 4.5, "decay": 0.25, "frequency": 0.35, "phase": 0.3},
+        tries=3,
+        tidy=_positive_wave,
+        has_phase=True,
+        in_search=False,
+        in_a_sentence="the damped wave",
+        beside=["decay"],
     ),
     "broken-line": Shape(
         "Broken line",
@@ -272,12 +319,13 @@ SHAPES: dict[str, Shape] = {
             "breakpoint": Quantity("the x at which the lines meet", "place"),
             "slope_before": Quantity("the slope up to the breakpoint", "y/x"),
             "slope_after": Quantity("the slope beyond it", "y/x"),
-            "change in slope": _derived("slope_after - slope_before", "after less before", "y/x"),
+            "change in slope": derived("slope_after - slope_before", "after less before", "y/x"),
         },
         ["breakpoint"],
         starts.broken_line,
         {"level": 2.5, "breakpoint": 5.5, "slope_before": 0.15, "slope_after": 1.5},
         tries=4,
+        in_a_sentence="the broken line",
     ),
 }
 
@@ -285,4 +333,5 @@ SHAPES: dict[str, Shape] = {
 def shape_named(text: str) -> Shape | None:
     """By its name or its title, in any case."""
     name = "-".join(text.lower().replace("_", " ").split())
+    name = {"4pl": "dose-response", "5pl": "five-parameter-logistic"}.get(name, name)
     return SHAPES.get(name) or next((s for s in SHAPES.values() if s.title.lower() == text.strip().lower()), None)

@@ -8,13 +8,13 @@ import math
 import numpy as np
 
 from ...base.arrays import Floats
+from .waves import strongest_cycles
 
 Starts = dict[str, Floats]
 
 _RATES = np.array([-100, -30, -10, -4, -1.5, -0.3, 0.3, 1.5, 4, 10, 30])  # over the span of x
 # Places along x for an S, and how steep it is there.
 _STEPS = np.array([[0.1, 0.4, 0.65, 0.95, 0.05, 0.22, 0.4, 0.58, 0.76, 0.94], [1, 1, 1, 1, 3, 3, 3, 3, 3, 3]])
-_MOST_CYCLES = 20_000
 
 
 def _pairs(first: Floats, second: Floats) -> tuple[Floats, Floats]:
@@ -71,6 +71,23 @@ def dose_response(x: Floats, y: Floats) -> Starts:
     return {"ec50": ec50, "hill": usual * steepness}
 
 
+def log_dose_response(x: Floats, y: Floats) -> Starts:
+    span, (places, steepness) = _span(x), _STEPS
+    return {"log_ec50": x.min() + span * places, "hill": 2.5 / span * steepness}
+
+
+def five_parameter(x: Floats, y: Floats) -> Starts:
+    """The sign of the Hill slope is that which keeps the top above the bottom."""
+    even, rises = dose_response(x, y), (x > np.median(x)) @ (y - y.mean()) > 0
+    (ec50, asymmetry), (hill, _) = (_pairs(even[name], np.array([0.4, 1, 3])) for name in ("ec50", "hill"))
+    return {"ec50": ec50, "hill": -hill if rises else hill, "asymmetry": asymmetry}
+
+
+def oral_dose(x: Floats, y: Floats) -> Starts:
+    slow, ratio = _pairs(np.array([0.3, 1, 2.5, 6, 15]) / (x.max() or 1), np.array([2, 6, 20, 80]))
+    return {"ke": slow, "ka": slow * ratio}
+
+
 def _sigmoid(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """Its place and its rate. It rises if y is further from zero at the higher values of x."""
     low, span, (places, steepness) = x.min(), _span(x), _STEPS
@@ -100,16 +117,16 @@ def broken_line(x: Floats, y: Floats) -> Starts:
 
 
 def sinusoid(x: Floats, y: Floats) -> Starts:
-    """The strongest peaks of a periodogram, up to a cycle for two usual steps in x; and some waves slower than that."""
-    low, span, steps = float(x.min()), _span(x), np.diff(np.unique(x))
-    cycles = min(span / float(np.median(steps)) / 2, 2 * len(x), _MOST_CYCLES) if len(steps) else 1
-    bins = 2 ** int(np.ceil(np.log2(16 * max(cycles, 4))))
-    binned = np.bincount(((x - low) / span * bins).round().astype(int), y - y.mean())
-    spectrum = np.fft.rfft(binned, 8 * bins)[: max(int(8 * cycles), 16)]  # eight frequencies to a cycle
-    strength = np.abs(spectrum)
-    peaks = strength[1:-1] * ((strength[1:-1] >= strength[:-2]) & (strength[1:-1] >= strength[2:]))
-    strongest = 1 + np.argsort(-peaks, kind="stable")[:6]
+    """The strongest peaks of a periodogram, and some waves slower than those."""
+    low, span, (cycles, angles) = float(x.min()), _span(x), strongest_cycles(x, y, 6)
     slow, phases = _pairs(np.array([0.4, 0.8, 1.2]), np.arange(4) / 8)
-    period = span / np.concatenate([strongest / 8, slow])
-    peak = low + period * np.concatenate([-np.angle(spectrum[strongest]) / (2 * np.pi), phases])
+    period = span / np.concatenate([cycles, slow])
+    peak = low + period * np.concatenate([-angles / (2 * np.pi), phases])
     return {"period": period, "peak": peak + period * np.round((low + span / 2 - peak) / period)}
+
+
+def damped_wave(x: Floats, y: Floats) -> Starts:
+    """Each of a sinusoid's starts, dying away slowly and fast."""
+    waves, decays = sinusoid(x, y), np.array([0.5, 3, 10]) / _span(x)
+    (period, decay), (peak, _) = _pairs(waves["period"], decays), _pairs(waves["peak"], decays)
+    return {"decay": decay, "frequency": 1 / period, "phase": -2 * np.pi * peak / period}

@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...data.sample import Sample
-from ..curves.descent import Rows, descend, screened
+from ..curves.descent import descend, screened
 from ..curves.form import Form
+from ..curves.marquardt import Rows
 from .costs import cost_of, cost_on_rows
 from .expressions import Sum, Term, count_fitted
 from .noise import Noise, noise_models

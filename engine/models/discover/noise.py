@@ -11,7 +11,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...data.sample import Sample
-from ..curves.descent import Rows
+from ..curves.marquardt import Rows
 
 _ROUNDING = 1e-10  # residuals below this share of y tell formulas apart no further
 # What is left below a thousandth of y's spread is mostly systematic, so there the rows count as a quarter as many.

@@ -15,8 +15,6 @@ from ...models.recipe import Recipe
 from ..folds import Folds
 from ..refits import Accelerator, Fold
 
-_FEW_FOLDS = 20
-
 
 class CurvesTogether(Accelerator):
     @staticmethod
@@ -26,12 +24,9 @@ class CurvesTogether(Accelerator):
 
     def start(self, progress: Progress) -> Progress:
         folds: list[Fold] = [None, *range(self.folds.count)]
-        # Many folds wait for the fit to all rows, which may be refused.
-        for some in (folds,) if len(folds) <= _FEW_FOLDS else (folds[:1], folds[1:]):
-            for fold, fits in zip(some, self.fit_each(some), strict=True):
-                self.keep(fold, fits)
-            super().start(progress)
-        return progress
+        for fold, fits in zip(folds, self.fit_each(folds), strict=True):
+            self.keep(fold, fits)
+        return super().start(progress)
 
     def fit_each(self, folds: Sequence[Fold]) -> Iterator[Fits]:
         family = self.recipe.family

@@ -54,7 +54,11 @@ def rivals(sample: Sample) -> Iterator[Kind]:
     if len(sample.variables) == 1:
         yield Kind("Ridge", Ridge(10 if numbers else 1), 0)
         if numbers and len(sample) <= _MOST_ROWS_FOR_SHAPES:
-            suited = {name: shape for name, shape in SHAPES.items() if not shape.refuses(sample.x[:, 0]).any()}
+            suited = {
+                name: shape
+                for name, shape in SHAPES.items()
+                if shape.in_search and not shape.refuses(sample.x[:, 0]).any()
+            }
             yield from (Kind(shape.title, Curve(name), 0, is_shape=True) for name, shape in suited.items())
         return
     yield Kind("Ridge", Ridge(1), 0)

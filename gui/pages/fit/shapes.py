@@ -10,7 +10,8 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from engine.models.curves.family import Curve
-from engine.models.curves.shapes import SHAPES, Shape
+from engine.models.curves.shape import Shape
+from engine.models.curves.shapes import SHAPES
 from engine.project.error_words import typical_error
 from engine.project.project import Project
 from engine.project.shape_trials import shape_trials, with_curve
