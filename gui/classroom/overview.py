@@ -45,8 +45,8 @@ class Overview(QListWidget):
         self.setCurrentRow(player.index)
         text, panel, accent = (theme.colour(role).name() for role in ("text", "panel", "accent"))
         self.setStyleSheet(
-            f"QListWidget {{ color: {text}; background: {panel}; outline: none; border: 2px solid {text}; padding: 6px }}"
-            f" QListWidget::item:selected {{ background: {accent}; color: {panel} }}"
+            f"QListWidget {{ color: {text}; background: {panel}; outline: none; border: 2px solid {text};"
+            f" padding: 6px }} QListWidget::item:selected {{ background: {accent}; color: {panel} }}"
         )
         self.resize(columns * cell.width() + _FRAME, rows * cell.height() + _FRAME)
         self.move(self._stage.rect().center() - self.rect().center())
