@@ -1,4 +1,4 @@
-"""The flags that filter rows and compute columns."""
+"""The flags that filter rows, compute columns and choose reference levels."""
 
 import argparse
 import re
@@ -7,8 +7,10 @@ from contextlib import contextmanager
 
 from ..base.problems import InputError
 from ..data.formulas.parser import BRACKETED, FormulaError
+from ..data.table import Table
 from ..project import columns
 from ..project.project import Project
+from ..project.reference import with_reference
 
 _DEFINITION = re.compile(rf"""\s*({BRACKETED}|"[^"]*"|'[^']*'|“[^”]*”|`[^`]*`|[^=<>!]*?)\s*=(?!=)(.*)""", re.DOTALL)
 _CONTEXT = 40  # characters shown on each side of a mistake
@@ -20,6 +22,8 @@ def add_data_flags(parser: argparse.ArgumentParser) -> None:
     flag("--where", action="append", metavar="CONDITION", help=where)
     add = 'a computed column, such as "shape = length / depth"; repeatable'
     flag("--add", action="append", default=[], metavar="NAME=FORMULA", help=add)
+    reference = "the level that a category's others are compared with; repeatable"
+    flag("--reference", action="append", default=[], metavar="COL=LEVEL", help=reference)
 
 
 def with_data_flags(project: Project, options: argparse.Namespace) -> Project:
@@ -35,7 +39,20 @@ def with_data_flags(project: Project, options: argparse.Namespace) -> Project:
         with _pointed("--where", condition):
             columns.with_filter(project, condition)
     joined = " and ".join(f"({condition})" if len(conditions) > 1 else condition for condition in conditions)
-    return project if options.where is None else columns.with_filter(project, joined)
+    project = project if options.where is None else columns.with_filter(project, joined)
+    for text in options.reference:
+        name, level = column_and_value("--reference", text, project.table)
+        project = with_reference(project, name, level)
+    return project
+
+
+def column_and_value(flag: str, text: str, table: Table) -> tuple[str, str]:
+    """Of COL=VALUE, where either side may itself hold an equals sign, as in age=>=65."""
+    parted = [(text[: sign.start()].strip(), text[sign.end() :].strip()) for sign in re.finditer("=", text)]
+    if not parted:
+        raise InputError(f"{flag} “{text}” gives no value. Write the column, an equals sign and the value.")
+    name, value = next((pair for pair in parted if table.find(pair[0])), parted[0])
+    return (table.find(name) or table.column(name)).name, value
 
 
 @contextmanager

@@ -26,7 +26,11 @@ def computed_like(column: Column, table: Table) -> Column:
     """A computed column's formula, on the rows of a table that has the columns it reads."""
     fresh = computed_column(column.name, column.formula, table)
     fresh = fresh.as_category() if column.read_kind else fresh
-    return replace(column, kind=fresh.kind, values=fresh.values, levels=fresh.levels)
+    if set(fresh.levels) == set(column.levels):  # a saved project keeps its order
+        fresh = replace(fresh.with_levels(column.levels), reference_from=column.reference_from)
+    else:
+        fresh = fresh.in_order().with_reference_of(column)
+    return column.with_cells_of(fresh)
 
 
 def reads(table: Table, name: str) -> set[str]:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
+from .level_order import in_meaningful_order
 from .levels import respelled
 
 Kind = Literal["number", "date", "category"]
@@ -34,6 +35,7 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
     heading: str = ""  # its name in the file, if it has been renamed
     read_kind: Kind | None = None  # its kind in the file, if that has been changed
     label: str = ""  # what it holds, in the words of an SPSS or Stata file
+    reference_from: int | None = None  # where the first level stood, if the user has made it the reference
 
     @property
     def title(self) -> str:
@@ -80,6 +82,34 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
         if self.kind != "category" or self.levels == first:
             return self
         return self.relabelled(respelled(self.levels, first), first)
+
+    def with_cells_of(self, other: "Column") -> "Column":
+        return replace(
+            self, kind=other.kind, values=other.values, levels=other.levels, reference_from=other.reference_from
+        )
+
+    def in_order(self) -> "Column":
+        """With its levels in the order of their meaning."""
+        return self.with_levels(in_meaningful_order(self.levels))
+
+    @property
+    def own_order(self) -> tuple[str, ...]:
+        """The levels as they stood before a reference was chosen."""
+        place = (self.reference_from or 0) + 1
+        return (*self.levels[1:place], *self.levels[:1], *self.levels[place:])
+
+    def with_reference(self, level: str) -> "Column":
+        """With this level first, and the others in their own order."""
+        order = self.own_order
+        first = (level, *(other for other in order if other != level))
+        return replace(self.with_levels(first), reference_from=order.index(level))
+
+    def with_reference_of(self, earlier: "Column") -> "Column":
+        """With the reference that was chosen for an earlier version of this column, if it still has that level."""
+        if earlier.reference_from is None:
+            return self
+        level = respelled(earlier.levels[:1], self.levels)[0]
+        return self.with_reference(level) if level in self.levels else self
 
     def relabelled(self, labels: Sequence[str], first: Sequence[str] = ()) -> "Column":
         """With a label in place of each level. Levels that get the same label become one."""

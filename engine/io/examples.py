@@ -62,4 +62,4 @@ def _column(name: str, cells: Sequence[str]) -> Column:
     with suppress(ValueError):
         return Column(name, "date", np.array(cells, "datetime64[D]").astype(float))
     levels, codes = np.unique(cells, return_inverse=True)
-    return Column(name, "category", codes.astype(float), tuple(levels.tolist()))
+    return Column(name, "category", codes.astype(float), tuple(levels.tolist())).in_order()

@@ -42,8 +42,10 @@ def with_replaced(project: Project, arrival: Arrival) -> tuple[Project, list[str
     """Also a sentence for each thing that no longer matches. A row that was left out is left out if it comes again."""
     _check_target(project, arrival)
     said = [*arrival.mismatches, *_column_differences(project, arrival)]
-    table = Table((*arrival.matched, *arrival.others))
-    source = Source(arrival.name, table_digest(table), arrival.notices, None, arrival.read_as)
+    digest = table_digest(Table((*arrival.matched, *arrival.others)))
+    source = Source(arrival.name, digest, arrival.notices, None, arrival.read_as)
+    matched = (column.with_reference_of(project.table.column(column.name)) for column in arrival.matched)
+    table = Table((*matched, *arrival.others))
     for column in project.table.computed:
         try:
             table = Table((*table.columns, computed_like(column, table)))

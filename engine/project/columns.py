@@ -37,11 +37,13 @@ def with_computed(project: Project, name: str, formula: str) -> Project:
         check_new_name(table, name)
         if len(table.computed) >= MAX_COMPUTED:
             raise InputError(f"A table can have {MAX_COMPUTED} computed columns. Remove one first.")
-    column = replace(computed_column(name, formula, before(table, name), strict=True), formula=formula.strip())
+    column = computed_column(name, formula, before(table, name), strict=True).in_order()
+    column = replace(column, formula=formula.strip())
     if old is None:
         return replace(project, table=Table((*table.columns, column)))
     column = replace(column, unit=old.unit)
-    return _with_column(project, converted(column, column.as_category()) if old.read_kind else column)
+    column = converted(column, column.as_category()) if old.read_kind else column
+    return _with_column(project, column.with_reference_of(old))
 
 
 def without_computed(project: Project, name: str) -> Project:
@@ -103,9 +105,7 @@ def with_records(project: Project, *sentences: str) -> Project:
 
 def converted(old: Column, new: Column) -> Column:
     first = old.read_kind or old.kind
-    return replace(
-        old, kind=new.kind, values=new.values, levels=new.levels, read_kind=None if first == new.kind else first
-    )
+    return replace(old.with_cells_of(new), read_kind=None if first == new.kind else first)
 
 
 def filter_columns(project: Project) -> tuple[str, ...]:

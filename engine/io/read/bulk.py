@@ -187,7 +187,7 @@ def _category(name: str, cells: pl.Series, place: int) -> Column:
     _require(5 * counts[found.is_value].sum() < counts[~found.no_value].sum())
     values = np.full(len(cells), np.nan)
     values[cells.is_not_null().to_numpy()] = codes
-    return Column(name, "category", values, texts)
+    return Column(name, "category", values, texts).in_order()
 
 
 def _ends_with_data(columns: list[Column]) -> bool:

@@ -114,7 +114,7 @@ def _category(cells: Cells) -> Typed:
         spellings = " and ".join(cells.examples(column.values == level, 1) for level in pair)
         message = f"{spellings} were read as different levels. If they are one, spell them alike in the file."
         notices.append(cells.notice("similar-levels", message))
-    return Typed(column, tuple(notices))
+    return Typed(column.in_order(), tuple(notices))
 
 
 def lookalikes(levels: tuple[str, ...]) -> tuple[int, int] | None:

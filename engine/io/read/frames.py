@@ -47,7 +47,10 @@ def _column(name: str, given: Any) -> Column:
     codes = {level: code for code, level in enumerate(sorted(set(map(str, present))))}
     values = np.array([np.nan if cell is None else codes[str(cell)] for cell in listed], float)
     same = synonyms(tuple(codes))
-    return Column(name, "category", values, tuple(codes)).relabelled([same.get(level, level) for level in codes])
+    column = Column(name, "category", values, tuple(codes)).relabelled([same.get(level, level) for level in codes])
+    if is_category and getattr(given.dtype, "ordered", False):
+        return column.with_levels(tuple(level for level in map(str, given.dtype.categories) if level in column.levels))
+    return column.in_order()
 
 
 def _is_gap(cell: object) -> bool:

@@ -18,7 +18,7 @@ def as_kind(column: Column, kind: Kind) -> tuple[Column, list[str]]:
     if kind in (column.kind, "category"):
         return column.as_category() if kind == "category" else column, []
     if np.isnan(column.values).all() or column.kind == "date":  # a date is already a count of days
-        return replace(column, kind=kind, levels=()), []
+        return replace(column, kind=kind, levels=(), reference_from=None), []
     import polars as pl
 
     from .column_cells import Batch, Cells, Habit
@@ -40,7 +40,7 @@ def as_kind(column: Column, kind: Kind) -> tuple[Column, list[str]]:
         distinct = np.unique(lost)
         examples = listed([quoted(coded.levels[code]) for code in distinct[:SHOWN]], total=len(distinct))
         said.append(f"Made a gap of {counted(len(lost), 'cell')} of {quoted(column.name)} with no {kind}: {examples}.")
-    converted = replace(column, kind=kind, values=values, levels=())
+    converted = replace(column, kind=kind, values=values, levels=(), reference_from=None)
     if column.read_kind == kind:  # its codes were judged when it was read
         return converted, said
     converted, about_codes = without_codes(converted)

@@ -194,4 +194,4 @@ def _like(own: Column, theirs: Column, said: list[str]) -> Column:
         raise InputError(f"{quoted(theirs.name)} holds dates, not numbers. Write it as in the original table.")
     column, sentences = as_kind(theirs, own.kind)
     said += sentences
-    return replace(own, values=column.values, levels=respelled(column.levels, own.levels))
+    return replace(own, values=column.values, levels=respelled(column.levels, own.levels), reference_from=None)

@@ -36,6 +36,7 @@ class _Column(Struct, omit_defaults=True):
     heading: str = ""
     read_kind: Kind | None = None
     label: str = ""
+    reference_from: Count | None = None
 
 
 class _Table(Struct):
@@ -45,7 +46,7 @@ class _Table(Struct):
 
 def table_json(table: Table) -> _Table:
     columns = [
-        _Column(c.name, c.kind, len(c.levels), c.unit, c.formula, c.heading, c.read_kind, c.label)
+        _Column(c.name, c.kind, len(c.levels), c.unit, c.formula, c.heading, c.read_kind, c.label, c.reference_from)
         for c in table.columns
     ]
     return _Table(table.row_count, columns)
@@ -100,7 +101,7 @@ def read_table(archive: ZipFile, entry: Any, progress: Progress) -> Table:
                 block = values[start : start + _BLOCK]
                 block[:] = np.frombuffer(numbers.read(block.nbytes), "<f8", len(block))
             own = tuple(islice(levels, item.levels))
-            about = item.unit, item.formula, item.heading, item.read_kind, item.label
+            about = item.unit, item.formula, item.heading, item.read_kind, item.label, item.reference_from
             column = Column(item.name, item.kind, values, own, *about)
             if len(column.levels) != item.levels or not _holds_its_kind(column):
                 raise Damaged(f"the values of “{item.name}” do not suit a {item.kind} column")
@@ -145,6 +146,8 @@ def _holds_its_kind(column: Column) -> bool:
     missing = np.isnan(column.values)
     column.values[missing] = np.nan  # a signalling NaN would raise warnings wherever it went
     present = column.values[~missing]
+    if column.reference_from is not None and column.reference_from >= len(column.levels):
+        return False
     if column.kind == "category":
         return bool(np.all((present >= 0) & (present < len(column.levels)) & (present == np.floor(present))))
     return not column.levels and bool(np.all(np.abs(present) < (FURTHEST_DAY if column.kind == "date" else np.inf)))

@@ -1,4 +1,4 @@
-"""One column's name, unit, kind and role."""
+"""One column's name, unit, kind, role and baseline."""
 
 from collections.abc import Callable
 
@@ -10,6 +10,7 @@ from engine.data.table import Column, Kind
 from engine.io.read.kinds import as_kind
 from engine.project import columns, edits
 from engine.project.project import Project
+from engine.project.reference import with_reference
 
 from ...state.document import Document
 from ...state.runner import Runner
@@ -17,6 +18,7 @@ from ...widgets.controls import Choice, Text, described, heading, quietly
 from ...widgets.layouts import Slot, column, field
 from ...widgets.texts import column_title
 from ..fit.flags import InputFlags
+from ..fit.reference import ReferenceChoice
 
 _KINDS = {"number": "Number", "category": "Category", "date": "Date"}
 _ROLES = {"y": "Predict it (y)", "input": "An input (x)", "": "Not used"}
@@ -43,8 +45,10 @@ class ColumnPanel(QWidget):
         tip = "A code such as a postcode is a category, even if it is written in digits."
         self.kind = Choice("Kind", tip, self._set_kind, _KINDS)
         self.role = Choice("Role", "What the model does with this column.", self._set_role, _ROLES)
+        self.reference = ReferenceChoice("Baseline", self._set_reference)
         self.remark = Text(muted=True)
-        fields = map(field, ("Name", "Unit", "Kind", "Role"), (self.name, self.unit, self.kind, self.role))
+        controls = self.name, self.unit, self.kind, self.role, self.reference
+        fields = map(field, ("Name", "Unit", "Kind", "Role", "Baseline"), controls)
         column(field(heading("Column"), self.choice), *fields, Slot(4, self.remark), holder=self, spacing=6)
         self.name.editingFinished.connect(self._rename)
         self.unit.editingFinished.connect(self._set_unit)
@@ -80,6 +84,7 @@ class ColumnPanel(QWidget):
                 self.name.setText(name)
                 self.unit.setText(shown.unit)
         self.kind.show_value(shown.kind)
+        self.reference.show_column(shown)
         self.role.show_value("y" if name == project.target else "input" * (name in project.inputs))
         self.remark.say(flag.message if flag else f"Computed as {shown.formula}" * bool(shown.formula))
         self.shown.emit(name)
@@ -111,6 +116,9 @@ class ColumnPanel(QWidget):
     def _refused(self, problem: InputError) -> None:
         self.said.emit(str(problem))
         self._refresh()
+
+    def _set_reference(self, level: str) -> None:
+        self._edit("choice of baseline", lambda project: with_reference(project, self.current, level))
 
     def _set_role(self, role: str) -> None:
         self._edit("change of role", lambda project: edits.with_role(project, self.current, role))

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLabel, QPlainTextEdit
 from engine.base.wording import counted, listed
 from engine.project import edits
 from engine.project.goals import QUESTIONS, Question, question_of, with_effect, with_question
+from engine.project.reference import with_reference
 
 from ...state.document import Document
 from ...widgets.controls import Choice, Line, button, described, menu_button
@@ -15,6 +16,7 @@ from ...widgets.theme import TIGHT, Appearance
 from .flags import InputFlags
 from .generator import GeneratorBox
 from .input_picker import InputPicker
+from .reference import ReferenceChoice
 from .section import Section
 
 _Y_NAMES = {"predict": "Predict", "measure": "Fit", "effect": "Explain", "forecast": "Forecast"}
@@ -32,6 +34,8 @@ class DataPanel(Section):
         tip = "The input whose effect you want. The other inputs are adjusted for."
         self.effect_choice = Choice("Effect of", tip, self._choose_effect)
         self._effect_line = field("effect of", self.effect_choice)
+        self.reference_choice = ReferenceChoice("Compared with", self._choose_reference)
+        self._reference_line = field("compared with", self.reference_choice)
         self._y_name = QLabel("Predict")
         self.generator = GeneratorBox(document, appearance)
         self.y_choice = Choice("Target y", "y: the column to predict. It must hold numbers.", self._choose_y)
@@ -56,6 +60,7 @@ class DataPanel(Section):
             field("from", self.x_choice, self.more_inputs),
             self._group_line,
             self._effect_line,
+            self._reference_line,
             row(
                 column(self.count, self.left_out, spacing=0), None, self.show_reading, self.filter_button, spacing=TIGHT
             ),
@@ -91,6 +96,9 @@ class DataPanel(Section):
         self.effect_choice.offer({name: title for name, title in titles.items() if name != project.target})
         self.effect_choice.show_value(project.effect)
         self._effect_line.setVisible(bool(project.effect))
+        if project.effect:
+            self.reference_choice.show_column(project.table.column(project.effect))
+        self._reference_line.setVisible(bool(project.effect and project.table.column(project.effect).levels))
         self.more_inputs.setVisible(len(titles) > 2)
 
     def _show_count(self) -> None:
@@ -116,6 +124,10 @@ class DataPanel(Section):
 
     def _choose_effect(self, name: str) -> None:
         self.document.edit(with_effect(self.document.project, name), "choice of effect")
+
+    def _choose_reference(self, level: str) -> None:
+        if effect := (project := self.document.project).effect:
+            self.document.edit(with_reference(project, effect, level), "choice of baseline")
 
     def _choose_x(self, name: str) -> None:
         project = self.document.project
