@@ -11,9 +11,11 @@ from ..base.problems import Notice
 from ..data.sample import Sample
 from ..models.fit import Fit
 from ..project.board import Board
+from ..project.outcomes import Response, response_of
 from ..project.project import Project
 from ..project.weights import weight_columns
 from .comparison import PinnedResult
+from .inference.classification import Chances
 from .inference.model import FittedModel
 from .metrics import ErrorCurves, error_curves
 from .outlook import Outlook
@@ -105,6 +107,23 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
     def outlook(self) -> Outlook | None:
         """None unless the model is a forecast."""
         return Outlook.of(self.study, self.model)
+
+    @property
+    def response(self) -> Response | None:
+        """None where y is a number."""
+        return response_of(self.project)
+
+    @cached_property
+    def held_out_predictions(self) -> Floats:
+        """Of each training row; NaN for one that was never held out."""
+        return self.study.sample.y - self.study.evaluation.held_out_residuals(self.complexity)
+
+    @cached_property
+    def chances(self) -> Chances | None:
+        """Held out. None unless y is a yes or no, and the model could be scored."""
+        if self.model.loss.outcome != "yes-no" or self.study.sweep.unavailable[self.complexity]:
+            return None
+        return Chances.of(self.study.sample, self.held_out_predictions)
 
     @property
     def chosen(self) -> int:

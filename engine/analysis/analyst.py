@@ -1,5 +1,7 @@
 """From a project to its analysis, with no more work than its last change needs."""
 
+from typing import cast
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -9,7 +11,7 @@ from ..base.progress import Progress, portion, pulse, pulsing, unreported
 from ..base.wording import capitalised
 from ..data.dependence import INDEPENDENT
 from ..project.defaults.model import reweighted
-from ..project.project import Project
+from ..project.project import Metric, Project
 from ..project.weights import Weighting
 from .analysis import ANY_MODEL, Analysis, FoldResult, Request, board_for
 from .comparison import PinnedResult, score_pin
@@ -48,6 +50,8 @@ class Analyst:
         study = self._study_for(request.project, progress)
         own = study.project
         project = replace(request.project, recipe=own.recipe, validation=own.validation, decided=own.decided)
+        if (loss := own.recipe.objective).outcome != "number":
+            project = replace(project, table=own.table, outcome=own.outcome, metric=cast(Metric, loss.error_name))
         if own.decided and "shape" in own.decided.codes:
             project = replace(project, log_x=True)
         if self._profile is None or self._profile.variable.name != project.plotted_input:
@@ -86,6 +90,8 @@ class Analyst:
             analysis = assessed(analysis, request.refit)
         for at in (None, complexity, analysis.chosen):  # the headline's numbers, found here and not as it is written
             study.miss(at)
+        if analysis.response:
+            _ = analysis.chances, analysis.held_out_predictions
         if request.bands or outlook:
             predict(analysis.model, study.sample.x[:1])
         return analysis

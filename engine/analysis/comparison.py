@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.problems import InputError
 from ..base.progress import Progress
@@ -32,6 +33,7 @@ class PinnedResult(Struct, frozen=True, eq=False):
 def score_pin(study: Study, pin: Pin, progress: Progress) -> PinnedResult:
     """A pin that cannot be scored marks only its own result."""
     project, rows = study.project, study.split.training_rows
+    pin = replace(pin, recipe=pin.recipe.for_outcome(project.recipe.objective.outcome))
     try:
         sample = sample_of(project, rows, pin.inputs)
         check_sample(sample, project.target)

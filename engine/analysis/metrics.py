@@ -7,13 +7,14 @@ from ..base.arrays import Floats
 from ..project.project import Metric
 from .study import Study
 
-METRIC_TITLES: dict[Metric, str] = {"mse": "MSE", "rmse": "RMSE", "sse": "SSE"}
+METRIC_CHOICES: dict[Metric, str] = {"mse": "MSE", "rmse": "RMSE", "sse": "SSE"}
+METRIC_TITLES: dict[Metric, str] = METRIC_CHOICES | {"log loss": "log loss", "deviance": "deviance"}
 
 
 def in_metric(mse: Floats | float, metric: Metric, rows: int) -> Floats:
     """A mean squared error over `rows` rows, in the chosen metric."""
     with np.errstate(over="ignore"):
-        return np.asarray({"mse": mse, "rmse": np.sqrt(mse), "sse": np.multiply(mse, rows)}[metric], float)
+        return np.asarray({"rmse": np.sqrt(mse), "sse": np.multiply(mse, rows)}.get(metric, mse), float)
 
 
 def margin_in_metric(mse: float, se: float, metric: Metric, rows: int) -> float:

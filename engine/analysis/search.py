@@ -53,7 +53,10 @@ def search(project: Project, progress: Progress = unreported) -> Iterator[Board]
     except InputError:
         yield replace(board, left_out=(*board.left_out, "Some fold has too few rows to repeat the search in."))
     else:
-        nested, gains = whole.sweep, (mean_evaluation(sample, folds).fold_errors - whole.fold_errors)[:, 0]
+        nested, gains = (
+            whole.sweep,
+            (mean_evaluation(sample, folds, project.recipe).fold_errors - whole.fold_errors)[:, 0],
+        )
         board = replace(board, nested_mse=float(nested.cv_mse[0]), nested_se=float(np.nan_to_num(nested.cv_se[0])))
         yield replace(board, gain_se=float(gains.std(ddof=1) / np.sqrt(len(gains)))) if len(gains) > 1 else board
 

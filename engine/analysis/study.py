@@ -148,6 +148,8 @@ def study_key(project: Project) -> Project:
         unchosen,
         intervals="auto",
         errors="auto",
+        randomised=False,
+        threshold=0.5,
         below_zero=False,
         readings=(),
         refitted=False,
@@ -180,9 +182,11 @@ def study_of(project: Project, progress: Progress = unreported) -> Study:
     true_mse = None
     if truth := project.truth:
         true_mse = truth.true_mse(evaluation.predict_all(truth.quadrature()[0][:, None]))
-    baseline = evaluation if project.recipe.starts_at_mean else mean_evaluation(sample, split.folds)
+    baseline = evaluation if project.recipe.starts_at_mean else mean_evaluation(sample, split.folds, project.recipe)
     return Study(project, usable, split, evaluation, baseline, true_mse, tuple(notices), advice, was_auto)
 
 
-def mean_evaluation(sample: Sample, folds: Folds) -> Evaluation:
-    return evaluate(Recipe(Polynomial(0)), replace(Sample.of_pairs(sample.y, sample.y), weights=sample.weights), folds)
+def mean_evaluation(sample: Sample, folds: Folds, like: Recipe) -> Evaluation:
+    """Scored as the recipe `like` is."""
+    recipe = Recipe(Polynomial(0)).for_outcome(like.objective.outcome)
+    return evaluate(recipe, replace(Sample.of_pairs(sample.y, sample.y), weights=sample.weights), folds)

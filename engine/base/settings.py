@@ -32,7 +32,7 @@ class Setting(Struct, frozen=True, eq=False):
     high: float = math.inf
     excluded: tuple[float, ...] = ()  # those of the two limits that are themselves not allowed
     choices: Mapping[str, str] = field(default_factory=dict)  # each value, with its title
-    holds: Literal["column", "formulas", "curve", "values", "share", "weights", ""] = ""
+    holds: Literal["column", "formulas", "curve", "values", "share", "weights", "level", ""] = ""
     unset: str = ""  # what None means, in a word
     several_inputs: bool = False  # it does nothing with a single input
     flag: str = ""  # by default, its name

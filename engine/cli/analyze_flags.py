@@ -9,11 +9,13 @@ from msgspec.structs import replace
 from ..base.problems import InputError
 from ..base.settings import MAX_DEGREE, Setting, changed, declared
 from ..io.save.project_file import SUFFIX
+from ..models.losses.registry import losses
 from ..models.recipe import Recipe
 from ..models.registry import FAMILY_HELP, families, family_settings
 from ..project.edits import model_settings, with_groups, with_model
 from ..project.goals import with_effect
 from ..project.misleading import safe_inputs
+from ..project.outcomes import with_outcome
 from ..project.project import Goal, Project
 from ..project.sealed import sealed_rows_of
 from ..validation.settings import COLUMN_SETTINGS, Validation
@@ -60,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def with_flags(project: Project, options: argparse.Namespace) -> Project:
     project = with_data_flags(_for_search(project, options) if options.auto else project, options)
-    validation = _validation(project.validation, options)
+    project, validation = _with_outcome(project, options), _validation(project.validation, options)
     target = project.target if options.y is None else options.y
     group = project.group if options.by is None else options.by or None
     inputs = tuple(options.x or project.ungrouped_inputs)
@@ -95,6 +97,16 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
             else with_effect(result, options.effect)
         )
     return replace(result, goal=_goal(project, options))
+
+
+def _with_outcome(project: Project, options: argparse.Namespace) -> Project:
+    """What a saved project says of its y goes, once y or its kind is named anew."""
+    given = given_flags(options, {name: declared(Project)[name] for name in ("outcome", "yes", "exposure", "out_of")})
+    if options.loss:
+        given.setdefault("outcome", losses()[options.loss].outcome)
+    if given.keys() - {"yes"} or options.y not in (None, project.target):
+        project = with_outcome(project, "auto")
+    return replace(project, **given)
 
 
 def _goal(project: Project, options: argparse.Namespace) -> Goal:

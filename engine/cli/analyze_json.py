@@ -23,7 +23,7 @@ from ..sections.registry import printed_sections
 from .forecast_output import forecast_keys
 
 _PARAMETER_KEYS = ("value", "standard_error", "low", "high", "standing")
-_EFFECT_KEYS = ("value", "standard_error", "low", "high", "p_value", "ratio")
+_EFFECT_KEYS = ("value", "standard_error", "low", "high", "p_value")
 
 
 def as_json(findings: Findings) -> str:
@@ -39,6 +39,7 @@ def as_fields(findings: Findings) -> dict[str, Any]:
         analysis.assessment,
         analysis.project.validation,
     )
+    squared = study.evaluation.cv_squared_error
     return {
         "goal": analysis.project.goal,
         "inputs": analysis.project.inputs,
@@ -54,7 +55,7 @@ def as_fields(findings: Findings) -> dict[str, Any]:
                 "complexity": complexity,
                 "name": name,
                 "train_mse": sweep.train_mse[complexity],
-                "cv_mse": sweep.cv_mse[complexity],
+                "cv_mse": squared[complexity],
                 "cv_se": sweep.cv_se[complexity],
                 "cv_sse": sweep.cv_sse[complexity],
                 "cv_loss": study.evaluation.cv_loss[complexity],
@@ -103,6 +104,7 @@ def _model(model: FittedModel, refitted: bool = False, held_out_r_squared: float
         "refitted": refitted,
         "scale": model.evaluation.recipe.scale,
         "errors": model.error_kind,
+        "outcome": model.loss.outcome,
         "held_out_r_squared": held_out_r_squared,
         **{name: value.tolist() if hasattr(value, "tolist") else value for name, value in measures.items()},
         **named,
@@ -111,7 +113,13 @@ def _model(model: FittedModel, refitted: bool = False, held_out_r_squared: float
 
 def _effects(analysis: Analysis) -> list[dict[str, Any]]:
     return [
-        {"name": contrast_name(analysis, each), **{key: getattr(each, key) for key in _EFFECT_KEYS}}
+        {
+            "name": contrast_name(analysis, each),
+            **{key: getattr(each, key) for key in _EFFECT_KEYS},
+            "ratio": each.ratio.value if each.ratio else math.nan,
+            "ratio_low": each.ratio.low if each.ratio else math.nan,
+            "ratio_high": each.ratio.high if each.ratio else math.nan,
+        }
         for each in asked_effects(analysis)
     ]
 

@@ -51,6 +51,8 @@ class Effect(Record, frozen=True):
     high: float
     p_value: float
     ratio: float
+    ratio_low: float
+    ratio_high: float
 
 
 class Candidate(Record, frozen=True):
@@ -76,6 +78,7 @@ class Model(Record, frozen=True):
     complexity: int
     rows: int
     errors: str
+    outcome: str
     penalty: float | None
     refitted: bool
     scale: str | None

@@ -15,6 +15,7 @@ _METAVARS = {
     "values": "LIST",
     "share": "F",
     "weights": "COL|FORMULA",
+    "level": "VALUE",
     "": "N",
 }
 

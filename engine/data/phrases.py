@@ -52,3 +52,9 @@ def cell_text(column: Column, value: float) -> str:
     if column.kind == "number" and value == value:
         return f"{value:.{12 if abs(value) >= 1000 else 6}g}"
     return column.text(value).replace("T", " ") if column.kind == "date" else column.text(value)
+
+
+def ratio_text(ratio: float) -> str:
+    """With two digits of its distance from 1, and at least three in all."""
+    distance = abs(ratio - 1)
+    return number_text(ratio, min(2 - math.floor(math.log10(distance)), 8) if 0 < distance < 0.1 else 3)

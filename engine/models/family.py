@@ -75,11 +75,14 @@ class Path:
 
     def sse(self, fitted: Sample) -> Floats:
         """Each candidate's weighted sum of squared errors, on the rows that it was fitted to."""
+        return self.total_loss(fitted, lambda _, errors: errors**2)
+
+    def total_loss(self, fitted: Sample, squares: Callable[[Floats, Floats], Floats]) -> Floats:
         total = np.zeros(len(self.reasons))
         with np.errstate(over="ignore"):
             for rows in batches(len(fitted), len(total)):
                 residuals = fitted.y[rows] - self.predict_fitted(fitted.x[rows], rows)
-                total += fitted.weighed(residuals**2, rows).sum(axis=1)
+                total += fitted.weighed(squares(fitted.y[rows], residuals), rows).sum(axis=1)
         return total
 
 
@@ -112,6 +115,7 @@ class Family:
     refuses: ClassVar[Mapping[Option, str]] = {}  # each with its reason
     estimates: ClassVar[bool] = False  # it is chosen for what it says of the rows, so it is fitted to them all
     has_local_optima: ClassVar[bool] = False  # so that its fit to all rows is restarted from the folds'
+    takes_a_link: ClassVar[bool] = True  # False where its formula is one for y itself, whatever the outcome
     needs_a_number: ClassVar[bool] = False  # among its inputs
     bends_one_input: ClassVar[bool] = False  # the first number, while any others stay straight
     smooth: ClassVar[bool] = True  # whether a few points are enough to draw it

@@ -12,6 +12,7 @@ from ..data.sample import Sample
 from ..linalg.residual_tests import koenker_p
 from .family import Path
 from .linear import LinearFit
+from .losses.loss import Loss
 from .orthogonal import OrthogonalPowers, side_by_side
 from .predictor import Predictor
 from .scales import Scale
@@ -19,6 +20,7 @@ from .splines import splines_side_by_side
 from .steps import Transform, transformed
 
 _FEWEST_FOR_SCATTER, _CLEAR_CHANGE = 30, 0.001
+_SQUARED = Loss()
 
 
 class Preparation(Struct, frozen=True, eq=False):
@@ -26,6 +28,17 @@ class Preparation(Struct, frozen=True, eq=False):
 
     scale: Scale | None = None
     transforms: tuple[Transform, ...] = ()
+    loss: Loss = _SQUARED
+
+    @property
+    def predicts_y(self) -> bool:
+        """Whether the fitted scale is y's own."""
+        return not (self.scale or self.loss.link)
+
+    @property
+    def multiplies(self) -> bool:
+        """Whether a difference on the fitted scale is the logarithm of a ratio."""
+        return bool(self.loss.link or (self.scale and self.scale.name == "log"))
 
     def inputs(self, x: Floats) -> Floats:
         for transform in self.transforms:
@@ -40,7 +53,7 @@ class Preparation(Struct, frozen=True, eq=False):
     def restored(self, fitted: Floats, spread: Floats) -> Floats:
         """From the fitted scale to the mean of y."""
         with np.errstate(over="ignore", invalid="ignore"):
-            return self.scale.mean(fitted, spread) if self.scale else fitted
+            return self.scale.mean(fitted, spread) if self.scale else self.loss.mean(fitted)
 
 
 class Fit(Predictor, Struct, frozen=True, eq=False):
@@ -122,7 +135,9 @@ class Fits(Path):
         return scale.fitted(np.maximum(predicted, 1e-12 * y), self._spreads[:, None])
 
     def sse(self, fitted: Sample) -> Floats:
-        return super().sse(fitted) if self.preparation.scale else self.path.sse(self.preparation.sample(fitted))
+        if self.preparation.scale or self.preparation.loss.outcome != "number":
+            return self.total_loss(fitted, self.preparation.loss.squares)
+        return self.path.sse(self.preparation.sample(fitted))
 
 
 def predict_each(fits: Sequence[Fit], x: Floats) -> Floats:

@@ -12,8 +12,8 @@ from .by_group import ByGroup, Grouping
 from .family import Axis, Family, Option
 from .fit import Fits, Preparation
 from .losses.irls import reweighted_path
-from .losses.loss import Loss
-from .losses.registry import LossTitles, losses
+from .losses.loss import Loss, Outcome
+from .losses.registry import LossTitles, losses, usual_loss
 from .polynomial import Polynomial
 from .registry import families, family_settings
 from .scales import SCALES, Scale, ScaleName
@@ -67,7 +67,12 @@ class Recipe(Settings, frozen=True):
 
     @property
     def objective(self) -> Loss:
-        return losses()[self.loss]
+        return losses()[self.loss] if self.family.takes_a_link else losses()[self.loss].unlinked()
+
+    def for_outcome(self, outcome: Outcome) -> "Recipe":
+        """With a loss that suits this kind of y. Only a number can be put on another scale."""
+        loss = self.loss if self.objective.outcome == outcome else usual_loss(outcome).tag
+        return changed(self, loss=loss, scale=self.scale if outcome == "number" else None)
 
     @property
     def by_group(self) -> ByGroup | None:
@@ -85,7 +90,8 @@ class Recipe(Settings, frozen=True):
 
     @property
     def starts_at_mean(self) -> bool:
-        return self.family.starts_at_mean and self.loss == Loss.tag and self.grouping in (None, "common")
+        fits_the_mean = self.loss == usual_loss(self.objective.outcome).tag
+        return self.family.starts_at_mean and fits_the_mean and self.grouping in (None, "common")
 
     @property
     def options(self) -> list[Option]:
@@ -131,7 +137,7 @@ class Recipe(Settings, frozen=True):
         for step in ungrouping + self.steps:
             transforms.append(step.learn(sample))
             sample = transformed(sample, transforms[-1])
-        return Preparation(self.y_scale, tuple(transforms)), sample
+        return Preparation(self.y_scale, tuple(transforms), self.objective), sample
 
     def fit(self, sample: Sample) -> Fits:
         preparation, prepared = self.prepare(sample)

@@ -93,8 +93,8 @@ def with_name(project: Project, old: str, new: str) -> Project:
 
 def with_kind(project: Project, column: Column, remarks: Iterable[str] = ()) -> Project:
     """`column` is one of the project's, read as another kind. The `remarks` say what that guessed or lost."""
-    if column.name == project.target and column.kind != "number":
-        raise InputError(f"“{column.name}” is y, which must be a number. Choose another y first.")
+    if column.name == project.target and column.kind == "date":
+        raise InputError(f"“{column.name}” is y, which cannot be a date. Choose another y first.")
     project = _with_column(project, converted(project.table.column(column.name), column))
     return with_records(project, *remarks)
 
@@ -137,6 +137,8 @@ def on_columns(project: Project, table: Table) -> Project:
         weights=project.weights * all(name in present for name in weight_columns(project)),
         validation=changed(validation, **gone),
         effect=project.effect if project.effect in present else None,
+        exposure=project.exposure if project.exposure in present else None,
+        out_of=project.out_of if project.out_of in present else None,
         along=project.along if project.along in present else None,
         colour_by=project.colour_by if not project.colour_by or project.colour_by in present else None,
     )
@@ -174,5 +176,5 @@ def _with_roles_renamed(project: Project, old: str, new: str) -> Project:
             replace(pin, inputs=named(pin.inputs), recipe=recipe_of(pin.inputs, pin.recipe)) for pin in project.pins
         ),
         validation=changed(project.validation, **roles(project.validation, _SPLIT_ROLES)),
-        **roles(project, ("target", "along", "colour_by", "effect")),
+        **roles(project, ("target", "along", "colour_by", "effect", "exposure", "out_of")),
     )

@@ -22,6 +22,7 @@ from .changes import NO_ROWS, CellEdit, Exclusion
 from .columns import with_kind
 from .forecasting import set_up_to_forecast
 from .misleading import closest_to_target, safe_inputs
+from .outcomes import MOST_CLASSES
 from .project import Pin, Project, new_project
 from .sealed import sealed_rows_of
 
@@ -33,15 +34,19 @@ def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = (), read
     """A first guess at the roles: the last number column against the first date or number column."""
     error_bars = set(error_bars_in(table).values())
     measured = [column for column in table.columns if column.name not in error_bars]
-    numbers = [column for column in measured if column.kind == "number"]
+    numbers = [column for column in measured if column.kind == "number" or _is_named_outcome(column)]
     if not numbers:
         raise InputError(f"“{name}” has no column of numbers to predict. Check the file, or set a column's kind.")
-    target = min(reversed(numbers), key=lambda c: (c.name.casefold() != "y", not _varies(c), _labels(c)))
+    target = min(reversed(numbers), key=lambda c: (c.name.casefold() != "y", not _varies(c), not c.levels, _labels(c)))
     others = [column for column in measured if column is not target]
     others = others or [column for column in table.columns if column is not target]
     if not others:
         raise InputError(f"“{name}” has only one column. A fit needs two: an input x and a target y.")
     return new_project(table, name, target.name, (_first_input(others).name,), notices, read_as)
+
+
+def _is_named_outcome(column: Column) -> bool:
+    return len(column.levels) == 2 and column.name.casefold() in ("y", "outcome", "response", "target", "survived")
 
 
 def _first_input(columns: list[Column]) -> Column:
@@ -66,7 +71,7 @@ def _counts(column: Column) -> bool:
 
 def with_textbook_settings(project: Project) -> Project:
     """Nothing is decided from the rows: the lowest error on shuffled folds, with classical errors and intervals."""
-    project = with_model(project, fill_gaps=False, ridge_degree=10, find_period=False)
+    project = with_model(replace(project, outcome="number"), fill_gaps=False, ridge_degree=10, find_period=False)
     validation = changed(project.validation, method="kfold")
     return replace(
         project, validation=validation, rule="best", intervals="classical", errors="classical", auto_family=False
@@ -175,7 +180,9 @@ def with_target(project: Project, name: str) -> Project:
     if project.group and name in project.inputs:
         project = with_groups(project, None)
     inputs = tuple(other for other in project.inputs if other != name) or (project.target,)
-    project = replace(project, target=name, inputs=inputs, pins=())
+    project = replace(
+        project, target=name, inputs=inputs, pins=(), outcome="auto", yes=None, exposure=None, out_of=None
+    )
     return _with_effect_kept(project) if project.effect else replace(project, complexity=None)
 
 
@@ -230,11 +237,15 @@ def with_groups(project: Project, name: str | None, grouping: Grouping | None = 
     return replace(grouped, inputs=(*inputs, name), along=None, colour_by=name, goal="estimate")
 
 
+def can_be_y(column: Column) -> bool:
+    return column.kind == "number" or (column.kind == "category" and len(column.levels) <= MOST_CLASSES)
+
+
 def with_role(project: Project, name: str, role: str) -> Project:
     """The role is "y", "input" or "" for none."""
     if role == "y":
-        if project.table.column(name).kind != "number":
-            raise InputError(f"“{name}” does not hold numbers, so it cannot be predicted. Choose another y.")
+        if not can_be_y(project.table.column(name)):
+            raise InputError(f"“{name}” holds neither numbers nor a few classes, so it cannot be predicted.")
         return with_target(project, name)
     if name == project.target:
         raise InputError(f"“{name}” is being predicted. Make another column y first.")

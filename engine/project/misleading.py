@@ -12,6 +12,7 @@ from ..data.computed import computed_from, reads
 from ..data.table import Column
 from .column_names import ID_NAME, MEASURE_NAME, names_an_individual
 from .defaults.clusters import is_label
+from .outcomes import total_columns
 from .project import Project
 from .weights import weight_columns
 
@@ -55,7 +56,13 @@ def safe_inputs(project: Project, sealed: Ints) -> tuple[str, ...]:
 
     A copy of y stays if it is all there is, since then it is the question.
     """
-    roles = {project.target, project.validation.column, project.group, *weight_columns(project)}
+    roles = {
+        project.target,
+        project.validation.column,
+        project.group,
+        *weight_columns(project),
+        *total_columns(project),
+    }
     names = [name for name in project.table.by_name if name not in roles]
     flags, rows = misleading_inputs(project, sealed), _rows_to_read(project, sealed, project.table.row_count)
     labels = {name for name in names if names_an_individual(name) and _labels_units(project.table.column(name), rows)}

@@ -22,10 +22,11 @@ from .changes import NO_ROWS, Changes
 from .figure_style import FigureStyle
 
 Goal = Literal["predict", "estimate"]
+AskedOutcome = Literal["auto", "number", "yes-no", "count"]
 Rule = Literal["auto", "best", "one-se"]
 Intervals = Literal["auto", "classical", "calibrated"]
 Errors = Literal["auto", "classical", "unequal", "clustered", "serial"]
-Metric = Literal["mse", "rmse", "sse"]
+Metric = Literal["mse", "rmse", "sse", "log loss", "deviance"]  # the last two follow the outcome, and are not chosen
 
 _GOAL = Setting(
     "Goal",
@@ -62,6 +63,23 @@ _WEIGHTS = Setting(
     "Weights",
     "How much each row counts, in proportion to 1 / its variance: a column, or a formula such as 1/x^2 or 1/sd^2.",
     holds="weights",
+)
+_OUTCOME = Setting(
+    "Kind of y",
+    "A yes or no is fitted by logistic regression, and a count by Poisson regression. "
+    "Auto takes a y with two values for a yes or no.",
+    choices={"auto": "Auto", "number": "Number", "yes-no": "Yes or no", "count": "Count"},
+)
+_YES = Setting(
+    "Counts as yes", "This value of y is yes, and every other is no.", holds="level", unset="1, yes, or the rarer value"
+)
+_EXPOSURE = Setting("Exposure", "The time or size at risk that each count comes from.", holds="column")
+_OUT_OF = Setting("Out of", "The total that y is a part of, such as the number tested.", holds="column")
+_THRESHOLD = Setting(
+    "Threshold", "A row is called yes where its chance is at least this.", holds="share", low=0, high=1
+)
+_RANDOMISED = Setting(
+    "Assigned at random", "The input whose effect is asked for was assigned at random, so the effect is a cause."
 )
 _BLANK = "Blank canvas"
 
@@ -127,6 +145,12 @@ class Project(Struct, frozen=True):
     figures: tuple[FigureStyle, ...] = ()  # of the plots that were styled for export, the latest last
     goal: Annotated[Goal, _GOAL] = "predict"
     effect: str | None = None  # the input whose effect is the question
+    randomised: Annotated[bool, _RANDOMISED] = False
+    outcome: Annotated[AskedOutcome, _OUTCOME] = "auto"
+    yes: Annotated[str | None, _YES] = None
+    exposure: Annotated[str | None, _EXPOSURE] = None
+    out_of: Annotated[str | None, _OUT_OF] = None
+    threshold: Annotated[float, _THRESHOLD] = 0.5
     errors: Annotated[Errors, _ERRORS] = "auto"
     auto_family: bool = True  # the user has chosen no family, so a named shape may stand in for the polynomial
     set_aside: tuple[tuple[str, str], ...] = ()  # settings that this family refuses, kept for the next

@@ -14,9 +14,10 @@ from ..data.sample import Sample
 from ..validation.folds import Folds, Split, fold_count, share_of
 from ..validation.grouped import grouped_folds, random_test_groups, row_keys
 from ..validation.settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST
-from ..validation.shuffled import given_folds, holdout_folds, random_test_rows, steady_folds
+from ..validation.shuffled import given_folds, holdout_folds, random_test_rows, steady_folds, stratified_folds
 from ..validation.timed import forward_folds, latest_rows
 from .forecasting import forecast_folds
+from .outcomes import response_of
 from .project import Project
 from .series import time_column
 from .usable import UsableRows
@@ -54,6 +55,8 @@ def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None)
         folds = grouped_folds(keys[training], settings.folds, seed)
     elif settings.fold_column is not None:
         folds = given_folds(keys[training])
+    elif (response := response_of(project)) and response.yes:
+        folds = stratified_folds(response.values[training] == 1, fold_count(settings.folds, rows), seed)
     else:
         folds = steady_folds(dealt & ~is_test, training, fold_count(settings.folds, rows), seed)
     pulse()
@@ -75,10 +78,12 @@ def sample_of(project: Project, rows: Ints, inputs: tuple[str, ...] | None = Non
 
 def weighted_sample(project: Project, rows: Ints, inputs: tuple[str, ...] | None = None) -> Sample:
     sample = Sample.of_table(project.table, inputs or project.inputs, project.target, rows)
-    if (weighting := Weighting.of(project)) is None:
-        return sample
-    fitted = project.decided.fitted_y if project.decided else None
-    return replace(sample, weights=weighting.of_rows(rows, None if fitted is None else fitted[rows]))
+    if weighting := Weighting.of(project):
+        fitted = project.decided.fitted_y if project.decided else None
+        sample = replace(sample, weights=weighting.of_rows(rows, None if fitted is None else fitted[rows]))
+    if (response := response_of(project)) and response.totals:
+        return replace(sample, weights=sample.weighed(response.totals.values[rows]))
+    return sample
 
 
 def test_mask(project: Project, usable: UsableRows) -> Bools:

@@ -9,6 +9,7 @@ from ..base.progress import pulse
 from ..base.wording import counted, listed
 from ..data.computed import computed_from
 from ..data.formulas.rows import rows_meeting
+from .outcomes import total_columns
 from .project import Project
 from .series import time_column
 from .weights import weight_columns
@@ -58,7 +59,7 @@ def usable_rows(project: Project) -> UsableRows:
 
 def _required_columns(project: Project) -> list[str]:
     """Those in which a row must have a value. Pinned models are compared on the same rows, so their inputs count."""
-    names, validation = [project.target], project.validation
+    names, validation = [*total_columns(project), project.target], project.validation
     models = [(project.inputs, project.fills_gaps), *((pin.inputs, bool(pin.recipe.fill_gaps)) for pin in project.pins)]
     for inputs, fills_gaps in models:
         for name in inputs:
@@ -70,9 +71,6 @@ def _required_columns(project: Project) -> list[str]:
 
 
 def _check_roles(project: Project) -> None:
-    if project.table.column(project.target).kind != "number":
-        holds = "text" if project.table.column(project.target).kind == "category" else "dates"
-        raise InputError(f"“{project.target}” holds {holds}, so it cannot be predicted. Choose a number column as y.")
     if not project.inputs:
         raise InputError("No input is chosen. Choose at least one column as x.")
     if project.target in project.inputs:

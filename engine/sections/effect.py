@@ -35,7 +35,12 @@ class EffectSize(Topic):
                 numbers("95% from", [each.low for each in found], digits=4),
                 numbers("95% to", [each.high for each in found], digits=4),
                 p_values(each.p_value for each in found),
-                numbers("Ratio", [each.ratio for each in found], "The factor by which y changes.", 4),
+                numbers(
+                    "Ratio",
+                    [each.ratio.value if each.ratio else math.nan for each in found],
+                    "The factor by which y changes.",
+                    4,
+                ),
             ]
             yield Grid("Effect", filled(fields))
             rows = rows_sentence(analysis.model, analysis.study.usable.used_count)

@@ -30,6 +30,8 @@ def estimate_verdict(analysis: Analysis, validated: Verdict) -> Verdict:
         said.append(validated.headline)
     elif validated.standing in ("underfits", "overfits"):
         said.append(validated.details[-1])
+    elif analysis.response:
+        said.append(validated.headline)
     elif (miss := study.miss(analysis.complexity)).size:
         said.append(f"It typically misses a held-out row by {miss_text(study, miss)}.")
     return Verdict(validated.standing, headline, tuple(filter(None, said)))
@@ -39,7 +41,7 @@ def headline_row(model: FittedModel) -> Coefficient | None:
     """What people fit this model for: a shape's own quantity, or the slope of a line."""
     if len(model.prepared.variables) > 1 and model.predictor.levels is None:
         return None
-    if model.term_count > 2:
+    if model.term_count > 2 or model.loss.link:
         return None
     rows = model.terms
     if slopes := [row for row in rows if row.term == (Power(0, 1),)]:

@@ -13,6 +13,8 @@ def errors_sentence(model: FittedModel) -> str:
     order = f"along {quoted(dependence.step_column)}" if dependence.step_column else "from row to row"
     return {
         "classical": "",
+        "overdispersed": f"The rows scatter more than chance alone would, "
+        f"so every interval is {model.covariance.sigma:.2g} times as wide.",
         "unequal": "The standard errors allow for uneven scatter (HC2).",
         "clustered": f"The standard errors allow for rows that {clusters} being alike (CR2).",
         "serial": f"The standard errors allow for noise that wanders {order} (AR(1)).",
@@ -22,6 +24,10 @@ def errors_sentence(model: FittedModel) -> str:
 def interval_basis(model: FittedModel) -> str:
     if model.evaluation.recipe.family.horizon:
         return "The 95% interval comes from this method's misses from earlier origins."
+    if model.loss.outcome == "count" and model.sample.weights is None:
+        return "The 95% interval is for one new count. It allows for chance, and for the doubt in the fit."
+    if model.loss.outcome != "number":
+        return f"The 95% interval is for the true {'rate' if model.loss.outcome == 'count' else 'chance'}."
     if model.weighting and not model.weighting.follows_the_model:
         return f"{_basis(model)} A new row is given the weight of fitted rows like it."
     return _basis(model)

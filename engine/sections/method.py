@@ -35,14 +35,15 @@ class Method(Topic):
             )
         yield errors_grid(analysis)
         if pins := analysis.pins:
+            loss = analysis.model.loss
             fields = [
                 texts("Compared on the same folds", [pin.label for pin in pins]),
-                numbers("Training RMSE", [np.sqrt(pin.train_mse) for pin in pins], digits=4),
-                numbers("Validation RMSE", [np.sqrt(pin.cv_mse) for pin in pins], digits=4),
+                numbers(f"Training {loss.error_name}", [float(loss.size(pin.train_mse)) for pin in pins], digits=4),
+                numbers(f"Validation {loss.error_name}", [float(loss.size(pin.cv_mse)) for pin in pins], digits=4),
                 texts("Remark", [pin.unavailable or "" for pin in pins]),
             ]
             yield Grid("Pinned models", filled(fields))
-        if analysis.project.goal == "predict":
+        if analysis.project.goal == "predict" and not analysis.chances:
             yield Picture("actual", "Each row's prediction against its real value. Nearer the diagonal is better.")
 
 

@@ -47,7 +47,8 @@ def result_label(analysis: Analysis) -> ResultLabel:
         findings = [] if groups else [_finding(model, row, analysis.unit) for row in _rows(model)]
     if groups or findings or not math.isfinite(model.cv_mse):
         return ResultLabel(findings, groups)
-    return ResultLabel([Finding(f"Validation RMSE = {typical_error(analysis.project, model.cv_mse)}")], estimates=False)
+    error = f"Validation {model.loss.error_name} = {typical_error(analysis.project, model.cv_mse)}"
+    return ResultLabel([Finding(error)], estimates=False)
 
 
 def _main_row(model: FittedModel) -> Coefficient | None:

@@ -9,6 +9,7 @@ from ..analysis.metrics import METRIC_TITLES, in_metric, margin_in_metric
 from ..base.wording import counted, rounded
 from ..data.phrases import size_text
 from .findings import Findings
+from .outcome_words import performance
 from .parts import Part, Words
 from .topic import Topic
 
@@ -45,5 +46,9 @@ def tested_sentence(analysis: Analysis) -> str:
     proper = (
         f"{'weighted ' if analysis.project.weights else ''}test {METRIC_TITLES[metric]} {rounded(error, 4)}{spread}"
     )
+    if response := analysis.response:
+        which = f"the {counted(rows, 'test row')} that had no part in fitting"
+        said = performance(response, found.sample, found.predictions, analysis.project.threshold, which)
+        return f"{said.removesuffix('.')} ({proper})."
     miss = np.hypot.reduce(found.sample.y - found.predictions) / np.sqrt(rows) if mse else 0.0
     return f"{plain} {size_text(float(miss), analysis.unit, 2)} ({proper})."

@@ -6,7 +6,7 @@ from collections import Counter
 from ..analysis.inference.model import FittedModel
 from ..base.wording import isolated, listed
 from ..data.formulas.syntax import Formula
-from ..data.phrases import size_text, with_unit
+from ..data.phrases import ratio_text, size_text, with_unit
 from ..data.sample import Variable
 from ..models.steps import transformed
 from ..models.terms import Level, Power, Term
@@ -59,6 +59,9 @@ def _step(variable: Variable) -> str:
 
 def _change(model: FittedModel, value: float, unit: str) -> str:
     scale, target, way = model.fit.preparation.scale, isolated(model.target), "higher" if value >= 0 else "lower"
+    if link := model.loss.link:
+        what = f"the odds of {target} are" if link.name == "logit" else f"the rate of {target} is"
+        return f"{what} multiplied by {ratio_text(math.exp(min(value, 700)))}"
     if scale and scale.name == "log" and value < 20:
         return f"{target} is {size_text(100 * math.expm1(value), '%')} {way}"
     if scale:

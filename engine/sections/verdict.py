@@ -14,6 +14,7 @@ from ..data.table import date_text
 from ..models.recipe import flat_settings
 from ..validation.misses import Miss
 from ..validation.stray import Stray, stray_of
+from .outcome_words import calls_sentence, performance, ranking_sentence
 
 Standing = Literal["best", "good", "underfits", "overfits", "unscored"]
 _LEAST_GAIN = 0.005  # in RMSE; less would be shown as 0%
@@ -46,6 +47,8 @@ def prediction_verdict(analysis: Analysis) -> Verdict:
         return Verdict("unscored", f"{name} cannot be scored.", (reason, picks))
     exact, miss = sweep.cv_mse[complexity] <= sweep.rounding, study.miss(complexity)
     standing, sentence = _standing(analysis)
+    if analysis.response:
+        return outcome_verdict(analysis, standing, sentence, miss)
     is_mean = complexity == 0 and study.project.recipe.starts_at_mean and not exact
     comparison = "It ignores the inputs, and always guesses the mean." if is_mean else against_the_mean(study, miss)
     if exact:
@@ -54,8 +57,32 @@ def prediction_verdict(analysis: Analysis) -> Verdict:
     return Verdict(standing, headline, (comparison, sentence), f"The proper term is {_TERMS[miss.kind]}.")
 
 
+def outcome_verdict(analysis: Analysis, standing: Standing, sentence: str, miss: Miss) -> Verdict:
+    study, response, chances = analysis.study, analysis.response, analysis.chances
+    assert response is not None
+    details = [sentence]
+    if analysis.complexity == 0 and study.project.recipe.starts_at_mean:
+        details.insert(0, "It ignores the inputs.")
+    elif response.yes and chances:
+        details.insert(0, ranking_sentence(response, chances))
+    proper = f"Its validation {analysis.model.loss.error_name} is {miss_text(study, miss)}"
+    term = f"{proper}, against {miss_text(study, study.miss(None))} with no inputs."
+    return Verdict(standing, held_out_sentence(analysis), tuple(details), term)
+
+
+def held_out_sentence(analysis: Analysis) -> str:
+    """For a yes or no, or a count."""
+    response, threshold, which = analysis.response, analysis.project.threshold, "held-out rows"
+    assert response is not None
+    if response.yes and analysis.chances:
+        return calls_sentence(response, analysis.chances, threshold, which)
+    return performance(response, analysis.study.sample, analysis.held_out_predictions, threshold, which)
+
+
 def miss_text(study: Study, miss: Miss) -> str:
     """To two significant digits, also for prices."""
+    if miss.kind == "loss":
+        return size_text(miss.size, "", 3)
     if miss.kind == "relative":
         return size_text(100 * miss.size, "%", 2)
     return size_text(miss.size, study.project.table.column(study.project.target).unit, 2)
@@ -64,7 +91,9 @@ def miss_text(study: Study, miss: Miss) -> str:
 def headline_miss(analysis: Analysis) -> Miss:
     """A search's choice is flattered by its own error, so it is given that of the whole search."""
     nested = analysis.board.nested_mse if analysis.board and analysis.is_search_winner else None
-    return analysis.study.miss(analysis.complexity) if nested is None else Miss(math.sqrt(nested))
+    if nested is None:
+        return analysis.study.miss(analysis.complexity)
+    return Miss(nested, "loss") if analysis.response else Miss(math.sqrt(nested))
 
 
 def change_since(before: Analysis, after: Analysis) -> str:
@@ -82,6 +111,9 @@ def change_since(before: Analysis, after: Analysis) -> str:
     earlier = miss_text(after.study, old)
     if earlier == miss_text(after.study, new):
         return "About the same as before the last change."
+    if new.kind == "loss":
+        way = "down" if new.size < old.size else "up"
+        return f"The {after.model.loss.error_name} is {way} from {earlier} before the last change."
     return f"{'Down' if new.size < old.size else 'Up'} from {earlier} before the last change."
 
 
@@ -135,8 +167,9 @@ def _standing(analysis: Analysis) -> tuple[Standing, str]:
     if is_auto and not is_exact:
         is_beaten = complexity != rival and study.comparison.beats(rival, complexity)
     if is_beaten:
+        has = f"has a {analysis.model.loss.error_name} of" if analysis.response else "is off by"
         better = capitalised(names[rival]) + (
-            " is exact." if is_exact else f" is off by {miss_text(study, study.miss(rival))}."
+            " is exact." if is_exact else f" {has} {miss_text(study, study.miss(rival))}."
         )
         if complexity < rival:
             return "underfits", f"{name} underfits: it is too simple to follow the pattern. {better}"

@@ -90,7 +90,8 @@ class Evaluation:
         if not self.folds.is_leave_one_out:
             return float(self._fold_mse[fold, complexity])
         with np.errstate(over="ignore"):
-            return float(next(self._refits.misses_in(fold)).errors[complexity, 0] ** 2)
+            rows, errors, _ = next(self._refits.misses_in(fold))
+            return float(self._refits.loss.squares(self.sample.y[rows], errors)[complexity, 0])
 
     def predict_all(self, x: Floats) -> Floats:
         """Predictions of every candidate fitted to all rows: (rows, inputs) -> (candidates, rows)."""
@@ -123,10 +124,22 @@ class Evaluation:
     @cached_property
     def cv_loss(self) -> Floats:
         """Each candidate's mean held-out loss. For least squares it is the MSE."""
-        if not self.recipe.objective.reweights:
+        if not self.recipe.objective.reweights or self.recipe.objective.outcome != "number":
             return self.sweep.cv_mse
         rows, losses = self.held_out_losses()
         return np.asarray(losses.sum(axis=1) / self.sample.row_weights[rows].sum())
+
+    @property
+    def cv_squared_error(self) -> Floats:
+        """Each candidate's held-out MSE, even where it is not judged by that. For a yes or no, the Brier score."""
+        if self.recipe.objective.outcome == "number":
+            return self.sweep.cv_mse
+        totals = np.zeros(len(self.axis))
+        with np.errstate(all="ignore"):
+            for rows, errors, first in self._refits.misses(lambda _: pulse()):
+                totals[first : first + len(errors)] += self.sample.weighed(errors**2, rows).sum(axis=1)
+        weight = self.sample.row_weights[self.folds.labels >= 0].sum()
+        return np.where(np.isnan(self.sweep.cv_mse), np.nan, totals / weight)
 
     @property
     def fold_errors(self) -> Floats:
@@ -148,8 +161,8 @@ class Evaluation:
             spread = np.hypot.reduce(deviations, axis=0) / np.sqrt(folds.count * (folds.count - 1))
             return mean, np.where(spread < 1e-12 * mean, 0, spread), fold_sse.sum(axis=0)
         tally = Tally(len(self.axis))  # leave-one-out and hold-out take their standard error from single rows
-        for rows, errors, first in self._refits.misses(progress):
-            tally.add(sample.weighed(np.square(errors, out=errors), rows), first)
+        for misses in self._refits.misses(progress):
+            tally.add(self._refits.squares(misses), misses.first)
         mean_weight = weights.sum() / folds.sizes.sum()
         self._fold_mse = tally.mean[None] / mean_weight
         return self._fold_mse[0], tally.standard_error / mean_weight, tally.total

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from .evaluate import Evaluation
 
-MissKind = Literal["rmse", "unweighted", "relative", "median"]
+MissKind = Literal["rmse", "unweighted", "relative", "median", "loss"]
 
 
 class Miss(Struct, frozen=True):
@@ -20,6 +20,8 @@ class Miss(Struct, frozen=True):
     @classmethod
     def of(cls, evaluation: Evaluation, complexity: int, kind: MissKind) -> "Miss":
         sweep = evaluation.sweep
+        if kind == "loss":
+            return cls(float(sweep.cv_mse[complexity]), kind)
         if kind == "rmse" or not sweep.cv_mse[complexity] > sweep.rounding:
             return cls(float(np.sqrt(sweep.without_rounding(sweep.cv_mse[complexity]))), kind)
         residuals = evaluation.held_out_residuals(complexity) / (evaluation.sample.y if kind == "relative" else 1)
@@ -29,6 +31,8 @@ class Miss(Struct, frozen=True):
 
 def miss_kind(evaluation: Evaluation) -> MissKind:
     sample = evaluation.sample
+    if evaluation.recipe.objective.outcome != "number":
+        return "loss"
     if evaluation.recipe.objective.resists_outliers:
         return "median"
     if sample.weights is None:

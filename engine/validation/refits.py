@@ -34,7 +34,7 @@ class Refits:
 
     def __init__(self, recipe: Recipe, sample: Sample, folds: Folds) -> None:
         self.recipe, self.sample, self.folds = recipe, sample, folds
-        self.axis = recipe.axis(sample.variables)
+        self.axis, self.loss = recipe.axis(sample.variables), recipe.objective
         self.kept: dict[Fold, Fits] = {}
         self.reasons: dict[int, str] = {}  # by complexity, where some fit gave a reason of its own
         self._kept_cells = 0
@@ -68,8 +68,11 @@ class Refits:
         return sums
 
     def sse_in(self, fold: int) -> Floats:
-        squares = (self.sample.weighed(np.square(each, out=each), rows) for rows, each, _ in self.misses_in(fold))
-        return np.asarray(sum(each.sum(axis=1) for each in squares))
+        return np.asarray(sum(self.squares(each).sum(axis=1) for each in self.misses_in(fold)))
+
+    def squares(self, misses: Misses) -> Floats:
+        """Weighted, and in place of the errors. For a yes or no, or a count, they are the deviance's."""
+        return self.sample.weighed(self.loss.squares(self.sample.y[misses.rows], misses.errors), misses.rows)
 
     def residuals(self, complexity: int, progress: Progress) -> Floats:
         """Of the fit to all rows."""

@@ -46,6 +46,15 @@ def steady_folds(dealt: Bools, training: Bools, count: int, seed: int) -> Folds:
     return Folds(labels, count)
 
 
+def stratified_folds(is_yes: Bools, count: int, seed: int) -> Folds:
+    """Each class is dealt round the folds in a shuffled order, so every fold has the same share of yes."""
+    if count == len(is_yes):
+        return Folds.leave_one_out(count)
+    order, labels = generator(seed, Stream.FOLDS).permutation(len(is_yes)), np.empty(len(is_yes), np.int16)
+    labels[np.concatenate([order[is_yes[order]], order[~is_yes[order]]])] = np.arange(len(order)) % count
+    return Folds(labels, count)
+
+
 def holdout_folds(dealt: Bools, training: Bools, held: int, seed: int) -> Folds:
     order = generator(seed, Stream.FOLDS).permutation(np.flatnonzero(dealt))
     pulse()

@@ -12,6 +12,7 @@ from ..base.arrays import Floats
 class Sweep:
     """Arrays are indexed by complexity, with NaN where a candidate is unavailable.
 
+    For a yes or no, or a count, the log loss or the deviance stands for the squared error throughout.
     A candidate that only the folds cannot determine still has its training error.
     """
 

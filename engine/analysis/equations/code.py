@@ -43,9 +43,8 @@ class Excel(Notation):
         )
         if self.equation.power != 1:
             total = f"{self.number(self.equation.power)}*({total})"
-        formula = (
-            "=" + {None: total, "log": f"{spread}*EXP({total})", "sqrt": f"{spread}+({total})^2"}[self.equation.scale]
-        )
+        restored = {"log": f"{spread}*EXP({total})", "sqrt": f"{spread}+({total})^2", "logit": f"1/(1+EXP(-({total})))"}
+        formula = "=" + restored.get(self.equation.scale or "", total)
         if len(formula) > EXCEL_CHARACTERS:
             cause = f"This formula has {len(formula):,} characters, and Excel takes {EXCEL_CHARACTERS:,}."
             raise InputError(f"{cause} Copy it as Python, or choose a simpler model.", "model")
@@ -122,9 +121,12 @@ class Python(Notation):
         lines += [f"{alias} = {self.centred(index)}" for index, alias in self.aliases.items()]
         terms = [term.strip() for term in self.summands(equation.rounder.for_code().terms)]
         spread = self.number(equation.spread)
-        before, after = {None: ("", ""), "log": (f"{spread} * np.exp(", ")"), "sqrt": ("", f"**2 + {spread}")}[
-            equation.scale
-        ]
+        around = {
+            "log": (f"{spread} * np.exp(", ")"),
+            "sqrt": ("", f"**2 + {spread}"),
+            "logit": ("1 / (1 + np.exp(-", "))"),
+        }
+        before, after = around.get(equation.scale or "", ("", ""))
         if equation.power != 1:
             before += f"{self.number(equation.power)} * "
         if len(terms) <= _TERMS_ADDED_IN_LINE:

@@ -11,6 +11,7 @@ from ...base.problems import InputError
 from ...base.wording import capitalised, listed
 from ...data.formulas.syntax import Formula
 from ...data.sample import Variable
+from ...models.losses.links import LinkName
 from ...models.scales import ScaleName
 from ...models.terms import Frame, Level
 from ..inference.model import FittedModel
@@ -29,7 +30,7 @@ class Equation(Struct, frozen=True, eq=False, dict=True):
     target: str
     variables: tuple[Variable, ...]
     rounder: Rounder
-    scale: ScaleName | None  # the terms add up to this function of the target
+    scale: ScaleName | LinkName | None  # the terms add up to this function of the target
     spread: float  # what then turns them into the target's mean; see `Scale`
     power: float = 1.0  # on their sum, for log y whose scatter changes
     reason: str | None = None  # why it is centred, if that was not asked for
@@ -77,6 +78,10 @@ class Equation(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def scale_note(self) -> str | None:
+        if self.scale == "logit":
+            return "The logit is the log odds. For the chance itself, take 1 / (1 + exp(−this))."
+        if self.scale == "log" and self.spread == self.power == 1:
+            return f"For the mean of “{self.target}” itself, take exp of this."
         times = "" if self.power == 1 else f"{self.power:.{self.digits + 2}g} times "
         steps = f"take exp of {times}this and multiply by" if self.scale == "log" else "square this and add"
         return self.scale and f"For the mean of “{self.target}” itself, {steps} {self.spread:.{self.digits}g}."
@@ -110,6 +115,8 @@ def equation_of(model: FittedModel, form: Form = "auto", refine: bool = True) ->
             coefficients = model.predictor.expansion(frame, model.prepared if refine else None)
             assert coefficients is not None
             rounder = Rounder(coefficients, probes)
+        if link := model.loss.link:
+            return Equation(model.target, variables, rounder, link.name, 1.0, 1.0, reason)
         fit, name = model.fit, scale.name if scale else None
         return Equation(model.target, variables, rounder, name, fit.spread * fit.factor, fit.power, reason)
 

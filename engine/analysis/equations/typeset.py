@@ -59,7 +59,7 @@ class Latex(Notation):
     def call(self, function: str, argument: str) -> str:
         special = {"sqrt": rf"\sqrt{{{argument}}}", "abs": rf"\lvert {argument} \rvert"}
         names = {"log": r"\ln", "log10": r"\log_{10}", "log2": r"\log_{2}", "step": r"\operatorname{step}"}
-        names["atan"] = r"\arctan"
+        names |= {"atan": r"\arctan", "logit": r"\operatorname{logit}"}
         return special.get(function) or names.get(function, "\\" + function) + f"({argument})"
 
     def indicator(self, name: str, level: str) -> str:

@@ -13,6 +13,15 @@ _STEP = 1e-4  # of an input's range, for a derivative
 _LEAST_SHARE, _LEAST_SIZE = 0.1, 0.2  # of rows that go the other way, and of their change beside the usual one
 
 
+class Ratio(Struct, frozen=True):
+    """Of the odds, the rates, or the two predictions of a y that is fitted by its logarithm."""
+
+    value: float
+    low: float
+    high: float
+    p_value: float
+
+
 class Contrast(Struct, frozen=True):
     """From `start` to `end` of one input. For a slope they are NaN, and it is the change for one unit."""
 
@@ -24,7 +33,7 @@ class Contrast(Struct, frozen=True):
     low: float
     high: float
     p_value: float
-    ratio: float = np.nan  # of the two predictions, where the model is one of factors
+    ratio: Ratio | None = None  # where the model is one of factors
     contrary_share: float = 0.0  # of the rows, where a good part of them goes the other way
     contrary_value: float = np.nan
     contrary_with: int | None = None  # the input that best tells those rows apart
@@ -71,9 +80,9 @@ def _contrast(
     else:
         error, p = _jackknifed(model, before, after) / per, np.nan
         low, high = value - 2 * error, value + 2 * error
-    ratio = np.nan
-    if fit.preparation.scale and fit.preparation.scale.name == "log":
-        ratio = float(np.exp(np.mean(fit.predictor.predict(inputs[1]) - fit.predictor.predict(inputs[0])) / per))
+    ratio = _ratio(model, inputs[0], inputs[1], per) if fit.preparation.multiplies else None
+    if ratio and model.loss.link:  # the test is the model's own, on the scale where its estimate is nearest to normal
+        p = ratio.p_value
     found = index, start, end, value, error, low, high, np.nan if model.selection else p, ratio
     contrary = changes * value < 0
     if contrary.mean() < _LEAST_SHARE or abs(changes[contrary].mean()) < _LEAST_SIZE * np.abs(changes).mean():
@@ -83,10 +92,21 @@ def _contrast(
     return Contrast(*found, float(contrary.mean()), float(changes[contrary].mean()), int(closeness.argmax()))
 
 
+def _ratio(model: FittedModel, before: Floats, after: Floats, per: float) -> Ratio:
+    """The geometric mean over the rows. With no products it is the same for each."""
+    predictor, spread = model.predictor, np.full(4, np.nan)
+    change = float(np.mean(predictor.predict(after) - predictor.predict(before)) / per)
+    if model.is_least_squares and model.selection != "inputs":
+        loading = (predictor.basis(after) - predictor.basis(before)).mean(axis=0) / per
+        spread = intervals(np.array([change]), loading[None], model.covariance)[0]
+    value, low, high = np.exp([change, *spread[1:3]]).tolist()
+    return Ratio(value, low, high, float(spread[3]))
+
+
 def _gradient(model: FittedModel, inputs: Floats) -> Floats:
     """Of the mean prediction, by the delta method."""
     fit, slopes = model.fit, np.ones(len(inputs))
-    if fit.preparation.scale:
+    if not fit.preparation.predicts_y:
         fitted = fit.predictor.predict(inputs)
         step = 1e-5 * (np.abs(fitted).max() or 1)
         slopes = (fit.restored(fitted + step) - fit.restored(fitted - step)) / (2 * step)

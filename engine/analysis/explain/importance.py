@@ -3,6 +3,7 @@
 Shuffling an input would ask the model about rows that cannot exist, such as a total that is not the sum of its parts.
 Where refitting for every input would take too long, the input is averaged out instead: it is drawn twice from rows
 whose other inputs predict it alike, and (y − f₁)(y − f₂) estimates the squared error of the model that lacks it.
+That is the jackknife of the two draws, which serves for a deviance too.
 """
 
 import math
@@ -61,7 +62,8 @@ def importance_of(study: Study, complexity: int, progress: Progress = unreported
         if errors is None:
             errors, is_refitted = np.array(list(_averaged_out(evaluation, complexity, sets, others, report))), False
     errors = np.minimum(np.where(errors > study.sweep.rounding, errors, 0), 1e300)
-    rmse, by_fold = np.sqrt(errors.mean(axis=0)), np.sqrt(errors[:, 1:]) - np.sqrt(errors[:, :1])
+    size = evaluation.recipe.objective.size
+    rmse, by_fold = size(errors.mean(axis=0)), size(errors[:, 1:]) - size(errors[:, :1])
     spread = by_fold.std(axis=0, ddof=1) / math.sqrt(len(errors)) if len(errors) > 1 else np.full(len(sets), np.nan)
     entries = []
     for at in np.argsort(-rmse[1:], kind="stable").tolist():
@@ -138,7 +140,9 @@ def _on_few_folds(study: Study, complexity: int, progress: Progress) -> Evaluati
 
 def _is_quick_to_refit(evaluation: Evaluation, fit: Fit) -> bool:
     recipe, sample = evaluation.recipe, evaluation.sample
-    most = _MOST_REFITTED_CELLS if fit.predictor.linear and recipe.is_direct else _MOST_PENALISED_CELLS
+    most = _MOST_PENALISED_CELLS
+    if fit.predictor.linear and (recipe.is_direct or (recipe.objective.link and not fit.predictor.is_penalised)):
+        most = _MOST_REFITTED_CELLS if recipe.is_direct else _MOST_REFITTED_CELLS // 10
     # Some families name their inputs, or bend whichever comes first, so without one they are another model.
     is_same_model = recipe.family.screens and not (recipe.family.bends_one_input or recipe.grouping or recipe.keep_top)
     return is_same_model and len(sample.variables) <= _MOST_REFITTED and sample.x.size <= most
@@ -155,7 +159,7 @@ def _refitted(evaluation: Evaluation, complexity: int, sets: Sequence[Inputs], p
             without = (
                 evaluate(evaluation.recipe.up_to(complexity), rest, folds, report)
                 if kept
-                else mean_evaluation(sample, folds)
+                else mean_evaluation(sample, folds, evaluation.recipe)
             )
         except InputError:
             return None
@@ -170,14 +174,15 @@ def _refitted(evaluation: Evaluation, complexity: int, sets: Sequence[Inputs], p
 def _fold_errors(evaluation: Evaluation, complexity: int) -> Floats:
     """Each fold's share of the pooled error."""
     sample, labels = evaluation.sample, evaluation.folds.labels + 1
-    squares = np.bincount(labels, np.nan_to_num(sample.weighed(evaluation.held_out_residuals(complexity) ** 2)))[1:]
-    return np.asarray(squares / np.bincount(labels, sample.row_weights)[1:].mean())
+    squares = evaluation.recipe.objective.squares(sample.y, evaluation.held_out_residuals(complexity))
+    totals = np.bincount(labels, np.nan_to_num(sample.weighed(squares)))[1:]
+    return np.asarray(totals / np.bincount(labels, sample.row_weights)[1:].mean())
 
 
 def _averaged_out(
     evaluation: Evaluation, complexity: int, sets: Sequence[Inputs], others: Others, progress: Progress
 ) -> Iterator[list[float]]:
-    sample, folds = evaluation.sample, evaluation.folds
+    sample, folds, squares = evaluation.sample, evaluation.folds, evaluation.recipe.objective.squares
     rows = max(min(_SCORED_ROWS, _CELLS // (len(sets) * len(sample.variables))) // folds.count, 10)
     held = [np.flatnonzero(folds.held_out(fold)) for fold in range(folds.count)]
     held = [np.resize(own[some_positions(len(own), rows)], min(rows, 8 * len(own))) for own in held]
@@ -191,11 +196,12 @@ def _averaged_out(
         these = np.arange(ends[fold], ends[fold + 1])
         own = scored.take(these)
         residuals = own.y - fit.predict(own.x)
-        errors = [own.mean(residuals**2)]
+        errors = [own.mean(squares(own.y, residuals.copy()))]
         for dropped, draws in zip(sets, drawn, strict=True):
             x = np.vstack([own.x, own.x])
             x[:, dropped] = np.vstack([values[these] for values in draws])
             with np.errstate(over="ignore", invalid="ignore"):
                 misses = own.y - fit.predict(x).reshape(2, -1)
-                errors.append(own.mean(np.where(np.isfinite(misses), misses, residuals).prod(axis=0)))
+                misses = np.where(np.isfinite(misses), misses, residuals)
+                errors.append(own.mean(2 * squares(own.y, misses.mean(axis=0)) - squares(own.y, misses).mean(axis=0)))
         yield errors

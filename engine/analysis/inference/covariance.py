@@ -16,12 +16,13 @@ from ...models.losses.loss import Loss
 from ...models.predictor import Predictor
 from ...project.project import Errors
 
-Kind = Literal["classical", "unequal", "clustered", "serial"]
+Kind = Literal["classical", "unequal", "clustered", "serial", "overdispersed"]
 
 FEWEST_TESTED = 12  # rows; with fewer a test can show nothing, and only adds noise
 _FEWEST_CLUSTERS = 5
 _MOST_REGRESSORS, _MOST_TESTED = 10, 50_000  # of Koenker's test
 _CLEAR = 0.05
+_OVERDISPERSED = 0.15  # real counts nearly always are, so less evidence is enough
 
 
 class Covariance(Struct, frozen=True, eq=False):
@@ -51,7 +52,7 @@ class Covariance(Struct, frozen=True, eq=False):
 
     def wald(self, values: Floats, loadings: Floats) -> tuple[float, float]:
         """The F statistic and the p-value of the hypothesis that all these quantities are 0. NaN if there is none."""
-        from scipy.special import fdtrc
+        from scipy.special import chdtrc, fdtrc
 
         count, freedom = len(values), self.freedom
         spread = loadings * self.sigma if self.root is None else loadings @ self.root
@@ -64,7 +65,24 @@ class Covariance(Struct, frozen=True, eq=False):
             statistic, freedom = statistic * (joint - count + 1) / joint, joint - count + 1
         if rank < count or not freedom > 0:
             return np.nan, np.nan
-        return statistic, float(fdtrc(count, freedom, statistic))
+        p = chdtrc(count, count * statistic) if np.isinf(freedom) else fdtrc(count, freedom, statistic)
+        return statistic, float(p)
+
+
+def quasi_likelihood(loss: Loss, rows: Sample, fitted: Floats, parameters: float, asked: Errors) -> Covariance:
+    """The outcome's own variance, times Pearson's χ² over its degrees of freedom where that is clearly above 1.
+
+    A single yes or no cannot scatter more than its chance says.
+    """
+    from scipy.special import chdtrc
+
+    parameters = 1 if np.isnan(parameters) else parameters
+    is_single = loss.outcome == "yes-no" and not np.any(rows.y % 1)
+    if asked != "classical" and not is_single and (spare := len(rows) - parameters) > 0:
+        dispersion = loss.dispersion(rows, fitted, parameters)
+        if dispersion > 1 and chdtrc(spare, spare * dispersion) < _OVERDISPERSED:
+            return Covariance("overdispersed", float(np.sqrt(dispersion)), spare)
+    return Covariance("classical", 1.0, np.inf)
 
 
 def covariance_of(
@@ -78,6 +96,9 @@ def covariance_of(
     fitted = predictor.predict(rows.x)
     residuals, weights = loss.linearised(rows, fitted)
     roots = np.sqrt(weights)
+    is_surveyed = loss.outcome == "yes-no" and not np.any(rows.y % 1) and np.any(rows.row_weights % 1)
+    if asked == "auto" and is_surveyed and dependence.clusters is None:  # such weights do not count rows
+        asked = "unequal"
     return chosen(classical, predictor.basis(rows.x) * roots[:, None], residuals * roots, fitted, asked, dependence)
 
 
@@ -110,7 +131,9 @@ def chosen(
             freedom = min(max(noise.effective_rows, 3), classical.freedom)
             return Covariance("serial", classical.sigma, freedom, turn @ noise.root(basis, residuals), rho=noise.rho)
     sandwich = Sandwich.of_rows(basis, residuals)
-    return of("unequal", sandwich) if asked == "unequal" or _is_uneven(sandwich, fitted) else classical
+    is_lawful = np.isinf(classical.freedom)  # the variance is known, and the test would take its skew for a fault
+    is_uneven = asked == "unequal" or (not is_lawful and _is_uneven(sandwich, fitted))
+    return of("unequal", sandwich) if is_uneven else classical
 
 
 def _is_uneven(rows: Sandwich, fitted: Floats) -> bool:

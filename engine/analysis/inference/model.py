@@ -24,7 +24,7 @@ from ...project.weights import Weighting
 from ...validation.evaluate import Evaluation
 from ...validation.sweep import rounding_floor
 from .calibration import FEWEST_MISSES, Calibration, HeldOutMisses
-from .covariance import Covariance, Kind, covariance_of
+from .covariance import Covariance, Kind, covariance_of, quasi_likelihood
 
 # What was picked by looking at y. For its form, a test would flatter; for its inputs, so would an interval.
 Selection = Literal["", "form", "inputs"]
@@ -123,31 +123,40 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
         if self.has_terms and not self.loss.reweights:
             sse = self.linear.estimate.sse
         else:
-            sse = float(rows.weighed((rows.y - self.fitted) ** 2).sum())
+            sse = float(rows.weighed((rows.y - self.loss.mean(self.fitted)) ** 2).sum())
         return sse * (sse > rows.total_weight * rounding_floor(rows.y))
 
     @property
     def residual_sd(self) -> float:
+        """For a yes or no, or a count, it is the scatter over what the outcome's own law gives."""
+        if self.loss.outcome != "number":
+            return self._textbook.sigma
         spare = self.rows - (1 if np.isnan(self.parameters) else self.parameters)
         return float(np.sqrt(self.sse / spare)) if spare > 0 else np.nan
 
     @property
     def noise_sd(self) -> float:
         """What intervals are scaled by. A model that is biased on purpose uses its validation error, where it can."""
-        if self.is_least_squares or self.fit.preparation.scale:
+        if self.is_least_squares or self.fit.preparation.scale or self.loss.outcome != "number":
             return self.residual_sd
         return float(np.sqrt(self.cv_mse * self.sample.total_weight / self.rows))
 
     @cached_property
     def covariance(self) -> Covariance:
         """Groups that were fitted apart each have their own, in `levels`."""
-        sigma = self.noise_sd
-        if self.loss.reweights and sigma > 0:
-            sigma = float(np.sqrt(self.loss.dispersion(self.prepared, self.fitted, self.parameters)))
-        classical = Covariance("classical", sigma, self.degrees_of_freedom)
+        classical = self._textbook
         if not self.is_least_squares or self.separate_levels:
             return classical
         return covariance_of(classical, self.predictor, self.prepared, self.loss, self.errors, self.dependence)
+
+    @cached_property
+    def _textbook(self) -> Covariance:
+        if self.loss.outcome != "number":
+            return quasi_likelihood(self.loss, self.prepared, self.fitted, self.parameters, self.errors)
+        sigma = self.noise_sd
+        if self.loss.reweights and sigma > 0:
+            sigma = float(np.sqrt(self.loss.dispersion(self.prepared, self.fitted, self.parameters)))
+        return Covariance("classical", sigma, self.degrees_of_freedom)
 
     @property
     def error_kind(self) -> Kind:
@@ -210,6 +219,8 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     def held_out(self) -> HeldOutMisses | None:
         """None if there are too few to say anything of an interval."""
         if not np.isfinite(self.cv_mse) or self.evaluation.recipe.family.horizon:  # a forecast sizes its own
+            return None
+        if self.loss.outcome != "number":
             return None
         misses = HeldOutMisses.of(self.evaluation, self.complexity, self.fit)
         return misses if len(misses) >= FEWEST_MISSES else None

@@ -4,12 +4,24 @@ from collections.abc import Iterator
 
 from ...base.problems import Notice
 from ...base.wording import listed, quoted, rounded
+from ...models.losses.scoring import is_firth
 from ...models.steps import GIVEN, MISSING
 from .model import FittedModel
 
 
 def model_notices(model: FittedModel) -> list[Notice]:
-    return [*_collinear(model), *_parameters(model), *_unfitted_groups(model)]
+    return [*_collinear(model), *_parameters(model), *_unfitted_groups(model), *_separation(model)]
+
+
+def _separation(model: FittedModel) -> Iterator[Notice]:
+    if not (model.loss.link and model.has_terms and model.is_least_squares):
+        return
+    if is_firth(model.loss, model.predictor.basis(model.prepared.x), model.prepared, model.fitted):
+        parted = "yes from no" if model.loss.outcome == "yes-no" else "some rows with no events from the rest"
+        cause = f"The inputs part {parted} perfectly, so the rows put no upper limit on an effect."
+        yield Notice(
+            "separated", f"{cause} Firth's penalty keeps the estimates finite. Trust their sign, not their size."
+        )
 
 
 def _collinear(model: FittedModel) -> Iterator[Notice]:

@@ -31,6 +31,8 @@ class Predictions(Struct, frozen=True, eq=False):
 
 def predict(model: FittedModel, x: Floats) -> Predictions:
     """`x` is (rows, inputs). Limits are found on the fitted scale, and transformed back."""
+    if model.loss.outcome != "number":
+        return _predicted_outcome(model, x)
     fit, scale = model.fit, model.fit.preparation.scale
     with np.errstate(all="ignore"):
         fitted, leverage = _fitted(model, x)
@@ -51,6 +53,28 @@ def predict(model: FittedModel, x: Floats) -> Predictions:
     values, (low, high) = np.maximum(values, model.floor), np.maximum(limits, model.floor)
     # With very skewed noise, the mean of y lies above the value that 39 rows in 40 stay under.
     return Predictions(values, np.minimum(low, values), np.maximum(high, values), *band)
+
+
+def _predicted_outcome(model: FittedModel, x: Floats) -> Predictions:
+    """A chance or a rate has only its confidence interval, found on the link's scale. A plain count has its own."""
+    with np.errstate(all="ignore"):
+        fitted, leverage = _fitted(model, x)
+        variances, t_95 = _variances(model, x, leverage)
+        values = model.loss.mean(fitted)
+        limits = band = model.loss.mean(_band(model, x, fitted, t_95 * np.sqrt(variances)))
+        if model.loss.outcome == "count" and model.sample.weights is None:
+            of_mean = np.nan_to_num(variances) * (values**2 if model.loss.link else 1)
+            limits = _count_limits(values, model.residual_sd**2 * values + of_mean)
+    return Predictions(values, np.minimum(limits[0], values), np.maximum(limits[1], values), *band)
+
+
+def _count_limits(means: Floats, variances: Floats) -> Floats:
+    """The 2.5% and 97.5% points of the negative binomial with these moments."""
+    from scipy.special import nbdtrik
+
+    share = np.minimum(means / variances, 1 - 1e-6)
+    found = np.ceil(nbdtrik([[0.025], [0.975]], means * share / (1 - share), share) - 1e-9)
+    return np.where(means == 0, 0, np.maximum(found, 0))
 
 
 def _fitted(model: FittedModel, x: Floats) -> tuple[Floats, Floats]:

@@ -47,9 +47,9 @@ def summary_of(model: FittedModel) -> Summary:
     centred = _holds_a_constant(model)
     spread = float(rows.weighed((rows.y - rows.mean(rows.y) * centred) ** 2).sum())
     log_likelihood = np.nan
-    if model.sse and not parameters >= len(rows):
-        log_likelihood = -len(rows) / 2 * (np.log(2 * np.pi * model.sse / len(rows)) + 1)
-        log_likelihood += 0 if rows.weights is None else np.log(rows.weights).sum() / 2
+    is_number = model.loss.outcome == "number"
+    if (model.sse and not parameters >= len(rows)) or not is_number:
+        log_likelihood = model.loss.log_likelihood(rows, model.loss.mean(model.fitted))
     terms = [row for row in model.terms if row.term is not None]
     found = np.array([(row.value, row.standard_error, row.low, row.high, row.p_value) for row in terms]).reshape(-1, 5)
     return Summary(
@@ -60,8 +60,8 @@ def summary_of(model: FittedModel) -> Summary:
         high=found[:, 3],
         p_values=found[:, 4],
         sse=model.sse,
-        sigma=float(np.sqrt(model.sse / len(rows))),
-        residual_sd=model.residual_sd,
+        sigma=float(np.sqrt(model.sse / len(rows))) if is_number else np.nan,
+        residual_sd=model.residual_sd if is_number else np.nan,
         r_squared=1 - model.sse / spread if spread and (np.ptp(rows.y) or not centred) else np.nan,
         log_likelihood=log_likelihood,
         aic=2 * parameters - 2 * log_likelihood,

@@ -32,7 +32,7 @@ def assess(study: Study, model: FittedModel) -> Assessment:
     predictions = model.fit.predict(sample.x)
     tally = Tally(1)
     with np.errstate(over="ignore"):
-        tally.add(_shares(sample) * (sample.y - predictions)[None] ** 2)
+        tally.add(_shares(sample) * model.loss.squares(sample.y, (sample.y - predictions)[None]))
     unseen = {}
     for index in sample.categorical():
         variable, codes = sample.variables[index], np.setdiff1d(sample.present(index), model.sample.present(index))
@@ -48,7 +48,8 @@ def peek(study: Study) -> Floats:
     tally, shares = Tally(len(study.axis)), _shares(sample)
     with np.errstate(over="ignore"):
         for rows in batches(len(sample), len(study.axis)):
-            tally.add(shares[rows] * (sample.y[rows] - study.evaluation.predict_all(sample.x[rows])) ** 2)
+            errors = sample.y[rows] - study.evaluation.predict_all(sample.x[rows])
+            tally.add(shares[rows] * study.project.recipe.objective.squares(sample.y[rows], errors))
     return tally.mean
 
 

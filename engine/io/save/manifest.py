@@ -80,6 +80,8 @@ def _check(project: Project) -> None:
     columns = [
         ("target", project.target),
         ("effect", project.effect),
+        ("exposure", project.exposure),
+        ("out_of", project.out_of),
         ("along", project.along),
         *(("inputs", name) for name in project.inputs),
     ]

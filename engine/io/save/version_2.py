@@ -28,7 +28,7 @@ def from_version_2(root: dict[str, Any]) -> dict[str, Any]:
     if validation["method"] == "time" and validation.get("time_column") is None and old.inputs:
         validation["time_column"] = old.inputs[0]
     textbook = {"rule": "best", "intervals": "classical", "errors": "classical", "auto_family": False}
-    new = textbook | _with_recipe(root, old) | {"validation": validation}
+    new = textbook | {"outcome": "number"} | _with_recipe(root, old) | {"validation": validation}
     new["pins"] = list(map(_with_recipe, root.get("pins", ()), old.pins))
     if old.board:
         new["board"] = root["board"] | {"entries": list(map(_with_recipe, root["board"]["entries"], old.board.entries))}

@@ -108,6 +108,7 @@ class Curve(Family, Settings, frozen=True, tag="curve"):
     method: ClassVar[str] = "The curve was fitted by nonlinear least squares, from starting values found in the rows."
     estimates: ClassVar[bool] = True
     has_local_optima: ClassVar[bool] = True
+    takes_a_link: ClassVar[bool] = False
     needs_a_number: ClassVar[bool] = True
     smooth: ClassVar[bool] = False
 

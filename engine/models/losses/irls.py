@@ -10,7 +10,9 @@ from ...base.progress import pulse
 from ...data.sample import Sample
 from ..family import Family, JoinedPath, Path
 from ..predictor import Predictor
+from .deviance import Deviance
 from .loss import Loss
+from .scoring import scored
 
 Refit = Callable[[Floats, Floats], Floats | None]  # from a response and weights to the fitted values
 
@@ -21,7 +23,7 @@ _MOST_PENALISED_ROUNDS, _PENALISED_SETTLED = 30, 1e-6
 
 def reweighted_path(loss: Loss, family: Family, sample: Sample) -> Path:
     """Each candidate starts from its own least-squares fit."""
-    plain = family.fit_path(sample)
+    plain = family.fit_path(replace(sample, y=loss.start(sample)))
     paths = [
         plain
         if reason or at >= plain.distinct
@@ -36,6 +38,9 @@ def reweighted_path(loss: Loss, family: Family, sample: Sample) -> Path:
 
 
 def settled_path(loss: Loss, family: Family, start: Predictor, at: int, sample: Sample) -> Path:
+    if isinstance(loss, Deviance) and loss.link and start.linear and not start.is_penalised:
+        response, weights = scored(loss, start.basis(sample.x), sample)
+        return family.fit_path(replace(sample, y=response, weights=weights))
     is_restless = start.is_penalised and not start.linear
     rounds, settled = (_MOST_PENALISED_ROUNDS, _PENALISED_SETTLED) if is_restless else (_MOST_ROUNDS, _SETTLED)
     fitted, refit = start.predict(sample.x), _refitter(family, at, start, sample)

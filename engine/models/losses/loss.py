@@ -1,9 +1,14 @@
 """What a loss is. The base class is squared error, which needs no reweighting."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal, Self
+
+import numpy as np
 
 from ...base.arrays import Floats
 from ...data.sample import Sample
+from .links import Link
+
+Outcome = Literal["number", "yes-no", "count"]
 
 
 class Loss:
@@ -14,6 +19,9 @@ class Loss:
     adjective: ClassVar[str] = ""  # follows a model's name
     method: ClassVar[str] = ""  # a sentence for a report, after the family's
     centre: ClassVar[str] = "mean"  # what it predicts of y
+    outcome: ClassVar[Outcome] = "number"  # the kind of y that it is for
+    error_name: ClassVar[str] = "RMSE"  # of `size`
+    link: Link | None = None
     reweights: ClassVar[bool] = False
     # Whether `working` takes many fits at once, which lets folds be fitted side by side. Its arrays then broadcast,
     # with the rows along the last axis, and a row of weight 0 is padding.
@@ -21,6 +29,25 @@ class Loss:
     resists_outliers: ClassVar[bool] = False
     # Python source that defines `working(y, fitted, weights)` as below, for an exported script.
     script: ClassVar[str] = ""
+
+    def unlinked(self) -> Self:
+        """For a family whose formula gives y itself."""
+        return self
+
+    def start(self, sample: Sample) -> Floats:
+        """y on the fitted scale, near enough to start from."""
+        return sample.y
+
+    def mean(self, fitted: Floats) -> Floats:
+        return fitted
+
+    def squares(self, y: Floats, errors: Floats) -> Floats:
+        """What validation averages, from y less its predictions, which may be overwritten: here the squared errors."""
+        return np.square(errors, out=errors)
+
+    def size(self, error: Floats | float) -> Floats:
+        """That average, as it is quoted."""
+        return np.asarray(np.sqrt(error))
 
     def working(self, sample: Sample, fitted: Floats) -> tuple[Floats, Floats]:
         """The response and the weights of the next round of iteratively reweighted least squares."""
@@ -33,6 +60,11 @@ class Loss:
     def linearised(self, sample: Sample, fitted: Floats) -> tuple[Floats, Floats]:
         """Residuals and weights with which least squares has the same sandwich covariance as this loss."""
         return sample.y - fitted, sample.row_weights
+
+    def log_likelihood(self, sample: Sample, mean: Floats) -> float:
+        """Of normal noise, at its most likely variance."""
+        rows, sse = len(sample), float(sample.weighed((sample.y - mean) ** 2).sum())
+        return float(np.log(sample.row_weights).sum() - rows * (np.log(2 * np.pi * sse / rows) + 1)) / 2
 
     def dispersion(self, sample: Sample, fitted: Floats, parameters: float) -> float:
         """The φ for which φ(JᵀWJ)⁻¹ is the classical covariance, with W the final working weights."""

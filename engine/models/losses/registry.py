@@ -2,17 +2,25 @@
 
 from collections.abc import Iterator, Mapping
 
+from .binomial import Binomial
 from .huber import Huber
-from .loss import Loss
+from .loss import Loss, Outcome
+from .poisson import Poisson
 
 LOSSES: list[Loss] = [
     Loss(),
     Huber(),
+    Binomial(),
+    Poisson(),
 ]
 
 
 def losses() -> dict[str, Loss]:
     return {loss.tag: loss for loss in LOSSES}
+
+
+def usual_loss(outcome: Outcome) -> Loss:
+    return next(loss for loss in LOSSES if loss.outcome == outcome)
 
 
 class LossTitles(Mapping[str, str]):

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from ...base.settings import changed, check
 from ...validation.folds import Split
+from ..outcomes import with_outcome_settled
 from ..project import Project
 from ..split import split_of
 from ..usable import UsableRows, usable_rows
@@ -28,7 +29,7 @@ def settled(project: Project, with_model: bool = True) -> Settled:
 def with_rows_settled(project: Project) -> tuple[Project, UsableRows]:
     """Which rows are used, and how they are split."""
     check(project.validation, "validation")
-    project = replace(project, recipe=changed(project.recipe, fill_gaps=project.fills_gaps))
+    project = with_outcome_settled(replace(project, recipe=changed(project.recipe, fill_gaps=project.fills_gaps)))
     usable = usable_rows(project)
     decided = with_folds_decided(project, usable)
     return decided, usable if decided.validation.column == project.validation.column else usable_rows(decided)

@@ -1,0 +1,65 @@
+"""Logistic regression: y is 1 or 0, or the share of a total. It is scored by the log loss."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...data.sample import Sample
+from .deviance import Deviance
+from .links import LOGIT, Link
+from .loss import Outcome
+
+_SUREST = 1e-15  # a prediction counts as no surer than this, so that one miss is not infinite
+_SCRIPT = '''
+def start(y, weights):
+    return np.log((weights * y + 0.5) / (weights * (1 - y) + 0.5))
+
+
+def mean_of(fitted):
+    return 1 / (1 + np.exp(np.minimum(-fitted, 500)))
+
+
+def variance(mean):
+    return mean * (1 - mean), 1 - 2 * mean  # and its slope
+
+
+def loss_of(y, mean):
+    """The log loss."""
+    mean = mean.clip(1e-15, 1 - 1e-15)
+    return -y * np.log(mean) - (1 - y) * np.log(1 - mean)
+'''
+
+
+class Binomial(Deviance):
+    tag: ClassVar[str] = "binomial"
+    title: ClassVar[str] = "Logistic regression"
+    adjective: ClassVar[str] = "logistic"
+    method: ClassVar[str] = "It is a logistic regression: it predicts a chance, and maximises the binomial likelihood."
+    centre: ClassVar[str] = "chance"
+    outcome: ClassVar[Outcome] = "yes-no"
+    error_name: ClassVar[str] = "log loss"
+    canonical: ClassVar[Link] = LOGIT
+    highest: ClassVar[float] = 1.0
+    script: ClassVar[str] = _SCRIPT
+
+    def start(self, sample: Sample) -> Floats:
+        yes = sample.weighed(sample.y)
+        return np.log((yes + 0.5) / (sample.row_weights - yes + 0.5))
+
+    def variance(self, mean: Floats) -> Floats:
+        return mean * (1 - mean)
+
+    def variance_slope(self, mean: Floats) -> Floats:
+        return 1 - 2 * mean
+
+    def squares(self, y: Floats, errors: Floats) -> Floats:
+        chance = (y - errors).clip(_SUREST, 1 - _SUREST)
+        return np.asarray(-y * np.log(chance) - (1 - y) * np.log(1 - chance))
+
+    def log_likelihood(self, sample: Sample, mean: Floats) -> float:
+        from scipy.special import gammaln
+
+        totals, yes = sample.row_weights, sample.weighed(sample.y)
+        ways = gammaln(totals + 1) - gammaln(yes + 1) - gammaln(totals - yes + 1)
+        return float(np.sum(ways - self.losses(sample.y, mean, totals)))

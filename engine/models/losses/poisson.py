@@ -1,0 +1,65 @@
+"""Poisson regression: y is a count, or a count over its exposure. It is scored by the deviance."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...data.sample import Sample
+from .deviance import Deviance
+from .links import LOG, Link
+from .loss import Outcome
+
+_LEAST_SHARE = 1e-15  # of y: a prediction counts as no smaller, so that one miss is not infinite
+_SCRIPT = '''
+def start(y, weights):
+    return np.log(y + 0.1 * np.average(y, weights=weights) + 1e-10)
+
+
+def mean_of(fitted):
+    return np.exp(np.minimum(fitted, 500))
+
+
+def variance(mean):
+    return mean, 1  # and its slope
+
+
+def loss_of(y, mean):
+    """The Poisson deviance."""
+    ratio = np.where(y > 0, y, 1) / np.where(y > 0, np.maximum(mean, 1e-15 * y), 1)
+    return 2 * (y * np.log(ratio) - y + mean)
+'''
+
+
+class Poisson(Deviance):
+    tag: ClassVar[str] = "poisson"
+    title: ClassVar[str] = "Poisson regression"
+    adjective: ClassVar[str] = "Poisson"
+    method: ClassVar[str] = "It is a Poisson regression: it predicts a rate, and maximises the Poisson likelihood."
+    outcome: ClassVar[Outcome] = "count"
+    error_name: ClassVar[str] = "deviance"
+    canonical: ClassVar[Link] = LOG
+    highest: ClassVar[float] = np.inf
+    script: ClassVar[str] = _SCRIPT
+
+    def start(self, sample: Sample) -> Floats:
+        counts, exposures = sample.weighed(sample.y), sample.row_weights
+        usual = counts.sum(axis=-1, keepdims=True) / exposures.sum(axis=-1, keepdims=True)
+        return np.asarray(np.log(sample.y + 0.1 * usual + 1e-10))
+
+    def variance(self, mean: Floats) -> Floats:
+        return mean
+
+    def variance_slope(self, mean: Floats) -> Floats:
+        return np.ones_like(mean)
+
+    def squares(self, y: Floats, errors: Floats) -> Floats:
+        seen = np.where(y > 0, y, 1)
+        ratio = np.maximum(1 - errors / seen, _LEAST_SHARE)
+        return np.asarray(2 * np.maximum(-y * np.log(ratio) - errors, 0))
+
+    def log_likelihood(self, sample: Sample, mean: Floats) -> float:
+        from scipy.special import gammaln, xlogy
+
+        counts, expected = sample.weighed(sample.y), sample.weighed(mean)
+        return float(np.sum(xlogy(counts, expected) - expected - gammaln(counts + 1)))
