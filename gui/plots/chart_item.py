@@ -54,7 +54,10 @@ class ChartItem(pg.PlotItem):
         inside = layout.inside
         for side, ruler in (("left", layout.y_ruler), ("bottom", layout.x_ruler)):
             axis = self.getAxis(side)
-            axis.setVisible(bool(ruler.thickness) and not bare)
+            if ruler.thickness and not bare:
+                axis.show()  # unlike setVisible, this gives it back its thickness
+            else:
+                axis.hide()
             axis.rule(ruler)
         left = inside.left() - self.getAxis("left").minimumWidth()
         bottom = inside.bottom() + self.getAxis("bottom").minimumHeight()
