@@ -9,6 +9,8 @@ from msgspec.structs import asdict
 from ..analysis.analysis import Analysis
 from ..analysis.checks.influence import most_influential
 from ..analysis.checks.replicates import replicates_of
+from ..analysis.equations.equation import equation_of, has_equation
+from ..analysis.equations.styles import formula_of
 from ..analysis.inference.model import FittedModel
 from ..analysis.inference.prediction import TablePredictions
 from ..analysis.inference.summary import summary_of
@@ -105,10 +107,16 @@ def _model(model: FittedModel, refitted: bool = False, held_out_r_squared: float
         "scale": model.evaluation.recipe.scale,
         "errors": model.error_kind,
         "outcome": model.loss.outcome,
+        "formula": _formula(model),
         "held_out_r_squared": held_out_r_squared,
         **{name: value.tolist() if hasattr(value, "tolist") else value for name, value in measures.items()},
         **named,
     }
+
+
+def _formula(model: FittedModel) -> str | None:
+    is_a_curve = model.predictor.expression is not None and not model.fit.preparation.scale
+    return formula_of(equation_of(model)) if is_a_curve and has_equation(model) else None
 
 
 def _effects(analysis: Analysis) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ..data.table import Column, Table
-from ..project.edits import with_groups, with_inputs, with_model
+from ..project.edits import with_family, with_groups, with_inputs, with_model
 from ..project.goals import with_question
 from ..project.project import Project, new_project
 from ..project.shape_trials import with_curve
@@ -30,6 +30,7 @@ class Example(Struct, frozen=True, eq=False):
     job: Literal["curve", "measure", "table", "forecast"] = "curve"
     other_inputs: Sequence[str] = ()
     model: Mapping[str, Any] = field(default_factory=dict)
+    family: str = ""
     curve: str = ""
     by: str | None = None
     weights: str = ""
@@ -41,6 +42,8 @@ class Example(Struct, frozen=True, eq=False):
         project = replace(with_groups(project, self.by), weights=self.weights, readings=tuple(self.readings))
         if self.job in ("forecast", "measure"):
             project = with_question(project, self.job)
+        if self.family:
+            project = with_family(project, self.family)
         return with_curve(project, self.curve) if self.curve else project
 
     def project(self) -> Project:

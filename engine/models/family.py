@@ -33,6 +33,7 @@ class Axis(Struct, frozen=True):
     ticks: tuple[str, ...]  # each complexity, on that axis
     names: tuple[str, ...]  # each complexity, in a sentence
     default: int | None = None  # chosen whatever the rule, where the others are only there to be beaten
+    labels: tuple[str, ...] = ()  # to write beside each on a plot, where its tick does not say what it is
 
     @classmethod
     def counting(cls, title: str, names: Sequence[str]) -> "Axis":

@@ -3,6 +3,7 @@
 from ..base.settings import Setting, declared
 from .additive.family import Additive
 from .curves.family import Curve
+from .discover.family import Discover
 from .family import Family
 from .features import Features
 from .forecast.family import Forecast
@@ -21,6 +22,7 @@ FAMILIES: list[type[Family]] = [
     Lasso,
     Additive,
     Curve,
+    Discover,
     Forecast,
 ]
 FAMILY_HELP = "The kind of model. Validation chooses how complex it should be."

@@ -59,7 +59,8 @@ class BSplines(Struct, frozen=True, eq=False, dict=True):
     def expand(self, frame: Frame, count: int) -> list[Expansion]:
         """Each spline is its first cubic piece, plus a hinge for the jump in its cubic term at each knot."""
         table, widths = self._cubics.table[:, 0], self._cubics.widths[0]
-        jumps = np.diff(table[3] / widths[:, None] ** 3, axis=0)
+        with np.errstate(all="ignore"):  # between knots a hair apart there is no such form, as the equation then says
+            jumps = np.nan_to_num(np.diff(table[3] / widths[:, None] ** 3, axis=0))
         line = in_frame(self.input, self.low, float(widths[0]), frame)
         expansions = []
         for column in range(count):

@@ -61,7 +61,9 @@ def _varies(column: Column) -> bool:
 
 
 def _labels(column: Column) -> bool:
-    return column.name.casefold() in ("year", "id", "index", "row")
+    """A planet's “year” is a measurement, and no calendar's."""
+    name, values = column.name.casefold(), column.values[:1000]
+    return name in ("id", "index", "row") or (name == "year" and not ((values > 3000) | (values % 1 > 0)).any())
 
 
 def _counts(column: Column) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
+from ..project.discovery import discovery_of
+from .discovery import discovery_verdict
 from .estimate import estimate_verdict, headline_row
 from .findings import Findings
 from .forecast import forecast_verdict
@@ -34,6 +36,8 @@ class Answer(Topic):
 def verdict_of(analysis: Analysis) -> Verdict:
     if analysis.outlook:
         return forecast_verdict(analysis.outlook)
+    if record := discovery_of(analysis.project):
+        return discovery_verdict(analysis, record)
     verdict, model = prediction_verdict(analysis), analysis.model
     if analysis.project.goal == "estimate":
         verdict = estimate_verdict(analysis, verdict)

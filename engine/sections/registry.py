@@ -6,6 +6,7 @@ from ..analysis.analysis import Analysis
 from ..base.progress import Progress, pulsing, unreported
 from .answer import Answer
 from .data import Data
+from .discovery import Formulas
 from .drivers import WhatDrives
 from .effect import EffectSize
 from .equation import WrittenOut
@@ -23,6 +24,7 @@ from .topic import Topic
 
 TOPICS: list[Topic] = [
     Answer(),
+    Formulas(),
     EffectSize(),
     ForecastSteps(),
     GroupsCompared(),

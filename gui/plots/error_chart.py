@@ -14,6 +14,7 @@ from engine.data.table import titled
 from engine.project.project import Metric
 
 from .axis import Axis
+from .callouts import Callouts
 from .chart import Chart
 from .frame import Layer, span_of
 from .layers import Band, Box
@@ -57,6 +58,10 @@ class Errors:
             keys.append(Key("Test", "test"))
         if "validation" in series:
             self._mark_choices(x, layers, keys)
+        if axis.labels:
+            order = list(dict.fromkeys([shown, analysis.chosen, *range(len(axis))]))
+            heights = scale.place(np.fmax(curves.validation, curves.training))
+            layers.append(Callouts(x[order], heights[order], [axis.labels[at] for at in order]))
         keys.append(Key("Shown", "model", "band"))
         keys += [_OFF_SCALE] * scale.off_scale(np.concatenate([self._test_error, *series.values()]))
         spans = (-0.5, len(axis) - 0.5), scale.span

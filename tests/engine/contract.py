@@ -46,6 +46,7 @@ def project_in(situation, family):
     project = with_values(project, "y", slice(None), 9 + values(project, "y") + 4 * np.tanh(values(project, "a")))
     if settings.get("fill_gaps"):
         project = with_values(with_values(project, "b", [3, 11, 12, 30], np.nan), "kind", [5, 11], np.nan)
+    project = edits.with_model(project, effort="brief")
     project = edits.with_model(project, curve="michaelis-menten")  # a shape that these rows determine
     project = edits.with_model(edits.with_family(project, family), max_complexity=2, **settings)
     own_order = {"time_column": None} if inputs == ("step",) else {}
@@ -75,9 +76,16 @@ def check_held_out_y_moves_no_prediction(project):
     held = np.flatnonzero(before.split.folds.held_out(before.split.folds.count - 1))
     # In step with the input that screening would otherwise drop.
     after = study_of(with_values(project, "y", held, values(project, "y")[held] + 20 * values(project, "c")[held]))
-    both = np.flatnonzero(np.isfinite(before.sweep.cv_mse + after.sweep.cv_mse))
-    for at in both[[0, len(both) // 2, -1]]:
-        old, new = ((study.sample.y - study.evaluation.held_out_residuals(at))[held] for study in (before, after))
+    if before.axis == after.axis:
+        both = np.flatnonzero(np.isfinite(before.sweep.cv_mse + after.sweep.cv_mse))
+        pairs = [(at, at) for at in both[[0, len(both) // 2, -1]]]
+    else:  # its candidates are what a search found, and a fold's own search stands in for the chosen one
+        pairs = [(before.axis.default, after.axis.default)]
+    for pair in pairs:
+        old, new = (
+            (study.sample.y - study.evaluation.held_out_residuals(at))[held]
+            for study, at in zip((before, after), pair, strict=True)
+        )
         np.testing.assert_allclose(new, old, rtol=1e-7, err_msg="held-out y moved a prediction")
 
 

@@ -56,6 +56,7 @@ def random_model(random):
     return recipe(
         family=pick(random, "polynomial", *families()),
         max_complexity=pick(random, 0, 1, 3, 3, 6, 6, 40 if random.random() < 0.2 else 12),
+        effort="brief",
         intercept=random.random() < 0.75,
         interactions=random.random() < 0.25,
         features=pick(random, *FEATURES),

@@ -23,6 +23,11 @@ def render(equation: Equation, style: Style) -> str:
     return _NOTATIONS[style](equation).whole()
 
 
+def formula_of(equation: Equation) -> str:
+    """The right side alone, as Curve or formula reads it."""
+    return "".join(Notation(equation).summands(equation.terms))
+
+
 def notes_for(equation: Equation, style: Style) -> tuple[str, ...]:
     """What to tell someone who copies it in this style."""
     return (*equation.cautions, *Excel(equation).legend()) if style == "excel" else equation.notes

@@ -54,7 +54,7 @@ class Latex(Notation):
         return rf"{mantissa} \times 10^{{{exponent}}}"
 
     def power(self, base: str, exponent: str) -> str:
-        return f"{base}^{{{exponent}}}"
+        return f"{base}^{{{_unbracketed(exponent)}}}"
 
     def call(self, function: str, argument: str) -> str:
         special = {"sqrt": rf"\sqrt{{{argument}}}", "abs": rf"\lvert {argument} \rvert"}
@@ -98,10 +98,15 @@ class Html(Notation):
         return f"{mantissa}×10<sup>{str(exponent).replace('-', '−')}</sup>"
 
     def power(self, base: str, exponent: str) -> str:
-        return f"{base}<sup>{exponent}</sup>"
+        return f"{base}<sup>{_unbracketed(exponent)}</sup>"
 
     def indicator(self, name: str, level: str) -> str:
         return f"({name} = {self.words(level)})"
+
+
+def _unbracketed(exponent: str) -> str:
+    """A raised exponent needs no brackets. One that begins with a bracket is wholly inside it."""
+    return exponent[1:-1] if exponent.startswith("(") and exponent.endswith(")") else exponent
 
 
 def _kept_together(markup: str) -> str:

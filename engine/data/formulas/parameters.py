@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from .parser import BRACKETED, CONSTANTS, MAX_CHARACTERS, FormulaError, Parser, Token, tokens_of
-from .syntax import FUNCTIONS, Call, Input, Negation, Node, Operation
+from .syntax import FUNCTIONS, Call, Input, Negation, Node, Number, Operation
 
 MAX_PARAMETERS = 40
 _DEEPEST = 100  # of the tree, whose derivatives are deeper still and are walked by recursion
@@ -18,6 +18,7 @@ class Parametric(Struct, frozen=True):
     tree: Node
     inputs: int
     parameters: tuple[str, ...]  # as they first appear
+    starts: tuple[float, ...] = ()  # where they were typed as numbers
 
 
 def parse_parametric(text: str, names: Sequence[str]) -> Parametric:
@@ -43,6 +44,38 @@ def _depth(node: Node) -> int:
         case Operation(_, left, right):
             return 1 + max(_depth(left), _depth(right))
     return 0
+
+
+def with_numbers_freed(formula: Parametric) -> Parametric:
+    """For a formula with no parameter, such as one that was found: its constants become c1, c2, ...
+
+    Ones, whole numbers that are added, and powers that are whole or fractions are its form, and stay. If no other
+    number is left, it gains a factor.
+    """
+    starts: list[float] = []
+
+    def parameter(value: float) -> Node:
+        starts.append(value)
+        return Input(formula.inputs + len(starts) - 1)
+
+    def freed(node: Node, joint: str = "") -> Node:
+        match node:
+            case Number(value) if value not in (1, *CONSTANTS.values()) and (value % 1 or joint not in ("+", "-", "^")):
+                return parameter(value)
+            case Operation("/", Number(), Number()) if joint == "^":
+                return node
+            case Negation(operand):
+                return Negation(freed(operand, joint))
+            case Call(function, argument):
+                return Call(function, freed(argument))
+            case Operation(operator, left, right):
+                return Operation(operator, freed(left, operator), freed(right, operator))
+        return node
+
+    tree = freed(formula.tree)
+    if not starts:
+        tree = Operation("*", parameter(1.0), tree)
+    return Parametric(tree, formula.inputs, tuple(f"c{at}" for at in range(1, len(starts) + 1)), tuple(starts))
 
 
 class _Parser(Parser):

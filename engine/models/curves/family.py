@@ -12,7 +12,7 @@ from ...base.problems import InputError
 from ...base.settings import Setting, Settings, changed
 from ...base.wording import capitalised, counted, numbered_rows
 from ...data.formulas.calculus import inputs_in
-from ...data.formulas.parameters import Parametric, parse_parametric
+from ...data.formulas.parameters import Parametric, parse_parametric, with_numbers_freed
 from ...data.formulas.parser import FormulaError, spelled
 from ...data.sample import Sample, Variable
 from ..family import Axis, Family
@@ -169,6 +169,7 @@ class Curve(Family, Settings, frozen=True, tag="curve"):
             return [PeaksPath(sums, form, sample) for sums, sample in zip(grown, samples, strict=True)]
         given = {form.names.index(name): value for name, value in starts_in(self.start, form.names).items()}
         if shape is None:
+            given = dict(enumerate(form.formula.starts)) | given
             return [CurvePath([fit_formula(form, given, sample)], given=given) for sample in samples]
         fits = fit_shape(form, shape, given, samples)
         return [
@@ -241,7 +242,7 @@ def _typed(text: str, inputs: tuple[tuple[str, str], ...]) -> Parametric:
         cause = f"“{text.strip()}” is neither a shape nor a formula of x."
         raise FormulaError(f"{cause} Write one such as a*exp(-k*x), or choose from: {', '.join(SHAPES)}.", 0, len(text))
     if not formula.parameters:
-        raise FormulaError("The formula has no parameter to fit. Give it one, as in a*x.", 0, len(text))
+        formula = with_numbers_freed(formula)
     for name, kind in read:
         if kind == "category":
             raise FormulaError(f"“{name}” holds text, so a formula cannot use it. Choose a number.", 0, len(text))

@@ -15,7 +15,7 @@ FITTED_POWER = 5.0
 INPUT = 2.0
 EXTRA_TERM = 1.5
 _EXACT_RATE = 1.5  # it takes an input with no unit
-_ROOT_OF_A_PART = 1.0
+_ROOT_OF_A_PART = 2.0
 _FUNCTION_OF_A_FUNCTION = 1.5
 _FUNCTIONS = {BRACKET: 1.0, "exp": 2.0, "log": 2.5, "sin": 4.0, "cos": 4.0, "tanh": 5.5, "atan": 6.5}
 

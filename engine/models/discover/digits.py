@@ -8,18 +8,19 @@ from .candidates import Candidate
 from .expressions import Sum
 from .trees import values_of
 
-_FEWEST, _MOST = 2, 12
-_HARMLESS = 0.25  # nats of misfit
+_FEWEST, _MOST = 3, 12
+HARMLESS = 0.25  # nats of misfit
 
 
-def rounded(candidate: Candidate) -> Sum:
+def rounded(candidate: Candidate, spare: int = 0) -> Sum:
     """Each is cut where half its standard error starts, and the rest move to make up for it.
 
-    So constants that only their sum or ratio pins down keep the digits that they need together.
+    So constants that only their sum or ratio pins down keep the digits that they need together. `spare` digits
+    are added to all.
     """
-    for extra in range(_MOST):
+    for extra in range(spare, _MOST):
         formula = _rounded(candidate, extra)
-        if candidate.noise.misfit_at(values_of(formula, candidate.x)) <= candidate.misfit + _HARMLESS:
+        if candidate.noise.misfit_at(values_of(formula, candidate.x)) <= candidate.misfit + HARMLESS:
             return formula
     return candidate.formula
 

@@ -8,21 +8,23 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...base.seeds import Stream, generator
 from ...data.sample import Sample
 from .candidates import NUMERICAL_FAILURES, Candidate, Fitter
 from .digits import rounded
 from .expressions import Sum, inputs_of, outline
+from .noise import NoiseName
 from .origins import from_zero, origins_of
 from .readable import readable
 from .rivals import LONGEST_RIVAL, Parting, rivals_of
 from .search import Search
-from .strays import price_of, strays_in
+from .strays import lie_far, price_of, strays_in
 from .trees import values_of
 
 SEARCHED_ROWS = 300
 _JUDGED_ROWS = 2_000  # on more than these, every flaw in a short formula would seem worth another term
+_EARLY = 50  # steps
 _LONGER = 3  # formulas kept beyond the chosen one
 _EVIDENCE = 5.5  # nats of likelihood that any law must gain over a constant
 
@@ -30,8 +32,8 @@ _EVIDENCE = 5.5  # nats of likelihood that any law must gain over a constant
 class Found(Struct, frozen=True):
     formula: Sum  # readable, and rounded
     size: int
-    noise: str
-    typical_error: float  # on the rows that it was fitted to, in y's units
+    noise: NoiseName
+    knee: float | None
 
 
 class Rival(Struct, frozen=True):
@@ -52,10 +54,17 @@ class Findings(Struct, frozen=True):
 
 
 class Discovery:
-    """A search of these rows, which are numbers without gaps. It can be asked for its findings at any step."""
+    """A search of these rows, which are numbers without gaps. It can be asked for its findings at any step.
 
-    def __init__(self, sample: Sample, functions: Collection[str], effort: float = 1, seed: int = 0) -> None:
+    Its formulas are also defined at the extremes of `domain`, the inputs of any rows that it must go on to predict.
+    """
+
+    def __init__(
+        self, sample: Sample, functions: Collection[str], effort: float = 1, seed: int = 0, domain: Floats | None = None
+    ) -> None:
         self._origins = origins_of(sample)
+        x = (sample.x if domain is None else domain) - self._origins
+        self._extremes = x[np.concatenate([x.argmin(axis=0), x.argmax(axis=0), np.abs(x).argmin(axis=0)])]
         self._sample = replace(sample, x=sample.x - self._origins)
         self._functions, self._effort, self._seed, self._steps = functions, effort, seed, 0
         with np.errstate(all="ignore"):
@@ -86,14 +95,29 @@ class Discovery:
             yield share
 
     def _run(self) -> Iterator[float]:
-        first, rows = self._search, self._search.fitter.sample
-        yield from (first.share_done for _ in first.run())
-        if len(strays := strays_in(rows, self._shortlist(), first.best.length)):
-            second = Search(rows.take(np.delete(np.arange(len(rows)), strays)), self._functions, self._effort)
-            yield from (second.share_done for _ in second.run())
-            if second.best.length + price_of(rows, strays) < first.best.length:
-                self._adopt(second, tuple(strays.tolist()))
-            yield 1
+        """A lone stray is looked for early too, or the search would spend its whole budget on explaining that row."""
+        first = self._search
+        for step, _ in enumerate(first.run()):
+            yield first.share_done
+            if step == _EARLY and len(strays := self._suspects()) == 1:
+                yield from self._search_without(strays)
+                if self._search is not first:
+                    return
+        if len(strays := self._suspects()):
+            yield from self._search_without(strays)
+
+    def _suspects(self) -> Ints:
+        return strays_in(self._search.fitter.sample, self._shortlist(), self._search.best.length)
+
+    def _search_without(self, strays: Ints) -> Iterator[float]:
+        """It takes the first search's place if it describes all the rows more briefly, and they still lie far off."""
+        rows = self._search.fitter.sample
+        second = Search(rows.take(np.delete(np.arange(len(rows)), strays)), self._functions, self._effort)
+        yield from (second.share_done for _ in second.run())
+        is_shorter = second.best.length + price_of(rows, strays) < self._search.best.length
+        if is_shorter and lie_far(rows, second.best)[strays].all():
+            self._adopt(second, tuple(strays.tolist()))
+        yield 1
 
     def findings(self) -> Findings:
         with np.errstate(all="ignore"):
@@ -107,7 +131,7 @@ class Discovery:
         return Findings(found, front.index(chosen), rivals, self._strays, self._steps)
 
     def _rival(self, candidate: Candidate, place: Parting) -> Rival:
-        inputs = {at: value + float(self._origins[at]) for at, value in place.inputs.items()}
+        inputs = tuple((at, value + float(self._origins[at])) for at, value in place.inputs)
         return Rival(self._found(candidate), replace(place, inputs=inputs))
 
     def _shortlist(self) -> list[Candidate]:
@@ -124,19 +148,18 @@ class Discovery:
         if candidate not in self._polished:
             self._polished[candidate] = None
             with suppress(*NUMERICAL_FAILURES):
-                if fitted := self._judge.refitted(readable(candidate.formula, candidate.x), candidate.noise):
+                fitted = self._judge.refitted(readable(candidate.formula, candidate.x), candidate.noise)
+                if fitted and np.isfinite(values_of(fitted.formula, self._extremes)).all():
                     self._polished[candidate] = replace(fitted, cost=self._judge.cost(candidate.formula))
         return self._polished[candidate]
 
     def _found(self, candidate: Candidate) -> Found:
-        sample = self._whole.sample
-        if not inputs_of(candidate.formula):  # whatever the noise, the constant to report is the mean
+        if is_constant := not inputs_of(candidate.formula):  # whatever the noise, the constant to report is the mean
             candidate = self._whole.mean()
         elif self._whole is not self._judge:
             candidate = self._whole.refitted(candidate.formula, candidate.noise) or candidate
-        formula = rounded(candidate)
-        error = math.sqrt(sample.mean((sample.y - values_of(formula, sample.x)) ** 2))
-        return Found(from_zero(formula, self._origins), candidate.size, candidate.noise.name, error)
+        formula, noise = from_zero(rounded(candidate, 2 if is_constant else 0), self._origins), candidate.noise
+        return Found(formula, candidate.size, noise.name, noise.knee if noise.knee < math.inf else None)
 
 
 def _undominated(candidates: list[Candidate], price: Callable[[Candidate], int]) -> Iterator[Candidate]:

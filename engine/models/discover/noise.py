@@ -6,6 +6,7 @@ the transform the models' likelihoods can be compared.
 """
 
 import math
+from typing import Literal
 
 import numpy as np
 
@@ -13,18 +14,21 @@ from ...base.arrays import Floats
 from ...data.sample import Sample
 from ..curves.marquardt import Rows
 
+NoiseName = Literal["even", "growing", "relative", "weighted"]
+
+_KNEE = 1.5  # nats, against a knee among the rows, which is one more constant to describe
 _ROUNDING = 1e-10  # residuals below this share of y tell formulas apart no further
 # What is left below a thousandth of y's spread is mostly systematic, so there the rows count as a quarter as many.
 _FINE, _FINE_SHARE = 1e-3, 0.25
 
 
 class Noise:
-    def __init__(self, sample: Sample, name: str, knee: float = math.inf) -> None:
+    def __init__(self, sample: Sample, name: NoiseName, knee: float = math.inf) -> None:
         self.name, self.knee, self._sample = name, knee, sample
         self._roots = np.ones(len(sample)) if sample.weights is None else np.sqrt(sample.weights / sample.weights.max())
         self._target = self.transformed(sample.y)
         self.row_weights = self.slopes(sample.y)  # the roots of the weights, if the formula were to pass through y
-        self._log_jacobian = float(np.log(self.row_weights).sum())
+        self._offset = (_KNEE if name == "growing" else 0) - float(np.log(self.row_weights).sum())
         self.floor = _ROUNDING**2 * float(np.sum((sample.y * self.row_weights) ** 2)) + 1e-300
         self._fine = _FINE**2 * float(np.sum((self._roots * (self._target - self._target.mean())) ** 2)) + self.floor
         self.rows = self.rows_near(sample.y)
@@ -43,7 +47,7 @@ class Noise:
         """Minus the log likelihood, up to a constant, with the size of the noise at its best value."""
         count = len(self._target)
         logarithm = _FINE_SHARE * math.log(sse + self.floor) + (1 - _FINE_SHARE) * math.log(sse + self._fine)
-        return count / 2 * (logarithm - math.log(count)) - self._log_jacobian
+        return count / 2 * (logarithm - math.log(count)) + self._offset
 
     def misfit_at(self, fitted: Floats) -> float:
         residuals = self.residuals(fitted)

@@ -141,7 +141,7 @@ def _from_a_nearer_origin(term: Term, x: Floats, is_inner: bool) -> Term:
 
 def _under_one_root(term: Term) -> Term:
     """√a·√b as √(a·b)."""
-    roots = [f for f in term.factors if isinstance(f.base, int) and not is_fitted(f.power) and abs(2 * f.power) == 1]
+    roots = [f for f in term.factors if not is_fitted(f.power) and abs(2 * f.power) == 1]
     if len(roots) < 2:
         return term
     half = max(factor.power for factor in roots)

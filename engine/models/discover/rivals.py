@@ -21,7 +21,7 @@ _PLAIN = 4  # times the scatter of one row: a single measurement then tells them
 
 
 class Parting(Struct, frozen=True):
-    inputs: dict[int, float]  # those that either formula reads
+    inputs: tuple[tuple[int, float], ...]  # those that either formula reads, with their values
     chosen: float
     rival: float
     is_inside: bool  # the range of the rows
@@ -56,12 +56,8 @@ def parting(chosen: Candidate, rival: Candidate) -> Parting | None:
         own, other = values_of(chosen.formula, probes), values_of(rival.formula, probes)
         gaps = np.nan_to_num(np.abs(noise.transformed(own) - noise.transformed(other)), posinf=0)
         if gaps[at := int(gaps.argmax())] > _PLAIN * noise.scatter(chosen.residuals):
-            return Parting(
-                {index: float(f"{probes[at, index]:.12g}") for index in read},
-                float(own[at]),
-                float(other[at]),
-                not widening,
-            )
+            where = tuple((index, float(f"{probes[at, index]:.12g}")) for index in read)
+            return Parting(where, float(own[at]), float(other[at]), not widening)
     return None
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Bools, Floats, Ints
 from ...data.sample import Sample
 from .candidates import NUMERICAL_FAILURES, Candidate, Fitter
 from .trees import values_of
@@ -31,15 +31,19 @@ def strays_in(sample: Sample, candidates: Iterable[Candidate], length: float) ->
         for _ in range(2):
             if not len(suspects) or not (rest := _without(sample, candidate, suspects)):
                 break
-            whole = Fitter(sample).noise_like(rest.noise)
-            sizes = np.abs(whole.residuals(values_of(rest.formula, sample.x)))
-            far = farthest[~(sizes[farthest] < _FAR * _robust_scatter(sizes))]
-            if len(far) == len(suspects) and (own := rest.length + price_of(sample, far)) < length:
-                best, length = np.sort(far), own
-            if len(far) == len(suspects):
+            far = farthest[lie_far(sample, rest)[farthest]]
+            if set(far) == set(suspects):
+                if (own := rest.length + price_of(sample, far)) < length:
+                    best, length = np.sort(far), own
                 break
             suspects = far
     return best
+
+
+def lie_far(sample: Sample, candidate: Candidate) -> Bools:
+    """For each row, from a formula that may have been fitted to only some of them."""
+    sizes = np.abs(Fitter(sample).noise_like(candidate.noise).residuals(values_of(candidate.formula, sample.x)))
+    return ~(sizes < _FAR * _robust_scatter(sizes))
 
 
 def price_of(sample: Sample, strays: Ints) -> float:

@@ -1,7 +1,9 @@
 """A formula's tree as text that Curve or formula reads back."""
 
+import re
 from collections.abc import Sequence
 
+from ...data.formulas.parser import BRACKETED
 from ...data.formulas.syntax import Call, Input, Negation, Node, Number, Operation
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
@@ -26,6 +28,15 @@ def text_of(node: Node, names: Sequence[str], context: int = _SUM) -> str:
                 text_of(left, names, _ATOM if operator == "^" else binding) + sign + text_of(right, names, binding + 1)
             )
     return f"({text})" if binding < context else text
+
+
+def typeset(text: str) -> str:
+    """As near to mathematics as a plain line comes. The parser still reads it."""
+    parts = re.split(f"({BRACKETED})", text)  # every second one is a user's name
+    for at in range(0, len(parts), 2):
+        raised = re.sub(r"\^([23])(?![\d.])", lambda power: {"2": "²", "3": "³"}[power[1]], parts[at])
+        parts[at] = re.sub(r"(?<!\de)-", "−", raised.replace("*", "·").replace("sqrt(", "√("))
+    return "".join(parts)
 
 
 def _number(value: float) -> str:

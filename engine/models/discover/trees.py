@@ -13,11 +13,11 @@ from .expressions import BRACKET, Constant, Factor, Nested, Sum, Term, is_fitted
 Spelling = Callable[[float], Node]  # what stands for a fitted constant, given its size
 
 
-def tree_of(terms: Sum, spelling: Spelling = Number) -> Node:
+def tree_of(terms: Sum, spelling: Spelling = Number, is_angle: bool = False) -> Node:
     """Fitted constants are spelled in the order in which they are read."""
     if not terms:
         return ZERO
-    first, *rest = _in_reading_order(terms)
+    first, *rest = _in_reading_order(terms, is_angle)
     tree = _term_tree(first, spelling)
     if first.coefficient < 0:
         tree = Negation(tree)
@@ -43,12 +43,12 @@ def size_of(node: Node) -> int:
     return 1
 
 
-def _in_reading_order(terms: Sum) -> list[Term]:
-    """Positive terms lead. A fitted constant follows a bare input, as in x + 273."""
+def _in_reading_order(terms: Sum, is_angle: bool) -> list[Term]:
+    """Positive terms lead. A fitted constant follows a bare input, as in x + 273, and a phase comes last."""
     has_bare_term = any(term.factors and not is_fitted(term.coefficient) for term in terms)
 
     def is_trailing(term: Term) -> bool:
-        return has_bare_term and not term.factors and is_fitted(term.coefficient)
+        return (has_bare_term or is_angle) and not term.factors and is_fitted(term.coefficient)
 
     return sorted(terms, key=lambda term: (term.coefficient < 0, is_trailing(term)))
 
@@ -96,4 +96,4 @@ def _base_tree(base: int | Nested, spelling: Spelling) -> Node:
             if isinstance(factor.base, Nested) and factor.base.function == "log" and factor.power == 1:
                 lower = tree_of(factor.base.terms, spelling)
                 return Operation("^", lower, tree_of((with_factor(base.terms[0], position),), spelling))
-    return Call(base.function, tree_of(base.terms, spelling))
+    return Call(base.function, tree_of(base.terms, spelling, base.function in ("sin", "cos")))

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ...base.arrays import Ints
 from ...base.problems import InputError
-from ...base.progress import pulse
+from ...base.progress import pulse, pulsed
 from ...base.settings import changed
 from ...data.sample import Sample, check_sample
 from ...models.curves.family import Curve
@@ -17,6 +17,7 @@ from ...models.recipe import Recipe
 from ...validation.evaluate import Evaluation, evaluate
 from ...validation.folds import Folds, Split
 from ...validation.rules import Comparison
+from ..discovery import discoveries, discovery_of, seeks_a_formula, with_discovery
 from ..project import Decided, Project
 from ..split import sample_of
 from ..weights import Weighting
@@ -30,6 +31,7 @@ _MOST_ROUNDS, _SETTLED = 30, 1e-9
 
 def with_model_decided(project: Project, split: Split) -> Project:
     """Each is tried on the training rows. Rows that cannot be fitted are left for the study to refuse."""
+    project = _with_formulas(project, split)
     with suppress(InputError):
         project = _with_variant(project, split)
         project = _with_shape(project, split)
@@ -49,6 +51,14 @@ def reweighted(recipe: Recipe, complexity: int, sample: Sample, weighting: Weigh
         if np.abs(weights / before - 1).max() < _SETTLED:
             break
     return sample
+
+
+def _with_formulas(project: Project, split: Split) -> Project:
+    """A search that is under way is left to whoever runs it."""
+    if seeks_a_formula(project) and not ((record := discovery_of(project)) and record.is_running):
+        for record in discoveries(project, split, pulsed()):
+            project = with_discovery(project, record)
+    return project
 
 
 def _with_variant(project: Project, split: Split) -> Project:

@@ -19,6 +19,7 @@ from ...project.project import Project, Rule
 from ...validation.evaluate import evaluate
 from ...validation.rules import Comparison
 from .forecast_offer import forecast_offer
+from .formula_offer import formula_offer
 from .note import Note
 from .scatter import lack_of_fit_note, scatter_note
 
@@ -52,6 +53,7 @@ def lower_error(analysis: Analysis) -> Iterator[Note]:
 
 
 SUGGESTERS: list[Callable[[Analysis], Iterable[Note]]] = [
+    formula_offer,
     scatter_note,
     lower_error,
     lack_of_fit_note,

@@ -79,6 +79,10 @@ class Leaderboard(QWidget):
         self._refresh()
         self.toggled.emit()
 
+    def put_away(self) -> None:
+        if self.wanted:
+            self._pressed()
+
     def _pressed(self) -> None:
         if self._searched or self.board:
             self.wanted = not self.wanted

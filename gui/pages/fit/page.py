@@ -23,6 +23,7 @@ from ..page import Page
 from .data import DataPanel
 from .fit_bar import FitBar
 from .flags import InputFlags
+from .formulas import FormulaSearch
 from .groups import GroupsPanel
 from .leaderboard import Leaderboard
 from .model import ModelPanel
@@ -40,7 +41,9 @@ class FitPage(Page):
         self.flags = flags = InputFlags(document, self)
         self.data = DataPanel(document, appearance, flags)
         self.leaderboard = Leaderboard(document)
-        self.model = ModelPanel(document, appearance, self.leaderboard.find_button)
+        self.formulas = FormulaSearch(document)
+        finders = column(self.leaderboard.find_button, self.formulas.find_button, spacing=TIGHT)
+        self.model = ModelPanel(document, appearance, finders)
         self.validation = ValidationPanel(document, appearance)
         self.fit_plot = FitPlot(document, appearance)
         self.fit_bar = FitBar(self.fit_plot)
@@ -54,13 +57,14 @@ class FitPage(Page):
         controls = Scrolling(column(*map(Card, sections), None))
         upper = Card(self.fit_bar, self.fit_plot, self.strip, margin=TIGHT, spacing=0)
         Floating(upper, *(section.problem for section in sections), self.data.generator.problem, *self.model.mistakes)
-        titles = row(heading("Error by complexity"), None, self.metric_choice)
+        titles = row(heading("Error by complexity"), None, self.formulas, self.metric_choice)
         titles.setContentsMargins(GAP, TIGHT, TIGHT, 0)
         self.errors = column(titles, self.error_plot, spacing=0)
         self.below = QStackedWidget()  # the errors, or whatever takes their place
         self.below.addWidget(self.errors)
         self.below.addWidget(self.leaderboard)
         self.leaderboard.toggled.connect(self._choose_lower_panel)
+        document.project_changed.connect(self._make_way_for_formulas)
         self.leaderboard.reported.connect(self.reported)
         document.paced.connect(self._choose_lower_panel)
         self._choose_lower_panel()
@@ -98,6 +102,10 @@ class FitPage(Page):
             self.below.setCurrentWidget(self.groups)
         else:
             self.below.setCurrentWidget(self.parameters if analysis and _has_no_sweep(analysis) else self.errors)
+
+    def _make_way_for_formulas(self) -> None:
+        if self.formulas.task.running:
+            self.leaderboard.put_away()
 
     def _choose_metric(self, metric: Metric) -> None:
         self.document.edit(replace(self.document.project, metric=metric), "choice of metric")

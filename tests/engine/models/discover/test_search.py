@@ -129,7 +129,7 @@ def test_a_narrow_range_leaves_rivals_that_part_beyond_it():
     findings = findings_of(sample)
     assert findings.rivals
     for rival in findings.rivals:
-        where = np.array([[rival.parting.inputs[0]]])
+        where = np.array([[rival.parting.inputs[0][1]]])
         assert not 4 <= where[0, 0] <= 5
         assert rival.parting.rival == pytest.approx(values_of(rival.found.formula, where)[0], rel=0.03)
         assert written(rival.found.formula, sample) != written(findings.front[findings.chosen].formula, sample)

@@ -1,0 +1,83 @@
+"""Into Find the formula, through its search, and out of it with a formula to measure."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from msgspec.structs import replace
+
+from ..base.progress import Progress
+from ..data.formulas.calculus import inputs_in
+from ..data.formulas.parser import spelled
+from ..models.discover.family import MOST_INPUTS, Discover, Effort
+from ..models.discover.fit import stray_rows
+from ..models.discover.record import Record
+from .defaults.settling import settled
+from .discovery import discoveries, discovery_of
+from .edits import for_search, with_excluded, with_family, with_inputs, with_model
+from .misleading import safe_inputs
+from .project import Project
+from .sealed import sealed_rows_of
+from .shape_trials import with_curve
+from .split import sample_of
+
+_FEW_INPUTS = 6
+_STRAY = "far from the formula that was found"
+
+
+def with_formula_sought(project: Project) -> Project:
+    """Among the chosen inputs that are numbers or, if none was chosen, among all that would not mislead."""
+
+    def numbers(names: tuple[str, ...]) -> list[str]:
+        return [name for name in names if project.table.column(name).kind != "category"]
+
+    widened = for_search(project := with_family(project, Discover.tag()))
+    names = numbers(widened.inputs) if len(numbers(widened.inputs)) <= MOST_INPUTS else numbers(project.inputs)
+    names = names or numbers(safe_inputs(project, sealed_rows_of(project)))[:MOST_INPUTS]
+    return replace(with_inputs(project, names) if names else project, complexity=None)
+
+
+def suits_a_formula(project: Project) -> bool:
+    """With a few inputs, all numbers, a short law is worth looking for."""
+    kinds = [project.table.column(name).kind for name in project.inputs]
+    return len(kinds) <= _FEW_INPUTS and set(kinds) == {"number"} and not project.recipe.options
+
+
+def watched_discoveries(project: Project, progress: Progress) -> Iterator[Record]:
+    found = settled(project, with_model=False)
+    return discoveries(found.project, found.split, progress, is_watched=True)
+
+
+def with_longer_look(project: Project) -> Project | None:
+    """None if it looks as long as it can."""
+    efforts, family = get_args(Effort), project.recipe.family
+    if not isinstance(family, Discover) or family.effort == efforts[-1]:
+        return None
+    return replace(with_model(project, effort=efforts[efforts.index(family.effort) + 1]), complexity=None)
+
+
+def stray_table_rows(project: Project) -> list[int]:
+    """Of a project that holds a record."""
+    record = discovery_of(project)
+    if not (record and record.outcome.strays and record.inputs == project.inputs):
+        return []
+    rows = settled(project, with_model=False).split.training_rows
+    return list(rows[stray_rows(record.outcome, sample_of(project, rows))].tolist())
+
+
+def with_formula_as_curve(project: Project, at: int) -> Project:
+    """One of its record's formulas in Curve or formula, on the rows and with the weights that the search took."""
+    record = discovery_of(project)
+    assert record is not None
+    formula, strays = record.outcome.front[at], stray_table_rows(project)
+    read = inputs_in(record.tree_of(formula))
+    weights = project.weights
+    if formula.knee and not weights:
+        y, values = spelled(project.target), project.table.column(project.target).values
+        is_relative = formula.noise == "relative" and not ((values <= 0).any() and (values >= 0).any())
+        weights = f"1/{y}^2" if is_relative else f"1/({y}^2 + {formula.knee**2:.2g})"
+    # A formula with no constant of its own gets one, to show how near 1 it is.
+    template = formula.template if formula.constants else f"scale*({formula.text})"
+    start = ", ".join(f"{name}={value}" for name, value in formula.constants)
+    project = with_inputs(project, [name for index, name in enumerate(record.inputs) if index in read])
+    project = with_model(with_curve(project, template), constraints="", start=start)
+    return replace(with_excluded(project, strays, reason=_STRAY) if strays else project, weights=weights)

@@ -1,0 +1,162 @@
+"""What Find the formula found: the formula, how far it can be trusted, and where to measure next."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..analysis.analysis import Analysis
+from ..base.wording import capitalised, counted, isolated, listed, numbered_rows, quoted
+from ..data.phrases import value_text, with_unit
+from ..project.discovery import Formula, Parting, Record, discovery_of
+from ..project.error_words import typical_error
+from ..project.formula_edits import stray_table_rows
+from ..validation.misses import Miss
+from .findings import Findings
+from .parts import Grid, Part, Words, filled, numbers, texts
+from .topic import Topic
+from .verdict import Standing, Verdict, miss_text
+
+_FAR_BEHIND = 1.15  # times the additive model's RMSE
+_NOISES = {
+    "even": "The scatter is about the same at every size of {y}, so every row counts alike.",
+    "growing": "The scatter grows with {y}, so rows with a large {y} count for less.",
+    "relative": "The scatter is in proportion to {y}, so each row's miss counts as a share of its {y}.",
+    "weighted": "Each row counts by its weight.",
+}
+
+
+class Formulas(Topic):
+    key = "formulas"
+    name = "The formulas"
+    question = "Which formulas fit?"
+
+    def applies(self, analysis: Analysis) -> bool:
+        return discovery_of(analysis.project) is not None
+
+    def parts(self, findings: Findings) -> Iterator[Part]:
+        analysis = findings.analysis
+        record = discovery_of(analysis.project)
+        assert record is not None
+        noise = _NOISES[record.outcome.front[record.outcome.chosen].noise].format(y=quoted(analysis.project.target))
+        yield Words(
+            "These are the best formulas of each size, which counts numbers, inputs, operators and functions. "
+            f"The chosen one explains the most for its length. {noise}"
+        )
+        yield _front_grid(analysis, record)
+        yield Words(_how_checked(record), "note")
+        if record.rivals:
+            yield Words("Others fit about as well. One measurement where they disagree would tell them apart.")
+            yield _rivals_grid(analysis, record)
+        elif record.outcome.chosen:
+            yield Words("No other formula that was tried fits as well and predicts otherwise.")
+
+
+def discovery_verdict(analysis: Analysis, record: Record) -> Verdict:
+    at, chosen, target = analysis.complexity, record.outcome.chosen, isolated(analysis.project.target)
+    equation = f"{target} = {isolated(record.outcome.front[at].typeset)}"
+    if record.stage == "searching":
+        return Verdict("good", f"The best so far is {equation}." if at else "Looking for a formula…", ())
+    if not at and not chosen:
+        nothing = f"No formula predicts {target} better than chance would, so the answer is its mean."
+        return Verdict("best", "There is no law in these rows.", (nothing, *_doubts(analysis, record)))
+    standing: Standing = "best" if at == chosen else "underfits" if at < chosen else "overfits"
+    comparison = {
+        "best": "",
+        "underfits": "It is simpler than the chosen formula, and fits clearly worse.",
+        "overfits": "It is longer than the chosen formula, and gains too little by it.",
+    }[standing]
+    if not chosen:
+        comparison = "Chance alone would give a formula that fits this well: there is no law in these rows."
+    said = [_error_sentence(analysis, record), comparison]
+    if at == chosen:
+        said += _doubts(analysis, record)
+        said += [_rival_sentence(analysis, record, *rival) for rival in record.rivals[:1]]
+    headline = f"{equation}."
+    if at == chosen:
+        is_beaten = _is_far_behind(analysis, record)
+        headline = f"No short formula fits well. The best is {headline}" if is_beaten else f"The formula is {headline}"
+    return Verdict(standing, headline, tuple(filter(None, said)))
+
+
+def _error_sentence(analysis: Analysis, record: Record) -> str:
+    study, at = analysis.study, analysis.complexity
+    if record.stage == "checking":
+        return "Its error on rows that the search has not seen will follow."
+    if record.stage == "stopped":
+        return "The search was stopped, so its error is not known: the validation error here flatters it."
+    if study.sweep.unavailable[at]:
+        return "Its error is not known: a search without some rows gave a formula that is undefined on them."
+    miss = study.miss(at)
+    if record.outcome.front[at].noise == "relative" and (study.sample.y.min() > 0 or study.sample.y.max() < 0):
+        miss = Miss.of(study.evaluation, at, "relative")
+    if record.outcome.strays:
+        miss = Miss.of(study.evaluation, at, "median")
+    if not miss.size:
+        return "The search predicts rows that it has not seen exactly."
+    return f"The search typically misses a row that it has not seen by {miss_text(study, miss)}."
+
+
+def _doubts(analysis: Analysis, record: Record) -> Iterator[str]:
+    if _is_far_behind(analysis, record):
+        error = typical_error(analysis.project, record.additive_mse or 0)
+        yield f"The additive model, which has no short formula, misses by only {error}."
+    if rows := stray_table_rows(analysis.project):
+        lies, it = ("lies", "was") if len(rows) == 1 else ("lie", "were")
+        yield f"{capitalised(numbered_rows(np.array(rows)))} {lies} far from the rest, and {it} left out."
+
+
+def _is_far_behind(analysis: Analysis, record: Record) -> bool:
+    sweep, at = analysis.study.sweep, record.outcome.chosen
+    if record.additive_mse is None:
+        return False
+    margin = np.nan_to_num(sweep.cv_se[at]) + sweep.rounding
+    return bool(sweep.cv_mse[at] > max(_FAR_BEHIND**2 * record.additive_mse, record.additive_mse + margin))
+
+
+def _rival_sentence(analysis: Analysis, record: Record, rival: Formula, parting: Parting) -> str:
+    where = _place(analysis, record, parting)
+    return f"{isolated(rival.typeset)} fits as well. To tell them apart, measure at {where}."
+
+
+def _place(analysis: Analysis, record: Record, parting: Parting) -> str:
+    columns = [(analysis.project.table.by_name.get(record.inputs[at]), value) for at, value in parting.inputs]
+    values = [f"{isolated(own.name)} = {with_unit(value_text(own, value), own.unit)}" for own, value in columns if own]
+    return listed(values or ["other values"], len(values) or 1)
+
+
+def _how_checked(record: Record) -> str:
+    if not record.repeats:
+        return "The search has not been repeated without the held-out rows, so these validation errors flatter it."
+    agreeing = sum(
+        repeat.outcome.front[repeat.outcome.chosen].template == record.outcome.front[record.outcome.chosen].template
+        for repeat in record.repeats
+    )
+    return (
+        f"The whole search was run again {counted(len(record.repeats), 'time')}, each without some of the rows, and "
+        f"{agreeing} of those chose the same formula. The validation errors are of those searches, on the rows that "
+        "they did not see."
+    )
+
+
+def _front_grid(analysis: Analysis, record: Record) -> Grid:
+    front, sweep = record.outcome.front, analysis.study.sweep
+    fields = [
+        numbers("Size", [formula.size for formula in front], digits=None),
+        texts("Formula", [formula.text for formula in front]),
+        numbers("Training RMSE", map(math.sqrt, sweep.train_mse), digits=3),
+        numbers("Validation RMSE", map(math.sqrt, sweep.cv_mse), digits=3),
+        texts("Remark", ["chosen" if at == record.outcome.chosen else "" for at in range(len(front))]),
+    ]
+    return Grid("Formulas", filled(fields), analysis.complexity)
+
+
+def _rivals_grid(analysis: Analysis, record: Record) -> Grid:
+    partings = [parting for _, parting in record.rivals]
+    fields = [
+        texts("Rival", [formula.text for formula, _ in record.rivals]),
+        texts("Measure at", [_place(analysis, record, parting) for parting in partings]),
+        numbers("The chosen one gives", [parting.chosen for parting in partings]),
+        numbers("The rival gives", [parting.rival for parting in partings]),
+    ]
+    return Grid("Rivals", fields)

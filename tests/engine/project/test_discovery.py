@@ -1,0 +1,120 @@
+"""Find the formula, from a project to its answer."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from engine.analysis.analyst import analyse
+from engine.analysis.seal.looks import Looks
+from engine.base.problems import InputError
+from engine.base.progress import unreported
+from engine.cli.analyze_json import as_json
+from engine.data.formulas.parser import parse_formulas
+from engine.data.table import Table, text_column
+from engine.io.save.project_file import load_project, save_project
+from engine.models.discover import family
+from engine.project import edits
+from engine.project.discovery import discovery_of, with_discovery
+from engine.project.formula_edits import watched_discoveries, with_formula_as_curve, with_formula_sought
+from engine.project.shape_trials import with_curve
+from engine.sections.answer import verdict_of
+from engine.sections.findings import Findings
+
+
+def sought(effort="usual", **columns):
+    project = edits.opened_table(Table.of_numbers({name: np.asarray(own, float) for name, own in columns.items()}), "t")
+    return edits.with_validation(edits.with_model(with_formula_sought(project), effort=effort), folds=3)
+
+
+def logs(stray=1, effort="usual"):
+    random = np.random.default_rng(0)
+    girth, height, moss = random.uniform([[4], [60], [1]], [[20], [90], [9]], (3, 30))
+    volume = 0.002 * girth**2 * height * random.normal(1, 0.03, 30)
+    volume[4] *= stray
+    return sought(effort, girth=girth, height=height, moss=moss, volume=volume)
+
+
+@pytest.fixture(scope="module")
+def found():
+    return analyse(logs())
+
+
+def test_it_finds_the_law_among_all_the_numbers_and_says_its_error(found):
+    assert found.project.inputs == ("girth", "height", "moss") and found.project.goal == "estimate"
+    result = json.loads(as_json(Findings(found)))
+    formula = result["model"]["formula"]
+    assert formula.endswith("*girth^2*height")
+    assert "girth²·height" in result["verdict"] and re.search(r"has not seen by [23]\.\d%", result["verdict"])
+    written = parse_formulas(formula, found.project.inputs)[0].values(found.study.sample.x)
+    np.testing.assert_allclose(written, found.model.fit.predict(found.study.sample.x), rtol=1e-12)
+
+
+def test_the_formula_can_be_typed_back_into_a_curve(found):
+    formula = discovery_of(found.project).outcome.front[found.complexity].text
+    (row,) = analyse(with_curve(found.asked, formula)).model.terms
+    assert row.low < 0.002 < row.high
+
+
+def test_the_winner_becomes_a_curve_with_intervals_on_the_same_terms():
+    analysis = analyse(logs(stray=10))
+    assert "Row 5 lies far from the rest" in verdict_of(analysis).text
+    record = discovery_of(analysis.project)
+    project = with_formula_as_curve(with_discovery(analysis.asked, record), analysis.complexity)
+    assert (project.inputs, project.weights, list(project.excluded.array)) == (("girth", "height"), "1/volume^2", [4])
+    (row,) = analyse(project).model.terms
+    assert row.value == pytest.approx(record.outcome.front[analysis.complexity].constants[0][1], rel=3e-3)
+    assert row.low < 0.002 < row.high
+
+
+def test_no_search_that_scores_a_fold_has_seen_its_rows(monkeypatch):
+    searched, begin = [], family.Discover.discovery
+    monkeypatch.setattr(family.Discover, "discovery", lambda *given: searched.append(given[1].y) or begin(*given))
+    study = analyse(edits.with_validation(logs(effort="brief"), folds=10)).study
+    record, folds = discovery_of(study.project), study.split.folds
+    assert len(searched) == 6
+    for fold in range(10):
+        outcome = record.outcome_for(study.sample.take(folds.fitting(fold)))
+        (rows,) = [y for y, repeat in zip(searched[1:], record.repeats, strict=True) if repeat.outcome is outcome]
+        assert not np.isin(study.sample.y[folds.held_out(fold)], rows).any()
+
+
+def test_a_saved_search_is_not_run_again_until_the_rows_change(found, tmp_path, monkeypatch):
+    save_project(tmp_path / "kept.foldlab", with_discovery(found.asked, discovery_of(found.project)), Looks())
+    project, _ = load_project(tmp_path / "kept.foldlab")
+    monkeypatch.setattr(family.Discover, "discovery", None)
+    np.testing.assert_array_equal(analyse(project).study.sweep.cv_mse, found.study.sweep.cv_mse)
+    with pytest.raises(TypeError, match="not callable"):
+        analyse(edits.with_excluded(project, [0]))
+
+
+def test_a_stopped_search_keeps_its_formulas_and_claims_no_error():
+    project = logs()
+    record = next(each for each in watched_discoveries(project, unreported) if each.outcome.chosen)
+    verdict = verdict_of(analyse(with_discovery(project, replace(record, stage="stopped"))))
+    assert "girth²·height" in verdict.headline and "its error is not known" in verdict.text
+
+
+def test_noise_is_called_no_law():
+    x, y = np.random.default_rng(1).uniform(1, 9, (2, 60))
+    analysis = analyse(sought(x=x, y=y))
+    assert verdict_of(analysis).headline == "There is no law in these rows."
+    assert float(json.loads(as_json(Findings(analysis)))["model"]["formula"]) == pytest.approx(y.mean(), abs=0.05)
+
+
+def test_it_says_where_the_additive_model_does_far_better():
+    x = np.linspace(0, 10, 150)
+    y = np.interp(x, np.arange(11), [0, 5, 1, 2, 9, 8, 3, 7, 7, 1, 4]) + np.random.default_rng(2).normal(0, 0.1, 150)
+    verdict = verdict_of(analyse(sought("brief", x=x, y=y)))
+    assert "The additive model, which has no short formula, misses by only" in verdict.text
+
+
+def test_rows_with_gaps_are_left_out_and_text_is_refused():
+    project = edits.with_cells(logs(effort="brief"), 2, {"height": np.nan})
+    assert analyse(project).study.usable.dropped == 1
+    project = replace(project, table=Table((*project.table.columns, text_column("kind", ["oak", "ash"] * 15))))
+    with pytest.raises(InputError, match="“kind” holds text, and a formula takes numbers"):
+        analyse(edits.with_inputs(project, ["girth", "kind"]))
+    assert with_formula_sought(edits.with_inputs(project, ["girth", "kind"])).inputs == ("girth",)
