@@ -150,6 +150,7 @@ def _as_asked(model: FittedModel, study: Study, project: Project) -> FittedModel
         estimating=project.goal == "estimate",
         below_zero=project.below_zero,
         weighting=weighting,
+        derive=project.derive,
         errors=project.errors,
         dependence=INDEPENDENT if is_textbook else study.dependence.take(rows),
         selection="" if is_textbook else selection,

@@ -121,6 +121,7 @@ class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
         for array in (self.sample.x.T, self.sample.y, test.x.T, test.y):
             digest.update(np.ascontiguousarray(array).data)
         digest.update(b"" if self.sample.weights is None else self.sample.weights.tobytes())
+        digest.update(b"" if self.sample.x_errors is None else self.sample.x_errors.tobytes())
         return digest.hexdigest()[:24]
 
     @cached_property
@@ -152,6 +153,8 @@ def study_key(project: Project) -> Project:
         threshold=0.5,
         below_zero=False,
         readings=(),
+        unknowns=(),
+        derive="",
         refitted=False,
         decided=None,
         title="",

@@ -69,7 +69,9 @@ def findings_for(options: argparse.Namespace, given: Reading | None, press: Call
         analysis = assessed(analysis, options.refit or to_last_row)
         looks = looks.after_dealing(None, Deal.of(analysis)).after_scoring(analysis)
         analysis = looks.disclosed(analysis)
-    if options.solve_x:
+    if options.derive and (mistake := analysis.model.derive_mistake):
+        raise mistake
+    if options.solve_x or options.unknown:
         solutions_of(analysis, project.readings)  # refuses a model that cannot be read backwards
     scored = options.score and predicted_file(analysis, options.score)
     read = tuple(notice for notice in project.source.notices if notice.code != CHOSEN_OPTIONS)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ..base.problems import InputError
 from ..base.settings import MAX_DEGREE, Setting, changed, declared
+from ..io.read.unknowns import parse_readings
 from ..io.save.project_file import SUFFIX
 from ..models.losses.registry import losses
 from ..models.recipe import Recipe
@@ -42,7 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     model.add_argument("--family", choices=families(), help=f"{FAMILY_HELP} (polynomial)")
     model.add_argument("--degree", type=int, metavar="D", help="Report this complexity, not the chosen one.")
     model.add_argument("--robust", action=argparse.BooleanOptionalAction, help="Short for --loss huber.")
-    add_flags(model, declared(Project) | _model_settings())
+    about = f"{declared(Project)['derive'].help} It may be repeated."
+    model.add_argument("--derive", action="append", metavar="NAME=FORMULA", help=about)
+    add_flags(model, _project_settings() | _model_settings())
     add_flags(parser.add_argument_group("validation"), declared(Validation))
 
     output = parser.add_argument_group("results").add_argument
@@ -52,6 +55,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output("--predict", type=Path, metavar="FILE", help="predict this table's rows, with 95%% intervals")
     output("--score", type=Path, metavar="FILE", help="predict a table whose y is known, and report the error")
     output("--solve-x", type=float, metavar="Y", nargs="+", action="extend", help="find x from these values of y")
+    about = 'find x for a named sample, as in "A, 0.52, 0.55, 1:10"; repeatable'
+    output("--unknown", action="append", metavar="SAMPLE", help=about)
     output("--report", type=Path, metavar="FILE", help="write the report: a .pdf, .docx, .html or .xlsx")
     output("--title", metavar="TEXT", help="the report's title")
     output("--figure", type=Path, metavar="FILE", help="write the fit plot: a .png, .svg or .pdf")
@@ -68,8 +73,21 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
     inputs = tuple(options.x or project.ungrouped_inputs)
     if options.all_x:
         roles = replace(project, target=target, validation=validation, weights=options.weights or project.weights)
+        roles = replace(roles, y_error=options.y_error or project.y_error, x_error=options.x_error or project.x_error)
         inputs = tuple(name for name in safe_inputs(roles, sealed_rows_of(roles)) if name != group)
-    modelled, choices = _with_model(project, options), given_flags(options, declared(Project))
+    modelled, choices = _with_model(project, options), given_flags(options, _project_settings())
+    if options.derive is not None:
+        choices["derive"] = "; ".join(filter(None, options.derive))
+    if options.y_error and options.weights is None:
+        choices["weights"] = ""
+    elif (options.weights or options.y_error == "") and not options.y_error:
+        choices |= {"y_error": "", "x_error": options.x_error or ""}
+    if options.unknown:
+        choices["unknowns"] = parse_readings("\n".join(options.unknown))[1]
+        if not choices["unknowns"]:
+            raise InputError('--unknown needs a name, its readings and any dilution, as in "A, 0.52, 0.55, 1:10".')
+    if options.share and not group:
+        raise InputError("--share says what groups have in common, and no groups are named. Add --by and a column.")
     if modelled.recipe.family.horizon and not project.recipe.family.horizon:
         validation = _validation(changed(project.validation, method="time", time_column=None, folds=None), options)
     same_sweep = (target, inputs, modelled.recipe) == (project.target, project.ungrouped_inputs, project.recipe)
@@ -118,6 +136,8 @@ def _goal(project: Project, options: argparse.Namespace) -> Goal:
         options.curve
         or options.by
         or options.solve_x
+        or options.unknown
+        or options.y_error
         or options.effect
         or options.forecast
         or (named and named.estimates)
@@ -125,6 +145,11 @@ def _goal(project: Project, options: argparse.Namespace) -> Goal:
     if options.test_fraction or (options.assess and (implied or options.file.suffix.lower() != SUFFIX)):
         return "predict"
     return "estimate" if implied else project.goal
+
+
+def _project_settings() -> dict[str, Setting]:
+    """That of derived values may be repeated, so it is added by hand."""
+    return {name: setting for name, setting in declared(Project).items() if name != "derive"}
 
 
 def _model_settings() -> dict[str, Setting]:

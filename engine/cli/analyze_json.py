@@ -14,7 +14,10 @@ from ..analysis.equations.styles import formula_of
 from ..analysis.inference.model import FittedModel
 from ..analysis.inference.prediction import TablePredictions
 from ..analysis.inference.summary import summary_of
+from ..analysis.measure.comparisons import comparisons_of, spreads_of
+from ..analysis.measure.peaks import peaks_of
 from ..io.render.plain import as_plain
+from ..models.predictor import Coefficient
 from ..project.board import Board
 from ..sections.answer import verdict_of
 from ..sections.effect import asked_effects, contrast_name
@@ -82,12 +85,16 @@ def as_fields(findings: Findings) -> dict[str, Any]:
         and {
             "forms": {name: asdict(form) for name, form in groups.forms.items()},
             "levels": {level: _model(model) for level, model in groups.levels.items()},
+            "comparisons": [asdict(each) for each in comparisons_of(analysis.model)],
+            "summary": [asdict(each) for each in spreads_of(analysis.model)],
+            "sharing_p_value": groups.sharing_p,
             "differ": groups.differ,
             "p_value": groups.p_value,
             "verdict": " ".join(group_sentences(analysis, groups)),
         },
         "lack_of_fit": replicates and {"values": len(replicates.counts), "p_value": replicates.lack_of_fit},
         "solutions": [asdict(each) for each in findings.solutions],
+        "unknowns": [asdict(each) for each in findings.unknowns],
         "predictions": _predictions(findings.predicted) if findings.predicted else [],
         "warnings": [asdict(notice) for notice in findings.notices],
     }
@@ -97,7 +104,7 @@ def _model(model: FittedModel, refitted: bool = False, held_out_r_squared: float
     named: dict[str, dict[str, Any]] = {"parameters": {}, "derived": {}}
     for row in (row for row in model.terms if row.term is None):
         name = f"{row.level}: {row.name}" if row.level else row.name
-        named["derived" if row.derived else "parameters"][name] = {key: getattr(row, key) for key in _PARAMETER_KEYS}
+        named["derived" if row.derived else "parameters"][name] = _parameter(row)
     measures = asdict(summary_of(model))
     return {
         "complexity": model.complexity,
@@ -111,7 +118,14 @@ def _model(model: FittedModel, refitted: bool = False, held_out_r_squared: float
         "held_out_r_squared": held_out_r_squared,
         **{name: value.tolist() if hasattr(value, "tolist") else value for name, value in measures.items()},
         **named,
+        "peaks": [{key: _parameter(row) for key, row in peak.items()} for peak in peaks_of(model)],
+        "chi_squared": model.chi_squared and model.chi_squared.value,
+        "chi_squared_p_value": model.chi_squared and model.chi_squared.p_value,
     }
+
+
+def _parameter(row: Coefficient) -> dict[str, Any]:
+    return {key: getattr(row, key) for key in _PARAMETER_KEYS}
 
 
 def _formula(model: FittedModel) -> str | None:

@@ -1,4 +1,4 @@
-"""`foldlab inspect`, `analyze`, `grade`, `homework` and `lessons`: choosing the command, and reporting bad input."""
+"""Choosing the command, such as `foldlab analyze`, and reporting bad input."""
 
 import argparse
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 from ..base.problems import InputError
 from ..io.export.figures import Press
 from ..teaching.lessons.catalogue import list_lectures, list_lessons
-from . import analyze, analyze_flags, grade, inspect
+from . import analyze, analyze_flags, batch, grade, inspect
 
 
 def run_command(arguments: Sequence[str], lessons_folder: Path, press: Callable[[], Press] | None = None) -> int:
@@ -17,6 +17,7 @@ def run_command(arguments: Sequence[str], lessons_folder: Path, press: Callable[
     inspect.add_arguments(commands.add_parser("inspect", description="Show how a table is read."))
     about = "Cross-validate a table or a .foldlab project."
     analyze_flags.add_arguments(commands.add_parser("analyze", description=about))
+    batch.add_arguments(commands.add_parser("batch", description=batch.ABOUT))
     grade.add_arguments(commands.add_parser("grade", description=grade.ABOUT))
     grade.add_copy_arguments(commands.add_parser("homework", description=grade.ABOUT_COPY))
     lessons = commands.add_parser("lessons", description="List the lessons' names.")
@@ -28,6 +29,8 @@ def run_command(arguments: Sequence[str], lessons_folder: Path, press: Callable[
             print("\n".join(entry.name for entry in entries))
         elif options.command == "homework":
             print(grade.write_copy(options, lessons_folder))
+        elif options.command == "batch":
+            print(batch.run(options))
         elif options.command == "grade":
             print(grade.run(options, lessons_folder))
         else:

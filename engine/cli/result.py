@@ -11,8 +11,10 @@ from ..analysis.analysis import Analysis
 from ..analysis.checks.influence import Influence
 from ..analysis.explain.importance import Rise
 from ..analysis.inference.prediction import predict_table
+from ..analysis.measure.comparisons import Comparison, Spread
 from ..analysis.measure.groups import Form
 from ..analysis.measure.inverse import Solution
+from ..analysis.measure.unknowns import Measured
 from ..analysis.outlook import Showing
 from ..analysis.seal.scoring import Score
 from ..base.arrays import Bools, Floats
@@ -99,6 +101,9 @@ class Model(Record, frozen=True):
     bic: float
     parameters: dict[str, Parameter]
     derived: dict[str, Parameter]
+    peaks: list[dict[str, Parameter]]
+    chi_squared: float | None
+    chi_squared_p_value: float | None
 
 
 class Test(Record, frozen=True):
@@ -132,6 +137,9 @@ class Prediction(Record, frozen=True):
 class By(Record, frozen=True):
     forms: dict[str, Form]
     levels: dict[str, Model]
+    comparisons: list[Comparison]
+    summary: list[Spread]
+    sharing_p_value: float
     differ: bool
     p_value: float
     verdict: str
@@ -192,6 +200,7 @@ class Result(Record, frozen=True, dict=True):
     by: By | None
     lack_of_fit: LackOfFit | None
     solutions: list[Solution]
+    unknowns: list[Measured]
     predictions: list[Prediction]
     warnings: list[Notice]
 

@@ -69,13 +69,26 @@ def _owners(heading: str) -> list[str]:
     return [found[1] for name in names for pattern in patterns if (found := re.fullmatch(pattern, name))]
 
 
+def is_dilution(name: str) -> bool:
+    return bool(re.fullmatch(r"(?i)dil(?:ution|\.)?(?:[ _]?factor)?|df", name_and_unit(name)[0]))
+
+
+def dilution_column(table: Table) -> Column | None:
+    return next((column for column in table.columns if column.kind == "number" and is_dilution(column.name)), None)
+
+
 def side_by_side(table: Table) -> SideBySide | None:
     """Where the first column is x, and all the others are one quantity: for several replicates or groups, or both."""
     columns = [column for column in table.columns if not np.isnan(column.values).all()]
     if not 3 <= len(columns) <= _MOST_COLUMNS or table.computed or error_bars_in(table):
         return None
-    x, *others = columns
-    if any(column.kind != "number" for column in columns) or not _is_a_series(x.values) or not _are_alike(others):
+    # A plate also names its samples, and may give their dilutions. Its unknowns have no x.
+    numbers = [column for column in columns if column.kind == "number"]
+    numbers = numbers[:1] + [column for column in numbers[1:] if not is_dilution(column.name)]
+    if len(numbers) < 3:
+        return None
+    x, *others = numbers
+    if not (_is_a_series(x.values) and _are_alike(others)):
         return None
     names = tuple(column.name for column in others)
     stems = _stems(names)
@@ -84,10 +97,12 @@ def side_by_side(table: Table) -> SideBySide | None:
     if _stems((x.name,))[0] in stems:
         return None
     if all(count > 1 for _, count in runs):
-        if len(runs) == 1 and _UNITS_OF_STUDY.match(stems[0]):
+        if len(runs) == 1 and _UNITS_OF_STUDY.match(stems[0]) and len(numbers) == len(columns):
             return SideBySide(x.name, names, names)
         if _agree(others, stems):
             return SideBySide(x.name, names, stems)
+    if len(numbers) < len(columns):
+        return None
     is_labelled = all(len(name) == 1 and name.isupper() and name not in "XYZ" for name in names)
     if (is_dose or is_labelled or all(map(_UNITS_OF_STUDY.match, names))) and "y" not in map(str.lower, names):
         return SideBySide(x.name, names, names)

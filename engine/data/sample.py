@@ -44,6 +44,7 @@ class Sample(Struct, frozen=True, eq=False, dict=True):
     weights: Floats | None = None  # positive, and proportional to 1 / variance; None counts every row alike
     groups: NDArray[Any] | None = None  # rows with the same value must stay together
     times: Floats | None = None  # later rows must never be used to predict earlier ones
+    x_errors: Floats | None = None  # the SD of the one number in x, where the weights are 1 / y's own variance
 
     def __len__(self) -> int:
         return len(self.y)
@@ -66,7 +67,8 @@ class Sample(Struct, frozen=True, eq=False, dict=True):
         x = np.empty((len(self.variables), len(indices)))
         for columns in batches(len(x), len(indices)):
             x[columns] = self.x.T[columns].take(indices, axis=1)
-        others = (None if values is None else values[indices] for values in (self.weights, self.groups, self.times))
+        optional = self.weights, self.groups, self.times, self.x_errors
+        others = (None if values is None else values[indices] for values in optional)
         return Sample(self.variables, x.T, self.y[indices], *others)
 
     def without(self, row: int) -> "Sample":

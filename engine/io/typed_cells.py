@@ -11,6 +11,7 @@ from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
 from ..base.wording import quoted
 from ..data.table import Column
+from ..project.error_bars import with_error_bars_found
 from ..project.project import Project
 from ..project.sheet import is_typed, with_blank_column, with_blank_rows, with_block, with_headings
 from .read.cells import parse_cell
@@ -64,7 +65,10 @@ def with_typed(project: Project, rows: Ints, first: int, cells: Cells) -> Projec
         for column, texts in zip(columns, zip(*cells, strict=True), strict=False)
         if not column.formula
     ]
-    return with_block(project, rows, parsed)
+    typed = with_block(project, rows, parsed)
+    # A column is taken for error bars when it is first typed in, and the user may take that back.
+    is_new = any(np.isnan(column.values).all() and not np.isnan(values).all() for column, values in parsed)
+    return with_error_bars_found(typed) if is_new and is_typed(project) else typed
 
 
 def _is_word(text: str) -> bool:

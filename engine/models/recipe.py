@@ -9,7 +9,8 @@ from ..base.settings import Setting, Settings, changed, check, declared, values_
 from ..base.wording import numbered_rows
 from ..data.sample import Sample, Variable
 from .by_group import ByGroup, Grouping
-from .family import Axis, Family, Option
+from .errors_in_x import orthogonal_path
+from .family import Axis, Family, Option, Path
 from .fit import Fits, Preparation
 from .losses.irls import reweighted_path
 from .losses.loss import Loss, Outcome
@@ -141,8 +142,13 @@ class Recipe(Settings, frozen=True):
 
     def fit(self, sample: Sample) -> Fits:
         preparation, prepared = self.prepare(sample)
-        family, loss = self.fitted_family, self.objective
-        path = reweighted_path(loss, family, prepared) if loss.reweights else family.fit_path(prepared)
+        loss = self.objective
+
+        def solve(family: Family, rows: Sample) -> Path:
+            return reweighted_path(loss, family, rows) if loss.reweights else family.fit_path(rows)
+
+        family = self.fitted_family
+        path = solve(family, prepared) if sample.x_errors is None else orthogonal_path(solve, family, prepared)
         return Fits(preparation, path, prepared)
 
     def up_to(self, complexity: int) -> "Recipe":
@@ -155,6 +161,8 @@ class Recipe(Settings, frozen=True):
             "shifted": f"Every “{self.by}” has the same shape, with an offset of its own.",
             "separate": f"Each “{self.by}” is fitted by itself.",
         }
+        if self.family.shares:
+            by_group["separate"] = f"One fit to every “{self.by}” has some parameters in common, and one noise."
         scaled = (
             f"It is fitted to the {self.y_scale.noun} of y, and predicts y in its own units." if self.y_scale else ""
         )

@@ -147,6 +147,8 @@ def _lost_roles(old: Project, new: Project) -> Iterator[str]:
         yield f"The weights {old.weights} need a column that is gone, so every row now counts alike."
     if closed := len(old.other_tabs) - len(new.other_tabs):
         yield f"Closed {counted(closed, 'tab')} whose y is gone."
+    if lost := [name for name in (old.y_error, old.x_error) if name and name not in (new.y_error, new.x_error)]:
+        yield f"The error bars in {_quoted(lost)} are gone."
     if unpinned := len(old.pins) - len(new.pins):
         yield f"Unpinned {counted(unpinned, 'model')} whose inputs are gone."
 

@@ -135,6 +135,8 @@ def on_columns(project: Project, table: Table) -> Project:
         pins=tuple(pin for pin in project.pins if all(name in present for name in pin.inputs)),
         recipe=project.recipe if project.group in present else changed(project.recipe, by=None, grouping=None),
         weights=project.weights * all(name in present for name in weight_columns(project)),
+        y_error=project.y_error if project.y_error in present else "",
+        x_error=project.x_error if {project.x_error, project.y_error} <= present.keys() else "",
         validation=changed(validation, **gone),
         effect=project.effect if project.effect in present else None,
         exposure=project.exposure if project.exposure in present else None,
@@ -176,5 +178,5 @@ def _with_roles_renamed(project: Project, old: str, new: str) -> Project:
             replace(pin, inputs=named(pin.inputs), recipe=recipe_of(pin.inputs, pin.recipe)) for pin in project.pins
         ),
         validation=changed(project.validation, **roles(project.validation, _SPLIT_ROLES)),
-        **roles(project, ("target", "along", "colour_by", "effect", "exposure", "out_of")),
+        **roles(project, ("target", "along", "colour_by", "effect", "exposure", "out_of", "y_error", "x_error")),
     )

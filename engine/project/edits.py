@@ -14,12 +14,14 @@ from ..data.read_as import NOT_READ, ReadAs
 from ..data.row_set import RowSet
 from ..data.sample import Variable
 from ..data.table import Column, Table
-from ..models.by_group import Grouping
+from ..models.by_group import MOST_GROUPS, Grouping
 from ..models.recipe import Recipe, flat_settings, recipe_of
 from ..models.registry import family_settings
 from .board import Board, Entry
 from .changes import NO_ROWS, CellEdit, Exclusion
+from .column_names import names_a_unit
 from .columns import with_kind
+from .error_bars import with_error_bars_found
 from .forecasting import set_up_to_forecast
 from .misleading import closest_to_target, safe_inputs
 from .outcomes import MOST_CLASSES
@@ -42,7 +44,9 @@ def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = (), read
     others = others or [column for column in table.columns if column is not target]
     if not others:
         raise InputError(f"“{name}” has only one column. A fit needs two: an input x and a target y.")
-    return new_project(table, name, target.name, (_first_input(others).name,), notices, read_as)
+    project = new_project(table, name, target.name, (_first_input(others).name,), notices, read_as)
+    project = with_error_bars_found(project)
+    return replace(project, goal="estimate") if project.y_error else project
 
 
 def _is_named_outcome(column: Column) -> bool:
@@ -124,6 +128,9 @@ def _with_refused_set_aside(project: Project) -> Project:
         aside, project = aside | {"scale": recipe.scale}, with_model(project, scale=None)
     if "weights" in refuses and project.weights:
         aside, project = aside | {"weights": project.weights}, replace(project, weights="")
+    if "weights" in refuses and project.y_error:
+        aside |= {"y_error": project.y_error, "x_error": project.x_error}
+        project = replace(project, y_error="", x_error="")
     return replace(project, set_aside=tuple(aside.items()))
 
 
@@ -132,6 +139,8 @@ def _with_set_aside_restored(project: Project) -> Project:
     project = with_model(project, **{name: aside[name] for name in ("loss", "scale") if name in aside})
     if aside.get("by") in project.table.by_name.keys() - {project.target, *project.inputs[:1]}:
         project = with_model(with_groups(project, aside["by"]), grouping=aside["grouping"])
+    if aside.get("y_error") in project.table.by_name and not project.weights:
+        project = replace(project, y_error=aside["y_error"], x_error=aside["x_error"])
     return replace(project, weights=project.weights or aside.get("weights", ""), set_aside=())
 
 
@@ -185,6 +194,8 @@ def with_target(project: Project, name: str) -> Project:
     project = replace(
         project, target=name, inputs=inputs, pins=(), outcome="auto", yes=None, exposure=None, out_of=None
     )
+    if project.y_error or project.goal == "estimate":
+        project = with_error_bars_found(project)
     return _with_effect_kept(project) if project.effect else replace(project, complexity=None)
 
 
@@ -202,6 +213,8 @@ def with_inputs(project: Project, names: Iterable[str]) -> Project:
         return replace(with_target(project, project.inputs[0]), inputs=inputs)
     if len(inputs) - len(project.inputs) > _FEW_INPUTS:  # ticked all at once, so the first is no choice of the user's
         project = replace(project, along=project.along or closest_to_target(project, inputs, sealed_rows_of(project)))
+    if project.y_error in inputs or (project.x_error and inputs != project.inputs):
+        project = replace(project, y_error="" if project.y_error in inputs else project.y_error, x_error="")
     return _with_effect_kept(replace(project, inputs=inputs))
 
 
@@ -217,12 +230,15 @@ def group_columns(project: Project) -> list[str]:
     if len(own) != 1 or table.column(own[0]).kind == "category":
         return [project.group] if project.group else []
 
+    taken = {project.target, project.y_error, project.x_error, *own}
+
     def has_few_values(column: Column) -> bool:
         first = column.values[:1000]
         count = len(column.levels) or len(np.unique(first[~np.isnan(first)]))
-        return 2 <= count <= min(_MOST_OFFERED_GROUPS, table.row_count / 3)
+        is_label = bool(column.levels) or names_a_unit(column.name)
+        return 2 <= count <= min(MOST_GROUPS if is_label else _MOST_OFFERED_GROUPS, table.row_count / 3)
 
-    others = (column for column in table.columns[:200] if column.name not in (project.target, *own))
+    others = (column for column in table.columns[:200] if column.name not in taken)
     return [column.name for column in others if column.name == project.group or has_few_values(column)]
 
 

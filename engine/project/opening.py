@@ -21,4 +21,4 @@ def as_it_lies(project: Project) -> Project:
     values = "response" if layout.is_grouped else layout.groups[0] or "y"
     values, label = (f"{name}′" if name == layout.x else name for name in (values, label))
     stacked = with_stacked(project, layout.names, values, label, layout.groups if layout.is_grouped else ())
-    return with_groups(stacked, label) if layout.is_grouped else stacked
+    return with_groups(stacked, label) if layout.is_grouped else replace(stacked, goal="estimate")

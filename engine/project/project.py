@@ -81,6 +81,17 @@ _THRESHOLD = Setting(
 _RANDOMISED = Setting(
     "Assigned at random", "The input whose effect is asked for was assigned at random, so the effect is a cause."
 )
+_Y_ERROR = Setting(
+    "Error bars in y",
+    "A column with each row's standard deviation in y. The uncertainties then come from these, and χ² checks them.",
+    holds="column",
+)
+_X_ERROR = Setting("Error bars in x", "The same for x, beside those in y.", holds="column")
+_DERIVE = Setting(
+    "Derive",
+    "Values of your own from the parameters, each with its interval, such as t = ln(2)/k or g = 4*pi^2/slope.",
+    holds="values",
+)
 _BLANK = "Blank canvas"
 
 
@@ -100,6 +111,14 @@ class Pin(Struct, frozen=True):
     inputs: tuple[str, ...]
     recipe: Recipe
     complexity: int
+
+
+class Unknown(Struct, frozen=True):
+    """A sample whose x is wanted."""
+
+    name: str
+    readings: tuple[float, ...]  # of y, one for each replicate
+    dilution: float = 1.0  # what its x is multiplied by
 
 
 class Decided(Struct, frozen=True, eq=False):
@@ -157,6 +176,10 @@ class Project(Struct, frozen=True):
     test_rows: RowSet | None = None  # in place of the seed's, once another file has taken the table's place
     refitted: bool = False  # in a file: the model had been assessed, then fitted to every row
     title: str = ""  # of this analysis, if the user gave one
+    y_error: Annotated[str, _Y_ERROR] = ""
+    x_error: Annotated[str, _X_ERROR] = ""
+    derive: Annotated[str, _DERIVE] = ""
+    unknowns: tuple[Unknown, ...] = ()
     other_tabs: tuple["Project", ...] = ()
     tab: int = 0  # this one's place among them
     decided: Decided | None = None  # only on the project that an analysis holds; never saved
@@ -180,6 +203,10 @@ class Project(Struct, frozen=True):
         if self.recipe.fill_gaps is not None:
             return self.recipe.fill_gaps
         return self.goal == "predict" and len(self.ungrouped_inputs) > 1 and not self.recipe.family.horizon
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool(self.weights or self.y_error)
 
     @property
     def invented(self) -> bool:

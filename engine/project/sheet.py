@@ -21,7 +21,7 @@ _TYPED = "Typed data"
 def typed_project() -> Project:
     """Each is other data, so it has its own identity."""
     table = Table.of_numbers({name: np.empty(0) for name in ("x", "y", "dy")})
-    return Project(table, Source(_TYPED, secrets.token_hex(16)), "y", ("x",), 0)
+    return Project(table, Source(_TYPED, secrets.token_hex(16)), "y", ("x",), 0, goal="estimate")
 
 
 def is_typed(project: Project) -> bool:

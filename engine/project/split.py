@@ -16,6 +16,7 @@ from ..validation.grouped import grouped_folds, random_test_groups, row_keys
 from ..validation.settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST
 from ..validation.shuffled import given_folds, holdout_folds, random_test_rows, steady_folds, stratified_folds
 from ..validation.timed import forward_folds, latest_rows
+from .error_bars import bars_of
 from .forecasting import forecast_folds
 from .outcomes import response_of
 from .project import Project
@@ -78,7 +79,11 @@ def sample_of(project: Project, rows: Ints, inputs: tuple[str, ...] | None = Non
 
 def weighted_sample(project: Project, rows: Ints, inputs: tuple[str, ...] | None = None) -> Sample:
     sample = Sample.of_table(project.table, inputs or project.inputs, project.target, rows)
-    if weighting := Weighting.of(project):
+    if (weighting := Weighting.of(project)) and weighting.is_absolute:
+        is_own_x = project.x_error and inputs in (None, project.inputs)
+        x_errors = bars_of(project, project.x_error, rows) if is_own_x else None
+        sample = replace(sample, weights=bars_of(project, project.y_error, rows) ** -2.0, x_errors=x_errors)
+    elif weighting:
         fitted = project.decided.fitted_y if project.decided else None
         sample = replace(sample, weights=weighting.of_rows(rows, None if fitted is None else fitted[rows]))
     if (response := response_of(project)) and response.totals:

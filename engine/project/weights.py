@@ -9,8 +9,10 @@ from msgspec.structs import replace
 from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
 from ..base.wording import numbered_rows
+from ..data.formulas.row_tokens import name_in_formula
 from ..data.formulas.rows import columns_named, computed_column, with_names
 from ..data.table import Table
+from .error_bars import check_error_bars
 from .project import Project
 
 _WIDEST = 1e100  # the heaviest weight over the lightest, and either over 1
@@ -22,9 +24,14 @@ class Weighting(Struct, frozen=True, eq=False):
     sources: tuple[str, ...]  # the same columns, under their own
     inputs: tuple[str, ...]
     target: str
+    is_absolute: bool = False  # it comes from error bars, so the variances are known and not only their proportions
 
     @classmethod
     def of(cls, project: Project) -> "Weighting | None":
+        check_error_bars(project)
+        if name := project.y_error:
+            bars = Table((project.table.column(name),))
+            return cls(f"1/{name_in_formula(name)}^2", bars, (name,), project.inputs, project.target, True)
         if not project.weights:
             return None
         aliases, table = _with_aliases(project)
@@ -83,12 +90,16 @@ class Weighting(Struct, frozen=True, eq=False):
 def with_weights(project: Project, text: str) -> Project:
     """Empty text counts every row alike. A formula with a mistake is refused."""
     project = replace(project, weights=text.strip())
+    if project.weights:
+        project = replace(project, y_error="", x_error="")
     Weighting.of(project)
     return project
 
 
 def weight_columns(project: Project) -> tuple[str, ...]:
     """Empty too for a formula that cannot be read, which the analysis will refuse."""
+    if project.y_error:
+        return tuple(filter(None, [project.y_error, project.x_error]))
     try:
         return weighting.sources if (weighting := Weighting.of(project)) else ()
     except InputError:
@@ -97,7 +108,8 @@ def weight_columns(project: Project) -> tuple[str, ...]:
 
 def weights_with_names(project: Project, names: Mapping[str, str]) -> str:
     """The formula after some columns have been renamed."""
-    return with_names(project.weights, _with_aliases(project)[1], names) if weight_columns(project) else project.weights
+    is_sound = project.weights and weight_columns(project)
+    return with_names(project.weights, _with_aliases(project)[1], names) if is_sound else project.weights
 
 
 def _with_aliases(project: Project) -> tuple[dict[str, str], Table]:

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from ..analysis.analysis import Analysis
 from ..project.discovery import discovery_of
 from .discovery import discovery_verdict
-from .estimate import estimate_verdict, headline_row
+from .estimate import estimate_verdict
 from .findings import Findings
 from .forecast import forecast_verdict
 from .notes.decisions import decisions_on
 from .parts import Bullets, Part, Picture, Words
 from .seal import tested_sentence
 from .search_words import search_verdict
-from .terms import name_of, unit_of, with_interval
+from .terms import headline_row, name_of, unit_of, with_interval
 from .topic import Topic
 from .verdict import Verdict, prediction_verdict
 

@@ -7,16 +7,19 @@ from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.explain.contrasts import Contrast, contrast_of, effects_of
-from ..analysis.inference.model import FittedModel
-from ..base.wording import counted, isolated, quoted
+from ..analysis.inference.chi_squared import ChiSquared
+from ..analysis.measure.comparisons import spreads_of
+from ..base.wording import counted, isolated, quoted, rounded
+from ..data.phrases import with_unit
 from ..models.predictor import Coefficient
-from ..models.terms import Power
+from .each_group import FEWEST_SUMMARISED, main_rows, shared_names
 from .effect import CLEAR, adjusted_for, asked_effects, contrary_sentence, contrast_sentence, p_clause
 from .interval_words import rows_sentence
-from .terms import name_of, unit_of, value_with_unit, with_interval
+from .peaks import peak_sentences
+from .terms import headline_row, name_of, plus_or_minus, unit_of, value_with_unit, with_interval
 from .verdict import Verdict, miss_text
 
-_MOST_LEVELS = 12
+_MOST_LEVELS, _MOST_OTHERS = 12, 3
 
 
 def estimate_verdict(analysis: Analysis, validated: Verdict) -> Verdict:
@@ -37,19 +40,6 @@ def estimate_verdict(analysis: Analysis, validated: Verdict) -> Verdict:
     return Verdict(validated.standing, headline, tuple(filter(None, said)))
 
 
-def headline_row(model: FittedModel) -> Coefficient | None:
-    """What people fit this model for: a shape's own quantity, or the slope of a line."""
-    if len(model.prepared.variables) > 1 and model.predictor.levels is None:
-        return None
-    if model.term_count > 2 or model.loss.link:
-        return None
-    rows = model.terms
-    if slopes := [row for row in rows if row.term == (Power(0, 1),)]:
-        is_line = not any(row.term and row not in slopes and not row.meaning for row in rows)
-        return replace(slopes[0], label="slope", unit="y/x") if is_line else None
-    return next((row for row in rows if row.headline and row.standing == "estimated"), None)
-
-
 def _effect(analysis: Analysis, contrasts: list[Contrast], is_asked: bool = True) -> list[str]:
     known = [each for each in contrasts if math.isfinite(each.value)]
     if not known:
@@ -66,10 +56,17 @@ def _effect(analysis: Analysis, contrasts: list[Contrast], is_asked: bool = True
 
 
 def _by_group(analysis: Analysis) -> list[str]:
-    levels, group = analysis.model.separate_levels, quoted(analysis.project.group or "")
+    levels, group = analysis.model.described_levels, quoted(analysis.project.group or "")
     if not levels:
         return []
-    rows = {level: row for level, own in levels.items() if (row := headline_row(own))}
+    wanted = next(iter(main_rows(analysis.model)), None)
+    rows = {
+        level: row
+        for level, own in levels.items()
+        for row in own.terms
+        if wanted and row.name == wanted.name and row.standing == "estimated"
+    }
+    rows = {level: replace(row, label=wanted.label, unit=wanted.unit) for level, row in rows.items() if wanted}
     if len(rows) < 2:
         return [
             f"Each {group} has its own curve for {isolated(analysis.project.target)}: {counted(len(levels), 'group')}."
@@ -77,25 +74,84 @@ def _by_group(analysis: Analysis) -> list[str]:
 
     def value_for(level: str) -> str:
         model, row = levels[level], rows[level]
-        return f"{value_with_unit(model, row, unit_of(model, row, analysis.unit))} for {isolated(level)}"
+        whose = f"{analysis.project.group} {level}" if level.isdigit() else level
+        return f"{value_with_unit(model, row, unit_of(model, row, analysis.unit))} for {isolated(whose)}"
 
     ends = [value_for(pick(rows, key=lambda level: rows[level].value)) for pick in (min, max)]
     name = name_of(next(iter(rows.values())))
-    return [
+    said = [
         f"The {name} is {ends[0]}, and {ends[1]}."
         if len(levels) == 2
         else f"The {name} runs from {ends[0]} to {ends[1]}."
     ]
+    if len(levels) >= FEWEST_SUMMARISED:
+        said += _averages(analysis)
+    if shared := shared_names(analysis.model):
+        said.append(f"Every {group} has the same {shared}.")
+    return said
+
+
+def _averages(analysis: Analysis) -> list[str]:
+    model = analysis.model
+    one, rows = next(iter(model.described_levels.values())), {row.name: row for row in main_rows(model)}
+    return [
+        f"The mean {name_of(row)} is {with_unit(rounded(each.mean), unit_of(one, row, analysis.unit))}, with an SD of "
+        f"{rounded(each.sd)} over {counted(each.count, 'group')}."
+        for each in spreads_of(model)
+        if (row := rows.get(each.parameter))
+    ]
+
+
+def _parameters(analysis: Analysis, main: Coefficient) -> list[str]:
+    """With error bars, as a laboratory writes them."""
+    model = analysis.model
+    has_own = any(row.headline for row in model.terms)
+    others = [row for row in model.terms if row.is_users or (row.beside if has_own else not row.derived)]
+    others = [row for row in others if row.name != main.name and row.standing == "estimated"][: _MOST_OTHERS + 1]
+    others = [replace(row, label="intercept", unit="y", term=None) if row.term == () else row for row in others]
+    others = [replace(row, label="slope", unit="y/x") if row.term and model.term_count <= 2 else row for row in others]
+
+    def stated(row: Coefficient) -> str:
+        unit, is_date = unit_of(model, row, analysis.unit), model.prepared.variables[0].kind == "date"
+        name = f"The {name_of(row)}" if row.label or (row.meaning and not row.is_users) else name_of(row)
+        if model.chi_squared and not (is_date and row.unit == "place"):
+            return f"{name} is {plus_or_minus(row, unit)}"
+        return f"{name} is {with_interval(model, row, unit)}"
+
+    rest = [f"{stated(row)}." for row in others] if len(others) <= _MOST_OTHERS else []
+    if not (found := model.chi_squared):
+        return [f"{stated(main)}.", *rest]
+    check = f"χ² = {rounded(found.value)} for {counted(int(found.freedom), 'degree')} of freedom"
+    return [f"{stated(main)}, with {check}.", *rest, "± is one standard uncertainty.", _agreement(found)]
+
+
+def _agreement(found: ChiSquared) -> str:
+    if math.isnan(found.p_value):
+        return ""
+    p = p_clause(found.p_value)
+    if found.bars_are_too_small:
+        return (
+            f"The rows scatter more than their bars allow ({p}), so it is widened {rounded(found.widening, 2)} times."
+        )
+    if found.bars_look_too_large:
+        return "The rows scatter far less than their bars, which may be too large."
+    return f"The scatter agrees with the error bars ({p})."
 
 
 def _measured(analysis: Analysis) -> list[str]:
     model, project = analysis.model, analysis.project
     index = project.inputs.index(project.plotted_input)
     values = np.unique(model.sample.present(index)[:20_000])
-    if len(values) > 2 and (row := headline_row(model)):
-        return [f"The {name_of(row)} is {with_interval(model, row, unit_of(model, row, analysis.unit))}."]
+    if (len(values) > 2 or model.chi_squared) and (row := headline_row(model)):
+        return _parameters(analysis, row)
+    if said := peak_sentences(model, analysis.unit):
+        return said
+    if model.predictor.components(model.prepared.x[:1]):
+        return ["No peak stands out from the noise."]
+    if model.predictor.expression and (rows := [r for r in model.terms if r.headline and r.standing == "loose"]):
+        return [f"These rows do not pin down the {name_of(rows[0])}."]
     if model.predictor.expression and (rows := [row for row in model.terms if row.standing == "estimated"]):
-        return [f"The {name_of(rows[0])} is {with_interval(model, rows[0], unit_of(model, rows[0], analysis.unit))}."]
+        return _parameters(analysis, rows[0])
     if analysis.complexity == 0 and project.recipe.family.starts_at_mean:
         return []
     if len(values) == 2 or model.sample.variables[index].kind == "category":

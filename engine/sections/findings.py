@@ -11,6 +11,7 @@ from ..analysis.explain.what_if import WhatIf
 from ..analysis.inference.prediction import TablePredictions
 from ..analysis.measure.groups import Groups, groups_of
 from ..analysis.measure.inverse import Solution, can_solve, solutions_of
+from ..analysis.measure.unknowns import Measured, measured, unknowns_of
 from ..analysis.seal.looks import looks_notice
 from ..analysis.seal.scoring import Score
 from ..base.problems import InputError, Notice, merged
@@ -44,6 +45,10 @@ class Findings(Struct, frozen=True, eq=False, dict=True):
             with suppress(InputError):  # the model cannot be scored
                 return importance_of(self.analysis.study, self.analysis.complexity, pulsed())
         return None
+
+    @cached_property
+    def unknowns(self) -> list[Measured]:
+        return measured(self.analysis, unknowns_of(self.analysis))
 
     @cached_property
     def solutions(self) -> list[Solution]:

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ..analysis.analysis import Analysis
 from ..analysis.measure.groups import CLEAR, FORMS, Groups
 from ..base.settings import declared
 from ..base.wording import counted, quoted
 from ..models.recipe import Recipe
+from .each_group import shared_names
 from .effect import p_clause
-from .estimate import headline_row
 from .findings import Findings
 from .parts import Grid, Part, Words, numbers, p_values, texts
+from .terms import headline_row
 from .topic import Topic
 
 _TITLES = declared(Recipe)["grouping"].choices
@@ -54,9 +53,7 @@ def forms_grid(analysis: Analysis, groups: Groups) -> Grid:
             map(_TITLES.__getitem__, groups.forms),
             "One curve for all; one shape with an offset each; or a curve each.",
         ),
-        numbers(
-            "Off by", [np.sqrt(form.cv_mse) for form in forms], "The typical error on held-out rows: validation RMSE."
-        ),
+        numbers("Off by", [form.miss for form in forms], "The typical error on held-out rows."),
         p_values((form.p_value for form in forms), "Against the simpler form that it contains."),
     ]
     return Grid("Forms", fields, FORMS.index(analysis.project.recipe.grouping or "common"))
@@ -78,6 +75,9 @@ def group_sentences(analysis: Analysis, groups: Groups) -> list[str]:
         said.append(f"These rows show no clear difference by {name} ({p_clause(groups.p_value)}).")
     else:
         said.append(f"These rows are too few to test whether {name} makes a difference.")
+    if shared := shared_names(next(iter(groups.levels.values()))) if groups.sharing_p >= 0 else "":
+        stance = "reject" if groups.sharing_p < CLEAR else "agree with"
+        said.append(f"The rows {stance} sharing the {shared} ({p_clause(groups.sharing_p)}).")
     return said + [
         f"“{_TITLES[form]}” cannot be scored. {each.unavailable}"
         for form, each in groups.forms.items()

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.metrics import METRIC_TITLES, in_metric, margin_in_metric
+from ..base.wording import quoted
 from ..project.split_words import describe_split
 from .data import rows_used
 from .findings import Findings
@@ -50,7 +51,7 @@ class Method(Topic):
 def errors_grid(analysis: Analysis) -> Grid:
     study, curves, metric = analysis.study, analysis.curves, analysis.project.metric
     sweep, title, scored = study.sweep, METRIC_TITLES[metric], study.held_out_count
-    weighted = "weighted " if analysis.project.weights else ""
+    weighted = "weighted " if analysis.project.is_weighted else ""
     margins = [margin_in_metric(mse, se, metric, scored) for mse, se in zip(sweep.cv_mse, sweep.cv_se, strict=True)]
     fields = [
         texts(study.axis.title, study.axis.ticks),
@@ -81,7 +82,11 @@ def _sentences(analysis: Analysis) -> Iterator[str]:
     project, split, weighting = analysis.project, analysis.study.split, analysis.model.weighting
     yield project.recipe.method
     yield "It was scored on rows that were held out of its fit, which is called validation."
-    if weighting:
+    if project.y_error:
+        yield f"The error bars in {quoted(project.y_error)} are taken as absolute standard deviations."
+        if project.x_error:
+            yield f"Those in {quoted(project.x_error)} count too, by orthogonal distance: for a line, York's method."
+    elif weighting:
         yield f"Each row has the weight {project.weights}{', with y as fitted' if weighting.reads_y else ''}."
     yield rows_used(analysis)
     yield describe_split(project, split)

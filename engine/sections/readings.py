@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.measure.inverse import Solution, can_solve
+from ..base.arrays import Floats
 from ..data.phrases import digits_for, value_text
 from .findings import Findings
 from .interval_words import interval_basis, rows_sentence
@@ -35,26 +36,26 @@ class Readings(Topic):
 
 
 def readings_grid(analysis: Analysis, solutions: Sequence[Solution]) -> Grid:
-    """Each row has the digits that its limits deserve."""
-    project = analysis.project
-    x, y = map(project.table.column, (project.ungrouped_inputs[0], project.target))
-    digits = [
-        digits_for(each.value, (each.high - each.low) / 2) if np.isfinite(each.high - each.low) else 4
-        for each in solutions
+    y = analysis.project.table.column(analysis.project.target)
+    readings = Field(replace(y, name=y.title, values=np.array([each.y for each in solutions], float)))
+    remarks = [
+        texts("Group", [each.group or "" for each in solutions]),
+        texts("Remark", [each.remark for each in solutions]),
     ]
+    found = limit_fields(analysis, [(each.value, each.low, each.high) for each in solutions])
+    return Grid("Readings", [readings, *found, *filled(remarks)])
 
-    def found(name: str, key: str) -> Field:
-        values = np.array([getattr(each, key) for each in solutions], float)
+
+def limit_fields(analysis: Analysis, found: Sequence[tuple[float, float, float]]) -> list[Field]:
+    """Values of x and their limits. Each row has the digits that its limits deserve."""
+    x = analysis.project.table.column(analysis.project.ungrouped_inputs[0])
+    digits = [digits_for(value, (high - low) / 2) if np.isfinite(high - low) else 4 for value, low, high in found]
+
+    def column(name: str, values: Floats) -> Field:
         shown = [
             "–" if np.isnan(value) else value_text(x, round(value) if x.kind == "date" else value, own)
             for value, own in zip(values.tolist(), digits, strict=True)
         ]
         return Field(replace(x, name=name, values=values), shown_as=shown)
 
-    readings = Field(replace(y, name=y.title, values=np.array([each.y for each in solutions], float)))
-    remarks = filled(
-        [texts("Group", [each.group or "" for each in solutions]), texts("Remark", [each.remark for each in solutions])]
-    )
-    return Grid(
-        "Readings", [readings, found(x.title, "value"), found("95% from", "low"), found("95% to", "high"), *remarks]
-    )
+    return list(map(column, (x.title, "95% from", "95% to"), np.reshape(found, (-1, 3)).T))

@@ -8,6 +8,7 @@ from .answer import Answer
 from .data import Data
 from .discovery import Formulas
 from .drivers import WhatDrives
+from .each_group import EachGroup
 from .effect import EffectSize
 from .equation import WrittenOut
 from .findings import Findings
@@ -16,18 +17,23 @@ from .groups import GroupsCompared
 from .limits import Limits
 from .method import Method
 from .parts import Section
+from .peaks import Peaks
 from .predictions import NewRows
 from .readings import Readings
 from .seal import SealedRows
 from .terms import Terms
 from .topic import Topic
+from .unknowns import Unknowns
 
 TOPICS: list[Topic] = [
     Answer(),
     Formulas(),
     EffectSize(),
     ForecastSteps(),
+    Peaks(),
+    EachGroup(),
     GroupsCompared(),
+    Unknowns(),
     Readings(),
     WhatDrives(),
     Terms(),

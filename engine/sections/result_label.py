@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from ..analysis.analysis import Analysis
 from ..analysis.inference.model import FittedModel
+from ..analysis.measure.peaks import peaks_of
+from ..base.wording import counted, rounded
 from ..models.predictor import Coefficient
 from ..project.error_words import typical_error
-from .estimate import headline_row
-from .terms import STANDINGS, name_of, unit_of, value_with_unit, written
+from .terms import STANDINGS, headline_row, name_of, plus_or_minus, unit_of, value_with_unit, written
 
-_MOST_LINES = 4
+_MOST_LINES, _MOST_PEAKS = 4, 6
 
 
 class Finding(Struct, frozen=True):
@@ -37,14 +38,17 @@ class ResultLabel(Struct, frozen=True):
 
 def result_label(analysis: Analysis) -> ResultLabel:
     """The main fitted values, or the one for each group. A model with too many to read gives its validation error."""
-    model, levels = analysis.model, analysis.model.separate_levels
+    model, levels = analysis.model, analysis.model.described_levels
     if analysis.outlook:
         return ResultLabel()
     groups = {name: _finding(own, row, analysis.unit) for name, own in levels.items() if (row := _main_row(own))}
     findings = []
-    if not levels and model.is_least_squares:  # where parameters are shared, the rest have a row for each level
-        groups = {row.level: _finding(model, row, analysis.unit) for row in model.terms if row.level and row.headline}
-        findings = [] if groups else [_finding(model, row, analysis.unit) for row in _rows(model)]
+    if peaks := peaks_of(model) if not levels else []:
+        findings = [_finding(model, peak["area"], analysis.unit) for peak in peaks[:_MOST_PEAKS] if "area" in peak]
+    elif not levels and model.is_least_squares:
+        findings = [_finding(model, row, analysis.unit) for row in _rows(model)]
+    if findings and (found := model.chi_squared):
+        findings.append(Finding(f"χ² = {rounded(found.value)}, {counted(int(found.freedom), 'degree')} of freedom"))
     if groups or findings or not math.isfinite(model.cv_mse):
         return ResultLabel(findings, groups)
     error = f"Validation {model.loss.error_name} = {typical_error(analysis.project, model.cv_mse)}"
@@ -75,6 +79,8 @@ def _finding(model: FittedModel, row: Coefficient, unit: str) -> Finding:
     if row.standing in ("loose", "undetermined"):
         return Finding(f"{name}: {STANDINGS[row.standing]}")
     value = value_with_unit(model, row, unit_of(model, row, unit))
+    if model.chi_squared and row.standard_error > 0 and model.prepared.variables[0].kind != "date":
+        return Finding(f"{name} = {plus_or_minus(row, unit_of(model, row, unit))}")
     if math.isnan(row.low):
         return Finding(f"{name}: {value}")
     return Finding(f"{name} = {value}", f"{written(model, row, row.low)} to {written(model, row, row.high)}")

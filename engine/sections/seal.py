@@ -44,7 +44,7 @@ def tested_sentence(analysis: Analysis) -> str:
     spread = f", SE {rounded(margin, 2)}" if mse and np.isfinite(margin) else ""
     plain = f"On {counted(rows, 'test row')} that had no part in fitting, it was typically off by"
     proper = (
-        f"{'weighted ' if analysis.project.weights else ''}test {METRIC_TITLES[metric]} {rounded(error, 4)}{spread}"
+        f"{'weighted ' if analysis.project.is_weighted else ''}test {METRIC_TITLES[metric]} {rounded(error, 4)}{spread}"
     )
     if response := analysis.response:
         which = f"the {counted(rows, 'test row')} that had no part in fitting"

@@ -12,8 +12,9 @@ from ..analysis.inference.model import FittedModel
 from ..analysis.inference.summary import summary_of
 from ..base.wording import isolated
 from ..data.phrases import digits_for, number_text, with_unit
-from ..data.table import date_text
+from ..data.table import date_text, titled
 from ..models.predictor import Coefficient
+from ..models.terms import Power
 from .drivers import MOST_WRITTEN_TERMS
 from .findings import Findings
 from .interval_words import errors_sentence, rows_sentence
@@ -59,8 +60,11 @@ class Terms(Topic):
 
 def terms_grid(model: FittedModel, y_unit: str) -> Grid:
     """The one table of coefficients, for every model and every surface."""
-    rows = model.terms
-    is_named = any(row.term is None for row in rows)
+    first = model.terms[0].level if model.terms else ""
+    kept = [at for at, row in enumerate(model.terms) if not row.shared or row.level == first]
+    kept.sort(key=lambda at: not model.terms[at].shared)
+    rows, sentences = [model.terms[at] for at in kept], term_sentences(model, y_unit)
+    is_named = any(row.term is None and not row.is_users for row in rows)
 
     def figures(name: str, values: list[float], tip: str, fewest_digits: int = 3) -> Field:
         shown = [written(model, row, value, fewest_digits) for row, value in zip(rows, values, strict=True)]
@@ -68,10 +72,10 @@ def terms_grid(model: FittedModel, y_unit: str) -> Grid:
 
     remarks = (
         "; ".join(filter(None, [STANDINGS.get(row.standing), said]))
-        for row, said in zip(rows, term_sentences(model, y_unit), strict=True)
+        for row, said in zip(rows, (sentences[at] for at in kept), strict=True)
     )
     fields = [
-        texts("Group", [row.level for row in rows]),
+        texts("Group", ["every one" if row.shared else row.level for row in rows]),
         texts("Parameter" if is_named else "Term", map(name_of, rows)),
         figures("Estimate", [row.value for row in rows], "A copy has every digit.", _digits_to_reproduce(model)),
         numbers(
@@ -109,8 +113,50 @@ def measures_grid(analysis: Analysis) -> Grid:
         ("AIC", summary.aic, "2 × parameters − 2 × log-likelihood. Lower is better, on the same rows."),
         ("BIC", summary.bic, "ln(rows) × parameters − 2 × log-likelihood. Like AIC, but harder on extra terms."),
     ]
-    fields = [numbers(name, [value], tip, 4, 0 if name == "Rows" else None) for name, value, tip in measures]
+    if found := analysis.model.chi_squared:
+        checks = [
+            ("χ²", found.value, "The sum of the squared misses, each in units of its error bar."),
+            ("Degrees of freedom", found.freedom, "Rows less parameters: about what χ² is if the bars are right."),
+            ("p of χ²", found.p_value, "How often bars of this size would give as much scatter."),
+        ]
+        measures = [measures[0], *checks, *measures[1:3]]
+    fields = [
+        numbers(name, [value], tip, 4, 0 if name in ("Rows", "Degrees of freedom") else None)
+        for name, value, tip in measures
+    ]
     return Grid("Measures of fit", filled(fields))
+
+
+def estimate_fields(
+    model: FittedModel, rows: Sequence[Coefficient | None], name: str, y_unit: str, like: Coefficient | None = None
+) -> list[Field]:
+    """The value and the limits of one quantity, for several groups or peaks. `like` gives its unit."""
+    like = like or next(filter(None, rows), None)
+    title = titled(name, unit_of(model, like, y_unit) if like else "")
+
+    def column(heading: str, key: str) -> Field:
+        values = [getattr(row, key) if row else math.nan for row in rows]
+        shown = [written(model, row, value) if row else "–" for row, value in zip(rows, values, strict=True)]
+        return replace(numbers(heading, values, "" if key == "value" else _INTERVAL), shown_as=shown)
+
+    return [column(title, "value"), column(f"{name} from", "low"), column(f"{name} to", "high")]
+
+
+def headline_row(model: FittedModel) -> Coefficient | None:
+    """What people fit this model for: their own value, a shape's own quantity, or the slope of a line."""
+    if model.derive and (own := [row for row in model.terms if row.is_users and row.standing == "estimated"]):
+        return own[0]
+    if (
+        (len(model.prepared.variables) > 1 and model.predictor.levels is None)
+        or model.term_count > 2
+        or model.loss.link
+    ):
+        return None
+    rows = model.terms
+    if slopes := [row for row in rows if row.term == (Power(0, 1),)]:
+        is_line = not any(row.term and row not in slopes and not row.meaning for row in rows)
+        return replace(slopes[0], label="slope", unit="y/x") if is_line else None
+    return next((row for row in rows if row.headline and row.standing == "estimated"), None)
 
 
 def name_of(row: Coefficient) -> str:
@@ -122,7 +168,22 @@ def written(model: FittedModel, row: Coefficient, value: float, fewest_digits: i
     margin = (row.high - row.low) / 2
     if row.unit == "place" and model.prepared.variables[0].kind == "date" and abs(value) < 700_000:
         return date_text(round(value) if margin > 2 else round(value * 1440) / 1440).replace("T", " ")
+    if row.standing in ("fixed", "at a bound") and math.isfinite(value):  # as it was typed
+        return f"{value:.6g}".replace("-", "−")
     return number_text(value, max(fewest_digits, 5 if math.isnan(margin) else digits_for(row.value, margin) - 1))
+
+
+def plus_or_minus(row: Coefficient, unit: str) -> str:
+    """With its standard uncertainty to two digits, as in "4.732 ± 0.033 V"."""
+    if not 0 < row.standard_error < math.inf:
+        return with_unit(number_text(row.value, 5), unit)
+    last = math.floor(math.log10(float(f"{row.standard_error:.2g}"))) - 1
+    power = math.floor(math.log10(max(abs(row.value), row.standard_error)))
+    power = 0 if -4 < power < 5 else power
+    pair = " ± ".join(
+        f"{round(each, -last) / 10**power:z.{max(power - last, 0)}f}" for each in (row.value, row.standard_error)
+    )
+    return with_unit((f"({pair})e{power}" if power else pair).replace("-", "−"), unit)
 
 
 def value_with_unit(model: FittedModel, row: Coefficient, unit: str) -> str:
@@ -144,7 +205,7 @@ def unit_of(model: FittedModel, row: Coefficient, y_unit: str) -> str:
     x, y = "day" if variable.kind == "date" else variable.unit, "" if model.fit.preparation.scale else y_unit
     length = "days" if variable.kind == "date" else x
     units = {"y": y, "place": length, "x": length, "1/x": x and f"per {x}", "y/x": x and y and f"{y} per {x}"}
-    return units.get(row.unit, "")
+    return (units | {"y*x": x and y and f"{y}·{x}"}).get(row.unit, "")
 
 
 def _caveats(model: FittedModel) -> Iterator[str]:

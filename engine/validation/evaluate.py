@@ -29,7 +29,7 @@ def evaluate(
 ) -> "Evaluation":
     """With no accelerators it is the plain loop, whatever the recipe."""
     offered = (fast for fast in accelerators if recipe.is_direct or fast.is_for_groups)
-    way = next((fast for fast in offered if fast.accepts(recipe, sample, folds)), Refits)
+    way = next((fast for fast in offered if sample.x_errors is None and fast.accepts(recipe, sample, folds)), Refits)
     if way is Refits and folds.count > MOST_REFITS:
         cause = f"Leave-one-out would fit this model {folds.count:,} times, and the limit is {MOST_REFITS:,}."
         raise InputError(f"{cause} Use k-fold.", "validation")

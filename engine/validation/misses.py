@@ -11,6 +11,7 @@ from msgspec import Struct
 from .evaluate import Evaluation
 
 MissKind = Literal["rmse", "unweighted", "relative", "median", "loss"]
+_WILD = 6  # the RMSE over the median miss, which for normal noise is 1.5
 
 
 class Miss(Struct, frozen=True):
@@ -29,11 +30,21 @@ class Miss(Struct, frozen=True):
         return cls(float(np.median(sizes) if kind == "median" else np.hypot.reduce(sizes) / np.sqrt(len(sizes))), kind)
 
 
+def _has_wild_rows(evaluation: Evaluation) -> bool:
+    """A curve without its first row, say, may shoot off to 1e15 there. The RMSE is then that row's, and not typical."""
+    sweep = evaluation.sweep
+    if not (evaluation.recipe.family.has_local_optima and sweep.cv_mse[sweep.best] > 9 * sweep.train_mse[sweep.best]):
+        return False
+    sizes = np.abs(evaluation.held_out_residuals(sweep.best))
+    sizes = sizes[np.isfinite(sizes)]
+    return bool(np.hypot.reduce(sizes) / np.sqrt(len(sizes)) > _WILD * np.median(sizes))
+
+
 def miss_kind(evaluation: Evaluation) -> MissKind:
     sample = evaluation.sample
     if evaluation.recipe.objective.outcome != "number":
         return "loss"
-    if evaluation.recipe.objective.resists_outliers:
+    if evaluation.recipe.objective.resists_outliers or _has_wild_rows(evaluation):
         return "median"
     if sample.weights is None:
         return "rmse"

@@ -167,7 +167,16 @@ def _typed(project: Project) -> set[object]:
     settings = model_settings(project)
     written = {settings[name] for name, setting in family_settings().items() if setting.holds in ("formulas", "values")}
     formula = "" if shape_named(settings["curve"]) else settings["curve"]
-    own = project.readings, project.weights, project.filter, project.title, project.other_tabs, project.figures
+    own = (
+        project.readings,
+        project.unknowns,
+        project.derive,
+        project.weights,
+        project.filter,
+        project.title,
+        project.other_tabs,
+        project.figures,
+    )
     return set(filter(None, [*written, formula, *own, *(column.formula for column in project.table.computed)]))
 
 

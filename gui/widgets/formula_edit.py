@@ -25,7 +25,7 @@ class FormulaEdit(QWidget):
         super().__init__()
         self._apply, self._appearance = apply, appearance
         self._shown: str | None = None
-        tip = f"{tip} You can use + − * / ^, pi, e and these functions: {', '.join(FUNCTIONS)}."
+        tip = f"{tip} You can use + − * / ^, pi, e and these functions: {', '.join(FUNCTIONS)}. log is natural."
         self.line = described(QLineEdit(maxLength=MAX_CHARACTERS), name, tip)
         self.mistake = Message(appearance)
         self.mistake.label.setTextFormat(Qt.TextFormat.RichText)

@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from ...base.problems import InputError
 from ...base.wording import capitalised, listed
-from ...data.formulas.syntax import Formula
+from ...data.formulas.calculus import walk
+from ...data.formulas.syntax import Call, Formula
 from ...data.sample import Variable
 from ...models.losses.links import LinkName
 from ...models.scales import ScaleName
@@ -93,6 +94,9 @@ class Equation(Struct, frozen=True, eq=False, dict=True):
             notes.append(f"{listed(dates)} {'counts' if len(dates) == 1 else 'count'} {DATE_UNIT}.")
         if any(isinstance(factor, Level) for _, term in self.terms for factor in term):
             notes.append("A comparison in brackets is 1 where it holds, and otherwise 0.")
+        trees = (factor.tree for _, term in self.terms for factor in term if isinstance(factor, Formula))
+        if any(isinstance(node, Call) and node.function == "log" for tree in trees for node in walk(tree)):
+            notes.append("log is the natural logarithm.")
         return tuple(notes)
 
 

@@ -1,8 +1,10 @@
 """A fit together with the names and rows that give it meaning."""
 
+from contextlib import suppress
 from decimal import localcontext
 from functools import cached_property
-from typing import Literal
+from itertools import groupby
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
@@ -15,6 +17,8 @@ from ...data.dependence import INDEPENDENT, Dependence
 from ...data.sample import Sample
 from ...models.by_group import rows_by_level
 from ...models.coefficients import Coefficients, Linear
+from ...models.derived import derived_by_user
+from ...models.errors_in_x import at_true_x
 from ...models.fit import Fit
 from ...models.losses.loss import Loss
 from ...models.predictor import Coefficient, Predictor
@@ -24,6 +28,7 @@ from ...project.weights import Weighting
 from ...validation.evaluate import Evaluation
 from ...validation.sweep import rounding_floor
 from .calibration import FEWEST_MISSES, Calibration, HeldOutMisses
+from .chi_squared import ChiSquared
 from .covariance import Covariance, Kind, covariance_of, quasi_likelihood
 
 # What was picked by looking at y. For its form, a test would flatter; for its inputs, so would an interval.
@@ -50,13 +55,16 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     dependence: Dependence = INDEPENDENT  # of its rows
     selection: Selection = ""
     estimating: bool = False
+    derive: str = ""  # the user's own values
+    given_terms: list[Coefficient] | None = None  # for a level, where they come from one fit to all levels
 
     @classmethod
     def of(cls, evaluation: Evaluation, complexity: int, target: str) -> "FittedModel | None":
         if (fit := evaluation.fit(complexity)) is None:
             return None
         name, cv_mse = evaluation.axis.names[complexity], float(evaluation.sweep.cv_mse[complexity])
-        return cls(name, target, fit, evaluation.sample, evaluation.prepared, cv_mse, evaluation, complexity)
+        prepared = at_true_x(fit.predictor, evaluation.prepared)
+        return cls(name, target, fit, evaluation.sample, prepared, cv_mse, evaluation, complexity)
 
     def refitted(self, sample: Sample) -> "FittedModel | None":
         """The same candidate on other rows. None if they cannot determine it."""
@@ -64,7 +72,7 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
         if fits.reasons[self.complexity]:
             return None
         fit = fits.predictor(self.complexity)
-        return replace(self, fit=fit, sample=sample, prepared=fits.preparation.sample(sample))
+        return replace(self, fit=fit, sample=sample, prepared=at_true_x(fit.predictor, fits.preparation.sample(sample)))
 
     @property
     def predictor(self) -> Predictor:
@@ -135,8 +143,23 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
         return float(np.sqrt(self.sse / spare)) if spare > 0 else np.nan
 
     @property
+    def chi_squared(self) -> ChiSquared | None:
+        """Only a plain fit to rows with error bars has one."""
+        if not (self.weighting and self.weighting.is_absolute and self.is_least_squares) or self.loss.reweights:
+            return None
+        return ChiSquared(self.sse, self.degrees_of_freedom)
+
+    @property
+    def noise_freedom(self) -> float:
+        """Error bars that hold say what the noise is, so nothing is lost in estimating it."""
+        is_known = (chi_squared := self.chi_squared) and not chi_squared.bars_are_too_small
+        return np.inf if is_known else self.degrees_of_freedom
+
+    @property
     def noise_sd(self) -> float:
         """What intervals are scaled by. A model that is biased on purpose uses its validation error, where it can."""
+        if chi_squared := self.chi_squared:
+            return chi_squared.widening
         if self.is_least_squares or self.fit.preparation.scale or self.loss.outcome != "number":
             return self.residual_sd
         return float(np.sqrt(self.cv_mse * self.sample.total_weight / self.rows))
@@ -145,7 +168,7 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     def covariance(self) -> Covariance:
         """Groups that were fitted apart each have their own, in `levels`."""
         classical = self._textbook
-        if not self.is_least_squares or self.separate_levels:
+        if not self.is_least_squares or self.separate_levels or (self.chi_squared and self.errors == "auto"):
             return classical
         return covariance_of(classical, self.predictor, self.prepared, self.loss, self.errors, self.dependence)
 
@@ -156,7 +179,7 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
         sigma = self.noise_sd
         if self.loss.reweights and sigma > 0:
             sigma = float(np.sqrt(self.loss.dispersion(self.prepared, self.fitted, self.parameters)))
-        return Covariance("classical", sigma, self.degrees_of_freedom)
+        return Covariance("classical", sigma, self.noise_freedom)
 
     @property
     def error_kind(self) -> Kind:
@@ -167,13 +190,32 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def terms(self) -> list[Coefficient]:
         """Its tidy table."""
+        if self.given_terms is not None:
+            return self.given_terms
         if levels := self.separate_levels:
             return [replace(row, level=level) for level, model in levels.items() for row in model.terms]
-        rows = self.predictor.tidy(self.prepared, self.covariance)
+        rows = []
+        for _, own in groupby(self.predictor.tidy(self.prepared, self.covariance), lambda row: row.level):
+            rows += (known := list(own))
+            with suppress(InputError):  # `derive_mistake` says why
+                rows += derived_by_user(self.derive, known, self.covariance)
         withheld = {"": (), "form": ("p_value",), "inputs": ("standard_error", "low", "high", "p_value")}[
             self.selection
         ]
         return [replace(row, **dict.fromkeys(withheld, np.nan)) for row in rows] if withheld else rows
+
+    @property
+    def derive_mistake(self) -> InputError | None:
+        """Why the user's own values cannot be worked out. They may be left from another model."""
+        if not self.derive:
+            return None
+        one = next(iter(self.described_levels.values()), self)
+        covariance = (one if self.separate_levels else self).covariance
+        try:
+            derived_by_user(self.derive, [row for row in one.terms if not row.is_users], covariance)
+        except InputError as error:
+            return error
+        return None
 
     @cached_property
     def levels(self) -> dict[str, "FittedModel"]:
@@ -185,7 +227,10 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
         for code, rows in rows_by_level(self.prepared.x[:, levels.group]):
             if predictor := levels.fits.get(code):
                 fit, sample = replace(self.fit, preparation=preparation, predictor=predictor), self.sample.take(rows)
-                own = {"prepared": preparation.sample(sample), "dependence": self.dependence.take(rows)}
+                own: dict[str, Any] = {"prepared": at_true_x(predictor, preparation.sample(sample))}
+                own["dependence"] = self.dependence.take(rows)
+                if levels.shares:
+                    own["given_terms"] = [replace(row, level="") for row in self.terms if row.level == names[code]]
                 models[names[code]] = replace(self, fit=fit, sample=sample, **own)
         return models
 
@@ -193,6 +238,11 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     def separate_levels(self) -> dict[str, "FittedModel"]:
         """The same, only where each was fitted to its own rows alone."""
         return self.levels if (levels := self.predictor.levels) and levels.independent else {}
+
+    @property
+    def described_levels(self) -> dict[str, "FittedModel"]:
+        """The same, where each has a table of its own, though some of its parameters may be shared."""
+        return self.levels if (levels := self.predictor.levels) and (levels.independent or levels.shares) else {}
 
     def weights_at(self, x: Floats, predictions: Floats) -> Floats:
         """Where the formula cannot tell, that of the fitted rows with like predictions."""
@@ -213,7 +263,7 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     def t_95(self) -> float:
         from scipy.special import stdtrit
 
-        return float(stdtrit(self.degrees_of_freedom, 0.975))
+        return float(stdtrit(self.noise_freedom, 0.975))
 
     @cached_property
     def held_out(self) -> HeldOutMisses | None:

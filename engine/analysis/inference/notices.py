@@ -10,7 +10,7 @@ from .model import FittedModel
 
 
 def model_notices(model: FittedModel) -> list[Notice]:
-    return [*_collinear(model), *_parameters(model), *_unfitted_groups(model), *_separation(model)]
+    return [*_collinear(model), *_parameters(model), *_unfitted_groups(model), *_separation(model), *_error_bars(model)]
 
 
 def _separation(model: FittedModel) -> Iterator[Notice]:
@@ -40,6 +40,8 @@ def _collinear(model: FittedModel) -> Iterator[Notice]:
 
 
 def _parameters(model: FittedModel) -> Iterator[Notice]:
+    if mistake := model.derive_mistake:
+        yield Notice("not-derived", f"Your own values are left out. {mistake}")
     if objection := model.predictor.objection:
         yield Notice("undetermined-parameters", objection)
     own = [row for row in model.terms if not row.derived] if model.predictor.expression else []
@@ -50,6 +52,20 @@ def _parameters(model: FittedModel) -> Iterator[Notice]:
     if stopped := [f"{quoted(row.name)} at {rounded(row.value)}" for row in own if row.standing == "at a bound"]:
         cause = f"A bound stops {listed(stopped)}, and the rows would take it further."
         yield Notice("parameter-at-bound", f"{cause} The intervals treat it as fixed there.")
+
+
+def _error_bars(model: FittedModel) -> Iterator[Notice]:
+    parts = {quoted(level): own.chi_squared for level, own in model.separate_levels.items()} or {"": model.chi_squared}
+    if widened := {name: found for name, found in parts.items() if found and found.bars_are_too_small}:
+        whose, most = (
+            f" for {listed(list(widened))}" if "" not in widened else "",
+            max(own.widening for own in widened.values()),
+        )
+        cause = (
+            f"The rows scatter more than their error bars allow{whose}: the bars are too small, or the model is wrong."
+        )
+        factor = f"{'up to ' if len(widened) > 1 else ''}{rounded(most, 2)}"
+        yield Notice("error-bars-too-small", f"{cause} The uncertainties are widened {factor} times to match.")
 
 
 def _unfitted_groups(model: FittedModel) -> Iterator[Notice]:

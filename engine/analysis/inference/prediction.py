@@ -93,7 +93,12 @@ def _variances(model: FittedModel, x: Floats, leverage: Floats) -> tuple[Floats,
     inputs, covariance, levels = model.fit.preparation.inputs(x), model.covariance, model.predictor.levels
     variances = np.where(np.isnan(leverage), np.nan, covariance.variances(model.predictor, inputs, leverage))
     t_95 = np.full(len(x), stdtrit(covariance.freedom, 0.975))
-    if levels and model.errors != "classical" and model.is_least_squares and model.separate_levels:
+    if (
+        levels
+        and (model.errors != "classical" or model.chi_squared)
+        and model.is_least_squares
+        and model.separate_levels
+    ):
         names = model.prepared.variables[levels.group].levels
         for code, rows in rows_by_level(inputs[:, levels.group]):
             if code in levels.fits:

@@ -10,7 +10,9 @@ from ...base.progress import Progress, portion, unreported
 from ...base.settings import changed
 from ...linalg.singular import thin_svd
 from ...models.by_group import Grouping
+from ...models.errors_in_x import at_true_x
 from ...validation.evaluate import evaluate
+from ...validation.misses import Miss
 from ..analysis import Analysis
 from ..inference.covariance import Covariance, Kind, chosen
 from ..inference.model import FittedModel
@@ -30,6 +32,7 @@ class Form(Struct, frozen=True):
     cv_se: float = np.nan
     p_value: float = np.nan
     unavailable: str | None = None
+    miss: float = np.nan  # on held-out rows, of the headline's kind
 
 
 class Groups(Struct, frozen=True, eq=False):
@@ -39,6 +42,7 @@ class Groups(Struct, frozen=True, eq=False):
     p_value: float  # of one curve for all, against the freest form
     errors: Kind
     is_nested: bool  # a curve for each group could be the shifted ones
+    sharing_p: float = np.nan  # of the parameters that are shared, against each group having its own
 
     @property
     def differ(self) -> bool:
@@ -67,10 +71,15 @@ def groups_of(analysis: Analysis, progress: Progress = unreported) -> Groups | N
         forms[name] = Form(unavailable=sweep.unavailable[at])
         if model:
             models[name] = replace(
-                model, errors=analysis.model.errors, dependence=study.dependence.take(study.split.training_rows)
+                model,
+                errors=analysis.model.errors,
+                weighting=analysis.model.weighting,
+                derive=analysis.model.derive,
+                dependence=study.dependence.take(study.split.training_rows),
             )
+            miss = Miss.of(evaluation, at, study.miss(analysis.complexity).kind).size
             errors = float(sweep.cv_mse[at]), float(sweep.cv_se[at])
-            forms[name] = Form(model.sse, model.parameters, *errors, unavailable=sweep.unavailable[at])
+            forms[name] = Form(model.sse, model.parameters, *errors, np.nan, sweep.unavailable[at], miss)
     levels = models["separate"].levels if "separate" in models else {}
     if "common" not in models:
         return Groups(forms, levels, at, np.nan, "classical", True)
@@ -80,7 +89,19 @@ def groups_of(analysis: Analysis, progress: Progress = unreported) -> Groups | N
         name: replace(form, p_value=tested.get(name, np.nan)) if name in models else form
         for name, form in forms.items()
     }
-    return Groups(forms, levels, at, whole, kind, is_nested)
+    return Groups(forms, levels, at, whole, kind, is_nested, _sharing_p(models.get("separate")))
+
+
+def _sharing_p(model: FittedModel | None) -> float:
+    """The extra-sum-of-squares F-test."""
+    if model is None or not (levels := model.predictor.levels) or not levels.shares or model.loss.reweights:
+        return np.nan
+    recipe = model.evaluation.recipe
+    fits = changed(recipe, family=changed(recipe.family, share="")).fit(model.sample)
+    if fits.reasons[model.complexity]:
+        return np.nan
+    fit = fits.predictor(model.complexity)
+    return _f_p(model, replace(model, fit=fit, prepared=at_true_x(fit.predictor, model.evaluation.prepared)))
 
 
 def _tests(models: dict[Grouping, FittedModel]) -> tuple[Kind, bool, tuple[float, float, float]]:
@@ -94,6 +115,7 @@ def _tests(models: dict[Grouping, FittedModel]) -> tuple[Kind, bool, tuple[float
         return "classical", True, (_paired_p(common, freest), _paired_p(common, shifted), _paired_p(shifted, separate))
     # A shape with no constant of its own cannot be shifted by fitting it apart.
     is_nested = shifted is not None and shifted.parameters < common.parameters + len(shifted.levels)
+    is_nested = is_nested and not groups.shares
     classical = _f_p(common, freest), _f_p(common, shifted), _f_p(shifted if is_nested else common, separate)
     is_exact = not (common.loss.reweights or groups.unfitted)
     if freest.parameters > _MOST_TESTED_TERMS or (common.errors == "classical" and is_exact) or not freest.sse:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.arrays import Bools, Floats
 from ...base.problems import InputError
 from ...base.progress import batches
 from ..analysis import Analysis
 from ..inference.model import FittedModel
-from ..inference.prediction import predict
+from ..inference.prediction import Predictions, predict
 
 MOST_READINGS = 10_000
 _GRID_POINTS, _HALVINGS, _REACH = 1000, 40, 1000  # limits are sought up to this many spans beyond the data
@@ -35,7 +36,12 @@ def can_solve(analysis: Analysis) -> bool:
 
 
 def solutions_of(analysis: Analysis, readings: Sequence[float]) -> list[Solution]:
-    """In the order of the readings. One gets a solution for each crossing, and for each group."""
+    """In the order of the readings."""
+    return [each for own in solutions_by_reading(analysis, readings) for each in own]
+
+
+def solutions_by_reading(analysis: Analysis, readings: Sequence[float], replicates: int = 1) -> list[list[Solution]]:
+    """One gets a solution for each crossing, and for each group. Each reading is the mean of so many `replicates`."""
     if not can_solve(analysis):
         raise InputError("To read x from y, the model needs a single number or date as x. Choose one.", "model")
     if len(readings) > MOST_READINGS:
@@ -46,11 +52,28 @@ def solutions_of(analysis: Analysis, readings: Sequence[float]) -> list[Solution
     by_group = analysis.project.recipe.grouping in ("shifted", "separate")
     along = analysis.project.inputs.index(analysis.project.ungrouped_inputs[0])
     codes = np.unique(model.sample.x[:, 1 - along]).tolist() if by_group else [None]
-    found = [each for code in codes for each in _solve(model, y, along, code)] if len(y) else []
-    return [solution for _, solution in sorted(found, key=lambda pair: pair[0])]
+    found: list[list[Solution]] = [[] for _ in readings]
+    for code in codes if len(y) else ():
+        for at, solution in _solve(model, y, along, code, replicates):
+            found[at].append(solution)
+    return found
 
 
-def _solve(model: FittedModel, y: Floats, along: int, code: float | None) -> Iterator[tuple[int, Solution]]:
+def _band(model: FittedModel, x: Floats, replicates: int) -> Predictions:
+    """Averaging shrinks the noise's share of the band, and leaves that of the curve's own uncertainty."""
+    band = predict(model, x)
+    if replicates == 1:
+        return band
+    with np.errstate(all="ignore"):
+        whole = np.array([band.values - band.low, band.high - band.values]) ** 2
+        curve = np.fmin(np.array([band.values - band.fit_low, band.fit_high - band.values]) ** 2, whole)
+        below, above = np.sqrt(curve + (whole - curve) / replicates)
+    return replace(band, low=band.values - below, high=band.values + above)
+
+
+def _solve(
+    model: FittedModel, y: Floats, along: int, code: float | None, replicates: int
+) -> Iterator[tuple[int, Solution]]:
     sample = model.sample
     own = sample.x[:, along] if code is None else sample.x[sample.x[:, 1 - along] == code, along]
     group = None if code is None else sample.variables[1 - along].levels[int(code)]
@@ -61,12 +84,12 @@ def _solve(model: FittedModel, y: Floats, along: int, code: float | None) -> Ite
         return rows
 
     def outside(x: Floats, y: Floats) -> Bools:
-        band = predict(model, inputs(x))
+        band = _band(model, inputs(x), replicates)
         return (band.low > y) | (band.high < y)
 
     low, high = float(np.nanmin(own)), float(np.nanmax(own))
     inner, wide = _grids(own[~np.isnan(own)], low, high)
-    curve, band = model.fit.predict(inputs(inner)), predict(model, inputs(wide))
+    curve, band = model.fit.predict(inputs(inner)), _band(model, inputs(wide), replicates)
     for some in batches(len(y), len(wide)):
         above = np.sign(curve - y[some, None])
         meets = (above[:, :-1] * above[:, 1:] < 0) | (above[:, :-1] == 0)

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from ...analysis.analysis import Analysis
 from ...analysis.measure.inverse import can_solve
 from ...base.arrays import Ints
+from ...base.problems import InputError
 from ...base.progress import Progress, unreported
 from ...data.formulas.syntax import FUNCTIONS, Call, Input, Negation, Node, Number, Operation
 from ...data.table import Column
@@ -32,6 +33,10 @@ from .csv_file import beside, write_csv
 
 def write_script(path: str | Path, analysis: Analysis, progress: Progress = unreported) -> Path:
     """Returns the data file. It takes a name that is free, since the user has agreed to replace only `path`."""
+    project = analysis.project
+    if project.x_error or (project.recipe.grouping == "separate" and project.recipe.family.shares):
+        what = "error bars in x" if project.x_error else "shared parameters"
+        raise InputError(f"scikit-learn cannot repeat a fit with {what}. Copy the equation, or export the report.")
     path = Path(path)
     names = (f"{path.stem}-data{f'-{number}' * (number > 1)}.csv" for number in count(1))
     taken = {other.name.casefold() for other in path.parent.glob("*")}
@@ -53,7 +58,7 @@ def _data(analysis: Analysis) -> list[Column]:
     role, fold = np.zeros((2, project.table.row_count))
     role[split.test_rows], fold[split.training_rows] = 1, split.folds.labels + 1
     added = [Column("role", "category", role, ("training", "test")), Column("fold", "number", fold)]
-    if project.weights:
+    if project.is_weighted:
         weights, rows = np.zeros(len(role)), _rows(analysis)
         weights[rows] = weighted_sample(project, rows).row_weights
         added.append(Column("weight", "number", weights))
@@ -67,7 +72,7 @@ def _rows(analysis: Analysis) -> Ints:
 
 def _first_curve(analysis: Analysis) -> Predictor:
     """By group, the one that all groups start from."""
-    fit = analysis.study.evaluation.fit(0)
+    fit = analysis.study.evaluation.fit(analysis.complexity)
     assert fit is not None
     return fit.predictor.typical
 
@@ -85,6 +90,9 @@ def _source(analysis: Analysis, data_name: str, columns: list[Column], rows: Int
     own_variables = [variable for variable in study.sample.variables if variable.name != project.group]
     own = {"first_curve": partial(_first_curve, analysis), "variables": own_variables}
     lines = templates.from_string(family.script).render(own).splitlines()
+    errors = study.sweep.cv_mse.tolist()
+    if family.has_local_optima:  # the script starts from the shown curve, and can fit no other
+        errors = [mse if at == analysis.complexity else math.nan for at, mse in enumerate(errors)]
     return templates.get_template("script.py.jinja").render(
         recipe=project.recipe,
         imports=[line for line in lines if line.startswith("from ")],
@@ -99,11 +107,11 @@ def _source(analysis: Analysis, data_name: str, columns: list[Column], rows: Int
         data_name=data_name,
         role=columns[0].name,
         fold=columns[1].name,
-        weight=columns[-1].name if project.weights else None,
+        weight=columns[-1].name if project.is_weighted else None,
         readings=list(project.readings) if project.readings and can_solve(analysis) else None,
         target=project.target,
         levels={column.name: _levels(column, rows) for column in columns[3:] if column.kind == "category"},
-        scored=[f"{at}: {mse:.10g}," for at, mse in enumerate(study.sweep.cv_mse.tolist()) if mse == mse],
+        scored=[f"{at}: {mse:.10g}," for at, mse in enumerate(errors) if mse == mse],
     )
 
 

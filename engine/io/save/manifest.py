@@ -77,12 +77,15 @@ def _check(project: Project) -> None:
     require(len(project.pins) <= _MOST_PINS, "pins", f"a list of at most {_MOST_PINS} models")
     checked(dict(project.remembered), object_of(types_of(family_settings())), "remembered")
     require(not project.test_rows or project.test_rows.array[-1] < rows, "test_rows", "a list of the table's rows")
+    require(all(each.readings and each.dilution > 0 for each in project.unknowns), "unknowns", "samples with readings")
     columns = [
         ("target", project.target),
         ("effect", project.effect),
         ("exposure", project.exposure),
         ("out_of", project.out_of),
         ("along", project.along),
+        ("y_error", project.y_error or None),
+        ("x_error", project.x_error or None),
         *(("inputs", name) for name in project.inputs),
     ]
     roles = [name for name, setting in declared(Validation).items() if setting.holds == "column"]

@@ -50,6 +50,8 @@ def estimates_of(
     ]
     names = {row.name for row in rows}
     headline = next((name for name in shape.headline if name in names), None)
+    if any(row.name == "hill" and row.value > 0 for row in own):  # a dose that inhibits
+        rows = [replace(row, label=row.label.replace("EC", "IC")) for row in rows]
     return [replace(row, headline=row.name == headline, beside=row.name in shape.beside) for row in rows]
 
 

@@ -112,7 +112,7 @@ class CurveFit(Predictor, Optimum, frozen=True, eq=False, dict=True):
 
     def components(self, x: Floats) -> list[Floats]:
         """The baseline, then each peak standing on it."""
-        if not (self.shape and self.shape.peaks):
+        if self.shape is None or self.shape.peaks is None:
             return []
         heights = np.array([name.startswith("height") for name in self.form.names])
         baseline = np.where(heights, 0, self.values)

@@ -14,7 +14,13 @@ from ...project.project import Project
 from ..interval_words import errors_sentence
 from .note import Note
 
-_SET_ASIDE = {"by": "the split by group", "loss": "the robust fit", "scale": "the scale of y", "weights": "the weights"}
+_SET_ASIDE = {
+    "y_error": "the error bars",
+    "by": "the split by group",
+    "loss": "the robust fit",
+    "scale": "the scale of y",
+    "weights": "the weights",
+}
 
 
 def decisions_on(analysis: Analysis) -> list[Note]:

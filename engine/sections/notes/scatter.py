@@ -36,7 +36,7 @@ def scatter_note(analysis: Analysis) -> Iterator[Note]:
 def _fanning(analysis: Analysis) -> Iterator[Note]:
     """Of the noise's variance staying level, or growing as x or as x², the likeliest."""
     project, model, sample = analysis.project, analysis.model, analysis.study.sample
-    plain = has_influence(model) and not (project.weights or project.recipe.scale or project.invented)
+    plain = has_influence(model) and not (project.is_weighted or project.recipe.scale or project.invented)
     if not (plain and len(project.ungrouped_inputs) == 1 and _FEWEST_ROWS <= len(sample) <= _MOST_ROWS):
         return
     x, rival = sample.x[:, 0], project.table.find("x")

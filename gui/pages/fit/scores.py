@@ -52,7 +52,7 @@ class Scores(QWidget):
     def show_analysis(self, analysis: Analysis) -> None:
         study, metric, at, test = analysis.study, analysis.project.metric, analysis.complexity, analysis.assessment
         sweep, test_rows = study.sweep, len(study.split.test_rows)
-        self.title.say(f"Error ({'weighted ' if analysis.project.weights else ''}{METRIC_TITLES[metric]})")
+        self.title.say(f"Error ({'weighted ' if analysis.project.is_weighted else ''}{METRIC_TITLES[metric]})")
         self.values["training"].say(rounded(analysis.curves.training[at]))
         margin = margin_in_metric(sweep.cv_mse[at], sweep.cv_se[at], metric, study.held_out_count)
         self.values["validation"].say(_with_margin(analysis.curves.validation[at], margin))
