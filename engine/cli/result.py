@@ -101,6 +101,7 @@ class Model(Record, frozen=True):
     bic: float
     parameters: dict[str, Parameter]
     derived: dict[str, Parameter]
+    formula: str | None
     peaks: list[dict[str, Parameter]]
     chi_squared: float | None
     chi_squared_p_value: float | None
