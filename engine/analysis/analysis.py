@@ -15,10 +15,10 @@ from ..project.outcomes import Response, response_of
 from ..project.project import Project
 from ..project.weights import weight_columns
 from .comparison import PinnedResult
+from .forecast.result import ForecastResult
 from .inference.classification import Chances
 from .inference.model import FittedModel
 from .metrics import ErrorCurves, error_curves
-from .outlook import Outlook
 from .profile import Profile
 from .study import Study
 
@@ -67,6 +67,7 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
     assessment: Assessment | None = None
     test_curve: Floats | None = None
     refitted: bool = False
+    forecast: ForecastResult | None = None
 
     @property
     def fingerprint(self) -> str:
@@ -103,11 +104,6 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
     def is_search_winner(self) -> bool:
         return self.board is not None and self.board.chosen == self.entry
 
-    @cached_property
-    def outlook(self) -> Outlook | None:
-        """None unless the model is a forecast."""
-        return Outlook.of(self.study, self.model)
-
     @property
     def response(self) -> Response | None:
         """None where y is a number."""
@@ -131,9 +127,14 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
         return self.study.chosen(self.project.rule)
 
     @property
+    def unfitted_rows(self) -> int:
+        """How many test rows the model has not been fitted to."""
+        return 0 if self.refitted else len(self.study.split.test_rows)
+
+    @property
     def fitted_rows(self) -> Ints:
         """The rows of the table that the model's sample holds."""
-        return np.flatnonzero(self.study.usable.used) if self.refitted else self.study.split.training_rows
+        return self.study.split.rows if self.refitted else self.study.split.training_rows
 
     @cached_property
     def curves(self) -> ErrorCurves:

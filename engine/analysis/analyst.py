@@ -15,15 +15,17 @@ from ..project.project import Metric, Project
 from ..project.weights import Weighting
 from .analysis import ANY_MODEL, Analysis, FoldResult, Request, board_for
 from .comparison import PinnedResult, score_pin
+from .forecast.notices import forecast_notices
+from .forecast.result import forecast_of
 from .inference.model import FittedModel, Selection
 from .inference.notices import model_notices
 from .inference.prediction import predict
-from .outlook import Outlook
 from .profile import Profile
 from .seal.assessment import assessed, peek
 from .study import Study, study_key, study_of
 
 _FAINT_FOLDS = 20
+_FORECAST_FOLDS_SHARE = 0.4  # of the work; its intervals take the rest
 _FINDS_NOTHING = Notice(
     "no-better-than-mean",
     "No model predicts y clearly better than its mean does, once the search itself is validated. "
@@ -47,7 +49,8 @@ class Analyst:
             return self._analyse(request, report)
 
     def _analyse(self, request: Request, progress: Progress) -> Analysis:
-        study = self._study_for(request.project, progress)
+        share = _FORECAST_FOLDS_SHARE if request.project.recipe.family.horizon else 1.0
+        study = self._study_for(request.project, portion(progress, 0, share))
         own = study.project
         project = replace(request.project, recipe=own.recipe, validation=own.validation, decided=own.decided)
         if (loss := own.recipe.objective).outcome != "number":
@@ -66,8 +69,8 @@ class Analyst:
         notices = (*notices, *study.notices, *model_notices(model))
         if (board := board_for(study, project)) and board.finds_nothing:
             notices += (_FINDS_NOTHING,)
-        if outlook := Outlook.of(study, model):
-            notices += tuple(outlook.notices)
+        if forecast := forecast_of(study, model, portion(progress, share, 1)):
+            notices += tuple(forecast_notices(project, forecast))
         fold_fits, fold = study.evaluation.fold_fits(complexity, _FAINT_FOLDS), _fold(study, complexity, request.fold)
         analysis = Analysis(
             project,
@@ -81,6 +84,7 @@ class Analyst:
             self._pin_profiles,
             notices,
             fold,
+            forecast=forecast,
         )
         if request.peek is not None and request.peek == study.fingerprint(0):
             if self._test_curve is None:
@@ -92,7 +96,7 @@ class Analyst:
             study.miss(at)
         if analysis.response:
             _ = analysis.chances, analysis.held_out_predictions
-        if request.bands or outlook:
+        if request.bands:
             predict(analysis.model, study.sample.x[:1])
         return analysis
 

@@ -25,7 +25,7 @@ from ..sections.findings import Findings
 from ..sections.groups import group_sentences
 from ..sections.notes.decisions import decisions_on
 from ..sections.registry import printed_sections
-from .forecast_output import forecast_keys
+from .forecast_output import forecast_keys, forecast_levels
 
 _PARAMETER_KEYS = ("value", "standard_error", "low", "high", "standing")
 _EFFECT_KEYS = ("value", "standard_error", "low", "high", "p_value")
@@ -78,11 +78,13 @@ def as_fields(findings: Findings) -> dict[str, Any]:
         "score": findings.score and asdict(findings.score),
         "search": analysis.board and _search(analysis.board),
         "importance": findings.importance and [asdict(entry) for entry in findings.importance.entries],
-        "intervals": "calibrated" if analysis.model.calibration or analysis.outlook else "classical",
-        **forecast_keys(analysis.outlook),
+        "intervals": "calibrated" if analysis.model.calibration or analysis.forecast else "classical",
+        **forecast_keys(analysis.forecast),
         "influence": [asdict(each) for each in most_influential(analysis)],
-        "by": groups
-        and {
+        "by": forecast_levels(analysis.forecast)
+        if groups is None
+        else {
+            "kind": "fit",
             "forms": {name: asdict(form) for name, form in groups.forms.items()},
             "levels": {level: _model(model) for level, model in groups.levels.items()},
             "comparisons": [asdict(each) for each in comparisons_of(analysis.model)],

@@ -15,7 +15,6 @@ from ..analysis.measure.comparisons import Comparison, Spread
 from ..analysis.measure.groups import Form
 from ..analysis.measure.inverse import Solution
 from ..analysis.measure.unknowns import Measured
-from ..analysis.outlook import Showing
 from ..analysis.seal.scoring import Score
 from ..base.arrays import Bools, Floats
 from ..base.problems import Notice
@@ -135,7 +134,7 @@ class Prediction(Record, frozen=True):
     extrapolated: bool
 
 
-class By(Record, frozen=True):
+class By(Record, frozen=True, tag_field="kind", tag="fit"):
     forms: dict[str, Form]
     levels: dict[str, Model]
     comparisons: list[Comparison]
@@ -158,13 +157,39 @@ class ForecastStep(Record, frozen=True):
     high: float
 
 
+class MethodRecord(Record, frozen=True):
+    complexity: int
+    name: str
+    rmse: float
+    wins: int
+
+
+class InputWorth(Record, frozen=True):
+    name: str
+    value: float
+    low: float
+    high: float
+
+
 class ForecastRecord(Record, frozen=True):
     step: str
     season: int
+    combine: str
     origins: int
-    methods: list[Showing]
+    horizon: int
+    methods: list[MethodRecord]
     beats_last_value: bool
+    against_last_value: str
     withheld_rows: int
+
+
+class LevelForecast(Record, frozen=True):
+    forecast: list[ForecastStep]
+    rmse: float
+
+
+class ForecastBy(Record, frozen=True, tag_field="kind", tag="forecast"):
+    levels: dict[str, LevelForecast]
 
 
 class Predicted(Struct, frozen=True, eq=False):
@@ -197,8 +222,9 @@ class Result(Record, frozen=True, dict=True):
     intervals: str
     forecast: list[ForecastStep] | None
     forecast_record: ForecastRecord | None
+    forecast_inputs: list[InputWorth] | None
     influence: list[Influence]
-    by: By | None
+    by: By | ForecastBy | None
     lack_of_fit: LackOfFit | None
     solutions: list[Solution]
     unknowns: list[Measured]

@@ -22,7 +22,7 @@ from .changes import NO_ROWS, CellEdit, Exclusion
 from .column_names import names_a_unit
 from .columns import with_kind
 from .error_bars import with_error_bars_found
-from .forecasting import set_up_to_forecast
+from .forecasting import series_column, set_up_to_forecast
 from .misleading import closest_to_target, safe_inputs
 from .outcomes import MOST_CLASSES
 from .project import Pin, Project, new_project
@@ -111,11 +111,17 @@ def with_family(project: Project, name: str) -> Project:
     if project.recipe.family.estimates:
         project = replace(project, goal="estimate")
     if project.recipe.family.horizon:
-        return set_up_to_forecast(project)
+        return with_series_apart(set_up_to_forecast(project))
     family = project.recipe.family.suited_to(
         [Variable.of(project.table.column(own)) for own in project.ungrouped_inputs]
     )
     return replace(project, recipe=changed(project.recipe, family=family))
+
+
+def with_series_apart(project: Project) -> Project:
+    """Rows of a forecast that share a time are groups, where a column tells them apart."""
+    name = None if project.group or not project.inputs else series_column(project)
+    return replace(with_groups(project, name, "separate"), goal=project.goal) if name else project
 
 
 def _with_refused_set_aside(project: Project) -> Project:
@@ -227,7 +233,8 @@ def _with_effect_kept(project: Project) -> Project:
 def group_columns(project: Project) -> list[str]:
     """Those worth offering to fit a single x by: small categories, and numbers that only label a few groups."""
     own, table = project.ungrouped_inputs, project.table
-    if len(own) != 1 or table.column(own[0]).kind == "category":
+    is_forecast = bool(own and project.recipe.family.horizon)
+    if (len(own) != 1 and not is_forecast) or table.column(own[0]).kind == "category":
         return [project.group] if project.group else []
 
     taken = {project.target, project.y_error, project.x_error, *own}

@@ -17,11 +17,12 @@ from ..validation.settings import DEFAULT_TEST_FRACTION, MIN_ROWS_FOR_TEST
 from ..validation.shuffled import given_folds, holdout_folds, random_test_rows, steady_folds, stratified_folds
 from ..validation.timed import forward_folds, latest_rows
 from .error_bars import bars_of
-from .forecasting import forecast_folds
+from .forecasting import forecast_split
+from .gathering import gather
 from .outcomes import response_of
 from .project import Project
 from .series import time_column
-from .usable import UsableRows
+from .usable import UsableRows, usable_rows
 from .weights import Weighting
 
 _KEPT_TOGETHER = ("group", "duplicates", "replicates")
@@ -43,8 +44,10 @@ def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None)
     if rows < 2:
         raise InputError("The test set leaves under 2 rows to fit. Lower the test share.", "validation")
     seed = settings.seed if fold_seed is None else fold_seed
+    training_rows: Ints = np.flatnonzero(training)
+    test_rows: Ints = np.flatnonzero(usable.used & is_test)
     if project.recipe.family.horizon:
-        folds = forecast_folds(project, usable.used, training)
+        training_rows, test_rows, folds = forecast_split(project, usable.used, is_test)
     elif settings.method == "loo":
         folds = Folds.leave_one_out(rows)
     elif settings.method == "holdout":
@@ -64,20 +67,22 @@ def split_of(project: Project, usable: UsableRows, fold_seed: int | None = None)
     sealed = is_test | _incomplete_fellows(project, usable, keys, is_test)
     excluded = project.excluded.difference(project.deleted).array if project.excluded else project.excluded.array
     excluded = excluded[usable.complete[excluded] & usable.inside[excluded] & ~is_test[excluded]]
-    return Split(
-        np.flatnonzero(training), np.flatnonzero(usable.used & is_test), folds, excluded, np.flatnonzero(sealed)
-    )
+    return Split(training_rows, test_rows, folds, excluded, np.flatnonzero(sealed))
 
 
 def sample_of(project: Project, rows: Ints, inputs: tuple[str, ...] | None = None) -> Sample:
     """These rows of the table, with the groups or times that any validation inside them must respect."""
     sample, method = weighted_sample(project, rows, inputs), project.validation.method
+    if project.recipe.family.horizon:
+        return sample
     if method in _KEPT_TOGETHER:
         return replace(sample, groups=split_keys(project)[rows])
     return replace(sample, times=split_keys(project)[rows]) if method == "time" else sample
 
 
 def weighted_sample(project: Project, rows: Ints, inputs: tuple[str, ...] | None = None) -> Sample:
+    if project.recipe.family.horizon:  # each of its rows stands for a whole step
+        return gather(project, usable_rows(project).used, inputs).sample_of(rows)
     sample = Sample.of_table(project.table, inputs or project.inputs, project.target, rows)
     if (weighting := Weighting.of(project)) and weighting.is_absolute:
         is_own_x = project.x_error and inputs in (None, project.inputs)

@@ -7,8 +7,8 @@ from .project import Project
 
 def method_name(project: Project, split: Split) -> str:
     settings, count = project.validation, split.folds.count
-    if horizon := project.recipe.family.horizon:
-        return f"{counted(count, 'rolling origin')}, {counted(horizon, 'step')} ahead"
+    if project.recipe.family.horizon:
+        return counted(count, "rolling origin")
     if settings.method == "holdout":
         return "hold-out validation"
     if settings.method == "time":

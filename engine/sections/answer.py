@@ -9,7 +9,7 @@ from ..project.discovery import discovery_of
 from .discovery import discovery_verdict
 from .estimate import estimate_verdict
 from .findings import Findings
-from .forecast import forecast_verdict
+from .forecast.words import forecast_verdict
 from .notes.decisions import decisions_on
 from .parts import Bullets, Part, Picture, Words
 from .seal import tested_sentence
@@ -30,12 +30,13 @@ class Answer(Topic):
         yield Words(" ".join(filter(None, [*verdict.details, verdict.term, tested_sentence(analysis)])))
         if decisions := decisions_on(analysis):
             yield Bullets([note.sentence for note in decisions])
-        yield Picture("fit", f"The rows, and the model's prediction along {analysis.project.plotted_input}.")
+        caption = f"The rows, and the model's prediction along {analysis.project.plotted_input}."
+        yield Picture("fit", "The past, and the forecast with its 95% interval." if analysis.forecast else caption)
 
 
 def verdict_of(analysis: Analysis) -> Verdict:
-    if analysis.outlook:
-        return forecast_verdict(analysis.outlook)
+    if analysis.forecast:
+        return forecast_verdict(analysis, analysis.forecast)
     if record := discovery_of(analysis.project):
         return discovery_verdict(analysis, record)
     verdict, model = prediction_verdict(analysis), analysis.model

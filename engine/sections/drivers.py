@@ -29,7 +29,7 @@ class WhatDrives(Topic):
     name = "What drives y"
 
     def applies(self, analysis: Analysis) -> bool:
-        return not (analysis.outlook or analysis.project.group or analysis.project.effect)
+        return not (analysis.forecast or analysis.project.group or analysis.project.effect)
 
     def title(self, analysis: Analysis) -> str:
         return f"What drives {analysis.project.target}"

@@ -23,7 +23,7 @@ class EachGroup(Topic):
     name = "Each group"
 
     def applies(self, analysis: Analysis) -> bool:
-        return analysis.outlook is None and bool(main_rows(analysis.model))
+        return analysis.forecast is None and bool(main_rows(analysis.model))
 
     def title(self, analysis: Analysis) -> str:
         return f"Each {analysis.project.group}"

@@ -22,6 +22,9 @@ class WrittenOut(Topic):
     key = "model"
     name = "The model"
 
+    def applies(self, analysis: Analysis) -> bool:
+        return analysis.forecast is None
+
     def parts(self, findings: Findings) -> Iterator[Part]:
         analysis, model = findings.analysis, findings.analysis.model
         yield Words(" ".join(_description(analysis)))

@@ -28,7 +28,7 @@ class GroupsCompared(Topic):
     name = "The groups"
 
     def applies(self, analysis: Analysis) -> bool:
-        return analysis.project.group is not None
+        return analysis.project.group is not None and not analysis.forecast
 
     def title(self, analysis: Analysis) -> str:
         return f"By {analysis.project.group}"

@@ -22,7 +22,7 @@ class Limits(Topic):
 
 def _limits(findings: Findings) -> Iterator[str]:
     analysis = findings.analysis
-    if analysis.outlook:
+    if analysis.forecast:
         yield "A forecast holds only while the future goes on like the past."
         return
     if analysis.project.goal == "predict":

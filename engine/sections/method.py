@@ -11,6 +11,7 @@ from ..base.wording import quoted
 from ..project.split_words import describe_split
 from .data import rows_used
 from .findings import Findings
+from .forecast.words import method_sentences
 from .parts import Grid, Part, Picture, Words, filled, numbers, texts
 from .search_words import board_grid, board_sentences
 from .topic import Topic
@@ -28,7 +29,7 @@ class Method(Topic):
                 " ".join(["A search tried these models on the same folds.", *board_sentences(analysis.project, board)])
             )
             yield board_grid(board, analysis.entry)
-        if analysis.outlook:
+        if analysis.forecast:
             return
         if len(analysis.study.axis) > 1:
             yield Picture(
@@ -80,6 +81,9 @@ def remarks(analysis: Analysis) -> list[str]:
 
 def _sentences(analysis: Analysis) -> Iterator[str]:
     project, split, weighting = analysis.project, analysis.study.split, analysis.model.weighting
+    if analysis.forecast:
+        yield from (*method_sentences(analysis, analysis.forecast), rows_used(analysis))
+        return
     yield project.recipe.method
     yield "It was scored on rows that were held out of its fit, which is called validation."
     if project.y_error:

@@ -12,7 +12,7 @@ from .each_group import EachGroup
 from .effect import EffectSize
 from .equation import WrittenOut
 from .findings import Findings
-from .forecast import ForecastSteps
+from .forecast.topics import ForecastRecord, ForecastSteps, InputsWorth
 from .groups import GroupsCompared
 from .limits import Limits
 from .method import Method
@@ -32,6 +32,8 @@ TOPICS: list[Topic] = [
     ForecastSteps(),
     Peaks(),
     EachGroup(),
+    InputsWorth(),
+    ForecastRecord(),
     GroupsCompared(),
     Unknowns(),
     Readings(),

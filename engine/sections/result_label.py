@@ -39,7 +39,7 @@ class ResultLabel(Struct, frozen=True):
 def result_label(analysis: Analysis) -> ResultLabel:
     """The main fitted values, or the one for each group. A model with too many to read gives its validation error."""
     model, levels = analysis.model, analysis.model.described_levels
-    if analysis.outlook:
+    if analysis.forecast:
         return ResultLabel()
     groups = {name: _finding(own, row, analysis.unit) for name, own in levels.items() if (row := _main_row(own))}
     findings = []

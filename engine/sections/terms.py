@@ -42,7 +42,7 @@ class Terms(Topic):
     question = "What does each term of the equation say?"
 
     def applies(self, analysis: Analysis) -> bool:
-        return analysis.outlook is None
+        return analysis.forecast is None
 
     def title(self, analysis: Analysis) -> str:
         rows = analysis.model.terms

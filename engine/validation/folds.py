@@ -51,6 +51,11 @@ class Split(Struct, frozen=True, eq=False):
     excluded_rows: Ints  # would be training rows; an excluded test row stays sealed, so it is not among them
     sealed_rows: Ints  # the test rows, and those that would be but for a gap, exclusion or deletion
 
+    @property
+    def rows(self) -> Ints:
+        """The training rows and the test rows."""
+        return np.sort(np.concatenate([self.training_rows, self.test_rows]))
+
 
 def fold_count(asked: int | None, available: int, unit: str = "row") -> int:
     """The number of folds to use, when at most `available` are possible."""

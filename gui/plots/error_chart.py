@@ -112,5 +112,8 @@ def learning_chart(analysis: Analysis, curve: LearningCurve) -> Chart:
     scale, x = LogScale(low, max(high, low + 0.02)), np.log10(curve.rows)
     layers = [layer for role, values in series.items() for layer in scale.series(x, values, role)]
     keys = [Key(TITLES[role], role) for role in series] + [_OFF_SCALE] * any(map(scale.off_scale, series.values()))
-    axes = Axis("Rows fitted, log scale", "log"), _error_axis(analysis, metric)
+    axes = (
+        Axis(f"{'Latest rows' if analysis.forecast else 'Rows'} fitted, log scale", "log"),
+        _error_axis(analysis, metric),
+    )
     return Chart(*axes, (span_of(x), scale.span), layers, keys)

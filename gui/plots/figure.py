@@ -174,7 +174,8 @@ def _styled(plate: Plate, style: FigureStyle) -> Plate:
     )
     if residuals:
         residuals = replace(styled(residuals), y_axis=residuals.y_axis, spans=(across, residuals.spans[1]))
-    return Plate(chart, plate.result, residuals, list(map(styled, plate.panels)))
+    panels = plate.panels if plate.own_scales else list(map(styled, plate.panels))
+    return Plate(chart, plate.result, residuals, panels, plate.own_scales)
 
 
 def _labelled(axis: Axis, style: AxisStyle) -> Axis:

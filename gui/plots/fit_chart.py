@@ -8,12 +8,13 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.checks.replicates import MOST_MEANS, Replicates, replicates_of
 from engine.project.figure_style import Spread
 from engine.project.project import Project
+from engine.sections.forecast.words import seal_note
 
 from .axis import Axis
 from .chart import Chart
 from .fit_curves import Overlays, backdrop, curve_keys, curve_notes, curves, residual_sticks
 from .fit_points import Cloud, cloud_of
-from .forecast_layers import forecast_drawing, forecast_spans
+from .forecast_chart import forecast_drawing, forecast_spans
 from .frame import Layer, Span, placed, span_of
 from .layers import ErrorBars, InView
 from .legend import Key
@@ -28,8 +29,8 @@ def whole_fit_chart(analysis: Analysis, overlays: Overlays | None = None) -> Cha
 
 
 def whole_spans(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> tuple[Span, Span]:
-    if analysis.outlook:
-        return forecast_spans(analysis.outlook, cloud)
+    if analysis.forecast:
+        return forecast_spans(analysis.forecast, cloud)
     across, up = home_spans(analysis.project, cloud)
     if overlays.means and (found := replicates_of(analysis, MOST_MEANS)):  # an SD can reach beyond the rows
         ends = np.concatenate(found.bars(overlays.spread))
@@ -39,10 +40,10 @@ def whole_spans(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> tuple[S
 
 
 def fit_chart(analysis: Analysis, cloud: Cloud, overlays: Overlays, spans: tuple[Span, Span]) -> Chart:
-    if outlook := analysis.outlook:
-        drawing = forecast_drawing(analysis, outlook, overlays)
+    if forecast := analysis.forecast:
+        drawing = forecast_drawing(analysis, forecast, cloud, overlays)
         drawn = [*drawing.under, *(group.points for group in cloud.groups), *drawing.over]
-        keys, note = [*cloud.keys, *drawing.keys], " ".join(filter(None, [outlook.seal_note, *cloud.notes]))
+        keys, note = [*cloud.keys, *drawing.keys], " ".join(filter(None, [seal_note(forecast), *cloud.notes]))
         return Chart(*fit_axes(analysis.project, cloud), spans, drawn, keys, note, cloud.logs, cloud.groups)
     layers: list[Layer] = [InView(partial(backdrop, analysis, cloud, overlays))]
     if overlays.residuals or analysis.fold:

@@ -20,6 +20,7 @@ from .chart import Chart
 from .fit_chart import fit_chart, whole_spans
 from .fit_curves import Overlays
 from .fit_points import Cloud, cloud_of, part_of
+from .forecast_chart import small_plate
 from .frame import Layer, Span, span_of
 from .layers import Lines
 from .legend import Key
@@ -41,7 +42,7 @@ class FitFigure(Struct, frozen=True, eq=False, dict=True):
     @property
     def measures(self) -> bool:
         """Then validation is not the point, and the figure shows none of it."""
-        return self.analysis.project.goal == "estimate" and not self.analysis.outlook
+        return self.analysis.project.goal == "estimate" and not self.analysis.forecast
 
     @cached_property
     def chart(self) -> Chart:
@@ -55,11 +56,13 @@ class FitFigure(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def has_residuals(self) -> bool:
-        return self.analysis.outlook is None
+        return self.analysis.forecast is None
 
     @property
     def has_panels(self) -> bool:
-        return 1 < len(self._cloud.levels) <= _MOST_PANELS and self.analysis.outlook is None
+        if forecast := self.analysis.forecast:
+            return forecast.is_grouped
+        return 1 < len(self._cloud.levels) <= _MOST_PANELS
 
     @cached_property
     def result(self) -> ResultLabel:
@@ -77,6 +80,8 @@ class FitFigure(Struct, frozen=True, eq=False, dict=True):
         """By default, where the curves are too many to tell apart, and the page has room."""
         if not self.has_panels or style.panels is not None:
             return self.has_panels and bool(style.panels)
+        if self.analysis.forecast:
+            return True
         count = len(self._cloud.levels)
         room = style.width_mm * style.height_mm / count / style.font_points**2
         return self._cloud.by is not None and count > _MOST_TOGETHER and room >= _LEAST_PANEL
@@ -86,6 +91,8 @@ class FitFigure(Struct, frozen=True, eq=False, dict=True):
         if (points := self.points(style)) != "rows":
             overlays = replace(overlays, means=True, spread=points)
         result = self.result if self.shows_result(style) else ResultLabel()
+        if (forecast := self.analysis.forecast) and self.shows_panels(style):
+            return small_plate(forecast, self._chart(self._cloud, replace(overlays, fold_curves=False)))
         if self.shows_panels(style):
             return self._panels(overlays, result, style)
         chart = self._chart(self._cloud, overlays)

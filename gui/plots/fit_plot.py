@@ -26,7 +26,7 @@ from .fit_chart import CANVAS, fit_axes, fit_chart, home_spans
 from .fit_curves import Overlays
 from .fit_figure import FitFigure
 from .fit_points import Cloud, cloud_of, sketch_of, subject_of
-from .forecast_layers import forecast_spans
+from .forecast_chart import forecast_spans
 from .frame import Layer, Span, padded, placed
 from .layers import Sticks
 from .legend import Key
@@ -151,7 +151,7 @@ class FitPlot(RowPlot):
             self._runner.submit(partial(_cloud, analysis), partial(self._received, analysis), self._refused)
         if same_points:  # the curve need not wait: at a million rows, the points are the whole cost
             self.analysis, self.drawn_project = analysis, analysis.asked
-            self.redraw() if self.document.probe is None and not analysis.outlook else self._reframe()
+            self.redraw() if self.document.probe is None and not analysis.forecast else self._reframe()
 
     def _received(self, analysis: Analysis, cloud: Cloud) -> None:
         self.cloud, self._subject, latest = cloud, subject_of(analysis), self.document.analysis
@@ -173,16 +173,16 @@ class FitPlot(RowPlot):
         """Fit the view to new data. For the same data it only grows, and not while the user is steering."""
         cloud, truth = self.cloud, project.truth
         data = replace(truth, seed=0, rows=0) if truth else project.source.identity
-        outlook = self.analysis.outlook if self.analysis else None
-        ahead = outlook and outlook.time.values[-1]
+        forecast = self.analysis.forecast if self.analysis else None
+        ahead = forecast and forecast.time.values[-1]
         framing = data, project.plotted_input, project.target, cloud.logs, cloud.adjusted, ahead
         if framing != self._framed_for:
             self._framed_for, self._steered = framing, False
-            self._home = forecast_spans(outlook, cloud) if outlook else home_spans(project, cloud)
+            self._home = forecast_spans(forecast, cloud) if forecast else home_spans(project, cloud)
         elif self._steered or self.editor.active:
             return
-        elif outlook:
-            self._home = forecast_spans(outlook, cloud)
+        elif forecast:
+            self._home = forecast_spans(forecast, cloud)
         else:
             self._home = _grown(self._home[0], cloud.extent[0]), _grown(self._home[1], cloud.extent[1])
             if cloud.adjusted:  # a wild model throws its partial residuals far, and the view must come back

@@ -28,6 +28,7 @@ class Plate(Struct, frozen=True, eq=False):
     result: Sequence[str] = ()  # lines of text, set in a free corner of the chart
     residuals: Chart | None = None  # under the chart, along the same x
     panels: Sequence[Chart] = ()
+    own_scales: bool = False  # each panel keeps its spans, and numbers its own y axis
 
 
 class Page(Struct, frozen=True):
@@ -87,10 +88,13 @@ def _grid(plate: Plate, page: Page) -> list[Placed]:
     for index, panel in enumerate(plate.panels):
         row, column = divmod(index, columns)
         x_axis = replace(panel.x_axis, title="", numbered=index + columns >= count)
-        y_axis = replace(panel.y_axis, title="", numbered=column == 0)
+        y_axis = replace(panel.y_axis, title="", numbered=column == 0 or plate.own_scales)
         corner = round(room.left() + column * across), round(room.top() + row * down + heading)
         area = QRectF(*corner, width, round(down - _GAP - heading))
-        layout = page.layout(replace(panel, x_axis=x_axis, y_axis=y_axis), area)
+        panel = replace(panel, x_axis=x_axis, y_axis=y_axis)
+        if plate.own_scales:
+            area.setLeft(area.left() + page.layout(panel, area).y_ruler.thickness)
+        layout = page.layout(panel, area)
         layout.head = heads[index]
         layout.head.corner = area.topLeft() - QPointF(0, heading)
         parts.append((layout, panel.layers if count <= MOST_LARGE_PANELS else list(map(_finer, panel.layers))))

@@ -229,7 +229,7 @@ class Document(QObject):
         """Assess the shown model. Any change to the model seals the test rows again."""
         if (analysis := self.current) and len(analysis.study.split.test_rows):
             # A forecast is wanted from the last row, so it takes in the test rows once they have served.
-            self._ask(reveal=analysis.fingerprint, refit=self._request.refit or analysis.outlook is not None)
+            self._ask(reveal=analysis.fingerprint, refit=self._request.refit or analysis.forecast is not None)
 
     def seal(self) -> None:
         self._ask(reveal=None, refit=False, peek=None)

@@ -1,4 +1,4 @@
-"""A read-only table that formats only the cells in view, and copies as a spreadsheet would."""
+"""A table of results that formats only the cells in view, and copies as a spreadsheet would."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,7 +13,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from engine.io.export.clipboard import Block, Copied
 from engine.sections.parts import Field, Grid
@@ -75,7 +75,9 @@ class _Bars(QStyledItemDelegate):
 
 
 class _Model(QAbstractTableModel):
+    typed = Signal(int, int, str)  # the row, the column and the text
     fields: Sequence[Field] = ()
+    typeable = range(0)  # columns
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() or not self.fields else len(self.fields[0].column.values)
@@ -87,6 +89,8 @@ class _Model(QAbstractTableModel):
         field = self.fields[index.column()]
         if role == Role.DisplayRole:
             return "" if field.bars else field.shown(index.row())
+        if role == Role.EditRole:
+            return field.column.text(field.column.values[index.row()])
         if role == Role.UserRole:
             return max(0.0, float(field.column.values[index.row()]) / (field.largest or 1))
         if role == Role.TextAlignmentRole:
@@ -95,6 +99,14 @@ class _Model(QAbstractTableModel):
             exact = field.column.text(field.column.values[index.row()])
             return tooltip(exact) if exact else None
         return None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        own = super().flags(index)
+        return own | Qt.ItemFlag.ItemIsEditable if index.column() in self.typeable else own
+
+    def setData(self, index: Index, value: object, role: int = Role.EditRole) -> bool:
+        self.typed.emit(index.row(), index.column(), str(value))
+        return True
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
         if orientation == Qt.Orientation.Vertical:
@@ -122,6 +134,7 @@ class Sheet(QTableView):
         self.message = ""
         self._model, self._bars = _Model(self), _Bars(self)
         self.setModel(self._model)
+        self.typed = self._model.typed
         self.setItemDelegate(WholeNumbers(self))
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAlternatingRowColors(True)
@@ -172,6 +185,16 @@ class Sheet(QTableView):
         for column, field in enumerate(fields[:_FITTED_COLUMNS]):
             self.setItemDelegateForColumn(column, self._bars if field.bars else self.itemDelegate())
         self.viewport().update()
+
+    def allow_typing(self, columns: range) -> None:
+        """What is typed there is only reported, through `typed`. Enter moves down, as in a spreadsheet."""
+        self._model.typeable = columns
+
+    def closeEditor(self, editor: QWidget, hint: QStyledItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
+        if hint == QStyledItemDelegate.EndEditHint.SubmitModelCache and below.isValid():
+            self.setCurrentIndex(below)
 
     def show_grid(self, grid: Grid) -> None:
         self.show_fields(grid.fields)

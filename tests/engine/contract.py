@@ -75,7 +75,8 @@ def check_held_out_y_moves_no_prediction(project):
     before = study_of(project)
     held = np.flatnonzero(before.split.folds.held_out(before.split.folds.count - 1))
     # In step with the input that screening would otherwise drop.
-    after = study_of(with_values(project, "y", held, values(project, "y")[held] + 20 * values(project, "c")[held]))
+    rows = np.setdiff1d(before.split.training_rows[held], np.delete(before.split.training_rows, held))
+    after = study_of(with_values(project, "y", rows, values(project, "y")[rows] + 20 * values(project, "c")[rows]))
     if before.axis == after.axis:
         both = np.flatnonzero(np.isfinite(before.sweep.cv_mse + after.sweep.cv_mse))
         pairs = [(at, at) for at in both[[0, len(both) // 2, -1]]]

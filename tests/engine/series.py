@@ -38,3 +38,14 @@ def series_of(y, season=1, inputs=None, **calendar):
 def forecasting(y, day=None, horizon=12, test_fraction=0, **settings):
     project = project_of(day=months(len(y)) if day is None else day, y=y, test_fraction=test_fraction)
     return edits.with_model(edits.with_family(project, "forecast"), forecast=horizon, **settings)
+
+
+def chain(sizes=(1, 3, 10), count=60, horizon=6, seed=0):
+    """Stores that share a market. An offer adds 20 for each unit of a store's size."""
+    random, rows = np.random.default_rng(seed), len(sizes) * count
+    offers, size = 1.0 * (random.random(rows) < 0.3), np.repeat(sizes, count)
+    y = size * (np.tile(sales(count, seed), len(sizes)) + 20 * offers + random.normal(0, 2, rows))
+    stores, weather = [f"s{at}" for at in range(len(sizes))], random.choice(["dry", "snow", "wet"], rows)
+    columns = {"day": np.tile(months(count), len(sizes)), "store": np.repeat(stores, count), "offer": offers}
+    project = project_of(("day",), **columns, weather=weather, y=y, test_fraction=0)
+    return edits.with_model(edits.with_family(project, "forecast"), forecast=horizon)

@@ -46,7 +46,7 @@ def has_replicates(analysis: Analysis, most_values: int = _MOST_VALUES) -> bool:
         or sample.gappy
     ):
         return False
-    if analysis.outlook or len(np.unique(sample.x[:1000, 0])) > most_values:
+    if analysis.forecast or len(np.unique(sample.x[:1000, 0])) > most_values:
         return False
     counts = np.unique(sample.x[:, 0], return_counts=True)[1]
     return _FEWEST_VALUES <= len(counts) <= most_values and bool(np.median(counts) >= 2)

@@ -12,6 +12,7 @@ from ...base.seeds import Stream, generator
 from ...project.split import split_of
 from ...validation.evaluate import evaluate
 from ...validation.folds import Folds
+from ...validation.rolling import FEWEST_STEPS
 from ...validation.rules import Comparison
 from ...validation.shuffled import shuffled_folds
 from ..inference.model import FittedModel
@@ -19,7 +20,7 @@ from ..study import Study
 
 SHUFFLES = 100
 _CURVE_POINTS = 12
-_CURVE_FOLDS = 10
+_CURVE_FOLDS, _CURVE_ORIGINS = 10, 3
 
 
 class Wins(Struct, frozen=True, eq=False):
@@ -58,6 +59,8 @@ def learning_curve(study: Study, complexity: int, progress: Progress = unreporte
 
     More than ten folds are merged into ten, which scores every row and parts no group. A time split uses its last fold.
     """
+    if study.project.recipe.family.horizon:
+        return history_curve(study, complexity, progress)
     sample, folds, seed = study.sample, study.split.folds, study.project.validation.seed
     if folds.is_leave_one_out and folds.count > _CURVE_FOLDS:
         folds = shuffled_folds(len(sample), _CURVE_FOLDS, seed)
@@ -81,3 +84,24 @@ def learning_curve(study: Study, complexity: int, progress: Progress = unreporte
                 training = fits.sse(fitting)[complexity] / fitting.total_weight
                 errors[position, index] = training, held.mean((held.y - fits.predict_all(held.x)[complexity]) ** 2)
         return LearningCurve(sizes, *errors.mean(axis=0).T)
+
+
+def history_curve(study: Study, complexity: int, progress: Progress = unreported) -> LearningCurve:
+    """A forecast's: from each of the latest origins, it is fitted to a growing run of the steps just before."""
+    sample, folds, times = study.sample, study.split.folds, study.sample.x[:, 0]
+    chosen = range(folds.count)[-min(_CURVE_ORIGINS, (folds.count + 1) // 2) :]
+    pasts = [np.unique(times[folds.fitting(fold)]) for fold in chosen]
+    lengths = np.unique(np.geomspace(FEWEST_STEPS, len(pasts[0]), _CURVE_POINTS).round().astype(int))
+    found = np.empty((len(chosen), len(lengths), 3))
+    with pulsing(progress) as report:
+        for position, (fold, past) in enumerate(zip(chosen, pasts, strict=True)):
+            held = sample.take(folds.held_out(fold))
+            for index, length in enumerate(lengths):
+                report((position + index / len(lengths)) / len(chosen))
+                fitting = sample.take(folds.fitting(fold) & (times >= past[-min(length, len(past))]))
+                fits = study.project.recipe.fit(fitting)
+                errors = held.y - fits.predict_all(held.x)[complexity]
+                training = fits.sse(fitting)[complexity] / fitting.total_weight
+                found[position, index] = len(fitting), training, held.mean(errors**2)
+    rows, training, validation = found.mean(axis=0).T
+    return LearningCurve(rows.round().astype(int), training, validation)

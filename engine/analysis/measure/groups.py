@@ -52,7 +52,7 @@ class Groups(Struct, frozen=True, eq=False):
 def groups_of(analysis: Analysis, progress: Progress = unreported) -> Groups | None:
     """None unless the model is fitted by group. It reads the training rows only."""
     study, recipe = analysis.study, analysis.project.recipe
-    if recipe.grouping is None:
+    if recipe.grouping is None or analysis.forecast:
         return None
     # Flat lines would put down to the groups whatever x explains.
     at = max(analysis.complexity, int(recipe.family.starts_at_mean and len(study.axis) > 1))

@@ -32,7 +32,7 @@ class Solution(Struct, frozen=True):
 def can_solve(analysis: Analysis) -> bool:
     project = analysis.project
     own = project.ungrouped_inputs
-    return len(own) == 1 and project.table.column(own[0]).kind != "category" and analysis.outlook is None
+    return len(own) == 1 and project.table.column(own[0]).kind != "category" and analysis.forecast is None
 
 
 def solutions_of(analysis: Analysis, readings: Sequence[float]) -> list[Solution]:

@@ -12,6 +12,7 @@ from ...project.split import sample_of, weighted_sample
 from ...validation.sweep import Tally
 from ..advice import unseen_notices
 from ..analysis import Analysis, Assessment
+from ..forecast.result import forecast_of
 from ..inference.model import FittedModel
 from ..study import Study
 
@@ -24,7 +25,8 @@ def assessed(analysis: Analysis, refit: bool = False) -> Analysis:
     assessment = assess(study, model)
     model = refit_on_all_rows(study, model) if refit else model
     notices = merged(analysis.notices + assessment.notices)
-    return replace(analysis, assessment=assessment, model=model, refitted=refit, notices=notices)
+    forecast = forecast_of(study, model) if refit else analysis.forecast
+    return replace(analysis, assessment=assessment, model=model, refitted=refit, notices=notices, forecast=forecast)
 
 
 def assess(study: Study, model: FittedModel) -> Assessment:
@@ -54,7 +56,7 @@ def peek(study: Study) -> Floats:
 
 
 def refit_on_all_rows(study: Study, model: FittedModel) -> FittedModel:
-    project, rows = study.project, np.flatnonzero(study.usable.used)
+    project, rows = study.project, study.split.rows
     sample = sample_of(project, rows)
     check_sample(sample, project.target)
     project.recipe.check(sample, project.target, rows)

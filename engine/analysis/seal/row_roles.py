@@ -35,6 +35,8 @@ class RowRoles(Struct, frozen=True, eq=False, dict=True):
         if (position := position_in(split.training_rows, row)) is None:
             if position_in(split.test_rows, row) is not None:
                 return "test", "Test"
+            if analysis.forecast and analysis.study.usable.used[row]:  # the first row of its step stands for it
+                return "training", "In a step"
             return "unused", "Dropped" if analysis.study.usable.inside[row] else "Filtered out"
         fold = int(split.folds.labels[position])
         if fold < 0:

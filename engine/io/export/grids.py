@@ -1,12 +1,16 @@
-"""A section's table, as CSV."""
+"""A section's table alone, as a workbook."""
 
 from pathlib import Path
 
 from ...base.progress import Progress, unreported
-from ...sections.parts import Grid
-from .csv_file import beside, save_csv
+from ...sections.parts import Grid, Section
+from ..render.document import Chapter, Document
+from ..render.workbook import as_workbook
+from ..save.atomic import write_bytes
 
 
 def write_grid(path: Path, grid: Grid, progress: Progress = unreported) -> None:
-    first, *others = (field.column for field in grid.fields)
-    save_csv(path, [first, *beside([first], others)], progress)
+    """With its headings in the first row, ready to filter or to pivot."""
+    content = as_workbook(Document("", "", [Chapter("", [Section(grid.name, grid.name, [grid])])]))
+    progress(1)
+    write_bytes(path, content)

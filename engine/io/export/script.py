@@ -41,7 +41,7 @@ def write_script(path: str | Path, analysis: Analysis, progress: Progress = unre
     names = (f"{path.stem}-data{f'-{number}' * (number > 1)}.csv" for number in count(1))
     taken = {other.name.casefold() for other in path.parent.glob("*")}
     data_path = path.with_name(next(name for name in names if name.casefold() not in taken))
-    columns, rows = _data(analysis), _rows(analysis)
+    columns, rows = _steps(analysis) if analysis.forecast else (_data(analysis), _rows(analysis))
     with atomic_write(path) as script, atomic_write(data_path) as data:
         script.write(_source(analysis, data_path.name, columns, rows).encode())
         write_csv(data, columns, progress, rows)
@@ -64,6 +64,32 @@ def _data(analysis: Analysis) -> list[Column]:
         added.append(Column("weight", "number", weights))
     added = beside(own, added)
     return [*added[:2], *own, *added[2:]]
+
+
+def _steps(analysis: Analysis) -> tuple[list[Column], Ints]:
+    """The same for a forecast, whose rows have been gathered into steps."""
+    project, study = analysis.project, analysis.study
+    samples = [study.sample, *([analysis.assessment.sample] if analysis.assessment else [])]
+    values = np.vstack([np.column_stack([each.y, each.x, each.row_weights]) for each in samples]).T
+    columns = map(project.table.column, (project.target, *project.inputs))
+    own = [
+        replace(c, kind="category" if c.levels else "number", values=v) for c, v in zip(columns, values, strict=False)
+    ]
+    rows = np.arange(values.shape[1])
+    folds = np.append(study.split.folds.labels + 1.0, np.zeros(len(rows) - len(study.sample)))
+    added = [
+        Column("role", "category", 1.0 * (rows >= len(study.sample)), ("training", "test")),
+        Column("fold", "number", folds),
+    ]
+    added = beside(own, added + ([Column("weight", "number", values[-1])] if project.weights else []))
+    return [*added[:2], *own, *added[2:]], rows
+
+
+def _coming(analysis: Analysis) -> dict[str, object]:
+    """A forecast's inputs at the steps to come."""
+    x = np.vstack([member.x for member in analysis.forecast.members]) if analysis.forecast else np.empty((0, 0))
+    columns = zip(map(analysis.project.table.column, analysis.project.inputs), x.T.tolist(), strict=False)
+    return {own.name: [as_text(own.text(code)) for code in values] if own.levels else values for own, values in columns}
 
 
 def _rows(analysis: Analysis) -> Ints:
@@ -110,6 +136,7 @@ def _source(analysis: Analysis, data_name: str, columns: list[Column], rows: Int
         weight=columns[-1].name if project.is_weighted else None,
         readings=list(project.readings) if project.readings and can_solve(analysis) else None,
         target=project.target,
+        coming=_coming(analysis),
         levels={column.name: _levels(column, rows) for column in columns[3:] if column.kind == "category"},
         scored=[f"{at}: {mse:.10g}," for at, mse in enumerate(errors) if mse == mse],
     )

@@ -41,8 +41,9 @@ def _sheet_name(title: str, taken: set[str]) -> str:
 
 def _write(sheet: Any, section: Section, title: str, formats: dict[str, Any]) -> None:
     """Only `write_string` takes text, since `write` would make a formula of one that starts with =."""
-    sheet.write_string(0, 0, f"{title}: {section.title}", formats["bold"])
-    row, widths = 2, dict[int, int]()
+    if title:
+        sheet.write_string(0, 0, f"{title}: {section.title}", formats["bold"])
+    row, widths = 2 if title else 0, dict[int, int]()
     for part in section.parts:
         match part:
             case Words(text) | Maths(text):

@@ -44,5 +44,6 @@ def _with_recipe(owner: dict[str, Any], old: _Model) -> dict[str, Any]:
         recipe["by"] = old.inputs[-1]
     if isinstance(family := recipe.get("family"), dict):
         kept: dict[str, dict[str, Any]] = {"fourier": {"find_period": False}, "ridge": {"ridge_degree": 10}}
+        kept["forecast"] = {"combine": "mean"}
         recipe["family"] = kept.get(str(family.get("type")), {}) | family
     return owner | {"recipe": recipe}

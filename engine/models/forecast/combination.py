@@ -63,18 +63,15 @@ class Combination:
     noise: float = 0.0  # its variance about the level, which turns a median into a mean
     zero: Bools | None = None  # the points of the season that are always 0
     floor: float = -np.inf
-    shares: Floats | None = None  # of the members
+    shares: tuple[float, ...] = ()  # of the members
+    seasons: tuple[float, ...] = ()  # the length in steps of each one that showed
 
-    @property
-    def end(self) -> int:
-        return self.first + len(self.path)
-
-    def predict(self, steps: Ints, inputs: Floats) -> Floats:
-        """At the calendar's steps."""
+    def predict(self, steps: Ints, inputs: Floats, shift: float = 0.0) -> Floats:
+        """At the calendar's steps. `shift` is added on the scale of the path."""
         places = np.clip(steps - self.first, 0, len(self.path) - 1)
         values = self.path[places]
         if self.kind in (COMBINED, SHORT):
-            medians = inverse_box_cox(values + inputs @ self.regression.effects, self.power)
+            medians = inverse_box_cox(values + inputs @ self.regression.effects + shift, self.power)
             values = self.unit * medians * (1 + (1 - self.power) * min(self.noise, 1) / 2)
         return np.where(self.is_zero(steps), 0.0, np.maximum(values, self.floor))
 
@@ -174,8 +171,10 @@ def _combined(rows: Sequence[Series], season: int, horizon: int) -> list[Combina
         regular[at] = found.swing(np.arange(count + horizon))
         z[at, own] -= series.inputs @ found.effects
         regressions[at] = found.scaled(sizes[at, 0])
+    shown = {calendar.smooth_cycle: np.asarray(regular.any(axis=1))}
     for each in sorted({season, min(season, calendar.season)}, reverse=True):
-        regular += seasonal_component(z - regular[:, :count], weights, lengths, each, horizon)
+        regular += (component := seasonal_component(z - regular[:, :count], weights, lengths, each, horizon))
+        shown[each] = np.asarray(component.any(axis=1))
 
     adjusted = interpolated(z - regular[:, :count], weights)
     members = _members(adjusted, weights, lengths, season, calendar)
@@ -193,7 +192,10 @@ def _combined(rows: Sequence[Series], season: int, horizon: int) -> list[Combina
         scale = float(powers[at]), float(units[at]), float(noises[at])
         floor = 0.0 if lowest[at] >= 0 else -np.inf
         path = centres[at] + sizes[at] * path
-        fits.append(Combination(kind, series.first, path, regressions[at], *scale, None, floor, shares[:, at]))
+        seasons = tuple(sorted(length for length, rows_shown in shown.items() if rows_shown[at]))
+        fits.append(
+            Combination(kind, series.first, path, regressions[at], *scale, None, floor, tuple(shares[:, at]), seasons)
+        )
     return fits
 
 

@@ -1,7 +1,7 @@
 """The forecasting family, as the engine meets it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self, get_args
 
 import numpy as np
 
@@ -24,9 +24,12 @@ from . import (
     seasons,
     series,
 )
-from .forecaster import COMBINATION, LAST_SEASON, LAST_VALUE, Batch, Forecaster
+from .forecaster import COMBINATION, LAST_SEASON, LAST_VALUE, Batch, Forecaster, regressors
 from .series import Series
 from .steps import calendar_for
+
+Step = Literal["day", "week", "month", "quarter", "year"]
+Combine = Literal["sum", "mean"]
 
 OUT_OF_ORDER = "A forecast must be validated in the order of its x. Choose the method “In time order”, by that column."
 
@@ -44,7 +47,20 @@ _SEASON = Setting(
     low=1,
     high=1440,
 )
-_CANDIDATES = {"last": "the last value", "season": "the last season", "blend": "the combined forecast"}
+_STEP = Setting(
+    "Step",
+    "Gather the rows by day, week, month, quarter or year, and forecast those. Auto keeps the rows' own spacing.",
+    choices={step: step.title() for step in get_args(Step)},
+    unset="Auto",
+)
+_COMBINE = Setting(
+    "Rows in a step",
+    "Amounts, such as sales, are added up, and so are their groups. Readings, such as temperatures, are averaged.",
+    choices={"sum": "Add up", "mean": "Average"},
+    unset="Auto",
+)
+_MOST_EFFECTS = 40
+_CANDIDATES = {"last": "the last value", "season": "the last season", "combined": "the combined forecast"}
 _SCRIPT = """
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -62,18 +78,23 @@ class Forecast(BaseEstimator):
         self.complexity = complexity
 
     def fit(self, X, y, sample_weight=None):
-        times = X.to_numpy()[:, 0]
-        calendar = calendar_of(times, bool(DATES))
+        self.levels_ = {name: sorted(X[name].unique()) for name in X.select_dtypes(exclude="number")}
+        x, levels = self.coded(X), [len(self.levels_.get(name, ())) for name in X.columns[1:]]
+        calendar = calendar_of(x[:, 0], X.columns[0] in DATES)
 {% if family.season %}
         if calendar.season != {{ family.season }}:
             calendar = replace(calendar, season={{ family.season }}, cycle=0.0)
 {% endif %}
-        series = Series.of(calendar, calendar.steps(times), np.asarray(y), sample_weight, X.to_numpy()[:, 1:])
-        self.forecaster_ = Forecaster(Batch([series], {{ family.horizon }}), 0, self.complexity)
+        series = Series.of(calendar, calendar.steps(x[:, 0]), np.asarray(y), sample_weight, regressors(x, levels))
+        self.forecaster_ = Forecaster(Batch([series], {{ family.horizon }}, levels), 0, self.complexity)
         return self
 
+    def coded(self, X):
+        codes = {name: pd.Index(levels).get_indexer(X[name]) for name, levels in self.levels_.items()}
+        return X.assign(**codes).to_numpy(float)
+
     def predict(self, X):
-        return self.forecaster_.predict(X.to_numpy())
+        return self.forecaster_.predict(self.coded(X))
 
 
 def estimator(complexity):
@@ -84,6 +105,8 @@ def estimator(complexity):
 class Forecast(Family, Settings, frozen=True, tag="forecast"):
     forecast: Annotated[int, _AHEAD] = 12
     season: Annotated[int | None, _SEASON] = None
+    step: Annotated[Step | None, _STEP] = None
+    combine: Annotated[Combine | None, _COMBINE] = None
 
     title: ClassVar[str] = "Forecast (x is time)"
     knob: ClassVar[str] = "Method"
@@ -93,7 +116,6 @@ class Forecast(Family, Settings, frozen=True, tag="forecast"):
     )
     refuses: ClassVar[Mapping[Option, str]] = {
         "loss": "A forecast must follow the latest rows, and another loss would take a real change for an outlier.",
-        "groups": "A forecast follows one series. Filter the rows to one group.",
     }
     estimates: ClassVar[bool] = True
     needs_a_number: ClassVar[bool] = True
@@ -108,29 +130,45 @@ class Forecast(Family, Settings, frozen=True, tag="forecast"):
         return changed(self, forecast=1)
 
     def axis(self, variables: Sequence[Variable]) -> Axis:
-        if len(variables) > 1 or variables[0].kind == "category":
-            cause = "A forecast has one input, the time."
-            raise InputError(f"{cause} Choose a single date or number as x, or another kind of model.", "model")
+        if variables[0].kind == "category":
+            cause = "A forecast's first input is the time."
+            raise InputError(f"{cause} Choose a date or a number as x, or another kind of model.", "model")
+        if sum(max(len(variable.levels) - 1, 1) for variable in variables[1:]) > _MOST_EFFECTS:
+            cause = (
+                f"A forecast can measure up to {_MOST_EFFECTS} effects of inputs, counting each level of a category."
+            )
+            raise InputError(f"{cause} Keep only inputs whose future you know, or split by the category.", "model")
         return Axis("Forecasting method", tuple(_CANDIDATES), tuple(_CANDIDATES.values()), COMBINATION)
 
     def fit_path(self, sample: Sample) -> Path:
-        times = sample.x[:, 0]
-        if sample.times is None or not np.array_equal(sample.times, times):
+        return self.fit_paths([sample])[0]
+
+    def fit_paths(self, samples: Sequence[Sample]) -> list[Path]:
+        """They share one calendar, so that a group with few rows has the steps and the season of the others."""
+        if any(each.times is None or not np.array_equal(each.times, each.x[:, 0]) for each in samples):
             raise InputError(OUT_OF_ORDER, "validation")
-        steps = calendar_for(sample.variables[0], times, self.season)
-        found = Series.of(steps, steps.steps(times), sample.y, sample.weights, sample.x[:, 1:])
-        batch = Batch([found], self.horizon)
-        fits: list[Forecaster | str] = [Forecaster(batch, 0, at) for at in (LAST_VALUE, LAST_SEASON, COMBINATION)]
-        if found.calendar.season == 1:
-            fits[LAST_SEASON] = "These times have no season. If the pattern repeats, set the season length."
-        elif len(found) < found.calendar.season:
-            fits[LAST_SEASON] = "It needs a whole season before the first origin. Forecast fewer steps, or add rows."
-        path = Path(fits)
-        path.cells = 20 * len(found)
-        return path
+        time, *inputs = samples[0].variables
+        times, levels = np.concatenate([each.x[:, 0] for each in samples]), [len(each.levels) for each in inputs]
+        shared = calendar_for(time, times, self.season)
+        steps = np.split(shared.steps(times), np.cumsum([len(each) for each in samples[:-1]], dtype=int))
+        every = [
+            Series.of(shared, own, each.y, each.weights, regressors(each.x, levels))
+            for each, own in zip(samples, steps, strict=True)
+        ]
+        batch, paths = Batch(every, self.horizon, levels), []
+        no_season = (
+            "These times have no season. If the pattern repeats, set the season length." if shared.season == 1 else ""
+        )
+        if max(map(len, every)) < shared.season:
+            no_season = "It needs a whole season before the first origin. Forecast fewer steps, or add rows."
+        for place, own in enumerate(every):
+            value, season, combined = (Forecaster(batch, place, at) for at in (LAST_VALUE, LAST_SEASON, COMBINATION))
+            paths.append(Path([value, no_season or season, combined]))
+            paths[-1].cells = 20 * len(own)
+        return paths
 
     def details(self, complexity: int, variables: Sequence[Variable]) -> list[str]:
-        return [f"season length {self.season}"] if self.season else []
+        return [*([f"season length {self.season}"] if self.season else []), *([f"by {self.step}"] if self.step else [])]
 
     @staticmethod
     def source() -> str:

@@ -36,13 +36,6 @@ class Batch:
     def fits(self) -> list[Combination]:
         return combine(self.series, self.horizon)
 
-    @cached_property
-    def earlier_fits(self) -> list[list[Combination]]:
-        """For each series, from each origin of its backtest."""
-        histories = [[each.between(0, end) for end in backtest_origins(each, self.horizon)] for each in self.series]
-        fits = iter(combine([history for own in histories for history in own], backtest_leads(self.horizon)))
-        return [[next(fits) for _ in own] for own in histories]
-
 
 class Forecaster(Predictor):
     """Within the series it predicts each step from those before. `x` holds the time, then any known inputs."""
@@ -83,7 +76,7 @@ class Forecaster(Predictor):
         places = origins[:, None] + np.arange(backtest_leads(self.horizon))
         within = np.minimum(places, len(series) - 1)
         if self.method == COMBINATION:
-            fits = self._batch.earlier_fits[self._place]
+            fits = combine([series.between(0, origin) for origin in origins], places.shape[1])
             forecasts = [
                 fit.predict(series.first + at, series.inputs[at]) for fit, at in zip(fits, within, strict=True)
             ]
@@ -95,6 +88,17 @@ class Forecaster(Predictor):
     @cached_property
     def spread(self) -> Spread:
         return spread_of(self.backtest, bool(np.nanmin(self.series.y) > 0))
+
+    def lifts(self, x: Floats, regressor: int, rivals: slice, size: float) -> Floats:
+        """(3, rows): the forecast without a regressor and its rivals, with `size` of it, and with one SE more.
+
+        A number's rivals are none, so it is raised from where it is.
+        """
+        fit, steps = self.combination, self.series.first + self._places(x)
+        inputs = regressors(x, self._batch.levels)
+        inputs[:, rivals] = 0
+        effect, error = fit.regression.effects[regressor], np.sqrt(fit.regression.covariance[regressor, regressor])
+        return np.array([fit.predict(steps, inputs, size * shift) for shift in (0, effect, effect + error)])
 
     def _naive(self, series: Series, places: Ints) -> Floats:
         if self.method == LAST_SEASON:

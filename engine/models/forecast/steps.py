@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.problems import InputError, Notice
+from ...base.problems import InputError
 from ...base.wording import counted, quoted
 from ...data.sample import Variable
 from ...data.table import SECONDS_PER_DAY, date_text
@@ -24,7 +24,7 @@ def calendar_for(time: Variable, times: Floats, season: int | None) -> Calendar:
     calendar = calendar_of(times, time.kind == "date")
     if np.ptp(calendar.steps(times)) >= MOST_STEPS:
         cause = f"{quoted(time.name)} spans over {MOST_STEPS:,} steps, which is the limit for a forecast."
-        raise InputError(f"{cause} Filter to the latest rows, or total them by a longer period.", "model")
+        raise InputError(f"{cause} Filter to the latest rows, or choose a longer step.", "model")
     if season in (None, calendar.season):
         return calendar
     return replace(calendar, season=season, season_name="season", cycle=0.0)
@@ -35,27 +35,13 @@ def check_steps(time: Variable, times: Floats, calendar: Calendar) -> None:
     steps = np.unique(calendar.steps(distinct))
     if np.mean(calendar.offsets(distinct) > _STRAY) > _MOST_STRAYS:
         cause = f"The values of {name} are not evenly spaced, so there is no next step to forecast."
-        raise InputError(f"{cause} Total the rows by day, week or month, or fit a curve to them.", "model")
+        raise InputError(f"{cause} Choose a step to gather the rows by, or fit a curve to them.", "model")
     if len(steps) < _LEAST_FILLED * (span := int(np.ptp(steps)) + 1):
         widest = np.diff(distinct).argmax()
         start, end = (time_text(value, calendar) for value in distinct[widest : widest + 2])
         cause = f"{name} has rows for only {len(steps):,} of {steps_text(span, calendar, time)}, too few to forecast."
-        remedy = "Filter to an unbroken stretch, or total the rows by a longer period."
+        remedy = "Filter to an unbroken stretch, or choose a longer step."
         raise InputError(f"{cause} The longest gap is from {start} to {end}. {remedy}", "model")
-
-
-def step_notices(time: Variable, times: Floats, calendar: Calendar) -> list[Notice]:
-    """What was done to put the rows on the calendar."""
-    steps, rows = np.unique(calendar.steps(times), return_counts=True)
-    noun, notices = step_noun(calendar, time), []
-    if repeated := int(np.count_nonzero(rows > 1)):
-        cause = f"Rows in the same {noun} are averaged, not added up, in {counted(repeated, noun)}."
-        remedy = "If they are different series, filter to one. To forecast totals, add them up first."
-        notices.append(Notice("repeated-times", f"{cause} {remedy}"))
-    if missing := int(np.ptp(steps)) + 1 - len(steps):
-        cause = f"There is no row for {counted(missing, noun)}, and the forecast passes over the gaps."
-        notices.append(Notice("missing-steps", f"{cause} If a gap means zero, add a row that says so."))
-    return notices
 
 
 def step_noun(calendar: Calendar, time: Variable) -> str:

@@ -12,6 +12,7 @@ from ...models.recipe import flat_settings
 from ...project.edits import with_validation
 from ...project.project import Project
 from ..interval_words import errors_sentence
+from .gathering import gathering_notes
 from .note import Note
 
 _SET_ASIDE = {
@@ -24,7 +25,13 @@ _SET_ASIDE = {
 
 
 def decisions_on(analysis: Analysis) -> list[Note]:
-    return [*_folds(analysis), *_model(analysis), *_errors(analysis), *_set_aside(analysis.asked)]
+    return [
+        *gathering_notes(analysis),
+        *_folds(analysis),
+        *_model(analysis),
+        *_errors(analysis),
+        *_set_aside(analysis.asked),
+    ]
 
 
 def _note(kind: str, sentence: str, why: str, action: str = "", remedy: Project | None = None) -> Note:

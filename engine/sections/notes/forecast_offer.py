@@ -30,7 +30,8 @@ def forecast_offer(analysis: Analysis) -> Iterator[Note]:
     except InputError:
         return
     noun = step_noun(calendar, time)
-    if len(np.unique(times)) >= _LEAST_DISTINCT * len(times) and (calendar.dated or noun != "step"):
+    is_series = remedy.group or len(np.unique(times)) >= _LEAST_DISTINCT * len(times)
+    if is_series and (calendar.dated or noun != "step"):
         ahead = steps_text(remedy.recipe.family.horizon, calendar, time)
         sentence = f"{quoted(time.name)} is a time, so {quoted(project.target)} can be forecast."
         how = "The forecast is checked from earlier origins, beside the last value."

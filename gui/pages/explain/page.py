@@ -31,10 +31,17 @@ class Entry(Struct, frozen=True):
     question: str
     widget: str | Topic  # "module.Class", imported on first use to keep the launch quick; or the section to show
     applies: Callable[[Analysis], bool] | None = None  # if given, the tab is there only where this holds
+    suits_forecasts: bool = True
 
 
 VIEWS = {
-    "matters": Entry("What matters", "Effect", "Which inputs drive the prediction, and how?", ".matters.MattersView"),
+    "matters": Entry(
+        "What matters",
+        "Effect",
+        "Which inputs drive the prediction, and how?",
+        ".matters.MattersView",
+        suits_forecasts=False,
+    ),
     "penalties": Entry(
         "Penalty path",
         "Penalty path",
@@ -67,7 +74,13 @@ VIEWS = {
         has_replicates,
     ),
     "learning": Entry("Learning curve", "Learning curve", "Would more rows help?", ".learning.LearningView"),
-    "shuffles": Entry("Shuffles", "Shuffles", "Would another shuffle change the answer?", ".shuffles.ShufflesView"),
+    "shuffles": Entry(
+        "Shuffles",
+        "Shuffles",
+        "Would another shuffle change the answer?",
+        ".shuffles.ShufflesView",
+        suits_forecasts=False,
+    ),
     "compare": Entry(
         "Compare", "Compare", "Which of the pinned models does best on the same folds?", ".compare.CompareView"
     ),
@@ -112,12 +125,17 @@ class ExplainPage(Page):
 
     def _offer_views(self) -> None:
         analysis = self.document.analysis
-        for index, entry in enumerate(self.entries.values()):
-            offered = entry.applies is None or (analysis is not None and entry.applies(analysis))
-            if offered != self.tabs.isTabVisible(index):
-                if not offered and index == self.tabs.currentIndex():
-                    self.tabs.setCurrentIndex(0)
-                self.tabs.setTabVisible(index, offered)
+        is_forecast = bool(analysis and analysis.forecast)
+        offered = [
+            (entry.applies is None or (analysis is not None and entry.applies(analysis)))
+            and (entry.suits_forecasts or not is_forecast)
+            for entry in self.entries.values()
+        ]
+        current = self.tabs.currentIndex() if offered[self.tabs.currentIndex()] else offered.index(True)
+        for index in sorted(range(len(offered)), key=lambda index: index != current):
+            if offered[index] != self.tabs.isTabVisible(index):
+                self.tabs.setTabVisible(index, offered[index])
+            self.tabs.setCurrentIndex(current)
 
     def _show_current(self) -> None:
         key = self.open_key

@@ -111,7 +111,7 @@ class DataPanel(Section):
             short, whole = listed(usable.reasons, 1), f"Left out: {listed(usable.reasons, 20)}."
         elif usable:
             count, short, whole = f"{counted(usable.used_count, 'row')} used", "none left out", "No row is left out."
-        if usable and document.analysis and (sealed := usable.used_count - document.analysis.model.rows):
+        if usable and document.analysis and (sealed := document.analysis.unfitted_rows):
             short = short if usable.dropped else f"{sealed:,} of them sealed"
             whole += f" {sealed:,} of the rows are sealed for a final test, so the model is not fitted to them."
         self.count.setText(count)

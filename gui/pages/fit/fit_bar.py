@@ -86,12 +86,14 @@ class FitBar(QWidget):
         screened_to = analysis.model.numeric_inputs if analysis and project.recipe.keep_top else None
         kept = [project.inputs[index] for index in screened_to or ()]
         categories = [column.name for column in project.table.columns if column.kind == "category"]
-        if (project.inputs, kept, categories) != self._offered:
-            self._offered = project.inputs, kept, categories
+        if is_forecast := bool(project.recipe.family.horizon):  # one series, along its time
+            categories = []
+        if (project.inputs, kept, categories, is_forecast) != self._offered:
+            self._offered = project.inputs, kept, categories, is_forecast
             titles = {name: column_title(project.table.column(name)) for name in [*kept, *project.inputs]}
             self.along.offer(titles | {name: f"{titles[name]} (kept by screening)" for name in kept})
             self.colour.offer({"": "None"} | {name: name for name in categories})
-            self._along_row.setVisible(len(project.ungrouped_inputs) > 1)
+            self._along_row.setVisible(len(project.ungrouped_inputs) > 1 and not is_forecast)
             self._colour_row.setVisible(bool(categories))
             self.hint.setVisible(len(project.inputs) <= 1 and not categories)
         self.overlays["truth"].setEnabled(project.truth is not None)

@@ -20,7 +20,7 @@ from ...widgets.settings_form import SettingsForm, choice_for
 from ...widgets.theme import Appearance
 from .weights import WeightsControl
 
-_ELSEWHERE = {"scale", "by", "grouping"}
+_ELSEWHERE = {"scale", "by", "grouping", "step", "combine"}
 
 
 def main_setting(tag: str) -> str:

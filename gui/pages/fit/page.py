@@ -23,6 +23,7 @@ from ..page import Page
 from .data import DataPanel
 from .fit_bar import FitBar
 from .flags import InputFlags
+from .forecast import ForecastPanel
 from .formulas import FormulaSearch
 from .groups import GroupsPanel
 from .leaderboard import Leaderboard
@@ -91,6 +92,11 @@ class FitPage(Page):
         self.below.addWidget(panel := GroupsPanel(self.document))
         return panel
 
+    @cached_property
+    def forecast(self) -> ForecastPanel:
+        self.below.addWidget(panel := ForecastPanel(self.document, self.appearance))
+        return panel
+
     def plots(self) -> dict[str, Plot]:
         return {"Fit": self.fit_plot, "Error": self.error_plot}
 
@@ -98,6 +104,8 @@ class FitPage(Page):
         analysis = self.document.analysis
         if self.leaderboard.wanted:
             self.below.setCurrentWidget(self.leaderboard)
+        elif self.document.project.recipe.family.horizon:
+            self.below.setCurrentWidget(self.forecast)
         elif analysis and analysis.project.group:
             self.below.setCurrentWidget(self.groups)
         else:

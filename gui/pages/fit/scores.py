@@ -61,7 +61,7 @@ class Scores(QWidget):
             self.values["test"].say(_with_margin(error, margin_in_metric(test.mse, test.se, metric, test_rows)))
         else:
             self.values["test"].say("" if test_rows else "no test rows")
-        text, tip = REVEAL_AND_FORECAST if analysis.outlook else _REVEAL
+        text, tip = REVEAL_AND_FORECAST if analysis.forecast else _REVEAL
         described(self.reveal_button, text, tip).setText(text)
         self.reveal_button.setVisible(bool(test_rows) and not test)
         self.reveal_button.setEnabled(self.document.problem is None)
@@ -80,6 +80,8 @@ def _with_margin(error: float, margin: float) -> str:
 
 def _seal_note(analysis: Analysis, looks: int) -> str:
     rows = len(analysis.study.split.test_rows)
+    if not rows and analysis.forecast and analysis.forecast.is_grouped:
+        return f"These are for one {analysis.project.group}. The answer above is for them all."
     if not rows and analysis.project.goal == "estimate":
         return "Every row is fitted, so none is sealed."
     if not rows:

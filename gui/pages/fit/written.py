@@ -22,6 +22,7 @@ from engine.sections.drivers import (
 )
 from engine.sections.equation import equations_of, labelled
 from engine.sections.findings import Findings
+from engine.sections.forecast.words import brief_lines
 
 from ...state.runner import Runner
 from ...widgets.controls import Text, heading
@@ -54,9 +55,9 @@ class WrittenModel(Scrolling):
             return
         self._written = subject
         self._runner.cancel()
-        self.title.setText("Forecast" if analysis.outlook else "What drives y" if in_words else "Equation")
-        if analysis.outlook:
-            self._say(_paragraphs(map(html.escape, analysis.outlook.ends)), "Predict has every step.")
+        self.title.setText("Forecast" if analysis.forecast else "What drives y" if in_words else "Equation")
+        if analysis.forecast:
+            self._say(_paragraphs(map(html.escape, brief_lines(analysis, analysis.forecast))), "")
         elif in_words:
             self._say("", "Measuring what matters…")
             self._runner.submit(partial(_drivers, analysis), self._show_drivers, self._refused)

@@ -49,11 +49,11 @@ class PredictPage(Page):
 
     @property
     def writing(self) -> bool:
-        return self.predictions.errand.runner.busy or self.forecast.errand.runner.busy
+        return self.predictions.errand.runner.busy or self.forecast.panel.errand.runner.busy
 
     @property
     def write_failed(self) -> bool:
-        return bool(self.predictions.status.text() or self.forecast.status.text())
+        return bool(self.predictions.status.text() or self.forecast.panel.status.text())
 
     def plots(self) -> dict[str, Plot]:
         if self.document.project.recipe.family.horizon:

@@ -61,9 +61,9 @@ class Sketch(Struct, frozen=True, eq=False):
             x = np.log10(np.maximum(x, x[x > 0].min() / 4))
             line = np.linspace(x.min(), x.max(), _CURVE_POINTS)
             return cls(x, model.sample.y, line, model.fit.predict(10 ** line[:, None]))
-        if outlook := analysis.outlook:
-            recent = slice(-8 * len(outlook.values), None)
-            return cls(x[recent], model.sample.y[recent], outlook.time.values, outlook.values)
+        if forecast := analysis.forecast:
+            recent = slice(-8 * forecast.horizon, None)
+            return cls(x[recent], model.sample.y[recent], forecast.time.values, forecast.overall.values)
         if project.group:  # each level's curve over its own rows, with a break before the next
             rows = model.sample.x[np.lexsort(model.sample.x.T)]
             breaks = np.flatnonzero(np.diff(rows[:, -1])) + 1

@@ -1,12 +1,12 @@
 """From a file of dated rows to a forecast, as a new user would."""
 
-import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
 
 from engine.data.table import date_text
 from engine.io.examples import list_examples
 from engine.io.export.report import findings_of, write_report
+from engine.project.edits import with_validation
 from gui.plots.layers import Band
 from gui.plots.press import QtPress
 from resources import EXAMPLES
@@ -18,6 +18,8 @@ def forecaster(user):
     lines = [f"{date_text(day)},{value:.1f}" for day, value in zip(months(70), sales(70), strict=True)]
     user.open(user.write("sales.csv", "\n".join(["when,sold", *lines])))
     user.click(user.bench.result.notes.shown["forecast"].buttons["Forecast 12 months"])
+    user.document.edit(with_validation(user.document.project, test_fraction=0.1), "test share")
+    user.wait()
     return user
 
 
@@ -28,33 +30,33 @@ def band_of(plot):
 
 def test_one_step_reveals_the_latest_rows_and_forecasts_from_the_last(forecaster):
     user, plot = forecaster, forecaster.bench.fit_plot
-    assert user.shows("Combined forecast") and "95% prediction" in [key.text for key in plot.keys]
-    assert user.document.look_count == 0 and band_of(plot).x[0] == months(63)[-1] and "7 test rows" in plot.note
+    looks = user.document.look_count  # sealing rows that have been fitted is one
+    assert user.analysis.complexity == 2 and "95% prediction" in [key.text for key in plot.keys]
+    assert user.document.look_count == looks and band_of(plot).x[0] == months(63)[-1] and "7 test rows" in plot.note
     assert user.bench.result.scores.reveal_button.text() == "Reveal and forecast"
     user.click(user.bench.result.scores.reveal_button)
-    assert user.document.look_count == 1 and band_of(plot).x.tolist() == months(82)[69:].tolist()
+    assert user.document.look_count == looks + 1 and band_of(plot).x.tolist() == months(82)[69:].tolist()
     assert plot.spans[0][1] > months(82)[-1] and plot.spans[1][1] > band_of(plot).high.max()
     user.type(user.bench.model.main.controls["forecast"], "18")
-    assert user.document.look_count == 1 and band_of(plot).x[-1] == months(88)[-1]
+    assert user.document.look_count == looks + 1 and band_of(plot).x[-1] == months(88)[-1]
     user.document.show_complexity(0)
     user.wait()
-    assert user.document.look_count == 1 and band_of(plot).x[0] == months(63)[-1]
+    assert user.document.look_count == looks + 1 and band_of(plot).x[0] == months(63)[-1]
 
 
-def test_the_tab_has_a_table_to_copy_or_save_and_only_for_a_forecast(forecaster, tmp_path):
+def test_the_tab_has_a_table_to_copy_and_only_for_a_forecast(forecaster):
     user = forecaster
     page = user.go("predict")
     view = page.forecast
     assert page.tabs.tabText(page.tabs.currentIndex()) == "Forecast" and not page.tabs.isTabVisible(0)
     user.click(view.reveal_button)
     user.type(view.horizon.controls["forecast"], "10")
-    assert view.table.model().rowCount() == 10 and not view.reveal_button.isVisible() and user.sees("95% interval")
-    user.click(view.copy_button)
-    assert all(text in QApplication.clipboard().text() for text in ("2015-11-01", "Same as last year"))
-    user.chosen_file = tmp_path / "out.csv"
-    user.click(view.save_button)
-    saved = np.loadtxt(user.chosen_file, delimiter=",", skiprows=1, usecols=1)
-    assert saved.tolist() == user.analysis.outlook.values.tolist()
+    assert (
+        view.panel.table.model().rowCount() == 10 and not view.reveal_button.isVisible() and user.sees("95% interval")
+    )
+    user.click(view.panel.copy_button)
+    assert "2015-11-01" in QApplication.clipboard().text()
+    user.press("Ctrl+Z")
     user.press("Ctrl+Z")
     user.press("Ctrl+Z")
     assert page.case.isVisible() and not page.tabs.isTabVisible(1)
@@ -70,10 +72,12 @@ def test_the_report_has_the_forecast_and_no_sealed_value(forecaster, tmp_path):
 def test_the_example_opens_onto_a_forecast_from_its_last_row(user):
     user.document.load(next(each for each in list_examples(EXAMPLES) if each.key == "employment").worked())
     user.wait()
-    outlook = user.analysis.outlook
-    assert user.shows("Combined forecast") and date_text(outlook.time.values[0]) == "2016-01-01"
-    assert outlook.high[-1] > outlook.values[-1] > outlook.history[1][-1]
-    for view in ("matters", "coefficients", "actual", "residuals", "qq", "learning", "shuffles", "compare"):
-        user.go("explain").open_view(view)
-        user.wait()
+    found = user.analysis.forecast
+    assert user.analysis.complexity == 2 and date_text(found.time.values[0]) == "2016-01-01"
+    assert found.overall.high[-1] > found.overall.values[-1] > found.overall.past[-1]
+    page = user.go("explain")
+    for at in range(page.tabs.count()):
+        if page.tabs.isTabVisible(at):
+            page.tabs.setCurrentIndex(at)
+            user.wait()
     assert user.document.problem is None

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
+from scipy import stats
 
 from engine.analysis.analyst import analyse
+from engine.analysis.checks.resampling import learning_curve
+from engine.analysis.forecast.record import compared
 from engine.analysis.inference.prediction import predict
 from engine.analysis.seal.assessment import assessed
 from engine.base.problems import InputError
@@ -20,7 +22,7 @@ from engine.sections.answer import verdict_of
 from engine.sections.notes.forecast_offer import forecast_offer
 from engine.validation.rolling import rolling_folds
 from tests.engine.projects import project_of, values, with_values
-from tests.engine.series import forecasting, months, sales, walk
+from tests.engine.series import chain, forecasting, months, sales, walk
 
 
 def codes(analysis):
@@ -38,30 +40,43 @@ def test_folds_are_one_horizon_long_and_end_at_the_last_step():
 
 def test_the_record_is_what_a_hand_calculation_gives():
     y = sales(72)
-    outlook = analyse(forecasting(y)).outlook
-    years = y.reshape(6, 12)
+    analysis = analyse(forecasting(y))
+    found, years = analysis.forecast, y.reshape(6, 12)
     by_hand = [np.sqrt(np.mean((years[2:] - guess) ** 2)) for guess in (years[1:-1, -1:], years[1:-1])]
-    last, season, blend = outlook.record
-    np.testing.assert_allclose([last.rmse, season.rmse], by_hand)
-    assert blend.rmse < season.rmse and last.wins + season.wins + blend.wins == 4
-    assert "“same as last year” is off by" in verdict_of(outlook).text
-    assert outlook.time.values.tolist() == months(84)[72:].tolist()
-    assert (np.diff(outlook.high - outlook.low) > 0).all()
+    np.testing.assert_allclose(found.record.rmse[:2], by_hand)
+    assert found.record.rmse[2] < found.record.rmse[1] and found.record.wins.sum() == 4
+    assert np.sqrt(np.mean((found.record.forecasts - y[24:]) ** 2)) == pytest.approx(found.record.rmse[2])
+    assert found.time.values.tolist() == months(84)[72:].tolist()
+    assert (found.overall.high > found.overall.values).all() and (found.overall.low < found.overall.values).all()
 
 
 @pytest.mark.parametrize(("count", "origins"), [(36, 2), (60, 3), (72, 4), (84, 5)])
 def test_the_last_value_is_said_to_be_beaten_only_from_enough_origins(count, origins):
     analysis = analyse(forecasting(sales(count)))
-    assert analysis.study.split.folds.count == origins
-    assert analysis.outlook.beats_last_value == (origins >= 5)
-    assert ("cannot tell" in verdict_of(analysis).text) == ("few-origins" in codes(analysis)) == (origins < 5)
-    assert "no-better-than-last-value" not in codes(analysis)
+    assert analysis.forecast.record.origins == origins
+    assert analysis.forecast.record.comparison == ("better" if origins >= 5 else "cannot tell")
+    assert ("cannot tell" in verdict_of(analysis).text) == (origins < 5)
+    assert codes(analysis) == ({"few-origins"} if origins < 3 else set())
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_comparison_is_scipys_paired_t_test(seed):
+    gains = np.random.default_rng(seed).normal(0.7, 1, 6)
+    assert (compared(gains) == "better") == (stats.ttest_1samp(gains, 0, alternative="greater").pvalue < 0.05)
+
+
+def test_a_history_shorter_than_the_horizon_gets_a_simple_forecast_with_a_wide_interval():
+    short, long = (analyse(forecasting(sales(96)[-count:])) for count in (7, 96))
+    widths = [np.mean(each.forecast.overall.high - each.forecast.overall.low) for each in (short, long)]
+    assert widths[0] > 3 * widths[1] and short.forecast.horizon == 12 and short.forecast.record.horizon == 4
+    assert "cannot tell" in verdict_of(short).text and "few-origins" in codes(short)
 
 
 def test_on_a_random_walk_nothing_beats_the_last_value():
     analyses = [analyse(forecasting(walk(80, seed), 19_000 + np.arange(80), 5)) for seed in range(20)]
-    said = [each for each in analyses if "Nothing beats the last value" in verdict_of(each).text]
+    said = [each for each in analyses if "no clear gain on the last value" in verdict_of(each).text]
     assert len(said) >= 18 and all("no-better-than-last-value" in codes(each) for each in said)
+    assert {each.complexity for each in analyses} == {2}  # the combination, whatever these origins say
 
 
 def test_the_order_of_rows_does_not_matter_and_repeats_and_gaps_are_disclosed():
@@ -69,17 +84,17 @@ def test_the_order_of_rows_does_not_matter_and_repeats_and_gaps_are_disclosed():
     rows = np.random.default_rng(0).permutation(np.append(np.arange(48), [3, 40]))
     plain, shuffled = analyse(forecasting(y, horizon=4)), analyse(forecasting(y[rows], day[rows], 4))
     assert not codes(plain) and "repeated-times" in codes(shuffled)
-    np.testing.assert_allclose(shuffled.outlook.values, plain.outlook.values, rtol=0.01)
+    np.testing.assert_allclose(shuffled.forecast.overall.values, plain.forecast.overall.values)
     assert "missing-steps" in codes(analyse(forecasting(np.delete(y, 9), np.delete(day, 9), 4)))
 
 
 def test_sealed_values_move_nothing_until_they_are_revealed():
     project = forecasting(sales(60), horizon=4, test_fraction=0.1)
     sealed, other = analyse(project), analyse(with_values(project, "y", slice(54, None), 5.0))
-    assert sealed.outlook.withheld == 6 and sealed.outlook.time.values[0] == values(project, "day")[54]
+    assert sealed.forecast.withheld == 6 and sealed.forecast.time.values[0] == values(project, "day")[54]
     for part in ("values", "low", "high"):
-        assert np.array_equal(getattr(sealed.outlook, part), getattr(other.outlook, part))
-    revealed = assessed(sealed, refit=True).outlook
+        assert np.array_equal(getattr(sealed.forecast.overall, part), getattr(other.forecast.overall, part))
+    revealed = assessed(sealed, refit=True).forecast
     assert revealed.withheld == 0 and revealed.time.values[0] == months(61)[-1]
 
 
@@ -91,7 +106,9 @@ def test_another_horizon_is_the_same_model_and_so_no_new_look():
 def test_a_prediction_for_a_coming_date_is_the_forecast():
     analysis = analyse(forecasting(sales(48), horizon=4))
     found = predict(analysis.model, np.c_[[months(51)[-1] + 14, np.nan, 1e7]])
-    assert (found.values[0], found.low[0]) == pytest.approx((analysis.outlook.values[2], analysis.outlook.low[2]))
+    assert (found.values[0], found.low[0]) == pytest.approx(
+        (analysis.forecast.overall.values[2], analysis.forecast.overall.low[2])
+    )
     assert np.isnan(found.values[1]) and np.isfinite(found.values[2])
 
 
@@ -99,7 +116,7 @@ def test_a_season_can_be_given_where_the_times_have_none():
     project = edits.with_family(project_of(t=np.arange(60), y=sales(60)), "forecast")
     plain, told = analyse(project), analyse(edits.with_model(project, season=12))
     assert "no season" in plain.study.sweep.unavailable[1]
-    assert told.outlook.record[-1].rmse < plain.outlook.record[-1].rmse / 2
+    assert told.forecast.record.rmse[-1] < plain.forecast.record.rmse[-1] / 2
 
 
 @pytest.mark.parametrize(
@@ -107,12 +124,13 @@ def test_a_season_can_be_given_where_the_times_have_none():
     [
         (lambda p: edits.with_validation(p, method="kfold"), "In time order"),
         (lambda p: edits.with_validation(p, time_column="other"), "In time order"),
-        (lambda p: edits.with_inputs(p, ["day", "other"]), "one input"),
+        (lambda p: edits.with_model(edits.with_groups(p, "half"), grouping="shifted"), "forecast of its own"),
+        (lambda p: edits.with_model(edits.with_inputs(p, ["other"]), step="month"), "holds numbers"),
         (lambda p: edits.with_model(p, forecast=0), "steps ahead is 0"),
     ],
 )
 def test_what_cannot_be_forecast_is_refused(change, words):
-    project = project_of(("day",), day=months(40), other=-np.arange(40), y=sales(40))
+    project = project_of(("day",), day=months(40), other=-np.arange(40), half=np.arange(40) % 2, y=sales(40))
     with pytest.raises(InputError, match=words):
         analyse(change(edits.with_family(project, "forecast")))
 
@@ -127,48 +145,74 @@ def test_a_pinned_forecast_is_not_scored_on_shuffled_folds():
 @pytest.mark.parametrize("make", [sales, np.zeros, lambda count: np.arange(count) % 5 // 4 * 1e40])
 def test_short_and_flat_series_get_a_finite_forecast(make, count):
     analysis = analyse(forecasting(make(count), horizon=max(count // 3 - 1, 1)))
-    outlook = analysis.outlook
-    assert (
-        (outlook.low <= outlook.values).all() and (outlook.values <= outlook.high).all() and verdict_of(analysis).text
-    )
+    own = analysis.forecast.overall
+    assert (own.low <= own.values).all() and (own.values <= own.high).all() and verdict_of(analysis).text
 
 
 def test_a_forecast_is_offered_only_for_a_series():
     def offers(**columns):
-        return [note.action for note in forecast_offer(analyse(project_of(**columns, y=sales(60))))]
+        return [note.action for note in forecast_offer(analyse(project_of(tuple(columns)[:1], **columns, y=sales(60))))]
 
     assert offers(day=months(60)) == ["Forecast 12 months"] and offers(when=np.arange(1950, 2010)) == [
         "Forecast 5 years"
     ]
+    assert offers(day=months(20).repeat(3), store=list("abc") * 20) == ["Forecast 6 months"]
     assert not offers(x=np.arange(60)) and not offers(day=months(20).repeat(3))
     assert not offers(day=19_000 + np.cumsum(np.random.default_rng(0).exponential(0.1, 60)))
 
 
-@pytest.mark.parametrize("settings", [{}, {"scale": "log", "season": 6}])
-def test_the_script_repeats_the_errors_and_the_forecast(settings, tmp_path):
-    project = replace(forecasting(sales(50), test_fraction=0.1, **settings), complexity=2)
-    analysis = assessed(analyse(project), refit=True)
+@pytest.mark.parametrize(
+    "project",
+    [
+        lambda: forecasting(sales(50), test_fraction=0.1),
+        lambda: forecasting(sales(50), test_fraction=0.1, scale="log", season=6),
+        lambda: edits.with_model(forecasting(sales(400), 19_000 + np.arange(400), 3), step="month", combine="sum"),
+        lambda: edits.with_inputs(chain(count=30), ["day", "offer", "weather", "store"]),
+    ],
+)
+def test_the_script_repeats_the_errors_and_the_forecast(project, tmp_path):
+    analysis = analyse(project())
+    analysis = assessed(analysis, refit=True) if analysis.unfitted_rows else analysis
     write_script(tmp_path / "repeat.py", analysis)
     with contextlib.redirect_stdout(io.StringIO()):
         found = runpy.run_path(str(tmp_path / "repeat.py"))
-    outlook = analysis.outlook
-    np.testing.assert_allclose(list(found["errors"].values()), analysis.study.sweep.cv_mse, rtol=1e-7)
-    np.testing.assert_allclose(found["forecast"].to_numpy().T, [outlook.values, outlook.low, outlook.high], rtol=1e-7)
-    assert str(found["forecast"].index[0].date()) == "2014-03-01"
+    scored, every = analysis.study.sweep.cv_mse, [member.projection for member in analysis.forecast.members]
+    np.testing.assert_allclose(list(found["errors"].values()), scored[np.isfinite(scored)], rtol=1e-6)
+    expected = np.hstack([[own.values, own.low, own.high] for own in every])
+    np.testing.assert_allclose(found["forecast"][["value", "low", "high"]].to_numpy().T, expected, rtol=1e-6)
+    assert str(found["forecast"].index[0].date()) == date_text(analysis.forecast.time.values[0])
 
 
-def test_the_flag_reveals_once_and_a_saved_project_opens_sealed(tmp_path, capsys):
+def test_the_learning_curve_shortens_the_history():
+    y = sales(96)
+    study = analyse(forecasting(y)).study
+    seasonal, combined = (learning_curve(study, method) for method in (1, 2))
+    # Any run of a year or more that ends at an origin holds the same last year; scattered rows would not.
+    np.testing.assert_allclose(seasonal.cv_mse[seasonal.rows >= 12], np.mean((y[60:] - y[48:-12]) ** 2))
+    assert combined.rows[-1] == 60 and combined.cv_mse[-1] < combined.cv_mse[0] / 4
+
+
+def test_the_flag_reveals_once_and_a_saved_project_opens_with_the_same_numbers(tmp_path, capsys):
     def run(*words):
         assert run_command(["analyze", *map(str, words), "--json"], Path()) == 0
         return json.loads(capsys.readouterr().out)
 
     lines = [f"{date_text(day)},{value}" for day, value in zip(months(60), sales(60), strict=True)]
     (tmp_path / "sales.csv").write_text("\n".join(["when,sold", *lines]))
-    first = run(tmp_path / "sales.csv", "--x", "when", "--y", "sold", "--forecast", 6, "--save", tmp_path / "p.foldlab")
+    first = run(
+        tmp_path / "sales.csv",
+        "--x",
+        "when",
+        "--y",
+        "sold",
+        "--forecast",
+        6,
+        "--test-fraction",
+        0.1,
+        "--save",
+        tmp_path / "p.foldlab",
+    )
     assert [row["time"] for row in first["forecast"]] == [f"2015-0{month}-01" for month in range(1, 7)]
     assert first["test_looks"] == 1 and first["model"]["refitted"] and first["rows"]["test_rows"] == [*range(54, 60)]
-    sealed = run(tmp_path / "p.foldlab")
-    assert sealed["test"] is None and sealed["forecast"][0]["time"] == "2014-07-01"
-    assert sealed["forecast_record"]["withheld_rows"] == 6
-    again = run(tmp_path / "p.foldlab", "--forecast", 6)
+    again = run(tmp_path / "p.foldlab")
     assert again["forecast"] == first["forecast"] and again["test_looks"] == 1

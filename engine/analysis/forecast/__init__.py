@@ -1,0 +1,1 @@
+"""A forecast as numbers: each series, their total, its record, and what its inputs are worth."""
