@@ -2,6 +2,7 @@ import builtins
 import gc
 import os
 
+import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -23,3 +24,16 @@ def pytest_sessionstart():
 def pytest_collection_finish():
     """The libraries that tests compare with are large, and the collector would walk them again and again."""
     gc.freeze()
+
+
+@pytest.fixture
+def few_trees():
+    """For the tests that walk every family: ten trees take every path that two hundred do."""
+    from engine.models import remembered
+    from engine.models.trees.family import COUNTS
+
+    real, COUNTS[:] = COUNTS.copy(), range(0, 2 * len(COUNTS), 2)
+    remembered.forget()
+    yield
+    COUNTS[:] = real
+    remembered.forget()

@@ -102,7 +102,10 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def is_search_winner(self) -> bool:
-        return self.board is not None and self.board.chosen == self.entry
+        """Either the most accurate model, or the best readable one."""
+        return (
+            self.board is not None and self.entry is not None and self.entry in (self.board.chosen, self.board.readable)
+        )
 
     @property
     def response(self) -> Response | None:

@@ -26,6 +26,7 @@ from .study import Study, study_key, study_of
 
 _FAINT_FOLDS = 20
 _FORECAST_FOLDS_SHARE = 0.4  # of the work; its intervals take the rest
+_MOST_WIDENING = 1.5  # beyond this, the nested error is one wild prediction of a fold's own choice
 _FINDS_NOTHING = Notice(
     "no-better-than-mean",
     "No model predicts y clearly better than its mean does, once the search itself is validated. "
@@ -143,7 +144,9 @@ def _as_asked(model: FittedModel, study: Study, project: Project) -> FittedModel
     )
     if weighting and weighting.reads_y:
         model = model.refitted(reweighted(recipe, model.complexity, model.sample, weighting, rows)) or model
-    selection: Selection = "form" if board and board.place_of(recipe, model.complexity) is not None else ""
+    place = board.place_of(recipe, model.complexity) if board else None
+    selection: Selection = "" if place is None else "form"
+    optimism = board.entries[place].optimism if board and place is not None else None
     if recipe.keep_top and len(model.numeric_inputs) < len(model.sample.numeric()) and recipe.family.screens:
         selection = "inputs"
     is_textbook = project.errors == "classical"
@@ -158,6 +161,7 @@ def _as_asked(model: FittedModel, study: Study, project: Project) -> FittedModel
         errors=project.errors,
         dependence=INDEPENDENT if is_textbook else study.dependence.take(rows),
         selection="" if is_textbook else selection,
+        widening=1.0 if project.intervals == "classical" else float(np.clip(optimism or 1, 1, _MOST_WIDENING)),
     )
 
 

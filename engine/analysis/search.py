@@ -1,6 +1,7 @@
 """Find the best model for a project. It reads the training rows only."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -8,64 +9,100 @@ from msgspec.structs import replace
 from ..base.problems import InputError
 from ..base.progress import Progress, portion, pulsing, unreported
 from ..base.seeds import Stream, generator
+from ..base.settings import changed
+from ..base.wording import capitalised
 from ..data.sample import Sample, check_sample
 from ..models.recipe import Recipe
 from ..project.board import Board, Entry
 from ..project.defaults.settling import settled
 from ..project.project import Project
 from ..project.split import sample_of
-from ..validation.evaluate import evaluate
-from ..validation.folds import NEVER_HELD_OUT, Folds
-from ..validation.search.contest import Contest, Result, simplicity
-from ..validation.search.family import Search
-from ..validation.search.lineup import additive_work_a_row
+from ..validation.folds import NEVER_HELD_OUT, Folds, Split
+from ..validation.search.contest import Contest
+from ..validation.search.judge import FEW_ROWS, Result, simplicity
+from ..validation.search.lineup import ADDITIVE, MEAN, additive_work_a_row
+from ..validation.search.nested import Nested, beats_the_mean, nested_blend, nested_readable
 from ..validation.settings import DEFAULT_FOLDS
 from ..validation.shuffled import shuffled_folds
-from .study import mean_evaluation, rows_digest, study_key
+from .study import rows_digest, study_key
 
 _MOST_FOLDS = 30
 _FEWEST_ROWS, _MOST_ROWS, _MOST_WORK = 2_000, 20_000, 2.5e9
-_LISTING = 0.4  # the leaderboard's share of the progress; the rest is the nested validation's
+_MOST_ROWS_TO_BLEND = 100_000
+_LISTING = 0.6  # the leaderboard's share of the progress; the rest is the nested validation's
 _SCALE_WORDS = {None: "", "log": ", log y", "sqrt": ", root y"}
 
 
 def search(project: Project, progress: Progress = unreported) -> Iterator[Board]:
     """The leaderboard after each entry, then once complete, then with the nested error."""
-    found = settled(project, with_model=False)
+    # Weights that follow the fitted y must be the same for every entry, so they follow the additive model's.
+    found = settled(replace(project, recipe=changed(_base(project), family=ADDITIVE.family)))
+    base = changed(found.project.recipe, family=MEAN.family)
     project, split = found.project, found.split
-    sample, seed, fill_gaps = sample_of(project, split.training_rows), project.validation.seed, project.fills_gaps
-    check_sample(sample, project.target)
-    digest = rows_digest(sample, split.folds)
-    sample, folds, cuts = _affordable(sample, split.folds, seed)
-    contest = Contest(sample, folds, fill_gaps)
-    results = iter(contest)
+    whole = sample_of(project, split.training_rows)
+    check_sample(whole, project.target)
+    base.check(whole, project.target, split.training_rows)
+    sample, folds, cuts = _affordable(whole, split.folds, project.validation.seed)
+    contest, reason = Contest(sample, folds, base), _why_not_flexible(project, split)
+    listing = partial(_board, contest, rows_digest(project, whole, split), cuts + ([reason] if reason else []))
+    steps = contest.run(with_flexible=not reason)
     while True:
         with pulsing(progress) as report:  # never across a yield, where the caller's own work would pulse it
-            report(_LISTING * (1 - 0.8 ** len(contest.results)))
-            if next(results, None) is None:
+            report(_LISTING * (1 - 0.9 ** (len(contest.results) + 4 * len(contest.members))))
+            if next(steps, True):
                 break
-        yield _board(contest, digest, cuts)
-    board = replace(_board(contest, digest, cuts), complete=True)
+        yield listing() if contest.has_an_answer else replace(listing(), readable=None)
+    board = replace(listing(), complete=True)
     yield board
     try:
         with pulsing(portion(progress, _LISTING, 1)) as report:
-            whole = evaluate(Recipe(Search(fill_gaps, seed)), sample, folds, report)
+            readable = nested_readable(contest, project.validation.seed, report)
     except InputError:
         yield replace(board, left_out=(*board.left_out, "Some fold has too few rows to repeat the search in."))
     else:
-        nested, gains = (
-            whole.sweep,
-            (mean_evaluation(sample, folds, project.recipe).fold_errors - whole.fold_errors)[:, 0],
-        )
-        board = replace(board, nested_mse=float(nested.cv_mse[0]), nested_se=float(np.nan_to_num(nested.cv_se[0])))
-        yield replace(board, gain_se=float(gains.std(ddof=1) / np.sqrt(len(gains)))) if len(gains) > 1 else board
+        yield _validated(board, contest, readable)
 
 
 def search_key(project: Project) -> Project:
-    """Two projects with equal keys have the same search."""
-    return replace(
-        study_key(project), recipe=Recipe(fill_gaps=project.fills_gaps), remembered=(), pins=(), auto_family=False
+    """Two projects with equal keys have the same search. The scale is not in it, since each entry brings its own."""
+    recipe = changed(_base(project), scale=None, grouping=None)
+    return replace(study_key(project), recipe=recipe, remembered=(), pins=(), auto_family=False)
+
+
+def has_lapsed(board: Board, project: Project) -> bool:
+    """Whether the user has settled on another loss, groups or scale since it was made."""
+    base, listed = _base(project), board.winner.recipe
+    return (base.loss, base.by, base.scale) != (listed.loss, listed.by, board.fixed_scale)
+
+
+def _base(project: Project) -> Recipe:
+    """What the user has settled, and every entry keeps. A scale that came with a leaderboard's entry is not theirs."""
+    recipe, board = project.recipe, project.board
+    base = Recipe(
+        MEAN.family, recipe.scale, project.fills_gaps, loss=recipe.loss, by=recipe.by, grouping=recipe.grouping
     )
+    listed = [entry.recipe for entry in board.entries] if board else []
+    if board and recipe.up_to(0) in [each.up_to(0) for each in listed]:
+        return changed(base, scale=board.fixed_scale)
+    return base
+
+
+def _why_not_flexible(project: Project, split: Split) -> str:
+    """Empty if the kernel, the trees and their blend are to be tried."""
+    rows, folds, base = len(split.training_rows), split.folds, project.recipe
+    if rows <= FEW_ROWS:
+        cause = "so few rows cannot show that they are better"
+    elif base.grouping or base.objective.reweights:
+        cause = "a fit by group is meant to be read" if base.grouping else "they can be fitted only by least squares"
+    elif project.decided and project.decided.fitted_y is not None:
+        cause = "weights that follow y would have them fitted many times over"
+    elif folds.count > _MOST_FOLDS:
+        cause = f"fitting them to {folds.count:,} folds takes minutes. Use k-fold to include them"
+    elif rows > _MOST_ROWS_TO_BLEND:
+        cause = f"on over {_MOST_ROWS_TO_BLEND:,} rows they take minutes"
+    else:
+        return ""
+    return f"The kernel and boosted trees were left out: {cause}."
 
 
 def _affordable(sample: Sample, folds: Folds, seed: int) -> tuple[Sample, Folds, list[str]]:
@@ -88,17 +125,46 @@ def _affordable(sample: Sample, folds: Folds, seed: int) -> tuple[Sample, Folds,
 
 
 def _board(contest: Contest, digest: str, cuts: list[str]) -> Board:
-    ranked = sorted(contest.results, key=lambda result: (max(result.mse, contest.rounding), simplicity(result)))
-    good = ranked[0].mse + np.nan_to_num(ranked[0].se) + contest.rounding
+    rounding, readable = contest.judge.rounding, contest.readable
+    ranked = sorted(contest.listed, key=lambda result: (max(result.mse, rounding), simplicity(result)))
+    good = ranked[0].mse + np.nan_to_num(ranked[0].se) + rounding
     simplest = min((result for result in ranked if result.mse <= good), key=simplicity)
-    entries = tuple(_entry(result, contest.rounding) for result in ranked)
-    left_out = tuple(dict.fromkeys([*cuts, *contest.left_out]))
     return Board(
-        digest, entries, ranked.index(contest.chosen), ranked.index(simplest), contest.results[0].mse, left_out
+        digest,
+        tuple(_entry(result, contest) for result in ranked),
+        chosen=ranked.index(contest.blend or readable),
+        simplest=ranked.index(simplest),
+        mean_mse=contest.results[0].mse,
+        left_out=tuple(dict.fromkeys([*cuts, *contest.left_out])),
+        readable=ranked.index(readable),
+        fixed_scale=contest.base.scale,
     )
 
 
-def _entry(result: Result, rounding: float) -> Entry:
+def _entry(result: Result, contest: Contest) -> Entry:
     kind, recipe = result.kind, result.recipe
-    name = kind.name + kind.detail.format(result.complexity) + _SCALE_WORDS[recipe.scale]
-    return Entry(name, recipe, result.complexity, result.mse * (result.mse > rounding), float(np.nan_to_num(result.se)))
+    name = kind.name + kind.detail.format(result.complexity)
+    if kind is ADDITIVE and contest.judge.has_few_rows:
+        name = capitalised(recipe.axis(contest.sample.variables).names[result.complexity].removeprefix("the "))
+    if kind is not MEAN:
+        name += _SCALE_WORDS[recipe.scale]
+    mse = result.mse if result.mse > contest.judge.rounding else 0.0
+    return Entry(name, recipe, result.complexity, mse, float(np.nan_to_num(result.se)))
+
+
+def _validated(board: Board, contest: Contest, readable: Nested) -> Board:
+    whole = nested_blend(contest, readable) if contest.blend else readable
+    entries = list(board.entries)
+    for at, result, nested in ((board.readable, contest.readable, readable), (board.chosen, contest.blend, whole)):
+        if result and at is not None and result.mse > contest.judge.rounding:
+            ratio, loss = nested.mse / result.mse, contest.base.objective
+            if loss.resists_outliers:
+                ratio = float(np.divide(*contest.judge.losses(nested.residuals, result.residuals).sum(axis=1)))
+            entries[at] = replace(entries[at], optimism=float(loss.size(ratio)))
+    return replace(
+        board,
+        entries=tuple(entries),
+        nested_mse=whole.mse,
+        nested_se=float(np.nan_to_num(whole.se)),
+        beats_mean=beats_the_mean(contest, whole),
+    )

@@ -126,15 +126,18 @@ class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
 
     @cached_property
     def rows_digest(self) -> str:
-        return rows_digest(self.sample, self.split.folds)
+        return rows_digest(self.project, self.sample, self.split)
 
     def fingerprint(self, complexity: int) -> str:
         """Names one fitted model facing one test set. Changing only the folds leaves it the same."""
         return f"{self._digest}-{complexity}"
 
 
-def rows_digest(sample: Sample, folds: Folds) -> str:
-    """Errors compare only where this is the same."""
+def rows_digest(project: Project, sample: Sample, split: Split) -> str:
+    """Errors compare only where this is the same. Weights that follow a model's fitted y count by the observed y."""
+    folds = split.folds
+    if project.decided and project.decided.fitted_y is not None:
+        sample = sample_of(replace(project, decided=None), split.training_rows)
     digest = hashlib.sha256(repr((folds.forward, [variable.kind for variable in sample.variables])).encode())
     for array in (sample.x.T, sample.y, folds.labels.astype(np.int64), sample.weights):
         digest.update(b"" if array is None else np.ascontiguousarray(array).data)

@@ -27,7 +27,7 @@ from ..io.read.reading import read_table
 from ..io.render.text import as_text
 from ..io.save.atomic import check_not_source, write_bytes
 from ..io.save.project_file import SUFFIX, load_project, save_project
-from ..project.edits import with_board
+from ..project.edits import with_board, with_entry
 from ..project.figure_style import style_for
 from ..project.project import Project, new_project
 from ..project.sealed import sealed_rows_of
@@ -54,6 +54,10 @@ def findings_for(options: argparse.Namespace, given: Reading | None, press: Call
     if options.auto:
         *_, board = search(project)
         project = with_board(project, board)
+    if options.readable:
+        if project.board is None:
+            raise InputError("--readable takes a model from a search, and there has been none. Add --auto.")
+        project = with_entry(project, project.board.readable_winner)
     analysis = analyse(project)
     may_be_redealt = options.file.suffix.lower() == SUFFIX and study_key(project) != study_key(loaded)
     if may_be_redealt and not np.array_equal(sealed_rows_of(loaded), analysis.study.split.sealed_rows):

@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     model = parser.add_argument_group("model")
     model.add_argument("--auto", action="store_true", help="Search for the model. It fills gaps and calibrates.")
+    model.add_argument("--readable", action="store_true", help="Take the search's best readable model.")
     model.add_argument("--family", choices=families(), help=f"{FAMILY_HELP} (polynomial)")
     model.add_argument("--degree", type=int, metavar="D", help="Report this complexity, not the chosen one.")
     model.add_argument("--robust", action=argparse.BooleanOptionalAction, help="Short for --loss huber.")
@@ -161,15 +162,13 @@ def _model_settings() -> dict[str, Setting]:
 
 def _for_search(project: Project, options: argparse.Namespace) -> Project:
     settings = _model_settings()
-    chosen = [settings[name].flag for name in given_flags(options, settings) if name != "fill_gaps"]
-    chosen += [
-        f"--{name}"
-        for name in ("family", "degree", "rule", "by", "robust", "effect")
-        if getattr(options, name) is not None
-    ]
+    given = given_flags(options, settings)
+    chosen = [settings[name].flag for name in given if name not in ("fill_gaps", "scale", "loss", "grouping")]
+    chosen += [f"--{name}" for name in ("family", "degree", "rule", "effect") if getattr(options, name) is not None]
     if chosen:
         raise InputError(f"--auto chooses the model itself, so it cannot follow {chosen[0]}. Leave one of them out.")
-    return replace(with_model(project, fill_gaps=True), intervals="calibrated")
+    board = None if "scale" in given else project.board  # or the scale might pass for one that its entry brought
+    return replace(with_model(project, fill_gaps=True), board=board, intervals="calibrated")
 
 
 def _with_model(project: Project, options: argparse.Namespace) -> Project:

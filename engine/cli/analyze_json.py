@@ -152,6 +152,8 @@ def _search(board: Board) -> dict[str, Any]:
     return {
         "entries": [{"name": entry.name, "cv_mse": entry.cv_mse, "cv_se": entry.cv_se} for entry in board.entries],
         "chosen": board.chosen,
+        "readable": board.entries.index(board.readable_winner),
+        "cost_of_readability": board.cost_of_readability,
         "simplest": board.simplest,
         "nested_mse": board.nested_mse,
         "nested_se": None if board.nested_mse is None else board.nested_se,

@@ -121,6 +121,8 @@ class Entry(Record, frozen=True):
 class Search(Record, frozen=True):
     entries: list[Entry]
     chosen: int
+    readable: int
+    cost_of_readability: float
     simplest: int
     nested_mse: float | None
     nested_se: float | None

@@ -119,6 +119,7 @@ class Family:
     takes_a_link: ClassVar[bool] = True  # False where its formula is one for y itself, whatever the outcome
     needs_a_number: ClassVar[bool] = False  # among its inputs
     bends_one_input: ClassVar[bool] = False  # the first number, while any others stay straight
+    is_slow: ClassVar[bool] = False  # to fit and to predict, so that nothing does much of either unasked
     smooth: ClassVar[bool] = True  # whether a few points are enough to draw it
 
     @classmethod

@@ -2,16 +2,19 @@
 
 from ..base.settings import Setting, declared
 from .additive.family import Additive
+from .blend import Blend
 from .curves.family import Curve
 from .discover.family import Discover
 from .family import Family
 from .features import Features
 from .forecast.family import Forecast
 from .fourier import Fourier
+from .kernel.family import Kernel
 from .lasso import Lasso
 from .polynomial import Polynomial
 from .ridge import Ridge
 from .splines import Spline
+from .trees.family import Trees
 
 FAMILIES: list[type[Family]] = [
     Polynomial,
@@ -21,6 +24,9 @@ FAMILIES: list[type[Family]] = [
     Ridge,
     Lasso,
     Additive,
+    Kernel,
+    Trees,
+    Blend,
     Curve,
     Discover,
     Forecast,

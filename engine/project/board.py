@@ -1,8 +1,11 @@
 """What a search found. It takes seconds, so unlike other results it is kept in the project."""
 
+import math
+
 from msgspec import Struct
 
 from ..models.recipe import Recipe
+from ..models.scales import ScaleName
 
 
 class Entry(Struct, frozen=True):
@@ -11,29 +14,50 @@ class Entry(Struct, frozen=True):
     complexity: int
     cv_mse: float
     cv_se: float
+    # For a winner: its typical miss when the choice is made again in each fold, over its own.
+    optimism: float | None = None
 
 
 class Board(Struct, frozen=True):
     rows_digest: str  # it holds only while the training rows and their folds have this digest
     entries: tuple[Entry, ...]  # lowest error first
-    chosen: int
+    chosen: int  # the most accurate
     simplest: int  # of those within one standard error of the first
     mean_mse: float
     left_out: tuple[str, ...] = ()  # sentences
     complete: bool = False  # every entry has been tried
     nested_mse: float | None = None  # of the whole search
     nested_se: float = 0.0
-    gain_se: float | None = None  # of its gain over the mean, fold by fold
+    beats_mean: bool | None = None  # by a standard error of its gain, fold by fold
+    readable: int | None = None  # the best readable entry, once that is worth showing
+    fixed_scale: ScaleName | None = None  # the user's, which every entry kept
 
     @property
     def winner(self) -> Entry:
         return self.entries[self.chosen]
 
-    def place_of(self, recipe: Recipe, complexity: int) -> int | None:
-        models = [(entry.recipe.up_to(0), entry.complexity) for entry in self.entries]
+    @property
+    def readable_winner(self) -> Entry:
+        return self.winner if self.readable is None else self.entries[self.readable]
+
+    def nested_mse_of(self, entry: Entry) -> float | None:
+        """For either winner: its error, with the choice allowed for."""
+        if entry == self.winner:
+            return self.nested_mse
+        return None if entry.optimism is None else entry.cv_mse * entry.optimism**2
+
+    @property
+    def cost_of_readability(self) -> float:
+        """How much larger the readable winner's RMSE is, as a share of the most accurate model's."""
+        best, readable = (self.nested_mse_of(entry) or entry.cv_mse for entry in (self.winner, self.readable_winner))
+        return math.sqrt(readable / best) - 1 if best else 0.0
+
+    def place_of(self, recipe: Recipe, complexity: int | None) -> int | None:
+        models: list[tuple[Recipe, int | None]] = [(entry.recipe.up_to(0), entry.complexity) for entry in self.entries]
         return models.index(model) if (model := (recipe.up_to(0), complexity)) in models else None
 
     @property
     def finds_nothing(self) -> bool:
-        margin = self.nested_se if self.gain_se is None else self.gain_se
-        return self.nested_mse is not None and self.nested_mse + margin >= self.mean_mse * (1 - 1e-9)
+        if self.beats_mean is not None:
+            return not self.beats_mean
+        return self.nested_mse is not None and self.nested_mse + self.nested_se >= self.mean_mse

@@ -12,25 +12,51 @@ from ..project.board import Board
 from ..project.error_words import typical_error
 from ..project.project import Project
 from .parts import Grid, numbers, texts
-from .verdict import Verdict, against_the_mean, headline_miss
+from .verdict import ERROR_TERMS, Verdict, against_the_mean, headline_miss, miss_text
+
+_MARKS = "In a readable model, the effect of each input can be drawn or written down by itself, or with one other."
+_LEAST_COST = 0.005  # less would be shown as 0%
 
 
 def search_verdict(analysis: Analysis, board: Board, own: Verdict) -> Verdict:
-    """On the search's choice, whose own validation error flatters it for having been chosen."""
-    study, project, mse = analysis.study, analysis.project, board.nested_mse
+    """On either of the search's winners, whose own validation error flatters it for having been chosen."""
+    study, project, miss = analysis.study, analysis.project, headline_miss(analysis)
     if board.winner.cv_mse <= study.sweep.rounding:
         return own
-    chose = f"Of {counted(len(board.entries), 'model')}, the search chose “{board.winner.name}”."
-    if mse is None:
-        return replace(own, details=(own.details[0], chose))
-    target, error = isolated(project.target), typical_error(project, mse)
-    term = "The proper term is nested validation RMSE: the whole search was validated."
+    chose = _winners(project, board, analysis.entry == board.chosen)
+    if board.nested_mse is None:
+        return replace(own, details=(own.details[0], *chose))
+    target, error = isolated(project.target), miss_text(study, miss)
+    term = f"The proper term is nested {ERROR_TERMS[miss.kind]}: the whole search was validated."
     if board.finds_nothing:
-        mean = typical_error(project, board.mean_mse)
-        compared = f"The search is typically off by {error}, and guessing the mean by {mean}."
+        compared = (
+            f"The search is typically off by {error}, and guessing the mean by {miss_text(study, study.miss(None))}."
+        )
         return Verdict("best", f"Nothing here predicts {target}.", (compared, "Try other inputs, or more rows."), term)
     headline = f"Predictions of {target} are typically off by {error}."
-    return Verdict("best", headline, (against_the_mean(study, headline_miss(analysis)), chose), term)
+    return Verdict("best", headline, (against_the_mean(study, miss), *chose), term)
+
+
+def _winners(project: Project, board: Board, shows_most_accurate: bool) -> list[str]:
+    """Both winners by name, and what lies between them."""
+    best, readable, tried = board.winner, board.readable_winner, counted(len(board.entries), "model")
+    if best == readable:
+        chose = f"Of {tried}, the search chose “{best.name}”"
+        is_both = board.complete and board.readable is not None
+        return [f"{chose}. It is readable, and none is clearly more accurate." if is_both else f"{chose}."]
+    share = board.cost_of_readability
+    cost = f"{share:.0%} more error" if share >= _LEAST_COST else "next to nothing"
+    other = readable if shows_most_accurate else best
+    off = "" if project.weights else f", off by {typical_error(project, board.nested_mse_of(other) or other.cv_mse)}"
+    if shows_most_accurate:
+        return [
+            f"Of {tried}, “{best.name}” is the most accurate.",
+            f"The best readable one is “{readable.name}”{off}: readability costs {cost}.",
+        ]
+    return [
+        f"Of {tried}, “{readable.name}” is the best readable one.",
+        f"The most accurate is “{best.name}”{off}: readability costs {cost}.",
+    ]
 
 
 def board_sentences(project: Project, board: Board, running: bool = False) -> list[str]:
@@ -42,7 +68,9 @@ def board_sentences(project: Project, board: Board, running: bool = False) -> li
     else:
         stopped = "The search itself is not validated" if board.complete else "The search was stopped early"
         said = [f"{stopped}, so the lowest errors here may be luck."]
-    if board.chosen:
+    if board.winner.recipe.objective.resists_outliers:
+        said.append("The choice goes by the robust loss, in which a far row counts for less than in these errors.")
+    elif board.chosen:
         said.append("The models above the chosen one lead by no more than luck would, so it is the safer choice.")
     return [*said, *board.left_out]
 
@@ -52,10 +80,13 @@ def board_grid(board: Board, shown: int | None = None) -> Grid:
     errors = np.array([math.sqrt(entry.cv_mse) for entry in entries])
     spreads = [margin_in_metric(entry.cv_mse, entry.cv_se, "rmse", 1) for entry in entries]
     whole = 0 if errors.min() >= 1000 else None  # so that both columns group their digits
+    marks = {board.chosen: "chosen"}
+    if board.readable is not None and board.readable != board.chosen:
+        marks = {board.chosen: "most accurate", board.readable: "best readable"}
     fields = [
         texts("Model", [entry.name for entry in entries]),
         numbers("Off by", errors, "The typical error on held-out rows: validation RMSE.", 4, whole),
         numbers("SE", spreads, "Its standard error. Smaller gaps than this may be luck.", 2, whole),
-        texts(" ", ["chosen" if at == board.chosen else "" for at in range(len(entries))]),
+        texts(" ", [marks.get(at, "") for at in range(len(entries))], _MARKS),
     ]
     return Grid("Leaderboard", fields, shown)

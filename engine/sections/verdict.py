@@ -18,7 +18,7 @@ from .outcome_words import calls_sentence, performance, ranking_sentence
 
 Standing = Literal["best", "good", "underfits", "overfits", "unscored"]
 _LEAST_GAIN = 0.005  # in RMSE; less would be shown as 0%
-_TERMS = {
+ERROR_TERMS = {
     "rmse": "validation RMSE",
     "unweighted": "validation RMSE, without the weights",
     "relative": "relative validation RMSE",
@@ -54,7 +54,7 @@ def prediction_verdict(analysis: Analysis) -> Verdict:
     if exact:
         return Verdict(standing, f"{name} predicts {target} exactly.", (comparison, sentence))
     headline = f"Predictions of {target} are typically off by {miss_text(study, miss)}."
-    return Verdict(standing, headline, (comparison, sentence), f"The proper term is {_TERMS[miss.kind]}.")
+    return Verdict(standing, headline, (comparison, sentence), f"The proper term is {ERROR_TERMS[miss.kind]}.")
 
 
 def outcome_verdict(analysis: Analysis, standing: Standing, sentence: str, miss: Miss) -> Verdict:
@@ -90,10 +90,13 @@ def miss_text(study: Study, miss: Miss) -> str:
 
 def headline_miss(analysis: Analysis) -> Miss:
     """A search's choice is flattered by its own error, so it is given that of the whole search."""
-    nested = analysis.board.nested_mse if analysis.board and analysis.is_search_winner else None
-    if nested is None:
-        return analysis.study.miss(analysis.complexity)
-    return Miss(nested, "loss") if analysis.response else Miss(math.sqrt(nested))
+    miss, board = analysis.study.miss(analysis.complexity), analysis.board
+    if not (board and analysis.is_search_winner and analysis.entry is not None):
+        return miss
+    entry = board.entries[analysis.entry]
+    if miss.kind == "rmse" and (nested := board.nested_mse_of(entry)) is not None:
+        return Miss(math.sqrt(nested))
+    return Miss(miss.size * (entry.optimism or 1), miss.kind)
 
 
 def change_since(before: Analysis, after: Analysis) -> str:

@@ -14,6 +14,7 @@ from engine.validation.refits import Accelerator
 from tests.engine import contract
 from tests.engine.neighbours import Nearest, Neighbours
 
+pytestmark = pytest.mark.usefixtures("few_trees")
 projects_of = cache(contract.projects_of)
 every_family = pytest.mark.parametrize("family", registry.families())
 

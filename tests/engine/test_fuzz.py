@@ -133,5 +133,5 @@ def exercise(seed):
 
 
 @pytest.mark.parametrize("first", range(0, 200, 50))
-def test_a_result_or_a_refusal(first):
+def test_a_result_or_a_refusal(first, few_trees):
     assert sum(exercise(seed) for seed in range(first, first + 50)) >= 15

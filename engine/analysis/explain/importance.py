@@ -27,7 +27,7 @@ from .encoding import Encoding, leading_inputs, some_positions
 MOST_MEASURED = 120  # inputs
 _MOST_FOLDS = 20
 _MOST_REFITTED, _MOST_REFITTED_CELLS, _MOST_PENALISED_CELLS = 30, 500_000, 1_500
-_SCORED_ROWS, _CELLS, _DONORS = 4000, 15_000_000, 4000
+_SCORED_ROWS, _CELLS, _SLOW_PREDICTIONS, _DONORS = 4000, 15_000_000, 20_000, 4000
 _LEAST_EXPLAINED, _LEAST_PARTIAL = (
     0.9,
     0.5,
@@ -145,7 +145,8 @@ def _is_quick_to_refit(evaluation: Evaluation, fit: Fit) -> bool:
         most = _MOST_REFITTED_CELLS if recipe.is_direct else _MOST_REFITTED_CELLS // 10
     # Some families name their inputs, or bend whichever comes first, so without one they are another model.
     is_same_model = recipe.family.screens and not (recipe.family.bends_one_input or recipe.grouping or recipe.keep_top)
-    return is_same_model and len(sample.variables) <= _MOST_REFITTED and sample.x.size <= most
+    is_few = len(sample.variables) <= _MOST_REFITTED and sample.x.size <= most
+    return is_same_model and is_few and not recipe.family.is_slow
 
 
 def _refitted(evaluation: Evaluation, complexity: int, sets: Sequence[Inputs], progress: Progress) -> Floats | None:
@@ -183,7 +184,8 @@ def _averaged_out(
     evaluation: Evaluation, complexity: int, sets: Sequence[Inputs], others: Others, progress: Progress
 ) -> Iterator[list[float]]:
     sample, folds, squares = evaluation.sample, evaluation.folds, evaluation.recipe.objective.squares
-    rows = max(min(_SCORED_ROWS, _CELLS // (len(sets) * len(sample.variables))) // folds.count, 10)
+    affordable = _SLOW_PREDICTIONS if evaluation.recipe.family.is_slow else _CELLS // len(sample.variables)
+    rows = max(min(_SCORED_ROWS, affordable // len(sets)) // folds.count, 10)
     held = [np.flatnonzero(folds.held_out(fold)) for fold in range(folds.count)]
     held = [np.resize(own[some_positions(len(own), rows)], min(rows, 8 * len(own))) for own in held]
     scored, ends = sample.take(np.concatenate(held)), np.cumsum([0, *map(len, held)])

@@ -64,7 +64,8 @@ class Calibration(Struct, frozen=True, eq=False):
     margins: Floats  # along the grid of places
 
     @classmethod
-    def of(cls, predictions: Floats, sizes: Floats) -> "Calibration":
+    def of(cls, predictions: Floats, sizes: Floats, widening: float = 1.0) -> "Calibration":
+        """The conformal rank is rounded up, which on few rows allows for some of any `widening` already."""
         count, knots = len(sizes), np.unique(np.quantile(predictions, _GRID))
         places = (np.linspace(0, 1, len(knots)) + (knots - knots[0]) / (np.ptp(knots) or 1)) / 2
         at = np.interp(predictions, knots, places)
@@ -73,7 +74,9 @@ class Calibration(Struct, frozen=True, eq=False):
         # A miss is judged by its neighbours alone, as a new one will be.
         others = (np.interp(at, _GRID, totals) - sizes) / (np.interp(at, _GRID, rows) - 1)
         ratios = np.sort(sizes / others.clip(max(1e-3 * sizes.mean(), 1e-300)))
-        return cls(knots, places, ratios[min(math.ceil(0.95 * (count + 1)), count) - 1] * totals / rows)
+        rank = 0.95 * (count + 1)
+        widened = widening * np.interp(rank, np.arange(1, count + 1), ratios)
+        return cls(knots, places, max(ratios[min(math.ceil(rank), count) - 1], widened) * totals / rows)
 
     def margin(self, predictions: Floats) -> Floats:
         return np.asarray(np.interp(np.interp(predictions, self.knots, self.places), _GRID, self.margins))

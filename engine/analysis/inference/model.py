@@ -30,6 +30,7 @@ from ...validation.sweep import rounding_floor
 from .calibration import FEWEST_MISSES, Calibration, HeldOutMisses
 from .chi_squared import ChiSquared
 from .covariance import Covariance, Kind, covariance_of, quasi_likelihood
+from .distance import Distance
 
 # What was picked by looking at y. For its form, a test would flatter; for its inputs, so would an interval.
 Selection = Literal["", "form", "inputs"]
@@ -57,6 +58,7 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     estimating: bool = False
     derive: str = ""  # the user's own values
     given_terms: list[Coefficient] | None = None  # for a level, where they come from one fit to all levels
+    widening: float = 1.0  # of its prediction intervals, where a search chose it and its own misses flatter it
 
     @classmethod
     def of(cls, evaluation: Evaluation, complexity: int, target: str) -> "FittedModel | None":
@@ -286,7 +288,13 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def calibration(self) -> Calibration | None:
         misses = self.held_out if self.wants_calibration else None
-        return Calibration.of(misses.predictions, misses.sizes) if misses else None
+        return Calibration.of(misses.predictions, misses.sizes, self.widening) if misses else None
+
+    @cached_property
+    def distance(self) -> Distance | None:
+        """None for the textbook's interval, which takes the model's form as true everywhere."""
+        is_textbook = self.is_least_squares and not self.wants_calibration
+        return None if is_textbook else Distance(self.fit, self.sample, self.numeric_inputs)
 
     @property
     def floor(self) -> float:

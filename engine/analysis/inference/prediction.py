@@ -42,10 +42,13 @@ def predict(model: FittedModel, x: Floats) -> Predictions:
         if (limits := fit.predictor.limits(fit.preparation.inputs(x))) is None:
             is_sure = np.isnan(model.parameters)  # it cannot tell how unsure it is
             centre: Floats = fitted
-            half: Floats = model.t_95 * np.sqrt(model.noise_sd**2 * noise + (0 if is_sure else variances))
+            scatter = np.sqrt(model.noise_sd**2 * noise + (0 if is_sure else variances))
+            half: Floats = model.t_95 * model.widening * scatter
             if model.calibration:
                 centre = scale.forward(fit.preparation.restored(fitted, np.array(fit.spread))) if scale else fitted
                 half = model.calibration.margin(centre) * np.sqrt(noise + (0 if is_sure else leverage))
+            if model.distance:
+                half = np.hypot(half, model.distance.margins(x, fitted, half))
             limits = np.array([centre - half, centre + half])
         band = _band(model, x, fitted, t_95 * np.sqrt(variances))
         if scale:

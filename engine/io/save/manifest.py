@@ -95,10 +95,11 @@ def _check(project: Project) -> None:
         require(pin.complexity >= 0, f"pins[{index}].complexity", "0 or more")
         columns += [(f"pins[{index}].inputs", name) for name in pin.inputs]
     if board := project.board:
-        marks = board.chosen, board.simplest
+        marks = board.chosen, board.simplest, board.readable or 0
         require(all(0 <= at < len(board.entries) for at in marks), "board", "a list with its choices among its entries")
         errors = [board.mean_mse, board.nested_mse or 0, board.nested_se]
         errors += [value for entry in board.entries for value in (entry.complexity, entry.cv_mse, entry.cv_se)]
+        errors += [entry.optimism or 0 for entry in board.entries]
         require(min(errors) >= 0, "board", "free of negative numbers")
     columns += [("changes.cells", cell.column) for cell in project.changes.cells]
     for path, name in columns:

@@ -1,6 +1,7 @@
 """The additive family, as the engine meets it. Its complexity is how many stages have been grown."""
 
 from collections.abc import Iterator, Sequence
+from types import ModuleType
 from typing import ClassVar
 
 import numpy as np
@@ -12,9 +13,10 @@ from ...base.settings import Settings
 from ...data.sample import Sample, Variable
 from ...linalg import evidence
 from .. import encoding
-from ..carried import carried
-from ..family import Axis, Family, Path
+from ..carried import CARRIER_SCRIPT, Carrying
+from ..family import Axis, Path
 from ..predictor import Predictor
+from ..remembered import remembered
 from . import growth, terms
 from .growth import Stage, grow
 
@@ -26,35 +28,10 @@ _STAGES = {
     "surfaces": "the additive model with surfaces",
 }
 _SCRIPT = """
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from itertools import combinations, pairwise
-from typing import Protocol, cast
-
-Floats = Ints = np.ndarray
-
-
-{{ family.source() }}
-
-
-class Additive(BaseEstimator):
-    def __init__(self, complexity):
-        self.complexity = complexity
-
-    def coded(self, X):
-        codes = [pd.Index(self.levels_[name]).get_indexer(X[name]) if name in self.levels_ else X[name] for name in X]
-        return np.column_stack(codes).astype(float)
-
-    def fit(self, X, y, sample_weight=None):
-        names = X.select_dtypes(exclude="number").columns
-        self.levels_ = {name: [*LEVELS.get(name, ["(given)"]), "(missing)"] for name in names}
-        categories = [X.columns.get_loc(name) for name in names]
-        self.stage_ = grow(self.coded(X), np.asarray(y), sample_weight, categories)[self.complexity]
-        return self
-
-    def predict(self, X):
-        return self.stage_.combine(self.stage_.columns(self.coded(X)))
+class Additive(Carrier):
+    def learn(self, x, y, weights, categories):
+        stage = grow(x, y, weights, categories)[self.complexity]
+        return lambda new: stage.combine(stage.columns(new))
 
 
 def estimator(complexity):
@@ -101,10 +78,11 @@ def _columns(stage: Stage, x: Floats) -> Iterator[Floats]:
     return (stage.columns(x[rows]) for rows in batches(len(x), len(stage.means) // 4))
 
 
-class Additive(Family, Settings, frozen=True, tag="additive"):
+class Additive(Carrying, Settings, frozen=True, tag="additive"):
     title: ClassVar[str] = "Additive (a curve each)"
     knob: ClassVar[str] = "Up to"
-    script: ClassVar[str] = _SCRIPT
+    script: ClassVar[str] = CARRIER_SCRIPT + _SCRIPT
+    carries: ClassVar[tuple[ModuleType, ...]] = evidence, encoding, terms, growth
     method: ClassVar[str] = (
         "The model is additive: a penalised curve for each input, then products and surfaces of the pairs that need "
         "them, with each penalty set by the evidence in the rows."
@@ -117,9 +95,6 @@ class Additive(Family, Settings, frozen=True, tag="additive"):
     def axis(self, variables: Sequence[Variable]) -> Axis:
         return Axis("Terms, each added to those before", tuple(_STAGES), tuple(_STAGES.values()))
 
+    @remembered
     def fit_path(self, sample: Sample) -> Path:
         return _Stages(grow(sample.x, sample.y, sample.weights, sample.categorical()), sample)
-
-    @staticmethod
-    def source() -> str:
-        return carried(evidence, encoding, terms, growth)

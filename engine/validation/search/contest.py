@@ -1,171 +1,187 @@
-"""Trying the lineup on some folds, and choosing.
-
-The lowest of many errors is often only the luckiest, and on real tables that choice predicts worse than the additive
-model does alone. So the additive model holds the title, and a rival has to beat it by more than luck would.
-"""
+"""Trying the lineup on some folds: the readable models, and the flexible ones with their blend."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
-from msgspec import Struct
 
-from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...base.progress import pulse
+from ...base.settings import changed
 from ...data.sample import Sample
-from ...models.fit import Fit
+from ...models.blend import Blend
 from ...models.recipe import Recipe
 from ...models.scales import ScaleName
+from ...models.steps import Without, transformed
 from ..evaluate import Evaluation, evaluate
 from ..folds import NEVER_HELD_OUT, Folds
-from ..sweep import rounding_floor
-from .lineup import ADDITIVE, MEAN, Kind, additive_work_a_row, line_work, rivals, scales_for
+from ..rules import Comparison
+from .judge import Judge, Result
+from .lineup import ADDITIVE, KERNEL, MEAN, TREES, Kind, additive_work_a_row, line_work, rivals, scales_for
+from .stacking import shares_for
 
-# In standard errors of the difference between two entries, row by row.
-_FOR_ANOTHER_SCALE, _FOR_ANOTHER_KIND, _OVER_THE_MEAN = 1, 2, 1
-_SHORT_FORMULA = 4  # terms. In one input, such a formula has too little freedom to be lucky, and needs no margin
+Entrant = tuple[Kind, ScaleName | None]
+
 _LARGE_WORK, _MOST_LINE_WORK = 2e8, 3e9
-_ONE_SCALE = "The table is large, so a trial on some of the folds chose the scale of y for the costlier models."
-
-
-class Result(Struct, frozen=True, eq=False):
-    kind: Kind
-    recipe: Recipe
-    complexity: int
-    mse: float
-    se: float
-    fit: Fit  # to all the rows
-    squares: Floats  # of its held-out misses, weighted
-
-    @property
-    def terms(self) -> float:
-        """How many numbers it takes to write down."""
-        return _terms(self.fit)
+_MOST_INPUTS_FOR_TREES = 30  # of a large table
+_NO_TREES = "Boosted trees were left out: on a table this wide they add more time than accuracy."
+_NO_PENALTIES = "Ridge and the lasso were left out: reweighting the rows at every penalty takes minutes."
+_ONE_SCALE = "To save time, a trial on some of the folds chose the scale of y for each model."
+_NO_LINES = "Lines, ridge and the lasso were left out: with so many terms they take minutes."
 
 
 class Contest:
-    """Iterate over it for each result as it comes. `chosen` is the choice so far."""
+    """`base` holds what every entry keeps: the filling of gaps, the loss, any groups, and any scale for y."""
 
-    def __init__(self, sample: Sample, folds: Folds, fill_gaps: bool, in_brief: bool = False) -> None:
-        """`in_brief`, a large table is scored on a third of the folds, which is enough to choose by."""
-        self.sample, self.fill_gaps, self.rounding = sample, fill_gaps, rounding_floor(sample.y)
-        self.results: list[Result] = []
+    def __init__(self, sample: Sample, folds: Folds, base: Recipe) -> None:
+        self.sample, self.folds, self.base, self.judge = sample, folds, base, Judge.of(sample, folds, base)
+        self.results: list[Result] = []  # the readable ones, with the mean first
+        self.members: list[Result] = []  # of the blend, in its order
+        self.has_an_answer = False  # the readable choice is made, or is unlikely to change
+        self._blend: Result | None = None
+        self._additive: list[Evaluation] = []  # held, so that the blend finds their fits
         self.left_out: list[str] = []  # sentences
-        self._trial_folds = _a_third(folds)
-        self.folds = self._trial_folds if in_brief and self.is_large else folds
+        self._inputs = transformed(sample, Without(base.by).learn(sample)) if base.by else sample
+        self._scales = [base.scale] if base.scale or base.objective.outcome != "number" else scales_for(sample)
         # A line and a polynomial on one scale share a sweep.
-        self._evaluate = lru_cache(3)(lambda recipe, folds: _evaluated(recipe, sample, folds))
+        self._evaluate = lru_cache(3)(lambda recipe: evaluate(recipe, sample, folds, lambda _: pulse()))
 
     @cached_property
     def is_large(self) -> bool:
-        return len(self.sample) * additive_work_a_row(self.sample) > _LARGE_WORK
-
-    def __iter__(self) -> Iterator[Result]:
-        yield from self._enter(MEAN, None)
-        scales = allowed = scales_for(self.sample)
-        if self.is_large and len(scales) > 1:
-            trials = self._trials(scales)
-            scales = [self._holder(trials).recipe.scale] if trials else scales[:1]
-            self.left_out.append(_ONE_SCALE)
-        for scale in scales:
-            yield from self._enter(ADDITIVE, scale)
-        additive = [result for result in self.results if result.kind is ADDITIVE]
-        leading = self._holder(additive).recipe.scale if additive else None
-        if line_work(self.sample) > _MOST_LINE_WORK:
-            self.left_out.append("Lines, ridge and the lasso were left out: with so many terms they take minutes.")
-            return
-        for kind in rivals(self.sample):
-            # The plain line is what people compare with, so it is the one to keep where only one can be afforded.
-            for scale in allowed if kind.any_scale else [None if kind.highest == 1 or kind.is_shape else leading]:
-                yield from self._enter(kind, scale)
+        """For the work that it takes. A reweighted fit is dozens of plain ones."""
+        return self.base.objective.reweights or len(self.sample) * additive_work_a_row(self.sample) > _LARGE_WORK
 
     @property
-    def chosen(self) -> Result:
-        mean, *others = self.results
-        if exact := [result for result in self.results if result.mse <= self.rounding]:
-            return min(exact, key=simplicity)
-        if not others:
-            return mean
-        additive = [result for result in others if result.kind is ADDITIVE]
-        holder = self._holder(additive) if additive else min(others, key=lambda result: result.mse)
-        short = _SHORT_FORMULA * (len(self.sample.variables) == 1)
-        winner = min(
-            [holder, *(result for result in others if result.kind is not ADDITIVE)],
-            key=lambda rival: _behind(rival, holder, _FOR_ANOTHER_KIND * (rival.terms > short)),
-        )
-        return winner if _behind(winner, mean, _OVER_THE_MEAN) < 0 else mean
+    def readable(self) -> Result:
+        """The choice so far among the readable models."""
+        return self.judge.readable(self.results)
 
-    def _trials(self, scales: Sequence[ScaleName | None]) -> list[Result]:
-        """The root lies between the other two scales. Where one of them beats it, the other is not tried."""
-        trials: dict[ScaleName | None, Result] = {}
-        for scale in scales:
-            if "sqrt" in trials and any(each.mse < trials["sqrt"].mse for each in trials.values()):
-                break
-            if result := self._result(ADDITIVE, scale, self._trial_folds):
-                trials[scale] = result
-        return list(trials.values())
+    @property
+    def blend(self) -> Result | None:
+        """If it beats that choice. It is one of its members where that takes the whole share."""
+        blend, others = self._blend, (self.readable.residuals, self.results[0].residuals)
+        return blend if blend and self.judge.is_worth_blending(blend.residuals, *others) else None
 
-    @staticmethod
-    def _holder(additive: Sequence[Result]) -> Result:
-        return min(additive, key=lambda rival: _behind(rival, additive[0], _FOR_ANOTHER_SCALE))
+    @property
+    def listed(self) -> list[Result]:
+        return list(dict.fromkeys(filter(None, [*self.results, *self.members, self.blend])))
 
-    def _enter(self, kind: Kind, scale: ScaleName | None) -> Iterator[Result]:
-        if result := self._result(kind, scale, self.folds):
+    def run(self, with_flexible: bool = False) -> Iterator[None]:
+        """It pauses whenever there is news. On a large table the rivals seldom win and are slow, so they come last."""
+        yield from self.enter(MEAN, self.base.scale)
+        for scale in self._scales_of(ADDITIVE):
+            self.has_an_answer = self.is_large
+            yield from self.enter(ADDITIVE, scale)
+        if not self.is_large:
+            yield from self._rivals()
+            self.has_an_answer = True
+            yield
+        if with_flexible:
+            yield from self._flexible()
+        if self.is_large:
+            yield from self._rivals()
+
+    def _rivals(self) -> Iterator[None]:
+        if line_work(self.sample) > _MOST_LINE_WORK:
+            self.left_out.append(_NO_LINES)
+            return
+        for kind in rivals(self._inputs):
+            if kind.is_penalised and self.base.objective.reweights:
+                self.left_out.append(_NO_PENALTIES)
+                continue
+            for scale in self._scales_of(kind):
+                yield from self.enter(kind, scale)
+
+    def _flexible(self) -> Iterator[None]:
+        """On the readable winner's scale for y, or else on the additive model's."""
+        readable, additive = self.readable, [result for result in self.results if result.kind is ADDITIVE]
+        if not additive or readable.mse <= self.judge.rounding:
+            return
+        own = [result for result in additive if result.recipe.scale == readable.recipe.scale]
+        self.members = [own[0] if own and readable.kind is not MEAN else self.judge.among_scales(additive)]
+        scale, kinds = self.members[0].recipe.scale, [KERNEL, TREES]
+        if self.is_large and len(self.sample.variables) > _MOST_INPUTS_FOR_TREES:
+            self.left_out.append(_NO_TREES)
+            kinds.remove(TREES)
+        for kind in kinds:
+            if not (result := self._result(kind, scale)):
+                return
+            self.members.append(result)
+            yield
+        residuals = np.array([member.residuals for member in self.members])
+        shares = shares_for(residuals, self.sample.row_weights[self.judge.rows])
+        if max(shares) == sum(shares):
+            self._blend = self.members[shares.index(max(shares))]
+        else:
+            self._blend = self._result(Kind("Blend", Blend(shares[0], shares[1], sum(shares[2:])), 1), scale)
+        yield
+
+    def enter(self, kind: Kind, scale: ScaleName | None) -> Iterator[None]:
+        if result := self._result(kind, scale):
             self.results.append(result)
-            yield result
+            yield
         elif kind is MEAN:
             raise InputError("These folds leave too few rows to fit even a mean. Use other folds.", "validation")
         elif not kind.is_shape:
             self.left_out.append(f"{kind.name} could not be fitted to these rows.")
 
-    def _result(self, kind: Kind, scale: ScaleName | None, folds: Folds) -> Result | None:
-        recipe = Recipe(kind.family, scale, self.fill_gaps)
+    def _scales_of(self, kind: Kind) -> Sequence[ScaleName | None]:
+        if kind.scales == "none":
+            return [] if self.base.scale else [None]
+        additive = [result for result in self.results if result.kind is ADDITIVE]
+        leading = [self.judge.among_scales(additive).recipe.scale] if additive else self._scales[:1]
+        if kind.scales == "leading":
+            return leading
+        if not self.is_large or len(self._scales) == 1:
+            return self._scales
+        if kind.is_line:  # the plain line is what people compare with
+            return list(dict.fromkeys([None, *leading]))
+        self.left_out.append(_ONE_SCALE)
+        return [Contest(self.sample, a_third(self.folds), self.base).scale_for(kind)]
+
+    def scale_for(self, kind: Kind) -> ScaleName | None:
+        """The root lies between the other two scales. Where one of them beats it, the other is not tried."""
+        trials: dict[ScaleName | None, Result] = {}
+        for scale in self._scales:
+            if "sqrt" in trials and any(each.mse < trials["sqrt"].mse for each in trials.values()):
+                break
+            if result := self._result(kind, scale):
+                trials[scale] = result
+        return self.judge.among_scales(list(trials.values())).recipe.scale if trials else self._scales[0]
+
+    def _result(self, kind: Kind, scale: ScaleName | None) -> Result | None:
+        recipe = changed(self.base, family=kind.family, scale=scale)
+        if kind is MEAN and recipe.grouping:
+            recipe = changed(recipe, grouping="common")
         try:
-            evaluation = self._evaluate(recipe, folds)
+            evaluation = self._evaluate(recipe)
         except InputError:
             return None
-        sweep = evaluation.sweep
-        scored = np.flatnonzero(np.isfinite(sweep.cv_mse))
-        scored = scored[(scored >= kind.lowest) & (scored <= (kind.highest or len(sweep.cv_mse)))]
+        scored = np.flatnonzero(np.isfinite(evaluation.sweep.cv_mse))
+        scored = scored[(scored >= kind.lowest) & (scored <= (kind.highest or len(evaluation.axis)))]
         if not len(scored):
             return None
-        errors = np.maximum(sweep.cv_mse[scored], self.rounding)
-        at = int(scored[-1] if kind is ADDITIVE else scored[np.argmin(errors)])
-        squares = self.sample.weighed(evaluation.held_out_residuals(at) ** 2)
-        mse, se = float(sweep.cv_mse[at]), float(sweep.cv_se[at])
-        fit = evaluation.fit(at)
-        return Result(kind, recipe, at, mse, se, fit, squares[~np.isnan(squares)]) if fit else None
+        if kind is ADDITIVE:
+            self._additive.append(evaluation)
+            stages = scored if self.judge.has_few_rows else scored[-1:]
+            results = [result for at in stages.tolist() if (result := self._candidate(kind, evaluation, at))]
+            return self.judge.stage(results) if results else None
+        if kind.detail:  # the number in its name is the one that the family would be given by itself
+            at = Comparison(evaluation).choice(kind.lowest)
+        elif kind is TREES:  # as it is in the blend
+            at = scored[-1]
+        else:
+            at = scored[np.argmin(np.maximum(evaluation.cv_loss[scored], self.judge.rounding))]
+        return self._candidate(kind, evaluation, int(at))
+
+    def _candidate(self, kind: Kind, evaluation: Evaluation, at: int) -> Result | None:
+        if not (fit := evaluation.fit(at)):
+            return None
+        mse, se = float(evaluation.sweep.cv_mse[at]), float(evaluation.sweep.cv_se[at])
+        return Result(kind, evaluation.recipe, at, mse, se, fit, evaluation.held_out_residuals(at)[self.judge.rows])
 
 
-def simplicity(result: Result) -> tuple[float, bool]:
-    """A sort key."""
-    return result.terms, result.recipe.scale is not None
-
-
-def _terms(fit: Fit) -> float:
-    """Endless for a model with no equation."""
-    if fit.linear:
-        return fit.linear.size - len(fit.linear.estimate.left_out)
-    return np.inf if fit.predictor.is_penalised else fit.predictor.parameters
-
-
-def _evaluated(recipe: Recipe, sample: Sample, folds: Folds) -> Evaluation:
-    return evaluate(recipe, sample, folds, _pulsed)
-
-
-def _pulsed(_share: float) -> None:
-    pulse()
-
-
-def _behind(rival: Result, holder: Result, margin: float) -> float:
-    """How much more error the rival has, plus the margin. Below zero, it wins."""
-    unit = max(rival.squares.max(), holder.squares.max()) or 1.0  # or the squares of squares could overflow
-    excess = (rival.squares - holder.squares) / unit
-    return float(unit * (excess.mean() + margin * excess.std() / np.sqrt(len(excess))))
-
-
-def _a_third(folds: Folds) -> Folds:
+def a_third(folds: Folds) -> Folds:
     """One hold-out, made of whole folds. In time order it is the latest of them."""
     held = folds.labels >= folds.count - max(folds.count // 3, 1)
     return Folds(np.where(held, 0, NEVER_HELD_OUT), 1)

@@ -1,6 +1,7 @@
 """The models that the search tries on a table, and how much work they are."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct
@@ -8,6 +9,7 @@ from msgspec import Struct
 from ...data.sample import Sample
 from ...models.additive.family import Additive
 from ...models.additive.growth import MOST_LEVELS, MOST_NUMBERS
+from ...models.blend import MEMBERS
 from ...models.curves.family import Curve
 from ...models.curves.shapes import SHAPES
 from ...models.family import Family
@@ -32,39 +34,48 @@ class Kind(Struct, frozen=True):
     lowest: int
     highest: int | None = None
     detail: str = ""  # follows the name; "{}" stands for the complexity
-    any_scale: bool = False  # it is quick enough to try on every scale of y
+    scales: Literal["all", "leading", "none"] = "all"  # of y: each, the additive model's, or y as it is
     is_shape: bool = False  # its parameters mean something only for y as it is, and most shapes will not suit
+
+    is_penalised: bool = False  # its candidates are dozens of penalties
+
+    @property
+    def is_line(self) -> bool:
+        return self.highest == 1
 
 
 MEAN = Kind("Mean of y", Polynomial(0), 0)
-# Its last stage always stands for it. It shrinks useless terms itself, so choosing a stage would only add luck.
 ADDITIVE = Kind("Additive model", Additive(), 1)
+KERNEL = Kind("Kernel model", MEMBERS["kernel"], 1)
+TREES = Kind("Boosted trees", MEMBERS["trees"], 1)
 
 
 def rivals(sample: Sample) -> Iterator[Kind]:
-    """All but the mean and the additive model."""
+    """The readable models, but for the mean and the additive model."""
     terms, numbers = line_terms(sample), len(sample.numeric())
     few, curved = terms <= _FEW_TERMS, numbers and terms <= _MOST_CURVED
     powers = Polynomial(10 if few else 4 if curved else 1)
-    yield Kind("Straight line" if numbers else "Mean of each level", powers, 1, 1, any_scale=bool(curved))
+    yield Kind("Straight line" if numbers else "Mean of each level", powers, 1, 1)
     if curved:
-        yield Kind("Polynomial", powers, 2, detail=" of degree {}", any_scale=few)
+        yield Kind("Polynomial", powers, 2, detail=" of degree {}", scales="all" if few else "leading")
     if numbers == 1:
-        yield Kind("Spline", Spline(), 2, detail=" with {} knots", any_scale=few)
+        yield Kind("Spline", Spline(), 2, detail=" with {} knots", scales="all" if few else "leading")
     if len(sample.variables) == 1:
-        yield Kind("Ridge", Ridge(10 if numbers else 1), 0)
+        yield Kind("Ridge", Ridge(10 if numbers else 1), 0, is_penalised=True)
         if numbers and len(sample) <= _MOST_ROWS_FOR_SHAPES:
             suited = {
                 name: shape
                 for name, shape in SHAPES.items()
                 if shape.in_search and not shape.refuses(sample.x[:, 0]).any()
             }
-            yield from (Kind(shape.title, Curve(name), 0, is_shape=True) for name, shape in suited.items())
+            yield from (
+                Kind(shape.title, Curve(name), 0, scales="none", is_shape=True) for name, shape in suited.items()
+            )
         return
-    yield Kind("Ridge", Ridge(1), 0)
-    yield Kind("Lasso", Lasso(), 1)
+    yield Kind("Ridge", Ridge(1), 0, is_penalised=True)
+    yield Kind("Lasso", Lasso(), 1, is_penalised=True)
     if terms <= _MOST_CROSSED:
-        yield Kind("Ridge with products", Ridge(2, interactions=True), 0)
+        yield Kind("Ridge with products", Ridge(2, interactions=True), 0, scales="leading", is_penalised=True)
 
 
 def scales_for(sample: Sample) -> list[ScaleName | None]:
@@ -78,11 +89,11 @@ def scales_for(sample: Sample) -> list[ScaleName | None]:
 
 def line_work(sample: Sample) -> float:
     """Roughly the multiplications in one fit of a line, with or without a penalty."""
-    terms = line_terms(sample)
+    terms = line_terms(sample) + len(sample.gappy)
     return float(len(sample)) * terms * min(terms, len(sample))
 
 
 def additive_work_a_row(sample: Sample) -> float:
     numbers = len(sample.numeric())
-    lines = min(numbers, MOST_NUMBERS) + min(line_terms(sample) - numbers, MOST_LEVELS)
+    lines = min(numbers, MOST_NUMBERS) + min(line_terms(sample) - numbers + len(sample.gappy), MOST_LEVELS)
     return float(lines + min(30 * len(sample.variables), 200)) ** 2

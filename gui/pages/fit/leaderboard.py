@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.search import search, search_key
+from engine.analysis.search import has_lapsed, search, search_key
 from engine.base.problems import InputError
 from engine.base.wording import counted
 from engine.io.export.clipboard import copied
@@ -23,7 +23,7 @@ from ...widgets.task import Task
 from ...widgets.theme import GAP, TIGHT
 
 _FIND, _SHOW, _HIDE = "Find the best model", "Show the leaderboard", "Hide the leaderboard"
-_TIP = "Try lines, curves, ridge, the lasso and additive models on your folds. The test rows stay sealed."
+_TIP = "Try lines, curves, additive models, kernels and trees on your folds. The test rows stay sealed."
 
 
 class Leaderboard(QWidget):
@@ -44,7 +44,9 @@ class Leaderboard(QWidget):
         self.task.cancel_button.setToolTip("Stop, and keep the best model so far.")
         self.task.cancel_button.clicked.connect(self._cancelled)
         self.task.runner.busy_changed.connect(self._refresh)
-        self.again_button = button("Search again", "Run the search to its end.", self.start)
+        self.again_button = button(
+            "Search again", "Run the whole search, with the settings as they are now.", self.start
+        )
         self.table = Sheet("Leaderboard", "Lowest error first. Choose a row to open that model. Ctrl+C copies.")
         self.table.setSelectionBehavior(Sheet.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(Sheet.SelectionMode.SingleSelection)
@@ -92,18 +94,20 @@ class Leaderboard(QWidget):
             self.start()
 
     def _received(self, board: Board) -> None:
-        kept = self._found is not None and self._found.complete
-        self._found = board
-        if kept:  # only the nested error is new, which is no edit of the user's
-            self.document.amend(replace(self.document.project, board=board))
-        elif board.complete:
+        before, self._found, project = self._found, board, self.document.project
+        if before and before.readable is not None:  # the rest completes the edit that showed the readable winner
+            follows = before.place_of(project.recipe, project.complexity) == before.chosen
+            self.document.amend(edits.with_board(project, board) if follows else replace(project, board=board))
+        elif board.readable is not None:
             self._keep(board)
         self._refresh()
 
     def _keep(self, board: Board) -> None:
         """Its winner is shown, unless the user has picked a model meanwhile, or stopped it before it beat theirs."""
         project, shown = self.document.project, self.document.analysis
-        is_behind = not board.complete and shown and shown.study.sweep.cv_mse[shown.complexity] < board.winner.cv_mse
+        is_behind = (
+            board.readable is None and shown and shown.study.sweep.cv_mse[shown.complexity] < board.winner.cv_mse
+        )
         untouched = self._searched and (project.recipe, project.complexity) == (
             self._searched.recipe,
             self._searched.complexity,
@@ -112,7 +116,7 @@ class Leaderboard(QWidget):
         self.document.edit(edits.with_board(project, board) if wins else replace(project, board=board), "search")
 
     def _cancelled(self) -> None:
-        if self._found and not self._found.complete:
+        if self._found and self._found.readable is None:
             self._keep(self._found)
         self._refresh()
 
@@ -122,7 +126,7 @@ class Leaderboard(QWidget):
 
     def _check_subject(self) -> None:
         project, found = self.document.project, self._found
-        undone = found is not None and found.complete and project.board is None
+        undone = found is not None and found.readable is not None and project.board is None
         if self._searched and (undone or search_key(project) != search_key(self._searched)):
             self._drop()
 
@@ -143,9 +147,12 @@ class Leaderboard(QWidget):
         self.find_button.setText(text)
         self.find_button.setAccessibleName(text)
         self.find_button.setEnabled(not (document.sketching or document.project.recipe.family.horizon))
-        self.again_button.setVisible(not running and board is not None and board.nested_mse is None)
+        is_due = board is not None and (board.nested_mse is None or has_lapsed(board, document.project))
+        self.again_button.setVisible(is_due and not running)
         self._following = True
+        self.table.setAutoScroll(False)  # or marking the shown model would scroll the leaders out of sight
         self._show_board(board, running)
+        self.table.setAutoScroll(True)
         self._following = False
 
     def _show_board(self, board: Board | None, running: bool) -> None:

@@ -6,13 +6,13 @@ from PySide6.QtTest import QTest
 from engine.analysis.search import search
 from engine.project import edits
 from gui.pages.fit import leaderboard
-from tests.engine.analysis.test_search import bent
+from tests.engine.analysis.test_search import bent, tangled
 from tests.gui.user import LEFT
 
 
 @pytest.fixture
 def analyst(launch):
-    return launch(edits.with_validation(edits.opened_table(bent().table, "bent.csv"), folds=3))
+    return launch(edits.with_validation(edits.opened_table(bent(150).table, "bent.csv"), folds=3))
 
 
 @pytest.fixture
@@ -111,3 +111,26 @@ def test_intervals_are_calibrated_until_another_kind_is_chosen(user):
     assert user.sees("A calibrated interval") and page.below_zero.isVisible()
     user.choose(page.intervals, "Classical")
     assert user.sees("A classical interval") and not page.below_zero.isVisible()
+
+
+def test_the_most_accurate_model_is_shown_and_the_readable_one_is_a_click_away(launch):
+    user = launch(tangled())
+    panel = user.bench.leaderboard
+    user.click(panel.find_button)
+    board = panel.board
+    assert user.analysis.entry == board.chosen != board.readable and user.sees("readability costs")
+    assert panel.table.verticalScrollBar().value() == 0
+    user.click(panel.table.viewport(), panel.table.visualRect(panel.table.model().index(board.readable, 0)).center())
+    assert user.sees("is the best readable one") and not panel.again_button.isVisible()
+    user.press("Ctrl+Z")
+    user.press("Ctrl+Z")
+    assert user.document.project.board is None
+
+
+def test_another_loss_offers_another_search(analyst):
+    panel = analyst.bench.leaderboard
+    analyst.click(panel.find_button)
+    line = edits.with_model(edits.with_family(analyst.document.project, "polynomial"), max_complexity=1)
+    analyst.document.edit(edits.with_model(line, loss="huber"), "loss")
+    analyst.wait()
+    assert panel.again_button.isVisible()

@@ -1,0 +1,1 @@
+"""Boosted trees, for steps and thresholds that smooth models round off."""
