@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QWidget
 from engine.base.problems import InputError
 from engine.io.read.cells import parse_numbers
 from engine.teaching.lessons.captions import Writer
+from engine.teaching.lessons.lesson import Ask
 from engine.teaching.lessons.lesson_file import MAX_OPTIONS, MAX_TITLE
 
 from ..plots.plot import Plot
@@ -23,7 +24,7 @@ from .sketchpad import Sketchpad
 _INVITATIONS = {
     "number": "Your answer:",
     "sketch": "Draw on the plot, or shape it with the arrow keys.",
-    "challenge": "Move the controls.",
+    "challenge": "",
 }
 
 
@@ -112,30 +113,35 @@ class AnswerBar(_Bar):
                 self.number.setFocus()
 
     def refresh(self) -> None:
-        player, quiz, ask = self._player, self._player.quiz, self._player.written.ask
-        shown: set[QWidget] = set()
-        if ask and player.at_question:
-            counts = quiz.hands.get(player.index)
-            has_options = ask.kind == "choice" or (
-                ask.kind == "number" and bool(ask.options and (self.in_hall or counts))
-            )
-            if has_options:
-                shown |= set(self._show_options())
-                shown |= {self.hands} if self.in_hall else set()
-                if not self.hands.hasFocus():
-                    self.hands.setText(" ".join(map(str, counts or ())))
-            elif not self._still and (player.asking or ask.kind == "number"):
-                self.invitation.setText(_INVITATIONS[ask.kind])
-                shown |= {self.invitation, self.status} | ({self.number} if ask.kind == "number" else set())
-                shown |= {self.check_button} if player.asking and not player.fixed else set()
-            if not (self.in_hall or self._still or player.fixed) and (has_options or player.asking):
-                shown.add(self.tell_button)
+        player, shown = self._player, list[QWidget]()
+        if player.written.ask and player.at_question:
+            shown = self._parts_for(player.written.ask)
+            kept = player.fixed and player.asking and player.index in player.quiz.responses
+            self.status.setText(self._mistake or ("Kept, until you change it." if kept else ""))
             self.tell_button.setEnabled(player.asking)
             self.number.setReadOnly(not player.asking)
-            kept = player.fixed and player.asking and player.index in quiz.responses
-            self.status.setText(self._mistake or ("Kept, until you change it." if kept else ""))
         for part in self.parts:
             part.setVisible(part in shown)
+
+    def _parts_for(self, ask: Ask) -> list[QWidget]:
+        player, counts = self._player, self._player.quiz.hands.get(self._player.index)
+        parts: list[QWidget] = []
+        if ask.kind == "choice" or (ask.kind == "number" and ask.options and (self.in_hall or counts)):
+            parts += self._show_options()
+            if self.in_hall:
+                parts.append(self.hands)
+            if not self.hands.hasFocus():
+                self.hands.setText(" ".join(map(str, counts or ())))
+        elif not self._still and (player.asking or ask.kind == "number"):
+            self.invitation.setText(_INVITATIONS[ask.kind])
+            parts += [self.invitation, self.status]
+            if ask.kind == "number":
+                parts.append(self.number)
+            if player.asking and not player.fixed:
+                parts.append(self.check_button)
+        if parts and not (self.in_hall or self._still or player.fixed):
+            parts.append(self.tell_button)
+        return parts
 
     def press_digit(self, digit: int) -> None:
         """A choice's options are numbered. A number's are numbers themselves."""

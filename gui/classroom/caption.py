@@ -22,6 +22,7 @@ _HEIGHT_SHARE = 0.3  # of the stage, at most; longer text is made smaller
 _ALONE_SIZE, _ALONE_SHARE = 1.25, 0.76
 _SQUEEZE = 0.8  # how far words shrink before they take room from the plots
 _NOT_SO = "That is no longer so on the screen: R puts it back."
+_HOW_TO_GO_ON = "The Right arrow key goes on."
 _VERDICTS = {"Right.": "truth", "Not quite.": "problem"}
 
 
@@ -40,7 +41,7 @@ def words_at(writer: Writer, sentence: str, invite: str = "") -> Words:
     return Words([*pieces, Quoted("  " + writer.plain(invite), "muted")] if invite else pieces, formula)
 
 
-def words_now(player: Player, still: bool) -> Words:
+def words_now(player: Player, still: bool, alone: bool) -> Words:
     """Feedback takes the sentence's place, so that the question stays where it is."""
     step, quiz = player.step, player.quiz
     writer, mark = Writer(step, player.moment), quiz.marks.get(player.index) if player.answer_shown else None
@@ -53,7 +54,8 @@ def words_now(player: Player, still: bool) -> Words:
     elif player.moment and not player.busy_simulating and not _is_being_changed(player) and broken_claims(writer):
         words = replace(words_at(writer, step.caption, _NOT_SO), doubted=True)
     else:
-        words = words_at(writer, step.caption, "" if still else step.invite)
+        is_first = alone and bool(step.beats) and (player.index, player.beat) == (0, 0)
+        words = words_at(writer, step.caption, "" if still else step.invite or (_HOW_TO_GO_ON if is_first else ""))
     if not player.at_question or not step.question or (still and step.ask and step.ask.kind == "challenge"):
         return words
     return replace(words, question=tuple(writer.pieces(quiz.wording.get(player.index, (step.question,))[0])))

@@ -112,6 +112,7 @@ class Stage(QWidget):
         self.header.presenting = presenting
         self.header.refresh()
         self.answer_bar.in_hall = presenting and self.player.quiz.student is None
+        self._write()
         self._share_foot()
         if presenting and self.answer_bar.isAncestorOf(self.focusWidget() or self):
             self.setFocus()
@@ -315,6 +316,8 @@ class Stage(QWidget):
         bar.refresh()
         is_shared = bool(step.beats) or not any(isinstance(widget, Knob) for widget in self.controls.widgets.values())
         self._foot.setDirection(QBoxLayout.Direction.RightToLeft if is_shared else QBoxLayout.Direction.TopToBottom)
+        is_challenge = step.ask is not None and step.ask.kind == "challenge"
+        self._foot.setStretchFactor(self.controls, 3 if is_challenge else 1)
         if self._still:
             bar.setVisible(step.ask is not None and bool(step.ask.options))
         else:
@@ -323,7 +326,7 @@ class Stage(QWidget):
 
     def _write(self) -> None:
         if not (self._written and self.player.pending):
-            self.caption.say(words_now(self.player, self._still))
+            self.caption.say(words_now(self.player, self._still, self.takes_focus and not self.header.presenting))
 
     def _restyle(self) -> None:
         theme = self.appearance.theme

@@ -103,7 +103,7 @@ EXPERIMENTS = (
         },
     ),
     Experiment(
-        ("prediction",),
+        ("prediction", "new-row"),
         setups.new_row,
         {
             "new_x": lambda m: f"{m.result.inputs[m.analysis.profile.along]:,.10g}",

@@ -33,6 +33,7 @@ VIEW_TITLES = {
     "misses": "y = Xw + ε",
     "centred": "The line, centred",
     "prediction": "A new row's prediction",
+    "new-row": "The same, among the rows as they are",
     "shaken": "Shaken points",
     "new-rows": "New points",
     "fold-errors": "Each fold's error",
@@ -147,7 +148,7 @@ _PARTS = {
     "many-fits": ("fits", "average"),
     "decomposition": ("bias", "variance", "scores"),
     "warnings": ("scores", "average", "test"),
-    "correlations": ("scores",),
+    **dict.fromkeys(("correlations", "shaken"), ("scores",)),
     **dict.fromkeys(("predicted", "actual", "forecasts", "folds"), ("test",)),
 }
 _ANY_VIEW = (*ACTIONS, "degree", "fold", "folds", "intercept", "robust", "rows", "noise", "last_x", "last_y")
@@ -156,7 +157,7 @@ _KNOBS = {
     **dict.fromkeys(("matrices", "normal-equations", "design", "terms", "misses", "centred"), ("centre",)),
     **dict.fromkeys(("waves", "descent"), ("waves", "penalised")),
     **dict.fromkeys(("correlations", "leaky", "honest", "leakage"), ("columns", "kept")),
-    "prediction": ("input1", "input2", "input3"),
+    **dict.fromkeys(("prediction", "new-row"), ("input1", "input2", "input3")),
     "shaken": ("shake", "shakes", "sideways"),
     "plane": ("turn",),
     "budget": ("planned_rows",),

@@ -38,6 +38,7 @@ _PICTURES: dict[str, list[Callable[[Moment], Picture]]] = {
     "waves": [geometry.waves],
     "descent": [geometry.descent],
     "two-methods": [fitting.two_methods],
+    "new-row": [fitting.new_row],
     "terms": [fitting.terms],
     "shaken": [fitting.shaken_line, fitting.shaken_quadratic, fitting.shaken_model],
     "many-fits": [fitting.many_fits],

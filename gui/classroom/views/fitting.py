@@ -6,6 +6,7 @@ from engine.base.wording import capitalised, rounded
 from engine.project.split_words import method_name
 from engine.teaching.lessons.facts import Moment
 from engine.teaching.lessons.knobs import knob
+from engine.teaching.lessons.setups import NewRow
 from engine.teaching.simulations.bias_variance import Decomposition
 from engine.teaching.simulations.held_out import RIVAL_FOLDS
 from engine.teaching.simulations.likelihood import Likelihood
@@ -13,11 +14,11 @@ from engine.teaching.simulations.matrices import Matrices
 from engine.teaching.simulations.shaking import Shaken
 
 from ...plots.frame import Layer
-from ...plots.layers import Box, Label, Lines
+from ...plots.layers import Box, Label, Lines, Sticks
 from ...plots.legend import Key
 from ...plots.log_scale import LogScale
 from ...plots.plot import padded, span_of
-from ...plots.points import Marker, Points
+from ...plots.points import Marker, Points, marker_for
 from .picture import Picture
 
 _PART_ROLES = ("muted", "pin0", "pin2", "validation", "test", "pin3", "pin1")
@@ -56,6 +57,26 @@ def convergence(moment: Moment) -> Picture:
     return Picture("Rows (log scale)", span, "Estimate", padded(limits.min(), limits.max(), 0.55), layers, keys, "log")
 
 
+def new_row(moment: Moment) -> Picture:
+    """The rows as they are, and the model's curve for rows that are like the new one in its other inputs."""
+    found: NewRow = moment.result
+    analysis, sample, along = moment.analysis, moment.analysis.model.sample, moment.analysis.profile.along
+    x, at, prediction = sample.x[:, along], found.inputs[[along]], found.prediction
+    grid, inputs = np.linspace(*span_of(x, 0), 100), np.tile(found.inputs, (100, 1))
+    inputs[:, along] = grid
+    layers: list[Layer] = [
+        Points(x, sample.y, marker_for("training", len(x))),
+        Lines(grid, analysis.model.fit.predict(inputs), "model", 2.5),
+        Sticks(at, prediction.low, prediction.high, "validation", 3),
+        Points(at, prediction.values, Marker("validation", 16, "diamond")),
+    ]
+    keys = [Key("Rows", "training"), Key("The model", "model", "line"), Key("Prediction", "validation", "diamond")]
+    titles = [
+        analysis.project.table.column(name).title for name in (analysis.project.plotted_input, analysis.project.target)
+    ]
+    return Picture(titles[0], span_of(x, 0.04), titles[1], span_of(sample.y), layers, keys)
+
+
 def terms(moment: Moment) -> Picture:
     found: Matrices = moment.result
     total = found.weighted.sum(axis=0)
@@ -81,8 +102,9 @@ def _shaken(moment: Moment, degree: int) -> Picture:
         Lines(found.grid, curves[1:latest], "validation", _THIN, 0.85),
         Lines(found.grid, curves[latest], "model"),
         Points(found.x[latest], found.y[latest], Marker("training", 9)),
-        Label(found.grid.mean(), y_span[0], f"moves by {rounded(found.movement(degree))}", bold=True),
     ]
+    if "scores" in moment.drawn:
+        layers.append(Label(found.grid.mean(), y_span[0], f"moves by {rounded(found.movement(degree))}", bold=True))
     keys = [Key(f"Degree {degree}", "model", "line")]
     return Picture(project.plotted_input, span_of(found.grid, 0), project.target, y_span, layers, keys)
 

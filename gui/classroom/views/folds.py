@@ -51,7 +51,7 @@ def _piles_of(analysis: Analysis, by_fold: bool) -> list[_Pile]:
             title = "Validation" if folds.count == 1 else f"Fold {fold + 1}" if folds.count <= 10 else str(fold + 1)
             role = "validation" if fold == held or folds.count == 1 else "training"
             piles.append(_Pile(title, role, rows[folds.labels == fold], fold))
-    piles.append(_Pile("Test" if analysis.assessment else "Test, sealed", "test", split.test_rows))
+    piles.append(_Pile("Test" if analysis.assessment or len(piles) > 6 else "Test, sealed", "test", split.test_rows))
     return [pile for pile in piles if len(pile.rows)]
 
 

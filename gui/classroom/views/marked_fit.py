@@ -27,7 +27,7 @@ Marks = tuple[list[Layer], list[Key]]
 
 class MarkedFit(Moving, FitPlot):
     # FitPlot draws while it is being made, so these cannot wait for `__init__`.
-    _with_origin = False
+    _with_origin = _entered = False
     _drawn = frozenset(DETAILS)
     _zoom: tuple[float, float, float, float] | None = None
     _marks: Marks = ([], [])
@@ -40,7 +40,7 @@ class MarkedFit(Moving, FitPlot):
 
     def enter(self, step: Step) -> None:
         self._marks, self._with_origin = ([], []), "origin" in step.show
-        self._zoom, self.room = step.zoom, ()
+        self._zoom, self.room, self._entered = step.zoom, (), True
         self.editor.always, self.editor.locked = not self.player.borrowed, self.player.fixed
         self.follow(step)
         self.reset_view()
@@ -65,15 +65,17 @@ class MarkedFit(Moving, FitPlot):
         if moment and isinstance(moment.result, NewRow):
             self.document.set_probe(moment.result.inputs)
         marks = self._mark(moment) if moment else ([], [])
-        if marks != self._marks:
+        if marks != self._marks or (moment and not self.room and self.player.written.beats):
             self._marks = marks
             self.draw(*self._plain)
-        if moment and self.analysis and (self.player.written.beats or self.player.written.ask):
-            self._keep_room(moment)
 
-    def _keep_room(self, moment: Moment) -> None:
-        assert self.analysis is not None
-        ever = ever_drawn(self.player.written)
+    def _keep_room(self) -> None:
+        moment, step = self.player.moment, self.player.written
+        if moment is None or self.analysis is None or self.analysis is not moment.analysis:
+            return
+        if not (self.isVisible() and (step.beats or step.ask)):  # a hidden view may be of another experiment
+            return
+        ever = ever_drawn(step)
         overlays = replace(self.overlays, **{name: name in ever for name in FIT_OVERLAYS})
         keys = [*self.cloud.keys, *curve_keys(self.analysis, self.cloud, overlays)]
         if "test" in ever and not self.analysis.assessment:
@@ -84,6 +86,8 @@ class MarkedFit(Moving, FitPlot):
 
     def draw(self, layers: Sequence[Layer], keys: Sequence[Key] = (), message: str = "") -> None:
         self._plain = layers, keys, message
+        if self._entered:
+            self._keep_room()
         chart = taught(replace(self.chart, layers=layers, keys=keys), self._drawn)
         super().draw([*chart.layers, *self._marks[0]], [*map(self._renamed, chart.keys), *self._marks[1]], message)
 

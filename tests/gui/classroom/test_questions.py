@@ -33,6 +33,7 @@ def test_a_lessons_title_is_withheld_while_it_could_answer_the_question(user):
 
 def test_overfitting_is_learned_alone_by_keyboard_with_a_hint_and_another_try(user):
     stage = start(user, "overfitting")
+    assert "Right arrow key goes on" in said(stage)
     for _ in range(3):
         user.press("Right")
     assert stage.answer_bar.number.hasFocus()
