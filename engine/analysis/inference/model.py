@@ -292,9 +292,8 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def distance(self) -> Distance | None:
-        """None for the textbook's interval, which takes the model's form as true everywhere."""
-        is_textbook = self.is_least_squares and not self.wants_calibration
-        return None if is_textbook else Distance(self.fit, self.sample, self.numeric_inputs)
+        """None for the classical interval, which takes the model's form as true everywhere."""
+        return Distance(self.fit, self.sample, self.numeric_inputs) if self.wants_calibration else None
 
     @property
     def floor(self) -> float:
