@@ -14,6 +14,7 @@ from ..models.losses.registry import losses
 from ..models.recipe import Recipe
 from ..models.registry import FAMILY_HELP, families, family_settings
 from ..project.edits import model_settings, with_groups, with_model, with_series_apart
+from ..project.forecasting import time_first
 from ..project.goals import with_effect
 from ..project.misleading import safe_inputs
 from ..project.outcomes import with_outcome
@@ -108,7 +109,8 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
         **choices,
     )
     result = with_groups(result, group, grouping) if group else result
-    if result.recipe.family.horizon and not project.recipe.family.horizon and options.by is None:
+    result = time_first(result)
+    if result.recipe.family.horizon and not project.recipe.family.horizon and options.by != "":
         result = with_series_apart(result)
     if options.effect:
         result.table.column(options.effect)  # refuses a name that the table lacks

@@ -22,7 +22,7 @@ from .changes import NO_ROWS, CellEdit, Exclusion
 from .column_names import names_a_unit
 from .columns import with_kind
 from .error_bars import with_error_bars_found
-from .forecasting import series_column, set_up_to_forecast
+from .forecasting import series_column, set_up_to_forecast, time_first, without_total
 from .misleading import closest_to_target, safe_inputs
 from .outcomes import MOST_CLASSES
 from .project import Pin, Project, new_project
@@ -121,7 +121,7 @@ def with_family(project: Project, name: str) -> Project:
 def with_series_apart(project: Project) -> Project:
     """Rows of a forecast that share a time are groups, where a column tells them apart."""
     name = None if project.group or not project.inputs else series_column(project)
-    return replace(with_groups(project, name, "separate"), goal=project.goal) if name else project
+    return without_total(replace(with_groups(project, name, "separate"), goal=project.goal) if name else project)
 
 
 def _with_refused_set_aside(project: Project) -> Project:
@@ -221,7 +221,7 @@ def with_inputs(project: Project, names: Iterable[str]) -> Project:
         project = replace(project, along=project.along or closest_to_target(project, inputs, sealed_rows_of(project)))
     if project.y_error in inputs or (project.x_error and inputs != project.inputs):
         project = replace(project, y_error="" if project.y_error in inputs else project.y_error, x_error="")
-    return _with_effect_kept(replace(project, inputs=inputs))
+    return time_first(_with_effect_kept(replace(project, inputs=inputs)))
 
 
 def _with_effect_kept(project: Project) -> Project:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ..base.arrays import Bools, Ints
 from ..base.problems import InputError
 from ..base.settings import changed
+from ..data.formulas.row_tokens import name_in_formula, text_in_formula
 from ..data.sample import Variable
 from ..data.table import Column
 from ..models.by_group import MOST_GROUPS
@@ -21,21 +22,22 @@ from .project import Project
 from .series import holds_years, is_timed
 
 _FEWEST_ROWS_A_GROUP = 4
+_ROUNDING = 0.002  # by which a printed total may differ from the sum of its parts
 
 
 def set_up_to_forecast(project: Project) -> Project:
     """For someone who has just chosen the family. The inputs become the time, and the columns that have a plan."""
     columns = [column for column in project.table.columns[:200] if column.name not in (project.target, project.group)]
     own = [project.table.column(name) for name in project.ungrouped_inputs]
-    times = [each for each in own if is_timed(each) or holds_years(each)]
-    times.sort(key=lambda each: each.kind != "date")
-    times += [each for each in columns if each.kind == "date"]
-    if not (times := [*times, *own]):
+    if not own:
         return project
-    planned = [each.name for each in _planned_columns(project, times[0], columns)]
+    time = min(own, key=_rank_as_time)
+    if _rank_as_time(time) > 1:
+        time = min([time, *columns], key=_rank_as_time)
+    planned = [each.name for each in _planned_columns(project, time, columns)]
     project = replace(
         project,
-        inputs=(times[0].name, *planned, *filter(None, [project.group])),
+        inputs=(time.name, *planned, *filter(None, [project.group])),
         along=None,
         recipe=changed(project.recipe, scale=None, grouping="separate" if project.group else None),
         validation=changed(project.validation, method="time", time_column=None, folds=None),
@@ -43,6 +45,22 @@ def set_up_to_forecast(project: Project) -> Project:
     if forecast_family(project).horizon != Forecast().horizon:
         return project
     return _with_family(project, forecast=_usual_horizon(project))
+
+
+def time_first(project: Project) -> Project:
+    """A forecast's first input is its time, in whatever order the inputs were named."""
+    if not project.recipe.family.horizon:
+        return project
+    columns = {name: project.table.column(name) for name in project.inputs}
+    time = min(columns, key=lambda name: _rank_as_time(columns[name]), default=None)
+    return replace(project, inputs=tuple(sorted(project.inputs, key=lambda name: name != time)), along=None)
+
+
+def _rank_as_time(column: Column) -> int:
+    """The lowest is the likeliest."""
+    if column.kind != "number":
+        return 0 if column.kind == "date" else 3
+    return 1 if is_timed(column) or holds_years(column) else 2
 
 
 def with_step(project: Project, step: Step | None) -> Project:
@@ -72,6 +90,26 @@ def series_column(project: Project) -> str | None:
     others = [column for column in table.columns[:200] if column.name not in (project.target, project.inputs[0])]
     others.sort(key=lambda column: (column.name not in project.inputs, column.kind != "category"))
     return next((column.name for column in others if tells_apart(column)), None)
+
+
+def without_total(project: Project) -> Project:
+    """A group that is the sum of the others is filtered out, or the total would count everything twice."""
+    if not project.group:
+        return project
+    group, times, y = (project.table.column(name) for name in (project.group, project.inputs[0], project.target))
+    known = ~np.isnan(group.values + times.values + y.values)
+    codes, places = group.values[known].astype(int), np.unique(times.values[known], return_inverse=True)[1]
+    if len(np.unique(codes)) < 3:
+        return project
+    largest = int(np.bincount(codes, np.abs(y.values[known])).argmax())
+    own, others = (np.bincount(places, y.values[known] * chosen) for chosen in (codes == largest, codes != largest))
+    either = (own != 0) | (others != 0)
+    if np.count_nonzero(either) < 4 or np.mean(np.isclose(own, others, rtol=_ROUNDING)[either]) < 0.9:
+        return project
+    condition = f"{name_in_formula(group.name)} != {text_in_formula(group.levels[largest])}"
+    if condition in project.filter:
+        return project
+    return replace(project, filter=f"({project.filter}) and {condition}" if project.filter else condition)
 
 
 def forecast_split(project: Project, used: Bools, is_test: Bools) -> tuple[Ints, Ints, Folds]:

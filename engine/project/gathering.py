@@ -28,7 +28,7 @@ _AMOUNTS = re.compile(
     r"|receipt|payment|expense|trip|death|birth|click)s?|quantity|qty|sold|spend|profit|income|turnover|demand|volume"
     r"|rain(?:fall)?|precipitation|usage|consumption|production|umsatz|betrag|menge|ventes|ventas|[km]wh|[$€£¥]"
 )
-_LEAST_SPREAD = 0.3  # of amounts, such as receipts, beside their mean. Readings keep closer together
+_LEAST_SPREAD = 0.3  # of amounts, such as receipts or stores, beside their mean. Readings keep closer together
 _RARE = 0.1  # of the steps, or of the rows
 _FEW_ROWS = 6  # in a step, on average. With more, a step that has none is likelier lost than idle
 
@@ -161,8 +161,8 @@ def usual_combination(target: Column, rows: Ints, is_summary: bool, over_time: b
         return "mean"
     if not np.any(y % 1):  # counts
         return "sum"
-    if is_summary:  # over time it is likely a logger's; at one time, each branch's
-        return "mean" if over_time else "sum"
+    if is_summary and over_time:  # likely a logger's
+        return "mean"
     return "sum" if y.std() > _LEAST_SPREAD * y.mean() else "mean"
 
 

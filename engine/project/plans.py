@@ -30,12 +30,16 @@ def planned_inputs(project: Project, placing: Placing, groups: int, horizon: int
 
 
 def assumed_inputs(past: Sample) -> Floats:
-    """For a step with no plan: a category's commonest level, 0 of a number that is often 0, and else its last value."""
+    """For a step with no plan. A category has its commonest level.
+
+    A number stays as it last was, like a price or a law, unless it comes and goes from 0, like an offer.
+    """
     values, order = past.typical.copy(), np.argsort(past.x[:, 0])
     for index in past.numeric():
         known = past.x[order, index][~np.isnan(past.x[order, index])]
-        is_switch = np.isin(known, (0, 1)).all()
-        values[index] = 0 if is_switch or np.mean(known == 0) >= _OFTEN_ZERO else known[-1]
+        goes_off = np.any((known[:-1] != 0) & (known[1:] == 0))
+        is_off_by_default = goes_off and (np.isin(known, (0, 1)).all() or np.mean(known == 0) >= _OFTEN_ZERO)
+        values[index] = 0 if is_off_by_default or not len(known) else known[-1]
     return values
 
 

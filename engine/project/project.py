@@ -202,7 +202,7 @@ class Project(Struct, frozen=True):
         """An estimate from filled-in values is biased, and a row that lacks its only input has nothing to go on."""
         if self.recipe.fill_gaps is not None:
             return self.recipe.fill_gaps
-        return self.goal == "predict" and len(self.ungrouped_inputs) > 1 and not self.recipe.family.horizon
+        return (self.goal == "predict" or bool(self.recipe.family.horizon)) and len(self.ungrouped_inputs) > 1
 
     @property
     def is_weighted(self) -> bool:

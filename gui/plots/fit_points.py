@@ -74,7 +74,7 @@ def _by(project: Project, colour: Column | None) -> str | None:
 def cloud_of(analysis: Analysis, by_fold: bool = True, coloured: bool = True) -> Cloud:
     """`by_fold` marks the rows that a fold holds out, and `coloured` the levels of a category."""
     project, profile, colour = analysis.project, analysis.profile, colour_column(analysis.project)
-    if (forecast := analysis.forecast) and (len(project.inputs) > 1 or forecast.gathering.changes_rows):
+    if (forecast := analysis.forecast) and not forecast.steps_are_rows:
         # Its steps are totals, or would be moved as partial residuals, so none stands for a row that could be dragged.
         return Cloud([], logs=(False, project.log_y and bool(np.nanmin(forecast.overall.past) > 0)))
     by, groups = _by(project, colour), _by_role(analysis, _by(project, colour), by_fold)

@@ -27,7 +27,7 @@ def forecast_notices(project: Project, found: ForecastResult) -> Iterator[Notice
         yield Notice("few-origins", f"{cause} Its error is a rough guide. Forecast fewer steps, or add earlier rows.")
     if record.comparison == "no better" and record.rmse[LAST_VALUE] > 0 and found.method != LAST_VALUE:
         cause = "The forecast does not beat the last value by more than chance."
-        yield Notice("no-better-than-last-value", f"{cause} As with a share price, the past may give no clue.")
+        yield Notice("no-better-than-last-value", f"{cause} The past may give no clue to the next move.")
     if 1 < calendar.season > len(found.overall.past) / 2:
         season = steps_text(calendar.season, calendar, time)
         cause = f"There are under two seasons of {season}, too few to learn the season well."
@@ -37,7 +37,7 @@ def forecast_notices(project: Project, found: ForecastResult) -> Iterator[Notice
 def _of_rows(found: ForecastResult) -> Iterator[Notice]:
     gathering, noun = found.gathering, step_noun(found.calendar, Variable.of(found.time))
     if gathering.are_repeats:
-        cause = f"{counted(gathering.merged, 'row')} repeat a {noun}, and are averaged."
+        cause = f"{counted(gathering.merged, 'row')} share their {noun} with another, and are averaged."
         yield Notice("repeated-times", f"{cause} Remove any that are there by mistake, or choose to add them up.")
     if missing := sum(int(np.isnan(member.projection.past).sum()) for member in found.members):
         cause = f"There is no row for {counted(missing, noun)}, and the forecast passes over the gaps."

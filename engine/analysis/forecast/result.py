@@ -44,6 +44,11 @@ class ForecastResult(Struct, frozen=True, eq=False):
         return [member.projection for member in self.members] if self.is_grouped else []
 
     @property
+    def steps_are_rows(self) -> bool:
+        """Whether each past step is just one row's time and y."""
+        return len(self.gathering.sample.variables) == 1 and not self.gathering.changes_rows
+
+    @property
     def horizon(self) -> int:
         return len(self.time.values)
 

@@ -20,7 +20,10 @@ def forecast_grid(analysis: Analysis, found: ForecastResult) -> Grid:
     """A row for each step of the total, and then of each group."""
     projections, times = [found.overall, *found.groups], found.time.values
     shown = [time_text(time, found.calendar) for time in times.tolist()]
-    fields = [Field(replace(found.time, values=np.tile(times, len(projections))), shown_as=shown * len(projections))]
+    time = replace(
+        found.time, name=found.gathering.steps.period or found.time.name, values=np.tile(times, len(projections))
+    )
+    fields = [Field(time, shown_as=shown * len(projections))]
     if group := analysis.project.group:
         names = [each.name for each in projections]
         if names[0] in names[1:]:

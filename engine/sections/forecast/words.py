@@ -63,7 +63,7 @@ def forecast_verdict(analysis: Analysis, found: ForecastResult) -> Verdict:
     if found.is_grouped:
         subject = f"{overall.name.lower()} {subject}"
     when, value = _step(analysis, found, 0)
-    headline = f"Expect {subject} of {value} for {when}."
+    headline = f"Forecast {subject} for {when}: {value}."
     how = f"typically off by {size_text(record.rmse[shown], analysis.unit, 2)}" if record.rmse[shown] else "exact"
     details = [
         f"Up to {steps_in(found, record.horizon)} ahead, it has been {how}.",
@@ -81,7 +81,7 @@ def _comparison(analysis: Analysis, found: ForecastResult) -> str:
         return "That is from repeating the last value."
     rival = f"the last value's {size_text(record.rmse[LAST_VALUE], analysis.unit, 2)}"
     if record.comparison == "cannot tell":
-        return f"Only {counted(record.origins, 'origin')} cannot tell if that beats {rival}."
+        return f"From {counted(record.origins, 'origin')}, one cannot tell if that beats {rival}."
     return f"That beats {rival}." if record.comparison == "better" else f"That is no clear gain on {rival}."
 
 
@@ -89,7 +89,7 @@ def worth_name(worth: Worth) -> str:
     variable = worth.variable
     if worth.level is not None:
         return f"{variable.name}: {variable.levels[worth.level]} against {variable.levels[0]}"
-    return variable.name if worth.is_switch else f"{variable.name}: {size_text(worth.size, variable.unit)} more"
+    return variable.name if worth.is_switch else f"{variable.name}: {_rise(worth)} more"
 
 
 def _worth_sentence(analysis: Analysis, found: ForecastResult, worth: Worth) -> str:
@@ -98,7 +98,7 @@ def _worth_sentence(analysis: Analysis, found: ForecastResult, worth: Worth) -> 
     if worth.level is not None:
         subject = f"{quoted(variable.levels[worth.level])} in place of {quoted(variable.levels[0])} as {name}"
     else:
-        subject = name if worth.is_switch else f"A rise of {size_text(worth.size, variable.unit)} in {name}"
+        subject = name if worth.is_switch else f"A rise of {_rise(worth)} in {name}"
     if np.isnan(worth.value):
         return f"The rows cannot show what {subject.replace('A rise', 'a rise', 1)} is worth, so it moves nothing."
     if worth.low <= 0 <= worth.high:
@@ -189,3 +189,7 @@ def _with_limits(value: float, low: float, high: float, unit: str) -> str:
         return with_unit(number_text(value, 4), unit)
     digits = digits_for(value, (high - low) / 2)
     return f"{with_unit(number_text(value, digits), unit)} ({number_text(low, digits)} to {number_text(high, digits)})"
+
+
+def _rise(worth: Worth) -> str:
+    return with_unit(f"{worth.size:g}", worth.variable.unit)

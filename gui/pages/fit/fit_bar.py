@@ -95,7 +95,7 @@ class FitBar(QWidget):
             self.colour.offer({"": "None"} | {name: name for name in categories})
             self._along_row.setVisible(len(project.ungrouped_inputs) > 1 and not is_forecast)
             self._colour_row.setVisible(bool(categories))
-            self.hint.setVisible(len(project.inputs) <= 1 and not categories)
+            self.hint.setVisible((len(project.inputs) <= 1 or is_forecast) and not categories)
         self.overlays["truth"].setEnabled(project.truth is not None)
         self.overlays["means"].setVisible(analysis is not None and has_replicates(analysis))
         if project.inputs:
@@ -113,7 +113,9 @@ class FitBar(QWidget):
         if not editing:
             self.draw_action.setChecked(False)
         self.draw_button.setVisible((editing and self.document.project.invented) or self.draw_action.isChecked())
-        self.hint.setText(_HINTS["draw" if self.draw_action.isChecked() else "edit" if editing else "look"])
+        hint = _HINTS["draw" if self.draw_action.isChecked() else "edit" if editing else "look"]
+        analysis = self.document.analysis
+        self.hint.setText("" if analysis and analysis.forecast and not analysis.forecast.steps_are_rows else hint)
 
     def _show_overlay(self, name: str, shown: bool) -> None:
         self.plot.show_overlays(**{name: shown})

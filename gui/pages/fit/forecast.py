@@ -43,8 +43,6 @@ class Tables(Struct, frozen=True, eq=False):
 
 
 class ForecastPanel(SheetView[Tables]):
-    hint_lines = 1
-
     def __init__(self, document: Document, appearance: Appearance) -> None:
         self.table = Sheet("Forecast", "The forecast for each step. Ctrl+C copies the selection.")
         self.record = Sheet("Record", "How each method did when it forecast rows that it had not seen.")

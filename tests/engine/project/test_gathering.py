@@ -121,3 +121,16 @@ def test_amounts_are_added_and_readings_averaged(name, unit, expected):
 def test_rows_that_share_a_time_are_groups_where_a_column_tells_them_apart(column, expected):
     project = project_of(("day",), day=months(30).repeat(2), other=column, y=sales(60))
     assert edits.with_family(project, "forecast").group == expected
+
+
+@pytest.mark.parametrize(("noise", "groups"), [(0, ["a", "b"]), (0.03, ["a", "all", "b"])])
+def test_a_group_that_is_the_total_of_the_others_is_not_counted_again(noise, groups):
+    parts = sales(30), sales(30, 1)
+    y = np.concatenate([*parts, sum(parts).round(1) * np.random.default_rng(0).normal(1, noise, 30)])
+    project = project_of(("day",), day=np.tile(months(30), 3), store=np.repeat(["a", "b", "all"], 30), y=y)
+    assert [group.name for group in analyse(edits.with_family(project, "forecast")).forecast.groups] == groups
+
+
+def test_the_time_comes_first_however_the_inputs_are_named():
+    project = project_of(("day",), price=sales(30, 1), day=months(30), y=sales(30))
+    assert edits.with_inputs(edits.with_family(project, "forecast"), ["price", "day"]).inputs == ("day", "price")

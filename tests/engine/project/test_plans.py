@@ -45,12 +45,12 @@ def test_typing_a_plan_moves_that_step_by_about_its_worth_and_adds_a_row_only_if
         np.testing.assert_allclose(moved, found[0].worths[0].value * (np.arange(5) == step), rtol=0.15)
 
 
-def test_with_no_plan_an_offer_is_off_and_a_price_stays_and_it_says_so():
+def test_with_no_plan_an_offer_is_off_and_a_price_or_a_law_stays_and_it_says_so():
     prices = np.append(np.where(np.arange(60) < 57, 9.0, 11), [np.nan] * 3)
-    project = promoted(offer=np.append([*OFFERS[:59], 1], [np.nan] * 3), price=prices)
-    analysis = analyse(edits.with_inputs(project, ["day", "offer", "price"]))
-    assert analysis.forecast.members[0].x[0, 1:].tolist() == [0, 11]
-    assert [notice.code for notice in analysis.notices].count("unplanned-inputs") == 2
+    project = promoted(offer=np.append([*OFFERS[:59], 1], [np.nan] * 3), price=prices, law=prices // 10)
+    analysis = analyse(edits.with_inputs(project, ["day", "offer", "price", "law"]))
+    assert analysis.forecast.members[0].x[0, 1:].tolist() == [0, 11, 1]
+    assert [notice.code for notice in analysis.notices].count("unplanned-inputs") == 3
 
 
 def test_each_level_of_a_category_is_worth_something_against_the_first():
@@ -66,3 +66,10 @@ def test_a_plan_for_one_store_moves_that_store_even_under_a_filter():
     assert before.worths[0].value == pytest.approx(20 * 13, rel=0.2)
     assert np.array_equal(before.groups[0].values, after.groups[0].values)
     np.testing.assert_allclose(after.overall.values - before.overall.values, 200 * (np.arange(6) == 1), rtol=0.25)
+
+
+def test_a_step_whose_input_is_missing_is_kept():
+    project = promoted(offer=np.where(np.isin(np.arange(63), [20, 59]), np.nan, OFFERS))
+    found = analyse(edits.with_model(project, fill_gaps=None)).forecast
+    assert found.time.values[0] == months(61)[-1] and not np.isnan(found.overall.past).any()
+    assert found.worths[0].value == pytest.approx(40, rel=0.15)
