@@ -88,6 +88,7 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
             self.model.intervals,
             self.model.below_zero,
             self.model.errors,
+            self.model.derive,
         )
 
     @property

@@ -69,6 +69,11 @@ def _owners(heading: str) -> list[str]:
     return [found[1] for name in names for pattern in patterns if (found := re.fullmatch(pattern, name))]
 
 
+def is_dose(column: Column) -> bool:
+    """By its name, or because its values are a dilution series."""
+    return bool(_DOSE.search(column.name)) or _is_a_dilution(np.unique(column.values))
+
+
 def is_dilution(name: str) -> bool:
     return bool(re.fullmatch(r"(?i)dil(?:ution|\.)?(?:[ _]?factor)?|df", name_and_unit(name)[0]))
 
@@ -93,7 +98,6 @@ def side_by_side(table: Table) -> SideBySide | None:
     names = tuple(column.name for column in others)
     stems = _stems(names)
     runs = [(stem, len(list(run))) for stem, run in groupby(stems)]
-    is_dose = bool(_DOSE.search(x.name)) or _is_a_dilution(x.values)
     if _stems((x.name,))[0] in stems:
         return None
     if all(count > 1 for _, count in runs):
@@ -104,7 +108,7 @@ def side_by_side(table: Table) -> SideBySide | None:
     if len(numbers) < len(columns):
         return None
     is_labelled = all(len(name) == 1 and name.isupper() and name not in "XYZ" for name in names)
-    if (is_dose or is_labelled or all(map(_UNITS_OF_STUDY.match, names))) and "y" not in map(str.lower, names):
+    if (is_dose(x) or is_labelled or all(map(_UNITS_OF_STUDY.match, names))) and "y" not in map(str.lower, names):
         return SideBySide(x.name, names, names)
     return None
 

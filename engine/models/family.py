@@ -150,6 +150,10 @@ class Family:
         """Whether groups have parameters in common."""
         return False
 
+    def passes_over(self, setting: str) -> bool:
+        """Whether its other settings leave this one with nothing to do."""
+        return False
+
     def unread(self, variables: Sequence[Variable]) -> list[int]:
         """The inputs that its settings leave unused."""
         return []

@@ -39,7 +39,7 @@ def unknowns_grid(analysis: Analysis, found: Sequence[Measured]) -> Grid:
     fields = [
         texts("Sample", [each.name for each in found]),
         numbers("n", [len(each.readings) for each in found], "The number of readings.", decimals=0),
-        numbers(f"Mean {y.title}", [math.fsum(each.readings) / len(each.readings) for each in found], digits=4),
+        numbers(f"Mean {y.title}", [each.mean_reading for each in found], digits=4),
         *filled([numbers("Dilution", [each.dilution if is_diluted else math.nan for each in found], digits=None)]),
         value,
         *filled([replace(cvs, shown_as=["–" if math.isnan(each.cv) else f"{each.cv:.1f}" for each in found])]),

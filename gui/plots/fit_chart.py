@@ -1,11 +1,13 @@
 """The data and the fitted curve, as a chart."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.checks.replicates import MOST_MEANS, Replicates, replicates_of
+from engine.base.arrays import Floats
 from engine.project.figure_style import Spread
 from engine.project.project import Project
 from engine.sections.forecast.words import seal_note
@@ -21,6 +23,7 @@ from .legend import Key
 from .points import Marker, Points
 
 CANVAS: Span = (0.0, 10.0)
+_MOST_BARS = 2_000
 
 
 def whole_fit_chart(analysis: Analysis, overlays: Overlays | None = None) -> Chart:
@@ -33,10 +36,31 @@ def whole_spans(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> tuple[S
         return forecast_spans(analysis.forecast, cloud)
     across, up = home_spans(analysis.project, cloud)
     if overlays.means and (found := replicates_of(analysis, MOST_MEANS)):  # an SD can reach beyond the rows
-        ends = np.concatenate(found.bars(overlays.spread))
-        reached = span_of(placed(ends[ends > 0] if cloud.logs[1] else ends, cloud.logs[1]), 0.02)
-        up = (min(up[0], reached[0]), max(up[1], reached[1])) if np.isfinite(ends).any() else up
+        up = _holding(up, found.bars(overlays.spread), cloud.logs[1])
+    if bars := _error_bars(analysis.project, cloud):
+        up = _holding(up, [end for each in bars for end in (each.y_low, each.y_high)], cloud.logs[1])
+        across = _holding(across, [end for each in bars for end in (each.x_low, each.x_high)], cloud.logs[0])
     return across, up
+
+
+def _holding(span: Span, ends: Sequence[Floats | None], log: bool) -> Span:
+    values = np.concatenate([[], *(each for each in ends if each is not None)])
+    values = values[np.isfinite(values) & (values > 0 if log else True)]
+    reached = span_of(placed(values, log), 0.02) if len(values) else span
+    return min(span[0], reached[0]), max(span[1], reached[1])
+
+
+def _error_bars(project: Project, cloud: Cloud) -> list[ErrorBars]:
+    """Among thousands of rows they would only blot the plot."""
+    if not project.y_error or sum(len(group.rows) for group in cloud.groups) > _MOST_BARS:
+        return []
+    bars = []
+    for group in cloud.groups:
+        x, y, up = group.points.x, group.points.y, project.table.column(project.y_error).values[group.rows]
+        across = project.table.column(project.x_error).values[group.rows] if project.x_error else None
+        sideways = (None, None) if across is None else (x - across, x + across)
+        bars.append(ErrorBars(x, y, group.points.marker.role, y - up, y + up, *sideways))
+    return bars
 
 
 def fit_chart(analysis: Analysis, cloud: Cloud, overlays: Overlays, spans: tuple[Span, Span]) -> Chart:
@@ -59,7 +83,7 @@ def fit_chart(analysis: Analysis, cloud: Cloud, overlays: Overlays, spans: tuple
         fewest, most = replicates.counts.min(), replicates.counts.max()
         notes.append(f"{words} of {fewest if fewest == most else f'{fewest} to {most}'} replicates.")
     else:
-        layers += [group.points for group in cloud.groups]
+        layers += [*_error_bars(analysis.project, cloud), *(group.points for group in cloud.groups)]
     layers += [*cloud.guides, InView(partial(curves, analysis, cloud, overlays))]
     keys += curve_keys(analysis, cloud, overlays)
     return Chart(*fit_axes(analysis.project, cloud), spans, layers, keys, " ".join(notes), cloud.logs, cloud.groups)

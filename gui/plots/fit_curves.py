@@ -128,12 +128,24 @@ def curves(analysis: Analysis, cloud: Cloud, overlays: Overlays, frame: Frame) -
     for index, pinned in enumerate(analysis.pins):
         if pinned.model and (profile := analysis.pin_profiles[index]):
             layers.append(Lines(x, pinned.model.fit.predict(grid.inputs(profile)), pin_role(index)))
+    if overlays.curve and _shows_peaks(analysis):
+        baseline, *peaks = parts = analysis.model.predictor.components(inputs)
+        layers += [Band(x, baseline, peak, "model", 0.13) for peak in peaks]
+        layers.append(Lines(x, np.array(parts), "model", 1, 0.8, dashed=True))
     if overlays.curve:
         y = analysis.model.fit.predict(inputs)
         layers += [Lines(x, y, "model", 1)] if fold else main_curve(y, "model")
     if fold and fold.fit:
         layers += main_curve(fold.fit.predict(inputs), "validation")
     return layers
+
+
+def _shows_peaks(analysis: Analysis) -> bool:
+    """On another scale of y they do not add up to the curve."""
+    model = analysis.model
+    return (
+        not (model.fit.preparation.scale or analysis.fold) and len(model.predictor.components(model.prepared.x[:1])) > 1
+    )
 
 
 def _shows_folds(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> bool:
@@ -155,6 +167,7 @@ def curve_keys(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> list[Key
     fold, branched = analysis.fold, cloud.by is not None and len(cloud.levels) > 1
     keys: list[tuple[object, Key]] = [
         (overlays.curve and (fold or not branched), Key(name, "model", "thin" if fold else "line")),
+        (overlays.curve and _shows_peaks(analysis), Key("Each peak", "model", "dashed")),
         (_shows_folds(analysis, cloud, overlays), Key("Each fold's fit", "muted", "thin")),
         (fold and fold.fit and not branched, Key("This fold's fit", "validation", "line")),
         (overlays.truth and analysis.project.truth, Key("Truth", "truth", "dashed")),

@@ -130,6 +130,7 @@ class Menus(QObject):
         tip = "Use a newer file in this one's place, and keep every setting."
         action(menu, "&Replace the Data…", tip, "Ctrl+Shift+R", lambda: data().ask_for_file(append=False))
         action(menu, "Append Ro&ws…", "Add another file's rows.", "", lambda: data().ask_for_file(append=True))
+        menu.addAction(self.export.batch)
         menu.addSeparator()
         menu.addActions([bench.fit_bar.edit_action, bench.fit_bar.draw_action, *self.rows.actions()])
         return menu

@@ -25,6 +25,15 @@ class Measured(Struct, frozen=True):
     group: str | None
     remark: str
 
+    @property
+    def mean_reading(self) -> float:
+        return math.fsum(self.readings) / len(self.readings)
+
+    @property
+    def on_the_curve(self) -> tuple[float, float, float, float]:
+        """Its y, and its x with the limits, as it was read: before the dilution."""
+        return self.mean_reading, self.value / self.dilution, self.low / self.dilution, self.high / self.dilution
+
 
 def unknowns_of(analysis: Analysis) -> list[Unknown]:
     """Those in the table, then those that were typed."""

@@ -54,7 +54,7 @@ _SHARE = Setting(
     "Share", "With groups: the parameters that are common to them all, such as top, bottom.", holds="values"
 )
 _SUGGESTED_INPUTS = 11
-_LOGARITHM = re.compile(r"(?<![a-z])(?:(?P<other>ln|log_?[2e](?![a-z0-9]))|log(?!g|i|o)|lg)", re.IGNORECASE)
+LOGARITHM = re.compile(r"(?<![a-z])(?:(?P<other>ln|log_?[2e](?![a-z0-9]))|log(?!g|i|o)|lg)", re.IGNORECASE)
 _SCRIPT = '''
 from scipy.optimize import least_squares as minimise
 {% set fit = first_curve() %}
@@ -102,7 +102,7 @@ class Curve(Family, Settings, frozen=True, tag="curve"):
     share: Annotated[str, _SHARE] = ""
 
     title: ClassVar[str] = "Curve or formula"
-    knob: ClassVar[str] = "Curve"
+    knob: ClassVar[str] = "Peaks"
     script: ClassVar[str] = _SCRIPT
     screens: ClassVar[bool] = False
     method: ClassVar[str] = "The curve was fitted by nonlinear least squares, from starting values found in the rows."
@@ -147,7 +147,7 @@ class Curve(Family, Settings, frozen=True, tag="curve"):
         if not (shape := self.shape):
             return
         name, failing = sample.variables[0].name, table_rows[shape.refuses(sample.x[:, 0])]
-        named_so = _LOGARITHM.search(name)
+        named_so = LOGARITHM.search(name)
         if shape.log_x and (named_so or 2 * len(failing) > len(sample)):
             cause = f"“{name}” looks like the logarithm of a dose, and {shape.noun} needs the dose itself."
             raise InputError(f"{cause} Choose the shape log-dose-response.", "model")
@@ -180,6 +180,9 @@ class Curve(Family, Settings, frozen=True, tag="curve"):
     @property
     def shares(self) -> bool:
         return bool(self.share.strip(" ,"))
+
+    def passes_over(self, setting: str) -> bool:
+        return setting == ("start" if self.is_peaks else "peak_shape")
 
     def shared_names(self, variables: Sequence[Variable]) -> list[str]:
         known, typed = self.form(variables).names, self.share.replace(",", " ").split()

@@ -43,6 +43,7 @@ class Shape(Struct, frozen=True, eq=False, dict=True):
     has_phase: bool = False  # an angle, which is kept within one turn
     constraints: str = ""  # that always hold, beside the user's
     in_search: bool = True  # False for one that predicts no better than another, or only for a special design
+    usual_for: Literal["doses", "log doses", ""] = ""
     peaks: int | None = None  # how many it is the sum of
     beside: Sequence[str] = ()  # quantities that are reported together with the headline
     in_a_sentence: str = ""  # where that is not "the title curve"

@@ -104,6 +104,7 @@ SHAPES: dict[str, Shape] = {
         starts.michaelis_menten,
         {"vmax": 10, "km": 2},
         in_a_sentence="the Michaelis-Menten curve",
+        usual_for="doses",
         needs="0 or more",
     ),
     "dose-response": Shape(
@@ -126,6 +127,7 @@ SHAPES: dict[str, Shape] = {
         for_code=lambda values: _plateaus_swapped(values) if values["hill"] < 0 else {},
         mirrored="hill",
         log_x=True,
+        usual_for="doses",
     ),
     "log-dose-response": Shape(
         "Log dose-response",
@@ -146,6 +148,7 @@ SHAPES: dict[str, Shape] = {
         tidy=_top_above,
         mirrored="hill",
         in_search=False,
+        usual_for="log doses",
     ),
     "five-parameter-logistic": Shape(
         "Five-parameter logistic",

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QLabel, QPlainTextEdit
 
 from engine.base.wording import counted, listed
 from engine.project import edits
+from engine.project.error_bars import with_error_bars
 from engine.project.goals import QUESTIONS, Question, question_of, with_effect, with_question
 from engine.project.reference import with_reference
 
@@ -46,6 +47,9 @@ class DataPanel(Section):
         tip = "Fit each group of this column its own curve, and see whether the groups really differ."
         self.group_choice = Choice("Split by", tip, self._choose_group)
         self._group_line = field("split by", self.group_choice)
+        tip = "The column with each row's standard deviation in y. For x too, see Options > Weights."
+        self.bars_choice = Choice("Error bars", tip, self._choose_bars)
+        self._bars_line = field("error bars", self.bars_choice)
         self.count, self.left_out = Line(), Line(muted=True)
         self.filter_button = button("Filter", "Use only the rows that meet a condition.", icon_name="filter")
         tip = "What was guessed or skipped when the file was read."
@@ -58,6 +62,7 @@ class DataPanel(Section):
             field("I want to", self.goal_choice),
             field(self._y_name, self.y_choice),
             field("from", self.x_choice, self.more_inputs),
+            self._bars_line,
             self._group_line,
             self._effect_line,
             self._reference_line,
@@ -75,6 +80,7 @@ class DataPanel(Section):
         self.goal_choice.show_value(question := question_of(project))
         self._y_name.setText(_Y_NAMES[question])
         self.group_choice.setEnabled("groups" not in project.recipe.family.refuses)
+        self._offer_bars(question)
         self._show_count()
         if (notices := project.source.notices) != self._notices:
             self._notices = notices
@@ -100,6 +106,20 @@ class DataPanel(Section):
             self.reference_choice.show_column(project.table.column(project.effect))
         self._reference_line.setVisible(bool(project.effect and project.table.column(project.effect).levels))
         self.more_inputs.setVisible(len(titles) > 2)
+
+    def _offer_bars(self, question: Question) -> None:
+        project = self.document.project
+        others = (
+            column for column in project.table.columns[:200] if column.name not in (project.target, *project.inputs)
+        )
+        names = [column.name for column in others if column.kind == "number"] if question == "measure" else []
+        self.bars_choice.offer({"": "None", **{name: name for name in filter(None, [*names, project.y_error])}})
+        self.bars_choice.show_value(project.y_error)
+        self._bars_line.setVisible(bool(names or project.y_error))
+
+    def _choose_bars(self, name: str) -> None:
+        project = self.document.project
+        self.document.edit(with_error_bars(project, name, project.x_error), "choice of error bars")
 
     def _show_count(self) -> None:
         """Always two lines, so that the controls below stay where they are."""

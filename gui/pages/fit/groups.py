@@ -1,9 +1,9 @@
-"""Whether the groups differ, under the fit plot: the three forms, and each group's parameters."""
+"""Whether the groups differ, under the fit plot: a row for each, the three forms, and every parameter."""
 
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.measure.groups import FORMS, groups_of
@@ -11,26 +11,31 @@ from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.io.export.clipboard import Block, copied
 from engine.project import edits
+from engine.sections.each_group import EachGroup, each_group_grid, summary_grid
 from engine.sections.groups import forms_grid, group_sentences
 from engine.sections.parts import Grid
+from engine.sections.peaks import Peaks, peaks_grid
 from engine.sections.terms import terms_grid
 
 from ...state.document import Document
 from ...state.runner import Runner
-from ...widgets.controls import Text, button, heading, quietly
+from ...widgets.controls import Text, button, described, quietly
 from ...widgets.layouts import Slot, column, filling, row
 from ...widgets.sheet import Sheet, put_on_clipboard
-from ...widgets.theme import GAP, TIGHT
+from ...widgets.theme import GAP, TIGHT, Appearance
+from .derive import DeriveChoice
+from .sharing import ShareChoice
 
+_FORMS = "Forms and parameters"
 _FORMS_LINES = 15  # that table's width, in line heights
 
 
 class GroupsPanel(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__()
         self._document, self._asked = document, object()
         self._runner = Runner(self)
-        self.finding = Text(bold=True)
+        self.finding = Text()
         self.forms = Sheet("Forms", "How the groups may differ. Choose a row to fit that form.")
         self.forms.setSelectionBehavior(Sheet.SelectionBehavior.SelectRows)
         self.forms.setSelectionMode(Sheet.SelectionMode.SingleSelection)
@@ -41,13 +46,19 @@ class GroupsPanel(QWidget):
         for table in (self.forms, self.levels):
             table.horizontalHeader().setStretchLastSection(True)
             table.copy_requested.connect(_copy)
-        tip = "Copy both tables, to paste in Word or Excel."
-        self.copy_button = button("Copy", tip, lambda: _copy(self.forms.block(), self.levels.block()))
+        self._grids: dict[str, Grid] = {}
+        self.tabs = described(QTabBar(expanding=False, drawBase=False), "Tables of the groups", "Which table is shown.")
+        self.tabs.currentChanged.connect(self._show_tab)
+        self.share, self.derive = ShareChoice(document), DeriveChoice(document, appearance)
+        self.copy_button = button("Copy", "Copy what is shown, to paste in Word or Excel.", self._copy_shown)
         self.copy_button.setAccessibleName("Copy the groups")
-        titles = row(heading("Groups"), filling(Slot(2, self.finding)), self.copy_button)
-        titles.setContentsMargins(GAP, TIGHT, TIGHT, 0)
-        titles.setFixedHeight(titles.sizeHint().height())
-        column(titles, row(self.forms, self.levels), holder=self, spacing=TIGHT)
+        titles = row(self.tabs, None, self.share, self.derive, self.copy_button, spacing=TIGHT)
+        titles.setContentsMargins(0, TIGHT, TIGHT, 0)
+        finding = row(filling(Slot(2, self.finding)))
+        finding.setContentsMargins(GAP, 0, GAP, 0)
+        for part in (titles, finding):
+            part.setFixedHeight(part.sizeHint().height())
+        column(titles, row(self.forms, self.levels), finding, holder=self, spacing=TIGHT)
         document.paced.connect(self._refresh)
         self._refresh()
 
@@ -62,16 +73,37 @@ class GroupsPanel(QWidget):
             self._refused(InputError("Comparing the groups…"))
         self._asked = subject
 
-    def _show(self, compared: tuple[str, Grid, Grid | None] | None) -> None:
+    def _show(self, compared: tuple[str, Grid, dict[str, Grid]] | None) -> None:
         if compared and (grouping := self._document.project.recipe.grouping):
-            finding, forms, terms = compared
+            finding, forms, self._grids = compared
             self.finding.say(finding)
             self.forms.show_grid(forms)
-            self.levels.show_grid(terms) if terms else self.levels.explain("This model has no coefficients.")
             with quietly(self.forms.selectionModel()):
                 self.forms.selectRow(FORMS.index(grouping))
+            self._offer_tabs(list(dict.fromkeys([*self._grids, _FORMS])))
+
+    def _offer_tabs(self, titles: list[str]) -> None:
+        if titles != [self.tabs.tabText(index) for index in range(self.tabs.count())]:
+            with quietly(self.tabs):
+                while self.tabs.count():
+                    self.tabs.removeTab(0)
+                for title in titles:
+                    self.tabs.addTab(title)
+        self._show_tab()
+
+    def _show_tab(self) -> None:
+        title = self.tabs.tabText(self.tabs.currentIndex())
+        self.forms.setVisible(title == _FORMS)
+        if grid := self._grids.get(title):
+            self.levels.show_grid(grid)
+        else:
+            self.levels.explain("This model has no coefficients.")
+
+    def _copy_shown(self) -> None:
+        _copy(*(table.block() for table in (self.forms, self.levels) if table.isVisible()))
 
     def _refused(self, problem: InputError) -> None:
+        self._grids = {}
         self.finding.say(str(problem))
         for table in (self.forms, self.levels):
             table.explain("")
@@ -82,11 +114,21 @@ class GroupsPanel(QWidget):
             self._document.edit(edits.with_model(project, grouping=FORMS[index.row()]), "choice of form")
 
 
-def _compared(analysis: Analysis, progress: Progress) -> tuple[str, Grid, Grid | None] | None:
+def _compared(analysis: Analysis, progress: Progress) -> tuple[str, Grid, dict[str, Grid]] | None:
+    """A curve is read by what it was fitted for, so that table comes first. Lines are read beside their forms."""
     if (groups := groups_of(analysis, progress)) is None:
         return None
-    terms = terms_grid(analysis.model, analysis.unit) if analysis.model.terms else None
-    return " ".join(group_sentences(analysis, groups)), forms_grid(analysis, groups), terms
+    model, grids = analysis.model, {}
+    if Peaks().applies(analysis):
+        grids["Peaks"] = peaks_grid(analysis)
+    if EachGroup().applies(analysis):
+        grids["Each group"] = each_group_grid(analysis)
+        if summary := summary_grid(analysis):
+            grids["Summary"] = summary
+    if model.terms:
+        terms = {_FORMS: terms_grid(model, analysis.unit)}
+        grids = grids | terms if model.predictor.typical.expression else terms | grids
+    return " ".join(group_sentences(analysis, groups)), forms_grid(analysis, groups), grids
 
 
 def _copy(*blocks: Block) -> None:

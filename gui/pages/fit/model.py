@@ -9,6 +9,7 @@ from engine.base.settings import declared
 from engine.models.recipe import Recipe
 from engine.models.registry import FAMILY_HELP, families
 from engine.project import edits
+from engine.project.shape_trials import has_chosen_a_curve
 
 from ...state.document import Document
 from ...widgets.controls import Choice, checkbox, described, quietly
@@ -73,7 +74,9 @@ class ModelPanel(Section):
         project = self.document.decided
         tag = project.recipe.family.tag()
         main = self._main_settings.get(tag, "")
-        is_curve = tag == "curve"  # which has no complexity, so its constraints take the slider's line
+        is_curve = tag == "curve" and project.recipe.family.passes_over(
+            "peak_shape"
+        )  # its constraints take the slider's line
         numeric = any(project.table.column(name).kind != "category" for name in project.inputs)
         offered = {name: own for name, own in families().items() if numeric or name == tag or not own.needs_a_number}
         self.family.offer({name: own.title for name, own in offered.items()})
@@ -86,7 +89,7 @@ class ModelPanel(Section):
             control.setVisible(owner == tag)
         self.slider_name.setText(project.recipe.family.knob)
         self.scale.show_value(project.recipe.scale)
-        in_force = self.options.refresh([main, "curve", "constraints"])
+        in_force = self.options.refresh([main, "curve", "constraints" if is_curve else ""])
         self.more.setText(f"Options ({in_force})" if in_force else "Options")
         self._show_complexity()
 
@@ -112,10 +115,11 @@ class ModelPanel(Section):
         self.document.show_complexity(None if follow else self.slider.value())
 
     def _choose_family(self, family: str) -> None:
+        is_first_curve = not has_chosen_a_curve(self.document.project)
         self.document.edit(edits.with_family(self.document.project, family), "choice of family")
         if isinstance(control := self.family_controls.get(family), ShapeChoice):
             self.refresh()
-            control.open()
+            control.open(take_best=is_first_curve)
 
     def _choose_scale(self, scale: str | None) -> None:
         self.document.edit(edits.with_model(self.document.project, scale=scale), "scale of y")

@@ -84,7 +84,7 @@ class ModelOptions(QWidget):
         self.rule.show_value(project.rule)
         self.errors.show_value(project.errors)
         self.form.show_only(shown)
-        return len(unusual.intersection(shown)) + bool(project.weights)
+        return len(unusual.intersection(shown)) + bool(project.weights or project.x_error)
 
     def _choose_errors(self, errors: Errors) -> None:
         self.document.edit(replace(self.document.project, errors=errors), "kind of standard error")
@@ -95,6 +95,8 @@ class ModelOptions(QWidget):
 
 def _applies(name: str, setting: Setting, project: Project, in_force: bool) -> bool:
     if name == "keep_top" and not project.recipe.family.screens:
+        return False
+    if project.recipe.family.passes_over(name) or (name == "share" and not project.group):
         return False
     if name == "loss":
         return "loss" not in project.recipe.family.refuses or in_force

@@ -1,6 +1,6 @@
 """The Fit page: which model, and how good?"""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.metrics import METRIC_TITLES
+from engine.project.goals import question_of
 from engine.project.project import Metric
 
 from ...plots.error_plot import ErrorPlot
@@ -15,7 +16,7 @@ from ...plots.fit_plot import FitPlot
 from ...plots.plot import Plot
 from ...plots.split_strip import SplitStrip
 from ...state.document import Document
-from ...widgets.controls import Choice, heading
+from ...widgets.controls import Choice, button, heading
 from ...widgets.layouts import Card, Scrolling, column, row
 from ...widgets.messages import Floating
 from ...widgets.theme import GAP, TIGHT, Appearance
@@ -52,13 +53,17 @@ class FitPage(Page):
         self.error_plot = ErrorPlot(document, appearance)
         self.metric_choice = Choice("Error metric", _METRIC_TIP, self._choose_metric, METRIC_TITLES)
         self.metric_choice.setMaximumWidth(6 * self.fontMetrics().height())
+        self._prefers_parameters: bool | None = None  # until the user says, the analysis decides
+        tip = "Show the parameters, each with its interval."
+        self.parameters_button = button("Parameters", tip, partial(self._prefer, True))
+        document.loaded.connect(partial(self._prefer, None))
         self.result = ResultPanel(document, appearance, flags)
 
         sections = self.data, self.model, self.validation
         controls = Scrolling(column(*map(Card, sections), None))
         upper = Card(self.fit_bar, self.fit_plot, self.strip, margin=TIGHT, spacing=0)
         Floating(upper, *(section.problem for section in sections), self.data.generator.problem, *self.model.mistakes)
-        titles = row(heading("Error by complexity"), None, self.formulas, self.metric_choice)
+        titles = row(heading("Error by complexity"), None, self.formulas, self.parameters_button, self.metric_choice)
         titles.setContentsMargins(GAP, TIGHT, TIGHT, 0)
         self.errors = column(titles, self.error_plot, spacing=0)
         self.below = QStackedWidget()  # the errors, or whatever takes their place
@@ -84,12 +89,12 @@ class FitPage(Page):
     @cached_property
     def parameters(self) -> ParameterPanel:
         """Like the pages, it is built on first use."""
-        self.below.addWidget(panel := ParameterPanel(self.document))
+        self.below.addWidget(panel := ParameterPanel(self.document, self.appearance, partial(self._prefer, False)))
         return panel
 
     @cached_property
     def groups(self) -> GroupsPanel:
-        self.below.addWidget(panel := GroupsPanel(self.document))
+        self.below.addWidget(panel := GroupsPanel(self.document, self.appearance))
         return panel
 
     @cached_property
@@ -109,7 +114,21 @@ class FitPage(Page):
         elif analysis and analysis.project.group:
             self.below.setCurrentWidget(self.groups)
         else:
-            self.below.setCurrentWidget(self.parameters if analysis and _has_no_sweep(analysis) else self.errors)
+            is_measuring = analysis is not None and question_of(analysis.project) == "measure" and _has_terms(analysis)
+            self.parameters_button.setVisible(is_measuring)
+            wanted = analysis and (_has_no_sweep(analysis) or (is_measuring and self._wants_parameters(analysis)))
+            self.below.setCurrentWidget(self.parameters if wanted else self.errors)
+
+    def _wants_parameters(self, analysis: Analysis) -> bool:
+        if self._prefers_parameters is None:
+            return bool(
+                analysis.project.y_error or analysis.project.derive or analysis.project.recipe.family.has_local_optima
+            )
+        return self._prefers_parameters
+
+    def _prefer(self, parameters: bool | None) -> None:
+        self._prefers_parameters = parameters
+        self._choose_lower_panel()
 
     def _make_way_for_formulas(self) -> None:
         if self.formulas.task.running:
@@ -120,6 +139,10 @@ class FitPage(Page):
 
     def _show_metric(self) -> None:
         self.metric_choice.show_value(self.document.project.metric)
+
+
+def _has_terms(analysis: Analysis) -> bool:
+    return analysis.model.has_terms or analysis.model.predictor.expression is not None
 
 
 def _has_no_sweep(analysis: Analysis) -> bool:

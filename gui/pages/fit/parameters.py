@@ -1,9 +1,13 @@
-"""A curve's parameters, under the fit plot. A curve has no complexity, so they stand in place of the errors."""
+"""A curve's parameters, under the fit plot. For a measurement they stand in place of the errors."""
+
+from collections.abc import Callable
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from engine.analysis.measure.peaks import peaks_of
 from engine.io.export.clipboard import Block, copied
 from engine.sections.equation import template_of
+from engine.sections.peaks import peaks_grid
 from engine.sections.terms import terms_grid
 
 from ...state.document import Document
@@ -11,11 +15,12 @@ from ...widgets.controls import Line, button, heading
 from ...widgets.layouts import column, row
 from ...widgets.sheet import Sheet, put_on_clipboard
 from ...widgets.texts import tooltip
-from ...widgets.theme import GAP, TIGHT
+from ...widgets.theme import GAP, TIGHT, Appearance
+from .derive import DeriveChoice
 
 
 class ParameterPanel(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, appearance: Appearance, show_errors: Callable[[], object]) -> None:
         super().__init__()
         self._document, self._shown = document, object()
         self.formula = Line(muted=True)
@@ -26,7 +31,11 @@ class ParameterPanel(QWidget):
         self.copy_button = button("Copy", tip, lambda: _copy(self.table.block()))
         self.copy_button.setAccessibleName("Copy the parameters")
         self.formula.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        titles = row(heading("Parameters"), self.formula, self.copy_button)
+        self.derive = DeriveChoice(document, appearance)
+        self.errors_button = button("Errors", "Show the validation error of each model tried.", show_errors)
+        titles = row(
+            heading("Parameters"), self.formula, self.errors_button, self.derive, self.copy_button, spacing=TIGHT
+        )
         titles.setContentsMargins(GAP, TIGHT, TIGHT, 0)
         column(titles, self.table, holder=self, spacing=TIGHT)
         document.paced.connect(self._refresh)
@@ -37,10 +46,13 @@ class ParameterPanel(QWidget):
         self.setEnabled(self._document.problem is None)
         if analysis is None or analysis.model is self._shown:
             return
-        self._shown, formula = analysis.model, template_of(analysis.model)
+        self._shown, formula = analysis.model, "" if peaks_of(analysis.model) else template_of(analysis.model)
         self.formula.setText(formula and f"y = {formula}")
         self.formula.setToolTip(tooltip(formula))
-        if analysis.model.terms:
+        self.errors_button.setVisible(len(analysis.study.axis) > 1)
+        if peaks_of(analysis.model) and not analysis.project.derive:
+            self.table.show_grid(peaks_grid(analysis))
+        elif analysis.model.terms:
             self.table.show_grid(terms_grid(analysis.model, analysis.unit))
 
 

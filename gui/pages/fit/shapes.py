@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
-import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
@@ -14,7 +13,7 @@ from engine.models.curves.shape import Shape
 from engine.models.curves.shapes import SHAPES
 from engine.project.error_words import typical_error
 from engine.project.project import Project
-from engine.project.shape_trials import shape_trials, with_curve
+from engine.project.shape_trials import Trials, best_shape, shape_trials, with_curve
 
 from ...plots.chart_item import paint_thumbnail
 from ...plots.frame import Frame, span_of
@@ -30,7 +29,7 @@ from ...widgets.texts import menu_text, tooltip
 from ...widgets.theme import GAP, RADIUS, TIGHT, WIDE, Appearance
 from ...widgets.tiles import PaintedButton
 
-_COLUMNS, _PANEL_LINES, _TILE_LINES = 4, 38, 5.6
+_COLUMNS, _PANEL_LINES, _TILE_LINES = 5, 50, 5.4
 _FORMULA = (
     "Any formula, such as a*exp(-k*x) + c. Each name that is not an input or x is a parameter, and needs no "
     "starting value."
@@ -70,12 +69,13 @@ class ShapeTile(PaintedButton):
 
 
 class ShapeChoice(QWidget):
-    """While its panel is open, every shape is tried on the project's folds."""
+    """While its panel is open, every shape is tried on the project's folds. The best can be started on."""
 
     def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__()
         self._document, self._appearance, self._runner = document, appearance, Runner(self)
         self.tiles: dict[str, ShapeTile] = {}
+        self._undecided: Project | None = None  # as it stood when the best shape was asked for
         self._pictures = QWidget()
         self.formula = FormulaEdit("Formula", _FORMULA, self._type, appearance)
         self.formula.line.setPlaceholderText("a*exp(-k*x) + c")
@@ -91,17 +91,18 @@ class ShapeChoice(QWidget):
         self.button.toggled.connect(self._toggled)
         self.formula.line.returnPressed.connect(self._close_if_sound)
         column(field("Shape", self.button), holder=self)
-        document.project_changed.connect(self._refresh)
+        document.paced.connect(self._refresh)
         self._refresh()
 
-    def open(self) -> None:
+    def open(self, take_best: bool = False) -> None:
+        self._undecided = self._document.project if take_best else None
         self.button.setChecked(True)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refresh()
 
     def _refresh(self) -> None:
-        project = self._document.project
+        project = self._document.decided
         if not isinstance(curve := project.recipe.family, Curve):
             return
         title = curve.shape.title if curve.shape else curve.curve
@@ -111,12 +112,13 @@ class ShapeChoice(QWidget):
             self.formula.show_value("" if curve.shape else curve.curve)
         for name, tile in self.tiles.items():
             tile.chosen = SHAPES[name] is curve.shape
-            tile.setEnabled(len(project.inputs) == 1)
+            tile.setEnabled(len(project.ungrouped_inputs) == 1)
             tile.update()
 
     def _toggled(self, is_open: bool) -> None:
         if not is_open:
-            self._runner.cancel()
+            if self._undecided is not self._document.project:
+                self._runner.cancel()
             self.formula.forget()
             self._refresh()
             return
@@ -126,7 +128,7 @@ class ShapeChoice(QWidget):
         project, analysis = self._document.project, self._document.analysis
         for tile in self.tiles.values():
             tile.show_trial("")
-        if len(project.inputs) > 1:
+        if len(project.ungrouped_inputs) > 1:
             self._hint.setText("Shapes take one input. With several, name them in a formula.")
             self.formula.line.setFocus()
             return
@@ -148,17 +150,21 @@ class ShapeChoice(QWidget):
         self._mistakes.raise_()
         self.button.place()
 
-    def _show_trials(self, project: Project, trials: dict[str, float | str]) -> None:
-        least = min((mse for mse in trials.values() if not isinstance(mse, str)), default=np.nan)
+    def _show_trials(self, project: Project, trials: Trials) -> None:
+        best = best_shape(trials) if len(trials) == len(SHAPES) else None
         for name, found in trials.items():
             if isinstance(found, str):
                 self.tiles[name].show_trial("does not suit", reason=found)
             else:
-                is_best = found == least and len(trials) == len(SHAPES)
-                self.tiles[name].show_trial(f"off by {typical_error(project, found)}" + ", best" * is_best, is_best)
+                score = f"off by {typical_error(project, found.mse)}"
+                self.tiles[name].show_trial(f"{score}, best" if name == best else score, name == best)
+        if best and self._undecided is self._document.project:
+            self._document.amend(with_curve(self._undecided, best))
+            if self.button.isChecked() and not self.formula.line.hasFocus():
+                self.tiles[best].setFocus()
 
     def _choose(self, name: str) -> None:
-        self._document.edit(with_curve(self._document.project, name), "choice of shape")
+        self._document.edit(with_curve(self._document.decided, name), "choice of shape")
         self.button.setChecked(False)
 
     def _type(self, text: str) -> None:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.base.settings import declared
 from engine.data.formulas.row_tokens import name_in_formula
+from engine.project.error_bars import with_error_bars
 from engine.project.project import Project
 from engine.project.weights import with_weights
 
@@ -21,13 +22,6 @@ _USUAL = {
     "1/x": ("1/x", "For a variance that grows in step with x, as for counts."),
     "1/x^2": ("1/x²", "For scatter that is a fixed share of x, as on most calibration lines."),
     "1/y^2": ("1/y²", "For scatter that is a fixed share of y."),
-}
-_FROM_COLUMNS = {
-    "From error bars": ("1/{}^2", "The column holds each row's standard deviation or standard error."),
-    "From a column of weights": (
-        "{}",
-        "The column holds the weights themselves, such as how many cases a row averages.",
-    ),
 }
 _MOST_COLUMNS = 40
 
@@ -49,12 +43,17 @@ class WeightsControl(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        self.formula.show_value(self._document.project.weights)
+        project = self._document.project
+        self.formula.show_value(project.weights)
+        bars = " and ".join(filter(None, [project.y_error, project.x_error]))
+        self.formula.line.setPlaceholderText(f"error bars: {bars}" if bars else "none")
 
     def _weigh(self, text: str) -> None:
         self._document.edit(with_weights(self._document.project, text), "choice of weights", gesture="weights")
 
     def _choose(self, formula: str) -> None:
+        if self._document.project.y_error and not formula:
+            self._choose_bars("")
         self.formula.enter(formula)
         self._document.end_gesture()
 
@@ -67,7 +66,32 @@ class WeightsControl(QWidget):
             action(self.menu, *words, on_trigger=partial(self._choose, formula))
         taken = {project.target, *project.inputs}
         names = [each.name for each in project.table.columns if each.kind == "number" and each.name not in taken]
-        for title, (pattern, tip) in _FROM_COLUMNS.items() if names else ():
+        choices = [
+            ("From error bars", "The column holds each row's standard deviation in y.", self._choose_bars),
+            (
+                "From a column of weights",
+                "It holds the weights, such as how many cases a row averages.",
+                self._choose_column,
+            ),
+        ]
+        if project.y_error:
+            choices.append(
+                ("Error bars in x too", "The column holds each row's standard deviation in x.", self._choose_x_bars)
+            )
+        for title, tip, choose in choices if names else ():
             columns = self.menu.addMenu(title)
             for name in names[:_MOST_COLUMNS]:
-                action(columns, menu_text(name), tip, "", partial(self._choose, pattern.format(name_in_formula(name))))
+                action(columns, menu_text(name), tip, "", partial(choose, name))
+        if project.x_error:
+            action(self.menu, "No error bars in x", "Take x as exact.", "", partial(self._choose_x_bars, ""))
+
+    def _choose_column(self, name: str) -> None:
+        self._choose(name_in_formula(name))
+
+    def _choose_bars(self, name: str) -> None:
+        project = self._document.project
+        self._document.edit(with_error_bars(project, name, project.x_error), "choice of error bars")
+
+    def _choose_x_bars(self, name: str) -> None:
+        project = self._document.project
+        self._document.edit(with_error_bars(project, project.y_error, name), "choice of error bars")

@@ -82,7 +82,8 @@ class PredictPage(Page):
         shown = [offered[view] for view in self._views.values()]
         current = self.tabs.currentIndex() if shown[self.tabs.currentIndex()] else shown.index(True)
         for index, is_shown in enumerate(shown):
-            self.tabs.setTabVisible(index, is_shown)
+            if is_shown != self.tabs.isTabVisible(index):  # told again, Qt forgets that the bar needs laying out
+                self.tabs.setTabVisible(index, is_shown)
         self.tabs.setCurrentIndex(current)
 
     def _choose_intervals(self, intervals: Intervals) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.analyst import analyse
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from engine.io.export.report import Contents
     from engine.sections.findings import Findings
 
+    from .batch_dialog import BatchDialog
     from .figure_dialog import FigureDialog
     from .report_dialog import ReportDialog
 
@@ -53,6 +54,7 @@ class ExportMenu(QMenu):
         self._page = FigureStyle()  # the latest size and font, for a project that has no figure yet
         self.figure_dialog: FigureDialog | None = None
         self.report_dialog: ReportDialog | None = None
+        self.batch_dialog: BatchDialog | None = None
         self._report: tuple[Contents | None, str] = None, ".docx"  # as last chosen
         self._destinations = Destinations(document)
         tip = "The question, answer, figures, method and limits, with every change that was made to the data."
@@ -68,17 +70,49 @@ class ExportMenu(QMenu):
         action(self, "R&ows and Predictions…", tip, "", self.save_rows)
         tip = "A script that repeats this analysis with scikit-learn, on the same rows and folds."
         action(self, "Python &Script…", tip, "", self.save_script)
+        tip = "Repeat this analysis on each table in a folder, and get the results as one table."
+        self.batch = action(self, "Repeat on a Fol&der…", tip, "", self.open_batch)
         Enabler(self, document)
 
     @property
     def busy(self) -> bool:
-        previewing = self.report_dialog is not None and self.report_dialog.task.runner.busy
+        previewing = any(dialog and dialog.task.runner.busy for dialog in (self.report_dialog, self.batch_dialog))
         return self._runner.busy or previewing or bool(self.figure_dialog and self.figure_dialog.busy)
 
     def close_dialogs(self) -> None:
         """Their workers must end before the window does."""
-        for dialog in filter(None, (self.report_dialog, self.figure_dialog)):
+        for dialog in filter(None, (self.report_dialog, self.figure_dialog, self.batch_dialog)):
             dialog.reject()
+
+    def open_batch(self) -> None:
+        from engine.io.batch import tables_in
+
+        from .batch_dialog import BatchDialog
+
+        start = next((str(source.parent) for source in self._document.originals), "")
+        if not (self._ready() and (folder := QFileDialog.getExistingDirectory(self.parentWidget(), "Tables", start))):
+            return
+        try:
+            paths = tables_in(Path(folder))
+        except InputError as error:
+            self.refused.emit(str(error))
+            return
+        self._document.originals.update(paths)  # so that no export replaces one
+        self.batch_dialog = BatchDialog(self._document.decided, paths, self.parentWidget())
+        self.batch_dialog.save_requested.connect(self._save_batch)
+        self.batch_dialog.finished.connect(self._batch_closed)
+        self.batch_dialog.open()
+
+    def _save_batch(self) -> None:
+        from engine.io.export.csv_file import save_csv
+
+        if self.batch_dialog and (path := self._ask("results", ".csv")):
+            self._write(path, partial(save_csv, path, self.batch_dialog.table.block().columns))
+
+    def _batch_closed(self) -> None:
+        dialog, self.batch_dialog = self.batch_dialog, None
+        if dialog:
+            dialog.deleteLater()
 
     def open_report(self) -> None:
         from engine.io.export.report import Contents

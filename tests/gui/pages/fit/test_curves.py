@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
 from scipy.optimize import curve_fit
 
@@ -24,7 +25,7 @@ def chemist(launch):
 
 
 def test_a_shape_is_picked_from_pictures_and_its_parameters_are_read(launch):
-    user = launch(edits.with_validation(example("dose-response"), test_fraction=0))
+    user = launch(replace(edits.with_validation(example("dose-response"), test_fraction=0), auto_family=False))
     model = user.bench.model
     places = [model.scale.mapTo(user.window, model.scale.pos())]
     user.choose(model.family, KIND)
@@ -32,16 +33,18 @@ def test_a_shape_is_picked_from_pictures_and_its_parameters_are_read(launch):
     assert [name for name, tile in shapes.tiles.items() if tile.is_best] == ["dose-response"]
     assert shapes.tiles["logarithmic"].score == "does not suit"
     assert "above" in shapes.tiles["logarithmic"].toolTip()
+    assert user.shows("Dose-response curve") and shapes.button.panel.isVisible()
     user.click(shapes.tiles["dose-response"])
-    assert user.shows("Dose-response curve")
     assert not shapes.button.panel.isVisible() and user.bench.parameters.isVisible()
     assert places == [model.scale.mapTo(user.window, model.scale.pos())]
-    low, high = map(float, cells(user.bench.parameters.table)["EC50"][1].split(" to "))
+    low, high = map(float, cells(user.bench.parameters.table)["IC50"][2:4])
     rows = user.analysis.study.sample
     (_, _, ec50, _), spread = curve_fit(
         lambda x, b, t, e, h: b + (t - b) / (1 + (x / e) ** h), rows.x[:, 0], rows.y, [9, 99, 2, 1]
     )
-    assert (low, high) == pytest.approx(ec50 + np.array([-2.037, 2.037]) * spread[2, 2] ** 0.5, abs=0.006)
+    assert (low, high) == pytest.approx(
+        ec50 * np.exp(np.array([-2.037, 2.037]) * spread[2, 2] ** 0.5 / ec50), abs=0.006
+    )
     user.choose(model.family, "Polynomial")
     assert user.bench.error_plot.isVisible() and model.slider.isVisible()
 
@@ -58,7 +61,7 @@ def test_the_log_axis_shows_the_zero_dose(chemist):
 def test_a_parameter_is_fixed_and_a_mistake_changes_nothing(chemist):
     box = chemist.bench.model.constraints.controls["constraints"]
     chemist.type(box.line, "top=100")
-    assert cells(chemist.bench.parameters.table)["top"] == ["100", "", "fixed; the upper plateau"]
+    assert cells(chemist.bench.parameters.table)["top"] == ["100", "–", "–", "–", "fixed; the upper plateau"]
     chemist.type(box.line, "tip=90")
     assert chemist.sees("names no parameter") and chemist.analysis.model.parameters == 3
 
@@ -73,9 +76,9 @@ def test_a_formula_is_typed_and_copied(chemist):
     assert list(cells(chemist.bench.parameters.table)) == ["c", "a", "k"]
     chemist.pick(chemist.bench.result.copy_button.menu(), "Excel")
     assert "/(1+A2/" in QGuiApplication.clipboard().text()
-    view = chemist.go("explain").open_view("coefficients")
+    view = chemist.go("explain").open_view("terms")
     chemist.wait()
-    assert list(cells(view.table)) == ["c", "a", "k"]
+    assert list(cells(view.sheets[0])) == ["c", "a", "k"]
 
 
 def test_an_undetermined_curve_is_said_in_words_and_is_no_answer(chemist):

@@ -21,7 +21,7 @@ def report_of(user):
 def test_weights_are_accepted_and_pasted_readings_get_limits(launch):
     user = launch(calibration())
     user.click(user.bench.result.notes.shown["fanning"].buttons["Weight by 1/x²"])
-    assert user.bench.model.options.weights.formula.line.text() == "1/x^2" and user.sees("weighted validation RMSE")
+    assert user.bench.model.options.weights.formula.line.text() == "1/x^2" and user.sees("weighted")
     page = user.go("predict")
     page.tabs.setCurrentIndex(3)
     QApplication.clipboard().setText("y\r\n124\r\n604,5\r\n5000\r\n")
@@ -41,12 +41,12 @@ def test_weights_are_accepted_and_pasted_readings_get_limits(launch):
     assert page.readings.entry.toPlainText() == ""
 
 
-def test_error_bars_become_weights(launch):
+def test_error_bars_are_chosen_among_the_weights(launch):
     user = launch(calibration())
     menu = user.bench.model.options.weights.menu
     menu.aboutToShow.emit()
     user.pick(next(QMenu.menuInAction(each) for each in menu.actions() if "error bars" in each.text()), "sd")
-    assert user.document.project.weights == "1/sd^2" and user.analysis.study.sample.weights[0] == 4
+    assert user.document.project.y_error == "sd" and user.analysis.study.sample.weights[0] == 4
 
 
 def test_replicates_have_means_with_error_bars(launch):
@@ -66,8 +66,10 @@ def test_splitting_by_a_column_says_how_the_groups_differ(launch):
     )
     assert "<b>old:</b>" in user.bench.result.written.text.text() and "both the level" in report_of(user)
     user.click(panel.forms.viewport(), panel.forms.visualRect(panel.forms.model().index(1, 0)).center())
-    assert user.document.project.recipe.grouping == "shifted" and user.sees("Add 0 for “new”")
-    for view in ("matters", "coefficients", "residuals", "unusual", "learning", "shuffles", "compare"):
+    assert user.document.project.recipe.grouping == "shifted" and "site=old" in [
+        row[0] for row in cells(panel.levels)
+    ]
+    for view in ("matters", "terms", "residuals", "unusual", "learning", "shuffles", "compare"):
         user.go("explain").open_view(view)
         user.wait()
     user.go("fit")
