@@ -11,12 +11,13 @@ from ..base.problems import Notice
 from ..data.sample import Sample
 from ..models.fit import Fit
 from ..project.board import Board
-from ..project.outcomes import Response, response_of
+from ..project.outcomes import Response, response_of, total_columns
 from ..project.project import Project
 from ..project.weights import weight_columns
 from .comparison import PinnedResult
 from .forecast.result import ForecastResult
 from .inference.classification import Chances
+from .inference.contrasts import Contrast, effects_of
 from .inference.model import FittedModel
 from .metrics import ErrorCurves, error_curves
 from .profile import Profile
@@ -125,6 +126,12 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
             return None
         return Chances.of(self.study.sample, self.held_out_predictions)
 
+    @cached_property
+    def effects(self) -> list[Contrast]:
+        """Of the input whose effect is asked for."""
+        inputs, effect = self.project.inputs, self.project.effect
+        return effects_of(self.model, inputs.index(effect)) if effect in inputs else []
+
     @property
     def chosen(self) -> int:
         """The complexity that the rule picks, which the user may have overridden."""
@@ -146,7 +153,10 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def held_out_r_squared(self) -> float:
+        """For a yes or no, or a count, it is the share of the loss that the inputs take away."""
         sweep, spread = self.study.sweep, self.study.held_out_spread
+        if self.response:
+            spread = float(self.study.baseline.sweep.cv_sse[0])
         return float(1 - sweep.cv_sse[self.complexity] / spread) if spread > sweep.rounding else np.nan
 
     def inputs_of(self, rows: Ints) -> Floats:
@@ -164,6 +174,7 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
         project = self.project
         pinned = [name for pin in project.pins for name in pin.inputs]
         weighed = [name for name in weight_columns(project) if name != project.target]
+        weighed += total_columns(project)
         names = tuple(dict.fromkeys(filter(None, [*project.inputs, *pinned, project.validation.column, *weighed])))
         sample = Sample.of_table(project.table, names, project.target, self.study.split.training_rows)
         return dict(zip(names, sample.typical.tolist(), strict=True))

@@ -95,8 +95,7 @@ class Analyst:
             analysis = assessed(analysis, request.refit)
         for at in (None, complexity, analysis.chosen):  # the headline's numbers, found here and not as it is written
             study.miss(at)
-        if analysis.response:
-            _ = analysis.chances, analysis.held_out_predictions
+        _ = analysis.effects, analysis.response and (analysis.chances, analysis.held_out_predictions)
         if request.bands:
             predict(analysis.model, study.sample.x[:1])
         return analysis

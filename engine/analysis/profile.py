@@ -61,8 +61,13 @@ class Profile(Struct, frozen=True, eq=False):
         for batch in batches(len(rows), len(self.variables)):
             x = rows.x[batch]
             on_curve = fit.predict(self.inputs(x[:, self.along], {self.variables[i].name: x[:, i] for i in own}))
-            with np.errstate(invalid="ignore", over="ignore"):
-                adjusted[batch] = on_curve + (rows.y[batch] - fit.predict(x))
+            y, predicted = rows.y[batch], fit.predict(x)
+            with np.errstate(all="ignore"):
+                if link := fit.preparation.loss.link:  # a yes stays a yes, and a count of 0 stays 0
+                    moved = link.inverse(link.forward(y) + link.forward(on_curve) - link.forward(predicted))
+                    adjusted[batch] = np.where(np.isnan(moved) | (y == 0), y, moved)
+                else:
+                    adjusted[batch] = on_curve + (y - predicted)
         return adjusted
 
     def held_words(self, by: str | None = None) -> str:

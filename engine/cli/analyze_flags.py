@@ -18,6 +18,7 @@ from ..project.forecasting import time_first
 from ..project.goals import with_effect
 from ..project.misleading import safe_inputs
 from ..project.outcomes import with_outcome
+from ..project.products import pair_named, with_product
 from ..project.project import Goal, Project
 from ..project.sealed import sealed_rows_of
 from ..validation.settings import COLUMN_SETTINGS, Validation
@@ -37,6 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--all-x", action="store_true", help="use every column that has no other role and cannot mislead"
     )
     columns.add_argument("--effect", metavar="COL", help="report this input's effect, adjusted for the others")
+    columns.add_argument(
+        "--product", metavar="A*B", action="append", help="let the effects of these two inputs depend on each other"
+    )
     columns.add_argument("--by", metavar="COL", help='fit by the groups in this column; "" clears a project\'s')
 
     model = parser.add_argument_group("model")
@@ -112,6 +116,8 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
     result = time_first(result)
     if result.recipe.family.horizon and not project.recipe.family.horizon and options.by != "":
         result = with_series_apart(result)
+    for text in options.product or ():
+        result = with_product(result, pair_named(result, text))
     if options.effect:
         result.table.column(options.effect)  # refuses a name that the table lacks
         result = (
@@ -166,7 +172,9 @@ def _for_search(project: Project, options: argparse.Namespace) -> Project:
     settings = _model_settings()
     given = given_flags(options, settings)
     chosen = [settings[name].flag for name in given if name not in ("fill_gaps", "scale", "loss", "grouping")]
-    chosen += [f"--{name}" for name in ("family", "degree", "rule", "effect") if getattr(options, name) is not None]
+    chosen += [
+        f"--{name}" for name in ("family", "degree", "rule", "effect", "product") if getattr(options, name) is not None
+    ]
     if chosen:
         raise InputError(f"--auto chooses the model itself, so it cannot follow {chosen[0]}. Leave one of them out.")
     board = None if "scale" in given else project.board  # or the scale might pass for one that its entry brought

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from ..analysis.analysis import Analysis
 from ..analysis.checks.influence import most_influential
 from ..analysis.checks.replicates import replicates_of
+from ..analysis.effects.anova import TermTest
 from ..analysis.equations.equation import equation_of, has_equation
 from ..analysis.equations.styles import formula_of
 from ..analysis.inference.model import FittedModel
@@ -20,7 +21,7 @@ from ..io.render.plain import as_plain
 from ..models.predictor import Coefficient
 from ..project.board import Board
 from ..sections.answer import verdict_of
-from ..sections.effect import asked_effects, contrast_name
+from ..sections.effect_words import contrast_name
 from ..sections.findings import Findings
 from ..sections.groups import group_sentences
 from ..sections.notes.decisions import decisions_on
@@ -73,6 +74,7 @@ def as_fields(findings: Findings) -> dict[str, Any]:
         "verdict": verdict_of(analysis).text,
         "model": _model(analysis.model, analysis.refitted, analysis.held_out_r_squared),
         "effect": _effects(analysis),
+        "anova": [_test(each) for each in findings.anova],
         "test": test and {"mse": test.mse, "se": test.se, "rows": len(test.rows)},
         "test_looks": findings.looks,
         "score": findings.score and asdict(findings.score),
@@ -144,8 +146,13 @@ def _effects(analysis: Analysis) -> list[dict[str, Any]]:
             "ratio_low": each.ratio.low if each.ratio else math.nan,
             "ratio_high": each.ratio.high if each.ratio else math.nan,
         }
-        for each in asked_effects(analysis)
+        for each in analysis.effects
     ]
+
+
+def _test(test: TermTest) -> dict[str, Any]:
+    numbers = {"df": test.freedom, "statistic": test.statistic, "p_value": test.p_value, "vif": test.inflation**2}
+    return {"term": "*".join(test.inputs), **numbers}
 
 
 def _search(board: Board) -> dict[str, Any]:

@@ -56,6 +56,14 @@ class Effect(Record, frozen=True):
     ratio_high: float
 
 
+class TermTest(Record, frozen=True):
+    term: str
+    df: int
+    statistic: float
+    p_value: float
+    vif: float
+
+
 class Candidate(Record, frozen=True):
     complexity: int
     name: str
@@ -216,6 +224,7 @@ class Result(Record, frozen=True, dict=True):
     verdict: str
     model: Model
     effect: list[Effect]
+    anova: list[TermTest]
     test: Test | None
     test_looks: int
     score: Score | None

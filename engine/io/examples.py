@@ -27,12 +27,13 @@ class Example(Struct, frozen=True, eq=False):
     path: Path
     x: str
     y: str
-    job: Literal["curve", "measure", "table", "forecast"] = "curve"
+    job: Literal["curve", "measure", "table", "effect", "forecast"] = "curve"
     other_inputs: Sequence[str] = ()
     model: Mapping[str, Any] = field(default_factory=dict)
     family: str = ""
     curve: str = ""
     by: str | None = None
+    yes: str | None = None
     weights: str = ""
     readings: Sequence[float] = ()
 
@@ -40,7 +41,7 @@ class Example(Struct, frozen=True, eq=False):
         """Set up for its job."""
         project = with_model(with_inputs(self.project(), [self.x, *self.other_inputs]), **self.model)
         project = replace(with_groups(project, self.by), weights=self.weights, readings=tuple(self.readings))
-        if self.job in ("forecast", "measure"):
+        if self.job in ("forecast", "measure", "effect") and self.yes is None:
             project = with_question(project, self.job)
         if self.family:
             project = with_family(project, self.family)
@@ -50,7 +51,7 @@ class Example(Struct, frozen=True, eq=False):
         """The bundled files are clean, so they skip the full reader, whose imports would slow the launch."""
         with self.path.open(encoding="utf-8", newline="") as file:
             columns = tuple(_column(name, cells) for name, *cells in zip(*csv.reader(file), strict=True))
-        return new_project(Table(columns), self.title, self.y, (self.x,))
+        return replace(new_project(Table(columns), self.title, self.y, (self.x,)), yes=self.yes)
 
 
 def list_examples(folder: Path) -> tuple[Example, ...]:

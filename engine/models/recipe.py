@@ -9,9 +9,11 @@ from ..base.settings import Setting, Settings, changed, check, declared, values_
 from ..base.wording import numbered_rows
 from ..data.sample import Sample, Variable
 from .by_group import ByGroup, Grouping
+from .crossed import Crossed, Pair
 from .errors_in_x import orthogonal_path
 from .family import Axis, Family, Option, Path
 from .fit import Fits, Preparation
+from .linear import LinearFamily
 from .losses.irls import reweighted_path
 from .losses.loss import Loss, Outcome
 from .losses.registry import LossTitles, losses, usual_loss
@@ -65,6 +67,7 @@ class Recipe(Settings, frozen=True):
     loss: Annotated[str, _LOSS] = Loss.tag
     by: Annotated[str | None, _BY] = None
     grouping: Annotated[Grouping | None, _GROUPING] = None  # set together with `by`
+    products: tuple[Pair, ...] = ()  # chosen interactions; one waits while either of its inputs is unused
 
     @property
     def objective(self) -> Loss:
@@ -82,12 +85,23 @@ class Recipe(Settings, frozen=True):
     @property
     def fitted_family(self) -> Family:
         """What the prepared rows are handed to."""
+        if self.products and self.takes_products and isinstance(self.family, LinearFamily):
+            return Crossed(self.family, self.products)
         return (self.grouping != "common" and self.by_group) or self.family
+
+    @property
+    def takes_products(self) -> bool:
+        """Other families have no fixed terms to multiply, and a fit by group is itself an interaction."""
+        return isinstance(self.family, LinearFamily) and not self.grouping
+
+    def products_among(self, inputs: Sequence[str]) -> list[Pair]:
+        """Those that are fitted."""
+        return [pair for pair in self.products if set(pair) <= set(inputs)] if self.takes_products else []
 
     @property
     def is_direct(self) -> bool:
         """Whether the family is fitted just once to the prepared rows."""
-        return self.loss == Loss.tag and not self.grouping
+        return self.loss == Loss.tag and not self.grouping and not (self.products and self.takes_products)
 
     @property
     def starts_at_mean(self) -> bool:
@@ -174,6 +188,7 @@ class Recipe(Settings, frozen=True):
         words = self.family.details(complexity, [variable for variable in variables if variable.name != self.by])
         if self.keep_top and self.family.screens:
             words.append(f"top {self.keep_top} of {len(variables):,} inputs")
+        words += [f"{one} × {other}" for one, other in self.products_among([each.name for each in variables])]
         if self.objective.adjective:
             words.append(self.objective.adjective)
         if self.grouping not in (None, "common"):
@@ -183,12 +198,12 @@ class Recipe(Settings, frozen=True):
 
 def flat_settings(recipe: Recipe) -> dict[str, Any]:
     """A recipe's settings and its family's, side by side, as flags and forms have them."""
-    return {"family": recipe.family.tag(), **values_of(recipe.family), **values_of(recipe)}
+    return {"family": recipe.family.tag(), **values_of(recipe.family), **values_of(recipe), "products": recipe.products}
 
 
 def recipe_of(settings: Mapping[str, Any]) -> Recipe:
     """From flat settings. Those of other families are passed over."""
-    if unknown := settings.keys() - {"family", *family_settings(), *declared(Recipe)}:
+    if unknown := settings.keys() - {"family", "products", *family_settings(), *declared(Recipe)}:
         raise TypeError(f"No family has the settings {sorted(unknown)}")
     name = settings.get("family", Polynomial.tag())
     if name not in families():
@@ -197,4 +212,5 @@ def recipe_of(settings: Mapping[str, Any]) -> Recipe:
     def among(owner: type) -> dict[str, Any]:
         return {name: settings[name] for name in declared(owner) if name in settings}
 
-    return Recipe(families()[name](**among(families()[name])), **among(Recipe))
+    family = families()[name](**among(families()[name]))
+    return Recipe(family, products=settings.get("products", ()), **among(Recipe))

@@ -71,6 +71,11 @@ def factor_values(factor: Factor, x: Floats, frame: Frame) -> Floats:
             return factor.values(x)
 
 
+def inputs_of(term: Term) -> list[int]:
+    named = (factor.inputs if isinstance(factor, Formula) else [factor.input] for factor in term)
+    return sorted({index for inputs in named for index in inputs})
+
+
 def term_label(term: Term, variables: Sequence[Variable]) -> str:
     return "*".join(_factor_label(factor, variables) for factor in term) or "1"
 

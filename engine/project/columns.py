@@ -165,7 +165,8 @@ def _with_roles_renamed(project: Project, old: str, new: str) -> Project:
         written = [name for name, setting in declared(type(recipe.family)).items() if setting.holds == "formulas"]
         written += ["curve"] * (isinstance(recipe.family, Curve) and recipe.family.shape is None)
         texts = {name: with_input_renamed(getattr(recipe.family, name), inputs, old, new) for name in written}
-        return changed(recipe, family=changed(recipe.family, **texts), **roles(recipe, ("by",)))
+        products = tuple(map(named, recipe.products))
+        return changed(recipe, family=changed(recipe.family, **texts), products=products, **roles(recipe, ("by",)))
 
     def roles(owner: object, names: tuple[str, ...]) -> dict[str, Any]:
         return {role: new for role in names if getattr(owner, role) == old}

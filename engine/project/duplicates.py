@@ -23,6 +23,10 @@ def duplicate_count(project: Project, rows: Ints) -> int:
         return 0
     # With few values, rows tie by chance: about as often as when each takes another row's y.
     chance = _repeats(inputs * np.uint64(3) + row_keys([np.random.default_rng(0).permutation(y)]))
+    # That misses rows which tie because the inputs predict y well. They are as often one value of y apart.
+    ranks = np.unique(y, return_inverse=True)[1].astype(np.uint64)
+    ranked = np.unique(inputs * np.uint64(3) + ranks)
+    chance = max(chance, _repeats(np.concatenate([ranked, ranked + np.uint64(1)])) // 2)
     others = (
         column.values[rows]
         for column in table.columns

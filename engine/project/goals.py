@@ -72,6 +72,7 @@ def with_effect(project: Project, name: str) -> Project:
     inputs = tuple(dict.fromkeys([*project.inputs, name]))
     if project.group == name:
         project = with_groups(project, None)
+    project = replace(project, randomised=project.randomised and project.effect in (None, name))
     is_open = project.complexity is None and isinstance(project.recipe.family, Polynomial)
     complexity = 1 if is_open else project.complexity
     return replace(

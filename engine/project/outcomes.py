@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec.structs import replace
 
-from ..base.arrays import Bools, Floats
+from ..base.arrays import Bools
 from ..base.problems import InputError
 from ..base.wording import listed, numbered_rows, quoted
 from ..data.formulas.rows import rows_meeting
@@ -42,12 +42,14 @@ class Response(Column, frozen=True, eq=False, kw_only=True):
     def title(self) -> str:
         return self.subject[0].upper() + self.subject[1:] if self.yes or self.totals else self.source.title
 
-    def cell(self, value: float, row: int) -> float:
-        """What the table must hold, for this row to be as near this response as it can."""
+    def cell(self, value: float, row: int | None) -> float:
+        """What the table must hold, for this row or a new one to be as near this response as it can."""
         if self.yes:
-            is_yes = self.values == (value >= 0.5)
-            return float(self.source.values[is_yes.argmax() if self.values[row] != (value >= 0.5) else row])
-        total = 1.0 if self.totals is None else float(self.totals.values[row])
+            alike = self.values == (value >= 0.5)
+            return float(self.source.values[row if row is not None and alike[row] else alike.argmax()])
+        total = 1.0
+        if self.totals is not None:
+            total = float(np.nanmedian(self.totals.values) if row is None else self.totals.values[row])
         return float(np.clip(round(value * total), 0, np.inf if self.outcome == "count" else total))
 
 
@@ -81,10 +83,6 @@ def with_outcome(project: Project, outcome: AskedOutcome, total: str | None = No
     exposure, out_of = (total if outcome == own else None for own in ("count", "yes-no"))
     inputs = tuple(name for name in project.inputs if name != exposure) or project.inputs
     return replace(project, outcome=outcome, exposure=exposure, out_of=out_of, yes=yes, inputs=inputs)
-
-
-def could_be_counts(y: Floats) -> bool:
-    return bool(y.min() >= 0 and not np.any(y % 1))
 
 
 def _response(project: Project, column: Column) -> Response | None:

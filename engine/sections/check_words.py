@@ -7,7 +7,7 @@ from ..analysis.checks.influence import change_without
 from ..analysis.checks.replicates import Replicates
 from ..base.wording import rounded
 from ..data.phrases import number_text
-from .effect import p_clause
+from .effect_words import p_clause
 
 
 def lack_of_fit_sentence(replicates: Replicates) -> str:

@@ -11,7 +11,7 @@ from ..analysis.explain.effects import Effect, effect_of
 from ..analysis.explain.importance import Importance
 from ..base.wording import counted, isolated, listed, quoted, rounded
 from ..data.phrases import signed_text, size_text, value_text, with_unit
-from .effect import contrary_sentence
+from .effect_words import contrary_sentence
 from .findings import Findings
 from .parts import Grid, Part, Picture, Words, filled, numbers, texts
 from .topic import Topic

@@ -1,23 +1,30 @@
-"""One input's effect, adjusted for the others."""
+"""One input's effect, before and after adjusting for the others."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
-from ..analysis.explain.contrasts import Contrast, effects_of
-from ..base.wording import isolated, listed, quoted
-from ..data.phrases import digits_for, number_text, signed_text, size_text, value_text, with_unit
+from ..analysis.effects.rivals import Rival
+from ..analysis.inference.contrasts import Contrast, Ratio
+from ..base.wording import capitalised
+from ..data.phrases import ratio_text
+from ..data.table import titled
+from .effect_words import adjusted_for, contrast_name, ratio_name
 from .findings import Findings
-from .interval_words import errors_sentence, rows_sentence
-from .parts import Grid, Part, Words, filled, numbers, p_values, texts
+from .interval_words import errors_sentence, left_out_sentence, rows_sentence
+from .parts import Field, Forest, Grid, Part, Picture, Words, filled, numbers, p_values, texts
 from .topic import Topic
 
-CLEAR = 0.05
+_MOST_LINES = 12  # of the picture
+_NO_RATIO = Ratio(math.nan, math.nan, math.nan)
 
 
 class EffectSize(Topic):
     key = "effect"
     name = "The effect"
+    question = "How large is the effect, before and after adjusting?"
 
     def applies(self, analysis: Analysis) -> bool:
         return analysis.project.effect in analysis.project.inputs
@@ -26,74 +33,84 @@ class EffectSize(Topic):
         return f"The effect of {analysis.project.effect}"
 
     def parts(self, findings: Findings) -> Iterator[Part]:
-        analysis = findings.analysis
-        if found := asked_effects(analysis):
-            fields = [
-                texts("Effect", [contrast_name(analysis, each) for each in found]),
-                numbers("Estimate", [each.value for each in found], "The average over the rows, in y's units.", 4),
-                numbers("SE", [each.standard_error for each in found]),
-                numbers("95% from", [each.low for each in found], digits=4),
-                numbers("95% to", [each.high for each in found], digits=4),
-                p_values(each.p_value for each in found),
-                numbers(
-                    "Ratio",
-                    [each.ratio.value if each.ratio else math.nan for each in found],
-                    "The factor by which y changes.",
-                    4,
-                ),
-            ]
-            yield Grid("Effect", filled(fields))
-            rows = rows_sentence(analysis.model, analysis.study.usable.used_count)
-            yield Words(" ".join(filter(None, [adjusted_for(analysis), rows, errors_sentence(analysis.model)])), "note")
+        analysis, project = findings.analysis, findings.analysis.project
+        if not analysis.effects:
+            return
+        rivals = [rival for rival in findings.rivals if rival.effects]
+        lines = [(rival, each) for rival in rivals for each in rival.effects]
+        fields = [
+            texts("Effect", [contrast_name(analysis, each, project.effect) for _, each in lines]),
+            texts("Model", [rival_name(analysis, rival, rivals) for rival, _ in lines]),
+            *contrast_fields(analysis, [each for _, each in lines]),
+        ]
+        yield Grid("Effect", fields, len(lines) - 1 if len(analysis.effects) == 1 else None)
+        said = [_meaning(analysis), rows_sentence(analysis.model, analysis.study.usable)]
+        said += [left_out_sentence(analysis.study.usable), errors_sentence(analysis.model)]
+        yield Words(" ".join(filter(None, said)), "note")
+        caption = "The effect before and after adjusting" if len(rivals) > 1 else "The effect"
+        yield Picture(effect_forest(analysis, rivals), f"{caption}, with its 95% interval.")
 
 
-def asked_effects(analysis: Analysis) -> list[Contrast]:
-    project = analysis.project
-    return effects_of(analysis.model, project.inputs.index(project.effect)) if project.effect in project.inputs else []
+def contrast_fields(analysis: Analysis, contrasts: Sequence[Contrast]) -> list[Field]:
+    fields = [
+        numbers("Estimate", [each.value for each in contrasts], "The average over the rows, in y's units.", 4),
+        numbers("SE", [each.standard_error for each in contrasts]),
+        numbers("95% from", [each.low for each in contrasts], digits=4),
+        numbers("95% to", [each.high for each in contrasts], digits=4),
+        p_values(each.p_value for each in contrasts),
+    ]
+    return filled([*fields, *ratio_fields(ratio_name(analysis.model), [each.ratio or _NO_RATIO for each in contrasts])])
 
 
-def contrast_name(analysis: Analysis, contrast: Contrast) -> str:
-    column = analysis.project.table.column(analysis.project.inputs[contrast.input])
-    if math.isnan(contrast.start):
-        return (
-            f"each day of {column.name}"
-            if column.kind == "date"
-            else f"each {with_unit('1', column.unit)} more of {column.name}"
-        )
-    return f"{value_text(column, contrast.end)} against {value_text(column, contrast.start)}"
+def ratio_fields(name: str, ratios: Sequence[Ratio]) -> list[Field]:
+    def field(title: str, values: list[float]) -> Field:
+        shown = [ratio_text(value) if math.isfinite(value) else "–" for value in values]
+        return replace(numbers(title, values, "1 is no effect, and 2 is twice as high."), shown_as=shown)
+
+    return [
+        field(capitalised(name), [each.value for each in ratios]),
+        field("Ratio from", [each.low for each in ratios]),
+        field("Ratio to", [each.high for each in ratios]),
+    ]
 
 
-def contrast_sentence(analysis: Analysis, contrast: Contrast) -> str:
-    """It speaks of what goes together, which is all that the rows show."""
-    project = analysis.project
-    column, target = project.table.column(project.inputs[contrast.input]), isolated(project.target)
-    digits = max(3, digits_for(contrast.value, (contrast.high - contrast.low) / 2) - 1)
-    size = with_unit(number_text(abs(contrast.value), digits), analysis.unit)
-    change = f"{size} {'higher' if contrast.value >= 0 else 'lower'}"
-    low, high = sorted(limit * math.copysign(1, contrast.value) for limit in (contrast.low, contrast.high))
-    interval = (
-        f" (95% interval {number_text(low, digits)} to {number_text(high, digits)})" if math.isfinite(low) else ""
-    )
-    if math.isnan(contrast.start):
-        return f"For {isolated(contrast_name(analysis, contrast))}, {target} is {change}{interval}."
-    start, end = (value_text(column, value) for value in (contrast.start, contrast.end))
-    return f"Where {isolated(column.name)} is {end}, {target} is {change} than where it is {start}{interval}."
+def rival_name(analysis: Analysis, rival: Rival, among: Sequence[Rival]) -> str:
+    """By its adjusters, and by its form where another has the same ones."""
+    name = "Raw" if len(rival.inputs) == 1 else adjusted_for(rival.inputs, analysis.project.effect, 3)
+    twins = [other.model for other in among if other is not rival and set(other.inputs) == set(rival.inputs)]
+    model = rival.model
+    details = model.evaluation.recipe.details(model.complexity, model.sample.variables) if twins else []
+    return ", ".join([name, *([model.name] if any(own.name != model.name for own in twins) else []), *details])
 
 
-def adjusted_for(analysis: Analysis) -> str:
-    others = [isolated(name) for name in analysis.project.inputs if name != analysis.project.effect]
-    return f"Adjusted for {listed(others, 6)}." if others else "Adjusted for nothing else."
+def effect_forest(analysis: Analysis, rivals: Sequence[Rival]) -> Forest:
+    """With many levels, only the first and last models are drawn, and only the largest effects."""
+    drawn = rivals if len(rivals) * len(analysis.effects) <= _MOST_LINES else [*rivals[:-1][:1], rivals[-1]]
+    largest = sorted(analysis.effects, key=lambda each: -abs(each.value))[: _MOST_LINES // len(drawn)]
+    places = [at for at, each in enumerate(analysis.effects) if each in largest]
+    lines = [(rival, rival.effects[at]) for at in places for rival in drawn if at < len(rival.effects)]
+    effect, is_ratio = analysis.project.effect, analysis.model.loss.link is not None
+    names = [rival_name(analysis, rival, rivals) for rival, _ in lines]
+    contrasts = [contrast_name(analysis, each, effect) for _, each in lines]
+    what = capitalised(ratio_name(analysis.model)) if is_ratio else f"Change in {analysis.project.target}"
+    title = what if is_ratio else titled(what, analysis.unit)
+    if len(places) > 1:
+        kinds = ["raw" if name == "Raw" else "adjusted" if len(drawn) == 2 else name.lower() for name in names]
+        names = [
+            f"{contrast}, {kind}" if len(drawn) > 1 else contrast
+            for contrast, kind in zip(contrasts, kinds, strict=True)
+        ]
+    else:
+        title = f"{title}: {contrasts[0]}"
+    found = [(each.ratio or _NO_RATIO) if is_ratio else each for _, each in lines]
+    limits = [each.low for each in found], [each.high for each in found]
+    faint = [not rival.is_shown for rival, _ in lines]
+    return Forest(title, names, [each.value for each in found], *limits, float(is_ratio), faint)
 
 
-def contrary_sentence(analysis: Analysis, contrast: Contrast) -> str:
-    """Empty unless a good part of the rows goes the other way."""
-    if contrast.contrary_with is None:
-        return ""
-    other = quoted(analysis.project.inputs[contrast.contrary_with])
-    where = f"along {other}" if contrast.contrary_with == contrast.input else f"with {other}"
-    size = signed_text(contrast.contrary_value, analysis.unit, 2)
-    return f"It changes sign {where}: for {size_text(100 * contrast.contrary_share, '%', 2)} of the rows it is {size}."
-
-
-def p_clause(p: float) -> str:
-    return "p < 0.0001" if p < 1e-4 else f"p = {number_text(p, 2)}"
+def _meaning(analysis: Analysis) -> str:
+    subject = f"the {analysis.response.subject}" if analysis.response else analysis.project.target
+    said = f"An estimate is the change in {subject}, averaged over the rows."
+    if analysis.project.randomised:
+        return f"{said} {capitalised(analysis.project.effect or '')} was assigned at random, so it is a cause."
+    return f"{said} It shows an association: something that is not in the model could explain it."

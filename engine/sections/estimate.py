@@ -6,15 +6,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
-from ..analysis.explain.contrasts import Contrast, contrast_of, effects_of
 from ..analysis.inference.chi_squared import ChiSquared
+from ..analysis.inference.contrasts import Contrast, contrast_of, effects_of
 from ..analysis.measure.comparisons import spreads_of
 from ..base.wording import counted, isolated, quoted, rounded
 from ..data.phrases import with_unit
 from ..models.predictor import Coefficient
 from .each_group import FEWEST_SUMMARISED, main_rows, shared_names
-from .effect import CLEAR, adjusted_for, asked_effects, contrary_sentence, contrast_sentence, p_clause
-from .interval_words import rows_sentence
+from .effect_words import adjusted_for, effect_sentences, p_clause
+from .interval_words import left_out_sentence, rows_sentence
 from .peaks import peak_sentences
 from .terms import headline_row, name_of, plus_or_minus, unit_of, value_with_unit, with_interval
 from .verdict import Verdict, miss_text
@@ -25,10 +25,10 @@ _MOST_LEVELS, _MOST_OTHERS = 12, 3
 def estimate_verdict(analysis: Analysis, validated: Verdict) -> Verdict:
     """`validated` is what validation says of the same model. It follows, where it has a fault to find."""
     study, model = analysis.study, analysis.model
-    headline, *said = _effect(analysis, asked_effects(analysis)) or _by_group(analysis) or _measured(analysis) or [""]
+    headline, *said = _asked(analysis) or _by_group(analysis) or _measured(analysis) or [""]
     if not headline:
         return validated
-    said.append(rows_sentence(model, study.usable.used_count))
+    said += [rows_sentence(model, study.usable), left_out_sentence(study.usable)]
     if validated.standing == "unscored":
         said.append(validated.headline)
     elif validated.standing in ("underfits", "overfits"):
@@ -40,19 +40,13 @@ def estimate_verdict(analysis: Analysis, validated: Verdict) -> Verdict:
     return Verdict(validated.standing, headline, tuple(filter(None, said)))
 
 
-def _effect(analysis: Analysis, contrasts: list[Contrast], is_asked: bool = True) -> list[str]:
-    known = [each for each in contrasts if math.isfinite(each.value)]
-    if not known:
-        return []
-    first = max(known, key=lambda each: abs(each.value))
-    said = [contrast_sentence(analysis, first), contrary_sentence(analysis, first)]
-    if len(known) > 1:
-        said.append(f"That is the largest of {len(known)} differences from that level.")
-    elif first.p_value < CLEAR:
-        said.append(f"That is more than chance would give ({p_clause(first.p_value)}).")
-    elif first.p_value >= CLEAR:
-        said.append(f"These rows cannot tell that from no difference ({p_clause(first.p_value)}).")
-    return [*said, adjusted_for(analysis)] if is_asked else said
+def _asked(analysis: Analysis) -> list[str]:
+    said = list(effect_sentences(analysis, analysis.effects))
+    return [*said, f"{adjusted_for(analysis.project.inputs, analysis.project.effect)}."] if said else []
+
+
+def _effect(analysis: Analysis, contrasts: list[Contrast]) -> list[str]:
+    return list(effect_sentences(analysis, contrasts))
 
 
 def _by_group(analysis: Analysis) -> list[str]:
@@ -154,10 +148,12 @@ def _measured(analysis: Analysis) -> list[str]:
         return _parameters(analysis, rows[0])
     if analysis.complexity == 0 and project.recipe.family.starts_at_mean:
         return []
+    if model.loss.link and model.term_count == 2:
+        return _effect(analysis, effects_of(model, index))
     if len(values) == 2 or model.sample.variables[index].kind == "category":
-        return _effect(analysis, effects_of(model, index) if len(values) <= _MOST_LEVELS else [], False)
+        return _effect(analysis, effects_of(model, index) if len(values) <= _MOST_LEVELS else [])
     start, end = (
         float(f"{value:.3g}") if abs(value) < 1000 else round(value)
         for value in np.quantile(values, [0.1, 0.9]).tolist()
     )
-    return _effect(analysis, [contrast_of(model, index, start, end, 500)] if start < end else [], False)
+    return _effect(analysis, [contrast_of(model, index, start, end, 500)] if start < end else [])

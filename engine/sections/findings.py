@@ -6,6 +6,8 @@ from functools import cached_property
 from msgspec import Struct
 
 from ..analysis.analysis import Analysis
+from ..analysis.effects.anova import TermTest, anova_of
+from ..analysis.effects.rivals import Rival, rivals_of
 from ..analysis.explain.importance import Importance, importance_of
 from ..analysis.explain.what_if import WhatIf
 from ..analysis.inference.prediction import TablePredictions
@@ -38,6 +40,14 @@ class Findings(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def groups(self) -> Groups | None:
         return groups_of(self.analysis, pulsed())
+
+    @cached_property
+    def anova(self) -> list[TermTest]:
+        return anova_of(self.analysis.model)
+
+    @cached_property
+    def rivals(self) -> list[Rival]:
+        return rivals_of(self.analysis)
 
     @cached_property
     def importance(self) -> Importance | None:

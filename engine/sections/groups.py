@@ -8,7 +8,7 @@ from ..base.settings import declared
 from ..base.wording import counted, quoted
 from ..models.recipe import Recipe
 from .each_group import shared_names
-from .effect import p_clause
+from .effect_words import p_clause
 from .findings import Findings
 from .parts import Grid, Part, Words, numbers, p_values, texts
 from .terms import headline_row

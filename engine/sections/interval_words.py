@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..analysis.inference.model import FittedModel
-from ..base.wording import counted, quoted
+from ..base.wording import counted, listed, quoted
+from ..project.usable import UsableRows
 
 
 def errors_sentence(model: FittedModel) -> str:
@@ -46,8 +47,16 @@ def _basis(model: FittedModel) -> str:
     return f"{kind} Such intervals covered {covered:.0%} of {counted(len(misses), 'held-out row')}."
 
 
-def rows_sentence(model: FittedModel, used: int) -> str:
-    """How many rows a result comes from, of those that could be `used`."""
-    if model.rows == used:
-        return f"From all {counted(used, 'row')}."
+def left_out_sentence(usable: UsableRows) -> str:
+    return f"Left out: {listed(usable.reasons, 4)}." if usable.dropped else ""
+
+
+def rows_sentence(model: FittedModel, usable: UsableRows) -> str:
+    """How many rows a result comes from."""
+    if model.rows == (used := usable.used_count):
+        return (
+            f"From {used:,} of {counted(used + usable.dropped, 'row')}."
+            if usable.dropped
+            else f"From all {counted(used, 'row')}."
+        )
     return f"From {counted(model.rows, 'training row')}, with {used - model.rows:,} more sealed for testing."

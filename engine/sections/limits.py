@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..analysis.checks.influence import STRONG_PULL, most_influential
 from ..analysis.checks.replicates import replicates_of
-from ..base.wording import rounded
+from ..base.wording import quoted, rounded
 from .check_words import lack_of_fit_sentence, without_row_sentence
 from .findings import Findings
 from .interval_words import interval_basis
@@ -25,10 +25,13 @@ def _limits(findings: Findings) -> Iterator[str]:
     if analysis.forecast:
         yield "A forecast holds only while the future goes on like the past."
         return
-    if analysis.project.goal == "predict":
+    if analysis.project.goal == "predict" and not analysis.chances:
         basis = interval_basis(analysis.model)
         yield f"The typical error is no bound: some rows are missed by several times as much. {basis}"
-    yield "The model describes what goes together in rows like these. It does not show what causes what."
+    if (effect := analysis.project.effect) and analysis.project.randomised:
+        yield f"Only {quoted(effect)} was assigned at random, so no other coefficient shows a cause."
+    else:
+        yield "The model describes what goes together in rows like these. It does not show what causes what."
     if (replicates := replicates_of(analysis)) and replicates.lack_of_fit >= 0:
         yield lack_of_fit_sentence(replicates)
     for each in most_influential(analysis, 3):

@@ -9,8 +9,10 @@ import numpy as np
 from msgspec import Struct
 
 from ..analysis.explain.effects import Effect
+from ..base.arrays import Floats
+from ..base.wording import rounded
 from ..data.phrases import cell_text, number_text, p_text
-from ..data.table import Column, text_column
+from ..data.table import Column, Kind, text_column
 
 PlotName = Literal["fit", "error", "residuals", "qq", "actual", "learning"]
 
@@ -38,12 +40,19 @@ class Field(Struct, frozen=True, eq=False, dict=True):
     def largest(self) -> float:
         return float(np.fmax.reduce(self.column.values, initial=0))
 
+    @cached_property
+    def is_grouped(self) -> bool:
+        """Once one number has a thousands mark, all have."""
+        return bool(np.fmax.reduce(np.abs(self.column.values), initial=0) >= 9999.5)
+
     def shown(self, row: int) -> str:
         value = float(self.column.values[row])
         if self.shown_as:
             return self.shown_as[row]
         if self.decimals is not None and abs(value) < 1e12:
             return f"{value:z,.{self.decimals}f}".replace("-", "−")
+        if self.digits is not None and self.is_grouped:
+            return rounded(value, self.digits)
         return cell_text(self.column, value) if self.digits is None else number_text(value, self.digits)
 
 
@@ -63,10 +72,42 @@ class Grid(Struct, frozen=True, eq=False):
         return [[field.column.name for field in self.fields], *rows]
 
 
+class Forest(Struct, frozen=True, eq=False):
+    """Estimates with their intervals, one to a line, from the top down."""
+
+    title: str  # of the values
+    names: Sequence[str]
+    values: Sequence[float]
+    low: Sequence[float]
+    high: Sequence[float]
+    null: float | None = 0.0  # what no effect would be. If 1, the values are ratios
+    faint: Sequence[bool] = ()  # those that are only there for comparison
+
+
+class Trace(Struct, frozen=True, eq=False):
+    name: str
+    x: Floats
+    y: Floats
+    low: Floats | None = None
+    high: Floats | None = None
+    look: Literal["line", "points", "guide", "mark"] = "line"
+
+
+class Graph(Struct, frozen=True, eq=False):
+    x_title: str
+    y_title: str
+    traces: Sequence[Trace]
+    x_kind: Kind = "number"
+    x_names: tuple[str, ...] = ()  # of a category's places
+
+
+Drawing = Effect | Forest | Graph  # plain values, from which a surface can draw
+
+
 class Picture(Struct, frozen=True, eq=False):
     """The engine cannot draw, so a surface that shows pictures has them pressed into `png`."""
 
-    subject: PlotName | Effect
+    subject: PlotName | Drawing
     caption: str
     png: bytes = b""
 

@@ -28,7 +28,7 @@ class Readings(Topic):
     def parts(self, findings: Findings) -> Iterator[Part]:
         analysis = findings.analysis
         yield readings_grid(analysis, findings.solutions)
-        rows = rows_sentence(analysis.model, analysis.study.usable.used_count)
+        rows = rows_sentence(analysis.model, analysis.study.usable)
         yield Words(
             f"{rows} The limits are where the 95% prediction band meets the reading. {interval_basis(analysis.model)}",
             "note",

@@ -4,7 +4,9 @@ from collections.abc import Collection
 
 from ..analysis.analysis import Analysis
 from ..base.progress import Progress, pulsing, unreported
+from .anova import Anova
 from .answer import Answer
+from .calls import Calls
 from .data import Data
 from .discovery import Formulas
 from .drivers import WhatDrives
@@ -14,13 +16,16 @@ from .equation import WrittenOut
 from .findings import Findings
 from .forecast.topics import ForecastRecord, ForecastSteps, InputsWorth
 from .groups import GroupsCompared
+from .interactions import Interactions
 from .limits import Limits
+from .means import Means
 from .method import Method
 from .parts import Section
 from .peaks import Peaks
 from .predictions import NewRows
 from .readings import Readings
 from .seal import SealedRows
+from .side_by_side import SideBySide
 from .terms import Terms
 from .topic import Topic
 from .unknowns import Unknowns
@@ -29,6 +34,11 @@ TOPICS: list[Topic] = [
     Answer(),
     Formulas(),
     EffectSize(),
+    SideBySide(),
+    Means(),
+    Interactions(),
+    Anova(),
+    Calls(),
     ForecastSteps(),
     Peaks(),
     EachGroup(),

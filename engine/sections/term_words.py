@@ -5,11 +5,11 @@ from collections import Counter
 
 from ..analysis.inference.model import FittedModel
 from ..base.wording import isolated, listed
-from ..data.formulas.syntax import Formula
 from ..data.phrases import ratio_text, size_text, with_unit
 from ..data.sample import Variable
+from ..models.predictor import Coefficient
 from ..models.steps import transformed
-from ..models.terms import Level, Power, Term
+from ..models.terms import Factor, Level, Power, Term, inputs_of, term_label
 
 
 def term_sentences(model: FittedModel, unit: str) -> list[str]:
@@ -19,14 +19,12 @@ def term_sentences(model: FittedModel, unit: str) -> list[str]:
     shifted, rows = model.predictor.levels, model.prepared
     rows = transformed(rows, shifted.others) if shifted else rows
     terms, variables = [row.term for row in model.terms if row.term is not None and not row.meaning], rows.variables
-    uses = Counter(index for term in terms for index in _inputs(term))
-    mixed = {index for term in terms if len(term) > 1 for index in _inputs(term)}
+    uses = Counter(index for term in terms for index in inputs_of(term))
+    mixed = {index for term in terms if len(term) > 1 for index in inputs_of(term)}
+    factors = (factor for term in terms for factor in term if not isinstance(factor, Level))
+    curved = {index for factor in factors for index in inputs_of((factor,)) if factor != Power(index, 1)}
     others = ", with the other inputs unchanged" if len(uses) > 1 else ""
-    with_terms = {(term[0].input, term[0].level) for term in terms if len(term) == 1 and isinstance(term[0], Level)}
-    baselines: dict[int, str] = {}
-    for index in {index for index, _ in with_terms}:
-        seen = map(int, sorted(set(rows.x[:, index].tolist()))) if model.is_least_squares else ()
-        baselines[index] = next((variables[index].levels[at] for at in seen if (index, at) not in with_terms), "")
+    baselines = baselines_of(model)
 
     def sentence(term: Term, value: float) -> str:
         match term:
@@ -35,20 +33,42 @@ def term_sentences(model: FittedModel, unit: str) -> list[str]:
             case (Power(index, 1),) if uses[index] == 1:
                 return f"{_step(variables[index])}, {_change(model, value, unit)}{others}."
             case (Level(index, level),) if index not in mixed:
-                variable, than = variables[index], baselines[index] and f" than for {isolated(baselines[index])}"
+                variable, word = variables[index], "compared with" if model.loss.link else "than for"
+                than = f" {word} {isolated(baselines[variable.name])}" if variable.name in baselines else ""
                 where = f"Where {isolated(variable.name)} is {isolated(variable.levels[level])}"
                 return f"{where}, {_change(model, value, unit)}{than}{others}."
-        names = listed(list(dict.fromkeys(isolated(variables[index].name) for index in _inputs(term))) or ["x"])
-        if len(_inputs(term)) > 1:
+        names = listed(list(dict.fromkeys(isolated(variables[index].name) for index in inputs_of(term))) or ["x"])
+        if len(term) == 1 and mixed.issuperset(inputs_of(term)) and curved.isdisjoint(inputs_of(term)):
+            return f"The effect of {names} where the inputs that it acts with are 0, or at their reference level."
+        if len(inputs_of(term)) > 1:
             return f"Part of how the effects of {names} depend on each other. Read it in their effect plot."
         return f"Part of the curve along {names}. Read it with the other parts, in the effect plot."
 
     return [row.meaning if row.term is None or row.meaning else sentence(row.term, row.value) for row in model.terms]
 
 
-def _inputs(term: Term) -> list[int]:
-    named = (factor.inputs if isinstance(factor, Formula) else [factor.input] for factor in term)
-    return sorted({index for inputs in named for index in inputs})
+def baselines_of(model: FittedModel) -> dict[str, str]:
+    """Each category's reference level: the first that was fitted and has no term of its own."""
+    shifted, rows, found = model.predictor.levels, model.prepared, {}
+    rows = transformed(rows, shifted.others) if shifted else rows
+    terms = {row.term[0] for row in model.terms if row.term and len(row.term) == 1 and not row.meaning}
+    for index in sorted({term.input for term in terms if isinstance(term, Level)}) if model.is_least_squares else ():
+        seen, variable = map(int, sorted(set(rows.x[:, index].tolist()))), rows.variables[index]
+        if (first := next((at for at in seen if Level(index, at) not in terms), None)) is not None:
+            found[variable.name] = variable.levels[first]
+    return found
+
+
+def term_title(model: FittedModel, row: Coefficient) -> str:
+    """As a paper's table names it: "sex: Male × years"."""
+    variables = model.prepared.variables
+
+    def name(factor: Factor) -> str:
+        if isinstance(factor, Level):
+            return f"{variables[factor.input].name}: {variables[factor.input].levels[factor.level]}"
+        return term_label((factor,), variables)
+
+    return " × ".join(map(name, row.term)) if row.term else "Intercept" if row.term == () else row.name
 
 
 def _step(variable: Variable) -> str:
@@ -60,7 +80,7 @@ def _step(variable: Variable) -> str:
 def _change(model: FittedModel, value: float, unit: str) -> str:
     scale, target, way = model.fit.preparation.scale, isolated(model.target), "higher" if value >= 0 else "lower"
     if link := model.loss.link:
-        what = f"the odds of {target} are" if link.name == "logit" else f"the rate of {target} is"
+        what = "the odds are" if link.name == "logit" else "the rate is"
         return f"{what} multiplied by {ratio_text(math.exp(min(value, 700)))}"
     if scale and scale.name == "log" and value < 20:
         return f"{target} is {size_text(100 * math.expm1(value), '%')} {way}"

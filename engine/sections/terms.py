@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ..analysis.analysis import Analysis
 from ..analysis.equations.digits import FEWEST_DIGITS, Rounder
 from ..analysis.equations.probes import probes_of
+from ..analysis.inference.contrasts import Ratio
 from ..analysis.inference.model import FittedModel
 from ..analysis.inference.summary import summary_of
 from ..base.wording import isolated
@@ -16,6 +17,7 @@ from ..data.table import date_text, titled
 from ..models.predictor import Coefficient
 from ..models.terms import Power
 from .drivers import MOST_WRITTEN_TERMS
+from .effect import ratio_fields
 from .findings import Findings
 from .interval_words import errors_sentence, rows_sentence
 from .parts import Field, Grid, Part, Words, filled, numbers, p_values, texts
@@ -53,9 +55,7 @@ class Terms(Topic):
         if model.terms:
             yield terms_grid(model, analysis.unit)
         yield measures_grid(analysis)
-        yield Words(
-            " ".join(filter(None, [rows_sentence(model, analysis.study.usable.used_count), *_caveats(model)])), "note"
-        )
+        yield Words(" ".join(filter(None, [rows_sentence(model, analysis.study.usable), *_caveats(model)])), "note")
 
 
 def terms_grid(model: FittedModel, y_unit: str) -> Grid:
@@ -84,10 +84,16 @@ def terms_grid(model: FittedModel, y_unit: str) -> Grid:
         figures("95% from", [row.low for row in rows], _INTERVAL),
         figures("95% to", [row.high for row in rows], _INTERVAL),
         p_values([row.p_value for row in rows], "How often chance alone would give an estimate this far from 0."),
+        *(ratio_fields(link.ratio, list(map(_ratio, rows))) if (link := model.loss.link) else ()),
         texts("Unit", [unit_of(model, row, y_unit) for row in rows]),
         texts("What it says", remarks),
     ]
     return Grid("Parameters" if is_named else "Coefficients", filled(fields))
+
+
+def _ratio(row: Coefficient) -> Ratio:
+    """The intercept is no ratio."""
+    return Ratio(*(math.exp(min(value, 700)) if row.term else math.nan for value in (row.value, row.low, row.high)))
 
 
 def _digits_to_reproduce(model: FittedModel) -> int:
@@ -113,6 +119,11 @@ def measures_grid(analysis: Analysis) -> Grid:
         ("AIC", summary.aic, "2 × parameters − 2 × log-likelihood. Lower is better, on the same rows."),
         ("BIC", summary.bic, "ln(rows) × parameters − 2 × log-likelihood. Like AIC, but harder on extra terms."),
     ]
+    if analysis.response:
+        share = f"The share of the {analysis.model.loss.error_name} that the inputs take away"
+        pseudo = ("Pseudo-R²", summary.r_squared, f"{share}, in the rows that it was fitted to.")
+        held_out = ("Held-out pseudo-R²", analysis.held_out_r_squared, f"{share}, in held-out rows.")
+        measures = [measures[0], pseudo, held_out, *measures[3:]]
     if found := analysis.model.chi_squared:
         checks = [
             ("χ²", found.value, "The sum of the squared misses, each in units of its error bar."),
@@ -219,6 +230,8 @@ def _caveats(model: FittedModel) -> Iterator[str]:
         yield errors_sentence(model)
         if model.selection:
             yield "A search picked this model, so it has no p-values."
+    if link := model.loss.link:
+        yield f"The estimates are for the {link.noun}."
     if scale := model.fit.preparation.scale:
         yield f"All but the held-out R² are for the {scale.noun} of y."
     if model.terms and any(variable.kind == "date" for variable in model.sample.variables):

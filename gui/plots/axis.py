@@ -18,6 +18,7 @@ Scale = Literal["number", "log", "date", "category", "steps"]
 TICK, GAP = 4, 3
 _TICK_SIZES = (1.0, 0.85, 0.7)  # the smaller ones are for crowded categories
 _LEAST_SLANT = math.radians(35)
+_LONGEST_NAME = 15  # line heights, beside an upright axis
 _SLANTED_SHARE = 0.34  # of the plot's height
 
 
@@ -68,6 +69,11 @@ class UprightRuler(Ruler):
     def __init__(self, axis: Axis, span: Span, length: float, theme: Theme) -> None:
         super().__init__(axis, span, length, theme)
         self.ticks = self._measured(axis.scale, max(2.0, length / (self._metrics.height() * 2.2)))
+        if axis.scale == "category":
+            longest = _LONGEST_NAME * self._metrics.height()
+            names = (self._metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, longest) for name in axis.names)
+            stride = math.ceil(0.8 * len(axis.names) * self._line / self.length)
+            self.ticks = [(place, name) for place, name in enumerate(names) if place % stride == 0]
         step = self._metrics.horizontalAdvance("00")  # it widens in steps, so that the plot does not shift with a digit
         text_width = max(2, math.ceil(self._widest() / step)) * step
         if axis.visible:

@@ -99,7 +99,7 @@ def scored_learning_curve(analysis: Analysis, progress: Progress = unreported) -
 
 def learning_chart(analysis: Analysis, curve: LearningCurve) -> Chart:
     # A sum would grow with the rows, and hide what the curve is for.
-    metric: Metric = "rmse" if analysis.project.metric == "rmse" else "mse"
+    metric: Metric = "mse" if analysis.project.metric == "sse" else analysis.project.metric
     series = {
         role: in_metric(np.where(mse <= analysis.study.sweep.rounding, 0, mse), metric, 1)
         for role, mse in (("training", curve.train_mse), ("validation", curve.cv_mse))

@@ -80,6 +80,8 @@ def cloud_of(analysis: Analysis, by_fold: bool = True, coloured: bool = True) ->
     by, groups = _by(project, colour), _by_role(analysis, _by(project, colour), by_fold)
     adjusted = bool(profile.held(by))
     notes = [f"Points are partial residuals: rows moved to {profile.held_words(by)}."] if adjusted else []
+    if analysis.response and analysis.response.yes and adjusted:  # a yes is still a yes
+        adjusted, notes = False, [f"The curve is for {profile.held_words(by)}."]
     logs, log_notes = _logs(project, groups)
     keys, zero = list(map(_key, groups)), _zero(groups) if logs[0] else None
     cloud = Cloud(groups, keys, by=by, adjusted=adjusted, logs=logs, notes=notes + log_notes, zero=zero)

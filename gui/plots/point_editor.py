@@ -85,7 +85,9 @@ class PointEditor(QObject):
                 return False
             plot.document.select(np.array([row]))
             self._action, self._row, self._grip = "press", row, plot.position_of(x, y) - position
-            self._adjustment = project.table.column(project.target).values[row] - y if self._adjusted else 0
+            self._adjustment = (
+                (self._drawn or project).table.column(project.target).values[row] - y if self._adjusted else 0
+            )
         elif self.drawing or event.type() == QEvent.Type.MouseButtonDblClick:
             self._action, self._adjustment = "paint", 0
             self._add(project, position)
@@ -149,7 +151,10 @@ class PointEditor(QObject):
             x = round(x * SECONDS_PER_DAY) / SECONDS_PER_DAY if column.has_times else round(x)
         else:
             x = _rounded_to(x, next_x - x)
-        return {column.name: float(x), project.target: _rounded_to(float(y + self._adjustment), next_y - y)}
+        y = _rounded_to(float(y + self._adjustment), next_y - y)
+        if self._analysis and (response := self._analysis.response):
+            y = response.cell(y, self._row if self._action == "move" else None)
+        return {column.name: float(x), project.target: y}
 
     def _move(self, project: Project, position: QPointF) -> None:
         cells = self._cells(project, position)

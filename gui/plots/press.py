@@ -18,14 +18,13 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.explain.effects import Effect
 from engine.base.progress import unreported
 from engine.io.export.figures import FigureKind
 from engine.project.figure_style import FigureStyle, style_for
-from engine.sections.parts import PlotName
+from engine.sections.parts import Drawing, PlotName
 
 from .catalogue import CHARTS
-from .explanations import effect_chart
+from .drawings import chart_of
 from .figure import Figure
 from .pagination import keep_together
 
@@ -48,8 +47,8 @@ class QtPress:
         own = style_for(analysis.project.figures, entry.title).on_page(style)
         return Figure(entry.exported(analysis, unreported), own).content(kind)
 
-    def effect(self, effect: Effect, style: FigureStyle) -> bytes:
-        return Figure(effect_chart(effect), style).content("png")
+    def drawing(self, drawing: Drawing, style: FigureStyle) -> bytes:
+        return Figure(chart_of(drawing), style).content("png")
 
     def pdf(self, html: str) -> bytes:
         QEventLoop()  # gives a worker thread the dispatcher that the typesetter's timers need

@@ -1,7 +1,7 @@
 """The menu bar: a keyboard route to everything."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from engine.base.problems import InputError
+from engine.project.classics import CLASSICS
+from engine.project.project import Project
 from engine.project.sheet import typed_project
 
 from ..classroom.classroom import Classroom
@@ -75,6 +77,14 @@ class Menus(QObject):
         except InputError as error:
             self.refused.emit(str(error))
 
+    def _set_up(self, set_up: Callable[[Project], Project], name: str) -> None:
+        try:
+            self._document.edit(set_up(self._document.project), name)
+        except InputError as error:
+            self.refused.emit(str(error))
+        else:
+            self._pages.turn_to("fit")
+
     def _menu(self, title: str) -> QMenu:
         menu = self._window.menuBar().addMenu(title)
         menu.setToolTipsVisible(True)
@@ -137,6 +147,9 @@ class Menus(QObject):
 
     def _model(self) -> QMenu:
         menu, document, result = self._menu("&Model"), self._document, self._bench.result
+        for name, (tip, set_up) in CLASSICS.items():
+            action(menu, name, tip, "", partial(self._set_up, set_up, name.lower()))
+        menu.addSeparator()
         action(menu, "&Simpler", "Show the next simpler model.", "Ctrl+,", partial(document.step_complexity, -1))
         action(
             menu, "More &Complex", "Show the next more complex model.", "Ctrl+.", partial(document.step_complexity, 1)

@@ -56,6 +56,7 @@ class Pages(QStackedWidget):
         self.current = "fit"
         self.fit = self._adopt(FitPage(*self._shared))
         self.fit.result.pinned.connect(self._compare)
+        self.fit.view_requested.connect(self.explain_with)
         self.fit.data.filter_button.clicked.connect(self._filter)
 
     @cached_property
@@ -126,7 +127,10 @@ class Pages(QStackedWidget):
         self.data.filter_button.setChecked(True)
 
     def _compare(self) -> None:
-        self.explain.open_view("compare")
+        self.explain_with("compare")
+
+    def explain_with(self, view: str) -> None:
+        self.explain.open_view(view)
         self.turn_to("explain")
 
     def _adopt(self, page: P) -> P:

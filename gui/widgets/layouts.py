@@ -87,4 +87,7 @@ class Slot(Scrolling):
 
     def __init__(self, lines: int, *widgets: QWidget) -> None:
         super().__init__(column(*widgets, None, spacing=TIGHT))
+        self.set_lines(lines)
+
+    def set_lines(self, lines: int) -> None:
         self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + TIGHT)

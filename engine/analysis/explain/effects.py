@@ -5,8 +5,8 @@ from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
 from ...data.table import Column
+from ..inference.contrasts import Contrast, contrast_of
 from ..profile import Profile
-from .contrasts import Contrast, contrast_of
 from .what_if import Input, WhatIf, varied
 
 _CURVE_POINTS = 200

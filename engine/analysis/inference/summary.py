@@ -50,6 +50,10 @@ def summary_of(model: FittedModel) -> Summary:
     is_number = model.loss.outcome == "number"
     if (model.sse and not parameters >= len(rows)) or not is_number:
         log_likelihood = model.loss.log_likelihood(rows, model.loss.mean(model.fitted))
+    sse = model.sse
+    if not is_number:  # McFadden's, or the share of the deviance
+        fits = np.array([model.loss.mean(model.fitted), np.full(len(rows), rows.mean(rows.y))])
+        sse, spread = model.loss.losses(rows.y, fits, rows.row_weights).sum(axis=1).tolist()
     terms = [row for row in model.terms if row.term is not None]
     found = np.array([(row.value, row.standard_error, row.low, row.high, row.p_value) for row in terms]).reshape(-1, 5)
     return Summary(
@@ -62,7 +66,7 @@ def summary_of(model: FittedModel) -> Summary:
         sse=model.sse,
         sigma=float(np.sqrt(model.sse / len(rows))) if is_number else np.nan,
         residual_sd=model.residual_sd if is_number else np.nan,
-        r_squared=1 - model.sse / spread if spread and (np.ptp(rows.y) or not centred) else np.nan,
+        r_squared=1 - sse / spread if spread and (np.ptp(rows.y) or not centred) else np.nan,
         log_likelihood=log_likelihood,
         aic=2 * parameters - 2 * log_likelihood,
         bic=np.log(len(rows)) * parameters - 2 * log_likelihood,

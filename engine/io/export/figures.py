@@ -1,15 +1,12 @@
 """The kinds and sizes of figures. The engine cannot draw, so whoever needs a figure is handed a `Press`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol, cast, get_args
+from typing import Literal, Protocol, cast, get_args
 
 from ...analysis.analysis import Analysis
 from ...base.problems import InputError
 from ...project.figure_style import FigureStyle
-from ...sections.parts import PlotName
-
-if TYPE_CHECKING:
-    from ...analysis.explain.effects import Effect
+from ...sections.parts import Drawing, PlotName
 
 FigureKind = Literal["png", "svg", "pdf"]
 # Width and height in millimetres, and the font's points.
@@ -28,7 +25,7 @@ class Press(Protocol):
     def figure(self, analysis: Analysis, plot: PlotName, kind: FigureKind, style: FigureStyle) -> bytes:
         """Raises InputError, with the reason, for a plot that has nothing to show."""
 
-    def effect(self, effect: "Effect", style: FigureStyle) -> bytes:
+    def drawing(self, drawing: Drawing, style: FigureStyle) -> bytes:
         """As PNG."""
 
     def pdf(self, html: str) -> bytes: ...

@@ -13,7 +13,7 @@ from ...base.progress import Progress, portion, unreported
 from ...project.figure_style import FigureStyle
 from ...project.goals import tab_titles, title_of
 from ...sections.findings import Findings
-from ...sections.parts import Part, Picture, Section
+from ...sections.parts import Drawing, Forest, Part, Picture, Section
 from ...sections.registry import sections_of, topics_for
 from ..render.document import Chapter, Document
 from ..render.html import as_html
@@ -93,6 +93,11 @@ def findings_of(analysis: Analysis, looks: int) -> Findings:
     return Findings(analysis, looks, other_notices=analysis.project.source.notices)
 
 
+def _style_of(drawing: Drawing) -> FigureStyle:
+    """A few lines need only a strip."""
+    return replace(_STYLE, height_mm=20 + 7 * len(drawing.names)) if isinstance(drawing, Forest) else _STYLE
+
+
 def _pressed(section: Section, analysis: Analysis, press: Press) -> Section:
     def pressed(part: Part) -> Part:
         if isinstance(part, Picture):
@@ -101,7 +106,7 @@ def _pressed(section: Section, analysis: Analysis, press: Press) -> Section:
                 png = (
                     press.figure(analysis, subject, "png", _STYLE)
                     if isinstance(subject, str)
-                    else press.effect(subject, _STYLE)
+                    else press.drawing(subject, _style_of(subject))
                 )
                 return replace(part, png=png)
         return part

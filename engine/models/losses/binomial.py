@@ -35,7 +35,7 @@ class Binomial(Deviance):
     tag: ClassVar[str] = "binomial"
     title: ClassVar[str] = "Logistic regression"
     adjective: ClassVar[str] = "logistic"
-    method: ClassVar[str] = "It is a logistic regression: it predicts a chance, and maximises the binomial likelihood."
+    method: ClassVar[str] = "The rows were reweighted until the binomial likelihood was highest: logistic regression."
     centre: ClassVar[str] = "chance"
     outcome: ClassVar[Outcome] = "yes-no"
     error_name: ClassVar[str] = "log loss"

@@ -35,7 +35,7 @@ class Poisson(Deviance):
     tag: ClassVar[str] = "poisson"
     title: ClassVar[str] = "Poisson regression"
     adjective: ClassVar[str] = "Poisson"
-    method: ClassVar[str] = "It is a Poisson regression: it predicts a rate, and maximises the Poisson likelihood."
+    method: ClassVar[str] = "The rows were reweighted until the Poisson likelihood was highest: Poisson regression."
     outcome: ClassVar[Outcome] = "count"
     error_name: ClassVar[str] = "deviance"
     canonical: ClassVar[Link] = LOG

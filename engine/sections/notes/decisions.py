@@ -10,6 +10,7 @@ from ...base.settings import declared
 from ...base.wording import counted, listed, quoted, rounded
 from ...models.recipe import flat_settings
 from ...project.edits import with_validation
+from ...project.outcomes import with_outcome
 from ...project.project import Project
 from ..interval_words import errors_sentence
 from .gathering import gathering_notes
@@ -27,6 +28,8 @@ _SET_ASIDE = {
 def decisions_on(analysis: Analysis) -> list[Note]:
     return [
         *gathering_notes(analysis),
+        *_outcome(analysis),
+        *_products(analysis.project),
         *_folds(analysis),
         *_model(analysis),
         *_errors(analysis),
@@ -36,6 +39,29 @@ def decisions_on(analysis: Analysis) -> list[Note]:
 
 def _note(kind: str, sentence: str, why: str, action: str = "", remedy: Project | None = None) -> Note:
     return Note(f"decided-{kind}", sentence, (f"{sentence} {why}",), action, remedy)
+
+
+def _outcome(analysis: Analysis) -> Iterator[Note]:
+    if (response := analysis.response) is None:
+        return
+    asked, name = analysis.asked, quoted(response.name)
+    if response.yes and asked.outcome == "auto" and asked.yes is None:
+        sentence = f"{name} has two values, so the model gives the chance that it is {quoted(response.yes)}."
+        why = "That is logistic regression. A straight line would give chances below 0 and above 1."
+        if response.source.kind == "number":
+            yield _note("outcome", sentence, why, "Fit it as a number", with_outcome(asked, "number"))
+        else:
+            other = with_outcome(asked, "yes-no", yes=response.no)
+            yield _note("outcome", sentence, why, f"Predict {response.no} instead", other)
+    held = {"loss": asked.recipe.objective.resists_outliers, "scale": asked.recipe.scale}
+    if aside := [_SET_ASIDE[setting] for setting, in_force in held.items() if in_force]:
+        yield _note("aside", f"Set aside while y is not a plain number: {listed(aside)}.", "Only a number can have it.")
+
+
+def _products(project: Project) -> Iterator[Note]:
+    if not project.recipe.takes_products and any(set(own) <= set(project.inputs) for own in project.recipe.products):
+        why = "They need a polynomial, ridge or the lasso, with no split by group."
+        yield _note("products", "Set aside until another kind of model is chosen: the chosen interactions.", why)
 
 
 def _folds(analysis: Analysis) -> Iterator[Note]:

@@ -18,6 +18,7 @@ from ...project.error_words import typical_error
 from ...project.project import Project, Rule
 from ...validation.evaluate import evaluate
 from ...validation.rules import Comparison
+from .count_offer import count_offer
 from .forecast_offer import forecast_offer
 from .formula_offer import formula_offer
 from .note import Note
@@ -54,6 +55,7 @@ def lower_error(analysis: Analysis) -> Iterator[Note]:
 
 SUGGESTERS: list[Callable[[Analysis], Iterable[Note]]] = [
     formula_offer,
+    count_offer,
     scatter_note,
     lower_error,
     lack_of_fit_note,

@@ -34,6 +34,11 @@ class Entry(Struct, frozen=True):
     suits_forecasts: bool = True
 
 
+def _has_amounts(analysis: Analysis) -> bool:
+    """A miss of a yes or no shows nothing in a plot."""
+    return not (analysis.response and analysis.response.yes)
+
+
 VIEWS = {
     "matters": Entry(
         "What matters",
@@ -50,15 +55,26 @@ VIEWS = {
         lambda analysis: has_penalty_path(analysis.model),
     ),
     "actual": Entry(
-        "Accuracy", "Predicted against actual", "How close does each prediction come?", ".diagnostics.ActualView"
+        "Accuracy",
+        "Predicted against actual",
+        "How close does each prediction come?",
+        ".diagnostics.ActualView",
+        _has_amounts,
     ),
     "residuals": Entry(
         "Residuals",
         "Residuals against fitted",
         "Is there a pattern in what the model misses?",
         ".diagnostics.ResidualsView",
+        _has_amounts,
     ),
-    "qq": Entry("Q-Q", "Normal Q-Q", "Do the misses look like normal noise?", ".diagnostics.QuantilesView"),
+    "qq": Entry(
+        "Q-Q",
+        "Normal Q-Q",
+        "Do the misses look like normal noise?",
+        ".diagnostics.QuantilesView",
+        lambda analysis: analysis.response is None,
+    ),
     "unusual": Entry(
         "Unusual rows",
         "Unusual rows",
@@ -79,6 +95,7 @@ VIEWS = {
         "Shuffles",
         "Would another shuffle change the answer?",
         ".shuffles.ShufflesView",
+        lambda analysis: analysis.project.effect is None,
         suits_forecasts=False,
     ),
     "compare": Entry(
@@ -87,9 +104,16 @@ VIEWS = {
 }
 
 
+_OWN_VIEWS = {"calls": ".calls.CallsView"}  # for the sections that have controls
+
+
 def _entries() -> dict[str, Entry]:
     """Every section that asks a question follows the first view."""
-    sections = {own.key: Entry(own.name, own.name, own.question, own, own.applies) for own in TOPICS if own.question}
+    sections = {
+        own.key: Entry(own.name, own.name, own.question, _OWN_VIEWS.get(own.key, own), own.applies)
+        for own in TOPICS
+        if own.question
+    }
     return {"matters": VIEWS["matters"], **sections, **VIEWS}
 
 

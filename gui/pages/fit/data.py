@@ -1,15 +1,18 @@
 """Where the data comes from, and which columns and rows are used."""
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QLabel, QPlainTextEdit
 
+from engine.base.settings import declared
 from engine.base.wording import counted, listed
 from engine.project import edits
 from engine.project.error_bars import with_error_bars
 from engine.project.goals import QUESTIONS, Question, question_of, with_effect, with_question
+from engine.project.project import Project
 from engine.project.reference import with_reference
 
 from ...state.document import Document
-from ...widgets.controls import Choice, Line, button, described, menu_button
+from ...widgets.controls import Choice, Line, button, checkbox, described, menu_button
 from ...widgets.layouts import column, field, row
 from ...widgets.popover import Popover
 from ...widgets.texts import column_title, tooltip
@@ -17,6 +20,8 @@ from ...widgets.theme import TIGHT, Appearance
 from .flags import InputFlags
 from .generator import GeneratorBox
 from .input_picker import InputPicker
+from .outcome import OutcomeLines
+from .products import ProductsButton
 from .reference import ReferenceChoice
 from .section import Section
 
@@ -37,9 +42,13 @@ class DataPanel(Section):
         self._effect_line = field("effect of", self.effect_choice)
         self.reference_choice = ReferenceChoice("Compared with", self._choose_reference)
         self._reference_line = field("compared with", self.reference_choice)
+        setting = declared(Project)["randomised"]
+        self.randomised = checkbox(setting.label, setting.help, self._set_randomised)
+        self.products, self.outcome = ProductsButton(document), OutcomeLines(document)
+        self._design_line = row(self.randomised, None, self.products, spacing=TIGHT)
         self._y_name = QLabel("Predict")
         self.generator = GeneratorBox(document, appearance)
-        self.y_choice = Choice("Target y", "y: the column to predict. It must hold numbers.", self._choose_y)
+        self.y_choice = Choice("Target y", "y: the column to predict: numbers, or a yes or no.", self._choose_y)
         self.x_choice = Choice("Input x", "x: the column to predict from.", self._choose_x)
         self.picker = InputPicker(document, appearance, flags)
         tip = "Predict from several columns at once."
@@ -61,11 +70,13 @@ class DataPanel(Section):
             row(self.heading, None, self.open_button, self.examples_button, spacing=TIGHT),
             field("I want to", self.goal_choice),
             field(self._y_name, self.y_choice),
+            self.outcome,
             field("from", self.x_choice, self.more_inputs),
             self._bars_line,
             self._group_line,
             self._effect_line,
             self._reference_line,
+            self._design_line,
             row(
                 column(self.count, self.left_out, spacing=0), None, self.show_reading, self.filter_button, spacing=TIGHT
             ),
@@ -81,6 +92,11 @@ class DataPanel(Section):
         self._y_name.setText(_Y_NAMES[question])
         self.group_choice.setEnabled("groups" not in project.recipe.family.refuses)
         self._offer_bars(question)
+        self.outcome.refresh()
+        self.products.refresh()
+        self.randomised.setChecked(project.randomised)
+        self.randomised.setVisible(bool(project.effect))
+        self._design_line.setVisible(bool(project.effect or project.recipe.products_among(project.inputs)))
         self._show_count()
         if (notices := project.source.notices) != self._notices:
             self._notices = notices
@@ -144,6 +160,9 @@ class DataPanel(Section):
 
     def _choose_effect(self, name: str) -> None:
         self.document.edit(with_effect(self.document.project, name), "choice of effect")
+
+    def _set_randomised(self, randomised: bool) -> None:
+        self.document.edit(replace(self.document.project, randomised=randomised), "random assignment")
 
     def _choose_reference(self, level: str) -> None:
         if effect := (project := self.document.project).effect:

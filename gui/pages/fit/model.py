@@ -59,12 +59,13 @@ class ModelPanel(Section):
         self._slider_line = field(self.slider_name, self.slider, self.value, self.follow)
         second_line = column(self._slider_line, self.constraints, spacing=0)
         document.analysed.connect(self._show_complexity)
+        self._scale_line = field("Fit y", self.scale)
         self.lay_out(
             row(self.heading, None, self.more),
             field("Kind", self.family),
             main_line,
             second_line,
-            field("Fit y", self.scale),
+            self._scale_line,
             find_button,
         )
         for line in (main_line, second_line):
@@ -95,6 +96,7 @@ class ModelPanel(Section):
 
     def _show_complexity(self) -> None:
         analysis = self.document.analysis
+        self._scale_line.setVisible(not (analysis and analysis.response))
         self.follow.setChecked(self.document.project.complexity is None)
         for control in (self.slider, self.follow):
             control.setEnabled(analysis is not None and len(analysis.study.axis) > 1)

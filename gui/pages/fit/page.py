@@ -3,11 +3,11 @@
 from functools import cached_property, partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.metrics import METRIC_TITLES
+from engine.analysis.metrics import METRIC_CHOICES
 from engine.project.goals import question_of
 from engine.project.project import Metric
 
@@ -22,6 +22,7 @@ from ...widgets.messages import Floating
 from ...widgets.theme import GAP, TIGHT, Appearance
 from ..page import Page
 from .data import DataPanel
+from .effect import EffectPanel
 from .fit_bar import FitBar
 from .flags import InputFlags
 from .forecast import ForecastPanel
@@ -38,6 +39,8 @@ _METRIC_TIP = "MSE is the mean squared error. RMSE is its square root, in y's ow
 
 
 class FitPage(Page):
+    view_requested = Signal(str)  # one of Explain's
+
     def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__(document, appearance)
         self.flags = flags = InputFlags(document, self)
@@ -51,7 +54,7 @@ class FitPage(Page):
         self.fit_bar = FitBar(self.fit_plot)
         self.strip = SplitStrip(document, appearance)
         self.error_plot = ErrorPlot(document, appearance)
-        self.metric_choice = Choice("Error metric", _METRIC_TIP, self._choose_metric, METRIC_TITLES)
+        self.metric_choice = Choice("Error metric", _METRIC_TIP, self._choose_metric, METRIC_CHOICES)
         self.metric_choice.setMaximumWidth(6 * self.fontMetrics().height())
         self._prefers_parameters: bool | None = None  # until the user says, the analysis decides
         tip = "Show the parameters, each with its interval."
@@ -102,15 +105,25 @@ class FitPage(Page):
         self.below.addWidget(panel := ForecastPanel(self.document, self.appearance))
         return panel
 
+    @cached_property
+    def effect(self) -> EffectPanel:
+        self.below.addWidget(panel := EffectPanel(self.document, self.appearance))
+        panel.view_requested.connect(self.view_requested)
+        return panel
+
     def plots(self) -> dict[str, Plot]:
-        return {"Fit": self.fit_plot, "Error": self.error_plot}
+        plots: dict[str, Plot] = {"Fit": self.fit_plot, "Error": self.error_plot}
+        return plots | {"Before and after adjusting": self.effect.plot} if self.document.project.effect else plots
 
     def _choose_lower_panel(self) -> None:
         analysis = self.document.analysis
+        self.metric_choice.setVisible(not (analysis and analysis.response))
         if self.leaderboard.wanted:
             self.below.setCurrentWidget(self.leaderboard)
         elif self.document.project.recipe.family.horizon:
             self.below.setCurrentWidget(self.forecast)
+        elif analysis and analysis.project.effect:
+            self.below.setCurrentWidget(self.effect)
         elif analysis and analysis.project.group:
             self.below.setCurrentWidget(self.groups)
         else:
@@ -147,6 +160,4 @@ def _has_terms(analysis: Analysis) -> bool:
 
 def _has_no_sweep(analysis: Analysis) -> bool:
     """Then its parameters say more than its errors would."""
-    return bool(analysis.project.effect) or (
-        len(analysis.study.axis) == 1 and analysis.model.predictor.expression is not None
-    )
+    return len(analysis.study.axis) == 1 and analysis.model.predictor.expression is not None

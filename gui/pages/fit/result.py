@@ -17,7 +17,7 @@ from .notes import Notes
 from .scores import Scores
 from .written import WrittenModel
 
-_VERDICT_LINES = 10
+_VERDICT_LINES, _ESTIMATE_LINES = 10, 15  # an estimate has more to say, and the test rows' room to say it in
 
 
 class ResultPanel(QWidget):
@@ -42,7 +42,8 @@ class ResultPanel(QWidget):
         titles = row(self.written.title, None, self.pin_button, self.copy_button, spacing=TIGHT)
         titles.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._of_model = Card(self.scores), Card(titles, self.written)
-        verdict = Card(Slot(_VERDICT_LINES, self.headline, self.details, self.term))
+        self._verdict_slot = Slot(_VERDICT_LINES, self.headline, self.details, self.term)
+        verdict = Card(self._verdict_slot)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(GAP)
@@ -69,6 +70,7 @@ class ResultPanel(QWidget):
             self.details.say(" ".join(verdict.details))
             self.term.say(self._change_to(analysis) or verdict.term)
             self.scores.show_analysis(analysis)
+            self._verdict_slot.set_lines(_VERDICT_LINES if self.scores.has_test_part else _ESTIMATE_LINES)
             self.written.show_analysis(analysis)
         else:
             self._shown = None

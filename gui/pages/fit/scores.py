@@ -41,11 +41,13 @@ class Scores(QWidget):
             grid.addWidget(described(self._names[role], role, tip), line, 0)
             grid.addWidget(self.values[role], line, 1)
         grid.addWidget(self.reveal_button, 2, 1)
-        keep_place(self.reveal_button)
+        grid.setRowMinimumHeight(2, self.reveal_button.sizeHint().height())
+        self._grid, self.has_test_part = grid, True
         self.seal_note = Text(muted=True)
         tip = "Having assessed it, fit the same model to every row, test rows included, for the best predictions."
         self.refit = checkbox("Refit on all rows", tip, document.set_refit)
-        column(self.title, table, Slot(3, self.seal_note, self.refit), holder=self, spacing=TIGHT)
+        self._seal_slot = Slot(3, self.seal_note, self.refit)
+        column(self.title, table, self._seal_slot, holder=self, spacing=TIGHT)
         appearance.changed.connect(self._restyle)
         self._restyle()
 
@@ -65,6 +67,10 @@ class Scores(QWidget):
         described(self.reveal_button, text, tip).setText(text)
         self.reveal_button.setVisible(bool(test_rows) and not test)
         self.reveal_button.setEnabled(self.document.problem is None)
+        self.has_test_part = bool(test_rows) or analysis.project.goal == "predict"
+        for part in (self._names["test"], self.values["test"], self._seal_slot):
+            part.setVisible(self.has_test_part)
+        self._grid.setRowMinimumHeight(2, self.reveal_button.sizeHint().height() if self.has_test_part else 0)
         self.refit.setVisible(test is not None)
         self.refit.setChecked(analysis.refitted)
         self.seal_note.say(_seal_note(analysis, self.document.look_count))
@@ -82,8 +88,6 @@ def _seal_note(analysis: Analysis, looks: int) -> str:
     rows = len(analysis.study.split.test_rows)
     if not rows and analysis.forecast and analysis.forecast.is_grouped:
         return f"These are for one {analysis.project.group}. The answer above is for them all."
-    if not rows and analysis.project.goal == "estimate":
-        return "Every row is fitted, so none is sealed."
     if not rows:
         return "Set a test share above 0% for a final check."
     if analysis.test_curve is not None:

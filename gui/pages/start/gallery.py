@@ -35,6 +35,7 @@ _JOBS = {
     "measure": ("Measure", "Read x from y, or compare groups."),
     "table": ("Predict from a table", "What do several columns say about one?"),
     "forecast": ("Forecast", "What comes next?"),
+    "effect": ("Effects and chances", "Does it matter? Will it happen?"),
 }
 _SIMULATED = {
     "Sine": ("A noisy wave", "Simulated, so the true curve and the true error are known."),

@@ -1,0 +1,1 @@
+"""Whether an input matters once the others are allowed for."""

@@ -1,0 +1,165 @@
+"""How much the prediction moves when one input does, averaged over the fitted rows: the average marginal effect."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple, replace
+
+from ...base.arrays import Bools, Floats
+from ...base.progress import pulse
+from ...models.predictor import intervals
+from .model import FittedModel
+
+_MOST_ROWS, _MOST_CELLS = 20_000, 50_000_000  # the cells are levels times rows times terms
+_FEWEST_FOLDS, _MOST_FOLDS = 5, 20
+_MOST_TESTED = 200
+_STEP = 1e-4  # of an input's range, for a derivative
+_LEAST_SHARE, _LEAST_SIZE = 0.1, 0.2  # of rows that go the other way, and of their change beside the usual one
+
+
+class Ratio(Struct, frozen=True):
+    """Of the odds, the rates, or the predictions of a y that is fitted by its logarithm. It is a geometric mean."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Contrast(Struct, frozen=True, eq=False):
+    """From `start` to `end` of one input. For a slope they are NaN, and it is the change for one unit."""
+
+    input: int
+    start: float
+    end: float
+    value: float
+    standard_error: float
+    low: float
+    high: float
+    p_value: float
+    ratio: Ratio | None = None  # where the model is one of factors
+    tested: tuple[float, Floats] | None = None  # the value and the gradient behind its p-value
+    contrary_share: float = 0.0  # of the rows, where a good part of them goes the other way
+    contrary_value: float = np.nan
+    contrary_with: int | None = None  # the input that best tells those rows apart
+
+
+class Cases(Struct, frozen=True, eq=False):
+    """Rows to average over. Where a row stands for a total or an exposure, it counts for as much."""
+
+    x: Floats
+    shares: Floats
+
+    @classmethod
+    def of(cls, model: FittedModel, index: int, most: int = _MOST_ROWS) -> "Cases":
+        sample = model.sample
+        cells = len(sample.variables[index].levels) * model.term_count
+        some = slice(None, None, len(sample) // min(most, _MOST_CELLS // max(cells, 1) + 1) + 1)
+        x, weights = sample.x[some], np.ones(len(sample)) if model.loss.outcome == "number" else sample.row_weights
+        return cls(x, weights[some]).among(~np.isnan(x[:, index]))
+
+    def among(self, rows: Bools) -> "Cases":
+        return Cases(self.x[rows], self.shares[rows] / self.shares[rows].sum())
+
+    def at(self, index: int, values: Floats | float) -> "Cases":
+        x = self.x.copy()
+        x[:, index] = values
+        return replace(self, x=x)
+
+
+class Averaged(Struct, frozen=True, eq=False):
+    """A mean prediction and its gradient in the fit's basis, in y's units and on the fitted scale: the delta method."""
+
+    value: float
+    loading: Floats
+    fitted: float
+    fitted_loading: Floats
+
+    @classmethod
+    def of(cls, model: FittedModel, cases: Cases) -> "Averaged":
+        fit, inputs = model.fit, model.fit.preparation.inputs(cases.x)
+        fitted, slopes = fit.predictor.predict(inputs), np.ones(len(inputs))
+        if not fit.preparation.predicts_y:
+            step = 1e-5 * (1 if model.loss.link else np.abs(fitted).max() or 1)
+            slopes = (fit.restored(fitted + step) - fit.restored(fitted - step)) / (2 * step)
+        mixtures, loadings = np.array([cases.shares * slopes, cases.shares]), np.empty((2, 0))
+        if model.is_least_squares and (linear := fit.predictor.linear):  # far quicker, with many terms
+            loadings = mixtures @ linear.design.matrix(inputs, linear.size) @ linear.estimate.root
+        elif model.is_least_squares:
+            loadings = mixtures @ fit.predictor.basis(inputs)
+        return cls(float(cases.shares @ fit.restored(fitted)), loadings[0], float(cases.shares @ fitted), loadings[1])
+
+    def less(self, other: "Averaged", per: float = 1.0) -> "Averaged":
+        return Averaged(*((own - theirs) / per for own, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+
+def effects_of(model: FittedModel, index: int, cases: Cases | None = None) -> list[Contrast]:
+    """Each level against the first, the higher of two values against the lower, or else the slope."""
+    values, cases = model.sample.present(index), cases or Cases.of(model, index)
+    is_category = model.sample.variables[index].kind == "category"
+    distinct = np.unique(values if is_category else values[:_MOST_ROWS]).tolist()
+    if is_category or (len(distinct) == 2 and np.isin(values, distinct).all()):
+        return [_between(model, index, cases, distinct[0], level) for level in distinct[1:]]
+    step = _STEP * float(np.ptp(values))
+    before, after = (cases.at(index, cases.x[:, index] + shift) for shift in (-step, step))
+    return [_contrast(model, index, before, after, 2 * step, np.nan, np.nan)] if step else []
+
+
+def contrast_of(model: FittedModel, index: int, start: float, end: float, most_rows: int = _MOST_ROWS) -> Contrast:
+    return _between(model, index, Cases.of(model, index, most_rows), start, end)
+
+
+def joint_p(model: FittedModel, contrasts: Sequence[Contrast]) -> float:
+    """Of the hypothesis that all of them are 0."""
+    tested = [each.tested for each in contrasts if each.tested]
+    if len(tested) < len(contrasts) or len(tested) > _MOST_TESTED:
+        return np.nan
+    values, loadings = zip(*tested, strict=True)
+    return model.covariance.wald(np.array(values), np.array(loadings))[1]
+
+
+def _between(model: FittedModel, index: int, cases: Cases, start: float, end: float) -> Contrast:
+    return _contrast(model, index, cases.at(index, start), cases.at(index, end), 1.0, start, end)
+
+
+@np.errstate(all="ignore")
+def _contrast(
+    model: FittedModel, index: int, before: Cases, after: Cases, per: float, start: float, end: float
+) -> Contrast:
+    pulse()
+    changes = (model.fit.predict(after.x) - model.fit.predict(before.x)) / per
+    if not (known := np.isfinite(changes)).any():
+        return Contrast(index, start, end, np.nan, np.nan, np.nan, np.nan, np.nan)
+    before, after, changes = before.among(known), after.among(known), changes[known]
+    change = Averaged.of(model, after).less(Averaged.of(model, before), per)
+    value, spreads, tested = float(before.shares @ changes), np.full((2, 4), np.nan), None
+    if model.selection != "inputs" and model.is_least_squares:
+        values, loadings = np.array([value, change.fitted]), np.array([change.loading, change.fitted_loading])
+        spreads = intervals(values, loadings, model.covariance)
+        # With a link, the test is the model's own: on the scale where its estimate is nearest to normal.
+        own = int(model.loss.link is not None)
+        spreads[0, 3] = np.nan if model.selection else spreads[own, 3]
+        tested = None if model.selection else (float(values[own]), loadings[own])
+    elif model.selection != "inputs":
+        error = _jackknifed(model, before, after) / per
+        spreads[0, :3] = error, value - 2 * error, value + 2 * error
+    ratio = Ratio(*np.exp([change.fitted, *spreads[1, 1:3]]).tolist()) if model.fit.preparation.multiplies else None
+    error, low, high, p = spreads[0].tolist()
+    found = Contrast(index, start, end, value, error, low, high, p, ratio, tested)
+    contrary = changes * value < 0
+    if contrary.mean() < _LEAST_SHARE or abs(changes[contrary].mean()) < _LEAST_SIZE * np.abs(changes).mean():
+        return found
+    x = (before.x + after.x) / 2
+    closeness = np.nan_to_num([abs(np.corrcoef(np.nan_to_num(column), contrary)[0, 1]) for column in x.T])
+    share, size = float(contrary.mean()), float(changes[contrary].mean())
+    return replace(found, contrary_share=share, contrary_value=size, contrary_with=int(closeness.argmax()))
+
+
+def _jackknifed(model: FittedModel, before: Cases, after: Cases) -> float:
+    """The standard error from leaving out one fold at a time."""
+    folds = model.evaluation.folds
+    if folds.forward or not _FEWEST_FOLDS <= folds.count <= _MOST_FOLDS:
+        return np.nan
+    fits = model.evaluation.fold_fits(model.complexity, _MOST_FOLDS)
+    values = [before.shares @ (fit.predict(after.x) - fit.predict(before.x)) for fit in fits]
+    return float(np.std(values) * np.sqrt(len(values) - 1)) if len(values) == folds.count else np.nan
