@@ -14,7 +14,7 @@ from ..data.table import titled
 from .effect_words import adjusted_for, contrast_name, ratio_name
 from .findings import Findings
 from .interval_words import errors_sentence, left_out_sentence, rows_sentence
-from .parts import Field, Forest, Grid, Part, Picture, Words, filled, numbers, p_values, texts
+from .parts import Field, Forest, Grid, Part, Picture, Words, estimate_fields, filled, numbers, p_values, texts
 from .topic import Topic
 
 _MOST_LINES = 12  # of the picture
@@ -52,13 +52,9 @@ class EffectSize(Topic):
 
 
 def contrast_fields(analysis: Analysis, contrasts: Sequence[Contrast]) -> list[Field]:
-    fields = [
-        numbers("Estimate", [each.value for each in contrasts], "The average over the rows, in y's units.", 4),
-        numbers("SE", [each.standard_error for each in contrasts]),
-        numbers("95% from", [each.low for each in contrasts], digits=4),
-        numbers("95% to", [each.high for each in contrasts], digits=4),
-        p_values(each.p_value for each in contrasts),
-    ]
+    rows = ((each.value, each.standard_error, each.low, each.high) for each in contrasts)
+    fields = estimate_fields("Estimate", rows, "The average over the rows, in y's units.")
+    fields.append(p_values(each.p_value for each in contrasts))
     return filled([*fields, *ratio_fields(ratio_name(analysis.model), [each.ratio or _NO_RATIO for each in contrasts])])
 
 

@@ -7,7 +7,7 @@ from ..analysis.effects.means import MOST_LEVELS, AdjustedMeans, Estimates, adju
 from ..base.wording import counted, isolated, listed
 from .effect_words import CLEAR, adjusted_for
 from .findings import Findings
-from .parts import Field, Forest, Grid, Part, Picture, Words, filled, numbers, p_values, texts
+from .parts import Field, Forest, Grid, Part, Picture, Words, estimate_fields, filled, numbers, p_values, texts
 from .topic import Topic
 
 _MOST_SAID = 4
@@ -34,11 +34,12 @@ class Means(Topic):
         found, is_adjusted = adjusted_means(analysis.model, project.inputs.index(column.name)), len(project.inputs) > 1
         names, mean = [column.levels[level] for level in found.levels], "Adjusted mean" if is_adjusted else "Mean"
         fields = [texts(column.name, names), numbers("Rows", found.rows, decimals=0)]
+        means = _fields(mean, found.means)
         if is_adjusted:
-            fields.append(numbers("Raw mean", found.raw, "Of its own rows, as they are.", 4))
+            fields.append(numbers("Raw mean", found.raw, "Of its own rows, as they are.", 4, means[0].decimals))
         if len(names) > 2:
             yield Words(_verdict(names, found))
-        yield Grid("Means", filled([*fields, *_fields(mean, found.means)]))
+        yield Grid("Means", filled([*fields, *means]))
         said = [
             f"{adjusted_for(project.inputs, column.name)}: each is the average prediction with every row at that level."
         ]
@@ -52,14 +53,13 @@ class Means(Topic):
             )
         if said:
             yield Words(" ".join(said), "note")
-        title, means = project.table.column(project.target).title, found.means
-        forest = Forest(title, names, means.values.tolist(), means.low.tolist(), means.high.tolist(), None)
+        own, title = found.means, project.table.column(project.target).title
+        forest = Forest(title, names, own.values.tolist(), own.low.tolist(), own.high.tolist(), None)
         yield Picture(forest, f"{mean}s, with 95% intervals.")
 
 
 def _fields(name: str, found: Estimates) -> list[Field]:
-    limits = [numbers("95% from", found.low, digits=4), numbers("95% to", found.high, digits=4)]
-    return [numbers(name, found.values, digits=4), numbers("SE", found.errors), *limits]
+    return estimate_fields(name, zip(found.values, found.errors, found.low, found.high, strict=True))
 
 
 def _verdict(names: list[str], found: AdjustedMeans) -> str:

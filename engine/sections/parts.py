@@ -147,6 +147,17 @@ def numbers(
     return Field(Column(name, "number", np.where(np.isfinite(found), found, np.nan)), tip, digits, decimals)
 
 
+def estimate_fields(name: str, rows: Iterable[Sequence[float]], tip: str = "") -> list[Field]:
+    """From rows of a value, its standard error and its 95% limits. All get the decimals that the least error needs."""
+    columns = np.array(list(rows), float).reshape(-1, 4).T
+    least = float(np.fmin.reduce(columns[1][columns[1] > 0], initial=np.inf))
+    decimals = max(0, 2 - math.floor(math.log10(least))) if 1e-5 < least < np.inf else None
+    titles = {name: tip, "SE": "The standard error.", "95% from": "", "95% to": ""}
+    return [
+        numbers(title, values, own, 4, decimals) for (title, own), values in zip(titles.items(), columns, strict=True)
+    ]
+
+
 def p_values(values: Iterable[float], tip: str = "") -> Field:
     column = numbers("p-value", values).column
     return Field(column, tip, 2, shown_as=["–" if math.isnan(p) else p_text(p) for p in column.values.tolist()])

@@ -9,7 +9,7 @@ from engine.base.wording import counted, rounded
 
 from ...state.document import Document
 from ...widgets.controls import Text, button, checkbox, described, heading
-from ...widgets.layouts import Slot, column, keep_place
+from ...widgets.layouts import Slot, column
 from ...widgets.theme import GLYPHS, TIGHT, Appearance
 
 _REVEAL = "Reveal", "Score this model on the sealed test rows. Do it once, when you have chosen: every look is counted."

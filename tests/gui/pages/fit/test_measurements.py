@@ -66,9 +66,7 @@ def test_splitting_by_a_column_says_how_the_groups_differ(launch):
     )
     assert "<b>old:</b>" in user.bench.result.written.text.text() and "both the level" in report_of(user)
     user.click(panel.forms.viewport(), panel.forms.visualRect(panel.forms.model().index(1, 0)).center())
-    assert user.document.project.recipe.grouping == "shifted" and "site=old" in [
-        row[0] for row in cells(panel.levels)
-    ]
+    assert user.document.project.recipe.grouping == "shifted" and "site=old" in [row[0] for row in cells(panel.levels)]
     for view in ("matters", "terms", "residuals", "unusual", "learning", "shuffles", "compare"):
         user.go("explain").open_view(view)
         user.wait()

@@ -1,0 +1,132 @@
+"""What y is taken to be, and what is then said of it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+from engine.analysis.analyst import analyse
+from engine.analysis.seal.looks import Looks
+from engine.base.problems import InputError
+from engine.cli.library import analyze
+from engine.io.read.frames import table_of_frame
+from engine.io.save.project_file import load_project, save_project
+from engine.project.classics import CLASSICS
+from engine.project.columns import with_name
+from engine.project.edits import with_model, with_target
+from engine.project.outcome_choices import with_reading
+from engine.project.products import with_product
+from engine.project.project import new_project
+from engine.sections.notes.suggestions import suggestions_for
+
+RANDOM = np.random.default_rng(0)
+X = RANDOM.uniform(-3, 3, 200)
+IS_YES = RANDOM.random(200) < 1 / (1 + np.exp(1 - X))  # the rarer value
+
+
+def project_of(y, **others):
+    return new_project(table_of_frame(pd.DataFrame({"x": X, "y": y, **others})), "t", "y", ("x",))
+
+
+@pytest.mark.parametrize(
+    ("yes", "no"),
+    [
+        (1, 0),
+        (1, -1),
+        (7, 3),
+        ("Yes", "No"),
+        ("TRUE", "FALSE"),
+        ("Y", "N"),
+        ("died", "lived"),
+        ("F", "M"),
+        ("ja", "nein"),
+    ],
+)
+def test_every_spelling_of_a_yes_gives_the_same_fit(yes, no):
+    expected = analyze({"x": X, "y": IS_YES * 1.0}, "y", "x", degree=1).model
+    found = analyze(pd.DataFrame({"x": X, "y": np.where(IS_YES, yes, no)}), "y", "x", degree=1).model
+    assert found.outcome == "yes-no" and found.coefficients == expected.coefficients and found.coefficients[1] > 0
+
+
+@pytest.mark.parametrize(("yes", "no"), [(1, 0), ("pass", "fail"), ("paid", "unpaid"), ("some", "none")])
+def test_the_value_that_means_yes_wins_over_the_rarer(yes, no):
+    assert analyse(project_of(np.where(IS_YES, no, yes))).response.yes == str(yes)
+
+
+def test_letter_case_and_initials_are_one_class():
+    typed = np.where(IS_YES, RANDOM.choice(["Yes", "yes", "Y"], 200), RANDOM.choice(["No", "NO", "n"], 200))
+    assert analyse(project_of(typed)).response.values.tolist() == IS_YES.tolist()
+
+
+def test_three_classes_are_refused_until_one_is_chosen():
+    project = project_of(np.where(IS_YES, "red", RANDOM.choice(["green", "blue"], 200)))
+    with pytest.raises(InputError, match=r"3 classes.*one class against the rest"):
+        analyse(project)
+    assert analyse(with_reading(project, "yes-no", "RED")).response.values.tolist() == IS_YES.tolist()
+
+
+def test_a_rare_yes_is_in_every_fold():
+    analysis = analyse(project_of(np.arange(200) % 14 == 0))
+    assert np.ptp(np.bincount(analysis.study.split.folds.labels, analysis.study.sample.y)) <= 1
+    assert analysis.study.sample.y.sum() >= 10 and analysis.project.validation.method == "kfold"
+
+
+def test_hits_misses_and_the_area_are_scikit_learns():
+    analysis = analyse(project_of(IS_YES * 1.0))
+    y, chances = analysis.study.sample.y, analysis.held_out_predictions
+    table = analysis.chances.confusion(0.3)
+    found = [[table.true_negatives, table.false_positives], [table.false_negatives, table.true_positives]]
+    assert found == metrics.confusion_matrix(y, chances >= 0.3).tolist()
+    assert analysis.chances.auc == pytest.approx(metrics.roc_auc_score(y, chances))
+    assert analysis.study.sweep.cv_mse[analysis.complexity] == pytest.approx(metrics.log_loss(y, chances))
+
+
+def test_nothing_said_of_a_yes_or_no_is_a_typical_miss():
+    result = analyze({"x": X, "z": X[::-1], "y": IS_YES * 1.0}, "y", ["x", "z"], assess=True, importance=True)
+    said = str(result.sections)
+    assert "always guessing" in result.verdict and "off by" not in said and "RMSE" not in said
+
+
+def test_a_setting_for_numbers_waits_while_y_is_a_yes_or_no():
+    project = with_model(project_of(np.where(IS_YES, "Yes", "No"), size=np.exp(X)), scale="log", loss="huber")
+    recipe = analyse(project).project.recipe
+    assert (recipe.loss, recipe.scale) == ("binomial", None)
+    assert analyse(with_target(project, "size")).project.recipe.scale == "log"
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "words"),
+    [
+        (X.round(), {"outcome": "count"}, "below 0 in rows"),
+        (X.round() + 9, {"out_of": "n"}, "more than its total"),
+        (X, {"outcome": "yes-no"}, "too many different values"),
+        (np.where(IS_YES, "a", "b"), {"outcome": "count"}, "holds text"),
+        (IS_YES * 1.0, {"yes": "2"}, "is never “2”"),
+    ],
+)
+def test_a_y_that_is_not_of_its_kind_is_refused(y, options, words):
+    with pytest.raises(InputError, match=words):
+        analyze(pd.DataFrame({"x": X, "y": y, "n": 10.0}), "y", "x", **options)
+
+
+def test_counts_are_offered_with_their_exposure_and_the_choice_is_saved(tmp_path):
+    holders = np.random.default_rng(1).integers(0, 400, 200)
+    project = project_of(np.random.default_rng(2).poisson(0.1 * holders), holders=holders, z=X**2)
+    (offer,) = [note for note in suggestions_for(analyse(project)) if note.kind == "count-offer"]
+    chosen = with_name(with_name(with_product(offer.remedy, ("x", "z")), "holders", "people"), "z", "w")
+    save_project(tmp_path / "p.foldlab", chosen, Looks())
+    analysis = analyse(load_project(tmp_path / "p.foldlab")[0])
+    assert analysis.response.totals.name == "people" and analysis.project.recipe.products == (("x", "w"),)
+    assert analysis.model.fit.predict(np.zeros((1, 2))) == pytest.approx(0.1, rel=0.1)
+
+
+def test_each_classic_sets_up_its_own_model():
+    project = project_of(RANDOM.poisson(np.exp(X / 2)), ill=np.where(IS_YES, "Yes", "No"))
+    found = {name.split()[0]: analyse(set_up(project)) for name, (_, set_up) in CLASSICS.items() if "4PL" not in name}
+    assert {name: own.model.loss.tag for name, own in found.items()} == {
+        "Linear": "squared",
+        "Logistic": "binomial",
+        "Poisson": "poisson",
+        "ANOVA": "squared",
+    }
+    assert found["ANOVA"].project.effect == "ill" and all(own.model.term_count == 2 for own in found.values())
