@@ -52,15 +52,8 @@ def solve_lasso(matrix: Floats, y: Floats, weights: Floats | None, penalties: Fl
     """The first column is all ones, the others are of size about 1, and the penalties fall. It overwrites `matrix`."""
     total_weight = len(y) if weights is None else float(weights.sum())
     shares = np.full(len(y), 1 / len(y)) if weights is None else weights / total_weight
-    means, offset, roots = shares @ matrix, float(y[0] + shares @ (y - y[0])), np.sqrt(shares)
-    target, scales = (y - offset) * roots, np.empty(len(means))
-    for columns in batches(len(means), len(y)):
-        block = matrix[:, columns]
-        block -= means[columns]
-        block *= roots[:, None]
-        sizes = np.sqrt(np.einsum("ij,ij->j", block, block))
-        scales[columns] = np.where(sizes > _CONSTANT, sizes, np.inf)
-        block /= scales[columns]
+    (means, scales), offset = standardise(matrix, shares), float(y[0] + shares @ (y - y[0]))
+    target = (y - offset) * np.sqrt(shares)
     spread = float(np.linalg.norm(target))
     correlations = _correlations(matrix)
     slopes, unexplained = _path(correlations, target @ matrix / (spread or 1), penalties, min(matrix.shape))
@@ -68,6 +61,19 @@ def solve_lasso(matrix: Floats, y: Floats, weights: Floats | None, penalties: Fl
     coefficients[:, 0] = offset - coefficients @ means
     sse = unexplained * spread**2 * total_weight
     return LassoSolution(penalties, coefficients, sse, correlations, means, scales, total_weight)
+
+
+def standardise(matrix: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """In place, with each row times the root of its share of the weight. Gives the columns' means and scales."""
+    means, roots, scales = shares @ matrix, np.sqrt(shares), np.empty(matrix.shape[1])
+    for columns in batches(len(means), len(shares)):
+        block = matrix[:, columns]
+        block -= means[columns]
+        block *= roots[:, None]
+        sizes = np.sqrt(np.einsum("ij,ij->j", block, block))
+        scales[columns] = np.where(sizes > _CONSTANT, sizes, np.inf)
+        block /= scales[columns]
+    return means, scales
 
 
 def _correlations(standardised: Floats) -> Callable[[Ints], Floats]:

@@ -69,7 +69,12 @@ class RidgeSolution(Struct, frozen=True, eq=False, dict=True):
 
     def basis(self, matrix: Floats) -> Floats:
         """(rank, rows): any intercept, then the left singular vectors. They are orthonormal on the fitting rows."""
-        return np.asarray(self._root(1 / self.singular).T @ matrix.T)
+        return self.mapping.T @ matrix.T
+
+    @property
+    def mapping(self) -> Floats:
+        """(columns, rank): from the coefficients of `basis` to the matrix's."""
+        return self._root(1 / self.singular)
 
     @property
     def basis_penalties(self) -> Floats:

@@ -94,7 +94,7 @@ class Blend(Carrying, Settings, frozen=True, tag="blend"):
     method: ClassVar[str] = (
         "The model is a weighted average of an additive model, kernel ridge regression and shallow boosted trees."
     )
-    refuses: ClassVar[Mapping[Option, str]] = {"loss": CHASES_OUTLIERS}
+    refuses: ClassVar[Mapping[Option, str]] = {"robust": CHASES_OUTLIERS}
     is_slow: ClassVar[bool] = True
     smooth: ClassVar[bool] = False
     members: ClassVar[dict[str, Carrying]] = MEMBERS

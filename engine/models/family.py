@@ -10,9 +10,11 @@ from ..base.arrays import Floats, Ints
 from ..base.progress import batches
 from ..base.settings import MAX_DEGREE, Setting, changed, declared
 from ..data.sample import Sample, Variable
+from ..linalg.glm import Law
 from .predictor import Predictor
 
-Option = Literal["weights", "loss", "groups", "scale"]  # what any family combines with, unless it refuses
+# What any family combines with, unless it refuses. "loss" is any but least squares; "robust" is one for a number.
+Option = Literal["weights", "loss", "robust", "groups", "scale"]
 
 UNDETERMINED = "These rows cannot determine it."  # `evaluate` words this reason, since it knows which rows they were
 
@@ -117,6 +119,7 @@ class Family:
     estimates: ClassVar[bool] = False  # it is chosen for what it says of the rows, so it is fitted to them all
     has_local_optima: ClassVar[bool] = False  # so that its fit to all rows is restarted from the folds'
     takes_a_link: ClassVar[bool] = True  # False where its formula is one for y itself, whatever the outcome
+    has_fixed_basis: ClassVar[bool] = False  # it is least squares, on columns whose span no y or weight changes
     needs_a_number: ClassVar[bool] = False  # among its inputs
     bends_one_input: ClassVar[bool] = False  # the first number, while any others stay straight
     is_slow: ClassVar[bool] = False  # to fit and to predict, so that nothing does much of either unasked
@@ -136,6 +139,10 @@ class Family:
     def fit_paths(self, samples: Sequence[Sample]) -> Sequence[Path]:
         """One for each sample. A family may fit them together."""
         return [self.fit_path(sample) for sample in samples]
+
+    def fit_likelihood(self, sample: Sample, law: Law) -> Path | None:
+        """For a yes or no, or a count, where its penalty needs more than reweighted least squares."""
+        return None
 
     def variants(self, sample: Sample) -> list[Self]:
         """With each setting that is left to the rows filled in, in the ways worth validating, simplest first."""

@@ -13,7 +13,9 @@ from msgspec.structs import replace
 from ..base.arrays import Floats
 from ..base.settings import MAX_DEGREE, Setting, Settings
 from ..data.sample import Sample, Variable
+from ..linalg.glm import Law
 from ..linalg.lasso import MOST_IN_USE, solve_lasso
+from ..linalg.penalised_glm import solve_lasso_glm
 from .categories import learn_indicators
 from .design import Design
 from .family import Axis, Interactions
@@ -71,6 +73,7 @@ class Lasso(LinearFamily, Settings, frozen=True, tag="lasso"):
         "The model is the lasso: least squares with a penalty on the sizes of the coefficients, which sets weak terms "
         "to zero, tried from strong to weak."
     )
+    has_fixed_basis: ClassVar[bool] = False
     penalties: ClassVar[tuple[float, ...]] = PENALTIES
 
     @property
@@ -92,6 +95,15 @@ class Lasso(LinearFamily, Settings, frozen=True, tag="lasso"):
         return penalised_design(sample, self.tag(), self.lasso_degree, indicators, True, self.interactions)
 
     def solve(self, design: Design, matrix: Floats, sample: Sample) -> LinearPath:
-        path = LinearPath(design, solve_lasso(matrix, sample.y, sample.weights, np.array(PENALTIES)), len(sample))
-        path.reasons = tuple(reason and _CROWDED for reason in path.reasons)
-        return path
+        solution = solve_lasso(matrix, sample.y, sample.weights, np.array(PENALTIES))
+        return _explained(LinearPath(design, solution, len(sample)))
+
+    def fit_likelihood(self, sample: Sample, law: Law) -> LinearPath:
+        design = self.design(sample)
+        solution = solve_lasso_glm(law, design.matrix(sample.x), sample.y, sample.row_weights, np.array(PENALTIES))
+        return _explained(LinearPath(design, solution, len(sample), solution.basis.size))
+
+
+def _explained(path: LinearPath) -> LinearPath:
+    path.reasons = tuple(reason and _CROWDED for reason in path.reasons)
+    return path

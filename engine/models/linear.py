@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 from msgspec import Struct
@@ -103,11 +104,11 @@ class LinearFit(Predictor, Struct, frozen=True, eq=False):
 class LinearPath(Path):
     """Candidates that share one design and one solution."""
 
-    def __init__(self, design: Design, solution: Solution, rows: int) -> None:
+    def __init__(self, design: Design, solution: Solution, rows: int, cells: int = 0) -> None:
         self.design, self.solution, width = design, solution, len(design.products)
         reason = IMPRECISE if isinstance(solution, NestedSolution) and solution.imprecise else UNDETERMINED
         self.reasons = tuple([None if sse == sse else reason for sse in solution.sse.tolist()])
-        self.cells = width * min(width, rows)
+        self.cells = cells + width * min(width, rows)
         if isinstance(solution, NestedSolution | AbsorbedSolution) and len(set(design.sizes)) < len(design.sizes):
             self.distinct = 1 + [a == b for a, b in pairwise(design.sizes)].index(True)
 
@@ -127,6 +128,8 @@ class LinearFamily(Family):
     """Give `design`. Each complexity then uses more of its columns, by least squares, unless `solve` says otherwise."""
 
     __slots__ = ()
+
+    has_fixed_basis: ClassVar[bool] = True
 
     def design(self, sample: Sample) -> Design:
         raise NotImplementedError

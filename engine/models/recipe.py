@@ -112,6 +112,7 @@ class Recipe(Settings, frozen=True):
     def options(self) -> list[Option]:
         """Those in force, of the ones that a recipe holds and a family may refuse."""
         held: dict[Option, object] = {"loss": self.loss != Loss.tag, "groups": self.grouping, "scale": self.scale}
+        held["robust"] = held["loss"] and self.objective.outcome == "number"
         return [option for option, in_force in held.items() if in_force]
 
     @property

@@ -8,6 +8,8 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.settings import MAX_DEGREE, Setting, Settings, changed
 from ..data.sample import Sample, Variable
+from ..linalg.glm import Law
+from ..linalg.penalised_glm import solve_ridge_glm
 from ..linalg.ridge import solve_ridge
 from .categories import learn_indicators
 from .design import Design
@@ -56,6 +58,7 @@ class Ridge(LinearFamily, Settings, frozen=True, tag="ridge"):
         "The model is ridge regression: least squares with a penalty on the squared coefficients, tried from strong "
         "to weak."
     )
+    has_fixed_basis: ClassVar[bool] = False
     penalties: ClassVar[tuple[float, ...]] = PENALTIES
 
     @property
@@ -73,6 +76,11 @@ class Ridge(LinearFamily, Settings, frozen=True, tag="ridge"):
     def solve(self, design: Design, matrix: Floats, sample: Sample) -> LinearPath:
         solution = solve_ridge(matrix, sample.y, sample.weights, self.intercept, np.array(PENALTIES))
         return LinearPath(design, solution, len(sample))
+
+    def fit_likelihood(self, sample: Sample, law: Law) -> LinearPath:
+        design, rows = self.design(sample), (sample.y, sample.row_weights)
+        solution = solve_ridge_glm(law, design.matrix(sample.x), *rows, self.intercept, np.array(PENALTIES))
+        return LinearPath(design, solution, len(sample), solution.basis.size)
 
     def variants(self, sample: Sample) -> list[Self]:
         numbers = len(sample.numeric())

@@ -131,6 +131,7 @@ class Spline(Family, Settings, frozen=True, tag="spline"):
     knob: ClassVar[str] = "Knots"
     script: ClassVar[str] = _SCRIPT
     method: ClassVar[str] = "Cubic splines with ever more knots, at quantiles of x, were fitted by least squares."
+    has_fixed_basis: ClassVar[bool] = True
     bends_one_input: ClassVar[bool] = True
 
     def axis(self, variables: Sequence[Variable]) -> Axis:

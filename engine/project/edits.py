@@ -128,7 +128,7 @@ def _with_refused_set_aside(project: Project) -> Project:
     recipe, refuses, aside = project.recipe, project.recipe.family.refuses, dict[str, str]()
     if "groups" in refuses and project.group:
         aside, project = {"by": project.group, "grouping": recipe.grouping or ""}, with_groups(project, None)
-    if "loss" in refuses and "loss" in recipe.options:
+    if {"loss", "robust"} & refuses.keys() & set(recipe.options):
         aside, project = aside | {"loss": recipe.loss}, with_model(project, loss=Recipe().loss)
     if "scale" in refuses and recipe.scale:
         aside, project = aside | {"scale": recipe.scale}, with_model(project, scale=None)

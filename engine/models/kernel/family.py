@@ -68,7 +68,7 @@ class Kernel(Carrying, Settings, frozen=True, tag="kernel"):
         "The model is kernel ridge regression, in which nearby rows predict each other. How near is learned for each "
         "input, by the marginal likelihood of the fitting rows."
     )
-    refuses: ClassVar[Mapping[Option, str]] = {"loss": CHASES_OUTLIERS}
+    refuses: ClassVar[Mapping[Option, str]] = {"robust": CHASES_OUTLIERS}
     is_slow: ClassVar[bool] = True
 
     @property

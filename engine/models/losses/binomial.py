@@ -43,9 +43,11 @@ class Binomial(Deviance):
     highest: ClassVar[float] = 1.0
     script: ClassVar[str] = _SCRIPT
 
-    def start(self, sample: Sample) -> Floats:
-        yes = sample.weighed(sample.y)
-        return np.log((yes + 0.5) / (sample.row_weights - yes + 0.5))
+    def start(self, y: Floats, prior: Floats) -> Floats:
+        return np.log((prior * y + 0.5) / (prior * (1 - y) + 0.5))
+
+    def cumulant(self, eta: Floats) -> Floats:
+        return np.asarray(np.maximum(eta, 0) + np.log(1 + np.exp(-np.abs(eta))))  # np.logaddexp is far slower
 
     def variance(self, mean: Floats) -> Floats:
         return mean * (1 - mean)

@@ -27,6 +27,13 @@ class Deviance(Loss):
     def unlinked(self) -> Self:
         return type(self)(is_linked=False)
 
+    def start(self, y: Floats, prior: Floats) -> Floats:
+        """y on the scale of the canonical link, near enough to start from. The rows lie along the last axis."""
+        raise NotImplementedError
+
+    def cumulant(self, eta: Floats) -> Floats:
+        raise NotImplementedError
+
     def variance(self, mean: Floats) -> Floats:
         raise NotImplementedError
 
@@ -55,7 +62,3 @@ class Deviance(Loss):
 
     def _kept_from_zero(self, variance: Floats) -> Floats:
         return np.asarray(variance + _LEAST_UNLINKED * variance.mean(axis=-1, keepdims=True) + _LEAST_VARIANCE)
-
-    def adjusted_score(self, mean: Floats, leverages: Floats) -> Floats:
-        """What Firth's penalty, Jeffreys' prior, adds to each row's part of the score."""
-        return leverages * self.variance_slope(mean) / 2

@@ -3,16 +3,19 @@
 from collections.abc import Callable
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...base.progress import pulse
 from ...data.sample import Sample
+from ..by_group import ByGroup
 from ..family import Family, JoinedPath, Path
 from ..predictor import Predictor
 from .deviance import Deviance
 from .loss import Loss
-from .scoring import scored
+from .one_step import one_step_path
+from .scoring import path_through, scored
 
 Refit = Callable[[Floats, Floats], Floats | None]  # from a response and weights to the fitted values
 
@@ -23,7 +26,14 @@ _MOST_PENALISED_ROUNDS, _PENALISED_SETTLED = 30, 1e-6
 
 def reweighted_path(loss: Loss, family: Family, sample: Sample) -> Path:
     """Each candidate starts from its own least-squares fit."""
-    plain = family.fit_path(replace(sample, y=loss.start(sample)))
+    if isinstance(loss, Deviance) and loss.link:
+        if isinstance(family, ByGroup) and family.form == "separate":  # they share no scale, and may each separate
+            return replace(family, inner=_Linked(family.inner, loss)).fit_path(sample)
+        if path := family.fit_likelihood(sample, loss):
+            return path
+        if not (family.inner if isinstance(family, ByGroup) else family).has_fixed_basis:
+            return one_step_path(loss, family, sample)
+    plain = family.fit_path(sample)
     paths = [
         plain
         if reason or at >= plain.distinct
@@ -37,10 +47,17 @@ def reweighted_path(loss: Loss, family: Family, sample: Sample) -> Path:
     return path
 
 
+class _Linked(Family, Struct, frozen=True):
+    inner: Family
+    loss: Deviance
+
+    def fit_path(self, sample: Sample) -> Path:
+        return reweighted_path(self.loss, self.inner, sample)
+
+
 def settled_path(loss: Loss, family: Family, start: Predictor, at: int, sample: Sample) -> Path:
-    if isinstance(loss, Deviance) and loss.link and start.linear and not start.is_penalised:
-        response, weights = scored(loss, start.basis(sample.x), sample)
-        return family.fit_path(replace(sample, y=response, weights=weights))
+    if isinstance(loss, Deviance) and loss.link:
+        return path_through(loss, family, sample, scored(loss, start.basis(sample.x), sample))
     is_restless = start.is_penalised and not start.linear
     rounds, settled = (_MOST_PENALISED_ROUNDS, _PENALISED_SETTLED) if is_restless else (_MOST_ROUNDS, _SETTLED)
     fitted, refit = start.predict(sample.x), _refitter(family, at, start, sample)

@@ -34,10 +34,6 @@ class Loss:
         """For a family whose formula gives y itself."""
         return self
 
-    def start(self, sample: Sample) -> Floats:
-        """y on the fitted scale, near enough to start from."""
-        return sample.y
-
     def mean(self, fitted: Floats) -> Floats:
         return fitted
 

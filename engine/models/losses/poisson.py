@@ -42,10 +42,13 @@ class Poisson(Deviance):
     highest: ClassVar[float] = np.inf
     script: ClassVar[str] = _SCRIPT
 
-    def start(self, sample: Sample) -> Floats:
-        counts, exposures = sample.weighed(sample.y), sample.row_weights
-        usual = counts.sum(axis=-1, keepdims=True) / exposures.sum(axis=-1, keepdims=True)
-        return np.asarray(np.log(sample.y + 0.1 * usual + 1e-10))
+    def start(self, y: Floats, prior: Floats) -> Floats:
+        """A zero is taken as a tenth of the usual rate, or of one event."""
+        usual = np.minimum(np.vecdot(y, prior), np.count_nonzero(prior, axis=-1)) / (prior.sum(axis=-1) + 1e-300)
+        return np.asarray(np.log(y + 0.1 * usual[..., None] + 1e-10))
+
+    def cumulant(self, eta: Floats) -> Floats:
+        return LOG.inverse(eta)
 
     def variance(self, mean: Floats) -> Floats:
         return mean

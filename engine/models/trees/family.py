@@ -64,7 +64,7 @@ class Trees(Carrying, Settings, frozen=True, tag="trees"):
     method: ClassVar[str] = (
         "The model is a sum of shallow trees, each fitted by least squares to what the ones before it missed."
     )
-    refuses: ClassVar[Mapping[Option, str]] = {"loss": CHASES_OUTLIERS}
+    refuses: ClassVar[Mapping[Option, str]] = {"robust": CHASES_OUTLIERS}
     is_slow: ClassVar[bool] = True
     smooth: ClassVar[bool] = False
     counts: ClassVar[list[int]] = COUNTS

@@ -1,4 +1,4 @@
-"""Settings of the model that are left to the rows: a family's own, a shape for doses, and weights that follow y."""
+"""Settings that are left to the rows: a family's own, a shape for doses, a top degree, and weights that follow y."""
 
 from contextlib import suppress
 
@@ -12,6 +12,8 @@ from ...base.settings import changed
 from ...data.sample import Sample, check_sample
 from ...models.curves.family import Curve
 from ...models.family import Family
+from ...models.linear import line_terms
+from ...models.orthogonal import possible_degree
 from ...models.polynomial import Polynomial
 from ...models.recipe import Recipe
 from ...validation.evaluate import Evaluation, evaluate
@@ -22,6 +24,7 @@ from ..project import Decided, Project
 from ..split import sample_of
 from ..weights import Weighting
 
+EVENTS_A_TERM = 10
 _MOST_TRIED_ROWS, _MOST_TRIED_FOLDS = 5_000, 20
 _LEAST_GAIN = 0.9  # a later variant's error, over the best so far
 _DOSE_SHAPES = ("dose-response", "michaelis-menten", "exponential", "power")
@@ -35,6 +38,7 @@ def with_model_decided(project: Project, split: Split) -> Project:
     with suppress(InputError):
         project = _with_variant(project, split)
         project = _with_shape(project, split)
+        project = _with_supported_degree(project, split)
         project = _with_fitted_y(project, split)
     return project
 
@@ -97,6 +101,20 @@ def _is_geometric(doses: np.typing.NDArray[np.floating]) -> bool:
         return False
     ratios = np.diff(np.log(doses))
     return bool(ratios.std() < 0.6 * ratios.mean())
+
+
+def _with_supported_degree(project: Project, split: Split) -> Project:
+    """Rows of a yes or no, or a count, say only as much as their events do. The sweep stops one degree past that."""
+    outcome = project.recipe.objective.outcome
+    if outcome == "number" or not project.auto_family or project.recipe.family != Polynomial():
+        return project
+    sample = sample_of(project, split.training_rows)
+    totals = np.ones(len(sample)) if project.is_weighted else sample.row_weights  # the user's weights count no events
+    events = min(totals @ sample.y, totals @ (1 - sample.y)) if outcome == "yes-no" else totals @ sample.y
+    curved = sum(possible_degree(sample.present(index), 2, True) == 2 for index in sample.numeric())
+    spare = events / EVENTS_A_TERM - line_terms(sample)
+    highest = 2 + int(spare // max(curved, 1)) if spare >= 0 else 1
+    return _decided(project, Polynomial(highest), "degree") if highest < Polynomial().max_complexity else project
 
 
 def _with_fitted_y(project: Project, split: Split) -> Project:

@@ -9,6 +9,7 @@ from ...analysis.analysis import Analysis
 from ...base.settings import declared
 from ...base.wording import counted, listed, quoted, rounded
 from ...models.recipe import flat_settings
+from ...project.defaults.model import EVENTS_A_TERM
 from ...project.edits import with_validation
 from ...project.outcomes import with_outcome
 from ...project.project import Project
@@ -93,6 +94,10 @@ def _model(analysis: Analysis) -> Iterator[Note]:
         sentence = f"{quoted(project.ungrouped_inputs[0])} spans decades, so {analysis.model.name} is fitted."
         why = "It validates far better than any polynomial."
         yield _note("shape", sentence, why, "Use a polynomial", replace(asked, auto_family=False))
+    elif "degree" in codes and analysis.complexity == (highest := len(analysis.study.evaluation.axis) - 1) > 1:
+        sentence = f"No degree above {highest} is tried, since the rows have too few events for more terms."
+        why = f"A term needs about {EVENTS_A_TERM} events. For a yes or no, those are the rows of the rarer value."
+        yield _note("degree", sentence, why, "Try them", replace(asked, auto_family=False))
     elif "settings" in codes:
         before, settings = flat_settings(asked.recipe), flat_settings(project.recipe)
         for name, setting in declared(type(project.recipe.family)).items():

@@ -16,28 +16,31 @@ from numpy.typing import NDArray
 from ...base.arrays import Floats, Ints
 from ...base.progress import Progress, batches, portion
 from ...data.sample import Sample
+from ...linalg.glm import fit_glms
 from ...linalg.irls import CACHED_CELLS, Problems, irls
 from ...models.family import Path
 from ...models.features import Features
 from ...models.fit import Fits, Preparation
 from ...models.fourier import Fourier
 from ...models.linear import LinearFamily
-from ...models.losses.irls import settled_path
+from ...models.losses.deviance import Deviance
+from ...models.losses.irls import reweighted_path, settled_path
 from ...models.losses.loss import Loss
+from ...models.losses.scoring import path_through
 from ...models.polynomial import Polynomial
 from ...models.predictor import Predictor
 from ...models.recipe import Recipe
 from ...models.ridge import Ridge
 from ...models.splines import Spline
 from ..folds import Folds
-from ..refits import MOST_REFITS, Accelerator, Fold, Refits
+from ..refits import MOST_REFITS, Accelerator, Fold, Misses, Refits
 from .bases import Basis, Combination, bases_of
 from .one_input import OneInput
 from .shared_basis import SharedBasis, SharedPenalty
 from .splines import Piecewise
 
 _WARM_ROWS = 200  # for each column. With so many, a fold's fit lies close to that of all rows
-_MOST_PADDED_ROWS = 1_000_000
+_MOST_PADDED_ROWS, _MOST_KEPT_MISSES = 1_000_000, 1_000_000
 
 
 class Reweighted(Accelerator):
@@ -47,7 +50,8 @@ class Reweighted(Accelerator):
     def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
         is_plain = type(recipe.family) in (Polynomial, Features, Fourier, Spline)
         is_ridge = type(recipe.family) is Ridge and recipe.grouping in (None, "common")
-        if not (recipe.objective.stacks and (is_plain or is_ridge) and folds.count <= MOST_REFITS):
+        stacks = is_plain if recipe.objective.link else recipe.objective.stacks and (is_plain or is_ridge)
+        if not stacks or folds.count > MOST_REFITS:
             return False
         if recipe.grouping != "separate":
             return True
@@ -82,7 +86,19 @@ class Reweighted(Accelerator):
         for at, fold in enumerate(folds):
             solved = [(basis, next(found)) for basis in bases[at]]
             path = _Path(self.recipe, starts[at].path, solved, samples[at], fitting[at], only_predicts=fold is not None)
-            yield Fits(starts[at].preparation, path, samples[at])
+            yield Fits(replace(starts[at].preparation, loss=self.loss), path, samples[at])
+
+    def misses_in(self, fold: int, complexity: int | None = None) -> Iterator[Misses]:
+        """An analysis asks for them several times a frame, so those of a small table are kept."""
+        if len(self.sample) * len(self.axis) > _MOST_KEPT_MISSES:
+            return super().misses_in(fold, complexity)
+        if fold not in self._misses:
+            self._misses[fold] = list(super().misses_in(fold))
+        return (Misses(rows, errors.copy()) for rows, errors, _ in self._misses[fold])
+
+    @cached_property
+    def _misses(self) -> dict[int, list[Misses]]:
+        return {}
 
     def _set(self, fold: Fold, rows: Sample, basis: Basis) -> "_Set":
         places, columns = zip(*basis.blocks(rows.x), strict=True)
@@ -131,9 +147,25 @@ def _solved(sets: Iterator[_Set], loss: Loss) -> Iterator[Floats]:
         sizes = _padded([own.sizes for own in batch])
         problems = Problems(bases, y, prior, sizes, _padded(penalties) if penalties else None)
         warm = [own.warm for own in batch if own.warm is not None]
-        start = problems.projected(_padded(warm)) if len(warm) == len(batch) else problems.least_squares(y[:, None])
-        for own, found in zip(batch, irls(problems, working, start), strict=True):
+        start = problems.projected(_padded(warm)) if len(warm) == len(batch) else None
+        if isinstance(loss, Deviance):
+            solved = _by_likelihood(loss, problems, start)
+        else:
+            solved = irls(problems, working, problems.least_squares(y[:, None]) if start is None else start)
+        for own, found in zip(batch, solved, strict=True):
             yield found[: len(own.sizes), : len(own.bases)]
+
+
+def _by_likelihood(loss: Deviance, problems: Problems, start: Floats | None) -> Floats:
+    """The blocks share no scale, so each is a set by itself."""
+
+    def merged(array: NDArray[Any]) -> NDArray[Any]:
+        return array.reshape(array.shape[0] * array.shape[1], *array.shape[2:])
+
+    rows = merged(problems.bases), merged(problems.y), merged(problems.prior)
+    warm = None if start is None else merged(start.swapaxes(1, 2))
+    found = fit_glms(loss, *rows, merged(problems.sizes.swapaxes(1, 2)), warm=warm)
+    return found.reshape(*problems.bases.shape[:2], *found.shape[1:]).swapaxes(1, 2)
 
 
 def _batched(sets: Iterator[_Set]) -> Iterator[list[_Set]]:
@@ -179,7 +211,8 @@ class _Path(Path):
         self._family, self._loss = recipe.fitted_family, recipe.objective
         self._solved, self._rows, self._only_predicts = solved, rows_again, only_predicts
         self._seen = {index: np.unique(rows.x[:, index]) for index in rows.categorical()}
-        self._is_crossed = recipe.grouping == "separate" and len(self._seen) > 1  # a group may lack a level
+        self._is_apart = recipe.grouping == "separate"
+        self._is_crossed = self._is_apart and len(self._seen) > 1  # a group may lack a level
         self._combinations = {
             at: Combination(basis, own)
             for basis, found in solved
@@ -190,7 +223,7 @@ class _Path(Path):
         for at in (at for at, reason in enumerate(start.reasons) if not reason and at not in self._combinations):
             path = start
             if at < start.distinct:
-                path = settled_path(self._loss, self._family.up_to(at), start.predictor(at), at, rows)
+                path = self._plain(at, rows, start)
             if not (reason := path.reasons[at]):
                 self._own[at] = path.predictor(at)
             reasons[at] = reason
@@ -216,10 +249,21 @@ class _Path(Path):
     def refitted(self, at: int) -> Predictor:
         if at not in self._own:
             rows, combination = self._rows(), self._combinations[at]
-            response, weights = self._loss.working(rows, combination.predict(rows.x))
-            path = self._family.up_to(at).fit_path(replace(rows, y=response, weights=weights))
+            family, fitted = self._family.up_to(at), combination.predict(rows.x)
+            if not self._loss.link:
+                response, weights = self._loss.working(rows, fitted)
+                path = family.fit_path(replace(rows, y=response, weights=weights))
+            elif self._is_apart:  # a level with no fit of its own needs the one through all the rows
+                path = reweighted_path(self._loss, family, rows)
+            else:
+                path = path_through(self._loss, family, rows, fitted)
             self._own[at] = combination if path.reasons[at] else path.predictor(at)
         return self._own[at]
+
+    def _plain(self, at: int, rows: Sample, start: Path) -> Path:
+        if self._loss.link and self._is_apart:
+            return reweighted_path(self._loss, self._family.up_to(at), rows)
+        return settled_path(self._loss, self._family.up_to(at), start.predictor(at), at, rows)
 
     def _has_seen(self, x: Floats) -> bool:
         return not self._is_crossed and all(np.isin(x[:, at], codes).all() for at, codes in self._seen.items())

@@ -99,5 +99,5 @@ def _applies(name: str, setting: Setting, project: Project, in_force: bool) -> b
     if project.recipe.family.passes_over(name) or (name == "share" and not project.group):
         return False
     if name == "loss":
-        return "loss" not in project.recipe.family.refuses or in_force
+        return not {"loss", "robust"} & project.recipe.family.refuses.keys() or in_force
     return len(project.ungrouped_inputs) > 1 or not setting.several_inputs or in_force

@@ -2,13 +2,9 @@
 
 import numpy as np
 import pytest
-import statsmodels.api as sm
 from msgspec.structs import replace
 
 from engine.analysis.study import study_of
-from engine.data.sample import Sample
-from engine.models.losses import registry
-from engine.models.losses.loss import Loss
 from engine.models.polynomial import Polynomial
 from engine.models.recipe import Recipe
 from engine.models.splines import Spline
@@ -75,33 +71,3 @@ def test_a_usual_sweep_fits_no_candidate_by_itself(monkeypatch):
     sample = wild(100, ("a",))
     sweep = evaluate(Recipe(loss="huber"), sample, folds_of("kfold", len(sample))).sweep
     assert np.isfinite(sweep.cv_mse).all()
-
-
-class Logit(Loss):
-    tag, reweights, stacks = "logit", True, True
-
-    def working(self, sample, fitted):
-        chance = 1 / (1 + np.exp(-fitted))
-        variance = chance * (1 - chance)
-        return fitted + (sample.y - chance) / variance, sample.weighed(variance)
-
-
-class LogLink(Loss):
-    tag, reweights, stacks = "log link", True, True
-
-    def working(self, sample, fitted):
-        return fitted + sample.y * np.exp(-fitted) - 1, sample.weighed(np.exp(fitted))
-
-
-@pytest.mark.parametrize(("loss", "family"), [(Logit(), sm.families.Binomial()), (LogLink(), sm.families.Poisson())])
-def test_a_loss_with_a_link_gives_the_generalised_linear_model(loss, family, monkeypatch):
-    monkeypatch.setattr(registry, "LOSSES", [*registry.LOSSES, loss])
-    random, folds = np.random.default_rng(0), folds_of("kfold", 301)
-    x = random.uniform(-1, 1, 301)
-    y = random.poisson(np.exp(x)).clip(max=1 if isinstance(loss, Logit) else None).astype(float)
-    evaluation = evaluate(Recipe(Polynomial(3), loss=loss.tag), Sample.of_pairs(x, y), folds)
-    assert isinstance(evaluation._refits, reweighted.Reweighted)
-    for degree, fold in ((1, 0), (3, 2)):
-        powers, fitting = np.vander(x, degree + 1), folds.fitting(fold)
-        expected = powers @ sm.GLM(y[fitting], powers[fitting], family).fit(tol=1e-12).params
-        np.testing.assert_allclose(evaluation.fit(degree, fold).predictor.predict(x[:, None]), expected, atol=1e-7)

@@ -1,0 +1,217 @@
+"""Generalised linear models with a canonical link, on fixed columns: Newton's method, for many fits at once.
+
+With η = Xβ, a fit minimises Σ w·(b(η) - yη) + βᵀΛβ / 2, where b is the law's cumulant, w the prior weights and Λ any
+ridge penalty. The score is XᵀW(y - μ) and the information XᵀWVX, with μ = b′ the mean and V = b″ the variance.
+
+If some direction parts yes from no, or zeros from counts, the likelihood rises along it for ever, and the information
+there falls to nothing. Such a fit gets the penalty of Firth (1993), half the log determinant of the information, with
+which there is always a maximum.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+from msgspec import Struct
+
+from ..base.arrays import Bools, Floats, Ints
+from ..base.progress import pulse
+
+SETTLED = 3e-5  # the longest move in any η. Newton's method then has about its square left to go
+_COLLAPSED = 1e-8  # the least information in any direction, beside the usual
+_AGAINST = 1e-7  # of the longest move: a direction that parts the rows takes none further from its y than this
+_NUDGE = 1e-14  # it keeps a matrix invertible where variances underflow, and moves no root
+_MOST_ROUNDS, _MOST_HALVINGS, _CHECK_EVERY = 100, 40, 3
+_MOST_FIRTH_ROUNDS, _FIRTH_SETTLED, _LONGEST_FIRTH_STEP = 300, 1e-8, 2.0  # steps are root mean squares, in η
+_CELLS_AT_ONCE = 150_000
+
+
+class Law(Protocol):
+    """An exponential family."""
+
+    @property
+    def highest(self) -> float:
+        """The top of y's range, which starts at 0."""
+
+    def start(self, y: Floats, prior: Floats) -> Floats: ...
+
+    def cumulant(self, eta: Floats) -> Floats: ...
+
+    def mean(self, eta: Floats, /) -> Floats: ...
+
+    def variance(self, mean: Floats) -> Floats: ...
+
+    def variance_slope(self, mean: Floats) -> Floats: ...
+
+
+class _Stack(Struct, frozen=True, eq=False):
+    """Separate fits, padded with zeros to one shape."""
+
+    columns: Floats  # (fits, columns, rows)
+    y: Floats  # (fits, rows)
+    prior: Floats
+    diagonal: Floats  # (fits, columns): Λ, and something positive for a column that is padding
+
+    def take(self, some: Bools) -> "_Stack":
+        return self if some.all() else _Stack(self.columns[some], self.y[some], self.prior[some], self.diagonal[some])
+
+    def eta(self, coefficients: Floats) -> Floats:
+        return (coefficients[:, None] @ self.columns)[:, 0]
+
+    def sums(self, values: Floats) -> Floats:
+        return (self.columns @ values[..., None])[..., 0]
+
+    def information(self, weights: Floats) -> Floats:
+        return information(self.columns, weights, self.diagonal)
+
+
+def information(columns: Floats, weights: Floats, diagonal: Floats | float = 0.0) -> Floats:
+    """XᵀWX plus a diagonal, from columns shaped (..., columns, rows)."""
+    if (width := columns.shape[-2]) < 24:  # BLAS's symmetric product pays only on more
+        matrices = (columns * weights[..., None, :]) @ columns.mT
+    else:
+        scaled = columns * np.sqrt(weights)[..., None, :]
+        matrices = scaled @ scaled.mT
+    diagonals = matrices.reshape(*matrices.shape[:-2], -1)[..., :: width + 1]
+    diagonals += diagonal + _NUDGE * diagonals.max(axis=-1, keepdims=True) + 1e-100
+    return np.asarray(matrices)
+
+
+def usual_variance(law: Law, y: Floats, prior: Floats) -> Floats:
+    """That of the mean of y, along the last axis."""
+    return np.maximum(law.variance(np.vecdot(y, prior) / (prior.sum(axis=-1) + 1e-300)), 1e-100)
+
+
+def usual_information(law: Law, y: Floats, prior: Floats) -> Floats:
+    """The same, but of at most one event a row: large counts in some rows say nothing of the others."""
+    per_row: Floats = np.count_nonzero(prior, axis=-1) / prior.sum(axis=-1)
+    return np.minimum(usual_variance(law, y, prior), per_row)
+
+
+def fit_glms(
+    law: Law,
+    bases: Floats,
+    y: Floats,
+    prior: Floats,
+    sizes: Ints,
+    penalties: Floats | None = None,
+    warm: Floats | None = None,
+) -> Floats:
+    """The coefficients, (sets, fits, columns), of several fits to each set of rows.
+
+    `bases` is (sets, columns, rows), and orthonormal under the prior weights, of which 0 marks padding. `sizes` is
+    (sets, fits): how many leading columns each uses. Any penalties and warm start are shaped as the coefficients.
+    """
+    used = np.arange(bases.shape[1]) < sizes[..., None]
+    cold = (bases @ (prior * law.start(y, prior))[..., None]).mT * used
+    usual = usual_variance(law, y, prior)[:, None, None]
+    diagonal = np.where(used, 0 if penalties is None else penalties, usual)
+    found = cold / (1 + diagonal / usual) if warm is None else warm * used
+    step = max(_CELLS_AT_ONCE // max(bases.size, 1), 1)
+    for first in range(0, sizes.shape[1], step):
+        sets, fits = np.nonzero(sizes[:, first : first + step])
+        if not len(sets):
+            continue
+        fits += first
+        width = int(sizes[sets, fits].max())
+        own = sets, fits, slice(width)
+        columns = bases[sets[0], None, :width] if len(sets) == 1 else bases[sets, :width] * used[own][..., None]
+        stack, start = _Stack(columns, y[sets], prior[sets], diagonal[own]), found[own]
+        if warm is None and first and sizes[sets, first - 1].all():  # the candidate before is the nearest known fit
+            start = found[sets, first - 1, :width] * used[own]
+        coefficients, separated = _newton(law, stack, start, may_separate=penalties is None)
+        if separated.any():
+            coefficients[separated] = _firth(law, stack.take(separated), cold[own][separated])
+        found[own] = coefficients
+    return found
+
+
+def step_shares(
+    law: Law, y: Floats, prior: Floats, eta: Floats, moves: Floats, penalty: Callable[[Floats], Floats | float]
+) -> Floats:
+    """For each fit, the first of 1, 1/2, 1/4… of its moves in η that does not raise the objective.
+
+    Since |b‴| ≤ b″, a Newton step that moves no η by more than 1 always lowers it (Bach 2010), and needs no trial.
+    """
+
+    def objective(shares: Floats) -> Floats:
+        moved = eta + shares[..., None] * moves
+        return np.asarray(np.vecdot(prior, law.cumulant(moved) - y * moved) + penalty(shares))
+
+    shares, longest = np.ones(eta.shape[:-1]), np.abs(moves).max(axis=-1)
+    if longest.max() > 1:
+        before = objective(0 * shares)
+        for _ in range(_MOST_HALVINGS):
+            if not (worse := (shares * longest > 1) & ~(objective(shares) <= before + 1e-12 * np.abs(before))).any():
+                break
+            shares = np.where(worse, shares / 2, shares)
+    return shares
+
+
+def _newton(law: Law, stack: _Stack, start: Floats, may_separate: bool) -> tuple[Floats, Bools]:
+    """The coefficients, and which fits have no maximum. A fit leaves the stack once either is known."""
+    found, separated, places = start.copy(), np.full(len(start), may_separate), np.arange(len(start))
+    eta, least = stack.eta(start), _COLLAPSED * usual_information(law, stack.y, stack.prior)
+    for count in range(1, _MOST_ROUNDS + 1):
+        pulse()
+        mean, coefficients = law.mean(eta), found[places]
+        matrices = stack.information(stack.prior * law.variance(mean))
+        scores = stack.sums(stack.prior * (stack.y - mean)) - stack.diagonal * coefficients
+        steps = np.linalg.solve(matrices, scores[..., None])[..., 0]
+        moves = stack.eta(steps)
+        longest = np.abs(moves).max(axis=1)
+        done, parted = longest < SETTLED, np.zeros(len(places), bool)
+        if may_separate and count > _CHECK_EVERY and not count % _CHECK_EVERY:
+            parted = _parts(law, stack.y, moves) | _parts(law, stack.y, eta) | _has_collapsed(matrices, least[places])
+        elif may_separate and done.any():
+            parted[done] = _has_collapsed(matrices[done], least[places[done]])
+        if longest.max() > 1:
+            shares = step_shares(law, stack.y, stack.prior, eta, moves, _ridge(stack.diagonal, coefficients, steps))
+            steps, moves = steps * shares[:, None], moves * shares[:, None]
+        found[places] = coefficients + steps
+        eta += moves
+        if (over := done | parted).any():
+            separated[places[over]] = parted[over]
+            if over.all():
+                break
+            stack, eta, places = stack.take(~over), eta[~over], places[~over]
+    return found, separated
+
+
+def _ridge(diagonal: Floats, coefficients: Floats, steps: Floats) -> Callable[[Floats], Floats]:
+    return lambda shares: np.vecdot(diagonal, (coefficients + shares[:, None] * steps) ** 2) / 2
+
+
+def _parts(law: Law, y: Floats, moves: Floats) -> Bools:
+    """Whether these moves in η only lower rows of 0 and raise rows at the top, which proves separation."""
+    against = np.maximum(moves * (y < law.highest), -moves * (y > 0)).max(axis=1)
+    return np.asarray(against < _AGAINST * (np.abs(moves).max(axis=1) - SETTLED))
+
+
+def _has_collapsed(matrices: Floats, least: Floats) -> Bools:
+    values = np.linalg.eigvalsh(matrices)
+    return np.asarray(values[:, 0] <= least + 10 * _NUDGE * values[:, -1])
+
+
+def _firth(law: Law, stack: _Stack, start: Floats) -> Floats:
+    """The penalty adds h·V′(μ) / 2 to each row's part of the score, with h its leverage.
+
+    Each row also gains its leverage as extra weight for the step, which keeps the iteration from oscillating.
+    """
+    found, places = start.copy(), np.arange(len(start))
+    roots = np.sqrt(stack.prior.sum(axis=1))
+    for _ in range(_MOST_FIRTH_ROUNDS):
+        pulse()
+        eta = stack.eta(found[places])
+        mean = law.mean(eta)
+        variance = law.variance(mean)
+        solved = np.linalg.inv(stack.information(stack.prior * variance)) @ stack.columns
+        leverages = (stack.prior * variance * np.einsum("fcr,fcr->fr", solved, stack.columns)).clip(0, 1)
+        scores = stack.sums(stack.prior * (stack.y - mean) + leverages * law.variance_slope(mean) / 2)
+        steps = np.linalg.solve(stack.information((stack.prior + leverages) * variance), scores[..., None])[..., 0]
+        lengths = np.sqrt(np.vecdot(steps, steps)) / roots[places]
+        found[places] += steps / np.maximum(lengths / _LONGEST_FIRTH_STEP, 1)[:, None]
+        if not (going := lengths > _FIRTH_SETTLED * (1 + np.abs(eta).max(axis=1))).any():
+            break
+        stack, places = stack.take(going), places[going]
+    return found
