@@ -120,5 +120,6 @@ class Forecaster(Predictor):
         return values
 
     def _places(self, x: Floats) -> Ints:
-        times = np.where(np.isnan(x[:, 0]), self.series.times(np.array([len(self.series) - 1])), x[:, 0])
-        return self.series.calendar.steps(times) - self.series.first
+        known, places = ~np.isnan(x[:, 0]), np.full(len(x), len(self.series) - 1)
+        places[known] = self.series.calendar.steps(x[known, 0]) - self.series.first
+        return places
