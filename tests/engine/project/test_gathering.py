@@ -4,6 +4,7 @@ import pytest
 
 from engine.analysis.analyst import analyse
 from engine.data.table import Column, date_text
+from engine.io.save.version_2 import from_version_2
 from engine.project import edits
 from engine.project.forecasting import with_step
 from engine.project.gathering import gather, usual_combination
@@ -134,3 +135,8 @@ def test_a_group_that_is_the_total_of_the_others_is_not_counted_again(noise, gro
 def test_the_time_comes_first_however_the_inputs_are_named():
     project = project_of(("day",), price=sales(30, 1), day=months(30), y=sales(30))
     assert edits.with_inputs(edits.with_family(project, "forecast"), ["price", "day"]).inputs == ("day", "price")
+
+
+def test_a_forecast_that_was_saved_when_rows_were_always_averaged_still_averages_them():
+    saved = {"inputs": ["day"], "recipe": {"family": {"type": "forecast", "forecast": 6}}}
+    assert from_version_2(saved)["recipe"]["family"] == {"type": "forecast", "forecast": 6, "combine": "mean"}
