@@ -23,6 +23,7 @@ class SmallPlots(QWidget):
         super().__init__()
         self.plots: list[Plot] = []
         self.pages = Choice("Groups on show", "The groups are in order of size, the largest first.", self._turn_to)
+        self.pages.setFixedWidth(9 * self.fontMetrics().height())
         self.pages.hide()
         self._appearance, self._first = appearance, 0
         self._makers: Sequence[Callable[[], Chart]] = ()

@@ -63,7 +63,11 @@ def steps_text(count: int, calendar: Calendar, time: Variable) -> str:
 
 
 def time_text(value: float, calendar: Calendar) -> str:
-    return date_text(value).replace("T", " ") if calendar.dated else f"{value:.10g}"
+    if not calendar.dated:
+        return f"{value:.10g}"
+    has_clock = not (calendar.day or calendar.whole_days or calendar.month_days)
+    text = date_text(value, has_clock).replace("T", " ")
+    return text.removesuffix(":00") if has_clock and round(calendar.tick * SECONDS_PER_DAY) % 60 == 0 else text
 
 
 def period_text(value: float, calendar: Calendar) -> str:

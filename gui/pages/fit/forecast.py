@@ -60,7 +60,7 @@ class ForecastPanel(SheetView[Tables]):
         self._destinations = Destinations(document)
         self._shown_of: tuple[Analysis, Tables] | None = None
         self.save_button = button("Save…", "Write the table to a new Excel file.", self._save)
-        self.footer.addWidget(self.groups.pages)
+        self.footer.insertWidget(1, self.groups.pages)
         self.footer.addWidget(self.save_button)
         self.table.typed.connect(self._plan)
         self.tabs.currentChanged.connect(self._show_hint)
@@ -176,5 +176,5 @@ class ForecastPanel(SheetView[Tables]):
 
 def _tables(analysis: Analysis) -> Tables:
     if (found := analysis.forecast) is None:
-        raise InputError("This model is not a forecast.")
+        raise InputError("There is no forecast yet.")
     return Tables(forecast_grid(analysis, found), record_grid(found))

@@ -54,7 +54,9 @@ class Scores(QWidget):
     def show_analysis(self, analysis: Analysis) -> None:
         study, metric, at, test = analysis.study, analysis.project.metric, analysis.complexity, analysis.assessment
         sweep, test_rows = study.sweep, len(study.split.test_rows)
-        self.title.say(f"Error ({'weighted ' if analysis.project.is_weighted else ''}{METRIC_TITLES[metric]})")
+        # The headline's error is the total's.
+        whose = " of one group" if analysis.forecast and analysis.forecast.is_grouped else ""
+        self.title.say(f"Error{whose} ({'weighted ' if analysis.project.is_weighted else ''}{METRIC_TITLES[metric]})")
         self.values["training"].say(rounded(analysis.curves.training[at]))
         margin = margin_in_metric(sweep.cv_mse[at], sweep.cv_se[at], metric, study.held_out_count)
         self.values["validation"].say(_with_margin(analysis.curves.validation[at], margin))
@@ -86,8 +88,6 @@ def _with_margin(error: float, margin: float) -> str:
 
 def _seal_note(analysis: Analysis, looks: int) -> str:
     rows = len(analysis.study.split.test_rows)
-    if not rows and analysis.forecast and analysis.forecast.is_grouped:
-        return f"These are for one {analysis.project.group}. The answer above is for them all."
     if not rows:
         return "Set a test share above 0% for a final check."
     if analysis.test_curve is not None:

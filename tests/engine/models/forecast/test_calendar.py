@@ -4,7 +4,7 @@ import pytest
 
 from engine.base.problems import InputError
 from engine.data.sample import Variable
-from engine.models.forecast.steps import calendar_for, check_steps, step_noun
+from engine.models.forecast.steps import calendar_for, check_steps, step_noun, time_text
 from tests.engine.series import days, months
 
 DATE, NUMBER = Variable("when", "date"), Variable("t")
@@ -126,3 +126,8 @@ def test_steps_keep_to_a_local_clock_that_changes(zone, hours, count):
     calendar = calendar_of(times := every[:count])
     assert calendar.season == 24 // hours and np.array_equal(np.diff(calendar.steps(times)), np.ones(count - 1))
     np.testing.assert_allclose(following(times, 4), every[count:], rtol=0, atol=1e-9)
+
+
+def test_midnight_has_its_time_among_hours_but_not_among_days():
+    texts = [time_text(19_000.0, calendar_of(19_000 + np.arange(99) / count)) for count in (1, 24, 86_400)]
+    assert texts == ["2022-01-08", "2022-01-08 00:00", "2022-01-08 00:00:00"]

@@ -19,6 +19,7 @@ def test_each_store_and_the_total_as_small_plots_and_one_table_for_excel(user, t
     stores, y = np.repeat(["north", "=south", "west"], 48), np.outer([2, 1, 5], sales(48)).ravel()
     panel = forecast(user, "month,store,sales", list(map(date_text, months(48))) * 3, stores, y)
     assert [plot.note for plot in panel.groups.plots if plot.isVisible()] == ["west", "north", "=south"]
+    assert user.sees("Error of one group") and user.bench.fit_bar.hint.text() == ""
     user.chosen_file = tmp_path / "out.xlsx"
     user.click(panel.save_button)
     with load_workbook(user.chosen_file) as book:
