@@ -1,5 +1,6 @@
 """From a project to its analysis, with no more work than its last change needs."""
 
+from contextlib import suppress
 from typing import cast
 
 import numpy as np
@@ -20,6 +21,7 @@ from .forecast.result import forecast_of
 from .inference.model import FittedModel, Selection
 from .inference.notices import model_notices
 from .inference.prediction import predict
+from .optimum.optimum import optimum_of
 from .profile import Profile
 from .seal.assessment import assessed, peek
 from .study import Study, study_key, study_of
@@ -96,6 +98,8 @@ class Analyst:
         for at in (None, complexity, analysis.chosen):  # the headline's numbers, found here and not as it is written
             study.miss(at)
         _ = analysis.effects, analysis.response and (analysis.chances, analysis.held_out_predictions)
+        with suppress(InputError):  # its section gives the reason
+            optimum_of(analysis)
         if request.bands:
             predict(analysis.model, study.sample.x[:1])
         return analysis

@@ -20,6 +20,7 @@ from ..models.recipe import Recipe
 from ..project.defaults.folds import dependence_of
 from ..project.defaults.settling import settled
 from ..project.project import Project, Rule
+from ..project.seek import NOT_SOUGHT
 from ..project.split import sample_of
 from ..project.usable import UsableRows
 from ..validation.evaluate import Evaluation, evaluate
@@ -75,6 +76,15 @@ class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
     @property
     def lowest(self) -> int:
         """The simplest candidate that may be chosen for the user. An estimate drops no term."""
+        project, errors = self.project, self.sweep.cv_mse
+        is_design = project.decided and "design" in project.decided.codes
+        if (
+            is_design
+            and isinstance(project.recipe.family, Polynomial)
+            and len(errors) > 2
+            and errors[2] < errors[:2].min()
+        ):
+            return 2  # the runs were laid out to measure curvature, and are too few for it to win by a margin
         return int(self.project.goal == "estimate" and self.project.recipe.family.starts_at_mean)
 
     def miss(self, complexity: int | None) -> Miss:
@@ -158,6 +168,7 @@ def study_key(project: Project) -> Project:
         readings=(),
         unknowns=(),
         derive="",
+        seek=NOT_SOUGHT,
         refitted=False,
         decided=None,
         title="",

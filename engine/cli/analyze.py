@@ -12,6 +12,7 @@ from ..analysis.analysis import Analysis
 from ..analysis.analyst import analyse
 from ..analysis.inference.prediction import TablePredictions, predict_table
 from ..analysis.measure.inverse import solutions_of
+from ..analysis.optimum.optimum import optimum_of
 from ..analysis.seal.assessment import assessed
 from ..analysis.seal.looks import Deal, Looks
 from ..analysis.seal.scoring import score_of
@@ -77,6 +78,8 @@ def findings_for(options: argparse.Namespace, given: Reading | None, press: Call
         raise mistake
     if options.solve_x or options.unknown:
         solutions_of(analysis, project.readings)  # refuses a model that cannot be read backwards
+    if options.seek or options.hold:
+        optimum_of(analysis)  # refuses a model that has no settings to choose
     scored = options.score and predicted_file(analysis, options.score)
     read = tuple(notice for notice in project.source.notices if notice.code != CHOSEN_OPTIONS)
     findings = Findings(

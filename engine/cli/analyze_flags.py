@@ -24,6 +24,7 @@ from ..project.sealed import sealed_rows_of
 from ..validation.settings import COLUMN_SETTINGS, Validation
 from .data_flags import add_data_flags, with_data_flags
 from .read_flags import add_read_flags
+from .seek_flags import add_seek_flags, with_seek_flags
 from .setting_flags import add_flags, given_flags, with_implied
 
 
@@ -67,6 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output("--title", metavar="TEXT", help="the report's title")
     output("--figure", type=Path, metavar="FILE", help="write the fit plot: a .png, .svg or .pdf")
     output("--save", type=Path, metavar="FILE.foldlab", help="write the project")
+    add_seek_flags(parser)
     add_data_flags(parser)
     add_read_flags(parser)
 
@@ -125,7 +127,7 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
             if options.family
             else with_effect(result, options.effect)
         )
-    return replace(result, goal=_goal(project, options))
+    return replace(with_seek_flags(result, options), goal=_goal(project, options))
 
 
 def _with_outcome(project: Project, options: argparse.Namespace) -> Project:
@@ -150,6 +152,7 @@ def _goal(project: Project, options: argparse.Namespace) -> Goal:
         or options.unknown
         or options.y_error
         or options.effect
+        or options.seek
         or options.forecast
         or (named and named.estimates)
     )

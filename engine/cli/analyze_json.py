@@ -27,6 +27,7 @@ from ..sections.groups import group_sentences
 from ..sections.notes.decisions import decisions_on
 from ..sections.registry import printed_sections
 from .forecast_output import forecast_keys, forecast_levels
+from .optimum_output import optimum_keys
 
 _PARAMETER_KEYS = ("value", "standard_error", "low", "high", "standing")
 _EFFECT_KEYS = ("value", "standard_error", "low", "high", "p_value")
@@ -75,6 +76,7 @@ def as_fields(findings: Findings) -> dict[str, Any]:
         "model": _model(analysis.model, analysis.refitted, analysis.held_out_r_squared),
         "effect": _effects(analysis),
         "anova": [_test(each) for each in findings.anova],
+        "optimum": optimum_keys(analysis),
         "test": test and {"mse": test.mse, "se": test.se, "rows": len(test.rows)},
         "test_looks": findings.looks,
         "score": findings.score and asdict(findings.score),

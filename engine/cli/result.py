@@ -64,6 +64,28 @@ class TermTest(Record, frozen=True):
     vif: float
 
 
+class Setting(Record, frozen=True):
+    standing: str
+    low: float | str
+    high: float | str
+    rivals: list[float | str]
+
+
+class Optimum(Record, frozen=True):
+    aim: float | str
+    inputs: dict[str, float | str]
+    value: float
+    low: float
+    high: float
+    run_low: float
+    run_high: float
+    settings: dict[str, Setting]
+    reached: bool
+    on_edge: bool
+    saddle: bool
+    far_from_rows: bool
+
+
 class Candidate(Record, frozen=True):
     complexity: int
     name: str
@@ -225,6 +247,7 @@ class Result(Record, frozen=True, dict=True):
     model: Model
     effect: list[Effect]
     anova: list[TermTest]
+    optimum: Optimum | None
     test: Test | None
     test_looks: int
     score: Score | None

@@ -141,6 +141,7 @@ def on_columns(project: Project, table: Table) -> Project:
         effect=project.effect if project.effect in present else None,
         exposure=project.exposure if project.exposure in present else None,
         out_of=project.out_of if project.out_of in present else None,
+        seek=project.seek.among(present),
         along=project.along if project.along in present else None,
         colour_by=project.colour_by if not project.colour_by or project.colour_by in present else None,
     )
@@ -174,6 +175,7 @@ def _with_roles_renamed(project: Project, old: str, new: str) -> Project:
     return replace(
         project,
         inputs=named(project.inputs),
+        seek=project.seek.renamed(old, new),
         recipe=recipe_of(project.inputs, project.recipe),
         pins=tuple(
             replace(pin, inputs=named(pin.inputs), recipe=recipe_of(pin.inputs, pin.recipe)) for pin in project.pins

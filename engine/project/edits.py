@@ -202,6 +202,7 @@ def with_target(project: Project, name: str) -> Project:
     )
     if project.y_error or project.goal == "estimate":
         project = with_error_bars_found(project)
+    project = replace(project, seek=replace(project.seek, aim=None))  # what is good of one y says nothing of another
     return _with_effect_kept(project) if project.effect else replace(project, complexity=None)
 
 

@@ -38,6 +38,8 @@ def title_of(project: Project) -> str:
         "effect": f"The effect of {project.effect} on {project.target}",
         "forecast": f"Forecast of {project.target}{by}",
     }
+    if project.seek.aim is not None:
+        titles["measure"] = f"The best settings for {project.target}"
     return project.title or titles[question_of(project)]
 
 

@@ -20,6 +20,7 @@ from ..validation.settings import Validation
 from .board import Board
 from .changes import NO_ROWS, Changes
 from .figure_style import FigureStyle
+from .seek import NOT_SOUGHT, Seek
 
 Goal = Literal["predict", "estimate"]
 AskedOutcome = Literal["auto", "number", "yes-no", "count"]
@@ -156,6 +157,8 @@ class Project(Struct, frozen=True):
     below_zero: Annotated[bool, _BELOW_ZERO] = False
     weights: Annotated[str, _WEIGHTS] = ""
     readings: tuple[float, ...] = ()  # values of y whose x is wanted
+    seek: Seek = NOT_SOUGHT
+    surface: bool = False  # interactions are tried, and kept where they validate better
     metric: Metric = "rmse"
     along: str | None = None  # the input on the fit plot; None is the first
     colour_by: str | None = None  # the category that colours the fit plot; "" is none, and None leaves it to the plot

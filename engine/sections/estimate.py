@@ -15,6 +15,7 @@ from ..models.predictor import Coefficient
 from .each_group import FEWEST_SUMMARISED, main_rows, shared_names
 from .effect_words import adjusted_for, effect_sentences, p_clause
 from .interval_words import left_out_sentence, rows_sentence
+from .optimum import optimum_answer, surface_answer
 from .peaks import peak_sentences
 from .terms import headline_row, name_of, plus_or_minus, unit_of, value_with_unit, with_interval
 from .verdict import Verdict, miss_text
@@ -25,7 +26,8 @@ _MOST_LEVELS, _MOST_OTHERS = 12, 3
 def estimate_verdict(analysis: Analysis, validated: Verdict) -> Verdict:
     """`validated` is what validation says of the same model. It follows, where it has a fault to find."""
     study, model = analysis.study, analysis.model
-    headline, *said = _asked(analysis) or _by_group(analysis) or _measured(analysis) or [""]
+    asked = optimum_answer(analysis) or _asked(analysis) or surface_answer(analysis)
+    headline, *said = asked or _by_group(analysis) or _measured(analysis) or [""]
     if not headline:
         return validated
     said += [rows_sentence(model, study.usable), left_out_sentence(study.usable)]

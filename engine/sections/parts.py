@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from ..analysis.explain.effects import Effect
+from ..analysis.optimum.surface import Surface
 from ..base.arrays import Floats
 from ..base.wording import rounded
 from ..data.phrases import cell_text, number_text, p_text
@@ -101,7 +102,7 @@ class Graph(Struct, frozen=True, eq=False):
     x_names: tuple[str, ...] = ()  # of a category's places
 
 
-Drawing = Effect | Forest | Graph  # plain values, from which a surface can draw
+Drawing = Effect | Forest | Graph | Surface  # plain values, from which a surface can draw
 
 
 class Picture(Struct, frozen=True, eq=False):

@@ -20,6 +20,7 @@ from .interactions import Interactions
 from .limits import Limits
 from .means import Means
 from .method import Method
+from .optimum import BestSettings
 from .parts import Section
 from .peaks import Peaks
 from .predictions import NewRows
@@ -33,6 +34,7 @@ from .unknowns import Unknowns
 TOPICS: list[Topic] = [
     Answer(),
     Formulas(),
+    BestSettings(),
     EffectSize(),
     SideBySide(),
     Means(),

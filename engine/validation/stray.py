@@ -28,7 +28,16 @@ def stray_of(fit: Fit, sample: Sample) -> Stray | None:
         return None
     step = -(-len(sample) // _ROWS_READ)
     x, y = sample.x[::step], sample.y[::step]
-    typical = x[np.argsort(y)[len(y) // 2]]
+    found = _stray_through(fit, sample, x, step, x[np.argsort(y)[len(y) // 2]])
+    if not (found and found.wild) or len(numeric := sample.numeric()) < 2:
+        return found
+    # That row may lie at the end of another input, and the curve through it then runs to an empty corner.
+    offsets = (x - sample.typical)[:, numeric] / np.maximum(np.ptp(sample.extremes, axis=0)[numeric], 1e-300)
+    return _stray_through(fit, sample, x, step, x[np.nan_to_num(offsets**2, nan=1).sum(axis=1).argmin()])
+
+
+def _stray_through(fit: Fit, sample: Sample, x: Floats, step: int, typical: Floats) -> Stray | None:
+    """`x` holds every `step`th row."""
     y_range = float(sample.y.min()), float(sample.y.max())
     for index in sample.numeric():
         low, high = np.nanmin(sample.x[:, index]), np.nanmax(sample.x[:, index])

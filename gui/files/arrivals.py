@@ -17,6 +17,7 @@ from engine.io.save.project_file import Stamp, load_project, stamp_of
 from engine.project.edits import opened_table
 from engine.project.opening import as_it_lies
 from engine.project.project import Project
+from engine.project.surfaces import as_designed
 
 Read = Callable[[ReadOptions, Progress], Reading]
 _READING_SHARE = 0.7
@@ -44,7 +45,8 @@ def read_and_fit(name: str, read: Read, progress: Progress) -> Arrival | Doubt:
 
 def fitted(name: str, reading: Reading, progress: Progress) -> Arrival:
     """A table that no choice of columns could fit is refused, so that the window keeps what it had."""
-    project, analyst = as_it_lies(opened_table(reading.table, name, reading.record, reading.read_as)), Analyst()
+    opened, analyst = opened_table(reading.table, name, reading.record, reading.read_as), Analyst()
+    project = designed if (designed := as_designed(opened)) is not opened else as_it_lies(opened)
     try:
         analyst.analyse(Request(project), progress)
     except InputError as error:

@@ -30,7 +30,10 @@ def effect_chart(effect: Effect) -> Chart:
         if item.levels:
             width = _DODGE / len(effect.strands)
             offset = (position + 0.5) * width - _DODGE / 2
-            x, grid = _places(item, x) + offset + _JITTER * width * _scatter(len(x)), _places(item, grid) + offset
+            x, grid = (
+                level_places(item, x) + offset + _JITTER * width * _scatter(len(x)),
+                level_places(item, grid) + offset,
+            )
             ends = (grid[:, None] + np.array([-width / 2, width / 2, np.nan])).ravel()
             curves.append(Lines(ends, np.repeat(strand.curve, 3), role if several else "model", 2.6))
         else:
@@ -46,7 +49,7 @@ def effect_chart(effect: Effect) -> Chart:
     up = span_of(np.clip(np.concatenate([points, *(strand.curve for strand in effect.strands)]), *reach), 0.01)
     across = (-0.6, len(item.levels) - 0.4) if item.levels else span_of(effect.grid, 0.03)
     layers = [*(group.points for group in groups), *curves]
-    return Chart(_axis(item), Axis(effect.target.title), (across, up), layers, keys, groups=groups)
+    return Chart(input_axis(item), Axis(effect.target.title), (across, up), layers, keys, groups=groups)
 
 
 def what_if_chart(curve: Curve, target: Column, at: float, value: float) -> Chart:
@@ -54,7 +57,7 @@ def what_if_chart(curve: Curve, target: Column, at: float, value: float) -> Char
     item, found, x = curve.input, curve.predictions, curve.x
     layers: list[Layer]
     if item.levels:
-        x, at, across = _places(item, x), float(_places(item, np.array([at]))[0]), (-0.6, len(x) - 0.4)
+        x, at, across = level_places(item, x), float(level_places(item, np.array([at]))[0]), (-0.6, len(x) - 0.4)
         layers = [Sticks(x, found.low, found.high, "accent", 9, 0.25), Points(x, found.values, Marker("model", 7))]
     else:
         across = span_of(x, 0.03)
@@ -65,7 +68,7 @@ def what_if_chart(curve: Curve, target: Column, at: float, value: float) -> Char
     keys += [Key("Beyond the data", "model", "dashed")] * (len(layers) > 2)
     layers.append(Points(np.array([at]), np.array([value]), Marker("validation", 14, "diamond")))
     up: Span = span_of(np.concatenate([found.low, found.high, found.values, [value]]))
-    return Chart(_axis(item), Axis(target.title), (across, up), layers, keys)
+    return Chart(input_axis(item), Axis(target.title), (across, up), layers, keys)
 
 
 def penalty_chart(analysis: Analysis, path: PenaltyPath) -> Chart:
@@ -85,12 +88,12 @@ def penalty_chart(analysis: Analysis, path: PenaltyPath) -> Chart:
     return Chart(Axis(axis.title, "steps", axis.ticks), y_axis, ((-0.5, len(axis) - 0.5), up), layers, keys)
 
 
-def _axis(item: Input) -> Axis:
+def input_axis(item: Input) -> Axis:
     column = item.column
     return Axis(column.title, column.kind, tuple(column.levels[level] for level in item.levels))
 
 
-def _places(item: Input, codes: Floats) -> Floats:
+def level_places(item: Input, codes: Floats) -> Floats:
     """Only the levels that were fitted have a place on the axis."""
     return np.where(np.isnan(codes), np.nan, np.searchsorted(item.levels, codes))
 

@@ -173,6 +173,8 @@ class Menus(QObject):
         menu.addSeparator()
         self.pin = action(menu, "P&in to Compare", "Keep this model, to compare it with others.", "Ctrl+K", result.pin)
         action(menu, "&Predict", "Predict y for new values.", "Ctrl+P", self._pages.start_predicting)
+        tip = "Response surface: see y over two inputs, and maximise it, minimise it or hit a value."
+        action(menu, "Contour &Map and Best Settings", tip, "", partial(self._pages.turn_to, "predict/settings"))
         return menu
 
     def _view(self) -> QMenu:

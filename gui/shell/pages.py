@@ -95,8 +95,12 @@ class Pages(QStackedWidget):
     def busy(self) -> bool:
         return any(page.busy for page in self.built)
 
-    def turn_to(self, name: str) -> None:
+    def turn_to(self, place: str) -> None:
+        """A page's name, or that and one of its views, as in "predict/settings"."""
         finish_typing()
+        name, _, view = place.partition("/")
+        if view:
+            getattr(self, name).open_view(view)
         self.current = name
         self.setCurrentWidget(getattr(self, name))
         self.turned.emit(name)

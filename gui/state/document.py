@@ -68,10 +68,12 @@ class Document(QObject):
 
     @property
     def decided(self) -> Project:
-        """The project, with any shape that was chosen for the user made their own, so that it can be edited."""
+        """The project, with any shape or surface that was chosen for the user made their own, to be edited."""
         analysis, project = self.current, self.project
         if analysis and analysis.project.decided and "shape" in analysis.project.decided.codes:
             return replace(project, recipe=changed(project.recipe, family=analysis.project.recipe.family), log_x=True)
+        if analysis and analysis.project.decided and "surface" in analysis.project.decided.codes:
+            return replace(project, recipe=changed(project.recipe, family=analysis.project.recipe.family))
         return project
 
     @property

@@ -19,6 +19,7 @@ from ...project.project import Errors
 Kind = Literal["classical", "unequal", "clustered", "serial", "overdispersed"]
 
 FEWEST_TESTED = 12  # rows; with fewer a test can show nothing, and only adds noise
+_FEWEST_SPARE = 9.5  # rows beyond the parameters; with fewer, the residuals mirror each other and fool Koenker's test
 _FEWEST_CLUSTERS = 5
 _MOST_REGRESSORS, _MOST_TESTED = 10, 50_000  # of Koenker's test
 _CLEAR = 0.05
@@ -140,7 +141,7 @@ def _is_uneven(rows: Sandwich, fitted: Floats) -> bool:
     """Leverage is among the regressors, since scatter that is wide at both ends misleads about a slope too."""
     some = np.flatnonzero(rows.leverages < 0.99)
     some = some[:: len(some) // _MOST_TESTED + 1]
-    if len(some) < FEWEST_TESTED:
+    if len(some) < FEWEST_TESTED or len(rows.leverages) - rows.leverages.sum() < _FEWEST_SPARE:
         return False
     basis, leverages = rows.directions[some], rows.leverages[some]
     own = basis if basis.shape[1] <= _MOST_REGRESSORS else fitted[some, None]

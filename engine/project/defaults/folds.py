@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from ...base.arrays import Bools, Floats, Ints
 from ...base.settings import changed
 from ...data.dependence import Dependence
+from ...data.designs import MOST_RUNS, is_design
 from ...data.table import Column
 from ...linalg.serial import Autoregression
 from ...validation.settings import DEFAULT_FOLDS, Validation
@@ -29,16 +30,18 @@ _FEWEST_ROWS = 10
 
 
 def with_folds_decided(project: Project, usable: UsableRows) -> Project:
-    settings, codes = project.validation, frozenset[Any]()
+    settings, codes, is_planned = project.validation, frozenset[Any](), _is_planned(project, usable)
     if settings.method == "auto":
         is_plain = project.invented or settings.fold_column is not None or usable.used_count < _FEWEST_ROWS
         if project.recipe.family.horizon:
             settings = changed(settings, method="time")
+        elif is_planned and settings.fold_column is None and not _clustered(project, usable):
+            settings = changed(settings, method="kfold" if settings.folds else "loo")  # it can spare few runs at once
         elif is_plain or (noticed := _noticed(project, usable)) is None:
             settings = changed(settings, method="kfold")
         else:
             settings, codes = noticed, frozenset(["folds"])
-    project = replace(project, validation=settings, decided=Decided(codes))
+    project = replace(project, validation=settings, decided=Decided(codes | {"design"} if is_planned else codes))
     if settings.method == "time" and not project.recipe.family.horizon:
         return replace(project, validation=changed(settings, time_column=time_column(project).name))
     return project
@@ -83,12 +86,24 @@ def _clustered(project: Project, usable: UsableRows) -> Validation | None:
         candidate, is_named = changed(settings, method="group", group_column=column.name), names_a_unit(column.name)
         readable, is_measure = _readable(project, usable, candidate), column.kind == "number" and not is_named
         effects[candidate] = design_effect(project, column.values, readable, 0.05 if is_named else 0.005, is_measure)
-    if max(effects.values(), default=1) == 1 and _has_identical_inputs(project, rows):
+    if (
+        max(effects.values(), default=1) == 1
+        and not _is_planned(project, usable)
+        and _has_identical_inputs(project, rows)
+    ):
         candidate = changed(settings, method="replicates")
         keys = split_keys(replace(project, validation=candidate))
         effects[candidate] = design_effect(project, keys, _readable(project, usable, candidate), 0.005)
     best = max(effects, key=effects.__getitem__, default=None)
     return best if best and effects[best] > 1 else None
+
+
+def _is_planned(project: Project, usable: UsableRows) -> bool:
+    """Whether a surface is fitted to a designed experiment, whose repeated runs are independent."""
+    if not project.surface or usable.used_count > MOST_RUNS:
+        return False
+    columns = map(project.table.column, project.ungrouped_inputs)
+    return is_design([column.values[usable.used] for column in columns if column.kind == "number"])
 
 
 def _readable(project: Project, usable: UsableRows, candidate: Validation) -> Bools:

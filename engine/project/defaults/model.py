@@ -1,4 +1,4 @@
-"""Settings that are left to the rows: a family's own, a shape for doses, a top degree, and weights that follow y."""
+"""Settings that are left to the rows: a family's own, a shape, a surface, a top degree, and weights that follow y."""
 
 from contextlib import suppress
 
@@ -14,6 +14,7 @@ from ...models.curves.family import Curve
 from ...models.family import Family
 from ...models.linear import line_terms
 from ...models.orthogonal import possible_degree
+from ...models.layout import count_terms
 from ...models.polynomial import Polynomial
 from ...models.recipe import Recipe
 from ...validation.evaluate import Evaluation, evaluate
@@ -29,6 +30,8 @@ _MOST_TRIED_ROWS, _MOST_TRIED_FOLDS = 5_000, 20
 _LEAST_GAIN = 0.9  # a later variant's error, over the best so far
 _DOSE_SHAPES = ("dose-response", "michaelis-menten", "exponential", "power")
 _DOSE_RANGE, _SHAPE_GAIN = 100, 0.5
+_MOST_SURFACE_TERMS = 200
+_DESIGN_LEEWAY = 2.0  # in MSE
 _MOST_ROUNDS, _SETTLED = 30, 1e-9
 
 
@@ -38,6 +41,7 @@ def with_model_decided(project: Project, split: Split) -> Project:
     with suppress(InputError):
         project = _with_variant(project, split)
         project = _with_shape(project, split)
+        project = _with_surface(project, split)
         project = _with_supported_degree(project, split)
         project = _with_fitted_y(project, split)
     return project
@@ -93,6 +97,33 @@ def _with_shape(project: Project, split: Split) -> Project:
     if not errors[best] < _SHAPE_GAIN * _least_error(project.recipe, sample, folds):
         return project
     return _decided(project, Curve(best), "shape")
+
+
+def _with_surface(project: Project, split: Split) -> Project:
+    """Interactions must clearly help, except in an experiment, which was planned for them: there they must not hurt."""
+    is_open = project.surface and project.auto_family and project.recipe.family == Polynomial()
+    if not is_open or len(project.ungrouped_inputs) < 2:
+        return project
+    columns = map(project.table.column, project.ungrouped_inputs)
+    terms = count_terms([[len(own.levels) - 1] if own.levels else [1, 1, 1] for own in columns], 3, True)
+    if terms[2] > _MOST_SURFACE_TERMS:
+        return project
+    sample, folds = _trial_rows(project, split)
+    # With fewer distinct settings, a cubic's terms stand in for each other, and its peak is anywhere.
+    degree = 3 if terms[3] <= min(_MOST_SURFACE_TERMS, len(np.unique(sample.x, axis=0)) / 2) else 2
+    crossed, is_design = (
+        Polynomial(degree, interactions=True),
+        bool(project.decided and "design" in project.decided.codes),
+    )
+
+    def error(family: Polynomial) -> float:
+        return _least_error(changed(project.recipe, family=family), sample, split.folds if is_design else folds)
+
+    if is_design:
+        plain = Polynomial(degree)
+        is_better = error(crossed) < min(_DESIGN_LEEWAY * error(plain), 0.999 * error(Polynomial(1)))
+        return _decided(project, crossed if is_better else plain, "surface")
+    return _decided(project, crossed, "surface") if error(crossed) < _LEAST_GAIN * error(Polynomial()) else project
 
 
 def _is_geometric(doses: np.typing.NDArray[np.floating]) -> bool:

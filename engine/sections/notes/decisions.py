@@ -98,6 +98,12 @@ def _model(analysis: Analysis) -> Iterator[Note]:
         sentence = f"No degree above {highest} is tried, since the rows have too few events for more terms."
         why = f"A term needs about {EVENTS_A_TERM} events. For a yes or no, those are the rows of the rarer value."
         yield _note("degree", sentence, why, "Try them", replace(asked, auto_family=False))
+    elif "surface" in codes:
+        sentence = "The inputs act together, so a surface with their interactions is fitted."
+        if "design" in codes:
+            sentence = "The rows are a designed experiment, so a response surface is fitted."
+        why = "It may curve along each input and, where that validates, let one input's effect depend on another."
+        yield _note("surface", sentence, why, "Use a plain polynomial", replace(asked, auto_family=False))
     elif "settings" in codes:
         before, settings = flat_settings(asked.recipe), flat_settings(project.recipe)
         for name, setting in declared(type(project.recipe.family)).items():

@@ -11,7 +11,7 @@ from engine.analysis.checks.replicates import has_replicates
 from engine.analysis.levels import colour_column
 
 from ...plots.fit_plot import FitPlot
-from ...widgets.controls import Choice, Line, action, menu_button
+from ...widgets.controls import Choice, Line, action, button, menu_button
 from ...widgets.layouts import row
 from ...widgets.texts import column_title
 from ...widgets.theme import GAP, TIGHT
@@ -70,12 +70,13 @@ class FitBar(QWidget):
         self.hint = Line(muted=True)
         self.show_button = menu_button("Show", "Residuals, bands, log axes and the whole view.", self.show_menu)
         self.draw_button, self.edit_button = _button(self.draw_action, "Draw"), _button(self.edit_action, "Edit points")
+        self.map_button = button("Contour map", "See y over two inputs, and find the settings that give the best y.")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(GAP, 3, TIGHT, 3)
         layout.setSpacing(GAP)
         for widget in (self._along_row, self._colour_row, self.hint):
             layout.addWidget(widget, 1)
-        for widget in (self.draw_button, self.edit_button, self.show_button):
+        for widget in (self.map_button, self.draw_button, self.edit_button, self.show_button):
             layout.addWidget(widget)
         self._offered: object = None
         self.document.paced.connect(self._refresh)
@@ -96,6 +97,7 @@ class FitBar(QWidget):
             self._along_row.setVisible(len(project.ungrouped_inputs) > 1 and not is_forecast)
             self._colour_row.setVisible(bool(categories))
             self.hint.setVisible((len(project.inputs) <= 1 or is_forecast) and not categories)
+        self.map_button.setVisible(len(project.ungrouped_inputs) > 1 and not is_forecast)
         self.overlays["truth"].setEnabled(project.truth is not None)
         self.overlays["means"].setVisible(analysis is not None and has_replicates(analysis))
         if project.inputs:

@@ -86,6 +86,7 @@ class FitPage(Page):
             side.setFixedWidth(_SIDE_LINES * self.fontMetrics().height())
         row(controls, self.splitter, self.result, holder=self, margin=GAP)
         self.result.notes.page_requested.connect(self.page_requested)
+        self.fit_bar.map_button.clicked.connect(lambda: self.page_requested.emit("predict/settings"))
         document.project_changed.connect(self._show_metric)
         self._show_metric()
 

@@ -18,6 +18,7 @@ from .case import CaseView
 from .forecast import ForecastView
 from .predictions import PredictionsView
 from .readings import ReadingsView
+from .settings import SettingsView
 
 
 class PredictPage(Page):
@@ -27,10 +28,12 @@ class PredictPage(Page):
         self.case, self.predictions = CaseView(document, appearance), PredictionsView(document, appearance)
         self.forecast = ForecastView(document, appearance)
         self.readings = ReadingsView(document, appearance)
+        self.settings = SettingsView(document, appearance)
         self._views = {
             "One case": self.case,
             "Forecast": self.forecast,
             "A whole table": self.predictions,
+            "Best settings": self.settings,
             "x from y": self.readings,
         }
         stack = QStackedWidget()
@@ -58,7 +61,12 @@ class PredictPage(Page):
     def plots(self) -> dict[str, Plot]:
         if self.document.project.recipe.family.horizon:
             return {"Forecast": self.forecast.plot}
-        return {"What if": self.case.plot} | ({"x from y": self.readings.plot} if self.readings.isVisible() else {})
+        others = {"x from y": self.readings.plot, "Contour map": self.settings.plot}
+        return {"What if": self.case.plot} | {title: plot for title, plot in others.items() if plot.isVisible()}
+
+    def open_view(self, name: str) -> None:
+        if self.tabs.isTabVisible(index := list(self._views.values()).index(getattr(self, name))):
+            self.tabs.setCurrentIndex(index)
 
     def start_predicting(self) -> None:
         if self.tabs.isTabVisible(0):
@@ -69,9 +77,8 @@ class PredictPage(Page):
         project, analysis = self.document.project, self.document.analysis
         is_forecast = bool(project.recipe.family.horizon)
         solves = can_solve(analysis) if analysis else self.tabs.isTabVisible(len(self._views) - 1)
-        self._offer(
-            {self.case: not is_forecast, self.forecast: is_forecast, self.predictions: True, self.readings: solves}
-        )
+        plain = dict.fromkeys((self.case, self.settings), not is_forecast)
+        self._offer({**plain, self.forecast: is_forecast, self.predictions: True, self.readings: solves})
         self._settings.setVisible(not is_forecast)
         self.intervals.show_value(project.intervals)
         self.below_zero.setChecked(project.below_zero)
