@@ -11,6 +11,7 @@ from .estimate import estimate_verdict
 from .findings import Findings
 from .forecast.words import forecast_verdict
 from .notes.decisions import decisions_on
+from .optimum import is_the_answer, map_picture
 from .parts import Bullets, Part, Picture, Words
 from .seal import tested_sentence
 from .search_words import search_verdict
@@ -30,6 +31,9 @@ class Answer(Topic):
         yield Words(" ".join(filter(None, [*verdict.details, verdict.term, tested_sentence(analysis)])))
         if decisions := decisions_on(analysis):
             yield Bullets([note.sentence for note in decisions])
+        if is_the_answer(analysis) and (contours := map_picture(findings)):
+            yield contours
+            return
         caption = f"The rows, and the model's prediction along {analysis.project.plotted_input}."
         yield Picture("fit", "The past, and the forecast with its 95% interval." if analysis.forecast else caption)
 

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from engine.analysis.optimum.surface import Surface
 from engine.sections.parts import Drawing, Forest, Graph, Trace
 
 from .axis import Axis
 from .chart import Chart
+from .contour_chart import contour_chart
 from .explanations import effect_chart
 from .frame import Layer, placed, span_of
 from .layers import Band, ErrorBars, Lines, Sticks
@@ -19,6 +21,8 @@ _WIDE_RATIO = 3.0  # between the ends of an axis of ratios, past which it is log
 def chart_of(drawing: Drawing) -> Chart:
     if isinstance(drawing, Forest):
         return forest_chart(drawing)
+    if isinstance(drawing, Surface):
+        return contour_chart(drawing)
     return graph_chart(drawing) if isinstance(drawing, Graph) else effect_chart(drawing)
 
 

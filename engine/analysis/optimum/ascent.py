@@ -1,7 +1,7 @@
 """A global search that needs only predictions, and gives the same answer each time.
 
 The best of the rows and of many scattered points each climb by grid searches along one input at a time, which steps
-and categories do not stop. L-BFGS-B then takes the best few to their stationary points.
+and categories do not stop. A quasi-Newton method then takes the best few to their stationary points.
 """
 
 from collections.abc import Callable
@@ -20,6 +20,7 @@ Score = Callable[[Floats], Floats]  # of each case; higher is better
 _SCATTERED, _STARTS, _POLISHED = 1_000, 16, 3
 _FEWEST_POINTS, _MOST_POINTS, _POINTS_A_SWEEP, _MOST_SWEEPS = 21, 101, 600, 6
 _STEP = 1e-5  # of an input's range, for a derivative
+_MOST_ITERATIONS, _LENGTHS = 60, np.append(0, 2.0 ** np.arange(-14, 6))
 _BISECTED, _HALVINGS = 64, 45
 
 
@@ -130,20 +131,26 @@ def _climbed(space: Space, score: Score, cases: Floats, tolerance: float) -> Flo
 
 
 def _polished(space: Space, score: Score, case: Floats, spread: float) -> Floats:
-    from scipy.optimize import minimize
+    """Projected BFGS. Each gradient and each line search is one batch of predictions."""
+    shares, steps = space.shares(case), _STEP * np.eye(len(space.numbers))
 
-    count, start = len(space.numbers), float(score(case[None])[0])
-    steps = _STEP * np.eye(count)
-
-    def loss(shares: Floats) -> tuple[float, Floats]:
+    def gradient_at(shares: Floats) -> Floats:
         up, down = np.minimum(shares + steps, 1), np.maximum(shares - steps, 0)
-        losses = (start - score(space.at(case, np.vstack([shares, up, down])))) / spread
-        if not np.isfinite(losses).all():
-            return 1.0, np.zeros(count)
-        return losses[0], (losses[1 : count + 1] - losses[count + 1 :]) / (up - down).diagonal()
+        above, below = np.split(score(space.at(case, np.vstack([up, down]))) / spread, 2)
+        with np.errstate(invalid="ignore"):
+            return np.nan_to_num((above - below) / (up - down).diagonal(), posinf=0, neginf=0)
 
-    if not np.isfinite(start):
-        return case[None]
-    options = {"ftol": 1e-15, "gtol": 1e-9, "maxfun": 100}
-    found = minimize(loss, space.shares(case), jac=True, method="L-BFGS-B", bounds=[(0, 1)] * count, options=options)
-    return space.at(case, found.x[None])
+    gradient, curvature = gradient_at(shares), np.eye(len(shares))
+    for _ in range(_MOST_ITERATIONS):
+        free = ~(((shares <= 0) & (gradient < 0)) | ((shares >= 1) & (gradient > 0)))
+        direction = np.zeros(len(shares))
+        direction[free] = np.linalg.lstsq(curvature[np.ix_(free, free)], gradient[free])[0]
+        trials = np.clip(shares + _LENGTHS[:, None] * direction, 0, 1)
+        if not (best := score(space.at(case, trials)).argmax()):
+            break
+        move, shares, before = trials[best] - shares, trials[best], gradient
+        fall = before - (gradient := gradient_at(shares))
+        if fall @ move > 1e-10 * np.linalg.norm(fall) * np.linalg.norm(move):
+            bent = curvature @ move
+            curvature += np.outer(fall, fall) / (fall @ move) - np.outer(bent, bent) / (move @ bent)
+    return np.asarray(space.at(case, shares[None]))

@@ -12,9 +12,9 @@ from ...base.settings import changed
 from ...data.sample import Sample, check_sample
 from ...models.curves.family import Curve
 from ...models.family import Family
+from ...models.layout import count_terms
 from ...models.linear import line_terms
 from ...models.orthogonal import possible_degree
-from ...models.layout import count_terms
 from ...models.polynomial import Polynomial
 from ...models.recipe import Recipe
 from ...validation.evaluate import Evaluation, evaluate
