@@ -138,7 +138,7 @@ def _polished(space: Space, score: Score, case: Floats, spread: float) -> Floats
         up, down = np.minimum(shares + steps, 1), np.maximum(shares - steps, 0)
         above, below = np.split(score(space.at(case, np.vstack([up, down]))) / spread, 2)
         with np.errstate(invalid="ignore"):
-            return np.nan_to_num((above - below) / (up - down).diagonal(), posinf=0, neginf=0)
+            return np.asarray(np.nan_to_num((above - below) / (up - down).diagonal(), posinf=0, neginf=0))
 
     gradient, curvature = gradient_at(shares), np.eye(len(shares))
     for _ in range(_MOST_ITERATIONS):
@@ -153,4 +153,4 @@ def _polished(space: Space, score: Score, case: Floats, spread: float) -> Floats
         if fall @ move > 1e-10 * np.linalg.norm(fall) * np.linalg.norm(move):
             bent = curvature @ move
             curvature += np.outer(fall, fall) / (fall @ move) - np.outer(bent, bent) / (move @ bent)
-    return np.asarray(space.at(case, shares[None]))
+    return space.at(case, shares[None])
