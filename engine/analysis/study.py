@@ -15,9 +15,9 @@ from ..base.wording import listed
 from ..data.dependence import Dependence
 from ..data.sample import Sample, check_sample
 from ..models.family import Axis
-from ..models.polynomial import Polynomial
-from ..models.recipe import Recipe
+from ..models.recipe import MEAN, Recipe
 from ..project.defaults.folds import dependence_of
+from ..project.defaults.model import lowest_choice
 from ..project.defaults.settling import settled
 from ..project.project import Project, Rule
 from ..project.seek import NOT_SOUGHT
@@ -75,17 +75,7 @@ class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
 
     @property
     def lowest(self) -> int:
-        """The simplest candidate that may be chosen for the user. An estimate drops no term."""
-        project, errors = self.project, self.sweep.cv_mse
-        is_design = project.decided and "design" in project.decided.codes
-        if (
-            is_design
-            and isinstance(project.recipe.family, Polynomial)
-            and len(errors) > 2
-            and errors[2] < errors[:2].min()
-        ):
-            return 2  # the runs were laid out to measure curvature, and are too few for it to win by a margin
-        return int(self.project.goal == "estimate" and self.project.recipe.family.starts_at_mean)
+        return lowest_choice(self.project, self.sweep.cv_mse)
 
     def miss(self, complexity: int | None) -> Miss:
         """Of a candidate or, for None, of the mean."""
@@ -205,5 +195,5 @@ def study_of(project: Project, progress: Progress = unreported) -> Study:
 
 def mean_evaluation(sample: Sample, folds: Folds, like: Recipe) -> Evaluation:
     """Scored as the recipe `like` is."""
-    recipe = Recipe(Polynomial(0)).for_outcome(like.objective.outcome)
+    recipe = MEAN.for_outcome(like.objective.outcome)
     return evaluate(recipe, replace(Sample.of_pairs(sample.y, sample.y), weights=sample.weights), folds)

@@ -80,7 +80,7 @@ class SeparatePath(Path):
         self, sample: Sample, group: int, others: Selected, pooled: Path, paths: dict[int, Path], shares: bool
     ) -> None:
         self._names, self._group, self._others = sample.variables[group].levels, group, others
-        self._sample, self._pooled, self._paths, self._shares = sample, pooled, paths, shares
+        self._sample, self._pooled, self.paths, self._shares = sample, pooled, paths, shares
         self._failing = {
             code: np.array([bool(reason) or at >= path.distinct for at, reason in enumerate(path.reasons)])
             for code, path in paths.items()
@@ -95,35 +95,35 @@ class SeparatePath(Path):
     @property
     def objection(self) -> str | None:
         """Only where no group has an answer."""
-        if not all(path.objection for path in self._paths.values()):
+        if not all(path.objection for path in self.paths.values()):
             return None
-        code, path = next(iter(self._paths.items()))
+        code, path = next(iter(self.paths.items()))
         return f"For {quoted(self._names[code])}: {path.objection}"
 
     def restarted(self, folds: Sequence[Path]) -> Path:
-        theirs = [path._paths for path in folds if isinstance(path, SeparatePath)]
+        theirs = [path.paths for path in folds if isinstance(path, SeparatePath)]
         paths = {
-            code: own.restarted([each[code] for each in theirs if code in each]) for code, own in self._paths.items()
+            code: own.restarted([each[code] for each in theirs if code in each]) for code, own in self.paths.items()
         }
         return SeparatePath(self._sample, self._group, self._others, self._pooled, paths, self._shares)
 
     def predictor(self, complexity: int) -> "Separate":
         unfitted = self._unfitted(complexity)
-        fits = {code: path.predictor(complexity) for code, path in self._paths.items() if code not in unfitted}
+        fits = {code: path.predictor(complexity) for code, path in self.paths.items() if code not in unfitted}
         pooled = None if self._pooled.reasons[complexity] else self._pooled.predictor(complexity)
         return (Sharing if self._shares else Separate)(self._group, self._others, fits, pooled, unfitted)
 
     def predict_all(self, x: Floats) -> Floats:
         found, rest = np.full((len(self.reasons), len(x)), np.nan), self._others.apply(x)
         for code, rows in rows_by_level(x[:, self._group]):
-            found[:, rows] = self._paths.get(code, self._pooled).predict_all(rest[rows])
+            found[:, rows] = self.paths.get(code, self._pooled).predict_all(rest[rows])
             if code in self._failing and self._failing[code].any():
                 found[np.ix_(self._failing[code], rows)] = self._pooled.predict_all(rest[rows])[self._failing[code]]
         found[[bool(reason) for reason in self.reasons]] = np.nan
         return found
 
     def _unfitted(self, at: int) -> dict[int, str]:
-        reasons = {code: path.reasons[at] for code, path in self._paths.items() if self._failing[code][at]}
+        reasons = {code: path.reasons[at] for code, path in self.paths.items() if self._failing[code][at]}
         return {code: _TOO_FEW if not reason or reason == UNDETERMINED else reason for code, reason in reasons.items()}
 
     def _reason(self, at: int) -> str:

@@ -123,6 +123,7 @@ class Family:
     needs_a_number: ClassVar[bool] = False  # among its inputs
     bends_one_input: ClassVar[bool] = False  # the first number, while any others stay straight
     is_slow: ClassVar[bool] = False  # to fit and to predict, so that nothing does much of either unasked
+    penalties: ClassVar[tuple[float, ...]] = ()  # each candidate's, if its complexity is a penalty on fixed terms
     smooth: ClassVar[bool] = True  # whether a few points are enough to draw it
 
     @classmethod

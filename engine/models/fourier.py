@@ -112,7 +112,9 @@ class Fourier(LinearFamily, Settings, frozen=True, tag="fourier"):
         x = sample.x[:, sample.numeric()[0]]
         trend = np.polynomial.legendre.legvander((x - x.mean()) / (np.ptp(x) or 1), self.trend_degree)
         period = strongest_period(x, sample.y - trend @ np.linalg.lstsq(trend, sample.y)[0])
-        return [self, *(changed(self, period=float(f"{period * n:.7g}")) for n in (1, 2))] if period else [self]
+        found = [changed(self, period=float(f"{period * n:.7g}")) for n in (1, 2)] if period else []
+        # A year has a reason to be the period. The range of x has none, and only stands in for a cycle.
+        return [self, *found] if self.period_of(sample) == DAYS_PER_YEAR else [*found, self]
 
     def period_of(self, sample: Sample) -> float:
         index = sample.numeric()[0]

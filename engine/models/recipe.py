@@ -197,6 +197,9 @@ class Recipe(Settings, frozen=True):
         return words + ([f"fitted to the {self.y_scale.noun} of y"] if self.y_scale else [])
 
 
+MEAN, LINE = Recipe(Polynomial(0)), Recipe(Polynomial(1))  # what other models are measured against
+
+
 def flat_settings(recipe: Recipe) -> dict[str, Any]:
     """A recipe's settings and its family's, side by side, as flags and forms have them."""
     return {"family": recipe.family.tag(), **values_of(recipe.family), **values_of(recipe), "products": recipe.products}

@@ -16,15 +16,18 @@ _UNITS = (
     "|customer|user|household|animal|mouse|rat|chick|dog|cow|litter|plant|tree|plot|batch|lot|plate|cage"
     "|tank|unit|donor|specimen|device"
 )
-_PLACES = "site|centre|center|clinic|hospital|school|class|firm|company|store|block|cluster|family"
+_PLACES = "site|centre|center|clinic|hospital|school|class|firm|company|store|district|block|cluster|family"
 _UNIT_NAME, _PLACE_NAME = (
-    re.compile(rf"(?:{words})s?[\W_]?(?:id|no\.?|nr|num|number|code|name|#)?", re.IGNORECASE)
+    re.compile(rf"(?:{words})[\W_]?(?:id|no\.?|nr|num|number|code|name|#)?", re.IGNORECASE)
     for words in (_UNITS, _PLACES)
 )
 
 
 def names_a_unit(name: str) -> bool:
-    """As "subject" or "site_id" does: something that is sampled, and then measured several times."""
+    """As "subject" or "site_id" does: something that is sampled, and then measured several times.
+
+    A plural, such as "customers", is a count.
+    """
     return names_an_individual(name) or bool(_PLACE_NAME.fullmatch(name))
 
 

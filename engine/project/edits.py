@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..base.problems import InputError, Notice
-from ..base.settings import MAX_SEED, changed
+from ..base.settings import MAX_SEED, changed, declared
 from ..data.computed import recomputed
 from ..data.layouts import error_bars_in
 from ..data.read_as import NOT_READ, ReadAs
@@ -94,7 +94,7 @@ def with_model(project: Project, **changes: Any) -> Project:
     """Change flat settings. One that the family lacks is remembered for a family that has it."""
     settings = dict(project.remembered) | flat_settings(project.recipe) | changes
     recipe = recipe_of(settings)
-    others = {name: setting for name, setting in family_settings().items() if not hasattr(recipe.family, name)}
+    others = {name: setting for name, setting in family_settings().items() if name not in declared(type(recipe.family))}
     remembered = tuple(
         (name, settings[name]) for name, s in others.items() if settings.get(name, s.default) != s.default
     )
@@ -107,6 +107,8 @@ def with_model(project: Project, **changes: Any) -> Project:
 
 def with_family(project: Project, name: str) -> Project:
     """Another family, started on settings that suit the inputs. What it refuses is set aside for the next one."""
+    if project.recipe.family.horizon:  # its origins were no choice of the user's
+        project = with_validation(project, method="auto", folds=None)
     project = _with_refused_set_aside(with_model(_with_set_aside_restored(project), family=name))
     if project.recipe.family.estimates:
         project = replace(project, goal="estimate")
@@ -130,7 +132,7 @@ def _with_refused_set_aside(project: Project) -> Project:
         aside, project = {"by": project.group, "grouping": recipe.grouping or ""}, with_groups(project, None)
     if {"loss", "robust"} & refuses.keys() & set(recipe.options):
         aside, project = aside | {"loss": recipe.loss}, with_model(project, loss=Recipe().loss)
-    if "scale" in refuses and recipe.scale:
+    if ("scale" in refuses or recipe.family.horizon) and recipe.scale:  # a forecast finds its own
         aside, project = aside | {"scale": recipe.scale}, with_model(project, scale=None)
     if "weights" in refuses and project.weights:
         aside, project = aside | {"weights": project.weights}, replace(project, weights="")
@@ -208,7 +210,7 @@ def with_target(project: Project, name: str) -> Project:
 
 def with_inputs(project: Project, names: Iterable[str]) -> Project:
     """A complexity that the user chose stays chosen."""
-    inputs = tuple(names)
+    inputs, project = tuple(names), replace(project, auto_family=project.auto_family and project.complexity is None)
     if group := project.group:
         others, ungrouped = [name for name in inputs if name != group], with_groups(project, None)
         return (
@@ -254,7 +256,8 @@ def with_groups(project: Project, name: str | None, grouping: Grouping | None = 
     """Fit by the levels of this column, which becomes a category and the last input. None fits all rows as one."""
     inputs = tuple(other for other in project.ungrouped_inputs if other != name)
     if name is None:
-        return replace(with_model(project, by=None, grouping=None), inputs=inputs)
+        colour_by = None if project.colour_by == project.group else project.colour_by
+        return replace(with_model(project, by=None, grouping=None), inputs=inputs, colour_by=colour_by)
     if name == project.target or not inputs:
         raise InputError(f"“{name}” cannot name the groups while it is x or y. Choose another column.")
     if (column := project.table.column(name)).kind != "category":

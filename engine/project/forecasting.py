@@ -12,8 +12,8 @@ from ..data.formulas.row_tokens import name_in_formula, text_in_formula
 from ..data.sample import Variable
 from ..data.table import Column
 from ..models.by_group import MOST_GROUPS
-from ..models.forecast.family import OUT_OF_ORDER, Forecast, Step
-from ..models.forecast.steps import calendar_for, usual_horizon
+from ..models.forecast.family import OUT_OF_ORDER, Forecast
+from ..models.forecast.steps import Step, calendar_for, usual_horizon
 from ..validation.folds import Folds
 from ..validation.rolling import rolling_folds
 from .column_names import TIME_NAME

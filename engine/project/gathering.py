@@ -13,8 +13,8 @@ from ..base.wording import quoted
 from ..data.sample import Sample, Variable
 from ..data.table import Column
 from ..models.forecast.calendar import Calendar
-from ..models.forecast.family import Combine, Forecast, Step
-from ..models.forecast.steps import calendar_for, check_steps
+from ..models.forecast.family import Forecast
+from ..models.forecast.steps import Combine, Step, calendar_for, check_steps
 from .periods import PERIODS, own_calendar, partial_ends, periods_of, shortest_full_step
 from .project import Project
 from .weights import Weighting

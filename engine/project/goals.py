@@ -62,7 +62,7 @@ def with_question(project: Project, question: Question) -> Project:
     if question == "forecast":
         return with_family(project, Forecast.tag())
     if before == "forecast":
-        project = with_validation(with_family(project, Polynomial.tag()), method="auto", folds=None)
+        project = with_family(project, Polynomial.tag())
     if question == "effect":
         return with_effect(project, project.group or project.inputs[0])
     complexity = None if before == "effect" else project.complexity

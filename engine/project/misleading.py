@@ -10,7 +10,7 @@ from ..base.progress import batches, pulse
 from ..base.wording import listed
 from ..data.computed import computed_from, reads
 from ..data.table import Column
-from .column_names import ID_NAME, MEASURE_NAME, names_an_individual
+from .column_names import ID_NAME, MEASURE_NAME, names_a_unit, names_an_individual
 from .defaults.clusters import is_label
 from .outcomes import total_columns
 from .project import Project
@@ -126,7 +126,7 @@ def _by_values(project: Project, columns: list[Column], rows: Ints) -> Iterator[
     strengths = np.abs(_correlations(x, y))
     for column, values, is_count, strength in zip(columns, x, counts_rows, strengths, strict=True):
         name, is_number = column.name, column.kind == "number"
-        named_id = is_number and ID_NAME.fullmatch(name)
+        named_id = is_number and (ID_NAME.fullmatch(name) or (names_a_unit(name) and len(set(values)) == len(values)))
         if is_number and is_count and (named_id or (has_choice and not MEASURE_NAME.fullmatch(name))):
             cause = f"“{name}” only numbers the rows, so a model would learn how the file was sorted."
             yield name, Flag("row number", f"{cause} Leave it out, unless that order means something.")

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..models.forecast.calendar import Calendar, calendar_of
-from ..models.forecast.family import Step
+from ..models.forecast.steps import Step
 
 _MONDAY = 4.0  # 5 January 1970
 PERIODS: dict[Step, Calendar] = {

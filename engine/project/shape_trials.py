@@ -22,6 +22,11 @@ _MOST_CELLS = 250_000  # rows times folds; nobody asked for the trials, so they 
 _LEVEL = 1.15  # of the MSE: among so many shapes, a smaller lead is luck
 
 
+def curve_of(project: Project) -> Curve | None:
+    """Its shape or formula, if it fits one."""
+    return family if isinstance(family := project.recipe.family, Curve) else None
+
+
 def with_curve(project: Project, text: str) -> Project:
     """A shape's name, or a formula, which is refused if it has a mistake. It keeps the constraints that still apply."""
     variables = [Variable.of(project.table.column(name)) for name in project.ungrouped_inputs]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
+from ..data.phrases import number_text
 from ..project.discovery import discovery_of
 from .discovery import discovery_verdict
 from .estimate import estimate_verdict
@@ -15,7 +16,7 @@ from .optimum import is_the_answer, map_picture
 from .parts import Bullets, Part, Picture, Words
 from .seal import tested_sentence
 from .search_words import search_verdict
-from .terms import headline_row, name_of, unit_of, with_interval
+from .terms import headline_row, name_of, unit_of, value_with_unit, with_interval
 from .topic import Topic
 from .verdict import Verdict, prediction_verdict
 
@@ -49,6 +50,19 @@ def verdict_of(analysis: Analysis) -> Verdict:
     elif analysis.board and analysis.is_search_winner:
         verdict = search_verdict(analysis, analysis.board, verdict)
     elif model.predictor.expression and (row := headline_row(model)):
-        found = f"The {name_of(row)} is {with_interval(model, row, unit_of(model, row, analysis.unit))}."
+        opening = "The" if model.rows == analysis.study.usable.used_count else "In the training rows, the"
+        found = f"{opening} {name_of(row)} is {with_interval(model, row, unit_of(model, row, analysis.unit))}."
         verdict = replace(verdict, details=(*verdict.details, found))
+    elif slope := _slope_of_every_row(analysis):
+        verdict = replace(verdict, details=(*verdict.details, slope))
     return replace(verdict, details=tuple(filter(None, verdict.details)))
+
+
+def _slope_of_every_row(analysis: Analysis) -> str:
+    """What a spreadsheet gives for a small table. With rows sealed it would differ, so it is left to the table."""
+    model = analysis.model
+    is_plain = model.rows == analysis.study.usable.used_count and not (model.fit.preparation.scale or analysis.response)
+    if not (is_plain and (row := headline_row(model)) and row.standard_error > 0):
+        return ""
+    value = value_with_unit(model, row, unit_of(model, row, analysis.unit))
+    return f"The slope is {value}, with a standard error of {number_text(row.standard_error, 3)}."

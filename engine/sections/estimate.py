@@ -38,7 +38,12 @@ def estimate_verdict(analysis: Analysis, validated: Verdict) -> Verdict:
     elif analysis.response:
         said.append(validated.headline)
     elif (miss := study.miss(analysis.complexity)).size:
-        said.append(f"It typically misses a held-out row by {miss_text(study, miss)}.")
+        misses = (
+            "It misses half of the held-out rows by under"
+            if miss.kind == "median"
+            else "It typically misses a held-out row by"
+        )
+        said.append(f"{misses} {miss_text(study, miss)}.")
     return Verdict(validated.standing, headline, tuple(filter(None, said)))
 
 

@@ -13,7 +13,7 @@ from ..models.terms import Factor, Level, Power, Term, inputs_of, term_label
 
 
 def term_sentences(model: FittedModel, unit: str) -> list[str]:
-    """One for each row of the model's tidy table. `unit` is y's."""
+    """One for each row of the model's tidy table, or none where it has no meaning alone. `unit` is y's."""
     if levels := model.separate_levels:
         return [sentence for own in levels.values() for sentence in term_sentences(own, unit)]
     shifted, rows = model.predictor.levels, model.prepared
@@ -29,7 +29,7 @@ def term_sentences(model: FittedModel, unit: str) -> list[str]:
     def sentence(term: Term, value: float) -> str:
         match term:
             case ():
-                return "The level that the other terms are added to." if uses else "The prediction for every row."
+                return "" if uses else "The prediction for every row."
             case (Power(index, 1),) if uses[index] == 1:
                 return f"{_step(variables[index])}, {_change(model, value, unit)}{others}."
             case (Level(index, level),) if index not in mixed:
@@ -40,9 +40,7 @@ def term_sentences(model: FittedModel, unit: str) -> list[str]:
         names = listed(list(dict.fromkeys(isolated(variables[index].name) for index in inputs_of(term))) or ["x"])
         if len(term) == 1 and mixed.issuperset(inputs_of(term)) and curved.isdisjoint(inputs_of(term)):
             return f"The effect of {names} where the inputs that it acts with are 0, or at their reference level."
-        if len(inputs_of(term)) > 1:
-            return f"Part of how the effects of {names} depend on each other. Read it in their effect plot."
-        return f"Part of the curve along {names}. Read it with the other parts, in the effect plot."
+        return ""
 
     return [row.meaning if row.term is None or row.meaning else sentence(row.term, row.value) for row in model.terms]
 
@@ -69,6 +67,17 @@ def term_title(model: FittedModel, row: Coefficient) -> str:
         return term_label((factor,), variables)
 
     return " × ".join(map(name, row.term)) if row.term else "Intercept" if row.term == () else row.name
+
+
+def reading_sentence(model: FittedModel) -> str:
+    """For terms that have no meaning alone, and so no sentence of their own."""
+    terms = [row.term for row in model.terms if row.term and row.level == model.terms[0].level]
+    if any(len(inputs_of(term)) > 1 for term in terms):
+        return "With products of inputs, no term can be read alone: each input's effect depends on the others."
+    uses = Counter(index for term in terms if not isinstance(term[0], Level) for index in inputs_of(term))
+    return (
+        "The terms of one input make one curve, so none can be read alone." if max(uses.values(), default=0) > 1 else ""
+    )
 
 
 def _step(variable: Variable) -> str:

@@ -21,10 +21,11 @@ from .effect import ratio_fields
 from .findings import Findings
 from .interval_words import errors_sentence, rows_sentence
 from .parts import Field, Grid, Part, Words, filled, numbers, p_values, texts
-from .term_words import term_sentences
+from .term_words import reading_sentence, term_sentences
 from .topic import Topic
 
 _MOST_MEASURED_GROUPS = 20
+_OF_LIKELIHOOD = ("Log-likelihood", "AIC", "BIC")
 STANDINGS = {
     "fixed": "fixed",
     "at a bound": "at its bound",
@@ -131,9 +132,10 @@ def measures_grid(analysis: Analysis) -> Grid:
             ("p of χ²", found.p_value, "How often bars of this size would give as much scatter."),
         ]
         measures = [measures[0], *checks, *measures[1:3]]
+    left_out = _OF_LIKELIHOOD if analysis.model.loss.resists_outliers else ()  # it maximises none
+    decimals = {"Rows": 0, "Degrees of freedom": 0} | dict.fromkeys(_OF_LIKELIHOOD, 2)  # only their differences matter
     fields = [
-        numbers(name, [value], tip, 4, 0 if name in ("Rows", "Degrees of freedom") else None)
-        for name, value, tip in measures
+        numbers(name, [value], tip, 4, decimals.get(name)) for name, value, tip in measures if name not in left_out
     ]
     return Grid("Measures of fit", filled(fields))
 
@@ -232,6 +234,7 @@ def _caveats(model: FittedModel) -> Iterator[str]:
             yield "A search picked this model, so it has no p-values."
     if link := model.loss.link:
         yield f"The estimates are for the {link.noun}."
+    yield reading_sentence(model)
     if scale := model.fit.preparation.scale:
         yield f"All but the held-out R² are for the {scale.noun} of y."
     if model.terms and any(variable.kind == "date" for variable in model.sample.variables):

@@ -7,17 +7,20 @@ import numpy as np
 from msgspec import Struct
 
 from ..analysis.analysis import Analysis
+from ..analysis.inference.model import FittedModel
 from ..analysis.study import Study
 from ..base.wording import capitalised, counted, isolated, listed, quoted, rounded
 from ..data.phrases import size_text
 from ..data.table import date_text
 from ..models.recipe import flat_settings
+from ..models.terms import Level, Power
 from ..validation.misses import Miss
 from ..validation.stray import Stray, stray_of
 from .outcome_words import calls_sentence, performance, ranking_sentence
 
 Standing = Literal["best", "good", "underfits", "overfits", "unscored"]
 _LEAST_GAIN = 0.005  # in RMSE; less would be shown as 0%
+_MOST_READ = 60  # terms
 ERROR_TERMS = {
     "rmse": "validation RMSE",
     "unweighted": "validation RMSE, without the weights",
@@ -53,8 +56,18 @@ def prediction_verdict(analysis: Analysis) -> Verdict:
     comparison = "It ignores the inputs, and always guesses the mean." if is_mean else against_the_mean(study, miss)
     if exact:
         return Verdict(standing, f"{name} predicts {target} exactly.", (comparison, sentence))
-    headline = f"Predictions of {target} are typically off by {miss_text(study, miss)}."
-    return Verdict(standing, headline, (comparison, sentence), f"The proper term is {ERROR_TERMS[miss.kind]}.")
+    size, term = miss_text(study, miss), f"The proper term is {ERROR_TERMS[miss.kind]}."
+    if is_mean and standing == "best" and not all(sweep.unavailable[1:]) and predicts_nothing(analysis):
+        inputs = study.project.ungrouped_inputs
+        subject = "Nothing here predicts" if len(inputs) > 1 else f"{quoted(inputs[0])} does not clearly predict"
+        return Verdict(
+            standing, f"{subject} {target}.", (f"Guessing the mean is typically off by {size}.", sentence), term
+        )
+    if miss.kind == "median":  # it is about half the RMSE, so the same words would pass for a gain
+        return Verdict(
+            standing, f"Half of the predictions of {target} are within {size}.", (comparison, sentence), term
+        )
+    return Verdict(standing, f"Predictions of {target} are typically off by {size}.", (comparison, sentence), term)
 
 
 def outcome_verdict(analysis: Analysis, standing: Standing, sentence: str, miss: Miss) -> Verdict:
@@ -181,7 +194,8 @@ def _standing(analysis: Analysis) -> tuple[Standing, str]:
     if complexity <= rival and len(names) > 1 and predicts_nothing(analysis):
         return standing, _nothing_gained(study)
     expression = analysis.model.predictor.expression
-    if not (is_exact or (expression and expression.template)) and (stray := stray_of(analysis.model.fit, study.sample)):
+    is_tame = is_exact or (expression and expression.template) or _is_straight(analysis.model)
+    if not is_tame and (stray := stray_of(analysis.model.fit, study.sample)):
         return standing, f"{name} validates {'best' if complexity == sweep.best else 'well'}, but {_straying(stray)}"
     other = f"{names[rival]}, which validation picks" if is_auto else f"the best, {names[rival]}"
     if complexity < rival:
@@ -197,6 +211,14 @@ def _standing(analysis: Analysis) -> tuple[Standing, str]:
     if not is_auto and sweep.one_se < rival:
         return standing, f"{name} validates best, though {names[sweep.one_se]} is simpler and about as good."
     return standing, f"{name} validates best of those tried."
+
+
+def _is_straight(model: FittedModel) -> bool:
+    """A line in each input can neither turn nor run wild."""
+    if not 0 < model.term_count <= _MOST_READ or model.fit.preparation.scale:
+        return False
+    factors = (factor for term in model.coefficients.terms for factor in term)
+    return all(isinstance(own, Level) or (isinstance(own, Power) and own == Power(own.input, 1)) for own in factors)
 
 
 def _straying(stray: Stray) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 from ..base.arrays import Bools, Floats, Ints
 from ..data.dependence import INDEPENDENT, Dependence
 from ..linalg.serial import Autoregression
+from .between_values import best_between_values
 from .evaluate import Evaluation
 from .stray import stray_of
 
@@ -38,6 +39,8 @@ class Comparison:
             allowed[:lowest] = False
         if allowed.sum() == 1 or sweep.cv_mse[sweep.best] <= sweep.rounding:
             return max(sweep.best, int(allowed.argmax()))
+        if (most := best_between_values(evaluation)) is not None:
+            allowed[max(most, int(allowed.argmax()), 1) + 1 :] = False
         while True:
             at = self._simplest_unbeaten(allowed)
             fit = evaluation.fit(at)

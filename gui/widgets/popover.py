@@ -41,7 +41,7 @@ class Popover(QPushButton):
             self.setIcon(icon(icon_name))
         if not text:
             self.setFixedWidth(2 * self.fontMetrics().height())
-        self._lines = lines
+        self._lines, self._corner = lines, QPoint()
         self.panel = Panel(body, self)
         self.panel.hide()
         self.toggled.connect(self._toggled)
@@ -51,7 +51,7 @@ class Popover(QPushButton):
         page, panel = self._page(), self.panel
         width = max(self._lines * self.fontMetrics().height(), panel.minimumSizeHint().width())
         height = panel.heightForWidth(width) if panel.hasHeightForWidth() else panel.sizeHint().height()
-        corner = self.mapTo(page, QPoint(self.width(), 0))
+        corner = self._corner
         below, above = page.height() - GAP - TIGHT - corner.y() - self.height(), corner.y() - GAP - TIGHT
         height = min(height, max(below, above))
         top = corner.y() + self.height() + TIGHT if height <= below else corner.y() - TIGHT - height
@@ -84,6 +84,7 @@ class Popover(QPushButton):
         assert application is not None
         if is_open:
             panel.setParent(self._page())
+            self._corner = self.mapTo(self._page(), QPoint(self.width(), 0))  # it stays, though an edit moves us
             panel.show()
             self.place()
             panel.raise_()

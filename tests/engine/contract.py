@@ -143,7 +143,10 @@ def check_the_script_reproduces_the_predictions(project, folder):
 
 def check_the_equation_reproduces_the_predictions(project):
     """Returns whether it has one."""
-    model = richest(project).model
+    return check_its_equation(richest(project).model)
+
+
+def check_its_equation(model):
     try:
         equation = equation_of(model)
     except InputError:

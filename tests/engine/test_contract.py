@@ -1,5 +1,9 @@
 """Walks the registries, so that a family or an accelerator is covered by being listed."""
 
+import pathlib
+import re
+import tomllib
+from fnmatch import fnmatch
 from functools import cache
 
 import numpy as np
@@ -15,6 +19,7 @@ from tests.engine import contract
 from tests.engine.neighbours import Nearest, Neighbours
 
 pytestmark = pytest.mark.usefixtures("few_trees")
+ROOT = pathlib.Path(__file__).parents[2]
 projects_of = cache(contract.projects_of)
 every_family = pytest.mark.parametrize("family", registry.families())
 
@@ -86,3 +91,19 @@ def test_it_fails_an_accelerator_that_is_off_by_one_part_in_a_million(situation,
             contract.check_equals_the_plain_loop(Hasty, project)
     else:
         assert contract.check_equals_the_plain_loop(Hasty, project)
+
+
+@every_family
+def test_no_result_or_surface_may_import_it(family):
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["importlinter"][
+        "contracts"
+    ]
+    (forbidden,) = [each["forbidden_modules"] for each in contracts if each["name"].endswith("know no family")]
+    assert any(fnmatch(registry.families()[family].__module__, pattern) for pattern in forbidden)
+
+
+def test_no_result_or_surface_asks_what_class_a_model_is():
+    asks = re.compile(r"(?:isinstance|getattr|hasattr)\((?:\w+ := )?[\w.]*\b(?:family|predictor|fit|loss|objective),")
+    folders = [ROOT / "gui", *(ROOT / "engine" / name for name in ("analysis", "sections", "io", "cli"))]
+    sources = (path for folder in folders for path in folder.rglob("*.py") if path.name != "version_2.py")
+    assert [path.name for path in sources if asks.search(path.read_text(encoding="utf-8"))] == []

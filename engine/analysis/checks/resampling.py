@@ -7,11 +7,13 @@ from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
 from ...base.problems import InputError
-from ...base.progress import Progress, portion, pulsing, unreported
+from ...base.progress import Progress, portion, pulsed, pulsing, unreported
 from ...base.seeds import Stream, generator
+from ...data.sample import Sample
+from ...models.recipe import Recipe
 from ...project.split import split_of
 from ...validation.evaluate import evaluate
-from ...validation.folds import Folds
+from ...validation.folds import NEVER_HELD_OUT, Folds
 from ...validation.rolling import FEWEST_STEPS
 from ...validation.rules import Comparison
 from ...validation.shuffled import shuffled_folds
@@ -76,13 +78,10 @@ def learning_curve(study: Study, complexity: int, progress: Progress = unreporte
     errors = np.empty((len(chosen), len(sizes), 2))
     with pulsing(progress) as report, np.errstate(over="ignore"):
         for position, fold in enumerate(chosen):
-            order, held = random.permutation(np.flatnonzero(folds.fitting(fold))), sample.take(folds.held_out(fold))
+            order, held = random.permutation(np.flatnonzero(folds.fitting(fold))), np.flatnonzero(folds.held_out(fold))
             for index, size in enumerate(sizes):
                 report((position + size / most) / len(chosen))
-                fitting = sample.take(order[:size])
-                fits = recipe.fit(fitting)
-                training = fits.sse(fitting)[complexity] / fitting.total_weight
-                errors[position, index] = training, held.mean((held.y - fits.predict_all(held.x)[complexity]) ** 2)
+                errors[position, index] = _scored(recipe, complexity, sample, order[:size], held)
         return LearningCurve(sizes, *errors.mean(axis=0).T)
 
 
@@ -105,3 +104,17 @@ def history_curve(study: Study, complexity: int, progress: Progress = unreported
                 found[position, index] = len(fitting), training, held.mean(errors**2)
     rows, training, validation = found.mean(axis=0).T
     return LearningCurve(rows.round().astype(int), training, validation)
+
+
+def _scored(recipe: Recipe, complexity: int, sample: Sample, fitted: Ints, held: Ints) -> tuple[float, float]:
+    """The training and validation errors of a hold-out split of just these rows."""
+    labels = np.repeat([NEVER_HELD_OUT, 0], [len(fitted), len(held)])
+    try:
+        evaluation = evaluate(recipe, sample.take(np.append(fitted, held)), Folds(labels, 1), pulsed(), ())
+    except InputError:
+        return np.nan, np.nan
+    if (fit := evaluation.fit(complexity, 0)) is None:
+        return np.nan, np.nan
+    own = sample.take(fitted)
+    training = own.mean(recipe.objective.squares(own.y, own.y - fit.predict(own.x)))
+    return float(training), float(evaluation.sweep.cv_mse[complexity])

@@ -11,8 +11,7 @@ from ...base.problems import InputError
 from ...base.progress import pulsed
 from ...base.settings import changed
 from ...data.sample import check_sample
-from ...models.polynomial import Polynomial
-from ...models.recipe import Recipe
+from ...models.recipe import LINE, Recipe
 from ...project.project import Errors
 from ...project.split import sample_of
 from ...validation.evaluate import evaluate
@@ -69,7 +68,7 @@ def _with_only(analysis: Analysis, inputs: tuple[str, ...]) -> FittedModel | Non
     """The shown kind of model or, where that needs the other inputs, a line."""
     project, split = analysis.project, analysis.study.split
     sample, own = sample_of(project, split.training_rows, inputs), changed(project.recipe, keep_top=None, products=())
-    line: Recipe = changed(own, family=Polynomial(1), by=None, grouping=None)
+    line: Recipe = changed(own, family=LINE.family, by=None, grouping=None)
     for recipe, complexity in ((own.up_to(analysis.complexity), analysis.complexity), (line, 1)):
         with suppress(InputError):
             check_sample(sample, project.target)

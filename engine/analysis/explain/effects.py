@@ -6,6 +6,7 @@ from msgspec import Struct
 from ...base.arrays import Floats, Ints
 from ...data.table import Column
 from ..inference.contrasts import Contrast, contrast_of
+from ..inference.overlap import within_every_group
 from ..profile import Profile
 from .what_if import Input, WhatIf, varied
 
@@ -50,6 +51,7 @@ def effect_of(what_if: WhatIf, index: int, beside: int | None = None) -> Effect:
         y = profile.partial_residuals(model.fit, sample.take(rows))
         strands.append(Strand(label, curve, what_if.fitted_rows[rows], values[rows], y))
     span = usual_span(item, values[~np.isnan(values)], strands[0].curve)
+    span = span if item.levels else within_every_group(model, index, span)
     average = contrast_of(model, index, *span, _MOST_AVERAGED)
     return Effect(item, target, grid, tuple(strands), len(what_if.inputs) == 1, span, average)
 

@@ -17,7 +17,7 @@ class PenaltyPath(Struct, frozen=True, eq=False):
 
 
 def has_penalty_path(model: FittedModel) -> bool:
-    return model.has_terms and hasattr(model.evaluation.recipe.family, "penalties")
+    return model.has_terms and bool(model.evaluation.recipe.family.penalties)
 
 
 def penalty_path(model: FittedModel) -> PenaltyPath:

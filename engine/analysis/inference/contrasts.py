@@ -10,6 +10,7 @@ from ...base.arrays import Bools, Floats
 from ...base.progress import pulse
 from ...models.predictor import intervals
 from .model import FittedModel
+from .overlap import rows_within_every_group
 
 _MOST_ROWS, _MOST_CELLS = 20_000, 50_000_000  # the cells are levels times rows times terms
 _FEWEST_FOLDS, _MOST_FOLDS = 5, 20
@@ -56,7 +57,9 @@ class Cases(Struct, frozen=True, eq=False):
         cells = len(sample.variables[index].levels) * model.term_count
         some = slice(None, None, len(sample) // min(most, _MOST_CELLS // max(cells, 1) + 1) + 1)
         x, weights = sample.x[some], np.ones(len(sample)) if model.loss.outcome == "number" else sample.row_weights
-        return cls(x, weights[some]).among(~np.isnan(x[:, index]))
+        cases = cls(x, weights[some]).among(~np.isnan(x[:, index]))
+        is_of_groups = model.separate_levels and sample.variables[index].kind == "category"
+        return cases.among(rows_within_every_group(model, cases.x)) if is_of_groups else cases
 
     def among(self, rows: Bools) -> "Cases":
         return Cases(self.x[rows], self.shares[rows] / self.shares[rows].sum())

@@ -1,5 +1,6 @@
 """A document for Word, in its own styles, so that it can be edited and restyled."""
 
+import math
 import re
 from html import unescape
 from io import BytesIO
@@ -13,18 +14,21 @@ if TYPE_CHECKING:
     from docx.document import Document as Docx
     from docx.text.paragraph import Paragraph
 
-_WIDTH_MM, _TABLE_POINTS = 160, 8.5
+_WIDTH_MM, _MARGIN_MM = 160, 1.2  # of the text, and on each side of a cell
+_TABLE_POINTS, _FEWEST_POINTS = 9.0, 6.0
+_MM_A_POINT = 0.245  # a bold digit's width in the widest font that a reader's program may put in place of ours
 _MOST_KEPT_WHOLE = 25  # rows of a table that is not parted over two pages
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML cannot hold these
 
 
 def as_word(document: Document) -> bytes:
     import docx
-    from docx.shared import Mm, Pt
+    from docx.shared import Mm, Pt, RGBColor
 
     file = docx.Document()
     page = file.sections[0]
     page.page_width, page.page_height, page.left_margin, page.right_margin = Mm(210), Mm(297), Mm(25), Mm(25)
+    file.styles["Subtle Emphasis"].font.color.rgb = RGBColor(0x5D, 0x66, 0x72)  # Word's own is too faint to read
     file.styles["Normal"].font.name, file.styles["Normal"].font.size = "Calibri", Pt(10.5)
     file.core_properties.title, file.core_properties.author, file.core_properties.comments = (
         _clean(document.title)[:255],
@@ -77,7 +81,10 @@ def _maths(paragraph: "Paragraph", markup: str) -> None:
         if text:
             font = paragraph.add_run(_clean(unescape(text))).font
             font.italic, font.bold = "i" in inside, "b" in inside
-            font.superscript, font.subscript = "sup" in inside or None, "sub" in inside or None
+            if "sup" in inside:  # the two are one attribute, which setting either overwrites
+                font.superscript = True
+            elif "sub" in inside:
+                font.subscript = True
         elif tag == "br":
             paragraph.add_run().add_break()
         else:
@@ -86,21 +93,25 @@ def _maths(paragraph: "Paragraph", markup: str) -> None:
 
 def _table(file: "Docx", grid: Grid) -> None:
     from docx.enum.text import WD_ALIGN_PARAGRAPH
-    from docx.oxml import OxmlElement
+    from docx.oxml import OxmlElement, parse_xml
+    from docx.oxml.ns import nsdecls, qn
     from docx.shared import Mm, Pt
 
     rows = grid.shown(MOST_LISTED)
     table = file.add_table(len(rows), len(grid.fields), "Light List Accent 1")
     table.autofit = False
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # repeated on each page
-    widths = _widths(grid, rows)
+    margins = "".join(f'<w:{side} w:w="{Mm(_MARGIN_MM).twips}" w:type="dxa"/>' for side in ("left", "right"))
+    look = table._tbl.tblPr.find(qn("w:tblLook"))  # the schema puts it last
+    look.addprevious(parse_xml(f"<w:tblCellMar {nsdecls('w')}>{margins}</w:tblCellMar>"))
+    points, widths = _measured(grid, rows)
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Mm(width)
     for at, (row, texts) in enumerate(zip(table.rows, rows, strict=True)):
         for cell, text, field, width in zip(row.cells, texts, grid.fields, widths, strict=True):
             paragraph, cell.width = cell.paragraphs[0], Mm(width)
             run = paragraph.add_run(_clean(text))
-            run.font.size, run.bold = Pt(_TABLE_POINTS), at == 0 or at - 1 == grid.marked
+            run.font.size, run.bold = Pt(points), at == 0 or at - 1 == grid.marked
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if field.column.kind == "number" else None
             paragraph.paragraph_format.keep_with_next = at == 0 or (at < len(rows) - 1 <= _MOST_KEPT_WHOLE)
     more = len(grid) - MOST_LISTED
@@ -110,19 +121,22 @@ def _table(file: "Docx", grid: Grid) -> None:
         file.add_paragraph().paragraph_format.space_after = Pt(0)
 
 
-def _widths(grid: Grid, rows: list[list[str]]) -> list[float]:
-    """In millimetres. A number is never broken, and text takes the room that is left."""
-    columns = list(zip(*rows, strict=True))
-    whole = [4.5 + 1.6 * max(map(len, cells)) for cells in columns]
-    least = [
-        4.5 + 1.6 * max(len(word) for cell in cells for word in (cell.split() or [""]))
-        if field.column.kind != "number"
-        else 4.5 + 1.6 * max(*map(len, cells[1:]), *map(len, cells[0].split()))
-        for field, cells in zip(grid.fields, columns, strict=True)
+def _measured(grid: Grid, rows: list[list[str]]) -> tuple[float, list[float]]:
+    """The type's size, and each column's width in millimetres. The type shrinks before a number or word breaks."""
+    whole, least = [], []
+    for field, (heading, *cells) in zip(grid.fields, zip(*rows, strict=True), strict=True):
+        unbroken = cells if field.column.kind == "number" else " ".join(cells).split()
+        whole.append(max(map(len, [heading, *cells])))
+        least.append(max(map(len, ["0", *heading.split(), *unbroken])))
+    room = max(_WIDTH_MM - 2 * _MARGIN_MM * len(least), _WIDTH_MM / 2)
+    points = min(max(math.floor(2 * room / (_MM_A_POINT * sum(least))) / 2, _FEWEST_POINTS), _TABLE_POINTS)
+    letters = room / (_MM_A_POINT * points)
+    share = min(1, max(letters - sum(least), 0) / max(sum(whole) - sum(least), 1))
+    widths = [
+        2 * _MARGIN_MM + _MM_A_POINT * points * (low + share * (high - low))
+        for low, high in zip(least, whole, strict=True)
     ]
-    share = min(1, max(_WIDTH_MM - sum(least), 0) / max(sum(whole) - sum(least), 1e-9))
-    widths = [low + share * (high - low) for low, high in zip(least, whole, strict=True)]
-    return [width * min(1, _WIDTH_MM / sum(widths)) for width in widths]
+    return points, [width * min(1, _WIDTH_MM / sum(widths)) for width in widths]
 
 
 def _clean(text: str) -> str:

@@ -1,7 +1,7 @@
 """The forecasting family, as the engine meets it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, ClassVar, Literal, Self, get_args
+from typing import Annotated, ClassVar, Self, get_args
 
 import numpy as np
 
@@ -26,10 +26,7 @@ from . import (
 )
 from .forecaster import COMBINATION, LAST_SEASON, LAST_VALUE, Batch, Forecaster, regressors
 from .series import Series
-from .steps import calendar_for
-
-Step = Literal["day", "week", "month", "quarter", "year"]
-Combine = Literal["sum", "mean"]
+from .steps import Combine, Step, calendar_for
 
 OUT_OF_ORDER = "A forecast must be validated in the order of its x. Choose the method “In time order”, by that column."
 

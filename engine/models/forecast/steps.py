@@ -1,6 +1,7 @@
 """A calendar in words, and whether some times keep to it well enough to be forecast."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from ...base.wording import counted, quoted
 from ...data.sample import Variable
 from ...data.table import SECONDS_PER_DAY, date_text
 from .calendar import Calendar, calendar_of
+
+Step = Literal["day", "week", "month", "quarter", "year"]
+Combine = Literal["sum", "mean"]
 
 MOST_STEPS = 100_000
 _MOST_STRAYS, _LEAST_FILLED = 0.1, 0.4  # shares of the times, and of the steps

@@ -15,6 +15,7 @@ from ...data.dependence import Dependence
 from ...data.designs import MOST_RUNS, is_design
 from ...data.table import Column
 from ...linalg.serial import Autoregression
+from ...validation.between_values import replicated_values
 from ...validation.settings import DEFAULT_FOLDS, Validation
 from ..column_names import names_a_unit
 from ..duplicates import duplicate_count
@@ -25,8 +26,9 @@ from ..usable import UsableRows
 from .clusters import FEWEST_CLUSTERS, design_effect, label_columns
 
 _FEWEST_TIMES, _WARM_UP = 12, 0.5
-_MOST_REPLICATED, _FIRST_ROWS = 30, 2_000  # values of a single x
+_FIRST_ROWS = 2_000
 _FEWEST_ROWS = 10
+_NOTABLE_COPIES = 0.05  # of the rows; fewer move no standard error by more than a twentieth
 
 
 def with_folds_decided(project: Project, usable: UsableRows) -> Project:
@@ -57,6 +59,8 @@ def dependence_of(project: Project, usable: UsableRows, was_auto: bool) -> Depen
     keys, name = None, settings.group_column if settings.method == "group" else ""
     if name not in project.inputs and settings.method in ("group", "duplicates", "replicates"):
         keys = split_keys(replace(project, validation=settings))
+    if keys is not None and settings.method == "duplicates":
+        keys = None if len(np.unique(keys[usable.used])) > (1 - _NOTABLE_COPIES) * usable.used_count else keys
     if keys is not None and (settings.method != "replicates" or len(project.ungrouped_inputs) > 1):
         is_declared = settings.method == "duplicates" or (project.validation.method == "group" and not was_auto)
         found = Dependence(np.unique(keys, return_inverse=True)[1], name or "", is_declared)
@@ -123,14 +127,8 @@ def _has_identical_inputs(project: Project, rows: Ints) -> bool:
 
 
 def _replicated_values(project: Project, rows: Ints) -> int:
-    """How many values a single x was set to, if each was run several times and x could lie between them."""
     column, *others = map(project.table.column, project.ungrouped_inputs)
-    if others or column.kind != "number" or len(np.unique(column.values[rows[:_FIRST_ROWS]])) > _MOST_REPLICATED:
-        return 0
-    values, counts = np.unique(column.values[rows], return_counts=True)
-    is_count = np.all(values % 1 == 0) and np.median(np.diff(values)) == 1 if len(values) > 1 else True
-    repeats = FEWEST_CLUSTERS <= len(values) <= _MOST_REPLICATED and np.mean(counts > 1) >= 0.8
-    return len(values) if repeats and not is_count else 0
+    return 0 if others or column.kind != "number" else replicated_values(column.values[rows])
 
 
 def _time_to_predict(project: Project, usable: UsableRows) -> Validation | None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from msgspec.structs import replace
 
-from ...base.arrays import Ints
+from ...base.arrays import Floats, Ints
 from ...base.problems import InputError
 from ...base.progress import pulse, pulsed
 from ...base.settings import changed
@@ -29,9 +29,11 @@ EVENTS_A_TERM = 10
 _MOST_TRIED_ROWS, _MOST_TRIED_FOLDS = 5_000, 20
 _LEAST_GAIN = 0.9  # a later variant's error, over the best so far
 _DOSE_SHAPES = ("dose-response", "michaelis-menten", "exponential", "power")
-_DOSE_RANGE, _SHAPE_GAIN = 100, 0.5
 _MOST_SURFACE_TERMS = 200
 _DESIGN_LEEWAY = 2.0  # in MSE
+_SIZE_SHAPES = ("logarithmic", "power")
+_DOSE_RANGE, _FEWEST_SIZES = 100, 20
+_DOSE_GAIN, _SIZE_GAIN = 0.5, 0.7  # a shape's error, over the polynomial's
 _MOST_ROUNDS, _SETTLED = 30, 1e-9
 
 
@@ -45,6 +47,14 @@ def with_model_decided(project: Project, split: Split) -> Project:
         project = _with_supported_degree(project, split)
         project = _with_fitted_y(project, split)
     return project
+
+
+def lowest_choice(project: Project, errors: Floats) -> int:
+    """The simplest candidate that may be chosen for the user, given each one's error. An estimate drops no term."""
+    family, is_design = project.recipe.family, project.decided and "design" in project.decided.codes
+    if is_design and isinstance(family, Polynomial) and len(errors) > 2 and errors[2] < errors[:2].min():
+        return 2  # the runs were laid out to measure curvature, and are too few for it to win by a margin
+    return int(project.goal == "estimate" and family.starts_at_mean)
 
 
 def reweighted(recipe: Recipe, complexity: int, sample: Sample, weighting: Weighting, rows: Ints) -> Sample:
@@ -83,20 +93,27 @@ def _with_variant(project: Project, split: Split) -> Project:
 
 
 def _with_shape(project: Project, split: Split) -> Project:
-    """Over doses that span decades, no polynomial in the dose can stay near the rows."""
+    """Where x spans decades, no polynomial in it can stay near the rows."""
     is_open = project.auto_family and project.recipe.family == Polynomial() and len(project.ungrouped_inputs) == 1
     if not is_open or project.invented or len(split.training_rows) > _MOST_TRIED_ROWS:
         return project
     column = project.table.column(project.ungrouped_inputs[0])
-    doses = np.unique(column.values[split.training_rows])
-    if column.kind != "number" or not doses[0] >= 0 or not _is_geometric(doses[doses > 0]):
+    values = np.unique(column.values[split.training_rows])
+    if column.kind != "number" or not values[0] >= 0:
+        return project
+    is_series = _is_geometric(values[values > 0])
+    if not (is_series or _is_skewed(values)):
         return project
     sample, folds = _trial_rows(project, split)
-    errors = {name: _least_error(changed(project.recipe, family=Curve(name)), sample, folds) for name in _DOSE_SHAPES}
+    polynomials = _evaluated(project.recipe, sample, folds)
+    degree = Comparison(polynomials).choice()
+    shapes = _DOSE_SHAPES if is_series else _SIZE_SHAPES
+    errors = {name: _least_error(changed(project.recipe, family=Curve(name)), sample, folds) for name in shapes}
     best = min(errors, key=errors.__getitem__)
-    if not errors[best] < _SHAPE_GAIN * _least_error(project.recipe, sample, folds):
-        return project
-    return _decided(project, Curve(best), "shape")
+    # A line or a parabola keeps its place. A higher degree only imitates a shape, and gives way to one as good.
+    share = 1 / _LEAST_GAIN if degree > 2 else _DOSE_GAIN if is_series else _SIZE_GAIN
+    is_better = errors[best] < share * polynomials.sweep.cv_mse[degree]
+    return _decided(project, Curve(best), "shape") if is_better else project
 
 
 def _with_surface(project: Project, split: Split) -> Project:
@@ -126,7 +143,13 @@ def _with_surface(project: Project, split: Split) -> Project:
     return _decided(project, crossed, "surface") if error(crossed) < _LEAST_GAIN * error(Polynomial()) else project
 
 
-def _is_geometric(doses: np.typing.NDArray[np.floating]) -> bool:
+def _is_skewed(values: Floats) -> bool:
+    """Sizes, such as incomes or body weights: nearly all lie in a small part of their range."""
+    is_wide = len(values) >= _FEWEST_SIZES and 0 < _DOSE_RANGE * values[0] <= values[-1]
+    return bool(is_wide and np.median(values) < values[-1] / 10)
+
+
+def _is_geometric(doses: Floats) -> bool:
     """A dilution series: a few values, with like ratios between them."""
     if not 4 < len(doses) <= 30 or doses[-1] < _DOSE_RANGE * doses[0]:
         return False

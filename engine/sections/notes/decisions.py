@@ -92,7 +92,7 @@ def _model(analysis: Analysis) -> Iterator[Note]:
     codes = project.decided.codes if project.decided else frozenset()
     if "shape" in codes:
         sentence = f"{quoted(project.ungrouped_inputs[0])} spans decades, so {analysis.model.name} is fitted."
-        why = "It validates far better than any polynomial."
+        why = "No polynomial follows such rows as well with as few parameters."
         yield _note("shape", sentence, why, "Use a polynomial", replace(asked, auto_family=False))
     elif "degree" in codes and analysis.complexity == (highest := len(analysis.study.evaluation.axis) - 1) > 1:
         sentence = f"No degree above {highest} is tried, since the rows have too few events for more terms."

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
 from ...linalg.ridge import RidgeSolution
-from ...models.by_group import rows_by_level
+from ...models.by_group import SeparatePath, rows_by_level
 from ...models.family import Path
 from ...models.linear import LinearPath
 from ...models.predictor import Predictor
@@ -22,24 +22,30 @@ class Basis(Struct, frozen=True, eq=False):
     largest: Predictor
     candidates: list[int]
     sizes: Ints  # (candidates, blocks): how many leading columns each uses
-    ridge: RidgeSolution | None = None
+    ridges: tuple[RidgeSolution, ...] = ()  # each block's
 
     @property
     def penalties(self) -> Floats | None:
         """(candidates, blocks, columns)."""
-        return self.ridge.basis_penalties[:, None] if self.ridge else None
+        if not self.ridges:
+            return None
+        found = np.zeros((*self.sizes.shape, self.sizes.max()))
+        for block, ridge in enumerate(self.ridges):
+            found[:, block, : self.sizes[0, block]] = ridge.basis_penalties
+        return found
 
     def blocks(self, x: Floats) -> Iterator[tuple[Ints | slice, Floats]]:
         """Each block's rows of x, with its values there, shaped (columns, rows)."""
-        if self.ridge and (linear := self.largest.linear):
-            yield slice(None), self.ridge.basis(linear.design.matrix(x))
-        elif (levels := self.largest.levels) and levels.independent:
+        if (levels := self.largest.levels) and levels.independent:
             members, rest = dict(rows_by_level(x[:, levels.group])), levels.others.apply(x)
-            for code, fit in levels.fits.items():
+            for block, (code, fit) in enumerate(levels.fits.items()):
                 rows = members.get(code, np.zeros(0, int))
-                yield rows, fit.basis(rest[rows]).T
+                yield rows, self._columns(block, fit, rest[rows])
         else:
-            yield slice(None), self.largest.basis(x).T
+            yield slice(None), self._columns(0, self.largest, x)
+
+    def _columns(self, block: int, fit: Predictor, x: Floats) -> Floats:
+        return self.ridges[block].basis(fit.linear.design.matrix(x)) if self.ridges and fit.linear else fit.basis(x).T
 
     @np.errstate(over="ignore", invalid="ignore")
     def combined(self, coefficients: Floats, x: Floats) -> Floats:
@@ -67,9 +73,12 @@ class Combination(Predictor, Struct, frozen=True, eq=False):
 def bases_of(path: Path, is_nested: bool, total_weight: float) -> list[Basis]:
     """A candidate is in none of them if it is ill conditioned, or too large, or if some group has no fit of its own."""
     fitted = [at for at, reason in enumerate(path.reasons) if not reason and at < path.distinct]
-    if isinstance(path, LinearPath) and isinstance(ridge := path.solution, RidgeSolution):
-        sizes = np.full((len(fitted), 1), len(ridge.singular) + ridge.intercept)
-        bases = [Basis(path.predictor(0), fitted, sizes, ridge)]
+    blocks = path.paths.values() if isinstance(path, SeparatePath) else [path]
+    solutions = [own.solution if isinstance(own, LinearPath) else None for own in blocks]
+    if ridges := tuple(own for own in solutions if isinstance(own, RidgeSolution)):
+        sizes = np.tile([len(ridge.singular) + ridge.intercept for ridge in ridges], (len(fitted), 1))
+        is_whole = len(ridges) == len(blocks) and not any(any(own.reasons) for own in blocks)
+        bases = [Basis(path.predictor(0), fitted, sizes, ridges)] if is_whole else []
     else:
         fits = {at: path.predictor(at) for at in fitted}
         found = {at: own for at, fit in fits.items() if (own := _sizes(fit, total_weight))}

@@ -49,7 +49,7 @@ class Reweighted(Accelerator):
     @staticmethod
     def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
         is_plain = type(recipe.family) in (Polynomial, Features, Fourier, Spline)
-        is_ridge = type(recipe.family) is Ridge and recipe.grouping in (None, "common")
+        is_ridge = type(recipe.family) is Ridge and recipe.grouping != "shifted"
         stacks = is_plain if recipe.objective.link else recipe.objective.stacks and (is_plain or is_ridge)
         if not stacks or folds.count > MOST_REFITS:
             return False

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.base.problems import InputError
-from engine.base.settings import declared
 from engine.io.export.clipboard import copied
 from engine.io.export.grids import write_grid
 from engine.io.read.cells import parse_cell
-from engine.models.forecast.family import Combine, Forecast, Step
+from engine.models.forecast.steps import Combine, Step
+from engine.models.registry import family_settings
 from engine.project import edits
 from engine.project.forecasting import with_step
 from engine.project.gathering import forecast_family
@@ -52,7 +52,7 @@ class ForecastPanel(SheetView[Tables]):
             "Forecast views",
             "Plots, numbers or the record.",
         )
-        settings = declared(Forecast)
+        settings = family_settings()
         self.step = choice_for(settings["step"], self._choose_step)
         self.combine = choice_for(settings["combine"], self._choose_combination)
         self._step_line, self._combine_line = row("Step", self.step, spacing=TIGHT), row(self.combine)

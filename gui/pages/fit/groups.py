@@ -27,7 +27,6 @@ from .derive import DeriveChoice
 from .sharing import ShareChoice
 
 _FORMS = "Forms and parameters"
-_FORMS_LINES = 15  # that table's width, in line heights
 
 
 class GroupsPanel(QWidget):
@@ -39,12 +38,11 @@ class GroupsPanel(QWidget):
         self.forms = Sheet("Forms", "How the groups may differ. Choose a row to fit that form.")
         self.forms.setSelectionBehavior(Sheet.SelectionBehavior.SelectRows)
         self.forms.setSelectionMode(Sheet.SelectionMode.SingleSelection)
-        self.forms.setFixedWidth(_FORMS_LINES * self.fontMetrics().height())
         self.forms.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.forms.selectionModel().selectionChanged.connect(self._choose_form)
         self.levels = Sheet("Each group", "The chosen form's coefficients, with 95% intervals. Ctrl+C copies.")
+        self.levels.horizontalHeader().setStretchLastSection(True)
         for table in (self.forms, self.levels):
-            table.horizontalHeader().setStretchLastSection(True)
             table.copy_requested.connect(_copy)
         self._grids: dict[str, Grid] = {}
         self.tabs = described(QTabBar(expanding=False, drawBase=False), "Tables of the groups", "Which table is shown.")
@@ -78,6 +76,7 @@ class GroupsPanel(QWidget):
             finding, forms, self._grids = compared
             self.finding.say(finding)
             self.forms.show_grid(forms)
+            self.forms.setFixedWidth(self.forms.horizontalHeader().length() + GAP)
             with quietly(self.forms.selectionModel()):
                 self.forms.selectRow(FORMS.index(grouping))
             self._offer_tabs(list(dict.fromkeys([*self._grids, _FORMS])))

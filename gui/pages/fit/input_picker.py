@@ -88,6 +88,9 @@ class _Inputs(QAbstractListModel):
             self.document.edit(edits.with_inputs(project, dict.fromkeys(inputs)), "choice of inputs")
         self.cleared.emit()
 
+    def tick_all(self) -> None:
+        self.tick([name for name in self.names if name not in self.warnings.by_name] or self.names, True)
+
     @property
     def ticked_count(self) -> int:
         return len(self._ticked)
@@ -129,7 +132,7 @@ class InputPicker(QWidget):
         self.inputs = _Inputs(document, flags, self)
         tip = "Type part of a name to list only those columns. Enter ticks the first."
         self.search = search_box("Find a column", tip)
-        self.all_button = button("All", "Tick every listed column.", lambda: self.inputs.tick(self.inputs.names, True))
+        self.all_button = button("All", "Tick every listed column, but for those with a warning.", self.inputs.tick_all)
         tip = "Untick every listed column, to start again."
         self.none_button = button("None", tip, lambda: self.inputs.tick(self.inputs.names, False))
         tip = "Tick each column to predict from. Validation shows whether it helps."

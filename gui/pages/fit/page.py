@@ -135,9 +135,8 @@ class FitPage(Page):
 
     def _wants_parameters(self, analysis: Analysis) -> bool:
         if self._prefers_parameters is None:
-            return bool(
-                analysis.project.y_error or analysis.project.derive or analysis.project.recipe.family.has_local_optima
-            )
+            project, is_line = analysis.project, analysis.model.term_count == 2
+            return bool(is_line or project.y_error or project.derive or project.recipe.family.has_local_optima)
         return self._prefers_parameters
 
     def _prefer(self, parameters: bool | None) -> None:

@@ -8,12 +8,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from engine.models.curves.family import Curve
 from engine.models.curves.shape import Shape
 from engine.models.curves.shapes import SHAPES
 from engine.project.error_words import typical_error
 from engine.project.project import Project
-from engine.project.shape_trials import Trials, best_shape, shape_trials, with_curve
+from engine.project.shape_trials import Trials, best_shape, curve_of, shape_trials, with_curve
 
 from ...plots.chart_item import paint_thumbnail
 from ...plots.frame import Frame, span_of
@@ -103,7 +102,7 @@ class ShapeChoice(QWidget):
 
     def _refresh(self) -> None:
         project = self._document.decided
-        if not isinstance(curve := project.recipe.family, Curve):
+        if (curve := curve_of(project)) is None:
             return
         title = curve.shape.title if curve.shape else curve.curve
         room = self.button.width() - 2 * WIDE

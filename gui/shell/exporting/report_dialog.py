@@ -71,6 +71,7 @@ class ReportDialog(QDialog):
         lists = column(
             analyses_heading := heading("Analyses"), *self.analyses, heading("Sections"), *self.sections.values(), None
         )
+        lists.setContentsMargins(GAP, GAP, GAP, GAP)
         side = column(heading("Title"), self.title, heading("Format"), self.format, filling(Scrolling(lists)))
         side.setFixedWidth(_SIDE_LINES * self.fontMetrics().height())
         buttons = row(self.task, None, button("Cancel", "Close without saving.", self.reject), self.save_button)

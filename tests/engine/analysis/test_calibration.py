@@ -3,6 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from engine.analysis.analyst import analyse
+from engine.analysis.inference.calibration import Calibration
 from engine.analysis.inference.prediction import predict
 from engine.project import edits
 from engine.sections.interval_words import interval_basis
@@ -57,3 +58,13 @@ def test_a_penalised_band_covers_the_true_curve(settings, rule):
         found = predict(analyse(replace(edits.with_validation(project, folds=5), rule=rule)).model, at[:, None])
         covered.append((found.fit_low <= np.sin(3 * at)) & (np.sin(3 * at) <= found.fit_high))
     assert np.mean(covered) > 0.93
+
+
+@pytest.mark.parametrize(("count", "rank"), [(19, 19), (39, 38), (100, 96), (200, 191)])
+def test_the_margin_is_the_conformal_order_statistic(count, rank):
+    """The ⌈0.95(n + 1)⌉th smallest miss. With one prediction for all, each is judged against the mean of the rest."""
+    sizes = np.random.default_rng(0).permutation(np.arange(1.0, count + 1)) + 1e4
+    sizes[sizes > 1e4 + rank] *= 1.5
+    sizes[sizes < 1e4 + rank] *= 0.7
+    margin = Calibration.of(np.zeros(count), sizes).margin(np.zeros(1))[0]
+    assert margin == pytest.approx(1e4 + rank, rel=0.1)

@@ -116,7 +116,6 @@ def test_a_change_of_kind_that_would_break_something_is_refused():
     project = columns.with_filter(mixed(), "site > 2")
     for name, kind, cause in [
         ("site", "category", "would break"),
-        ("y", "category", "is y"),
         ("kind", "number", "No cell"),
     ]:
         with pytest.raises(InputError, match=cause):

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from engine.analysis.study import study_of
 from engine.models.polynomial import Polynomial
 from engine.models.recipe import Recipe
+from engine.models.ridge import Ridge
 from engine.models.splines import Spline
 from engine.validation.evaluate import evaluate
 from engine.validation.fast import reweighted
@@ -36,6 +37,10 @@ def test_every_fixed_basis_with_weights(name):
 @pytest.mark.parametrize("scale", [None, "log"])
 def test_other_splits_and_scales(split, scale):
     check(Recipe(Polynomial(2), scale), wild(30, ("a",)), split)
+
+
+def test_ridge_for_each_group():
+    check(Recipe(Ridge(2), by="kind", grouping="separate"), wild(90, ("a", "kind"), weighted=True), "holdout")
 
 
 @pytest.mark.parametrize("family", [Polynomial(2), Spline(1)], ids=repr)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PySide6.QtWidgets import QMessageBox
 
 from engine.io.save.project_file import load_project
@@ -250,3 +251,13 @@ def test_a_recovery_copy_that_failed_is_tried_again(user, monkeypatch, qtbot):
         user.press("Ctrl+L")
         qtbot.waitUntil(lambda: user.sees("save often"))
     qtbot.waitUntil(user.window.recovery.shelf.copy.exists)
+
+
+@pytest.mark.parametrize("typed", [{"readings": (20.0,)}, {"weights": "1/x"}, {"title": "Mine"}], ids=str)
+def test_what_was_typed_on_an_example_is_not_dropped_without_a_question(user, typed):
+    user.document.edit(replace(user.document.project, **typed), "typing")
+    user.wait()
+    user.answer = Button.Cancel
+    assert not user.window.close()
+    user.pick(user.window.menus.examples, "House prices")
+    assert len(user.questions) == 2 and user.document.project.target == "mpg"

@@ -42,7 +42,7 @@ class Press:
     def figure(self, *_):
         return b"png"
 
-    effect = figure
+    effect = drawing = figure
 
 
 @pytest.fixture

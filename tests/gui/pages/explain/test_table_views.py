@@ -28,12 +28,12 @@ def pick(bench, table, row, column=0):
 def test_coefficients_and_measures_agree_with_statsmodels(bench, parabola):
     bench.edit(replace(parabola, complexity=2, errors="classical"))
     view, expected = bench.open("terms"), reference(bench)
-    terms, *shown, p_values, sentences = bench.cells(view.sheets[0]).values()
+    terms, *shown, p_values = bench.cells(view.sheets[0]).values()
     assert terms == ["Intercept", "x", "x^2"]
     wanted = [expected.params, expected.bse, *expected.conf_int().T]
     np.testing.assert_allclose([numbers(column) for column in shown], wanted, rtol=5e-3)
-    np.testing.assert_allclose(numbers(p_values), expected.pvalues, rtol=0.05)
-    assert sentences[1].startswith("Part of the curve along x")
+    assert p_values == ["< 0.0001"] * 3 and expected.pvalues.max() < 0.0001
+    assert "make one curve" in view.hint.text()
     measures = bench.cells(view.sheets[1])
     found = [numbers(measures[name])[0] for name in ("R²", "Log-likelihood", "AIC", "BIC")]
     assert found == pytest.approx([expected.rsquared, expected.llf, expected.aic, expected.bic], rel=1e-4)

@@ -7,6 +7,7 @@ from engine.base.wording import rounded
 from engine.data.table import Table
 from engine.project.edits import with_inputs
 from engine.project.project import new_project
+from resources import EXAMPLES
 from tests.gui.user import example
 
 
@@ -63,8 +64,8 @@ def test_more_folds_than_rows_is_explained_and_the_result_stays(student):
 
 
 def test_text_as_y_is_explained(user):
-    user.choose(user.bench.data.y_choice, "origin (text)")
-    assert user.sees("holds text, so it cannot be predicted")
+    user.choose(user.bench.data.y_choice, "name (text)")
+    assert user.sees("has too many different values")
     assert user.analysis.project.target == "mpg"
 
 
@@ -150,7 +151,9 @@ def test_groups_start_from_a_likely_column(user):
 
 def test_ten_thousand_columns_can_be_found_ticked_and_screened(launch):
     values = np.random.default_rng(0).normal(size=(10_000, 40))
-    table = Table.of_numbers({"y": 3 * values[7777], **{f"c{i}": column for i, column in enumerate(values)}})
+    table = Table.of_numbers(
+        {"y": 3 * values[7777] + np.sin(np.arange(40)), **{f"c{i}": column for i, column in enumerate(values)}}
+    )
     user = launch(new_project(table, "wide", "y", ("c0",)))
     inputs = user.bench.data.picker
     user.click(user.bench.data.more_inputs)
@@ -161,7 +164,7 @@ def test_ten_thousand_columns_can_be_found_ticked_and_screened(launch):
     assert user.analysis.study.sweep.unavailable[1] and user.bench.data.x_choice.placeholderText() == "10,000 inputs"
     user.click(user.bench.model.more)
     user.type(user.bench.model.options.form.controls["keep_top"], "1")
-    assert user.sees("Degree 1 predicts y exactly") and "c7777" in user.bench.result.written.text.text()
+    assert user.shows("Degree 1") and "c7777" in user.bench.result.written.text.text()
     assert user.bench.fit_bar.along.itemText(0) == "c7777 (kept by screening)"
 
 
@@ -184,3 +187,29 @@ def test_the_metric_is_an_undoable_edit(user):
     assert user.document.project.metric == "sse"
     user.click(user.window.top_bar.undo_button)
     assert user.bench.metric_choice.currentText() == "RMSE"
+
+
+def test_the_list_of_inputs_stays_under_the_mouse(user):
+    picker = user.bench.data.picker
+    user.click(user.bench.data.more_inputs)
+    before = picker.list.mapToGlobal(QPoint()), list(picker.inputs.names)
+    for name in ("weight", "year", "origin", "horsepower"):
+        tick(user, name)
+        assert (picker.list.mapToGlobal(QPoint()), picker.inputs.names) == before
+    user.click(picker.none_button)
+    assert picker.inputs.ticked_count == 0
+    tick(user, "cylinders")
+    assert user.analysis.project.inputs == ("cylinders",)
+
+
+def test_all_ticks_no_column_that_would_mislead(student):
+    rows = "".join(f"{900 + 7 * row},{row % 7},{row * row % 11},{row * 5 % 13}\n" for row in range(40))
+    student.open(student.write("orders.csv", f"order_id,x,z,y\n{rows}"))
+    student.click(student.bench.data.more_inputs)
+    student.click(student.bench.data.picker.all_button)
+    assert student.analysis.project.inputs == ("x", "z")
+
+
+def test_a_shape_that_was_chosen_for_the_user_is_named(user):
+    user.open(EXAMPLES / "dose-response.csv")
+    assert user.bench.model.family_controls["curve"].button.text().startswith("Dose")
