@@ -81,6 +81,7 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
     inputs = tuple(options.x or project.ungrouped_inputs)
     if options.all_x:
         roles = replace(project, target=target, validation=validation, weights=options.weights or project.weights)
+        roles = replace(roles, recipe=changed(roles.recipe, family=_with_model(project, options).recipe.family))
         roles = replace(roles, y_error=options.y_error or project.y_error, x_error=options.x_error or project.x_error)
         inputs = tuple(name for name in safe_inputs(roles, sealed_rows_of(roles)) if name != group)
     modelled, choices = _with_model(project, options), given_flags(options, _project_settings())

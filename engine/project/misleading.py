@@ -22,6 +22,7 @@ _FEWEST_ROWS = 10
 _FEWEST_RANKED = 30  # with fewer, an honest input can put the rows in y's order by chance
 _COPY_CORRELATION, _COPY_RANK_CORRELATION = 0.995, 0.999
 _MOST_SUMMED, _MOST_PARTS = 40, 6  # columns that are searched for a sum, and terms in one
+_GIVING_Y = ("copy of y", "part of y")
 
 
 class Flag(Struct, frozen=True):
@@ -42,6 +43,8 @@ def misleading_inputs(project: Project, sealed: Ints, names: Iterable[str] | Non
             pulse()
             flags.update(_by_values(project, columns[some], rows))
         flags = _parts_of_target(project, columns, rows) | flags
+    if project.recipe.family.estimates:  # where a law is sought or measured, y is meant to follow from its inputs
+        flags = {name: flag for name, flag in flags.items() if flag.label not in _GIVING_Y}
     for name in computed_from(table, target):
         flags[name] = Flag("uses y", f"“{name}” is computed from y, so it cannot be an input. Change its formula.")
     sources = [name for name in reads(table, target) if not table.column(name).formula]
@@ -67,7 +70,7 @@ def safe_inputs(project: Project, sealed: Ints) -> tuple[str, ...]:
     flags, rows = misleading_inputs(project, sealed), _rows_to_read(project, sealed, project.table.row_count)
     labels = {name for name in names if names_an_individual(name) and _labels_units(project.table.column(name), rows)}
     safe = tuple(name for name in names if name not in flags and name not in labels)
-    return safe or tuple(name for name in names if name in flags and flags[name].label in ("copy of y", "part of y"))
+    return safe or tuple(name for name in names if name in flags and flags[name].label in _GIVING_Y)
 
 
 def _labels_units(column: Column, rows: Ints) -> bool:

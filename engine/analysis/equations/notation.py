@@ -92,7 +92,7 @@ class Notation:
                 text, binding = self.input(index), _ATOM
             case Call(function, argument):
                 text, binding = self.call(function, self.node(argument)), _ATOM
-            case Negation(Operation("*" | "/", Number(), _) as operand):
+            case Negation(Operation("*" | "/") as operand) if _opens_with_a_number(operand):
                 text, binding = self.negative + self.node(operand), _SUM
             case Negation(operand):
                 text, binding = self.negative + self.node(operand, _ATOM), _SUM
@@ -148,3 +148,9 @@ class Notation:
     def indicator(self, name: str, level: str) -> str:
         quoted = level.replace('"', '""')
         return f'({name} = "{quoted}")'
+
+
+def _opens_with_a_number(node: Node) -> bool:
+    if isinstance(node, Operation) and node.operator in "*/":
+        return _opens_with_a_number(node.left)
+    return isinstance(node, Number)

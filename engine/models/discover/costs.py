@@ -15,7 +15,7 @@ FITTED_POWER = 5.0
 INPUT = 2.0
 EXTRA_TERM = 1.5
 _EXACT_RATE = 1.5  # it takes an input with no unit
-_ROOT_OF_A_PART = 2.0
+_ODD_POWER_OF_A_PART = 2.0  # a root or a high power of a bracket can mimic almost any curve
 _FUNCTION_OF_A_FUNCTION = 1.5
 _FUNCTIONS = {BRACKET: 1.0, "exp": 2.0, "log": 2.5, "sin": 4.0, "cos": 4.0, "tanh": 5.5, "atan": 6.5}
 
@@ -41,8 +41,8 @@ def product_cost(factors: Product) -> float:
             total += INPUT
             continue
         total += _FUNCTIONS[base.function] + cost_of(base.terms)
-        if isinstance(factor.power, float) or factor.power.denominator > 1:
-            total += _ROOT_OF_A_PART
+        if isinstance(factor.power, float) or factor.power.denominator > 1 or not -4 < factor.power < 4:
+            total += _ODD_POWER_OF_A_PART
         if base.function != BRACKET and functions_of(base.terms):
             total += _FUNCTION_OF_A_FUNCTION
         if base.function == "exp":

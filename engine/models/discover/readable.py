@@ -25,7 +25,7 @@ from .expressions import (
     with_factor,
 )
 from .normal_form import normalised
-from .rewrites import cleared, completed_squares, factored, multiplied_out
+from .rewrites import cleared, completed_squares, factored, logarithms_split, multiplied_out
 from .trees import size_of, tree_of, values_of
 
 _FAR = 10  # an exponent that starts beyond this leaves its coefficient absurdly large or small
@@ -53,17 +53,23 @@ def readable(formula: Sum, x: Floats) -> Sum:
 
 def _spellings(formula: Sum) -> Iterator[Sum]:
     for site in sites_in(formula):
-        for rewrite in (completed_squares, factored, multiplied_out, cleared):
+        for rewrite in (completed_squares, factored, multiplied_out, cleared, logarithms_split):
             with suppress(*NUMERICAL_FAILURES):
                 yield from map(normalised, rewrite(site))
 
 
 def _awkwardness(formula: Sum, x: Floats) -> float:
-    """Its size, and more for a fraction inside a bracket. A square counts for less if it shows where a peak is."""
+    """Its size, and more for a fraction inside a bracket, above all in a denominator.
+
+    A square counts for less if it shows where a peak is.
+    """
     total = float(size_of(tree_of(formula)))
     for factor in factors_in(formula):
+        if isinstance(base := factor.base, Nested) and base.function == "log":  # an absurd unit hides a term
+            total += 5 * (abs(float(np.median(values_of((Term(1, (Factor(base),)),), x)))) > _FAR)
         if isinstance(base := factor.base, Nested) and base.function == BRACKET:
-            total += 0.6 * sum(power < 0 for term in base.terms for power in plain_powers(term).values())
+            each = 2.1 if factor.power < 0 else 0.6
+            total += each * sum(power < 0 for term in base.terms for power in plain_powers(term).values())
             if factor.power == 2:
                 inside = values_of(base.terms, x)
                 total -= 2.5 if inside.min() < 0 < inside.max() else 0
@@ -80,6 +86,7 @@ def _styled(terms: Sum, x: Floats, is_inner: bool = False) -> Sum:
                 term = with_factor(term, position, applied(base.function, inner, factor.power))
                 if base.function == BRACKET:
                     term = _with_a_positive_bracket(_with_a_monic_bracket(term, position), position, x)
+        term = _with_a_positive_logarithm(term)
         term = _under_one_root(_from_a_nearer_origin(term, x, is_inner))
         styled.append(_with_a_scale_inside(term) if is_inner else term)
     return tuple(styled)
@@ -136,6 +143,16 @@ def _from_a_nearer_origin(term: Term, x: Floats, is_inner: bool) -> Term:
                     continue
                 since = applied(BRACKET, (Term(1, (Factor(at),)), Term(-origin)))
                 return with_factor(term, position, applied("exp", (Term(rate, (since,)),)))
+    return term
+
+
+def _with_a_positive_logarithm(term: Term) -> Term:
+    """−log(a/b) as log(b/a)."""
+    for position, factor in enumerate(term.factors if term.coefficient < 0 else ()):
+        match factor:
+            case Factor(Nested("log", (Term(1, ratio),)), 1 | -1) if any(own.power < 0 for own in ratio):
+                inverted = applied("log", (Term(1, raised(ratio, -1)),), factor.power)
+                return with_factor(term, position, inverted).times(-1)
     return term
 
 

@@ -1,5 +1,6 @@
 """Other spellings of the same function. One may have a constant that is plainly 0 or 1, or be easier to read."""
 
+import math
 from collections.abc import Iterator
 from itertools import permutations
 
@@ -76,6 +77,16 @@ def cleared(site: Site) -> Iterator[Sum]:
                 if product := tuple(Factor(i, power) for i, power in divisor.items() if power):
                     bracket = applied(BRACKET, scaled(inner, 1, *raised(product, -1)), factor.power)
                     yield site.put_term(at, with_factor(term, position, bracket, *raised(product, factor.power)))
+
+
+def logarithms_split(site: Site) -> Iterator[Sum]:
+    """v·log(k·u) as v·log(u) + log(k)·v."""
+    for at, term in enumerate(site.terms):
+        for position, factor in enumerate(term.factors):
+            match factor:
+                case Factor(Nested("log", (Term(float() as k, u),)), 1) if k > 0:
+                    plain = with_factor(term, position, applied("log", (Term(1, u),)))
+                    yield site.put_term(at, plain, with_factor(term, position).times(math.log(k)))
 
 
 def _is_exact_monomial(term: Term) -> bool:

@@ -19,6 +19,7 @@ from .noise import Noise
 from .normal_form import normalised
 from .seeds import (
     bending_groups,
+    bent_power_law,
     envelopes,
     inner_groups,
     offset_seeds,
@@ -139,6 +140,9 @@ class Search:
             return
         if not product:
             yield from self._try_seeds(shaped_seeds(y, library, noise), noise, (), _LOOSE_POWERS)
+        if len(library.positive) > 1:
+            bent = bent_power_law(y, library, noise.row_weights * np.abs(self._y))
+            yield from self._try(times_product(bent, product), noise)
         yield from self._try_seeds(offset_seeds(y, library, noise, scale), noise, product, 5)
         transforms = transforms_of(y, library.functions)
         plain = [(transform, library.plain) for transform in transforms[2 if skip_first_look else 0 :]]

@@ -22,7 +22,7 @@ from .expressions import (
     scaled,
     sites_in,
 )
-from .library import Library, Pieces, exponential, one_plus_exponential
+from .library import Library, Pieces, exponential, one_plus, one_plus_exponential
 from .noise import Noise
 from .subsets import Subsets
 
@@ -106,7 +106,20 @@ def shaped_seeds(y: Floats, library: Library, noise: Noise) -> Iterator[tuple[Su
             level, *powers = coefficients.tolist()
             bases = [*library.positive, pieces.product(subset[0])[0].base]
             term = Term(sign * float(np.exp(level)), tuple(map(Factor, bases, powers)))
-            yield (term,), noise.misfit(sse * roots.max() ** 2)
+            misfit = noise.misfit(sse * roots.max() ** 2)
+            yield (term,), misfit
+            yield from ((other, misfit) for other in _with_the_power_inside(term))
+
+
+def _with_the_power_inside(term: Term) -> Iterator[Sum]:
+    """xᵖ·f(k·x)ᵠ as f(k·xʳ) or its reciprocal: where f is of one input, its own power may do the work of both."""
+    *outer, last = term.factors
+    inside = inputs_of((Term(1, (last,)),))
+    kept = tuple(factor for factor in outer if factor.base not in inside)
+    if len(inside) == 1 and len(kept) < len(outer):
+        formula = (Term(term.coefficient, (*kept, Factor(last.base, 1 if last.power > 0 else -1))),)
+        *_, innermost = sites_in(formula)
+        yield innermost.put(tuple(Term(own.coefficient, raised(own.factors, 1.0)) for own in innermost.terms))
 
 
 def offset_seeds(y: Floats, library: Library, noise: Noise, scale: Floats) -> Iterator[tuple[Sum, float]]:
@@ -171,6 +184,13 @@ def power_law(y: Floats, library: Library, roots: Floats) -> Term:
     roots = np.where(y != 0, roots / (roots.max() or 1), 0)
     level, *powers = np.linalg.lstsq(columns * roots[:, None], np.log(np.abs(y) + (y == 0)) * roots)[0].tolist()
     return Term(float(np.copysign(np.exp(level), np.median(y))), tuple(map(Factor, library.positive, powers)))
+
+
+def bent_power_law(y: Floats, library: Library, roots: Floats) -> Sum:
+    """c·∏xᵖ·(1 + Σk·x)ᵠ, from q = 0. Built up one input at a time, that bracket often loses its way."""
+    sizes = np.median(np.abs(library.x), axis=0)
+    line = tuple(Term(1 / float(sizes[at]), (Factor(at),)) for at in library.positive)
+    return (power_law(y, library, roots).times(1, Factor(one_plus(line).base, 0.0)),)
 
 
 def straight_line(library: Library) -> Sum:

@@ -97,6 +97,12 @@ def test_a_stopped_search_keeps_its_formulas_and_claims_no_error():
     assert "girth²·height" in verdict.headline and "its error is not known" in verdict.text
 
 
+def test_an_input_that_gives_y_exactly_is_no_leak_where_a_law_is_sought():
+    idle, mass, speed = np.random.default_rng(3).uniform(1, 9, (3, 40))
+    assert sought(idle=idle, mass=mass, speed=speed, energy=mass * speed**2 / 2).inputs == ("idle", "mass", "speed")
+    assert sought(idle=idle, mass=mass, weight=9.81 * mass).inputs == ("idle", "mass")
+
+
 def test_noise_is_called_no_law():
     x, y = np.random.default_rng(1).uniform(1, 9, (2, 60))
     analysis = analyse(sought(x=x, y=y))

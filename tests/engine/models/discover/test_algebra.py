@@ -10,7 +10,7 @@ from engine.models.discover.expressions import BRACKET, Factor, Term, applied, c
 from engine.models.discover.normal_form import normalised
 from engine.models.discover.parameters import Parametrised
 from engine.models.discover.readable import readable
-from engine.models.discover.rewrites import cleared, completed_squares, factored, multiplied_out
+from engine.models.discover.rewrites import cleared, completed_squares, factored, logarithms_split, multiplied_out
 from engine.models.discover.text import text_of
 from engine.models.discover.trees import size_of, tree_of, values_of
 from tests.engine.models.discover.tables import values
@@ -61,7 +61,7 @@ def assert_same(found, formula):
 def test_every_spelling_keeps_the_values():
     for formula in map(normalised, defined_formulas(120)):
         for site in sites_in(formula):
-            for rewrite in (cleared, completed_squares, factored, multiplied_out):
+            for rewrite in (cleared, completed_squares, factored, logarithms_split, multiplied_out):
                 for other in rewrite(site):
                     assert_same(values_of(other, X), formula)
         tidy = readable(formula, X)
