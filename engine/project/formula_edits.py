@@ -25,12 +25,15 @@ _STRAY = "far from the formula that was found"
 
 
 def with_formula_sought(project: Project) -> Project:
-    """Among the chosen inputs that are numbers or, if none was chosen, among all that would not mislead."""
+    """Among the chosen inputs that are numbers or, if none was chosen, among all that would not mislead.
+
+    A law cannot be read off filled-in values, so rows with gaps are left out.
+    """
 
     def numbers(names: tuple[str, ...]) -> list[str]:
         return [name for name in names if project.table.column(name).kind != "category"]
 
-    widened = for_search(project := with_family(project, Discover.tag()))
+    widened = for_search(project := with_model(with_family(project, Discover.tag()), fill_gaps=None))
     names = numbers(widened.inputs) if len(numbers(widened.inputs)) <= MOST_INPUTS else numbers(project.inputs)
     names = names or numbers(safe_inputs(project, sealed_rows_of(project)))[:MOST_INPUTS]
     return replace(with_inputs(project, names) if names else project, complexity=None)
@@ -39,7 +42,7 @@ def with_formula_sought(project: Project) -> Project:
 def suits_a_formula(project: Project) -> bool:
     """With a few inputs, all numbers, a short law is worth looking for."""
     kinds = [project.table.column(name).kind for name in project.inputs]
-    return len(kinds) <= _FEW_INPUTS and set(kinds) == {"number"} and not project.recipe.options
+    return len(kinds) <= _FEW_INPUTS and set(kinds) == {"number"} and set(project.recipe.options) <= {"scale"}
 
 
 def watched_discoveries(project: Project, progress: Progress) -> Iterator[Record]:
@@ -80,4 +83,4 @@ def with_formula_as_curve(project: Project, at: int) -> Project:
     start = ", ".join(f"{name}={value}" for name, value in formula.constants)
     project = with_inputs(project, [name for index, name in enumerate(record.inputs) if index in read])
     project = with_model(with_curve(project, template), constraints="", start=start)
-    return replace(with_excluded(project, strays, reason=_STRAY) if strays else project, weights=weights)
+    return replace(with_excluded(project, strays, reason=_STRAY) if strays else project, weights=weights, set_aside=())

@@ -18,6 +18,8 @@ from .topic import Topic
 from .verdict import Standing, Verdict, miss_text
 
 _FAR_BEHIND = 1.15  # times the additive model's RMSE
+_LONGEST_SAID = 60  # characters of a formula that can stand in a sentence
+_FLATTERED = "The errors shown flatter it, until the search has been run again without each fold's rows."
 _NOISES = {
     "even": "The scatter is about the same at every size of {y}, so every row counts alike.",
     "growing": "The scatter grows with {y}, so rows with a large {y} count for less.",
@@ -54,9 +56,11 @@ class Formulas(Topic):
 
 def discovery_verdict(analysis: Analysis, record: Record) -> Verdict:
     at, chosen, target = analysis.complexity, record.outcome.chosen, isolated(analysis.project.target)
-    equation = f"{target} = {isolated(record.outcome.front[at].typeset)}"
+    shown = record.outcome.front[at]
+    is_short = len(shown.typeset) <= _LONGEST_SAID
+    equation = f"{target} = {isolated(shown.typeset)}" if is_short else f"a long one, of size {shown.size}"
     if record.stage == "searching":
-        return Verdict("good", f"The best so far is {equation}." if at else "Looking for a formula…", ())
+        return Verdict("good", f"The best so far is {equation}." if at else "Looking for a formula…", (_FLATTERED,))
     if not at and not chosen:
         nothing = f"No formula predicts {target} better than chance would, so the answer is its mean."
         return Verdict("best", "There is no law in these rows.", (nothing, *_doubts(analysis, record)))
@@ -72,17 +76,17 @@ def discovery_verdict(analysis: Analysis, record: Record) -> Verdict:
     if at == chosen:
         said += _doubts(analysis, record)
         said += [_rival_sentence(analysis, record, *rival) for rival in record.rivals[:1]]
-    headline = f"{equation}."
-    if at == chosen:
-        is_beaten = _is_far_behind(analysis, record)
-        headline = f"No short formula fits well. The best is {headline}" if is_beaten else f"The formula is {headline}"
+    if at == chosen and _is_far_behind(analysis, record):
+        headline = "No short formula fits these rows well."
+    else:
+        headline = f"The formula is {equation}." if at == chosen else f"The one shown is {equation}."
     return Verdict(standing, headline, tuple(filter(None, said)))
 
 
 def _error_sentence(analysis: Analysis, record: Record) -> str:
     study, at = analysis.study, analysis.complexity
     if record.stage == "checking":
-        return "Its error on rows that the search has not seen will follow."
+        return _FLATTERED
     if record.stage == "stopped":
         return "The search was stopped, so its error is not known: the validation error here flatters it."
     if study.sweep.unavailable[at]:
@@ -116,7 +120,8 @@ def _is_far_behind(analysis: Analysis, record: Record) -> bool:
 
 def _rival_sentence(analysis: Analysis, record: Record, rival: Formula, parting: Parting) -> str:
     where = _place(analysis, record, parting)
-    return f"{isolated(rival.typeset)} fits as well. To tell them apart, measure at {where}."
+    other = isolated(rival.typeset) if len(rival.typeset) <= _LONGEST_SAID else "Another formula"
+    return f"{other} fits as well. To tell them apart, measure at {where}."
 
 
 def _place(analysis: Analysis, record: Record, parting: Parting) -> str:
@@ -132,9 +137,10 @@ def _how_checked(record: Record) -> str:
         repeat.outcome.front[repeat.outcome.chosen].template == record.outcome.front[record.outcome.chosen].template
         for repeat in record.repeats
     )
+    those = "all" if agreeing == len(record.repeats) else agreeing or "none"
     return (
         f"The whole search was run again {counted(len(record.repeats), 'time')}, each without some of the rows, and "
-        f"{agreeing} of those chose the same formula. The validation errors are of those searches, on the rows that "
+        f"{those} of those chose the same formula. The validation errors are of those searches, on the rows that "
         "they did not see."
     )
 

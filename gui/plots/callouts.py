@@ -14,7 +14,8 @@ from .items import Canvas
 from .layers import Label
 from .lettering import metrics_of
 
-_LIFTS = (1.2, -1.5, 2.3)  # in line heights, as they are tried
+_LIFTS = (1.2, -1.5)  # in line heights, as they are tried
+_FURTHER = (2.3, 3.4, 4.5)  # for the first alone: any other would seem to belong to another point
 _CLEAR = 7  # pixels around a point
 
 
@@ -31,10 +32,12 @@ class Callouts(Struct, frozen=True, eq=False):
         taken = [QRectF(point, point).adjusted(-_CLEAR, -_CLEAR, _CLEAR, _CLEAR) for point in points.values()]
         for at, point in points.items():
             is_first = at == 0
-            metrics, room = metrics_of(theme, bold=is_first), frame.width * (0.8 if is_first else 0.4)
-            text = metrics.elidedText(self.texts[at], Qt.TextElideMode.ElideRight, room)
+            metrics = metrics_of(theme, bold=is_first)
+            text = metrics.elidedText(self.texts[at], Qt.TextElideMode.ElideRight, 0.9 * frame.width)
+            if not is_first and metrics.horizontalAdvance(text) > 0.4 * frame.width:
+                continue
             area = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height())
-            for lift in _LIFTS:
+            for lift in _LIFTS + _FURTHER if is_first else _LIFTS:
                 area.moveCenter(point - QPointF(0, lift * metrics.height()))
                 area.moveLeft(max(0, min(area.x(), frame.width - area.width())))
                 if area.top() >= 0 and area.bottom() <= frame.height and not any(map(area.intersects, taken)):

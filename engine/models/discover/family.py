@@ -19,6 +19,7 @@ from .record import Formula, Outcome, Record, Stage
 Effort = Literal["brief", "usual", "long", "longest"]
 EFFORTS: dict[Effort, float] = {"brief": 0.1, "usual": 1, "long": 4, "longest": 16}
 MOST_INPUTS = 20
+_LONGEST_NAME = 28  # characters of a formula that can stand in a legend
 
 _EFFORT = Setting(
     "Search",
@@ -124,7 +125,7 @@ class Discover(Family, Settings, frozen=True, tag="discover"):
             return Axis("Search", ("1",), ("the search's formula",))
         front = self.record.outcome.front
         sizes, labels = tuple(str(formula.size) for formula in front), tuple(formula.typeset for formula in front)
-        names = ("a constant", *(f"the formula {label}" for label in labels[1:]))
+        names = ("a constant", *map(_name_of, front[1:]))
         return Axis("Size of the formula", sizes, names, self.record.outcome.chosen, labels)
 
     def check(self, sample: Sample, table_rows: Ints) -> None:
@@ -154,6 +155,11 @@ class Discover(Family, Settings, frozen=True, tag="discover"):
     def as_fitted(self) -> Self:
         """Other folds change the record, but not its formulas."""
         return replace(self, record=self.record and Record("", "done", (), (), self.record.outcome))
+
+
+def _name_of(formula: Formula) -> str:
+    is_short = len(formula.typeset) <= _LONGEST_NAME
+    return f"the formula {formula.typeset}" if is_short else f"the formula of size {formula.size}"
 
 
 def numbers_of(sample: Sample) -> Sample:

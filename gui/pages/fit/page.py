@@ -154,10 +154,14 @@ class FitPage(Page):
         self.metric_choice.show_value(self.document.project.metric)
 
 
+def _has_parameters(analysis: Analysis) -> bool:
+    return analysis.model.predictor.expression is not None and analysis.model.is_least_squares
+
+
 def _has_terms(analysis: Analysis) -> bool:
-    return analysis.model.has_terms or analysis.model.predictor.expression is not None
+    return analysis.model.has_terms or _has_parameters(analysis)
 
 
 def _has_no_sweep(analysis: Analysis) -> bool:
     """Then its parameters say more than its errors would."""
-    return len(analysis.study.axis) == 1 and analysis.model.predictor.expression is not None
+    return len(analysis.study.axis) == 1 and _has_parameters(analysis)

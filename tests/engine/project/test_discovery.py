@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from engine.analysis.analyst import analyse
 from engine.analysis.seal.looks import Looks
+from engine.analysis.search import search
 from engine.base.problems import InputError
 from engine.base.progress import unreported
 from engine.cli.analyze_json import as_json
@@ -22,6 +23,7 @@ from engine.project.formula_edits import watched_discoveries, with_formula_as_cu
 from engine.project.shape_trials import with_curve
 from engine.sections.answer import verdict_of
 from engine.sections.findings import Findings
+from engine.sections.notes.formula_offer import formula_offer
 
 
 def sought(effort="usual", **columns):
@@ -101,6 +103,14 @@ def test_an_input_that_gives_y_exactly_is_no_leak_where_a_law_is_sought():
     idle, mass, speed = np.random.default_rng(3).uniform(1, 9, (3, 40))
     assert sought(idle=idle, mass=mass, speed=speed, energy=mass * speed**2 / 2).inputs == ("idle", "mass", "speed")
     assert sought(idle=idle, mass=mass, weight=9.81 * mass).inputs == ("idle", "mass")
+
+
+def test_find_the_best_model_offers_it_on_a_few_numbers():
+    project = edits.with_family(edits.with_inputs(logs(), ["girth", "height"]), "polynomial")
+    assert not list(formula_offer(analyse(project)))
+    board = next(each for each in search(project) if each.complete)
+    (note,) = formula_offer(analyse(edits.with_board(project, board)))
+    assert (note.remedy.recipe.family.tag(), note.remedy.inputs) == ("discover", ("girth", "height"))
 
 
 def test_noise_is_called_no_law():
