@@ -65,13 +65,13 @@ def search(project: Project, progress: Progress = unreported) -> Iterator[Board]
 
 def search_key(project: Project) -> Project:
     """Two projects with equal keys have the same search. The scale is not in it, since each entry brings its own."""
-    recipe = changed(_base(project), scale=None, grouping=None)
+    recipe = changed(_base(project), scale=None, grouping=None).for_outcome("number")  # y settles any other loss
     return replace(study_key(project), recipe=recipe, remembered=(), pins=(), auto_family=False)
 
 
 def has_lapsed(board: Board, project: Project) -> bool:
     """Whether the user has settled on another loss, groups or scale since it was made."""
-    base, listed = _base(project), board.winner.recipe
+    base, listed = (recipe.for_outcome("number") for recipe in (_base(project), board.winner.recipe))
     return (base.loss, base.by, base.scale) != (listed.loss, listed.by, board.fixed_scale)
 
 
@@ -92,8 +92,8 @@ def _why_not_flexible(project: Project, split: Split) -> str:
     rows, folds, base = len(split.training_rows), split.folds, project.recipe
     if rows <= FEW_ROWS:
         cause = "so few rows cannot show that they are better"
-    elif base.grouping or base.objective.reweights:
-        cause = "a fit by group is meant to be read" if base.grouping else "they can be fitted only by least squares"
+    elif base.grouping or base.is_robust:
+        cause = "a fit by group is meant to be read" if base.grouping else "they cannot be fitted robustly"
     elif project.decided and project.decided.fitted_y is not None:
         cause = "weights that follow y would have them fitted many times over"
     elif folds.count > _MOST_FOLDS:
@@ -146,10 +146,19 @@ def _entry(result: Result, contest: Contest) -> Entry:
     name = kind.name + kind.detail.format(result.complexity)
     if kind is ADDITIVE and contest.judge.has_few_rows:
         name = capitalised(recipe.axis(contest.sample.variables).names[result.complexity].removeprefix("the "))
+    if kind is MEAN and recipe.objective.link:
+        name = "No inputs"
     if kind is not MEAN:
         name += _SCALE_WORDS[recipe.scale]
     mse = result.mse if result.mse > contest.judge.rounding else 0.0
-    return Entry(name, recipe, result.complexity, mse, float(np.nan_to_num(result.se)))
+    return Entry(
+        name,
+        recipe,
+        result.complexity,
+        mse,
+        float(np.nan_to_num(result.se)),
+        accuracy=contest.judge.accuracy(result.residuals),
+    )
 
 
 def _validated(board: Board, contest: Contest, readable: Nested) -> Board:
@@ -166,5 +175,6 @@ def _validated(board: Board, contest: Contest, readable: Nested) -> Board:
         entries=tuple(entries),
         nested_mse=whole.mse,
         nested_se=float(np.nan_to_num(whole.se)),
+        nested_accuracy=contest.judge.accuracy(whole.residuals),
         beats_mean=beats_the_mean(contest, whole),
     )

@@ -53,7 +53,9 @@ class Shrunken:
         return 1 + float(self.determined.sum())
 
 
-def shrink(moments: Moments, groups: Ints, kinds: Ints, variances: Floats, noise: float, rounds: int) -> Shrunken:
+def shrink(
+    moments: Moments, groups: Ints, kinds: Ints, variances: Floats, noise: float, rounds: int, least_noise: float
+) -> Shrunken:
     """`groups` numbers each column's group, and `kinds` each group's kind. The variances and noise are a first guess.
 
     A few rounds predict better than convergence does, since stopping early keeps the variances from fitting noise.
@@ -66,7 +68,7 @@ def shrink(moments: Moments, groups: Ints, kinds: Ints, variances: Floats, noise
         of_kind = np.bincount(kinds, squares) / (np.bincount(kinds, determined) + 1e-9)
         variances = np.clip((squares + _POOLING * of_kind[kinds]) / (determined + _POOLING), 1e-12, 1e6)
         sse = moments.total - fit.coefficients @ moments.cross - fit.penalties @ fit.coefficients**2
-        fit = _solve(moments, groups, variances, max(float(sse) / max(moments.rows - fit.parameters, 1), 1e-12))
+        fit = _solve(moments, groups, variances, max(float(sse) / max(moments.rows - fit.parameters, 1), least_noise))
     return fit
 
 

@@ -9,39 +9,21 @@ which there is always a maximum.
 """
 
 from collections.abc import Callable
-from typing import Protocol
 
 import numpy as np
 from msgspec import Struct
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.progress import pulse
+from .laws import Law, step_shares, usual_information, usual_variance
 
 SETTLED = 3e-5  # the longest move in any η. Newton's method then has about its square left to go
 _COLLAPSED = 1e-8  # the least information in any direction, beside the usual
 _AGAINST = 1e-7  # of the longest move: a direction that parts the rows takes none further from its y than this
 _NUDGE = 1e-14  # it keeps a matrix invertible where variances underflow, and moves no root
-_MOST_ROUNDS, _MOST_HALVINGS, _CHECK_EVERY = 100, 40, 3
+_MOST_ROUNDS, _CHECK_EVERY = 100, 3
 _MOST_FIRTH_ROUNDS, _FIRTH_SETTLED, _LONGEST_FIRTH_STEP = 300, 1e-8, 2.0  # steps are root mean squares, in η
 _CELLS_AT_ONCE = 150_000
-
-
-class Law(Protocol):
-    """An exponential family."""
-
-    @property
-    def highest(self) -> float:
-        """The top of y's range, which starts at 0."""
-
-    def start(self, y: Floats, prior: Floats) -> Floats: ...
-
-    def cumulant(self, eta: Floats) -> Floats: ...
-
-    def mean(self, eta: Floats, /) -> Floats: ...
-
-    def variance(self, mean: Floats) -> Floats: ...
-
-    def variance_slope(self, mean: Floats) -> Floats: ...
 
 
 class _Stack(Struct, frozen=True, eq=False):
@@ -75,17 +57,6 @@ def information(columns: Floats, weights: Floats, diagonal: Floats | float = 0.0
     diagonals = matrices.reshape(*matrices.shape[:-2], -1)[..., :: width + 1]
     diagonals += diagonal + _NUDGE * diagonals.max(axis=-1, keepdims=True) + 1e-100
     return np.asarray(matrices)
-
-
-def usual_variance(law: Law, y: Floats, prior: Floats) -> Floats:
-    """That of the mean of y, along the last axis."""
-    return np.maximum(law.variance(np.vecdot(y, prior) / (prior.sum(axis=-1) + 1e-300)), 1e-100)
-
-
-def usual_information(law: Law, y: Floats, prior: Floats) -> Floats:
-    """The same, but of at most one event a row: large counts in some rows say nothing of the others."""
-    per_row: Floats = np.count_nonzero(prior, axis=-1) / prior.sum(axis=-1)
-    return np.minimum(usual_variance(law, y, prior), per_row)
 
 
 def fit_glms(
@@ -124,28 +95,6 @@ def fit_glms(
             coefficients[separated] = _firth(law, stack.take(separated), cold[own][separated])
         found[own] = coefficients
     return found
-
-
-def step_shares(
-    law: Law, y: Floats, prior: Floats, eta: Floats, moves: Floats, penalty: Callable[[Floats], Floats | float]
-) -> Floats:
-    """For each fit, the first of 1, 1/2, 1/4… of its moves in η that does not raise the objective.
-
-    Since |b‴| ≤ b″, a Newton step that moves no η by more than 1 always lowers it (Bach 2010), and needs no trial.
-    """
-
-    def objective(shares: Floats) -> Floats:
-        moved = eta + shares[..., None] * moves
-        return np.asarray(np.vecdot(prior, law.cumulant(moved) - y * moved) + penalty(shares))
-
-    shares, longest = np.ones(eta.shape[:-1]), np.abs(moves).max(axis=-1)
-    if longest.max() > 1:
-        before = objective(0 * shares)
-        for _ in range(_MOST_HALVINGS):
-            if not (worse := (shares * longest > 1) & ~(objective(shares) <= before + 1e-12 * np.abs(before))).any():
-                break
-            shares = np.where(worse, shares / 2, shares)
-    return shares
 
 
 def _newton(law: Law, stack: _Stack, start: Floats, may_separate: bool) -> tuple[Floats, Bools]:

@@ -11,8 +11,9 @@ from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.progress import pulse
-from .glm import SETTLED, Law, fit_glms, information, step_shares, usual_variance
+from .glm import SETTLED, fit_glms, information
 from .lasso import MOST_IN_USE, standardise
+from .laws import Law, step_shares, usual_variance
 from .ridge import solve_ridge
 from .solution import Estimate
 

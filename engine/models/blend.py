@@ -1,6 +1,7 @@
 """A weighted average of the additive model, the kernel and boosted trees. The search sets the shares."""
 
 from collections.abc import Mapping, Sequence
+from types import ModuleType
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -10,11 +11,12 @@ from ..base.arrays import Floats
 from ..base.problems import InputError
 from ..base.settings import Setting, Settings
 from ..data.sample import Sample, Variable
+from ..linalg.laws import Law
 from .additive.family import Additive
-from .carried import CARRIER_SCRIPT, Carrying, carried
+from .carried import CARRIER_SCRIPT, Carrying
 from .family import Axis, Option, Path
 from .kernel.family import CHASES_OUTLIERS, Kernel
-from .mean import mean_of
+from .mean import Mean, flat_of, mean_of
 from .predictor import Predictor
 from .trees.family import Trees
 
@@ -26,18 +28,23 @@ _SCRIPT = """
 
 class Blend(Carrier):
     def learn(self, x, y, weights, categories):
-        members = dict.fromkeys(SHARES, lambda new: np.full(len(new), np.average(y, weights=weights)))
+        mean = {{ "flat_eta(LAW, y, weights)" if linked else "np.average(y, weights=weights)" }}
+        members = dict.fromkeys(SHARES, lambda new: np.full(len(new), mean))
         if self.complexity:
-{% if "additive" in family.mix %}
-            stage = grow(x, y, weights, categories)[-1]
+{% if "additive" in family.mix or (linked and "kernel" in family.mix) %}
+            stage = {{ "grow_by_likelihood(LAW, " if linked else "grow(" }}x, y, weights, categories)[-1]
             members["additive"] = lambda new: stage.combine(stage.columns(new))
 {% endif %}
-{% if "kernel" in family.mix %}
+{% if "kernel" in family.mix and linked %}
+            for surface in surfaces_by_likelihood(LAW, x, y, weights, categories, members["additive"](x), [1.0]):
+                members["kernel"] = surface.predict
+{% elif "kernel" in family.mix %}
             if field := learn_field(x, y, weights, categories):
                 members["kernel"] = field.surface(1.0).predict
 {% endif %}
 {% if "trees" in family.mix %}
-            grove = boost(x, y, weights, categories, {{ family.members.trees.counts[-1] }})
+            count = {{ family.members.trees.counts[-1] }}
+            grove = {{ "boost_by_likelihood(LAW, " if linked else "boost(" }}x, y, weights, categories, count)
             members["trees"] = lambda new: grove.predict(new, [len(grove.leaves)])[0]
 {% endif %}
         return lambda new: sum(share * members[name](new) for name, share in SHARES.items())
@@ -73,8 +80,8 @@ class BlendFit(Predictor, Struct, frozen=True, eq=False):
 
 
 class _Blended(Path):
-    def __init__(self, sample: Sample, shares: dict[str, float]) -> None:
-        self._paths, self._mean = [MEMBERS[name].fit_path(sample) for name in shares], mean_of(sample)
+    def __init__(self, mean: Mean, paths: list[Path], shares: dict[str, float]) -> None:
+        self._paths, self._mean = paths, mean
         self._shares, self.cells = np.array(list(shares.values())), sum(path.cells for path in self._paths)
         members = [path.predictor(len(path.reasons) - 1) for path in self._paths]
         super().__init__([self._mean, BlendFit(members, self._shares)])
@@ -115,10 +122,15 @@ class Blend(Carrying, Settings, frozen=True, tag="blend"):
         return Axis("Model", ("mean", "blend"), ("the mean", "the blend"))
 
     def fit_path(self, sample: Sample) -> Path:
-        return _Blended(sample, self.mix)
+        return _Blended(mean_of(sample), [MEMBERS[name].fit_path(sample) for name in self.mix], self.mix)
+
+    def fit_likelihood(self, sample: Sample, law: Law, /) -> Path:
+        """The average is of η."""
+        paths = [MEMBERS[name].fit_likelihood(sample, law) for name in self.mix]
+        return _Blended(flat_of(sample, law), paths, self.mix)
 
     def details(self, complexity: int, variables: Sequence[Variable]) -> list[str]:
         return [f"{share:.0%} {name}" for name, share in self.mix.items()] if complexity else []
 
-    def source(self) -> str:
-        return carried(*dict.fromkeys(module for name in self.mix for module in MEMBERS[name].carries))
+    def modules(self, linked: bool) -> tuple[ModuleType, ...]:
+        return tuple(module for name in self.mix for module in MEMBERS[name].modules(linked))

@@ -5,12 +5,15 @@ import re
 from types import ModuleType
 from typing import ClassVar
 
-from .family import Family
+from ..data.sample import Sample
+from ..linalg import laws
+from ..linalg.laws import Law
+from .family import Family, Path
 
 _LEFT_OUT = re.compile(r"(?m)^(from \S+ import \([^)]*\)|from|import| +pulse\(\)).*\n+")
 # How the script of a `Carrying` family starts. The rest subclasses `Carrier`.
 CARRIER_SCRIPT = '''
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import combinations, pairwise
@@ -19,7 +22,7 @@ from typing import Protocol, cast
 Floats = Ints = np.ndarray
 
 
-{{ family.source() }}
+{{ family.source(linked) }}
 
 
 class Carrier(BaseEstimator):
@@ -52,9 +55,16 @@ class Carrying(Family):
     __slots__ = ()
 
     carries: ClassVar[tuple[ModuleType, ...]] = ()
+    likelihood: ClassVar[tuple[ModuleType, ...]] = ()  # and by these too, for a yes or no, or a count
 
-    def source(self) -> str:
-        return carried(*self.carries)
+    def fit_likelihood(self, sample: Sample, law: Law, /) -> Path:
+        raise NotImplementedError
+
+    def modules(self, linked: bool) -> tuple[ModuleType, ...]:
+        return (laws, *self.carries, *self.likelihood) if linked else self.carries
+
+    def source(self, linked: bool = False) -> str:
+        return carried(*dict.fromkeys(self.modules(linked)))
 
 
 def carried(*modules: ModuleType) -> str:

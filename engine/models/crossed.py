@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ..base.arrays import Floats
 from ..data.sample import Sample, Variable
+from ..linalg.laws import Law
 from .categories import learn_indicators
 from .design import Design, Part, assemble
 from .family import Axis
@@ -54,6 +55,9 @@ class Crossed(LinearFamily, Struct, frozen=True):
 
     def solve(self, design: Design, matrix: Floats, sample: Sample) -> LinearPath:
         return self.inner.solve(design, matrix, sample)
+
+    def fit_likelihood(self, sample: Sample, law: Law, /) -> LinearPath | None:
+        return None if self.inner.has_fixed_basis else self.inner.solve_likelihood(self.design(sample), sample, law)
 
     def design(self, sample: Sample) -> Design:
         design, steps = self.inner.design(sample), dict[int, int]()

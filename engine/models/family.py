@@ -10,7 +10,7 @@ from ..base.arrays import Floats, Ints
 from ..base.progress import batches
 from ..base.settings import MAX_DEGREE, Setting, changed, declared
 from ..data.sample import Sample, Variable
-from ..linalg.glm import Law
+from ..linalg.laws import Law
 from .predictor import Predictor
 
 # What any family combines with, unless it refuses. "loss" is any but least squares; "robust" is one for a number.
@@ -141,7 +141,7 @@ class Family:
         """One for each sample. A family may fit them together."""
         return [self.fit_path(sample) for sample in samples]
 
-    def fit_likelihood(self, sample: Sample, law: Law) -> Path | None:
+    def fit_likelihood(self, sample: Sample, law: Law, /) -> Path | None:
         """For a yes or no, or a count, where its penalty needs more than reweighted least squares."""
         return None
 

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from ..base.arrays import Floats
 from ..base.settings import MAX_DEGREE, Setting, Settings
 from ..data.sample import Sample, Variable
-from ..linalg.glm import Law
 from ..linalg.lasso import MOST_IN_USE, solve_lasso
+from ..linalg.laws import Law
 from ..linalg.penalised_glm import solve_lasso_glm
 from .categories import learn_indicators
 from .design import Design
@@ -50,7 +50,19 @@ class StandardisedLasso(BaseEstimator):
         self.scaler_ = StandardScaler().fit(X, sample_weight=sample_weight)
         spread = np.sqrt(np.cov(y, aweights=sample_weight, ddof=0)) or 1
         lasso = Lasso(self.penalty * spread, precompute=True, tol=1e-10, max_iter=1_000_000)
+{% if linked %}
+        X, penalty = self.scaler_.transform(X), lasso.alpha * sample_weight.sum()
+
+        def solve(response, weights):
+            lasso.set_params(alpha=penalty / weights.sum(), warm_start=True).fit(X, response, weights)
+            return np.append(lasso.intercept_, lasso.coef_)
+
+        columns = np.column_stack([np.ones(len(X)), X])
+        scoring(columns, np.asarray(y), sample_weight, solve, lambda found: penalty * np.abs(found[1:]).sum())
+        self.lasso_ = lasso
+{% else %}
         self.lasso_ = lasso.fit(self.scaler_.transform(X), y, sample_weight)
+{% endif %}
         return self
 
     def predict(self, X):
@@ -98,8 +110,7 @@ class Lasso(LinearFamily, Settings, frozen=True, tag="lasso"):
         solution = solve_lasso(matrix, sample.y, sample.weights, np.array(PENALTIES))
         return _explained(LinearPath(design, solution, len(sample)))
 
-    def fit_likelihood(self, sample: Sample, law: Law) -> LinearPath:
-        design = self.design(sample)
+    def solve_likelihood(self, design: Design, sample: Sample, law: Law) -> LinearPath:
         solution = solve_lasso_glm(law, design.matrix(sample.x), sample.y, sample.row_weights, np.array(PENALTIES))
         return _explained(LinearPath(design, solution, len(sample), solution.basis.size))
 

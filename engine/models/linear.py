@@ -12,6 +12,7 @@ from ..base.problems import InputError
 from ..base.progress import batches
 from ..data.sample import Sample, Variable
 from ..linalg.absorbed import AbsorbedSolution
+from ..linalg.laws import Law
 from ..linalg.nested import NestedSolution, solve_nested
 from ..linalg.qr import r_factor_of
 from ..linalg.solution import Estimate, Solution
@@ -136,6 +137,13 @@ class LinearFamily(Family):
 
     def solve(self, design: Design, matrix: Floats, sample: Sample) -> LinearPath:
         return least_squares(design, matrix, sample, len(self.axis(sample.variables)))
+
+    def solve_likelihood(self, design: Design, sample: Sample, law: Law) -> LinearPath:
+        """For a family with a penalty, which so has no fixed basis."""
+        raise NotImplementedError
+
+    def fit_likelihood(self, sample: Sample, law: Law, /) -> LinearPath | None:
+        return None if self.has_fixed_basis else self.solve_likelihood(self.design(sample), sample, law)
 
     def fit_path(self, sample: Sample) -> LinearPath:
         design = self.design(sample)

@@ -5,6 +5,7 @@ from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..data.sample import Sample
+from ..linalg.laws import Law, flat_eta, usual_variance
 from .predictor import Predictor
 
 
@@ -25,3 +26,9 @@ class Mean(Predictor, Struct, frozen=True):
 
 def mean_of(sample: Sample) -> Mean:
     return Mean(sample.mean(sample.y), sample.total_weight)
+
+
+def flat_of(sample: Sample, law: Law) -> Mean:
+    """The same, as η."""
+    y, prior = sample.y, sample.row_weights
+    return Mean(flat_eta(law, y, prior), sample.total_weight * float(usual_variance(law, y, prior)))

@@ -104,6 +104,11 @@ class Recipe(Settings, frozen=True):
         return self.loss == Loss.tag and not self.grouping and not (self.products and self.takes_products)
 
     @property
+    def is_robust(self) -> bool:
+        """Whether it fits a number by any loss but least squares."""
+        return self.loss != Loss.tag and self.objective.outcome == "number"
+
+    @property
     def starts_at_mean(self) -> bool:
         fits_the_mean = self.loss == usual_loss(self.objective.outcome).tag
         return self.family.starts_at_mean and fits_the_mean and self.grouping in (None, "common")
@@ -112,7 +117,7 @@ class Recipe(Settings, frozen=True):
     def options(self) -> list[Option]:
         """Those in force, of the ones that a recipe holds and a family may refuse."""
         held: dict[Option, object] = {"loss": self.loss != Loss.tag, "groups": self.grouping, "scale": self.scale}
-        held["robust"] = held["loss"] and self.objective.outcome == "number"
+        held["robust"] = self.is_robust
         return [option for option, in_force in held.items() if in_force]
 
     @property

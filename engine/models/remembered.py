@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Callable
 from functools import wraps
 from threading import Lock
-from typing import TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -18,23 +18,24 @@ from .family import Family, Path
 _MOST_PATHS, _MOST_CELLS = 64, 10_000_000
 
 F = TypeVar("F", bound=Family)
-Key = tuple[Family, tuple[int, ...], bytes]
+Rest = ParamSpec("Rest")
+Key = tuple[Family, object, tuple[int, ...], bytes]
 
 _known: WeakValueDictionary[Key, Path] = WeakValueDictionary()
 _held: dict[Key, Path] = {}  # oldest first
 _lock = Lock()
 
 
-def remembered(fit_path: Callable[[F, Sample], Path]) -> Callable[[F, Sample], Path]:
-    """For a `fit_path` that reads only the rows' values and weights, and which inputs are categories."""
+def remembered(fit_path: Callable[Concatenate[F, Sample, Rest], Path]) -> Callable[Concatenate[F, Sample, Rest], Path]:
+    """For a way of fitting that reads only the rows' values and weights, and which inputs are categories."""
 
     @wraps(fit_path)
-    def recalling(family: F, sample: Sample) -> Path:
+    def recalling(family: F, sample: Sample, /, *rest: Rest.args, **named: Rest.kwargs) -> Path:
         digest = hashlib.sha256()
         for values in (sample.x.T, sample.y, sample.row_weights):
             digest.update(np.ascontiguousarray(values, float).data)
-        key = family, (*sample.x.shape, *sample.categorical()), digest.digest()
-        path = _known.get(key) or fit_path(family, sample)
+        key = family, (*rest, *named.values()), (*sample.x.shape, *sample.categorical()), digest.digest()
+        path = _known.get(key) or fit_path(family, sample, *rest, **named)
         with _lock:
             _known[key] = path
             if family.is_slow:

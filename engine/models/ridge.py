@@ -8,7 +8,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.settings import MAX_DEGREE, Setting, Settings, changed
 from ..data.sample import Sample, Variable
-from ..linalg.glm import Law
+from ..linalg.laws import Law
 from ..linalg.penalised_glm import solve_ridge_glm
 from ..linalg.ridge import solve_ridge
 from .categories import learn_indicators
@@ -41,8 +41,32 @@ def terms(X, fitted, complexity):
     return by_degree(X, fitted, {{ family.degree }}, scaled, every_level=True)
 
 
+{% if linked %}
+class PenalisedLikelihood(BaseEstimator):
+    def __init__(self, penalty):
+        self.penalty = penalty
+
+    def fit(self, X, y, sample_weight):
+        y, prior, columns = np.asarray(y), sample_weight, np.column_stack([np.ones(len(X)), X])
+        penalty = self.penalty * prior.mean() * LAW.variance(np.average(y, weights=prior))
+
+        def solve(response, weights):
+            ridge = Ridge(penalty, solver="svd", fit_intercept=INTERCEPT).fit(X, response, weights)
+            return np.append(ridge.intercept_, ridge.coef_)
+
+        self.coef_ = scoring(columns, y, prior, solve, lambda found: penalty * found[1:] @ found[1:] / 2)
+        return self
+
+    def predict(self, X):
+        return self.coef_[0] + X @ self.coef_[1:]
+
+
+def estimator(complexity):
+    return make_pipeline(Terms(complexity), PenalisedLikelihood(PENALTIES[complexity]))
+{% else %}
 def estimator(complexity):
     return make_pipeline(Terms(complexity), Ridge(PENALTIES[complexity], solver="svd", fit_intercept=INTERCEPT))
+{% endif %}
 """.replace("SCALED", SCALED_SCRIPT)
 
 
@@ -77,8 +101,8 @@ class Ridge(LinearFamily, Settings, frozen=True, tag="ridge"):
         solution = solve_ridge(matrix, sample.y, sample.weights, self.intercept, np.array(PENALTIES))
         return LinearPath(design, solution, len(sample))
 
-    def fit_likelihood(self, sample: Sample, law: Law) -> LinearPath:
-        design, rows = self.design(sample), (sample.y, sample.row_weights)
+    def solve_likelihood(self, design: Design, sample: Sample, law: Law) -> LinearPath:
+        rows = sample.y, sample.row_weights
         solution = solve_ridge_glm(law, design.matrix(sample.x), *rows, self.intercept, np.array(PENALTIES))
         return LinearPath(design, solution, len(sample), solution.basis.size)
 

@@ -1,7 +1,5 @@
 """What a search found. It takes seconds, so unlike other results it is kept in the project."""
 
-import math
-
 from msgspec import Struct
 
 from ..models.recipe import Recipe
@@ -16,6 +14,7 @@ class Entry(Struct, frozen=True):
     cv_se: float
     # For a winner: its typical miss when the choice is made again in each fold, over its own.
     optimism: float | None = None
+    accuracy: float | None = None  # of its held-out calls, for a yes or no
 
 
 class Board(Struct, frozen=True):
@@ -31,6 +30,7 @@ class Board(Struct, frozen=True):
     beats_mean: bool | None = None  # by a standard error of its gain, fold by fold
     readable: int | None = None  # the best readable entry, once that is worth showing
     fixed_scale: ScaleName | None = None  # the user's, which every entry kept
+    nested_accuracy: float | None = None
 
     @property
     def winner(self) -> Entry:
@@ -44,13 +44,14 @@ class Board(Struct, frozen=True):
         """For either winner: its error, with the choice allowed for."""
         if entry == self.winner:
             return self.nested_mse
-        return None if entry.optimism is None else entry.cv_mse * entry.optimism**2
+        power = 2 if entry.recipe.objective.outcome == "number" else 1  # only a squared error is quoted by its root
+        return None if entry.optimism is None else entry.cv_mse * entry.optimism**power
 
     @property
     def cost_of_readability(self) -> float:
-        """How much larger the readable winner's RMSE is, as a share of the most accurate model's."""
+        """How much larger the readable winner's error is, as a share of the most accurate model's."""
         best, readable = (self.nested_mse_of(entry) or entry.cv_mse for entry in (self.winner, self.readable_winner))
-        return math.sqrt(readable / best) - 1 if best else 0.0
+        return float(self.winner.recipe.objective.size(readable / best)) - 1 if best else 0.0
 
     def place_of(self, recipe: Recipe, complexity: int | None) -> int | None:
         models: list[tuple[Recipe, int | None]] = [(entry.recipe.up_to(0), entry.complexity) for entry in self.entries]

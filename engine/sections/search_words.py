@@ -1,16 +1,15 @@
 """What a search found, in plain sentences."""
 
-import math
-
 import numpy as np
 from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.metrics import margin_in_metric
-from ..base.wording import counted, isolated
+from ..base.wording import capitalised, counted, isolated
 from ..project.board import Board
 from ..project.error_words import typical_error
 from ..project.project import Project
+from .outcome_words import percent
 from .parts import Grid, numbers, texts
 from .verdict import ERROR_TERMS, Verdict, against_the_mean, headline_miss, miss_text
 
@@ -25,8 +24,14 @@ def search_verdict(analysis: Analysis, board: Board, own: Verdict) -> Verdict:
         return own
     chose = _winners(project, board, analysis.entry == board.chosen)
     if board.nested_mse is None:
-        return replace(own, details=(own.details[0], *chose))
+        return replace(own, details=(*(own.details[:-1] if analysis.response else own.details[:1]), *chose))
     target, error = isolated(project.target), miss_text(study, miss)
+    if analysis.response:
+        loss, flat = analysis.model.loss.error_name, miss_text(study, study.miss(None))
+        term = f"The whole search was validated: its nested {loss} is {error}, against {flat} with no inputs."
+        if board.finds_nothing:
+            return Verdict("best", f"Nothing here predicts {target}.", ("Try other inputs, or more rows.",), term)
+        return Verdict("best", own.headline, (*own.details[:-1], *chose), term)
     term = f"The proper term is nested {ERROR_TERMS[miss.kind]}: the whole search was validated."
     if board.finds_nothing:
         compared = (
@@ -47,7 +52,8 @@ def _winners(project: Project, board: Board, shows_most_accurate: bool) -> list[
     share = board.cost_of_readability
     cost = f"{share:.0%} more error" if share >= _LEAST_COST else "next to nothing"
     other = readable if shows_most_accurate else best
-    off = "" if project.weights else f", off by {typical_error(project, board.nested_mse_of(other) or other.cv_mse)}"
+    error, loss = _error(project, board, board.nested_mse_of(other) or other.cv_mse), best.recipe.objective
+    off = f", with {error}" if loss.outcome != "number" else "" if project.weights else f", off by {error}"
     if shows_most_accurate:
         return [
             f"Of {tried}, “{best.name}” is the most accurate.",
@@ -59,12 +65,22 @@ def _winners(project: Project, board: Board, shows_most_accurate: bool) -> list[
     ]
 
 
+def _error(project: Project, board: Board, mse: float) -> str:
+    recipe = board.winner.recipe
+    size = typical_error(replace(project, recipe=recipe), mse)
+    return size if recipe.objective.outcome == "number" else f"a {recipe.objective.error_name} of {size}"
+
+
 def board_sentences(project: Project, board: Board, running: bool = False) -> list[str]:
     if running and board.nested_mse is None:
         checking = "Checking the search itself, by running it again inside each fold."
         return [checking if board.complete else "Trying models on the same folds. The test rows stay sealed."]
     if board.nested_mse is not None:
-        said = [f"Run again inside each fold, the whole search is off by {typical_error(project, board.nested_mse)}."]
+        verb = "is off by" if board.winner.recipe.objective.outcome == "number" else "has"
+        right = "" if board.nested_accuracy is None else f", and is right for {percent(board.nested_accuracy)} of rows"
+        said = [
+            f"Run again inside each fold, the whole search {verb} {_error(project, board, board.nested_mse)}{right}."
+        ]
     else:
         stopped = "The search itself is not validated" if board.complete else "The search was stopped early"
         said = [f"{stopped}, so the lowest errors here may be luck."]
@@ -76,17 +92,24 @@ def board_sentences(project: Project, board: Board, running: bool = False) -> li
 
 
 def board_grid(board: Board, shown: int | None = None) -> Grid:
-    entries = board.entries
-    errors = np.array([math.sqrt(entry.cv_mse) for entry in entries])
-    spreads = [margin_in_metric(entry.cv_mse, entry.cv_se, "rmse", 1) for entry in entries]
+    entries, loss = board.entries, board.winner.recipe.objective
+    is_number = loss.outcome == "number"
+    errors = loss.size(np.array([entry.cv_mse for entry in entries]))
+    spreads = [margin_in_metric(entry.cv_mse, entry.cv_se, "rmse" if is_number else "mse", 1) for entry in entries]
+    title, tip = "Off by", "The typical error on held-out rows: validation RMSE."
+    if not is_number:
+        title, tip = capitalised(loss.error_name), "How surprised it is by the held-out rows. Lower is better."
     whole = 0 if errors.min() >= 1000 else None  # so that both columns group their digits
     marks = {board.chosen: "chosen"}
     if board.readable is not None and board.readable != board.chosen:
         marks = {board.chosen: "most accurate", board.readable: "best readable"}
     fields = [
         texts("Model", [entry.name for entry in entries]),
-        numbers("Off by", errors, "The typical error on held-out rows: validation RMSE.", 4, whole),
+        numbers(title, errors, tip, 4, whole),
         numbers("SE", spreads, "Its standard error. Smaller gaps than this may be luck.", 2, whole),
         texts(" ", [marks.get(at, "") for at in range(len(entries))], _MARKS),
     ]
+    if board.winner.accuracy is not None:
+        right = [100 * (entry.accuracy or 0) for entry in entries]
+        fields.insert(3, numbers("% right", right, "Held-out accuracy, where a chance of 50% counts as yes.", 3, 1))
     return Grid("Leaderboard", fields, shown)

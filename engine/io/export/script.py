@@ -19,8 +19,10 @@ from ...analysis.measure.inverse import can_solve
 from ...base.arrays import Ints
 from ...base.problems import InputError
 from ...base.progress import Progress, unreported
+from ...base.settings import changed
 from ...data.formulas.syntax import FUNCTIONS, Call, Input, Negation, Node, Number, Operation
 from ...data.table import Column
+from ...models.crossed import Crossed, Products
 from ...models.predictor import Predictor
 from ...models.recipe import flat_settings
 from ...project.split import weighted_sample
@@ -37,6 +39,9 @@ def write_script(path: str | Path, analysis: Analysis, progress: Progress = unre
     if project.x_error or (project.recipe.grouping == "separate" and project.recipe.family.shares):
         what = "error bars in x" if project.x_error else "shared parameters"
         raise InputError(f"scikit-learn cannot repeat a fit with {what}. Copy the equation, or export the report.")
+    if project.recipe.objective.link and project.recipe.grouping == "shifted" and not analysis.model.is_least_squares:
+        cause = "scikit-learn cannot repeat a penalised fit of this kind of y with an offset for each group."
+        raise InputError(f"{cause} Use the group as an ordinary input, or export the report.")
     path = Path(path)
     names = (f"{path.stem}-data{f'-{number}' * (number > 1)}.csv" for number in count(1))
     taken = {other.name.casefold() for other in path.parent.glob("*")}
@@ -58,7 +63,7 @@ def _data(analysis: Analysis) -> list[Column]:
     role, fold = np.zeros((2, project.table.row_count))
     role[split.test_rows], fold[split.training_rows] = 1, split.folds.labels + 1
     added = [Column("role", "category", role, ("training", "test")), Column("fold", "number", fold)]
-    if project.is_weighted:
+    if analysis.study.sample.weights is not None:
         weights, rows = np.zeros(len(role)), _rows(analysis)
         weights[rows] = weighted_sample(project, rows).row_weights
         added.append(Column("weight", "number", weights))
@@ -113,12 +118,14 @@ def _source(analysis: Analysis, data_name: str, columns: list[Column], rows: Int
 
     templates.filters.update(repr=repr, code=code)
     templates.globals.update(constant=_constant, family=family, variables=study.sample.variables, analysis=analysis)
+    templates.globals.update(linked=project.recipe.objective.link is not None)
     own_variables = [variable for variable in study.sample.variables if variable.name != project.group]
     own = {"first_curve": partial(_first_curve, analysis), "variables": own_variables}
     lines = templates.from_string(family.script).render(own).splitlines()
     errors = study.sweep.cv_mse.tolist()
     if family.has_local_optima:  # the script starts from the shown curve, and can fit no other
         errors = [mse if at == analysis.complexity else math.nan for at, mse in enumerate(errors)]
+    weighing = _weighing(analysis)
     return templates.get_template("script.py.jinja").render(
         recipe=project.recipe,
         imports=[line for line in lines if line.startswith("from ")],
@@ -133,13 +140,38 @@ def _source(analysis: Analysis, data_name: str, columns: list[Column], rows: Int
         data_name=data_name,
         role=columns[0].name,
         fold=columns[1].name,
-        weight=columns[-1].name if project.is_weighted else None,
+        weight=columns[-1].name if weighing else None,
+        weighing=weighing,
+        products=_products(analysis),
         readings=list(project.readings) if project.readings and can_solve(analysis) else None,
         target=project.target,
         coming=_coming(analysis),
         levels={column.name: _levels(column, rows) for column in columns[3:] if column.kind == "category"},
         scored=[f"{at}: {mse:.10g}," for at, mse in enumerate(errors) if mse == mse],
     )
+
+
+def _weighing(analysis: Analysis) -> str:
+    """What the weights are. Empty if there are none."""
+    project, totals = analysis.project, analysis.response and analysis.response.totals
+    factors = [project.weights or "1 / the error bar, squared"] if project.is_weighted else []
+    return " times ".join([*factors, totals.name] if totals else factors)
+
+
+def _products(analysis: Analysis) -> dict[tuple[str, ...], int]:
+    """Each chosen pair, with the complexity at which it enters. Under a penalty, it is there from the first."""
+    recipe, sample = analysis.project.recipe, analysis.study.sample
+    if not isinstance(family := recipe.fitted_family, Crossed):
+        return {}
+    unscreened = changed(recipe, keep_top=None).prepare(sample)[1]
+    parts = [part for part in family.design(unscreened).parts if isinstance(part, Products)]
+    return {
+        tuple(unscreened.variables[own.slots[0][1]].name for own in (part.first, part.second)): (
+            part.step if recipe.family.has_fixed_basis else 0
+        )
+        for part in parts
+        if part.slots
+    }
 
 
 def _levels(column: Column, rows: Ints) -> list[str]:

@@ -6,19 +6,22 @@ from typing import ClassVar
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...base.progress import batches
 from ...base.settings import Settings
 from ...data.sample import Sample, Variable
 from ...linalg import evidence
+from ...linalg.laws import Law, steadied
 from .. import encoding
 from ..carried import CARRIER_SCRIPT, Carrying
 from ..family import Axis, Path
 from ..predictor import Predictor
 from ..remembered import remembered
-from . import growth, terms
+from . import growth, likelihood, terms
 from .growth import Stage, grow
+from .likelihood import grow_by_likelihood
 
 _STAGES = {
     "mean": "the mean",
@@ -30,7 +33,7 @@ _STAGES = {
 _SCRIPT = """
 class Additive(Carrier):
     def learn(self, x, y, weights, categories):
-        stage = grow(x, y, weights, categories)[self.complexity]
+        stage = {{ "grow_by_likelihood(LAW, " if linked else "grow(" }}x, y, weights, categories)[self.complexity]
         return lambda new: stage.combine(stage.columns(new))
 
 
@@ -83,6 +86,7 @@ class Additive(Carrying, Settings, frozen=True, tag="additive"):
     knob: ClassVar[str] = "Up to"
     script: ClassVar[str] = CARRIER_SCRIPT + _SCRIPT
     carries: ClassVar[tuple[ModuleType, ...]] = evidence, encoding, terms, growth
+    likelihood: ClassVar[tuple[ModuleType, ...]] = (likelihood,)
     method: ClassVar[str] = (
         "The model is additive: a penalised curve for each input, then products and surfaces of the pairs that need "
         "them, with each penalty set by the evidence in the rows."
@@ -98,3 +102,15 @@ class Additive(Carrying, Settings, frozen=True, tag="additive"):
     @remembered
     def fit_path(self, sample: Sample) -> Path:
         return _Stages(grow(sample.x, sample.y, sample.weights, sample.categorical()), sample)
+
+    @remembered
+    def fit_likelihood(self, sample: Sample, law: Law, /) -> Path:
+        y, prior = sample.y, sample.row_weights
+        stages = grow_by_likelihood(law, sample.x, y, prior, sample.categorical())
+        last = _Stages(stages, sample).predict_fitted(sample.x, slice(None))[-1]
+        return _Stages(stages, replace(sample, weights=steadied(law, y, prior, last)[1]))
+
+
+def pilot_of(sample: Sample, law: Law) -> Floats:
+    """η at each row, for a more flexible model to start from."""
+    return np.asarray(Additive().fit_likelihood(sample, law).predict_fitted(sample.x, slice(None))[-1])

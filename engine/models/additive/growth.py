@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...base.progress import pulse
 from ...linalg.evidence import Moments, Shrunken, gain, shrink
 from ..encoding import Line, largest, learn_levels, learn_lines, varying_numbers
@@ -23,7 +23,7 @@ _PAIRED_LEVELS = 8
 _MOST_SURFACES = 8
 _NO_EFFECT = 9  # a χ² on one degree of freedom
 _CHOOSING_ROWS = 20_000  # terms are chosen on this many rows, then fitted to all
-_CELLS_IN_A_BATCH = 1_000_000
+CELLS_IN_A_BATCH = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +55,18 @@ class Stage:
 def grow(x: Floats, y: Floats, weights: Floats | None, categories: list[int]) -> list[Stage]:
     """`x` is (rows, inputs) with no gaps, and `categories` says which inputs hold the numbers of levels."""
     weights = np.ones(len(y)) if weights is None else weights
-    if len(y) <= _CHOOSING_ROWS:
-        return _Growth(x, y, weights).stages(categories)
-    some = np.sort(np.random.RandomState(0).permutation(len(y))[:_CHOOSING_ROWS])
-    growth = _Growth(np.asfortranarray(x[some]), y[some], weights[some])
+    if (some := choosing_rows(len(y))) is None:
+        return Growth(x, y, weights).stages(categories)
+    growth = Growth(np.asfortranarray(x[some]), y[some], weights[some])
     return growth.refitted(growth.stages(categories), x, y, weights / weights.mean())
 
 
-class _Growth:
+def choosing_rows(rows: int) -> Ints | None:
+    """None for all of them."""
+    return np.sort(np.random.RandomState(0).permutation(rows)[:_CHOOSING_ROWS]) if rows > _CHOOSING_ROWS else None
+
+
+class Growth:
     def __init__(self, x: Floats, y: Floats, weights: Floats) -> None:
         self.x, self.columns_of, self.weights = x, columns_on(x), weights / weights.mean()
         self.roots, self.centre = np.sqrt(self.weights), float(np.average(y, weights=weights))
@@ -74,7 +78,7 @@ class _Growth:
         self.groups, self.gram = np.zeros(0, int), np.zeros((0, 0))
         nothing: Floats = np.zeros(0)
         self.means = self.cross = self.variances = nothing
-        self.noise, self.floor = 0.1, 0.0 if y.min() >= 0 else -np.inf
+        self.noise, self.least_noise, self.floor = 0.1, 1e-12, 0.0 if y.min() >= 0 else -np.inf
 
     def stages(self, categories: list[int]) -> list[Stage]:
         varying = varying_numbers(self.x, self.target / self.roots, self.weights, categories, MOST_NUMBERS)
@@ -166,9 +170,8 @@ class _Growth:
         beside = np.vstack([np.empty((0, len(block))), *(earlier @ block.T for earlier in self.blocks)])
         self.gram = np.block([[self.gram, beside], [beside.T, block @ block.T]])
         self.cross, self.means = np.append(self.cross, block @ self.target), np.append(self.means, means)
-        widths = np.array([len(each) for each in columns], int)
-        self.groups = np.append(self.groups, np.repeat(len(self.terms) + np.arange(len(terms)), widths))
-        self.terms, self.blocks = self.terms + terms, [*self.blocks, block]
+        self.blocks.append(block)
+        self._enlist(terms, columns)
 
         moments = Moments(self.gram, self.cross, float(self.target @ self.target), len(self.x))
         variances = np.append(self.variances, np.broadcast_to(first_variances, len(terms)))
@@ -179,12 +182,17 @@ class _Growth:
         self.residuals = self.target - fitted
         return replace(stage, fitted=stage.unscaled(fitted / self.roots))
 
+    def _enlist(self, terms: list[Term], columns: list[Floats]) -> None:
+        widths = np.array([len(each) for each in columns], int)
+        self.groups = np.append(self.groups, np.repeat(len(self.terms) + np.arange(len(terms)), widths))
+        self.terms = self.terms + terms
+
     def _solved(
         self, moments: Moments, means: Floats, centre: float, variances: Floats, noise: float, rounds: int
     ) -> Stage:
         terms, groups = self.terms[: len(variances)], self.groups[: len(means)]
         kinds = np.unique([term.kind for term in terms], return_inverse=True)[1]
-        fit = shrink(moments, groups, kinds, variances, noise, rounds)
+        fit = shrink(moments, groups, kinds, variances, noise, rounds, self.least_noise)
         spans = [slice(*ends) for ends in pairwise(np.searchsorted(groups, np.arange(len(terms) + 1)).tolist())]
         parts = [fit.coefficients[own] @ moments.gram[own, own] @ fit.coefficients[own] for own in spans]
         strengths = np.array(parts) / moments.rows
@@ -194,7 +202,7 @@ class _Growth:
         """The same terms on more rows, which are read once, a batch at a time."""
         self.floor = self.floor if y.min() >= 0 else -np.inf
         centre, width = float(np.average(y, weights=weights)), len(self.means)
-        sums, step = np.zeros((width + 2, width + 2)), _CELLS_IN_A_BATCH // (width + 2)
+        sums, step = np.zeros((width + 2, width + 2)), CELLS_IN_A_BATCH // (width + 2)
         for start in range(0, len(y), step):
             pulse()
             rows = slice(start, start + step)

@@ -79,7 +79,7 @@ def is_wide(points: Floats) -> bool:
     return points.shape[1] > _WIDE_COLUMNS and len(points) > _WIDE_ROWS
 
 
-def learn_covariance(points: Floats, owners: Ints, y: Floats, weights: Floats) -> Covariance:
+def learn_covariance(points: Floats, owners: Ints, y: Floats, weights: Floats, least_noise: float = 0.0) -> Covariance:
     """`owners` numbers each column's input. y has variance 1, and the weights have mean 1."""
     inputs, random, squares = int(owners.max()) + 1, np.random.RandomState(0), points**2
     first = np.append(np.full(2 * inputs, -np.log(inputs) / 2), _FIRST_LOG_SIZES)
@@ -88,7 +88,7 @@ def learn_covariance(points: Floats, owners: Ints, y: Floats, weights: Floats) -
     block, steps = _WIDE_SCHEDULE if is_wide(points) else _SCHEDULE
     for step in range(1, steps + 1):
         pulse()
-        covariance = _covariance_at(logs, owners)
+        covariance = _covariance_at(logs, owners, least_noise)
         rows = np.arange(len(y))
         if len(y) > block:
             apart = random.uniform(0, _TOUCHING, len(y))  # alone it deals random rows; otherwise it breaks ties
@@ -102,12 +102,14 @@ def learn_covariance(points: Floats, owners: Ints, y: Floats, weights: Floats) -
         mean, square = 0.7 * mean + 0.3 * slope, 0.9 * square + 0.1 * slope**2
         direction = mean / (1 - 0.7**step) / (np.sqrt(square / (1 - 0.9**step)) + 0.3)
         logs += rates * min(1, 2 * (1 - (step - 1) / steps)) * direction
-    return _covariance_at(logs, owners)
+    return _covariance_at(logs, owners, least_noise)
 
 
-def _covariance_at(logs: Floats, owners: Ints) -> Covariance:
+def _covariance_at(logs: Floats, owners: Ints, least_noise: float) -> Covariance:
     values = np.exp(logs)
-    return Covariance(values[:-4].reshape(2, -1)[:, owners], values[-4:-1], float(values[-1]) + _LEAST_NOISE)
+    return Covariance(
+        values[:-4].reshape(2, -1)[:, owners], values[-4:-1], float(values[-1]) + max(least_noise, _LEAST_NOISE)
+    )
 
 
 def _prior_slopes(moved: Floats) -> Floats:

@@ -5,18 +5,22 @@ from types import ModuleType
 from typing import Annotated, ClassVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...base.settings import Setting, Settings
 from ...data.sample import Sample, Variable
+from ...linalg.laws import Law, steadied
 from .. import encoding
+from ..additive.family import Additive, pilot_of
 from ..carried import CARRIER_SCRIPT, Carrying
 from ..family import Axis, Option, Path
-from ..mean import mean_of
+from ..mean import Mean, flat_of, mean_of
 from ..remembered import remembered
-from . import covariance, learning, posterior
+from . import covariance, learning, likelihood, posterior
 from .fit import KernelFit
-from .learning import learn_field
+from .learning import Surface, learn_field
+from .likelihood import surfaces_by_likelihood
 
 _SMOOTHNESS = {100.0: "very smooth", 10.0: "smooth", 1.0: "as learned", 0.1: "rough"}
 _ONLY_LEARNED = Setting("Learned smoothness only", "Try no smoother or rougher fit. It is about three times as quick.")
@@ -30,10 +34,18 @@ _SCRIPT = """
 
 class Kernel(Carrier):
     def learn(self, x, y, weights, categories):
+{% if linked %}
+        stage, factors = grow_by_likelihood(LAW, x, y, weights, categories)[-1], [FACTORS[self.complexity - 1]]
+        found = surfaces_by_likelihood(LAW, x, y, weights, categories, stage.combine(stage.columns(x)), factors)
+        if not (found and self.complexity):
+            return lambda new: np.full(len(new), flat_eta(LAW, y, weights))
+        return found[0].predict
+{% else %}
         field = self.complexity and learn_field(x, y, weights, categories)
         if not field:
             return lambda new: np.full(len(new), np.average(y, weights=weights))
         return field.surface(FACTORS[self.complexity - 1]).predict
+{% endif %}
 
 
 def estimator(complexity):
@@ -42,11 +54,10 @@ def estimator(complexity):
 
 
 class _Surfaces(Path):
-    def __init__(self, sample: Sample, factors: Sequence[float]) -> None:
-        field, self._mean = learn_field(sample.x, sample.y, sample.weights, sample.categorical()), mean_of(sample)
-        self._surfaces = [field.surface(factor) for factor in factors] if field else []
-        fits = [KernelFit(surface, sample.total_weight / len(sample)) for surface in self._surfaces]
-        super().__init__([self._mean, *fits] if fits else [self._mean] * (1 + len(factors)))
+    def __init__(self, sample: Sample, mean: Mean, surfaces: list[Surface], candidates: int) -> None:
+        self._mean, self._surfaces, field = mean, surfaces, surfaces[0].field if surfaces else None
+        fits = [KernelFit(surface, sample.total_weight / len(sample)) for surface in surfaces]
+        super().__init__([mean, *fits] if fits else [mean] * (1 + candidates))
         self._has_every_row = field is not None and len(field.y) == len(sample)
         self.distinct = 1 + len(fits)
         self.cells = field.x.size + len(field.y) * (4 + 5 * len(fits)) if field else 0
@@ -64,6 +75,7 @@ class Kernel(Carrying, Settings, frozen=True, tag="kernel"):
     knob: ClassVar[str] = "Smoothness"
     script: ClassVar[str] = CARRIER_SCRIPT + _SCRIPT
     carries: ClassVar[tuple[ModuleType, ...]] = encoding, covariance, posterior, learning
+    likelihood: ClassVar[tuple[ModuleType, ...]] = (*Additive.carries, *Additive.likelihood, likelihood)
     method: ClassVar[str] = (
         "The model is kernel ridge regression, in which nearby rows predict each other. How near is learned for each "
         "input, by the marginal likelihood of the fitting rows."
@@ -86,7 +98,16 @@ class Kernel(Carrying, Settings, frozen=True, tag="kernel"):
 
     @remembered
     def fit_path(self, sample: Sample) -> Path:
-        return _Surfaces(sample, self.factors)
+        field = learn_field(sample.x, sample.y, sample.weights, sample.categorical())
+        surfaces = [field.surface(factor) for factor in self.factors] if field else []
+        return _Surfaces(sample, mean_of(sample), surfaces, len(self.factors))
+
+    @remembered
+    def fit_likelihood(self, sample: Sample, law: Law, /) -> Path:
+        y, prior, pilot = sample.y, sample.row_weights, pilot_of(sample, law)
+        surfaces = surfaces_by_likelihood(law, sample.x, y, prior, sample.categorical(), pilot, self.factors)
+        working = replace(sample, weights=steadied(law, y, prior, pilot)[1])
+        return _Surfaces(working, flat_of(sample, law), surfaces, len(self.factors))
 
     def details(self, complexity: int, variables: Sequence[Variable]) -> list[str]:
         return []

@@ -86,14 +86,16 @@ def encoded(inputs: tuple[Line | Levels, ...], x: Floats) -> Floats:
     return np.vstack([each.columns(x) for each in inputs]).T
 
 
-def learn_field(x: Floats, y: Floats, weights: Floats | None, categories: list[int]) -> Field | None:
+def learn_field(
+    x: Floats, y: Floats, weights: Floats | None, categories: list[int], least_noise: float = 0.0
+) -> Field | None:
     """`x` is (rows, inputs) with no gaps, and `categories` says which hold levels. None if no input varies."""
     weights = np.ones(len(y)) if weights is None else np.minimum(weights, _HEAVIEST * np.median(weights))
     floor = 0.0 if y.min() >= 0 else -np.inf
     if len(y) > MOST_KERNEL_ROWS:
         some = np.sort(np.random.RandomState(0).permutation(len(y))[:MOST_KERNEL_ROWS])
         x, y, weights = x[some], y[some], weights[some]
-    weights = weights / weights.mean()
+    weights, least_noise = weights / weights.mean(), least_noise / weights.mean()
     numbers = varying_numbers(x, y, weights, categories, _MOST_KERNEL_NUMBERS)
     lines = [learn_lines(x, index, _LONG_TAILED)[-1] for index in numbers]
     inputs: tuple[Line | Levels, ...] = (*lines, *learn_levels(x, categories, _MOST_KERNEL_LEVELS))
@@ -103,7 +105,7 @@ def learn_field(x: Floats, y: Floats, weights: Floats | None, categories: list[i
     scale = float(np.sqrt(weights @ (y - centre) ** 2 / len(y))) or 1.0
     points, target = encoded(inputs, x), (y - centre) / scale
     owners = np.repeat(np.arange(len(inputs)), [len(each.columns(x[:1])) for each in inputs])
-    covariance = learn_covariance(points, owners, target, weights)
+    covariance = learn_covariance(points, owners, target, weights, least_noise / scale**2)
     firsts, places = _distinct(points)
     cells = learn_cells(points[firsts], covariance.metric)
     return Field(inputs, covariance, cells, x[firsts], places, target, weights, centre, scale, floor)

@@ -12,22 +12,29 @@ from .loss import Outcome
 
 _SUREST = 1e-15  # a prediction counts as no surer than this, so that one miss is not infinite
 _SCRIPT = '''
-def start(y, weights):
-    return np.log((weights * y + 0.5) / (weights * (1 - y) + 0.5))
+class Law:
+    """The binomial, with the logit link. y is 1 or 0, or a share whose weight holds its total."""
 
+    highest = 1
 
-def mean_of(fitted):
-    return 1 / (1 + np.exp(np.minimum(-fitted, 500)))
+    def start(self, y, prior):
+        return np.log((prior * y + 0.5) / (prior * (1 - y) + 0.5))
 
+    def cumulant(self, eta):
+        return np.logaddexp(0, eta)
 
-def variance(mean):
-    return mean * (1 - mean), 1 - 2 * mean  # and its slope
+    def mean(self, eta):
+        return 1 / (1 + np.exp(np.minimum(-eta, 500)))
 
+    def variance(self, mean):
+        return mean * (1 - mean)
 
-def loss_of(y, mean):
-    """The log loss."""
-    mean = mean.clip(1e-15, 1 - 1e-15)
-    return -y * np.log(mean) - (1 - y) * np.log(1 - mean)
+    def variance_slope(self, mean):
+        return 1 - 2 * mean
+
+    def losses(self, y, mean):
+        mean = mean.clip(1e-15, 1 - 1e-15)
+        return -y * np.log(mean) - (1 - y) * np.log(1 - mean)
 '''
 
 

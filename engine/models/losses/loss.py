@@ -27,7 +27,7 @@ class Loss:
     # with the rows along the last axis, and a row of weight 0 is padding.
     stacks: ClassVar[bool] = False
     resists_outliers: ClassVar[bool] = False
-    # Python source that defines `working(y, fitted, weights)` as below, for an exported script.
+    # Python source for an exported script: `working(y, fitted, weights)` as below or, for an outcome, the class `Law`.
     script: ClassVar[str] = ""
 
     def unlinked(self) -> Self:

@@ -1,8 +1,7 @@
-"""A yes or no, or a count, for a family that chooses its own terms and penalties from the rows.
+"""A yes or no, or a count, for a penalised family with no `fit_likelihood`, such as one that is shifted by group.
 
-Reweighting such a family until it settles is slow, and can run away: a fit that meets its own rows too well is handed
-a working response that lies further out still. So the additive model, which seldom does that, is reweighted for a few
-rounds as a pilot, and the family takes one step of Fisher scoring from there (Bickel's one-step estimator).
+Reweighting it until it settles is slow, and can run away: a fit that meets its own rows too well is handed a working
+response that lies further out still. So it takes one step of Fisher scoring from the additive model.
 """
 
 from collections.abc import Sequence
@@ -13,8 +12,8 @@ from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...data.sample import Sample, Variable
-from ...linalg.one_step import levelling, pilot, steadied
-from ..additive.family import Additive
+from ...linalg.laws import levelling, steadied
+from ..additive.family import pilot_of
 from ..family import Family, Path
 from ..predictor import Levels, Predictor
 from ..shifted import Offset
@@ -22,17 +21,11 @@ from .deviance import Deviance
 
 
 def one_step_path(loss: Deviance, family: Family, sample: Sample) -> Path:
-    def additive(response: Floats, weights: Floats) -> Floats:
-        return np.asarray(_fitted(Additive().fit_path(replace(sample, y=response, weights=weights)), sample)[-1])
-
     y, prior = sample.y, sample.row_weights
-    response, weights = steadied(loss, y, prior, pilot(loss, y, prior, additive))
-    path = family.fit_path(replace(sample, y=response, weights=weights))
-    return _Levelled(path, levelling(loss, y, prior, np.nan_to_num(_fitted(path, sample))))
-
-
-def _fitted(path: Path, sample: Sample) -> Floats:
-    return path.predict_fitted(sample.x, slice(None))
+    response, weights = steadied(loss, y, prior, pilot_of(sample, loss))
+    path = family.fit_path(replace(sample, y=response - response.mean(), weights=weights))  # η has no floor at 0
+    eta = np.nan_to_num(path.predict_fitted(sample.x, slice(None)))
+    return _Levelled(path, levelling(loss, y, prior, eta))
 
 
 class _Levelled(Path):

@@ -12,22 +12,28 @@ from .loss import Outcome
 
 _LEAST_SHARE = 1e-15  # of y: a prediction counts as no smaller, so that one miss is not infinite
 _SCRIPT = '''
-def start(y, weights):
-    return np.log(y + 0.1 * np.average(y, weights=weights) + 1e-10)
+class Law:
+    """The Poisson, with the log link. y is a count, or a rate whose weight holds its exposure."""
 
+    highest = np.inf
 
-def mean_of(fitted):
-    return np.exp(np.minimum(fitted, 500))
+    def start(self, y, prior):
+        return np.log(y + 0.1 * min(y @ prior, len(y)) / prior.sum() + 1e-10)
 
+    def cumulant(self, eta):
+        return np.exp(np.minimum(eta, 500))
 
-def variance(mean):
-    return mean, 1  # and its slope
+    mean = cumulant
 
+    def variance(self, mean):
+        return mean
 
-def loss_of(y, mean):
-    """The Poisson deviance."""
-    ratio = np.where(y > 0, y, 1) / np.where(y > 0, np.maximum(mean, 1e-15 * y), 1)
-    return 2 * (y * np.log(ratio) - y + mean)
+    def variance_slope(self, mean):
+        return 1
+
+    def losses(self, y, mean):
+        ratio = np.where(y > 0, y, 1) / np.where(y > 0, np.maximum(mean, 1e-15 * y), 1)
+        return 2 * (y * np.log(ratio) - y + mean)
 '''
 
 

@@ -5,6 +5,7 @@ scores every cut of a level. Each tree picks its cuts on some of the rows and in
 scores, and then takes its leaves' values from all the rows: Σwr / (Σw + λ), times the learning rate.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -74,8 +75,18 @@ class Grove:
         return np.maximum([self.centre + steps[:count].sum(axis=0) for count in counts], self.floor)
 
 
-def boost(x: Floats, y: Floats, weights: Floats | None, categories: list[int], trees: int) -> Grove:
-    """`x` is (rows, inputs) with no gaps, and `categories` says which inputs hold the numbers of levels."""
+def boost(
+    x: Floats,
+    y: Floats,
+    weights: Floats | None,
+    categories: list[int],
+    trees: int,
+    derivatives: Callable[[Floats], tuple[Floats, Floats]] | None = None,
+) -> Grove:
+    """`x` is (rows, inputs) with no gaps, and `categories` says which inputs hold the numbers of levels.
+
+    For a loss other than squares, `derivatives` gives each row's wr and w from the sum of the trees so far.
+    """
     weights = np.ones(len(y)) if weights is None else weights / weights.mean()
     centre, random = float(weights @ y) / len(y), np.random.RandomState(0)
     scale = float(np.abs(y - centre).max()) or 1.0
@@ -85,12 +96,13 @@ def boost(x: Floats, y: Floats, weights: Floats | None, categories: list[int], t
     depth = 0 if not inputs else 4 if len(y) < _FEW_ROWS else 6
     ranks = np.array([each.of(x) for each in inputs], np.uint8).reshape(len(inputs), len(y))
     asked, cuts = np.zeros((2, trees, depth), int)
-    values, uses = np.zeros((trees, 2**depth)), np.ones(len(inputs))
+    values, uses, added = np.zeros((trees, 2**depth)), np.ones(len(inputs)), np.zeros(len(y))
     cutting, offered = min(int(np.ceil(_SHARE_OF_ROWS * len(y))), _MOST_CUTTING_ROWS), -(-2 * len(inputs) // 3)
     for tree in range(trees):
         pulse()
         rows, start, leaves = random.permutation(len(y))[:cutting], random.randint(_FINE), np.zeros(len(y), int)
-        pulls, masses = (np.tile(each[rows], min(offered, _OFFERED)) for each in (weights * residuals, weights))
+        of_rows = derivatives(added) if derivatives else (weights * (residuals - added), weights)
+        pulls, masses = (np.tile(each[rows], min(offered, _OFFERED)) for each in of_rows)
         for level in range(depth):
             # Of many inputs, those that have been of use are offered more often.
             waits = random.exponential(size=len(inputs)) / (np.sqrt(uses) if offered > _OFFERED else 1)
@@ -101,10 +113,12 @@ def boost(x: Floats, y: Floats, weights: Floats | None, categories: list[int], t
             asked[tree, level], cuts[tree, level] = some[place], (last + 1) * _FINE - start
             uses[some[place]] += 1
             leaves = 2 * leaves + (ranks[some[place]] >= cuts[tree, level])
-        sums, totals = (np.bincount(leaves, each, 2**depth) for each in (weights * residuals, weights))
+        sums, totals = (np.bincount(leaves, each, 2**depth) for each in of_rows)
         values[tree] = _LEARNING_RATE * sums / (totals + _LEAF_PENALTY)
-        residuals = residuals - values[tree, leaves]
-    return Grove(inputs, asked, cuts, scale * values, centre, 0.0 if y.min() >= 0 else -np.inf)
+        added += values[tree, leaves]
+    return Grove(
+        inputs, asked, cuts, values if derivatives else scale * values, centre, 0.0 if y.min() >= 0 else -np.inf
+    )
 
 
 def _gains(bins: Ints, leaves: Ints, leaf_count: int, pulls: Floats, masses: Floats) -> Floats:

@@ -11,13 +11,15 @@ from ...base.arrays import Floats
 from ...base.progress import batches
 from ...base.settings import Settings
 from ...data.sample import Sample, Variable
+from ...linalg.laws import Law
 from ..carried import CARRIER_SCRIPT, Carrying
 from ..family import Axis, Option, Path
 from ..kernel.family import CHASES_OUTLIERS
 from ..predictor import Predictor
 from ..remembered import remembered
-from . import boosting
+from . import boosting, likelihood
 from .boosting import Grove, boost
+from .likelihood import boost_by_likelihood
 
 COUNTS = [0, 10, 25, 50, 100, 200]
 _SCRIPT = """
@@ -26,8 +28,9 @@ _SCRIPT = """
 
 class Trees(Carrier):
     def learn(self, x, y, weights, categories):
-        grove = boost(x, y, weights, categories, COUNTS[self.complexity])
-        return lambda new: grove.predict(new, [COUNTS[self.complexity]])[0]
+        count = COUNTS[self.complexity]
+        grove = {{ "boost_by_likelihood(LAW, " if linked else "boost(" }}x, y, weights, categories, count)
+        return lambda new: grove.predict(new, [count])[0]
 
 
 def estimator(complexity):
@@ -61,6 +64,7 @@ class Trees(Carrying, Settings, frozen=True, tag="trees"):
     knob: ClassVar[str] = "Trees"
     script: ClassVar[str] = CARRIER_SCRIPT + _SCRIPT
     carries: ClassVar[tuple[ModuleType, ...]] = (boosting,)
+    likelihood: ClassVar[tuple[ModuleType, ...]] = (likelihood,)
     method: ClassVar[str] = (
         "The model is a sum of shallow trees, each fitted by least squares to what the ones before it missed."
     )
@@ -80,3 +84,8 @@ class Trees(Carrying, Settings, frozen=True, tag="trees"):
     @remembered
     def fit_path(self, sample: Sample) -> Path:
         return _Counts(boost(sample.x, sample.y, sample.weights, sample.categorical(), COUNTS[-1]))
+
+    @remembered
+    def fit_likelihood(self, sample: Sample, law: Law, /) -> Path:
+        rows = sample.x, sample.y, sample.row_weights
+        return _Counts(boost_by_likelihood(law, *rows, sample.categorical(), COUNTS[-1]))

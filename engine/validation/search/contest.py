@@ -18,11 +18,11 @@ from ..folds import NEVER_HELD_OUT, Folds
 from ..rules import Comparison
 from .judge import Judge, Result
 from .lineup import ADDITIVE, KERNEL, MEAN, TREES, Kind, additive_work_a_row, line_work, rivals, scales_for
-from .stacking import shares_for
 
 Entrant = tuple[Kind, ScaleName | None]
 
 _LARGE_WORK, _MOST_LINE_WORK = 2e8, 3e9
+_ROUNDS_OF_A_LIKELIHOOD = 5
 _MOST_INPUTS_FOR_TREES = 30  # of a large table
 _NO_TREES = "Boosted trees were left out: on a table this wide they add more time than accuracy."
 _NO_PENALTIES = "Ridge and the lasso were left out: reweighting the rows at every penalty takes minutes."
@@ -48,8 +48,9 @@ class Contest:
 
     @cached_property
     def is_large(self) -> bool:
-        """For the work that it takes. A reweighted fit is dozens of plain ones."""
-        return self.base.objective.reweights or len(self.sample) * additive_work_a_row(self.sample) > _LARGE_WORK
+        """For the work that it takes. A robust fit is dozens of plain ones, and a fit by likelihood is several."""
+        most = _LARGE_WORK / (_ROUNDS_OF_A_LIKELIHOOD if self.base.objective.link else 1)
+        return self.base.is_robust or len(self.sample) * additive_work_a_row(self.sample) > most
 
     @property
     def readable(self) -> Result:
@@ -82,11 +83,11 @@ class Contest:
             yield from self._rivals()
 
     def _rivals(self) -> Iterator[None]:
-        if line_work(self.sample) > _MOST_LINE_WORK:
+        if line_work(self.sample) * (_ROUNDS_OF_A_LIKELIHOOD**2 if self.base.objective.link else 1) > _MOST_LINE_WORK:
             self.left_out.append(_NO_LINES)
             return
-        for kind in rivals(self._inputs):
-            if kind.is_penalised and self.base.objective.reweights:
+        for kind in rivals(self._inputs, self.base.objective):
+            if kind.is_penalised and self.base.is_robust:
                 self.left_out.append(_NO_PENALTIES)
                 continue
             for scale in self._scales_of(kind):
@@ -109,7 +110,7 @@ class Contest:
             self.members.append(result)
             yield
         residuals = np.array([member.residuals for member in self.members])
-        shares = shares_for(residuals, self.sample.row_weights[self.judge.rows])
+        shares = self.judge.shares(residuals)
         if max(shares) == sum(shares):
             self._blend = self.members[shares.index(max(shares))]
         else:

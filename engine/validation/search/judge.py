@@ -18,6 +18,7 @@ from ...models.recipe import Recipe
 from ..folds import NEVER_HELD_OUT, Folds
 from ..sweep import rounding_floor
 from .lineup import ADDITIVE, Kind
+from .stacking import shares_for
 
 FEW_ROWS = 60  # with no more, the simpler model has the benefit of the doubt
 # Margins, in standard errors of the difference between two entries, row by row.
@@ -26,6 +27,7 @@ _FOR_CURVES, _FOR_PAIRS, _FOR_A_BEND_OVER_A_LINE = 1, 2, 0.5  # on few rows
 _OVER_THE_MEAN, _FOR_A_BLEND, _OUT_OF_REACH = 0.5, 0.25, 3
 _LEAST_GAIN_OF_A_BLEND = 0.01  # of the mean loss, which is half a percent of the RMSE
 _CURVES = 2  # the additive model's last stage that has no products or surfaces of pairs
+_NEAREST = 1e-15  # that a mean comes to the edge of its range
 _SHORT_FORMULA = 4  # terms. In one input, such a formula has too little freedom to be lucky, and needs no margin
 
 
@@ -147,6 +149,28 @@ class Judge(Struct, frozen=True, eq=False, dict=True):
     def _is_short(self, result: Result) -> bool:
         levels = result.fit.predictor.levels
         return self.inputs == 1 and result.terms <= _SHORT_FORMULA * (len(levels.fits) if levels else 1)
+
+    def blended(self, shares: Floats, residuals: Floats) -> Floats:
+        """The residuals of an average of models. With a link, it is an average of η."""
+        if (link := self.loss.link) is None:
+            return shares @ residuals
+        y = self.sample.y[self.rows]
+        top = 1 - _NEAREST if self.loss.outcome == "yes-no" else np.inf
+        return y - link.inverse(shares @ link.forward((y - residuals).clip(_NEAREST, top)))
+
+    def shares(self, residuals: Floats) -> list[int]:
+        """Of a blend of these members, in percent."""
+        weights = self.sample.row_weights[self.rows]
+        if self.loss.link is None:
+            return shares_for(residuals, weights)
+        return shares_for(residuals, weights, lambda shares: self.losses(*self.blended(shares, residuals)).sum(axis=1))
+
+    def accuracy(self, residuals: Floats) -> float | None:
+        """The share of rows that are called right, for a single yes or no."""
+        y = self.sample.y[self.rows]
+        if self.loss.outcome != "yes-no" or np.any(self.sample.y % 1):
+            return None
+        return float(np.average((y - residuals >= 0.5) == y, weights=self.sample.row_weights[self.rows]))
 
     def is_worth_blending(self, blend: Floats, readable: Floats, mean: Floats) -> bool:
         """An average of good models is seldom worse than one, so in several inputs it needs only a slight lead."""

@@ -15,6 +15,7 @@ from ...models.curves.shapes import SHAPES
 from ...models.family import Family
 from ...models.lasso import Lasso
 from ...models.linear import line_terms
+from ...models.losses.loss import Loss
 from ...models.polynomial import Polynomial
 from ...models.ridge import Ridge
 from ...models.scales import SCALES, ScaleName
@@ -50,19 +51,20 @@ KERNEL = Kind("Kernel model", MEMBERS["kernel"], 1)
 TREES = Kind("Boosted trees", MEMBERS["trees"], 1)
 
 
-def rivals(sample: Sample) -> Iterator[Kind]:
+def rivals(sample: Sample, loss: Loss) -> Iterator[Kind]:
     """The readable models, but for the mean and the additive model."""
     terms, numbers = line_terms(sample), len(sample.numeric())
     few, curved = terms <= _FEW_TERMS, numbers and terms <= _MOST_CURVED
-    powers = Polynomial(10 if few else 4 if curved else 1)
-    yield Kind("Straight line" if numbers else "Mean of each level", powers, 1, 1)
+    alone, among = (4, 2) if loss.link else (10, 4)  # a yes or no says too little for more, and soon separates
+    powers = Polynomial(alone if few else among if curved else 1)
+    yield Kind(loss.title if loss.link else "Straight line" if numbers else "Mean of each level", powers, 1, 1)
     if curved:
         yield Kind("Polynomial", powers, 2, detail=" of degree {}", scales="all" if few else "leading")
     if numbers == 1:
-        yield Kind("Spline", Spline(), 2, detail=" with {} knots", scales="all" if few else "leading")
+        yield Kind("Spline", Spline(alone), 2, detail=" with {} knots", scales="all" if few else "leading")
     if len(sample.variables) == 1:
         yield Kind("Ridge", Ridge(10 if numbers else 1), 0, is_penalised=True)
-        if numbers and len(sample) <= _MOST_ROWS_FOR_SHAPES:
+        if numbers and not loss.link and len(sample) <= _MOST_ROWS_FOR_SHAPES:
             suited = {
                 name: shape
                 for name, shape in SHAPES.items()

@@ -10,7 +10,6 @@ from ...models.recipe import Recipe
 from ..evaluate import evaluate
 from .contest import Contest
 from .family import Search
-from .stacking import shares_for
 
 _FEWEST_FOLDS, _PARTS = 3, 5
 
@@ -39,11 +38,12 @@ def nested_readable(contest: Contest, seed: int, progress: Progress) -> Nested:
 def nested_blend(contest: Contest, readable: Nested) -> Nested:
     """The members are too slow to fit again, so a fold takes its shares from the other folds' held-out residuals."""
     judge, parts, residuals = contest.judge, parts_of(contest), readable.residuals.copy()
-    members, weights = np.array([each.residuals for each in contest.members]), contest.sample.row_weights[judge.rows]
+    members = np.array([each.residuals for each in contest.members])
     rivals = np.array([contest.readable.residuals, contest.results[0].residuals])
     for own in (parts == part for part in np.unique(parts)):
-        blend = np.array(shares_for(members[:, ~own], weights[~own])) / 100 @ members
-        if replace(judge, rows=judge.rows[~own]).is_worth_blending(blend[~own], *rivals[:, ~own]):
+        others = replace(judge, rows=judge.rows[~own])
+        blend = judge.blended(np.array(others.shares(members[:, ~own])) / 100, members)
+        if others.is_worth_blending(blend[~own], *rivals[:, ~own]):
             residuals[own] = blend[own]
     return _scored(contest, residuals)
 
