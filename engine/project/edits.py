@@ -21,7 +21,7 @@ from .board import Board, Entry
 from .changes import NO_ROWS, CellEdit, Exclusion
 from .column_names import names_a_unit
 from .columns import with_kind
-from .error_bars import with_error_bars_found
+from .error_bars import check_error_bars, with_error_bars, with_error_bars_found
 from .forecasting import series_column, set_up_to_forecast, time_first, without_total
 from .misleading import closest_to_target, safe_inputs
 from .outcomes import MOST_CLASSES
@@ -271,7 +271,14 @@ def can_be_y(column: Column) -> bool:
 
 
 def with_role(project: Project, name: str, role: str) -> Project:
-    """The role is "y", "input" or "" for none."""
+    """The role is "y", "input", "y_error", "x_error" or "" for none."""
+    if role in ("y_error", "x_error") or name in (project.y_error, project.x_error):
+        bars = {"y_error": project.y_error, "x_error": project.x_error}
+        y, x = (name if role == own else "" if old == name else old for own, old in bars.items())
+        check_error_bars(replace(project, y_error=y, x_error=x if role == "x_error" else "", weights=""))
+        project = with_error_bars(project, y, x)
+        if role not in ("y", "input"):
+            return project
     if role == "y":
         if not can_be_y(project.table.column(name)):
             raise InputError(f"“{name}” holds neither numbers nor a few classes, so it cannot be predicted.")

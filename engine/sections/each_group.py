@@ -33,7 +33,7 @@ class EachGroup(Topic):
         yield (grid := each_group_grid(analysis))
         is_compared = any(field.column.name == "p-value" for field in grid.fields)
         pairs = "Each comparison is of that one pair, with no allowance for the others." if is_compared else ""
-        yield Words(" ".join(filter(None, ["From and to are 95% limits.", pairs, shared_sentence(analysis)])), "note")
+        yield Words(" ".join(filter(None, ["Low and high are 95% limits.", pairs, shared_sentence(analysis)])), "note")
         if summary := summary_grid(analysis):
             yield summary
 
@@ -97,8 +97,8 @@ def _compared(model: FittedModel, row: Coefficient, names: list[str]) -> list[Fi
     title, word = (f"Ratio to {first.against}", "ratio") if is_ratio else (f"Less {first.against}", "difference")
     return [
         numbers(title, column(word), f"Its {name_of(row)} against that of {first.against}."),
-        numbers(f"{capitalised(word)} from", column("low"), "The 95% interval."),
-        numbers(f"{capitalised(word)} to", column("high"), "The 95% interval."),
+        numbers(f"{capitalised(word)} low", column("low"), "The 95% interval."),
+        numbers(f"{capitalised(word)} high", column("high"), "The 95% interval."),
         p_values(column("p_value"), "How often chance alone would part this pair as far."),
     ]
 

@@ -9,7 +9,7 @@ from ..analysis.analysis import Analysis
 from ..analysis.inference.chi_squared import ChiSquared
 from ..analysis.inference.contrasts import Contrast, contrast_of, effects_of
 from ..analysis.measure.comparisons import spreads_of
-from ..base.wording import counted, isolated, quoted, rounded
+from ..base.wording import counted, isolated, listed, quoted, rounded
 from ..data.phrases import with_unit
 from ..models.predictor import Coefficient
 from .each_group import FEWEST_SUMMARISED, main_rows, shared_names
@@ -85,6 +85,8 @@ def _by_group(analysis: Analysis) -> list[str]:
         if len(levels) == 2
         else f"The {name} runs from {ends[0]} to {ends[1]}."
     ]
+    if open_ones := [isolated(level) for level in levels if level not in rows]:
+        said.append(f"The rows do not pin it down for {listed(open_ones)}.")
     if len(levels) >= FEWEST_SUMMARISED:
         said += _averages(analysis)
     if shared := shared_names(analysis.model):

@@ -27,7 +27,7 @@ class Peaks(Topic):
     def parts(self, findings: Findings) -> Iterator[Part]:
         yield peaks_grid(findings.analysis)
         about = "FWHM is the full width at half of the height. Heights and areas are above the baseline."
-        yield Words(f"{about} The intervals take the number of peaks as known.", "note")
+        yield Words(f"{about} Low and high are 95% limits, which take the number of peaks as known.", "note")
 
 
 def peaks_grid(analysis: Analysis) -> Grid:

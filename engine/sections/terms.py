@@ -152,7 +152,7 @@ def estimate_fields(
         shown = [written(model, row, value) if row else "–" for row, value in zip(rows, values, strict=True)]
         return replace(numbers(heading, values, "" if key == "value" else _INTERVAL), shown_as=shown)
 
-    return [column(title, "value"), column(f"{name} from", "low"), column(f"{name} to", "high")]
+    return [column(title, "value"), column(f"{name} low", "low"), column(f"{name} high", "high")]
 
 
 def headline_row(model: FittedModel) -> Coefficient | None:

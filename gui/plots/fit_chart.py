@@ -37,9 +37,6 @@ def whole_spans(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> tuple[S
     across, up = home_spans(analysis.project, cloud)
     if overlays.means and (found := replicates_of(analysis, MOST_MEANS)):  # an SD can reach beyond the rows
         up = _holding(up, found.bars(overlays.spread), cloud.logs[1])
-    if bars := _error_bars(analysis.project, cloud):
-        up = _holding(up, [end for each in bars for end in (each.y_low, each.y_high)], cloud.logs[1])
-        across = _holding(across, [end for each in bars for end in (each.x_low, each.x_high)], cloud.logs[0])
     return across, up
 
 
@@ -118,4 +115,8 @@ def home_spans(project: Project, cloud: Cloud) -> tuple[Span, Span]:
         true_values = truth.true_values(truth.quadrature()[0])
         x = np.append(x, [truth.low, truth.high])
         y = np.concatenate([y, true_values - 2 * truth.noise, true_values + 2 * truth.noise])
-    return (-0.5, len(levels) - 0.5) if levels else span_of(x, 0.04), span_of(y)
+    across, up = (-0.5, len(levels) - 0.5) if levels else span_of(x, 0.04), span_of(y)
+    if bars := _error_bars(project, cloud):
+        up = _holding(up, [end for each in bars for end in (each.y_low, each.y_high)], cloud.logs[1])
+        across = _holding(across, [end for each in bars for end in (each.x_low, each.x_high)], cloud.logs[0])
+    return across, up

@@ -163,6 +163,8 @@ def _spacing(analysis: Analysis) -> float:
 
 def curve_keys(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> list[Key]:
     name = capitalised(analysis.model.name.removeprefix("the ").removeprefix("model with "))
+    if name == "Degree 1" and analysis.model.chi_squared:
+        name = "Fitted line"
     name = ", ".join(filter(None, [name, analysis.model.loss.adjective, "all rows" if analysis.refitted else ""]))
     fold, branched = analysis.fold, cloud.by is not None and len(cloud.levels) > 1
     keys: list[tuple[object, Key]] = [

@@ -17,6 +17,7 @@ from engine.base.progress import Progress, pulsing
 from engine.base.wording import rounded
 from engine.data.phrases import cell_text
 from engine.project.project import Project
+from engine.project.sheet import is_typed
 
 from ..state.document import Document
 from ..state.runner import Runner
@@ -175,7 +176,18 @@ class FitPlot(RowPlot):
         data = replace(truth, seed=0, rows=0) if truth else project.source.identity
         forecast = self.analysis.forecast if self.analysis else None
         ahead = forecast and forecast.time.values[-1]
-        framing = data, project.plotted_input, project.target, cloud.logs, cloud.adjusted, ahead
+        typed = project.table if is_typed(project) and not self.document.editing else None  # each entry is new data
+        framing = (
+            data,
+            typed,
+            project.y_error,
+            project.x_error,
+            project.plotted_input,
+            project.target,
+            cloud.logs,
+            cloud.adjusted,
+            ahead,
+        )
         if framing != self._framed_for:
             self._framed_for, self._steered = framing, False
             self._home = forecast_spans(forecast, cloud) if forecast else home_spans(project, cloud)

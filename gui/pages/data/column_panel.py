@@ -21,7 +21,13 @@ from ..fit.flags import InputFlags
 from ..fit.reference import ReferenceChoice
 
 _KINDS = {"number": "Number", "category": "Category", "date": "Date"}
-_ROLES = {"y": "Predict it (y)", "input": "An input (x)", "": "Not used"}
+_ROLES = {
+    "y": "Predict it (y)",
+    "input": "An input (x)",
+    "y_error": "Error bars in y",
+    "x_error": "Error bars in x",
+    "": "Not used",
+}
 
 
 class ColumnPanel(QWidget):
@@ -85,7 +91,8 @@ class ColumnPanel(QWidget):
                 self.unit.setText(shown.unit)
         self.kind.show_value(shown.kind)
         self.reference.show_column(shown)
-        self.role.show_value("y" if name == project.target else "input" * (name in project.inputs))
+        roles = {project.y_error: "y_error", project.x_error: "x_error", project.target: "y"}
+        self.role.show_value("input" if name in project.inputs else roles.get(name, ""))
         self.remark.say(flag.message if flag else f"Computed as {shown.formula}" * bool(shown.formula))
         self.shown.emit(name)
 

@@ -112,6 +112,8 @@ class RowModel(QAbstractTableModel):
     def role_of(self, name: str) -> str:
         if name == self.project.target:
             return "y"
+        if name in (self.project.y_error, self.project.x_error):
+            return "error bar"
         return "input" if name in self._inputs else "split" * (name == self.project.validation.column)
 
     def rowCount(self, parent: Index = _ROOT) -> int:

@@ -46,6 +46,7 @@ class GroupsPanel(QWidget):
             table.copy_requested.connect(_copy)
         self._grids: dict[str, Grid] = {}
         self.tabs = described(QTabBar(expanding=False, drawBase=False), "Tables of the groups", "Which table is shown.")
+        self.tabs.addTab(_FORMS)
         self.tabs.currentChanged.connect(self._show_tab)
         self.share, self.derive = ShareChoice(document), DeriveChoice(document, appearance)
         self.copy_button = button("Copy", "Copy what is shown, to paste in Word or Excel.", self._copy_shown)

@@ -21,14 +21,14 @@ from ...state.document import Document
 from ...state.runner import Runner
 from ...widgets.controls import Line, heading
 from ...widgets.formula_edit import FormulaEdit
-from ...widgets.layouts import column, field, row
+from ...widgets.layouts import column, field, filling, row
 from ...widgets.messages import Floating
 from ...widgets.popover import Popover
 from ...widgets.texts import menu_text, tooltip
 from ...widgets.theme import GAP, RADIUS, TIGHT, WIDE, Appearance
 from ...widgets.tiles import PaintedButton
 
-_COLUMNS, _PANEL_LINES, _TILE_LINES = 5, 50, 5.4
+_COLUMNS, _PANEL_LINES, _TILE_LINES = 6, 68, 5
 _FORMULA = (
     "Any formula, such as a*exp(-k*x) + c. Each name that is not an input or x is a parameter, and needs no "
     "starting value."
@@ -82,7 +82,7 @@ class ShapeChoice(QWidget):
         self._hint = Line(muted=True)
         titles = row(heading("Pick a shape"), self._hint)
         self._hint.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        body = column(titles, self._pictures, heading("Or type a formula"), self.formula)
+        body = column(titles, self._pictures, row(heading("Or type a formula"), filling(self.formula)))
         self._mistakes = Floating(self._pictures, self.formula.mistake)
         tip = "Pick a shape from pictures, or type any formula. No starting values are needed."
         self.button = Popover("Shape", "Shape or formula", tip, body, lines=_PANEL_LINES)
