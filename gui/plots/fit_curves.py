@@ -131,7 +131,7 @@ def curves(analysis: Analysis, cloud: Cloud, overlays: Overlays, frame: Frame) -
     if overlays.curve and _shows_peaks(analysis):
         baseline, *peaks = parts = analysis.model.predictor.components(inputs)
         layers += [Band(x, baseline, peak, "model", 0.13) for peak in peaks]
-        layers.append(Lines(x, np.array(parts), "model", 1, 0.8, dashed=True))
+        layers.append(Lines(x, np.array(parts), "model", 1, 0.8))
     if overlays.curve:
         y = analysis.model.fit.predict(inputs)
         layers += [Lines(x, y, "model", 1)] if fold else main_curve(y, "model")
@@ -169,7 +169,7 @@ def curve_keys(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> list[Key
     fold, branched = analysis.fold, cloud.by is not None and len(cloud.levels) > 1
     keys: list[tuple[object, Key]] = [
         (overlays.curve and (fold or not branched), Key(name, "model", "thin" if fold else "line")),
-        (overlays.curve and _shows_peaks(analysis), Key("Each peak", "model", "dashed")),
+        (overlays.curve and _shows_peaks(analysis), Key("Each peak", "model", "band")),
         (_shows_folds(analysis, cloud, overlays), Key("Each fold's fit", "muted", "thin")),
         (fold and fold.fit and not branched, Key("This fold's fit", "validation", "line")),
         (overlays.truth and analysis.project.truth, Key("Truth", "truth", "dashed")),

@@ -199,6 +199,11 @@ class Sheet(QTableView):
     def show_grid(self, grid: Grid) -> None:
         self.show_fields(grid.fields)
 
+    def show_to_the_edge(self, grid: Grid) -> None:
+        """A last column of words takes the width that is left."""
+        self.horizontalHeader().setStretchLastSection(grid.fields[-1].column.kind == "category")
+        self.show_grid(grid)
+
     def explain(self, reason: str) -> None:
         self.show_fields(())
         self.message = reason

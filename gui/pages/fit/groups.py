@@ -95,7 +95,7 @@ class GroupsPanel(QWidget):
         title = self.tabs.tabText(self.tabs.currentIndex())
         self.forms.setVisible(title == _FORMS)
         if grid := self._grids.get(title):
-            self.levels.show_grid(grid)
+            self.levels.show_to_the_edge(grid)
         else:
             self.levels.explain("This model has no coefficients.")
 

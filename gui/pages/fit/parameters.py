@@ -51,9 +51,9 @@ class ParameterPanel(QWidget):
         self.formula.setToolTip(tooltip(formula))
         self.errors_button.setVisible(len(analysis.study.axis) > 1)
         if peaks_of(analysis.model) and not analysis.project.derive:
-            self.table.show_grid(peaks_grid(analysis))
+            self.table.show_to_the_edge(peaks_grid(analysis))
         elif analysis.model.terms:
-            self.table.show_grid(terms_grid(analysis.model, analysis.unit))
+            self.table.show_to_the_edge(terms_grid(analysis.model, analysis.unit))
 
 
 def _copy(block: Block) -> None:

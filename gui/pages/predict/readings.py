@@ -85,7 +85,7 @@ class ReadingsView(SheetView[Solved]):
         self.hint.setText(f"{METHOD if grid.name == 'Unknowns' else self.reading} {interval_basis(analysis.model)}")
         self.copy_button.setEnabled(len(grid) > 0)
         if len(grid):
-            self.table.show_grid(grid)
+            self.table.show_to_the_edge(grid)
         else:
             y, x = (field.column.name for field in grid.fields[:2])
             self.table.explain(f"Give readings of {y}, to get the {x} for each.")
