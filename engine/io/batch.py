@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,8 +15,10 @@ from ..analysis.inference.summary import summary_of
 from ..analysis.measure.unknowns import measured, unknowns_of
 from ..base.problems import InputError
 from ..base.progress import Progress, portion, unreported
+from ..base.settings import changed
 from ..base.wording import quoted
 from ..project.arrivals import with_replaced
+from ..project.defaults.settling import settled
 from ..project.project import Project
 from ..sections.parts import Field, Grid, filled, numbers, texts
 from ..sections.terms import STANDINGS
@@ -41,6 +44,8 @@ class Value(Struct, frozen=True):
 
     @property
     def title(self) -> str:
+        if self.is_unknown:
+            return self.owner
         return f"{self.owner}: {self.name}" if self.owner else self.name
 
 
@@ -51,6 +56,11 @@ class FileResult(Struct, frozen=True):
     measures: dict[str, float] = {}
     values: Sequence[Value] = ()
     remarks: Sequence[str] = ()
+
+    @property
+    def said(self) -> str:
+        own = (f"{value.title}: {value.remark}." for value in self.values if value.remark not in ("", "fixed"))
+        return " ".join([*self.remarks, *own])
 
 
 def tables_in(folder: Path) -> list[Path]:
@@ -74,6 +84,10 @@ def tables_in(folder: Path) -> list[Path]:
 def run_batch(project: Project, paths: Sequence[Path], progress: Progress = unreported) -> Iterator[FileResult]:
     """Readings that were typed belong to the project's own table, so they are not carried to the others."""
     project = replace(project, readings=(), unknowns=(), pins=(), board=None, other_tabs=(), tab=0)
+    with suppress(InputError):  # a shape that was chosen for the user is that of every file
+        own = settled(project).project
+        if own.decided and "shape" in own.decided.codes:
+            project = replace(project, recipe=changed(project.recipe, family=own.recipe.family))
     for at, path in enumerate(paths):
         report = portion(progress, at / len(paths), (at + 1) / len(paths))
         try:
@@ -101,6 +115,7 @@ def _values(analysis: Analysis) -> Iterator[Value]:
     x = analysis.project.table.column(analysis.project.ungrouped_inputs[0]).title
     for each in measured(analysis, unknowns_of(analysis)):
         name = each.name if each.dilution == 1 else f"{each.name} (1:{each.dilution:g})"
+        name = f"{each.group}: {name}" if each.group else name
         yield Value(name, x, each.value, each.low, each.high, each.cv, each.remark, True)
     for row in analysis.model.terms if analysis.model.term_count <= _MOST_TERMS else ():
         name = "intercept" if row.term == () else row.name
@@ -109,21 +124,14 @@ def _values(analysis: Analysis) -> Iterator[Value]:
 
 def by_file(results: Sequence[FileResult]) -> Grid:
     """A row for each file, and columns for everything that any of them gave."""
-    fields = [
-        texts("file", [each.file for each in results]),
-        *filled([texts("model", [each.model for each in results])]),
-    ]
+    fields = [texts(name, [getattr(each, name) for each in results]) for name in ("file", "problem", "model")]
     for name in dict.fromkeys(name for each in results for name in each.measures):
         figures = [each.measures.get(name, math.nan) for each in results]
         fields.append(numbers(name, figures, digits=None if name == "rows" else 4))
     tables = [{value.title: value for value in reversed(each.values)} for each in results]
     for title in dict.fromkeys(value.title for each in results for value in each.values):
         fields += filled(_figures([table.get(title) for table in tables], title, f"{title} "))
-    remarks = (
-        "; ".join([*each.remarks, *(f"{v.title} {v.remark}" for v in each.values if v.remark not in ("", "fixed"))])
-        for each in results
-    )
-    return Grid("Files", [*fields, texts("remarks", remarks), texts("problem", [each.problem for each in results])])
+    return Grid("Files", [*fields, texts("remarks", [each.said for each in results])])
 
 
 def by_result(results: Sequence[FileResult]) -> Grid:

@@ -91,5 +91,5 @@ def test_unknowns_are_read_off_a_plate_and_then_off_a_folder(user):
     user.chosen_file = user.folder / "all.csv"
     user.click(export.batch_dialog.save_button)
     rows = list(csv.DictReader(user.chosen_file.read_text(encoding="utf-8-sig").splitlines()))
-    assert [round(float(row["P2: conc"]) / 12) for row in rows[:3]] == [1] * 3 and rows[3]["problem"]
+    assert [round(float(row["P2"]) / 12) for row in rows[:3]] == [1] * 3 and rows[3]["problem"]
     export.batch_dialog.reject()

@@ -35,7 +35,7 @@ from ...widgets.theme import WIDE, Appearance
 from ..explain.sheet_view import SheetView
 from ..explain.view import Work
 
-_ENTRY_LINES, _TABLE_LINES = 12, 36  # widths, in line heights
+_ENTRY_LINES, _TABLE_LINES = 15, 17  # its width and its height, in line heights
 _MOST_DRAWN = 200
 _TIP = "Values of y, or lines with a name, its replicates and any dilution. You can paste cells from a spreadsheet."
 
@@ -58,8 +58,10 @@ class ReadingsView(SheetView[Solved]):
         self.plot.setAccessibleName("The readings on the curve")
         typed, line = column(heading("Readings"), self.entry, self.mistake), self.entry.fontMetrics().height()
         typed.setFixedWidth(_ENTRY_LINES * line)
-        self.table.setFixedWidth(_TABLE_LINES * line)
-        super().__init__(document, appearance, row(typed, self.table, filling(self.plot), spacing=WIDE), self.table)
+        self.table.setFixedHeight(_TABLE_LINES * line)
+        super().__init__(
+            document, appearance, row(typed, column(self.table, filling(self.plot)), spacing=WIDE), self.table
+        )
         self._typed: tuple[tuple[float, ...], tuple[Unknown, ...]] = (), ()
         self.entry.textChanged.connect(self._read)
 

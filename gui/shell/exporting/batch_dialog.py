@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Signal
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
 from engine.base.problems import InputError
 from engine.base.progress import Progress
@@ -14,7 +14,7 @@ from engine.io.batch import FileResult, by_file, by_result, run_batch
 from engine.io.export.clipboard import Block, copied
 from engine.project.project import Project
 
-from ...widgets.controls import Choice, Line, button, primary_button
+from ...widgets.controls import Choice, button, primary_button
 from ...widgets.layouts import column, filling, row
 from ...widgets.sheet import Sheet, put_on_clipboard
 from ...widgets.task import Task
@@ -31,7 +31,7 @@ class BatchDialog(QDialog):
         self.setWindowTitle(f"Repeated on {paths[0].parent.name}")
         self.paths = paths
         self._results: Sequence[FileResult] = ()
-        self.count = Line()
+        self.count = QLabel(textFormat=Qt.TextFormat.PlainText)
         self.layout_choice = Choice("Layout", "How the results are laid out.", lambda _: self._show(), _LAYOUTS)
         self.table = Sheet("Results", "The results of each file. Ctrl+C copies the selection.")
         self.table.copy_requested.connect(self._copy)
@@ -42,7 +42,14 @@ class BatchDialog(QDialog):
         buttons = row(
             self.task, None, button("Close", "Close this table.", self.reject), self.copy_button, self.save_button
         )
-        column(row(filling(self.count), self.layout_choice), self.table, buttons, holder=self, margin=PAD, spacing=GAP)
+        column(
+            row(self.count, None, self.layout_choice),
+            filling(self.table),
+            buttons,
+            holder=self,
+            margin=PAD,
+            spacing=GAP,
+        )
         self.resize(self.screen().availableSize().boundedTo(QSize(1100, 640)) * 0.95)
         self.finished.connect(self.task.runner.close)
         self.task.runner.stream(partial(_growing, project, paths), self._received, self._refused)

@@ -108,6 +108,6 @@ def test_a_folder_gives_a_row_for_each_file_and_a_bad_one_stops_nothing(tmp_path
     ]
     assert "conc" in wide[3]["problem"] and not any("typed" in name for name in wide[0])
     own = analyse(replace(as_it_lies(edits.opened_table(read_text(plate_text(2)).table, "2")), complexity=1))
-    assert float(wide[1]["P1 (1:10): conc"]) == pytest.approx(measured(own, unknowns_of(own))[0].value)
+    assert float(wide[1]["P1 (1:10)"]) == pytest.approx(measured(own, unknowns_of(own))[0].value)
     assert [row["of"] for row in rows("--long")][:2] == ["P1 (1:10)", "P2"]
     assert run_command(["batch", str(saved), str(tmp_path / "nowhere")], tmp_path) == 2
