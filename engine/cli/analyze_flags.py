@@ -21,6 +21,7 @@ from ..project.outcomes import with_outcome
 from ..project.products import pair_named, with_product
 from ..project.project import Goal, Project
 from ..project.sealed import sealed_rows_of
+from ..project.shape_trials import with_usual_axis
 from ..validation.settings import COLUMN_SETTINGS, Validation
 from .data_flags import add_data_flags, with_data_flags
 from .read_flags import add_read_flags
@@ -115,6 +116,8 @@ def with_flags(project: Project, options: argparse.Namespace) -> Project:
         pins=project.pins if target == project.target else (),
         **choices,
     )
+    if options.curve:
+        result = with_usual_axis(result, project)
     result = with_groups(result, group, grouping) if group else result
     result = time_first(result)
     if result.recipe.family.horizon and not project.recipe.family.horizon and options.by != "":

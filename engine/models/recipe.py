@@ -198,7 +198,8 @@ class Recipe(Settings, frozen=True):
         if self.objective.adjective:
             words.append(self.objective.adjective)
         if self.grouping not in (None, "common"):
-            words.append(f"{self.grouping} by group")
+            shares = self.grouping == "separate" and self.family.shares
+            words.append("by group, with shared parameters" if shares else f"{self.grouping} by group")
         return words + ([f"fitted to the {self.y_scale.noun} of y"] if self.y_scale else [])
 
 

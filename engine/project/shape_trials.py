@@ -12,6 +12,7 @@ from ..data.layouts import is_dose
 from ..data.sample import Variable, check_sample
 from ..models.curves.family import LOGARITHM, Curve
 from ..models.curves.shapes import SHAPES
+from ..models.family import Family
 from ..validation.evaluate import Evaluation, evaluate
 from .defaults.settling import settled
 from .edits import model_settings, with_model
@@ -46,9 +47,17 @@ def with_curve(project: Project, text: str) -> Project:
         chosen = replace(chosen, complexity=None)
     if project.recipe.family.tag() != Curve.tag():
         chosen = replace(chosen, goal="estimate")
-    if curve.shape and curve.shape.log_x:
-        return replace(chosen, log_x=True)
-    return replace(chosen, log_x=False) if before.shape and before.shape.log_x else chosen
+    return with_usual_axis(chosen, with_model(project, family=Curve.tag()))
+
+
+def with_usual_axis(project: Project, before: Project) -> Project:
+    """Doses are drawn on a log axis, for as long as their shape is chosen."""
+
+    def takes_doses(family: Family) -> bool:
+        return isinstance(family, Curve) and family.shape is not None and family.shape.log_x
+
+    wanted = takes_doses(project.recipe.family)
+    return replace(project, log_x=wanted) if wanted or takes_doses(before.recipe.family) else project
 
 
 def shareable(project: Project) -> dict[str, bool]:

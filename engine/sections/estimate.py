@@ -9,9 +9,11 @@ from ..analysis.analysis import Analysis
 from ..analysis.inference.chi_squared import ChiSquared
 from ..analysis.inference.contrasts import Contrast, contrast_of, effects_of
 from ..analysis.measure.comparisons import spreads_of
+from ..analysis.measure.unknowns import unknowns_of
 from ..base.wording import counted, isolated, listed, quoted, rounded
 from ..data.phrases import with_unit
 from ..models.predictor import Coefficient
+from ..project.unknowns import unknowns_in_table
 from .each_group import FEWEST_SUMMARISED, main_rows, shared_names
 from .effect_words import adjusted_for, effect_sentences, p_clause
 from .interval_words import left_out_sentence, rows_sentence
@@ -30,7 +32,14 @@ def estimate_verdict(analysis: Analysis, validated: Verdict) -> Verdict:
     headline, *said = asked or _by_group(analysis) or _measured(analysis) or [""]
     if not headline:
         return validated
-    said += [rows_sentence(model, study.usable), left_out_sentence(study.usable)]
+    said.append(rows_sentence(model, study.usable))
+    in_table = unknowns_in_table(analysis.project, study.usable)
+    if unknowns := unknowns_of(analysis):
+        said.append(
+            f"It gives the {isolated(analysis.project.ungrouped_inputs[0])} of {counted(len(unknowns), 'unknown')}."
+        )
+    if study.usable.dropped > sum(len(each.readings) for each in in_table):
+        said.append(left_out_sentence(study.usable))
     if validated.standing == "unscored":
         said.append(validated.headline)
     elif validated.standing in ("underfits", "overfits"):
@@ -125,7 +134,7 @@ def _parameters(analysis: Analysis, main: Coefficient) -> list[str]:
     if not (found := model.chi_squared):
         return [f"{stated(main)}.", *rest]
     check = f"χ² = {rounded(found.value)} for {counted(int(found.freedom), 'degree')} of freedom"
-    return [f"{stated(main)}, with {check}.", *rest, "± is one standard uncertainty.", _agreement(found)]
+    return [f"{stated(main)}, with {check}.", *rest, "Each ± is one standard uncertainty.", _agreement(found)]
 
 
 def _agreement(found: ChiSquared) -> str:

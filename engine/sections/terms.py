@@ -65,6 +65,10 @@ def terms_grid(model: FittedModel, y_unit: str) -> Grid:
     kept = [at for at, row in enumerate(model.terms) if not row.shared or row.level == first]
     kept.sort(key=lambda at: not model.terms[at].shared)
     rows, sentences = [model.terms[at] for at in kept], term_sentences(model, y_unit)
+    # A parameter means the same in every group, which is said once.
+    sentences = [
+        "" if row.level != first and row.term is None else own for row, own in zip(model.terms, sentences, strict=True)
+    ]
     is_named = any(row.term is None and not row.is_users for row in rows)
 
     def figures(name: str, values: list[float], tip: str, fewest_digits: int = 3) -> Field:

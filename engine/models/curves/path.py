@@ -8,6 +8,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...data.sample import Sample
 from ..family import Path
+from ..predictor import Predictor
 from .fit import CurveFit
 from .fitting import polished, restarted
 from .form import Form
@@ -49,16 +50,28 @@ class CurvePath(Path):
 
 
 class PeaksPath(CurvePath):
-    """`widest` is the form with the most peaks, which holds the user's constraints."""
+    """`widest` is the form with the most peaks, which holds the user's constraints.
 
-    def __init__(self, sums: Sequence[PeakSum], widest: Form, sample: Sample) -> None:
+    Once there are `rivals` from the folds, a candidate is restarted from them and fully polished when it is asked for.
+    """
+
+    def __init__(self, sums: Sequence[PeakSum], widest: Form, sample: Sample, rivals: Sequence[PeakSum] = ()) -> None:
         super().__init__([_peak_fit(each, widest, sample) for each in sums], MOST_PEAKS + 1)
-        self.sums, self._widest, self._sample = sums, widest, sample
+        self.sums, self._widest, self._sample, self._rivals = sums, widest, sample, rivals
+        self._best: dict[int, CurveFit] = {}
 
     def restarted(self, folds: Sequence[Path]) -> Path:
-        theirs = [each for path in folds if isinstance(path, PeaksPath) for each in path.sums]
-        rivals = [[own, *(o for o in theirs if (o.count, o.profile) == (own.count, own.profile))] for own in self.sums]
-        return PeaksPath(best_peaks(self._sample, rivals), self._widest, self._sample)
+        rivals = [each for path in folds if isinstance(path, PeaksPath) for each in path.sums]
+        return PeaksPath(self.sums, self._widest, self._sample, rivals)
+
+    def predictor(self, complexity: int) -> Predictor:
+        if not self._rivals:
+            return super().predictor(complexity)
+        own = self.sums[min(complexity, len(self.sums) - 1)]
+        if own.count not in self._best:
+            alike = [each for each in self._rivals if (each.count, each.profile) == (own.count, own.profile)]
+            self._best[own.count] = _peak_fit(best_peaks(self._sample, [own, *alike]), self._widest, self._sample)
+        return self._best[own.count]
 
 
 @lru_cache(maxsize=128)

@@ -34,7 +34,9 @@ def peak_shape(count: int, profile: Profile) -> Shape:
     areas = {}
     for peak in range(1, count + 1):
         terms.append(f"height{peak} {unit_peak.format(peak)}")
-        own[f"height{peak}"] = Quantity("above the baseline", "y", label=f"height {peak}")
+        own[f"height{peak}"] = Quantity(
+            f"of the {PROFILES[profile]} peak, above the baseline", "y", label=f"height {peak}"
+        )
         own[f"centre{peak}"] = Quantity("the x of the peak", "place", label=f"centre {peak}")
         own[f"fwhm{peak}"] = Quantity("the full width at half of the height", "x", True, label=f"FWHM {peak}")
         area = f"height{peak} * fwhm{peak} * {unit_area}"

@@ -27,6 +27,7 @@ _HALF = 4 * math.log(2)
 _SHARES: dict[Profile, float] = {"gaussian": 0.0, "lorentzian": 1.0}
 _FEWEST_BINS, _MOST_BINS = 60, 2_000
 _BIN_BIAS = 20  # the χ² that binning may cost
+_DETAIL = 4.5  # standard errors
 
 
 class PeakSum(Struct, frozen=True):
@@ -82,7 +83,9 @@ def _binned(rows: Sample) -> tuple[Sample, float]:
         pairs = np.arange(0, len(y), 2)
         merged, of_x, of_y = np.add.reduceat([weights, weights * x, weights * y], pairs, axis=1)
         bias = np.diff(of_y / merged, 2) ** 2 @ merged[1:-1] - 6 * noise * len(pairs)
-        if bias / 24**2 > _BIN_BIAS * noise and len(y) <= _MOST_BINS:
+        # Fourth differences pass over broad peaks, and show a faint narrow one that merging would drown.
+        has_detail = np.max(np.diff(y, 4) ** 2 * weights[2:-2]) > 70 * _DETAIL**2 * noise
+        if (bias / 24**2 > _BIN_BIAS * noise or has_detail) and len(y) <= _MOST_BINS:
             break
         x, y, weights = of_x / merged, of_y / merged, merged
     return Sample(rows.variables, x[:, None], y, weights), noise * (len(rows) - len(y))
@@ -122,7 +125,8 @@ class _Curves:
                 stack[:, :, _MIXING] = (self._heights.mT @ (self._lorentzian - self._gaussian))[:, :, 0]
         by_centre *= self._distance
         np.multiply(by_centre, self._distance, out=by_width)
-        stack *= roots[:, :, None]
+        first = int(np.append((roots != 1).any(axis=(0, 1)), True).argmax())  # often only the padding has other weights
+        stack[..., first:] *= roots[:, :, None, first:]
         stack[:, :, -1] = self.residuals
         return stack[:, :, :-1] @ stack.mT
 
@@ -145,8 +149,7 @@ class _Sums(Problems):
         return _Sums(self.rows.take(samples), self.count, self.frees_mixing)
 
     def fitted(self, starts: Floats, steps: int, tolerance: float, damping: float = 1e-3) -> Points:
-        starts = self.allowed(starts)
-        return minimised(self, starts, steps, tolerance, damping) if steps else Points(starts, self.at(starts).sse)
+        return minimised(self, self.allowed(starts), steps, tolerance, damping)
 
 
 class _Growth:
@@ -189,7 +192,7 @@ class _Growth:
 
     def _race(self, samples: Ints, count: int, starts: Floats) -> None:
         sums = self.sums(samples, count)
-        self._keep(samples, count, sums.fitted(sums.fitted(starts, 5, 0.5).best(1).values, 25, 0.5))
+        self._keep(samples, count, sums.fitted(sums.fitted(starts, 5, 1).best(1).values, 25, 1))
 
     def _keep(self, samples: Ints, count: int, found: Points) -> None:
         if count == len(self.values):
@@ -210,22 +213,22 @@ def grown_peaks(samples: Sequence[Sample], profile: Profile | None) -> list[list
             if len(these) and count and not profile:
                 values[these] = _with_profile(growth.sums(these, count), values[these], growth.sizes[these])
             if len(chosen := np.flatnonzero(accepted == count)):
-                values[chosen] = _polished(Rows.of([spectra[at].rows for at in chosen], 1), values[chosen], 20, 0.02)
+                values[chosen] = _polished(Rows.of([spectra[at].rows for at in chosen], 1), values[chosen], 20, 0.1)
             for at in these:
                 found[at].append(spectra[at].restored(values[at, 0]))
         return found
 
 
-def best_peaks(sample: Sample, rivals: Sequence[Sequence[PeakSum]]) -> list[PeakSum]:
-    """For each set of sums with one count and one profile, the optimum on these rows that the best of them leads to."""
+def best_peaks(sample: Sample, rivals: Sequence[PeakSum]) -> PeakSum:
+    """The optimum on these rows that the best of some sums leads to. They have one count and one profile."""
     with np.errstate(all="ignore"):
-        spectrum, found = _Spectrum.of(sample), []
-        rows, bins = Rows.of([spectrum.rows], 1), Rows.of([spectrum.bins], 1, 1.0)
-        for sums in rivals:
-            starts = np.array([[spectrum.scaled(each) for each in sums]])
-            best = _Sums(bins, sums[0].count, False).fitted(starts, 0, 1).best(1).values
-            found.append(spectrum.restored(_polished(rows, best, 25, 0.02)[0, 0]))
-        return found
+        spectrum = _Spectrum.of(sample)
+        sums, starts = (
+            _Sums(Rows.of([spectrum.rows], 1), rivals[0].count, False),
+            [spectrum.scaled(own) for own in rivals],
+        )
+        best = starts[int(np.argmin([sums.at(start[None, None]).sse for start in starts]))]
+        return spectrum.restored(_polished(sums.rows, best[None, None], 100, 0.01)[0, 0])
 
 
 def _with_one_more(bins: Rows, fewer: Floats) -> Floats:
@@ -250,6 +253,8 @@ def _with_one_more(bins: Rows, fewer: Floats) -> Floats:
 
 def _with_profile(sums: _Sums, values: Floats, rows: Floats) -> Floats:
     """The Lorentzian share becomes 0 or 1 unless Wald's test rejects that at Schwarz's level."""
+    if not values[:, 0, _MIXING].any():
+        return values
     mixing, curves = values[:, 0, _MIXING], sums.at(values)
     normal = curves.normal_equations()[:, 0, :, :-1]
     scale = np.sqrt(normal.diagonal(0, 1, 2)) + 1e-150
@@ -260,7 +265,7 @@ def _with_profile(sums: _Sums, values: Floats, rows: Floats) -> Floats:
     values = values.copy()
     if len(these := np.flatnonzero((mixing != pure) & ((mixing - pure) ** 2 <= variance * np.log(rows)))):
         values[these, 0, _MIXING] = pure[these]
-        values[these] = _polished(sums.rows.take(these), values[these], 6, 0.5)
+        values[these] = _polished(sums.rows.take(these), values[these], 6, 1)
     return values
 
 

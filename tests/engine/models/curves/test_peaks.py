@@ -50,6 +50,13 @@ def test_peaks_are_at_scipys_optimum_and_their_areas_are_integrals(mixing, title
     )
 
 
+def test_a_faint_narrow_peak_is_found_beside_a_broad_one():
+    x = np.linspace(400, 700, 2000)
+    y = noisy(x, peaks(x, 0.1, 0, 1, 500, 40, 0.09, 620, 0.8), 0.015).y
+    model = analyse(edits.with_model(project_of(x=x, y=y), family="curve", curve="peaks")).model
+    assert [round(row.value) for row in model.terms if row.name.startswith("centre")] == [500, 620]
+
+
 def test_noise_has_no_peak():
     assert [model_of(noisy(X, X / 100, 1, seed).y).complexity for seed in range(5)] == [0] * 5
 
