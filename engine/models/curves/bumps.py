@@ -21,7 +21,7 @@ def excursion(x: Floats, y: Floats) -> float:
     left, right = y[:ends].mean(), y[-ends:].mean()
     above = y - left - (right - left) * (x - x[0]) / (x[-1] - x[0] or 1)
     size = float(np.abs(above).max()) or 1.0
-    return size if np.sum((above / size) ** 3) >= 0 else -size
+    return size if np.square(above / size) @ above >= 0 else -size
 
 
 def highest_bumps(residuals: Floats, weights: Floats, count: int) -> list[Bump]:

@@ -134,6 +134,8 @@ def _continued(problems: Problems, state: _State, steps: range, tolerance: float
         damping = np.maximum(damping * np.where(gain > 0.6, 0.1, np.where(gain > 0.25, 1, 6)), 1e-14)
         if not count:  # a first step that overshoots goes straight to a damping that shortens the next
             damping[~taken] = 0.3
+        if count == steps[-1]:
+            return Points(np.where(taken[..., None], trial, values), np.where(taken, there.sse, sse))
         if taken.all():
             values, sse, normal = trial, there.sse, there.normal_equations()
         elif taken.any():

@@ -46,7 +46,8 @@ class _Spectrum(Struct, frozen=True, eq=False):
 
     @classmethod
     def of(cls, sample: Sample) -> "_Spectrum":
-        sample = sample.take(np.argsort(sample.x[:, 0], kind="stable"))
+        if (sample.x[1:, 0] < sample.x[:-1, 0]).any():
+            sample = sample.take(np.argsort(sample.x[:, 0], kind="stable"))
         low, span = float(sample.x[0, 0]), float(sample.x[-1, 0] - sample.x[0, 0]) or 1.0
         x, y, size = (sample.x - low) / span, sample.y, excursion(sample.x[:, 0], sample.y)
         weights = np.ones(len(y)) if sample.weights is None else sample.weights / sample.weights.max()
@@ -135,9 +136,10 @@ class _Sums(Problems):
     def __init__(self, rows: Rows, count: int, frees_mixing: bool) -> None:
         self.rows, self.count, self.frees_mixing = rows, count, frees_mixing
         self.moving = list(range(_FIRST + 3 * count))
-        low = np.tile(np.repeat([-np.inf, -np.inf, 0, 0, 0, 0], [1, 1, 1, count, count, count]), (len(rows.y), 1, 1))
-        low[..., _FIRST + 2 * count :] = 1.2 / np.count_nonzero(rows.roots, axis=2, keepdims=True)  # never one row
-        self.bounds: tuple[Floats, Floats] = low, np.repeat([np.inf, 1, np.inf, 1, 1], [2, 1, count, count, count])
+        low, high = np.zeros((len(rows.y), 1, len(self.moving))), np.ones(len(self.moving))
+        low[..., :_MIXING], high[:_MIXING], high[_FIRST : _FIRST + count] = -np.inf, np.inf, np.inf
+        low[..., _FIRST + 2 * count :] = 1.2 / (rows.roots > 0).sum(axis=2, keepdims=True)  # never a single row
+        self.bounds: tuple[Floats, Floats] = low, high
 
     def allowed(self, values: Floats) -> Floats:
         return np.minimum(np.maximum(values, self.bounds[0]), self.bounds[1])

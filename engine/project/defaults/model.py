@@ -32,7 +32,7 @@ _DOSE_SHAPES = ("dose-response", "michaelis-menten", "exponential", "power")
 _MOST_SURFACE_TERMS = 200
 _DESIGN_LEEWAY = 2.0  # in MSE
 _SIZE_SHAPES = ("logarithmic", "power")
-_DOSE_RANGE, _FEWEST_SIZES = 100, 20
+_DOSE_RANGE, _SIZE_RANGE, _FEWEST_SIZES = 30, 100, 20
 _DOSE_GAIN, _SIZE_GAIN = 0.5, 0.7  # a shape's error, over the polynomial's
 _MOST_ROUNDS, _SETTLED = 30, 1e-9
 
@@ -145,7 +145,7 @@ def _with_surface(project: Project, split: Split) -> Project:
 
 def _is_skewed(values: Floats) -> bool:
     """Sizes, such as incomes or body weights: nearly all lie in a small part of their range."""
-    is_wide = len(values) >= _FEWEST_SIZES and 0 < _DOSE_RANGE * values[0] <= values[-1]
+    is_wide = len(values) >= _FEWEST_SIZES and 0 < _SIZE_RANGE * values[0] <= values[-1]
     return bool(is_wide and np.median(values) < values[-1] / 10)
 
 
