@@ -28,8 +28,9 @@ from ..io.read.reading import read_table
 from ..io.render.text import as_text
 from ..io.save.atomic import check_not_source, write_bytes
 from ..io.save.project_file import SUFFIX, load_project, save_project
-from ..project.edits import with_board, with_entry
+from ..project.edits import opened_table, with_board, with_entry
 from ..project.figure_style import style_for
+from ..project.opening import as_it_lies
 from ..project.project import Project, new_project
 from ..project.sealed import sealed_rows_of
 from ..sections.findings import Findings
@@ -115,6 +116,12 @@ def _load(options: argparse.Namespace, given: Reading | None) -> tuple[Project, 
     if options.file.suffix.lower() == SUFFIX:
         return load_project(options.file)
     reading = given or read_table(options.file, read_options(options))
+    if options.stack:
+        opened = opened_table(reading.table, options.file.name, reading.record, reading.read_as)
+        if (stacked := as_it_lies(opened)) is opened:
+            cause = "No replicates or groups lie side by side here, after a first column that only rises or falls."
+            raise InputError(f"{cause} Leave --stack out, and give --x and --y.")
+        return stacked, Looks()
     if options.y is None or not (options.x or options.all_x):
         names = ", ".join(column.name for column in reading.table.columns[:12])
         raise InputError(f"No target or no input is named. Give --y and --x from these columns: {names}.")

@@ -88,6 +88,13 @@ def test_a_plate_holds_its_own_unknowns_and_an_ordinary_gap_is_none():
     assert not unknowns_of(analyse(replace(gappy, goal="estimate")))
 
 
+def test_the_command_reads_a_plate_as_it_lies(tmp_path):
+    (path := tmp_path / "plate.csv").write_text(plate_text(0))
+    assert [each.name for each in analyze(path, stack=True).unknowns] == ["P1", "P2"]
+    with pytest.raises(InputError, match="Leave --stack out"):
+        analyze({"x": STANDARDS, "y": STANDARDS}, stack=True)
+
+
 def test_a_folder_gives_a_row_for_each_file_and_a_bad_one_stops_nothing(tmp_path, capsys):
     project = replace(plate_project(), unknowns=(Unknown("typed", (0.5,)),))
     save_project(saved := tmp_path / "assay.foldlab", project, Looks())
