@@ -49,6 +49,8 @@ def _flat(document):
             record |= {f"{key}.{name}": [item.get(name, "absent") for item in value] for name in names}
         elif key != "warnings":
             record[key] = value
+    if "by.verdict" in record:
+        record["by.verdict"] = bool(record["by.verdict"])
     if reasons := record.get("candidates.unavailable"):
         record["candidates.unavailable"] = [reason and True for reason in reasons]
     return record

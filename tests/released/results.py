@@ -23,14 +23,19 @@ from tests.engine.teaching.lessons.stage import moment_of
 from tests.released import cases, observe
 
 HERE = Path(__file__).resolve().parent
-RELEASED = json.loads(lzma.decompress((HERE / "results.json.xz").read_bytes()))
+RELEASED = {
+    case: record
+    for path in sorted(HERE.glob("*.json.xz"))
+    for case, record in json.loads(lzma.decompress(path.read_bytes())).items()
+}
 CORRECTED = json.loads((HERE / "corrected.json").read_bytes())
 GONE = "no such key"
 
 
 def lay_out(folder):
     cases.write_tables(folder, EXAMPLES)
-    shutil.copytree(HERE / "version-1", folder, dirs_exist_ok=True)
+    for version in ("version-1", "version-2"):
+        shutil.copytree(HERE / version, folder, dirs_exist_ok=True)
 
 
 def _found(case):
@@ -91,6 +96,8 @@ def _both_zero(*values):
 
 
 def _same(found, wanted):
+    if isinstance(found, dict) and isinstance(wanted, dict):
+        return all(_same(found.get(key, GONE), value) for key, value in wanted.items())
     if isinstance(found, list) and isinstance(wanted, list):
         return len(found) == len(wanted) and all(map(_same, found, wanted))
     if isinstance(found, float) and isinstance(wanted, float):
