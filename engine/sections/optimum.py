@@ -123,7 +123,9 @@ def value_sentences(analysis: Analysis, optimum: Optimum) -> list[str]:
 
     said = f"There it is predicted to be {text(optimum.value)}"
     if math.isfinite(optimum.high - optimum.low):
-        said += f" (95% interval {text(optimum.low)} to {text(optimum.high)})"
+        limits = f"{text(optimum.low)} to {text(optimum.high)}"
+        is_hit = optimum.reached and not isinstance(optimum.aim, str)
+        said = f"Its 95% interval there is {limits}" if is_hit else f"{said} (95% interval {limits})"
     runs = optimum.run_low, optimum.run_high
     if not math.isfinite(sum(runs)) or runs == (optimum.low, optimum.high):  # a chance has only the one interval
         return [f"{said}."]

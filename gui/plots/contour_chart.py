@@ -16,7 +16,7 @@ from .layers import ErrorBars, Lines
 from .legend import Key
 from .points import Group, Marker, Points, marker_for
 
-_BAND = np.array([-0.48, 0.48])  # a level's strip, around its place
+_BAND = np.array([-0.4999, 0.4999])  # a level's strip, around its place
 
 
 def contour_chart(surface: Surface) -> Chart:

@@ -80,8 +80,10 @@ def optimum_of(analysis: Analysis) -> Optimum | None:
     if (optimum := known.get(key)) is None:
         if len(known) >= _MOST_REMEMBERED:
             known.clear()
-        what_if = WhatIf(analysis)
-        known[key] = optimum = _optimum(what_if, Space.of(what_if, seek), seek.aim)
+        what_if, aim = WhatIf(analysis), seek.aim
+        if not isinstance(aim, str) and aim > 1 and model.loss.outcome == "yes-no":
+            aim /= 100  # chances are shown as percentages, so they are typed as such
+        known[key] = optimum = _optimum(what_if, Space.of(what_if, seek), aim)
     return optimum
 
 

@@ -11,6 +11,7 @@ from ...widgets.controls import Choice
 class ReferenceChoice(Choice):
     def __init__(self, name: str, on_choice: Callable[[str], None]) -> None:
         super().__init__(name, "The reference level of a category: each other level is compared with it.", on_choice)
+        self.setPlaceholderText("for a category")
 
     def show_column(self, column: Column) -> None:
         """The list keeps its order, whichever level is chosen."""

@@ -143,6 +143,8 @@ def test_the_best_chance_stays_a_chance():
     found = result.optimum
     assert found.settings["x"].low < 0.5 < found.settings["x"].high and 0.75 < found.low < found.high < 1
     assert "%" in result.verdict
+    for typed in (0.6, 60, "60%"):
+        assert analyze(frame, "y", "x", seek=typed, degree=2).optimum.value == pytest.approx(0.6)
 
 
 def test_of_many_inputs_those_that_matter_are_searched():
