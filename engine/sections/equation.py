@@ -66,6 +66,8 @@ def _description(analysis: Analysis) -> Iterator[str]:
     yield f"{capitalised(model.name)}{', fitted to every row once it had been assessed' if analysis.refitted else ''}."
     if analysis.is_search_winner:
         yield "The search chose it."
+    elif project.complexity is None and project.rule == "auto" and analysis.complexity == analysis.study.lowest == 2:
+        yield "The experiment was laid out to measure curvature, and this validates better than a line."
     elif project.complexity is None and len(analysis.study.axis) > 1 and analysis.study.axis.default is None:
         yield {
             "auto": "It is the simplest of its family that no other clearly beats on held-out rows.",

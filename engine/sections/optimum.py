@@ -151,7 +151,8 @@ def cautions(analysis: Analysis, optimum: Optimum) -> list[str]:
         ends = listed([f"the {each.standing} {quoted(each.input.column.name)}" for each in edges], _MOST_SAID)
         said.append(f"This lies on an edge, at {ends} that the rows have. Going further may do better.")
     if flat:
-        said.append(f"The surface is too flat for these rows to tell where {_names(flat)} {_is(flat)} best.")
+        why = "settings far apart do about as well" if optimum.saddle else "the surface is nearly flat that way"
+        said.append(f"These rows cannot tell where {_names(flat)} {_is(flat)} best: {why}.")
     for each in (each for each in optimum.settings if each.rivals):
         column = each.input.column
         rivals = listed([value_text(column, value) for value in each.rivals], _MOST_SAID, joiner="or")
@@ -204,7 +205,8 @@ def setting_text(setting: Setting, value: float | None = None) -> str:
     """Its value, or a limit of it."""
     column, shown = setting.input.column, shown_value(setting, value)
     if column.kind != "number" or _is_exact(setting, shown) or not 0 < (decimals := _decimals(setting)) < 7:
-        return value_text(column, shown, 9)
+        digits = max(6, digits_for(shown, setting.input.high - setting.input.low))
+        return value_text(column, shown, 12 if setting.standing == "held" else digits)
     return f"{shown:z.{decimals}f}".replace("-", "−")
 
 

@@ -169,6 +169,8 @@ def _typed(project: Project) -> set[object]:
     formula = "" if shape_named(settings["curve"]) else settings["curve"]
     own = (
         project.readings,
+        project.seek.aim,
+        project.seek.held,
         project.unknowns,
         project.derive,
         project.weights,

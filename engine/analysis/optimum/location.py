@@ -45,7 +45,7 @@ def derivatives(space: Space, case: Floats, shares: Floats, step: float) -> tupl
     return float(centre), (up - down) / (2 * step), hessian / step**2
 
 
-def is_saddle(space: Space, case: Floats) -> bool:
+def is_saddle(space: Space, case: Floats, noise: float) -> bool:
     """Whether the surface is near a quadratic whose stationary point is in range, and neither peak nor pit."""
     if not 2 <= len(space.numbers) <= MOST_LOCATED:
         return False
@@ -55,7 +55,8 @@ def is_saddle(space: Space, case: Floats) -> bool:
         return False
     curvatures = np.linalg.eigvalsh(hessian)
     size = float(np.abs(curvatures).max())
-    if min(-curvatures[0], curvatures[-1]) <= _LEAST_CURVATURE * size or size < 1e-6 * np.abs(gradient).max():
+    # From the middle to an end, the weaker bend must move y by half the residuals' size.
+    if min(-curvatures[0], curvatures[-1]) <= max(_LEAST_CURVATURE * size, 4 * noise, 1e-6 * np.abs(gradient).max()):
         return False
     move = -np.linalg.lstsq(hessian, gradient)[0]
     if np.abs(move).max() >= 0.5:

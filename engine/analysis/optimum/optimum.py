@@ -113,12 +113,16 @@ def _optimum(what_if: WhatIf, space: Space, aim: Aim) -> Optimum:
     case, idle = centred(space, case)
     if len(space.inputs) > _MOST_WITH_IDLE and len(idle) < len(space.inputs):
         space = space.without(idle)
-    settings = _numbers(model, space, case, sign) + _choices(model, space, case, sign, score, tried)
+    noise = float(np.std(rows.y - space.predict(rows.x)))
+    settings = _numbers(model, space, case, sign, noise) + _choices(model, space, case, sign, score, tried)
     settings += [setting for setting in typical_settings(space) if setting.standing == "held"]
     own = tried[1 : len(rows) + 1]
     best = int(np.nan_to_num(score(own), nan=-np.inf).argmax())
     is_on_an_edge = any(min(share, 1 - share) < _AT_AN_END for share in space.shares(case))
-    saddle, case = bool(sign) and is_on_an_edge and location.is_saddle(space, case), space.completed(case[None])[0]
+    saddle, case = (
+        bool(sign) and is_on_an_edge and location.is_saddle(space, case, noise),
+        space.completed(case[None])[0],
+    )
     found = predict(model, case[None])
     return Optimum(
         aim,
@@ -139,7 +143,7 @@ def _optimum(what_if: WhatIf, space: Space, aim: Aim) -> Optimum:
     )
 
 
-def _numbers(model: FittedModel, space: Space, case: Floats, sign: float) -> list[Setting]:
+def _numbers(model: FittedModel, space: Space, case: Floats, sign: float, noise: float) -> list[Setting]:
     """`sign` is 1 at a maximum, -1 at a minimum, and 0 at a value that was hit."""
     model, count = location.own_model(model, case), len(space.numbers)
     limits = np.full((count, 2), np.nan)
@@ -148,7 +152,7 @@ def _numbers(model: FittedModel, space: Space, case: Floats, sign: float) -> lis
             limits = location.optimum_limits(model, space, case, sign)
         elif count == 1:
             limits = location.root_limits(model, space, case, float(space.predict(case[None])[0]))
-    settings, noise = [], np.std(model.sample.y[:_MOST_ROWS] - space.predict(model.sample.x[:_MOST_ROWS]))
+    settings = []
     for item, share, (low, high) in zip(space.numbers, space.shares(case), limits, strict=True):
         if np.isnan(low):
             swing = np.ptp(space.predict(varied(case, item.index, np.linspace(item.low, item.high, 21))))

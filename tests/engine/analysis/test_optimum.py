@@ -84,7 +84,7 @@ def test_by_default_an_experiment_gets_intervals_that_cover():
     [
         (lambda a, b: 2 * a - b**2, GRID, "on an edge, at the highest “a”"),
         (lambda a, b: a**2 - b**2 + 0.1 * a, GRID, "saddle"),
-        (lambda a, b: -(a**2), GRID, "too flat for these rows to tell where “b”"),
+        (lambda a, b: -(a**2), GRID, "where “b” is best: the surface is nearly flat"),
         (lambda a, b: a + b, COMPOSITE, "No row has settings like these"),
     ],
 )
