@@ -57,6 +57,9 @@ def uneven_test_share(project: Project, usable: UsableRows, split: Split) -> lis
     expected = asked * total
     if together is None or expected / 2 - 1 <= sealed <= min(1.5 * expected, expected + 0.15 * total) + 1:
         return []
+    is_unasked = project.validation.test_fraction is None and project.decided and "folds" in project.decided.codes
+    if is_unasked and sealed <= total / 3:  # the user chose neither the share nor the groups
+        return []
     cause = f"The test set holds {sealed:,} of {counted(total, 'row')} ({sealed / total:.0%}), not {100 * asked:.3g}%"
     remedy = "Choose a column with more values, or another method."
     return [Notice("uneven-test-share", f"{cause}, because {together} stay together. {remedy}")]

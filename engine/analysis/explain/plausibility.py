@@ -11,8 +11,7 @@ from msgspec import Struct
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.progress import batches, pulse
-from ...base.wording import quoted
-from ...data.sample import Sample
+from ...data.sample import Sample, Variable
 from ..inference.model import FittedModel
 from .encoding import Encoding, leading_inputs, some_positions
 
@@ -22,6 +21,13 @@ _LEEWAY = 1.3  # times the miss that 1 real row in 200 exceeds
 _USUAL_MISSES = 4  # a small table has too few rows to show how large a rare miss is
 _LEAST_MISS = 0.25  # in standard deviations, so that rounding in an exact relation is let pass
 _LEAST_LEVEL_MISS = 0.85  # of an indicator's 1
+
+
+class Oddity(Struct, frozen=True):
+    input: Variable
+    chiefly_with: Variable
+    is_low: bool  # for what the other inputs say of it
+    has_others: bool  # besides those two
 
 
 class Plausibility(Struct, frozen=True, eq=False):
@@ -56,20 +62,17 @@ class Plausibility(Struct, frozen=True, eq=False):
         parts = batches(len(x), len(self.to_misses))
         return np.concatenate([(np.abs(self._misses(x[rows])) > 1).any(axis=1) for rows in parts])
 
-    def objection(self, case: Floats, typed: Collection[int] = ()) -> str:
-        """Why one case is implausible, if it is. Of the inputs at odds, one that was `typed` is named first."""
+    def oddity(self, case: Floats, typed: Collection[int] = ()) -> Oddity | None:
+        """Why one case is implausible, if it is. Of the inputs at odds, one that was `typed` comes first."""
         misses = self._misses(case[None])[0]
         odd = np.flatnonzero(np.abs(misses) > 1).tolist()
         if not odd:
-            return ""
+            return None
         inputs, variables = self.encoding.inputs, self.rows.variables
         column = max(odd, key=lambda at: (inputs[at] in typed, abs(misses[at])))
         pulls = np.abs(self.to_misses[:, column]) * (inputs != inputs[column])
         one, other = variables[inputs[column]], variables[inputs[pulls.argmax()]]
-        words = ("late", "early") if one.kind == "date" else ("high", "low")
-        how = "does not go with" if one.kind == "category" else f"is very {words[int(misses[column] < 0)]} for"
-        chiefly = "the other inputs, chiefly " * (len(self.encoding.blocks) > 2)
-        return f"{quoted(one.name)} {how} {chiefly}{quoted(other.name)}."
+        return Oddity(one, other, bool(misses[column] < 0), len(self.encoding.blocks) > 2)
 
     def most_alike(self, case: Floats, inputs: Collection[int]) -> int:
         """Which fitted row is nearest the case in these inputs. Among near equals, the nearest in all the others."""

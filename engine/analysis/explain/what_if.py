@@ -7,12 +7,11 @@ import numpy as np
 from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
-from ...base.wording import counted, isolated, listed, quoted
-from ...data.phrases import digits_for, number_text, signed_text, value_text, with_unit
+from ...base.wording import isolated
+from ...data.phrases import value_text
 from ...data.table import SECONDS_PER_DAY, Column
 from ..analysis import Analysis
 from ..inference.prediction import Predictions, predict
-from .contributions import contributions_of
 from .encoding import leading_inputs, some_rows
 from .interactions import interactions_among
 from .plausibility import Plausibility
@@ -59,15 +58,6 @@ class Curve(Struct, frozen=True, eq=False):
     predictions: Predictions
 
 
-class Step(Struct, frozen=True):
-    """A line of the account of one prediction. The first and the last are totals."""
-
-    name: str
-    start: float
-    end: float
-    text: str
-
-
 class WhatIf:
     """It keeps what it has learned of the fitted rows, so that a keystroke costs only a few predictions."""
 
@@ -90,7 +80,7 @@ class WhatIf:
         case = self.model.sample.typical.copy()
         for index, item in self.inputs.items():
             case[index] = item.tidy(float(case[index]))
-        if self.plausibility.objection(case):
+        if self.plausibility.oddity(case):
             return np.asarray(self.model.sample.x[self.plausibility.most_alike(case, ())])
         return case
 
@@ -125,35 +115,9 @@ class WhatIf:
             x = np.linspace(np.fmin(item.low, case[index]), np.fmax(item.high, case[index]), _CURVE_POINTS)
         return Curve(item, x, predict(self.model, varied(case, index, x)))
 
-    def extrapolation(self, case: Floats) -> str:
-        outside = [item for index, item in self.inputs.items() if case[index] < item.low or case[index] > item.high]
-        if not outside:
-            return ""
-        names = listed([quoted(item.column.name) for item in outside], 3)
-        where = (
-            f"is outside the fitted {outside[0].range_text}" if len(outside) == 1 else "are outside the fitted ranges"
-        )
-        return f"Extrapolation: {names} {where}. The interval may be far too narrow."
-
-    def account(self, case: Floats, most: int) -> list[Step]:
-        """From the typical case's prediction to this one's, by at most `most` inputs. Empty if none differs."""
-        found = contributions_of(self.model, self.typical, case)
-        if found is None or not (found.shares or found.unlisted):
-            return []
-        found = found.first(most)
-        shares = [(self.label(case, index), share) for index, share in found.shares]
-        shares += [(counted(found.unlisted, "other input"), found.rest)] * bool(found.unlisted)
-        totals = np.cumsum([found.start, *(share for _, share in shares)]).tolist()
-        unit, digits = self.target.unit, digits_for(max(map(abs, totals)), float(np.ptp(totals)))
-
-        def total(name: str, value: float) -> Step:
-            return Step(name, value, value, with_unit(number_text(value, digits), unit))
-
-        steps = [
-            Step(name, start, start + share, signed_text(share * (abs(share) > 1e-12 * abs(start)), unit))
-            for (name, share), start in zip(shares, totals, strict=False)
-        ]
-        return [total("A typical case", totals[0]), *steps, total("This case", totals[-1])]
+    def outside(self, case: Floats) -> list[Input]:
+        """The inputs in which a case lies beyond the fitted rows."""
+        return [item for index, item in self.inputs.items() if case[index] < item.low or case[index] > item.high]
 
     def label(self, case: Floats, index: int) -> str:
         column = self.inputs[index].column

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.explain.what_if import Input, Step, WhatIf, WhatIfs
+from engine.analysis.explain.what_if import Input, WhatIf, WhatIfs
 from engine.analysis.inference.prediction import predict
 from engine.base.arrays import Floats
 from engine.base.problems import InputError
@@ -15,6 +15,7 @@ from engine.base.progress import Progress
 from engine.base.wording import isolated, quoted
 from engine.data.phrases import digits_for, number_text, value_text, with_unit
 from engine.io.read.cells import parse_cell
+from engine.sections.case_words import Step, account_of, extrapolation_sentence, oddity_sentence
 from engine.sections.interval_words import interval_basis
 
 from ...plots.chart import Chart
@@ -75,16 +76,16 @@ def answer_for(what_ifs: WhatIfs, analysis: Analysis, case: Case, progress: Prog
         headline=f"{isolated(target.name)} ≈ {value_words}",
         interval=f"95% interval: {low_words} to {high_words}" if math.isfinite(high - low) else "No interval here.",
         basis=interval_basis(what_if.model),
-        warning=what_if.extrapolation(values),
+        warning=extrapolation_sentence(what_if, values),
         chart=what_if_chart(what_if.curve(values, along.index), target, values[along.index], value) if along else None,
-        account=what_if.account(values, _MOST_STEPS),
+        account=account_of(what_if, values, _MOST_STEPS),
     )
     return answer if answer.warning or not typed else _checked(answer, what_if, values, typed)
 
 
 def _checked(answer: Answer, what_if: WhatIf, values: Floats, typed: list[Input]) -> Answer:
     indices = [item.index for item in typed]
-    if not (objection := what_if.plausibility.objection(values, indices)):
+    if not (objection := oddity_sentence(what_if.plausibility.oddity(values, indices))):
         return answer
     row = what_if.row_like(values, indices) if len(typed) < len(answer.inputs) else None
     warning = f"Implausible case: {objection} The model has seen nothing like it, so the prediction is a guess."

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.analysis.explain.what_if import Step
+from engine.sections.case_words import Step
 
 from ...plots.plot import padded
 from ...widgets.controls import described

@@ -8,6 +8,7 @@ from engine.analysis.analyst import analyse
 from engine.analysis.explain.contributions import contributions_of
 from engine.analysis.explain.plausibility import Plausibility
 from engine.project import edits
+from engine.sections.case_words import oddity_sentence
 from tests.engine.projects import project_of
 
 
@@ -26,11 +27,13 @@ def test_inputs_that_are_each_in_range_can_be_at_odds():
     plausibility = Plausibility.of(model := model_of(houses(0)))
     odd, sound = np.array([1200.0, 700, 3200, 40]), np.array([1900.0, 1300, 3200, 89])
     assert plausibility.flags(np.array([odd, sound])).tolist() == [True, False]
-    assert plausibility.objection(odd, [2]).startswith("“living” is very high for the other inputs, chiefly")
-    assert plausibility.objection(odd, [0]).startswith("“ground” is very low")
-    assert plausibility.objection(sound) == ""
+    assert oddity_sentence(plausibility.oddity(odd, [2])).startswith(
+        "“living” is very high for the other inputs, chiefly"
+    )
+    assert oddity_sentence(plausibility.oddity(odd, [0])).startswith("“ground” is very low")
+    assert oddity_sentence(plausibility.oddity(sound)) == ""
     alike = model.sample.x[plausibility.most_alike(odd, [2])]
-    assert (alike[2], plausibility.objection(alike)) == (pytest.approx(3200, abs=60), "")
+    assert (alike[2], oddity_sentence(plausibility.oddity(alike))) == (pytest.approx(3200, abs=60), "")
 
 
 @pytest.mark.parametrize("rows", [25, 500])

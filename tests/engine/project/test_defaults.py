@@ -257,3 +257,9 @@ def test_saving_over_a_project_keeps_its_looks_and_a_refit_reopens_as_it_was(ran
     reopened = analyze(path)
     assert (second.test_looks, reopened.test_looks, reopened.model.rows) == (2, 2, 100)
     assert reopened.model.coefficients == second.model.coefficients
+
+
+def test_the_user_is_not_warned_of_a_test_share_that_the_defaults_made(random):
+    x, tree = random.normal(size=60), np.arange(60) // 12
+    analysis = analyse(untouched(("x",), x=x, tree=tree, y=x + 3 * (tree % 2) + random.normal(size=60)))
+    assert (len(analysis.study.split.test_rows), analysis.notices) == (12, ())
