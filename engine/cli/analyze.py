@@ -130,7 +130,7 @@ def _load(options: argparse.Namespace, given: Reading | None) -> tuple[Project, 
 
 def predicted_file(analysis: Analysis, path: Path) -> TablePredictions:
     reading = read_to_predict(analysis.project, path)
-    predicted = predict_table(analysis.model, reading.table)
+    predicted = predict_table(analysis.model, reading.table, analysis.response)
     return replace(predicted, notices=reading.notices + predicted.notices)
 
 

@@ -172,8 +172,11 @@ def _search(board: Board) -> dict[str, Any]:
 
 def _predictions(predicted: TablePredictions) -> list[dict[str, Any]]:
     found = predicted.predictions
-    columns = (array.tolist() for array in (found.values, found.low, found.high, predicted.extrapolated))
-    return [dict(zip(("value", "low", "high", "extrapolated"), row, strict=True)) for row in zip(*columns, strict=True)]
+    columns = {"value": found.values, "low": found.low, "high": found.high, "extrapolated": predicted.extrapolated}
+    if counts := predicted.counts:
+        columns |= {"count": counts.values, "count_low": counts.low, "count_high": counts.high}
+    rows = zip(*(array.tolist() for array in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def _without_nan(value: Any) -> Any:

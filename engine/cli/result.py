@@ -164,6 +164,9 @@ class Prediction(Record, frozen=True):
     low: float
     high: float
     extrapolated: bool
+    count: float | None = None  # expected of the row's exposure or total, with its 95% prediction interval
+    count_low: float | None = None
+    count_high: float | None = None
 
 
 class By(Record, frozen=True, tag_field="kind", tag="fit"):
@@ -277,7 +280,7 @@ class Result(Record, frozen=True, dict=True):
             found = predicted_file(analysis, Path(table))
         else:
             rows = table if isinstance(table, Table) else table_of_frame(table)
-            found = predict_table(analysis.model, with_model_columns(analysis.project, rows)[0])
+            found = predict_table(analysis.model, with_model_columns(analysis.project, rows)[0], analysis.response)
         limits = found.predictions
         return Predicted(limits.values, limits.low, limits.high, found.extrapolated, found.notices)
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec.structs import replace
 
-from ..base.arrays import Bools
+from ..base.arrays import Bools, Floats
 from ..base.problems import InputError
 from ..base.wording import listed, numbered_rows, quoted
 from ..data.formulas.rows import rows_meeting
 from ..data.levels import respelled
-from ..data.table import Column
+from ..data.table import Column, Table
 from ..data.yes_no import class_key, classes_of, meant_as_yes
 from ..models.losses.loss import Loss, Outcome
 from .project import AskedOutcome, Project
@@ -42,6 +42,43 @@ class Response(Column, frozen=True, eq=False, kw_only=True):
     def title(self) -> str:
         return self.subject[0].upper() + self.subject[1:] if self.yes or self.totals else self.source.title
 
+    def totals_in(self, table: Table) -> Floats | None:
+        """Those of another table's rows, with NaN where one cannot be used. None if it has no such column."""
+        column = self.totals and table.find(self.totals.name)
+        if column is None or column.kind != "number":
+            return None
+        return np.where(column.values >= 0, column.values, np.nan)
+
+    def values_in(self, table: Table) -> Floats:
+        """This response in another table, with NaN where a row's value cannot be one."""
+        column, totals = table.find(self.name), self.totals_in(table)
+        if column is None or (column.kind != "number" and not self.yes):
+            raise InputError(f"To score this table, give it a column named {quoted(self.name)}, like the fitted one.")
+        if self.yes:
+            return self._classes_in(column)
+        if self.totals and totals is None:
+            raise InputError(f"To score this table, give it a column of numbers named {quoted(self.totals.name)}.")
+        values = column.values
+        if totals is not None:
+            known = ~np.isnan(self.values)
+            entered = self.source.values[known]
+            is_share = self.outcome == "yes-no" and np.any(entered % 1) and np.array_equal(entered, self.values[known])
+            values = np.divide(values, 1 if is_share else totals, np.full(len(values), np.nan), where=totals > 0)
+        return np.where((values >= 0) & ((values <= 1) | (self.outcome == "count")), values, np.nan)
+
+    def _classes_in(self, column: Column) -> Floats:
+        """A value that the fitted table never has is no, only where no is every other class."""
+        known = ~np.isnan(self.values)
+        codes, firsts = np.unique(self.source.values[known], return_index=True)
+        texts = [self.source.text(code) for code in codes.tolist()]
+        meanings = dict(zip(map(class_key, texts), self.values[known][firsts].tolist(), strict=True))
+        other, found = 0.0 if self.no not in texts else np.nan, np.full(len(column.values), np.nan)
+        present = ~np.isnan(column.values)
+        theirs, places = np.unique(column.values[present], return_inverse=True)
+        spelled = respelled([column.text(code) for code in theirs.tolist()], texts)
+        found[present] = np.array([meanings.get(class_key(text), other) for text in spelled])[places]
+        return found
+
     def cell(self, value: float, row: int | None) -> float:
         """What the table must hold, for this row or a new one to be as near this response as it can."""
         if self.yes:
@@ -57,6 +94,12 @@ def response_of(project: Project) -> Response | None:
     """Of a settled project. None where y is a number."""
     column = project.table.column(project.target)
     return column if isinstance(column, Response) else None
+
+
+def entered_table(project: Project) -> Table:
+    """With y as the user has it, even where the project is settled."""
+    response = response_of(project)
+    return project.table.with_column(response.source) if response else project.table
 
 
 def with_outcome_settled(project: Project) -> Project:

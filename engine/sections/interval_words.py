@@ -12,10 +12,13 @@ def errors_sentence(model: FittedModel) -> str:
     dependence = model.dependence
     clusters = f"share a {quoted(dependence.cluster_column)}" if dependence.cluster_column else "repeat each other"
     order = f"along {quoted(dependence.step_column)}" if dependence.step_column else "from row to row"
+    widened = f"so every interval is {model.covariance.sigma:.2g} times as wide"
+    if model.covariance.growth:
+        law = "negative binomial" if model.loss.outcome == "count" else "beta-binomial"
+        widened = f"large ones most of all, and every interval allows for it ({law} variance)"
     return {
         "classical": "",
-        "overdispersed": f"The rows scatter more than chance alone would, "
-        f"so every interval is {model.covariance.sigma:.2g} times as wide.",
+        "overdispersed": f"The rows scatter more than chance alone would, {widened}.",
         "unequal": "The standard errors allow for uneven scatter (HC2).",
         "clustered": f"The standard errors allow for rows that {clusters} being alike (CR2).",
         "serial": f"The standard errors allow for noise that wanders {order} (AR(1)).",

@@ -4,11 +4,13 @@ from typing import Literal
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...data.dependence import Dependence
 from ...data.sample import Sample
+from ...linalg.qr import r_factor_of
 from ...linalg.residual_tests import clustering_p, koenker_p
 from ...linalg.sandwich import Sandwich
 from ...linalg.serial import Autoregression
@@ -23,6 +25,7 @@ _FEWEST_SPARE = 9.5  # rows beyond the parameters; with fewer, the residuals mir
 _FEWEST_CLUSTERS = 5
 _MOST_REGRESSORS, _MOST_TESTED = 10, 50_000  # of Koenker's test
 _CLEAR = 0.05
+_MOST_GROWTH, _ALIKE = 1e3, 1e-6
 _OVERDISPERSED = 0.15  # real counts nearly always are, so less evidence is enough
 
 
@@ -37,6 +40,11 @@ class Covariance(Struct, frozen=True, eq=False):
     turn: Floats | None = None  # from the predictor's basis to the sandwich's
     rho: float = 0.0
     clusters: int = 0
+    growth: float = 0.0  # of an outcome's extra scatter, with a row's size; 0 where it is even
+
+    def inflation(self, sizes: Floats) -> Floats:
+        """Of an outcome's own variance, at rows of these sizes."""
+        return 1 + self.growth * sizes if self.growth else np.full(len(sizes), self.sigma**2)
 
     def errors(self, loadings: Floats) -> tuple[Floats, Floats]:
         scaled = loadings * self.sigma if self.root is None else loadings @ self.root
@@ -71,19 +79,39 @@ class Covariance(Struct, frozen=True, eq=False):
 
 
 def quasi_likelihood(loss: Loss, rows: Sample, fitted: Floats, parameters: float, asked: Errors) -> Covariance:
-    """The outcome's own variance, times Pearson's χ² over its degrees of freedom where that is clearly above 1.
+    """The outcome's own variance, inflated where the rows scatter clearly more. A single yes or no cannot.
 
-    A single yes or no cannot scatter more than its chance says.
+    The inflation is Pearson's χ² over its degrees of freedom or, if that fits the residuals better, one that grows with
+    a row's size: the negative binomial's for a count, and the beta-binomial's for a share.
     """
+    from scipy.optimize import brentq
     from scipy.special import chdtrc
 
     parameters = 1 if np.isnan(parameters) else parameters
     is_single = loss.outcome == "yes-no" and not np.any(rows.y % 1)
-    if asked != "classical" and not is_single and (spare := len(rows) - parameters) > 0:
-        dispersion = loss.dispersion(rows, fitted, parameters)
-        if dispersion > 1 and chdtrc(spare, spare * dispersion) < _OVERDISPERSED:
-            return Covariance("overdispersed", float(np.sqrt(dispersion)), spare)
-    return Covariance("classical", 1.0, np.inf)
+    if asked == "classical" or is_single or not (spare := len(rows) - parameters) > 0:
+        return Covariance("classical", 1.0, np.inf)
+    residuals, weights = loss.linearised(rows, fitted)
+    squares, sizes = weights * residuals**2, row_sizes(loss, loss.mean(fitted), rows.row_weights)
+    dispersion = float(squares.sum() / spare)
+    if not (dispersion > 1 and chdtrc(spare, spare * dispersion) < _OVERDISPERSED):
+        return Covariance("classical", 1.0, np.inf)
+    even = Covariance("overdispersed", float(np.sqrt(dispersion)), spare)
+
+    def excess(growth: float) -> float:
+        return float(np.sum(squares / (1 + growth * sizes)) - spare)
+
+    most = _MOST_GROWTH * dispersion / (sizes.mean() + 1e-100)
+    if not (np.ptp(sizes) > _ALIKE * sizes.mean() and excess(most) < 0):
+        return even
+    growth = float(brentq(excess, 0, most, xtol=1e-300, rtol=1e-8, disp=False))
+    # Each inflation leaves the same χ², so the normal pseudo-likelihood prefers that with the smaller product.
+    return replace(even, growth=growth) if np.log1p(growth * sizes).mean() < np.log(dispersion) else even
+
+
+def row_sizes(loss: Loss, means: Floats, totals: Floats) -> Floats:
+    """What extra scatter may grow with: the expected count, or how many others a trial is grouped with."""
+    return means * totals if loss.outcome == "count" else np.maximum(totals - 1, 0)
 
 
 def covariance_of(
@@ -92,7 +120,7 @@ def covariance_of(
     """Of an unpenalised fit to these rows."""
     if asked == "classical" or not (classical.sigma > 0 and predictor.parameters):
         return classical
-    if asked == "auto" and len(rows) < FEWEST_TESTED and not dependence.is_declared:
+    if asked == "auto" and len(rows) < FEWEST_TESTED and not (dependence.is_declared or classical.growth):
         return classical
     fitted = predictor.predict(rows.x)
     residuals, weights = loss.linearised(rows, fitted)
@@ -100,7 +128,12 @@ def covariance_of(
     is_surveyed = loss.outcome == "yes-no" and not np.any(rows.y % 1) and np.any(rows.row_weights % 1)
     if asked == "auto" and is_surveyed and dependence.clusters is None:  # such weights do not count rows
         asked = "unequal"
-    return chosen(classical, predictor.basis(rows.x) * roots[:, None], residuals * roots, fitted, asked, dependence)
+    basis = predictor.basis(rows.x) * roots[:, None]
+    found = chosen(classical, basis, residuals * roots, fitted, asked, dependence)
+    if found is classical and classical.growth and np.isfinite(basis).all():
+        inflation = classical.inflation(row_sizes(loss, loss.mean(fitted), rows.row_weights))
+        return replace(classical, root=r_factor_of(basis * np.sqrt(inflation)[:, None]).T)
+    return found
 
 
 def chosen(

@@ -140,7 +140,7 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     def residual_sd(self) -> float:
         """For a yes or no, or a count, it is the scatter over what the outcome's own law gives."""
         if self.loss.outcome != "number":
-            return self._textbook.sigma
+            return self.textbook.sigma
         spare = self.rows - (1 if np.isnan(self.parameters) else self.parameters)
         return float(np.sqrt(self.sse / spare)) if spare > 0 else np.nan
 
@@ -169,13 +169,13 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def covariance(self) -> Covariance:
         """Groups that were fitted apart each have their own, in `levels`."""
-        classical = self._textbook
+        classical = self.textbook
         if not self.is_least_squares or self.separate_levels or (self.chi_squared and self.errors == "auto"):
             return classical
         return covariance_of(classical, self.predictor, self.prepared, self.loss, self.errors, self.dependence)
 
     @cached_property
-    def _textbook(self) -> Covariance:
+    def textbook(self) -> Covariance:
         if self.loss.outcome != "number":
             return quasi_likelihood(self.loss, self.prepared, self.fitted, self.parameters, self.errors)
         sigma = self.noise_sd

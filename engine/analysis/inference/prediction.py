@@ -10,7 +10,10 @@ from ...data.levels import respelled
 from ...data.sample import Sample, Variable
 from ...data.table import Column, Table
 from ...models.by_group import rows_by_level
+from ...models.losses.deviance import Deviance
+from ...project.outcomes import Response
 from ..advice import unseen_notices
+from .covariance import row_sizes
 from .model import FittedModel
 
 
@@ -32,7 +35,7 @@ class Predictions(Struct, frozen=True, eq=False):
 def predict(model: FittedModel, x: Floats) -> Predictions:
     """`x` is (rows, inputs). Limits are found on the fitted scale, and transformed back."""
     if model.loss.outcome != "number":
-        return _predicted_outcome(model, x)
+        return predict_outcome(model, x)
     fit, scale = model.fit, model.fit.preparation.scale
     with np.errstate(all="ignore"):
         fitted, leverage = _fitted(model, x)
@@ -58,26 +61,41 @@ def predict(model: FittedModel, x: Floats) -> Predictions:
     return Predictions(values, np.minimum(low, values), np.maximum(high, values), *band)
 
 
-def _predicted_outcome(model: FittedModel, x: Floats) -> Predictions:
-    """A chance or a rate has only its confidence interval, found on the link's scale. A plain count has its own."""
+def predict_outcome(model: FittedModel, x: Floats, totals: Floats | None = None) -> Predictions:
+    """A chance or a rate has only its confidence interval, found on the link's scale.
+
+    A count has its own: a plain one, or the one that is expected of these exposures or totals.
+    """
     with np.errstate(all="ignore"):
         fitted, leverage = _fitted(model, x)
         variances, t_95 = _variances(model, x, leverage)
         values = model.loss.mean(fitted)
         limits = band = model.loss.mean(_band(model, x, fitted, t_95 * np.sqrt(variances)))
-        if model.loss.outcome == "count" and model.sample.weights is None:
-            of_mean = np.nan_to_num(variances) * (values**2 if model.loss.link else 1)
-            limits = _count_limits(values, model.residual_sd**2 * values + of_mean)
+        if totals is not None or (model.loss.outcome == "count" and model.sample.weights is None):
+            sizes = np.ones(len(x)) if totals is None else totals
+            limits = _count_limits(model, values, np.nan_to_num(variances), sizes)
+            values, band = values * sizes, band * sizes
     return Predictions(values, np.minimum(limits[0], values), np.maximum(limits[1], values), *band)
 
 
-def _count_limits(means: Floats, variances: Floats) -> Floats:
-    """The 2.5% and 97.5% points of the negative binomial with these moments."""
-    from scipy.special import nbdtrik
+def _count_limits(model: FittedModel, means: Floats, doubts: Floats, sizes: Floats) -> Floats:
+    """The 2.5% and 97.5% points of the negative binomial, or of a scaled binomial, with a new count's two moments."""
+    from scipy.special import bdtrik, nbdtrik
 
-    share = np.minimum(means / variances, 1 - 1e-6)
-    found = np.ceil(nbdtrik([[0.025], [0.975]], means * share / (1 - share), share) - 1e-9)
-    return np.where(means == 0, 0, np.maximum(found, 0))
+    assert isinstance(model.loss, Deviance)
+    chance = model.loss.variance(means)
+    of_mean = doubts * (chance**2 if model.loss.link else 1)
+    inflation = model.textbook.inflation(row_sizes(model.loss, means, sizes)) + sizes * of_mean / chance
+    points = np.array([[0.025], [0.975]])
+    if model.loss.outcome == "count":
+        share = np.minimum(1 / inflation, 1 - 1e-6)
+        found = np.ceil(nbdtrik(points, sizes * means * share / (1 - share), share) - 1e-9).clip(0)
+    else:
+        inflation = np.minimum(inflation, sizes)
+        fewer = bdtrik(points, sizes / inflation, means)
+        found = np.ceil(np.where(fewer <= 1e-9, 0, (fewer + 0.5) * inflation - 0.5) - 1e-9).clip(0, sizes)
+        found[1] = np.where(fewer[1] + 1 >= sizes / inflation, sizes, found[1])
+    return np.where(sizes * chance == 0, sizes * means, found)
 
 
 def _fitted(model: FittedModel, x: Floats) -> tuple[Floats, Floats]:
@@ -133,9 +151,15 @@ class TablePredictions(Struct, frozen=True, eq=False):
     predictions: Predictions
     extrapolated: Bools
     notices: tuple[Notice, ...]
+    response: Response | None = None
+    counts: Predictions | None = None  # expected of each row's own exposure or total, where the table has one
+
+    def heading(self, target: str) -> str:
+        """Of the predictions."""
+        return self.response.subject if self.response else f"predicted {target}"
 
 
-def predict_table(model: FittedModel, table: Table) -> TablePredictions:
+def predict_table(model: FittedModel, table: Table, response: Response | None = None) -> TablePredictions:
     """One prediction for each row of a table that has the model's input columns."""
     x = np.empty((table.row_count, len(model.sample.variables)))
     unseen = {}
@@ -155,7 +179,9 @@ def predict_table(model: FittedModel, table: Table) -> TablePredictions:
     if failed := int(np.isnan(predictions.values).sum()):
         cause = f"There is no prediction for {counted(failed, 'row')}: an input is missing or a feature is undefined."
         notices.append(Notice("unpredicted-rows", f"{cause} Fill in or correct those inputs."))
-    return TablePredictions(table, x, predictions, extrapolated(model, x), tuple(notices))
+    totals = response.totals_in(table) if response else None
+    counts = None if totals is None else predict_outcome(model, x, totals)
+    return TablePredictions(table, x, predictions, extrapolated(model, x), tuple(notices), response, counts)
 
 
 def input_columns(sample: Sample, table: Table) -> list[tuple[Variable, Column]]:

@@ -11,11 +11,13 @@ from ...base.arrays import Bools, Floats, Ints
 from ...base.problems import Notice
 from ...base.wording import counted, listed
 from ...data.table import Column, Table
+from ...project.outcomes import entered_table, response_of, total_columns
 from ...validation.grouped import row_keys
 from ..inference.prediction import TablePredictions, input_columns
 from ..study import Study
 
 _FEWEST_PAIRS = 10
+_MOST_OF_FEW_VALUES = 0.95  # of the rows: any column of yes and no agrees with another in about half
 _TELLING_CORRELATION = 0.8  # ten unrelated pairs reach it once in a hundred times
 
 
@@ -32,13 +34,14 @@ def without_sealed_targets(study: Study, predicted: TablePredictions) -> TablePr
     table = predicted.table
     pairings = _pairings(study, table)
     copies, telling, blanked = _copies(study, table, pairings), [], []
-    targets = study.project.table.column(study.project.target).values
+    targets = entered_table(study.project).column(study.project.target).values
     pairs = [pairing.one_to_one() for pairing in pairings]
-    for column in _other_numbers(study, table):
+    # A count follows the count that is expected of its row, and not the rate.
+    predictions = (predicted.counts or predicted.predictions).values
+    for column in _possible_targets(study, table):
         rows, throughout = copies.get(column.name, ((), False))
         if throughout or any(
-            _tells_misses(column.values[theirs], targets[ours], predicted.predictions.values[theirs])
-            for ours, theirs in pairs
+            _tells_misses(column.values[theirs], targets[ours], predictions[theirs]) for ours, theirs in pairs
         ):
             telling.append(column.name)
         elif len(rows):
@@ -88,6 +91,9 @@ class _Pairing(Struct, frozen=True, eq=False):
 def _pairings(study: Study, table: Table) -> tuple[_Pairing, _Pairing]:
     """By the inputs alone, and by every column that the two tables share but the target."""
     project, sealed = study.project, study.split.sealed_rows
+    if response_of(project):  # its few values recur, so a row with a fitted row's inputs agrees by chance
+        inputs = [project.table.column(name).values[sealed] for name in project.inputs]
+        sealed = sealed[~np.isin(row_keys(inputs), row_keys(list(study.sample.x.T)))]
     by_inputs = _Pairing(sealed, np.arange(table.row_count), np.zeros(len(sealed)), np.zeros(table.row_count))
     for variable, column in input_columns(study.sample, table):
         by_inputs = by_inputs.agreeing(project.table.column(variable.name), column)
@@ -102,15 +108,17 @@ def _pairings(study: Study, table: Table) -> tuple[_Pairing, _Pairing]:
 def _copies(study: Study, table: Table, pairings: tuple[_Pairing, _Pairing]) -> dict[str, tuple[Ints, bool]]:
     """For each column that holds sealed targets: in which rows, and whether in most of those that could."""
     project, copies = study.project, {}
-    target = project.table.column(project.target)
+    target = entered_table(project).column(project.target)
+    fitted = target.values[study.split.training_rows] if response_of(project) else study.sample.y
     by_inputs, by_all = pairings
-    for column in _other_numbers(study, table):
+    least = _MOST_OF_FEW_VALUES if response_of(project) else 0.5
+    for column in _possible_targets(study, table):
         known = _with_values(by_inputs, target, column)
         found = known.agreeing(target, column)
-        throughout = 2 * len(found.ours) >= len(known.ours)
+        throughout = len(found.ours) >= least * len(known.ours)
         # A few rows may agree by chance, so a column must also look like the target.
         alike = column.name.casefold() == target.name.casefold() or (
-            column.name not in project.table.by_name and _spread_alike(column.values, study.sample.y)
+            column.name not in project.table.by_name and _spread_alike(column.values, fitted)
         )
         if not throughout:
             found = _with_values(by_all, target, column).agreeing(target, column)
@@ -119,9 +127,12 @@ def _copies(study: Study, table: Table, pairings: tuple[_Pairing, _Pairing]) -> 
     return copies
 
 
-def _other_numbers(study: Study, table: Table) -> list[Column]:
+def _possible_targets(study: Study, table: Table) -> list[Column]:
+    """The columns that are of the target's kind, and no input or total."""
+    project = study.project
+    kind = entered_table(project).column(project.target).kind
     inputs = {column.name for _, column in input_columns(study.sample, table)}
-    return [column for column in table.columns if column.kind == "number" and column.name not in inputs]
+    return [own for own in table.columns if own.kind == kind and own.name not in {*inputs, *total_columns(project)}]
 
 
 def _with_values(pairing: _Pairing, own: Column, other: Column) -> _Pairing:

@@ -18,23 +18,28 @@ def write_errors(path: str | Path, analysis: Analysis, progress: Progress = unre
     def numbers(name: str, candidates: Floats, pinned: list[float] | None = None) -> Column:
         return Column(name, "number", np.append(candidates, pinned or [np.nan] * len(pins)))
 
-    training = numbers("training MSE", sweep.train_mse, [pin.train_mse for pin in pins])
-    validation = numbers("validation MSE", sweep.cv_mse, [pin.cv_mse for pin in pins])
+    loss = study.project.recipe.objective
+    error = "MSE" if loss.outcome == "number" else loss.error_name
+    training = numbers(f"training {error}", sweep.train_mse, [pin.train_mse for pin in pins])
+    validation = numbers(f"validation {error}", sweep.cv_mse, [pin.cv_mse for pin in pins])
     columns = [
         numbers("complexity", np.arange(len(study.axis), dtype=float), [pin.pin.complexity for pin in pins]),
         text_column("model", [*study.axis.names, *(pin.label for pin in pins)]),
         training,
         validation,
-        numbers("SE of validation MSE", sweep.cv_se, [pin.cv_se for pin in pins]),
-        Column("training RMSE", "number", np.sqrt(training.values)),
-        Column("validation RMSE", "number", np.sqrt(validation.values)),
-        Column("training SSE", "number", training.values * len(study.sample)),
-        numbers("validation SSE", sweep.cv_sse),
+        numbers(f"SE of validation {error}", sweep.cv_se, [pin.cv_se for pin in pins]),
     ]
+    if loss.outcome == "number":
+        columns += [
+            Column("training RMSE", "number", np.sqrt(training.values)),
+            Column("validation RMSE", "number", np.sqrt(validation.values)),
+            Column("training SSE", "number", training.values * len(study.sample)),
+            numbers("validation SSE", sweep.cv_sse),
+        ]
     if study.true_mse is not None:
         columns.append(numbers("true MSE", study.true_mse))
     if (test := _revealed_errors(analysis)) is not None:
-        columns.append(numbers("test MSE", test))
+        columns.append(numbers(f"test {error}", test))
     notes = [*remarks(analysis), *(", ".join(filter(None, ["pinned", pin.unavailable])) for pin in pins)]
     save_csv(path, [*columns, text_column("note", notes)], progress)
 

@@ -17,9 +17,18 @@ def write_predictions(
     found, own = predicted.predictions, predicted.table.columns
     extrapolated = np.where(np.isnan(found.values), np.nan, predicted.extrapolated)
     added = [
-        Column(f"predicted {target}", "number", found.values),
+        Column(predicted.heading(target), "number", found.values),
         Column("95% low", "number", found.low),
         Column("95% high", "number", found.high),
+        *count_columns(predicted),
         Column("extrapolated", "category", extrapolated, ("no", "yes")),
     ]
     save_csv(path, [*own, *beside(own, added)], progress)
+
+
+def count_columns(predicted: TablePredictions) -> list[Column]:
+    if not (predicted.counts and predicted.response):
+        return []
+    name, counts = predicted.response.name, predicted.counts
+    named = {f"expected {name}": counts.values, f"{name}, 95% low": counts.low, f"{name}, 95% high": counts.high}
+    return [Column(heading, "number", values) for heading, values in named.items()]

@@ -10,6 +10,7 @@ from ...analysis.checks.residuals import row_results
 from ...base.arrays import Floats
 from ...base.progress import Progress, portion, unreported
 from ...data.table import Column
+from ...project.outcomes import entered_table
 from .csv_file import beside, save_csv
 
 ROLES = ("training", "validation", "test", "excluded", "incomplete")
@@ -29,15 +30,20 @@ def write_rows(path: str | Path, analysis: Analysis, progress: Progress = unrepo
         fitted[analysis.study.usable.used] = analysis.model.fit.predict(analysis.model.sample.x)
     own = _own_columns(analysis)
     residual = project.table.column(project.target).values - fitted
+    response, expected = analysis.response, []
+    if response and response.totals:
+        expected = [Column(f"expected {response.name}", "number", fitted * response.totals.values)]
+    name = response.subject if response else "prediction"
     number, *added = beside(
         own,
         [
             Column("row", "number", np.arange(1.0, count + 1)),
             Column("role", "category", _roles(analysis), ROLES),
             Column("fold", "number", fold),
-            Column("prediction", "number", fitted),
-            Column("held-out prediction", "number", held_out),
+            Column(name, "number", fitted),
+            Column(f"held-out {name}", "number", held_out),
             Column("residual", "number", residual),
+            *expected,
         ],
     )
     listed = project.deleted.others(count)
@@ -49,7 +55,7 @@ def is_sealed(analysis: Analysis) -> bool:
 
 
 def _own_columns(analysis: Analysis) -> list[Column]:
-    columns, split = analysis.project.table.columns, analysis.study.split
+    columns, split = entered_table(analysis.project).columns, analysis.study.split
     if not is_sealed(analysis):
         return list(columns)
     shown = np.ones(analysis.project.table.row_count, bool)

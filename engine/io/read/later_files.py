@@ -16,6 +16,7 @@ from ...data.computed import computed_like, reads, stored_sources
 from ...data.levels import respelled
 from ...data.table import Column, Kind, Table
 from ...project.arrivals import Arrival
+from ...project.outcomes import entered_table, total_columns
 from ...project.project import Project
 from ...project.stacking import stacked_table
 from .kinds import as_kind
@@ -41,7 +42,7 @@ def read_to_predict(
 
 def with_model_columns(project: Project, table: Table) -> tuple[Table, list[str]]:
     """It can be applied again to its own result, once the project has changed. Other columns are left as they are."""
-    ours, roles = project.table, (*project.inputs, project.target)
+    ours, roles = entered_table(project), (*project.inputs, project.target, *total_columns(project))
     wanted = {source for name in roles for source in (name, *reads(ours, name))}
     pairs = _pairs([column for column in ours.columns if column.name in wanted], table)
     ready: dict[str, Column] = {}

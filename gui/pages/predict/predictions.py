@@ -13,13 +13,14 @@ from engine.analysis.seal.scoring import score_of
 from engine.analysis.seal.sealed_copies import without_sealed_targets
 from engine.base.problems import InputError
 from engine.base.progress import Progress
-from engine.base.wording import counted
+from engine.base.wording import capitalised, counted
 from engine.data.phrases import digits_for
 from engine.data.table import Column, Table
-from engine.io.export.predictions import write_predictions
+from engine.io.export.predictions import count_columns, write_predictions
 from engine.io.export.rows import is_sealed
 from engine.io.read.later_files import read_to_predict, with_model_columns
 from engine.io.read.outcome import Reading
+from engine.sections.interval_words import interval_basis
 from engine.sections.parts import Field
 from engine.sections.predictions import score_sentences
 
@@ -77,11 +78,13 @@ class PredictionsView(SheetView[Scored]):
         self.score.say(score)
         found, project = result.predictions, analysis.project
         digits = digits_for(float(np.abs(analysis.model.sample.y).max()), analysis.model.cv_mse**0.5)
+        digits, tip = (3, interval_basis(analysis.model)) if result.response else (digits, _INTERVAL)
         flags = Column("Extrapolated", "category", np.where(result.extrapolated, 0.0, np.nan), ("yes",))
         fields = [
-            Field(Column(f"Predicted {project.target}", "number", found.values), digits=digits),
-            Field(Column("95% low", "number", found.low), _INTERVAL, digits),
-            Field(Column("95% high", "number", found.high), _INTERVAL, digits),
+            Field(Column(capitalised(result.heading(project.target)), "number", found.values), digits=digits),
+            Field(Column("95% low", "number", found.low), tip, digits),
+            Field(Column("95% high", "number", found.high), tip, digits),
+            *(Field(own, digits=digits) for own in count_columns(result)),
             Field(flags, "An input lies outside the fitted range, where neither prediction nor interval is safe."),
         ]
         inputs = set(project.inputs)
@@ -125,7 +128,7 @@ def _predicted(analysis: Analysis, rows: Table | None, progress: Progress) -> It
     if rows is None:
         raise InputError("Open a file of rows to predict. It needs a column for each of the model's inputs.")
     try:
-        predicted = predict_table(analysis.model, with_model_columns(analysis.project, rows)[0])
+        predicted = predict_table(analysis.model, with_model_columns(analysis.project, rows)[0], analysis.response)
     except InputError as error:
         raise InputError(f"The model's inputs no longer match this file, so open it again. {error}") from error
     score = ""
