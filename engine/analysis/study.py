@@ -29,6 +29,9 @@ from ..validation.misses import Miss, MissKind, miss_kind
 from ..validation.rules import Comparison
 from ..validation.sweep import Sweep
 from .advice import Advice, filled_gaps, split_advice, uneven_test_share, unseen_levels, unused_inputs
+from .inference.chi_squared import ChiSquared
+
+_CHANCE = 0.01
 
 
 class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
@@ -71,7 +74,23 @@ class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
 
     @cached_property
     def _auto_choice(self) -> int:
-        return self.comparison.choice(self.lowest)
+        choice = self.comparison.choice(self.lowest)
+        is_plain = self.project.recipe.is_direct and self.project.recipe.starts_at_mean and not self.project.x_error
+        if self.project.y_error and is_plain:
+            return next((at for at in range(self.lowest, choice) if self._does_as_well(at, choice)), choice)
+        return choice
+
+    def _does_as_well(self, simpler: int, chosen: int) -> bool:
+        """With error bars the noise is known, so a few lucky folds need not decide: χ² must fall by more than chance."""
+        plain, richer = self.evaluation.fit(simpler), self.evaluation.fit(chosen)
+        if plain is None or richer is None or richer.predictor.is_penalised:
+            return False
+        gain = (self.sweep.train_mse[simpler] - self.sweep.train_mse[chosen]) * self.sample.total_weight
+        left = ChiSquared(
+            self.sweep.train_mse[chosen] * self.sample.total_weight, len(self.sample) - richer.predictor.parameters
+        )
+        extra = richer.predictor.parameters - plain.predictor.parameters
+        return not left.bars_look_too_large and ChiSquared(max(gain, 0) / left.widening**2, extra).p_value > _CHANCE
 
     @property
     def lowest(self) -> int:

@@ -69,6 +69,9 @@ def _by_group(analysis: Analysis) -> list[str]:
     levels, group = analysis.model.described_levels, quoted(analysis.project.group or "")
     if not levels:
         return []
+    one = next(iter(levels.values()))
+    if (own := headline_row(one)) and own.is_users and own.shared:
+        return [f"{name_of(own)} is {with_interval(one, own, '')}, for every {group}."]
     wanted = next(iter(main_rows(analysis.model)), None)
     rows = {
         level: row
@@ -96,7 +99,7 @@ def _by_group(analysis: Analysis) -> list[str]:
     ]
     if open_ones := [isolated(level) for level in levels if level not in rows]:
         said.append(f"The rows do not pin it down for {listed(open_ones)}.")
-    if len(levels) >= FEWEST_SUMMARISED:
+    elif len(levels) >= FEWEST_SUMMARISED:  # a mean of only some would be biased
         said += _averages(analysis)
     if shared := shared_names(analysis.model):
         said.append(f"Every {group} has the same {shared}.")

@@ -79,8 +79,9 @@ def test_unknowns_are_read_off_a_plate_and_then_off_a_folder(user):
     user.open(user.write("wide.csv", "kind,y\n" + "a,1\nb,2.5\na,1.2\nb,3\n" * 5))
     paths = [user.write(f"plate {at}.csv", plate_text(at)) for at in range(3)]
     user.open(paths[0])
-    assert user.go("predict").tabs.tabRect(3).width() > 0
-    user.click(page.tabs, page.tabs.tabRect(3).center())
+    last = user.go("predict").tabs.tabRect(page.tabs.count() - 1)
+    assert last.width() > 0 and page.tabs.rect().contains(last.center())
+    user.click(page.tabs, last.center())
     QGuiApplication.clipboard().setText("QC\t0.45\t0.46\t1:2")
     page.readings.entry.paste()
     user.wait()

@@ -52,8 +52,10 @@ def readings_text(y: Column, readings: Sequence[float], unknowns: Sequence[Unkno
 
 
 def _cells(line: str) -> list[str]:
-    """Single spaces part cells only where nothing else does, and then all before the last run of numbers is a name."""
+    """Bare commas or single spaces part cells only where nothing else does. A whole number may end a name."""
     cells = [cell.strip() for cell in _CELLS.split(line.strip())]
+    if len(cells) == 1 and "," in line and not _is_number(line) and not re.search(r" [-+]?[0-9]+,[0-9]+(?: |$)", line):
+        cells = [cell.strip() for cell in line.split(",")]
     words = cells[0].split()
     if len(cells) > 1 or _is_number(cells[0]):
         return cells

@@ -37,6 +37,14 @@ def test_bars_that_are_too_small_are_widened_and_it_is_said():
     assert "error-bars-too-small" in [each.code for each in result.warnings] and "widened" in result.verdict
 
 
+def test_a_line_stays_unless_chi_squared_calls_for_a_curve():
+    def degree(seed, bend):
+        y = 1 + 2 * X + bend * X**2 + BARS * np.random.default_rng(seed).normal(size=8)
+        return analyze({"x": X, "y": y, "dy": BARS}, "y", "x", y_error="dy").model.complexity
+
+    assert sum(degree(seed, 0) == 1 for seed in range(40)) >= 38 and degree(0, 0.15) == 2
+
+
 def test_a_value_derived_from_a_line_follows_its_slope():
     model = line(derive=["g = 4*pi^2/slope", "gap = intercept - slope"])[1].model
     slope, error, own = model.coefficients[1], model.standard_errors[1], model.derived["g"]

@@ -49,6 +49,8 @@ def plate_project():
     [
         "Patient 1\t0.52\t0.55\t1:10",
         "Patient 1 0.52 0.55 x10",
+        "Patient 1 0,52 0,55 x10",
+        "Patient 1,0.52,0.55,1:10",
         "Patient 1; 0,52; 0,55; 10x",
         "Patient 1, 0.52, 1/10\nPatient 1, 0.55, 1/10",
         "Name\tDilution\tOD 1\tOD 2\nPatient 1\t10\t0.52\t0.55",
