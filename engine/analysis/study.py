@@ -81,7 +81,7 @@ class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
         return choice
 
     def _does_as_well(self, simpler: int, chosen: int) -> bool:
-        """With error bars the noise is known, so a few lucky folds need not decide: χ² must fall by more than chance."""
+        """With error bars the noise is known, so lucky folds need not decide: χ² must fall by more than chance."""
         plain, richer = self.evaluation.fit(simpler), self.evaluation.fit(chosen)
         if plain is None or richer is None or richer.predictor.is_penalised:
             return False

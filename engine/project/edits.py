@@ -327,12 +327,6 @@ def with_cell_restored(project: Project, cell: CellEdit) -> Project:
     return with_cells(project, cell.row, {cell.column: project.table.column(cell.column).value(cell.was)})
 
 
-def with_new_level(project: Project, row: int, name: str, level: str) -> Project:
-    column = project.table.column(name)
-    table = project.table.with_column(replace(column, levels=(*column.levels, level)))
-    return with_cells(replace(project, table=table), row, {name: len(column.levels)})
-
-
 def with_added_row(project: Project, cells: Mapping[str, float]) -> Project:
     changes = replace(project.changes, added=project.changes.added.union([project.table.row_count]))
     return replace(project, table=recomputed(project.table.with_row(cells)), changes=changes)

@@ -1,5 +1,6 @@
 """A named curve with its 10 folds, against scipy's `curve_fit` on the same rows, started at the answer."""
 
+import time
 from functools import partial
 
 import numpy as np
@@ -34,6 +35,7 @@ def measure():
             partial(evaluate, study.project.recipe, study.sample, study.split.folds),
             partial(curve_fit, function, x, y, answer),
             repeats=300,
+            clock=time.thread_time,
         )
         work = f"{SHAPES[name].title} curve, {ROWS} rows, with 10 folds"
         yield Figure(work, ours, "one `curve_fit` from the answer", theirs, at_most=15)
@@ -75,6 +77,7 @@ def laboratory():
             lambda own=study: evaluate(own.project.recipe, own.sample, own.split.folds).fit(own.chosen("auto")),
             lambda fits=fits: [curve_fit(*each) for each in fits],
             repeats=15,
+            clock=time.thread_time,
         )
         baseline = "one `curve_fit` a curve, from the true values"
         yield Figure(f"{work}, with {study.split.folds.count} folds", ours, baseline, theirs, at_most=15)

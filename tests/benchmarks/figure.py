@@ -31,15 +31,17 @@ class Figure(Struct, frozen=True):
         return None if self.at_most is None else self.ratio <= self.at_most
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
-def best_seconds(*works: Callable[[], object], repeats: int = 5) -> list[float]:
+def best_seconds(
+    *works: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
     """The best time of each. They take turns, so that a busy spell on the machine slows them alike."""
-    rounds = [[seconds(work) for work in works] for _ in range(repeats)]
+    rounds = [[seconds(work, clock) for work in works] for _ in range(repeats)]
     return [min(times) for times in zip(*rounds, strict=True)]
 
 

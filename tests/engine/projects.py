@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from engine.data.table import Column, Table
+from engine.io.typed_cells import with_typed
 from engine.models.recipe import flat_settings, recipe_of
 from engine.project import edits
 from engine.project.project import new_project
@@ -88,3 +89,7 @@ def values(project, name):
 
 def with_values(project, name, rows, new):
     return replace(project, table=project.table.with_cell(rows, name, new))
+
+
+def with_new_level(project, row, name, level):
+    return with_typed(project, np.array([row]), list(project.table.by_name).index(name), [[level]])

@@ -75,8 +75,9 @@ def test_a_curve_starts_on_the_shape_that_validates_best_and_each_peak_is_drawn(
 
 
 def test_unknowns_are_read_off_a_plate_and_then_off_a_folder(user):
-    page = user.go("predict")
     user.open(user.write("wide.csv", "kind,y\n" + "a,1\nb,2.5\na,1.2\nb,3\n" * 5))
+    page = user.go("predict")  # x from y does not apply to a category, so its tab goes
+    user.go("fit")
     paths = [user.write(f"plate {at}.csv", plate_text(at)) for at in range(3)]
     user.open(paths[0])
     last = user.go("predict").tabs.tabRect(page.tabs.count() - 1)

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from engine.analysis.analyst import analyse
 from engine.analysis.seal.assessment import assessed
 from engine.project import edits
-from tests.engine.projects import curve, mixed, project_of, values
+from tests.engine.projects import curve, mixed, project_of, values, with_new_level
 
 
 def codes(analysis):
@@ -40,14 +40,14 @@ def test_rows_that_differ_in_another_column_are_not_duplicates():
 
 
 def test_a_level_that_one_fold_holds_alone_is_named():
-    (notice,) = analyse(edits.with_new_level(mixed(), 0, "kind", "rare")).notices
+    (notice,) = analyse(with_new_level(mixed(), 0, "kind", "rare")).notices
     assert notice.code == "unseen-category"
     assert "“rare”" in notice.message
 
 
 def test_a_level_among_the_test_rows_is_named_only_once_they_are_revealed():
     project = mixed(test_fraction=0.2)
-    sealed = analyse(edits.with_new_level(project, analyse(project).study.split.test_rows[0], "kind", "rare"))
+    sealed = analyse(with_new_level(project, analyse(project).study.split.test_rows[0], "kind", "rare"))
     assert (codes(sealed), codes(assessed(sealed))) == ([], ["unseen-category"])
 
 
@@ -66,5 +66,5 @@ def test_inputs_that_no_formula_names_are_named():
 
 
 def test_unseen_levels_do_not_read_as_a_list_with_their_column():
-    project = edits.with_new_level(edits.with_new_level(mixed(), 0, "kind", "rare"), 1, "kind", "odd")
+    project = with_new_level(with_new_level(mixed(), 0, "kind", "rare"), 1, "kind", "odd")
     assert analyse(project).notices[0].message.startswith("Rows whose “kind” is “rare” or “odd” had")

@@ -16,7 +16,7 @@ from engine.project import edits
 from engine.project.project import Pin, new_project, synthetic_project
 from engine.sections.answer import verdict_of
 from resources import EXAMPLES
-from tests.engine.projects import MODELS, SPLITS, curve, mixed, project_of, recipe, values, with_values
+from tests.engine.projects import MODELS, SPLITS, curve, mixed, project_of, recipe, values, with_new_level, with_values
 
 
 def test_auto_mpg_gives_the_values_in_an_introduction_to_statistical_learning():
@@ -36,7 +36,7 @@ def test_changing_the_test_rows_changes_nothing_that_is_shown(name, seed, split)
     rows = before.study.split.test_rows
     for column in ("a", "b", "c", "y"):
         project = with_values(project, column, rows, -1e6 * values(project, column)[rows])
-    after = analyse(edits.with_new_level(project, rows[0], "kind", "new"))
+    after = analyse(with_new_level(project, rows[0], "kind", "new"))
     np.testing.assert_array_equal(after.study.split.test_rows, rows)
     np.testing.assert_array_equal(after.study.sweep.cv_mse, before.study.sweep.cv_mse)
     np.testing.assert_array_equal(after.model.linear.estimate.coefficients, before.model.linear.estimate.coefficients)

@@ -13,7 +13,7 @@ from engine.project import edits
 from engine.validation.fast import compression, leverages, one_input, shared_basis
 from engine.validation.fast.pairs import Outliers
 from engine.validation.refits import Refits
-from tests.engine.projects import MODELS, SPLITS, edited, mixed, project_of, with_values
+from tests.engine.projects import MODELS, SPLITS, edited, mixed, project_of, with_new_level, with_values
 
 seeds = st.integers(0, 10_000)
 SPREADS = {
@@ -76,7 +76,7 @@ def test_one_pass_over_one_input(spread, seed, rows, split, exact):
 @given(seed=seeds, rare_level=st.booleans())
 def test_leave_one_out_in_every_family(name, seed, rare_level):
     project = replace(mixed(36, seed), recipe=MODELS[name])
-    project = edits.with_new_level(project, 0, "kind", "rare") if rare_level else project
+    project = with_new_level(project, 0, "kind", "rare") if rare_level else project
     assert_equals_plain_refits(study_of(edits.with_validation(project, method="loo")))
 
 
@@ -169,7 +169,7 @@ def test_leave_one_out_with_a_far_first_row_is_exact_for_the_other_rows(name, fa
 def test_one_pass_over_many_rows(name, spread, seed, split, intercept):
     project = replace(mixed(900, seed), recipe=edited(MODELS[name], intercept=intercept))
     project = with_values(project, "a", slice(None), 2 + SPREADS[spread](np.random.default_rng(seed), 900))
-    project = edits.with_new_level(project, 0, "kind", "rare") if seed % 3 == 0 else project
+    project = with_new_level(project, 0, "kind", "rare") if seed % 3 == 0 else project
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(shared_basis, "MANY_ROWS", 0)
         assert_equals_plain_refits(study_of(edits.with_validation(project, **SPLITS[split])), rtol=1e-7)

@@ -1,5 +1,7 @@
 """Shared parameters, and groups compared, against one scipy fit and by simulation."""
 
+import re
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -96,4 +98,4 @@ def test_each_subject_has_a_half_life_and_an_area_and_they_are_summarised():
 
 def test_a_few_wild_held_out_rows_are_not_the_typical_miss():
     result = subjects("two-exponentials")[2]
-    assert float(result.verdict.split("held-out row by ")[1].split(". ")[0].rstrip(".")) < 1
+    assert float(re.search(r"held-out rows? by (?:under )?([0-9.]+[0-9])", result.verdict)[1]) < 1

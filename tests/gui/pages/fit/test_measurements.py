@@ -23,7 +23,7 @@ def test_weights_are_accepted_and_pasted_readings_get_limits(launch):
     user.click(user.bench.result.notes.shown["fanning"].buttons["Weight by 1/x²"])
     assert user.bench.model.options.weights.formula.line.text() == "1/x^2" and user.sees("weighted")
     page = user.go("predict")
-    page.tabs.setCurrentIndex(3)
+    page.tabs.setCurrentIndex(page.tabs.count() - 1)
     QApplication.clipboard().setText("y\r\n124\r\n604,5\r\n5000\r\n")
     page.readings.entry.paste()
     user.wait()
