@@ -24,6 +24,7 @@ from ..io.export.figures import Press, figure_kind
 from ..io.export.report import Contents, check_report_name, write_report
 from ..io.read.later_files import read_to_predict
 from ..io.read.outcome import CHOSEN_OPTIONS, Reading
+from ..io.read.periods import dated_headings
 from ..io.read.reading import read_table
 from ..io.render.text import as_text
 from ..io.save.atomic import check_not_source, write_bytes
@@ -33,6 +34,7 @@ from ..project.figure_style import style_for
 from ..project.opening import as_it_lies
 from ..project.project import Project, new_project
 from ..project.sealed import sealed_rows_of
+from ..project.wide_series import with_dates_stacked
 from ..sections.findings import Findings
 from ..sections.registry import printed_sections
 from .analyze_flags import with_flags
@@ -118,8 +120,9 @@ def _load(options: argparse.Namespace, given: Reading | None) -> tuple[Project, 
     reading = given or read_table(options.file, read_options(options))
     if options.stack:
         opened = opened_table(reading.table, options.file.name, reading.record, reading.read_as)
-        if (stacked := as_it_lies(opened)) is opened:
-            cause = "No replicates or groups lie side by side here, after a first column that only rises or falls."
+        stacked = with_dates_stacked(opened, dated_headings(reading.table))
+        if stacked is opened and (stacked := as_it_lies(opened)) is opened:
+            cause = "No dates lie side by side here, nor replicates or groups after a column that only rises or falls."
             raise InputError(f"{cause} Leave --stack out, and give --x and --y.")
         return stacked, Looks()
     if options.y is None or not (options.x or options.all_x):

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
+Offsets = tuple[tuple[float, float], ...]  # each time in UTC from which a local clock is so many hours ahead
 
 
 class ReadAs(Struct, frozen=True):
@@ -21,6 +22,7 @@ class ReadAs(Struct, frozen=True):
     date_order: DateOrder | None = None
     minutes_first: tuple[str, ...] = ()  # the columns in which 48:49 is minutes and seconds
     middle_years: tuple[tuple[str, int], ...] = ()  # by column, for dates that do not give their year in full
+    offsets: tuple[tuple[str, Offsets], ...] = ()  # by column, for times that were converted to UTC
 
 
 NOT_READ = ReadAs()

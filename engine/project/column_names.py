@@ -11,6 +11,23 @@ MEASURE_NAME = re.compile(
     r"[xt]|.*(?:time|year|month|week|day|hour|min|sec|period|quarter|age|dose|step|trial|cycle).*", re.IGNORECASE
 )
 TIME_NAME = re.compile(r"t|yr|.*(?:time|date|year|month|week|day|quarter|period).*", re.IGNORECASE)
+READINGS = re.compile(
+    r"temp(?:erature)?|price|rate|ratio|level|index|mean|average|avg|median|percent(?:age)?|pct|share|per|speed|pressure"
+    r"|humidity|concentration|ph|score|rating|stock|inventory|balance|reading|voltage|height|depth|age|close|°[cf]?|%|ppm|[km]w"
+)
+_AMOUNTS = re.compile(
+    r"(?:sale|revenue|amount|total|quantitie|unit|count|order|visit|visitor|call|case|cost|ticket|passenger|customer"
+    r"|receipt|payment|expense|trip|death|birth|click)s?|quantity|qty|sold|spend|profit|income|turnover|demand|volume"
+    r"|rain(?:fall)?|precipitation|usage|consumption|production|umsatz|betrag|menge|ventes|ventas|[km]wh|[$€£¥]"
+)
+_CALENDAR_PARTS = {
+    "year": r"(?:fiscal|financial|calendar|iso)?(?:year|yr)|fy|jahr|année|año",
+    "quarter": r"quarter|qtr|quartal|trimestre",
+    "month": r"month(?:ofyear)?|mon|mth|monat|mois|mes",
+    "week": r"(?:iso)?week(?:ofyear)?|wk|kw|woche|semaine|semana",
+    "day": r"day(?:ofmonth)?|tag|jour|día",
+    "hour": r"hour(?:ofday|ending)?|hr|time|stunde|heure|hora",
+}
 _UNITS = (
     "subj(?:ect)?|patient|participant|person|individual|volunteer|respondent|pupil|student|child|worker|employee"
     "|customer|user|household|animal|mouse|rat|chick|dog|cow|litter|plant|tree|plot|batch|lot|plate|cage"
@@ -21,6 +38,18 @@ _UNIT_NAME, _PLACE_NAME = (
     re.compile(rf"(?:{words})[\W_]?(?:id|no\.?|nr|num|number|code|name|#)?", re.IGNORECASE)
     for words in (_UNITS, _PLACES)
 )
+
+
+def measure_named(name: str) -> str:
+    """The word in it that names a reading or, failing that, an amount."""
+    words = re.findall(r"°?[^\W\d_]+|[%$€£¥]", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name).casefold())
+    return next((word for kind in (READINGS, _AMOUNTS) for word in words if kind.fullmatch(word)), "")
+
+
+def calendar_part(name: str) -> str | None:
+    """As "month" is of "Month No."."""
+    bare = re.sub(r"[\W_]|(?:number|num|no|name)\.?$", "", name.casefold())
+    return next((part for part, names in _CALENDAR_PARTS.items() if re.fullmatch(names, bare)), None)
 
 
 def names_a_unit(name: str) -> bool:

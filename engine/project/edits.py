@@ -1,5 +1,6 @@
 """Edits to a project. Each returns a new project."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -19,7 +20,7 @@ from ..models.recipe import Recipe, flat_settings, recipe_of
 from ..models.registry import family_settings
 from .board import Board, Entry
 from .changes import NO_ROWS, CellEdit, Exclusion
-from .column_names import names_a_unit
+from .column_names import ID_NAME, names_a_unit
 from .columns import with_kind
 from .error_bars import check_error_bars, with_error_bars, with_error_bars_found
 from .forecasting import series_column, set_up_to_forecast, time_first, without_total
@@ -28,6 +29,7 @@ from .outcomes import MOST_CLASSES
 from .project import Pin, Project, new_project
 from .sealed import sealed_rows_of
 
+_OF_THE_CALENDAR = re.compile(r"month|quarter|weekday|(?:day|week)[ _.]?of[ _.]?(?:week|month|year)")
 _FEW_INPUTS = 3
 _MOST_OFFERED_GROUPS = 12
 
@@ -67,12 +69,15 @@ def _varies(column: Column) -> bool:
 def _labels(column: Column) -> bool:
     """A planet's “year” is a measurement, and no calendar's."""
     name, values = column.name.casefold(), column.values[:1000]
-    return name in ("id", "index", "row") or (name == "year" and not ((values > 3000) | (values % 1 > 0)).any())
+    if name == "year":
+        return not ((values > 3000) | (values % 1 > 0)).any()
+    return name in ("id", "index", "row", "date") or bool(_OF_THE_CALENDAR.fullmatch(name))
 
 
 def _counts(column: Column) -> bool:
     """Whether it only numbers the rows."""
-    return len(column.values) > 2 and column.values[0] in (0, 1) and bool(np.all(np.diff(column.values[:1000]) == 1))
+    starts_as_one = column.values[0] in (0, 1) or ID_NAME.fullmatch(column.name)
+    return len(column.values) > 2 and bool(starts_as_one and np.all(np.diff(column.values[:1000]) == 1))
 
 
 def with_textbook_settings(project: Project) -> Project:

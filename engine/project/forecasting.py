@@ -1,13 +1,15 @@
 """What a project needs in order to forecast: a time that keeps to a calendar, its groups, and rolling origins."""
 
 from contextlib import suppress
+from itertools import combinations
 
 import numpy as np
 from msgspec.structs import replace
 
-from ..base.arrays import Bools, Ints
+from ..base.arrays import Bools, Floats, Ints
 from ..base.problems import InputError
 from ..base.settings import changed
+from ..data.computed import stored_sources
 from ..data.formulas.row_tokens import name_in_formula, text_in_formula
 from ..data.sample import Variable
 from ..data.table import Column
@@ -16,25 +18,33 @@ from ..models.forecast.family import OUT_OF_ORDER, Forecast
 from ..models.forecast.steps import Step, calendar_for, usual_horizon
 from ..validation.folds import Folds
 from ..validation.rolling import rolling_folds
-from .column_names import TIME_NAME
+from .column_names import calendar_part, names_a_unit
 from .gathering import forecast_family, gather, steps_of
+from .known_inputs import known_inputs, rows_to_come, with_blanks_off
+from .periods import own_calendar
 from .project import Project
 from .series import holds_years, is_timed
+from .time_parts import with_whole_time
 
 _FEWEST_ROWS_A_GROUP = 4
+_MOST_PAIRED = 5
 _ROUNDING = 0.002  # by which a printed total may differ from the sum of its parts
 
 
 def set_up_to_forecast(project: Project) -> Project:
-    """For someone who has just chosen the family. The inputs become the time, and the columns that have a plan."""
+    """For someone who has just chosen the family. The inputs become the time, and columns whose future is known."""
     columns = [column for column in project.table.columns[:200] if column.name not in (project.target, project.group)]
     own = [project.table.column(name) for name in project.ungrouped_inputs]
     if not own:
         return project
     time = min(own, key=_rank_as_time)
-    if _rank_as_time(time) > 1:
+    if _rank_as_time(time) > 1 or calendar_part(time.name):
         time = min([time, *columns], key=_rank_as_time)
-    planned = [each.name for each in _planned_columns(project, time, columns)]
+    project, name = with_whole_time(project, time)
+    time = project.table.column(name)
+    series = project.group or series_column(replace(project, inputs=(name,)))
+    others = [each for each in columns if each.name not in (series, *stored_sources(project.table, [name]), name)]
+    planned = known_inputs(project, time, others, _has_a_row_a_step(project, time, series))
     project = replace(
         project,
         inputs=(time.name, *planned, *filter(None, [project.group])),
@@ -42,18 +52,30 @@ def set_up_to_forecast(project: Project) -> Project:
         recipe=changed(project.recipe, scale=None, grouping="separate" if project.group else None),
         validation=changed(project.validation, method="time", time_column=None, folds=None),
     )
+    project = with_blanks_off(project)
     if forecast_family(project).horizon != Forecast().horizon:
         return project
     return _with_family(project, forecast=_usual_horizon(project))
 
 
+def _has_a_row_a_step(project: Project, time: Column, series: str | None) -> bool:
+    groups = project.table.column(series).values if series else 0
+    cells = np.floor(time.values) if time.has_times and not own_calendar(_known(time.values)) else time.values
+    return len(np.unique(cells + 1j * groups)) >= 0.9 * len(_known(cells))
+
+
+def _known(values: Floats) -> Floats:
+    return values[~np.isnan(values)]
+
+
 def time_first(project: Project) -> Project:
-    """A forecast's first input is its time, in whatever order the inputs were named."""
+    """A forecast's first input is its time, in whatever order the inputs were named. The others are made ready."""
     if not project.recipe.family.horizon:
         return project
     columns = {name: project.table.column(name) for name in project.inputs}
     time = min(columns, key=lambda name: _rank_as_time(columns[name]), default=None)
-    return replace(project, inputs=tuple(sorted(project.inputs, key=lambda name: name != time)), along=None)
+    inputs = tuple(sorted(project.inputs, key=lambda name: name != time))
+    return with_blanks_off(replace(project, inputs=inputs, along=None))
 
 
 def _rank_as_time(column: Column) -> int:
@@ -71,7 +93,10 @@ def with_step(project: Project, step: Step | None) -> Project:
 
 
 def series_column(project: Project) -> str | None:
-    """The column that tells apart rows which share a time, as the store does in a table of each store's sales."""
+    """The column that tells apart rows which share a time, as the store does in a table of each store's sales.
+
+    Where it takes two, as the store and the product, it is the one that names a place, or else the first.
+    """
     table = project.table
     times = table.column(project.inputs[0]).values
     known = ~np.isnan(times + table.column(project.target).values)
@@ -79,17 +104,25 @@ def series_column(project: Project) -> str | None:
     if not len(places) or np.mean(counts > 1) < 0.2:
         return None
 
-    def tells_apart(column: Column) -> bool:
+    def could_name_series(column: Column) -> bool:
         values = column.values[known]
-        if column.kind == "date" or np.any(values % 1):  # as a gap does, too
-            return False
-        levels, codes = np.unique(values, return_inverse=True)
         most = min(MOST_GROUPS, len(values) / _FEWEST_ROWS_A_GROUP, np.inf if column.levels else 1.5 * counts.max())
-        return len(levels) <= most and len(np.unique(codes * len(counts) + places)) >= 0.99 * len(values)
+        return column.kind != "date" and not np.any(values % 1) and 1 < len(np.unique(values)) <= most  # NaN is odd too
 
-    others = [column for column in table.columns[:200] if column.name not in (project.target, project.inputs[0])]
+    def tell_apart(*columns: Column) -> bool:
+        cells = places
+        for column in columns:
+            cells = cells * MOST_GROUPS + np.unique(column.values[known], return_inverse=True)[1]
+        return len(np.unique(cells)) >= 0.99 * len(cells)
+
+    taken = project.target, project.inputs[0], *stored_sources(table, project.inputs[:1])
+    others = [column for column in table.columns[:200] if column.name not in taken and could_name_series(column)]
     others.sort(key=lambda column: (column.name not in project.inputs, column.kind != "category"))
-    return next((column.name for column in others if tells_apart(column)), None)
+    if single := next(filter(tell_apart, others), None):
+        return single.name
+    named = [column for column in others if column.levels and column.name not in project.inputs][:_MOST_PAIRED]
+    named.sort(key=lambda column: not names_a_unit(column.name))
+    return next((pair[0].name for pair in combinations(named, 2) if tell_apart(*pair)), None)
 
 
 def without_total(project: Project) -> Project:
@@ -137,31 +170,10 @@ def _with_family(project: Project, **changes: object) -> Project:
     return replace(project, recipe=changed(project.recipe, family=changed(project.recipe.family, **changes)))
 
 
-def _rows_to_come(project: Project, time: Column) -> Bools:
-    """Those after the last one that has a y."""
-    known = ~np.isnan(project.table.column(project.target).values)
-    return np.asarray(time.values > np.fmax.reduce(time.values[known], initial=-np.inf))
-
-
-def _planned_columns(project: Project, time: Column, columns: list[Column]) -> list[Column]:
-    """Those with values in the rows to come, unless they only name the series or spell out the time."""
-    to_come = _rows_to_come(project, time)
-    series = series_column(replace(project, inputs=(time.name,))) if to_come.any() else None
-
-    def is_planned(column: Column) -> bool:
-        past = np.unique(column.values[~to_come & ~np.isnan(column.values)])
-        plans = column.values[to_come & ~np.isnan(column.values)]
-        counts_up = np.all(np.diff(column.values[np.argsort(time.values)]) >= 0) and len(past) > 2
-        is_usable = len(past) > 1 and (column.kind == "number" or (column.kind == "category" and len(past) < 7))
-        return bool(len(plans) and is_usable and not counts_up and not TIME_NAME.fullmatch(column.name))
-
-    return [each for each in columns if to_come.any() and each.name not in (time.name, series) and is_planned(each)]
-
-
 def _usual_horizon(project: Project) -> int:
     """As far as there are plans or, without any, a season or two."""
     time, family = project.table.column(project.inputs[0]), forecast_family(project)
-    known, to_come = ~np.isnan(time.values + project.table.column(project.target).values), _rows_to_come(project, time)
+    known, to_come = ~np.isnan(time.values + project.table.column(project.target).values), rows_to_come(project, time)
     if known.any() and time.kind != "category":
         with suppress(InputError):  # the analysis will say why
             found = steps_of(project, time.values[known])

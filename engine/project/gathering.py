@@ -1,6 +1,5 @@
 """A forecast's rows, gathered into one for each group and step."""
 
-import re
 from collections.abc import Sequence
 from typing import cast
 
@@ -15,19 +14,11 @@ from ..data.table import Column
 from ..models.forecast.calendar import Calendar
 from ..models.forecast.family import Forecast
 from ..models.forecast.steps import Combine, Step, calendar_for, check_steps
+from .column_names import READINGS, measure_named
 from .periods import PERIODS, own_calendar, partial_ends, periods_of, shortest_full_step
 from .project import Project
 from .weights import Weighting
 
-_READINGS = re.compile(
-    r"temp(?:erature)?|price|rate|ratio|level|index|mean|average|avg|median|percent(?:age)?|pct|share|per|speed|pressure"
-    r"|humidity|concentration|ph|score|rating|stock|inventory|balance|reading|voltage|height|depth|age|close|°[cf]?|%|ppm|[km]w"
-)
-_AMOUNTS = re.compile(
-    r"(?:sale|revenue|amount|total|quantitie|unit|count|order|visit|visitor|call|case|cost|ticket|passenger|customer"
-    r"|receipt|payment|expense|trip|death|birth|click)s?|quantity|qty|sold|spend|profit|income|turnover|demand|volume"
-    r"|rain(?:fall)?|precipitation|usage|consumption|production|umsatz|betrag|menge|ventes|ventas|[km]wh|[$€£¥]"
-)
 _LEAST_SPREAD = 0.3  # of amounts, such as receipts or stores, beside their mean. Readings keep closer together
 _RARE = 0.1  # of the steps, or of the rows
 _FEW_ROWS = 6  # in a step, on average. With more, a step that has none is likelier lost than idle
@@ -150,12 +141,8 @@ def step_values(column: Column, rows: Ints, places: Ints, firsts: Ints) -> Float
 
 def usual_combination(target: Column, rows: Ints, is_summary: bool, over_time: bool) -> Combine:
     """Amounts add up, and readings do not. The name and unit say which y is or, failing those, how its rows come."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", f"{target.name} {target.unit}").casefold()
-    words = re.findall(r"°?[^\W\d_]+|[%$€£¥]", spaced)
-    if any(map(_READINGS.fullmatch, words)):
-        return "mean"
-    if any(map(_AMOUNTS.fullmatch, words)):
-        return "sum"
+    if word := measure_named(f"{target.name} {target.unit}"):
+        return "mean" if READINGS.fullmatch(word) else "sum"
     y = target.values[rows]
     if np.mean(y < 0) > _RARE:  # more than refunds
         return "mean"

@@ -10,6 +10,7 @@ from ..data.sample import Sample
 from .edits import with_added_row, with_cells
 from .gathering import step_values
 from .project import Project
+from .time_parts import cells_at
 
 # From some times to the place of each among the steps to come, which may be out of range.
 Placing = Callable[[Floats], Ints]
@@ -54,7 +55,7 @@ def with_plan(
         for row in own:
             project = with_cells(project, row, {name: value})
         if not own and not np.isnan(value):
-            cells = _like_a_row_of(project, group) | {project.inputs[0]: time, name: value}
+            cells = _like_a_row_of(project, group) | cells_at(project.table, project.inputs[0], time) | {name: value}
             project = with_added_row(project, cells)
     return project
 

@@ -1,5 +1,6 @@
 """Wide to long: columns typed side by side, such as replicates, become one column and a label."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from ..base.problems import InputError
 from ..base.wording import counted, listed
 from ..data.computed import computed_from, recomputed
+from ..data.months import days_of_parts
 from ..data.row_set import RowSet
 from ..data.table import Column, Table
 from .changes import CellEdit, Exclusion, Stacking
@@ -15,6 +17,7 @@ from .columns import check_new_name, filter_columns, on_columns
 from .project import Project, table_digest
 
 MAX_STACKED_CELLS = 200_000_000
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def with_stacked(
@@ -62,6 +65,10 @@ def with_stacked(
 def stacking_text(project: Project) -> str:
     if not (stacking := project.changes.stacking):
         return ""
+    if is_dated(stacking):
+        return (
+            f"Stacked the columns from “{stacking.headings[0]}” to “{stacking.headings[-1]}” into “{stacking.values}”."
+        )
     stacked = listed([f"“{level}”" for level in dict.fromkeys(stacking.levels)], 12)
     replicates = "the replicates of " if len(set(stacking.levels)) < len(stacking.levels) else ""
     return f"Stacked {replicates}{stacked} into one column, “{stacking.values}”."
@@ -76,8 +83,9 @@ def stacked_table(table: Table, columns: Sequence[Column], stacking: Stacking) -
     units = {column.unit for column in columns}
     levels = tuple(dict.fromkeys(stacking.levels))
     codes = np.array([levels.index(level) for level in stacking.levels], float)
+    labels = Column(stacking.label, "category", np.tile(codes, table.row_count), levels)
     made = (
-        Column(stacking.label, "category", np.tile(codes, table.row_count), levels),
+        _dated(labels) if is_dated(stacking) else labels,
         Column(
             stacking.values,
             "number",
@@ -86,6 +94,16 @@ def stacked_table(table: Table, columns: Sequence[Column], stacking: Stacking) -
         ),
     )
     return Table(tuple(sorted([*repeated, *made], key=lambda column: bool(column.formula))))
+
+
+def is_dated(stacking: Stacking) -> bool:
+    """Whether the columns were dates, which the label then holds."""
+    return stacking.label.startswith("date") and all(map(_ISO_DATE.fullmatch, stacking.levels))
+
+
+def _dated(labels: Column) -> Column:
+    days = days_of_parts(*np.array([level.split("-") for level in labels.levels], float).T)
+    return Column(labels.name, "date", days[labels.values.astype(int)])
 
 
 def _check(project: Project, names: Sequence[str], values: str, label: str) -> None:

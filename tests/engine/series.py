@@ -48,4 +48,5 @@ def chain(sizes=(1, 3, 10), count=60, horizon=6, seed=0):
     stores, weather = [f"s{at}" for at in range(len(sizes))], random.choice(["dry", "snow", "wet"], rows)
     columns = {"day": np.tile(months(count), len(sizes)), "store": np.repeat(stores, count), "offer": offers}
     project = project_of(("day",), **columns, weather=weather, y=y, test_fraction=0)
-    return edits.with_model(edits.with_family(project, "forecast"), forecast=horizon)
+    project = edits.with_inputs(edits.with_family(project, "forecast"), ["day", "store"])
+    return edits.with_model(project, forecast=horizon)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ...base.arrays import Bools, Floats
 from ...base.problems import InputError
+from ..months import days_of_parts, month_numbers
 from ..table import FURTHEST_DAY, Column, Kind, Table
 from . import operands
 from .operands import COMPARISONS, GAP_WORDS, HOLDS, Operand
@@ -28,6 +29,7 @@ ROW_FUNCTIONS = {
     "missing": (1, 1, "missing(mass)"),
     "min": (2, 50, "min(length, depth)"),
     "max": (2, 50, "max(length, depth)"),
+    "date": (2, 3, "date(year, month, day)"),
     **{part: (1, 1, f"{part}(date)") for part in DATE_PARTS},
 }
 _ARITHMETIC = ("+", "-", "*", "/", "^")
@@ -269,6 +271,8 @@ class _RowParser(Parser):
             return self.result(operands.chosen(self.truth(first), *arguments[1:]), token)
         if function == "missing":
             return self.condition(np.isnan(first.values).astype(float), token)
+        if function == "date":
+            return self.result(_date_of(arguments, example), token)
         needed: Kind = "date" if function in DATE_PARTS or first.kind == "date" else "number"
         for argument in arguments:
             if argument.kind != needed:
@@ -323,6 +327,16 @@ class _RowParser(Parser):
     def entered(self, operand: Operand) -> Node:
         self.operands.append(operand)
         return Input(len(self.operands) - 1)
+
+
+def _date_of(arguments: list[Operand], example: str) -> Column:
+    for at, argument in enumerate(arguments):
+        if argument.kind != "number" and (at, argument.kind) != (1, "category"):
+            raise argument.mistake(f"“date” needs numbers, or a month's name. Write it as in {example}.")
+    year, month, *day = arguments
+    return Column(
+        "", "date", days_of_parts(year.values, month_numbers(month.column), day[0].values if day else np.ones(()))
+    )
 
 
 def _is_constant(operand: Operand) -> bool:

@@ -65,6 +65,7 @@ def read_as_of(columns: list[Typed], options: ReadOptions) -> ReadAs:
         date_order=options.date_order or next((column.date_order for column in columns if column.date_order), None),
         minutes_first=tuple(column.column.name for column in columns if column.minutes_first),
         middle_years=tuple((column.column.name, column.middle_year) for column in columns if column.middle_year),
+        offsets=tuple((column.column.name, column.offsets) for column in columns if column.offsets),
     )
 
 

@@ -167,7 +167,9 @@ def _numbers(cells: pl.Series, like: Column) -> Floats:
 def _dates(cells: pl.Series, options: ReadOptions) -> Floats:
     found = read_dates(cells.fill_null(""))
     days = found.days[ORDERS.index(options.date_order or "dmy")]
-    _require(np.count_nonzero(np.isnan(days)) == cells.null_count() and not (found.short_year | found.zoned).any())
+    _require(
+        np.count_nonzero(np.isnan(days)) == cells.null_count() and not (found.short_year.any() or found.offset.any())
+    )
     _require(options.date_order or all(np.array_equal(days, other, equal_nan=True) for other in found.days))
     return np.array(days)
 

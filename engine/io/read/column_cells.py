@@ -9,7 +9,7 @@ from msgspec import Struct
 from ...base.arrays import Bools, Floats, Ints
 from ...base.problems import Notice
 from ...base.wording import counted, listed
-from ...data.read_as import NOT_READ, DateOrder, DecimalMark, ReadAs
+from ...data.read_as import NOT_READ, DateOrder, DecimalMark, Offsets, ReadAs
 from ...data.table import Column
 from .spellings import Spellings, as_tuple, factorised
 from .wording import SHOWN, quoted
@@ -76,6 +76,7 @@ class Typed(Struct, frozen=True, eq=False):
     guessed: bool = False
     minutes_first: bool = False
     middle_year: int | None = None
+    offsets: Offsets = ()
 
 
 def finished(cells: Cells, values: Floats, noun: str, notices: list[Notice]) -> Floats:

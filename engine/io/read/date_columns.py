@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats
-from ...data.read_as import DateOrder
+from ...base.arrays import Bools, Floats, Ints
+from ...data.read_as import DateOrder, Offsets
 from ...data.table import SECONDS_PER_DAY, Column, date_text
 from .column_cells import Cells, Habit, Typed, finished
 from .dates import ORDERS, read_dates
@@ -13,6 +13,7 @@ from .years import STAND_IN_YEAR, in_one_century, years_of
 
 SERIAL_OF_1970 = 25_569
 SAMPLE = 100_000
+_MOST_CHANGES = 24
 
 
 def with_digit_dates(cells: Cells, asked: bool) -> Floats:
@@ -70,8 +71,10 @@ def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Hab
             f"{years.min()} to {years.max()}. If that is wrong, set the date order or write full years."
         )
         notices.append(cells.notice("two-digit-years", message))
-    if found.zoned.any() and local is None:
-        message = f"times with an offset, such as {cells.examples(found.zoned, 1)}, were converted to UTC."
+    offsets: Offsets = ()
+    if found.offset.any() and local is None:
+        offsets = _offsets(values, found.offset)
+        message = f"times with an offset, such as {cells.examples(found.offset != 0, 1)}, were converted to UTC."
         notices.append(cells.notice("time-zones", message))
     matters = not all(np.array_equal(values, other, equal_nan=True) for other in days)
     if (longer := longer_periods(cells, values)).any():
@@ -83,7 +86,18 @@ def date_column(cells: Cells, days: Floats, chosen: DateOrder | None, habit: Hab
     values = np.where(longer, np.nan, finished(cells, np.where(longer, 0, values), "date", notices))
     column = Column(cells.name, "date", values)
     middle = STAND_IN_YEAR if not has_year else int(years.min() + years.max()) // 2 if len(years) else None
-    return Typed(column, tuple(notices), None, order if matters else None, bool(differing.any()), middle_year=middle)
+    mattered, guessed = order if matters else None, bool(differing.any())
+    return Typed(column, tuple(notices), None, mattered, guessed, middle_year=middle, offsets=offsets)
+
+
+def _offsets(times: Floats, minutes: Ints) -> Offsets:
+    """None unless they are those of one place, whose clock changes by an hour, and seldom."""
+    order = np.argsort(times)[: np.count_nonzero(~np.isnan(times))]
+    times, minutes = times[order], minutes[order]
+    starts = np.append(0, np.flatnonzero(np.diff(minutes)) + 1)
+    if not len(times) or np.ptp(minutes) > 60 or len(starts) > _MOST_CHANGES or np.any(np.diff(times[starts[1:]]) < 20):
+        return ()
+    return tuple(zip(times[starts].tolist(), (minutes[starts] / 60).tolist(), strict=True))
 
 
 def _likeliest(cells: Cells, days: dict[DateOrder, Floats], fitting: list[DateOrder]) -> DateOrder:

@@ -6,28 +6,12 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from ...base.arrays import Bools, Floats
+from ...base.arrays import Bools, Floats, Ints
+from ...data.months import MONTHS, days_of_parts
 from ...data.read_as import DateOrder
 from ...data.table import SECONDS_PER_DAY
 
 ORDERS: tuple[DateOrder, ...] = ("mdy", "dmy", "ymd")
-MONTH_NAMES = (
-    "jan january januar janvier janv enero ene",
-    "feb february februar février févr febrero",
-    "mar march märz mär mrz mars marzo",
-    "apr april avril avr abril abr",
-    "may mai mayo",
-    "jun june juni juin junio",
-    "jul july juli juillet juil julio",
-    "aug august août agosto ago",
-    "sep sept september septembre septiembre",
-    "oct october oktober okt octobre octubre",
-    "nov november novembre noviembre",
-    "dec december dezember dez décembre déc diciembre dic",
-)
-MONTHS = {name: float(month) for month, names in enumerate(MONTH_NAMES, 1) for name in names.split()}
-MONTHS |= {f"q{quarter}": 3.0 * quarter - 2 for quarter in range(1, 5)}
-MONTHS |= {f"m{month:02}": float(month) for month in range(1, 13)}
 
 _PART = r"([0-9]{1,4}|q[1-4]|m[01][0-9]|[a-zäéû]{3,10})(?:st|nd|rd|th)?"
 _GAP = r"(?:[-/年月]|[.,]\s*|\s+|\.-)"
@@ -65,12 +49,12 @@ class Dates(Struct, frozen=True, eq=False):
 
     days: Floats
     short_year: Bools
-    zoned: Bools
+    offset: Ints  # from UTC, in minutes
 
 
 def read_dates(cells: pl.Series) -> Dates:
     count = len(cells)
-    found = Dates(np.full((len(ORDERS), count), np.nan), np.zeros(count, bool), np.zeros(count, bool))
+    found = Dates(np.full((len(ORDERS), count), np.nan), np.zeros(count, bool), np.zeros(count, np.int16))
     left = np.flatnonzero(cells.str.contains(r"[0-9]{2}").to_numpy())
     text = cells if len(left) == count else cells[left]
     for pattern, layout in ISO_FORMATS.items():
@@ -89,7 +73,7 @@ def read_dates(cells: pl.Series) -> Dates:
     if (matching := text.str.contains(DATE)).any():
         spelled, places = _from_parts(text.filter(matching)), left[matching.to_numpy()]
         found.days[:, places] = spelled.days
-        found.short_year[places], found.zoned[places] = spelled.short_year, spelled.zoned
+        found.short_year[places], found.offset[places] = spelled.short_year, spelled.offset
     if text.str.contains("w", literal=True).any():
         parts = text.str.replace(_WEEK_FIRST, "${2}w${1}").str.extract_groups(_ISO_WEEK).struct.unnest()
         years, weeks, weekdays = parts.cast(pl.Float64).to_numpy().T
@@ -101,7 +85,7 @@ def week_starts(years: Floats, weeks: Floats) -> Floats:
     """The Monday of each ISO 8601 week. If a week 53 is none of those, they start on Sunday, as in epidemiology."""
 
     def starts(first_weekday: int) -> Floats:
-        fourths = (_days(years + later, np.ones(len(years)), np.full(len(years), 4.0)) for later in (0, 1))
+        fourths = (days_of_parts(years + later, np.ones(len(years)), np.full(len(years), 4.0)) for later in (0, 1))
         first, following = (fourth - (fourth + 3 - first_weekday) % 7 for fourth in fourths)
         return np.where((weeks >= 1) & (first + 7 * weeks <= following), first + 7 * (weeks - 1), np.nan)
 
@@ -139,8 +123,8 @@ def _from_parts(text: pl.Series) -> Dates:
             # "Jan-24" is how spreadsheets show a month; "10-12" is more likely a range.
             plausible = (digits[2] == 0) & ((digits[year] == 4) | ~np.isnan(named[month]))
             plausible &= (years >= 1600) & (years < 2300)  # "1001-01" is a part number
-            return _days(years, months, np.where(plausible, 1.0, np.nan))
-        return _days(years, months, np.where(digits[day] <= 2, numbers[day], np.nan))
+            return days_of_parts(years, months, np.where(plausible, 1.0, np.nan))
+        return days_of_parts(years, months, np.where(digits[day] <= 2, numbers[day], np.nan))
 
     mdy, dmy, ymd = spelled(2, 0, 1), spelled(2, 1, 0), spelled(0, 1, 2)
     evident = np.select(
@@ -155,7 +139,11 @@ def _from_parts(text: pl.Series) -> Dates:
     offset = (_or_zero(parts[8]) * 3600 + _or_zero(parts[9]) * 60) * np.where(parts[7].eq_missing("-"), -1, 1)
     clock = np.where(seconds <= SECONDS_PER_DAY, np.round((seconds - offset) * 1e6), np.nan)
     long_year = np.any([(size == 4) & ~np.isnan(number) for size, number in zip(digits, numbers, strict=True)], axis=0)
-    return Dates((days * MICROSECONDS_PER_DAY + clock) / MICROSECONDS_PER_DAY, ~np.asarray(long_year), offset != 0)
+    return Dates(
+        (days * MICROSECONDS_PER_DAY + clock) / MICROSECONDS_PER_DAY,
+        ~np.asarray(long_year),
+        (offset // 60).astype(np.int16),
+    )
 
 
 def _groups(text: pl.Series) -> list[pl.Series]:
@@ -184,11 +172,3 @@ def _seconds(hour: pl.Series, minute: pl.Series, second: pl.Series, half: pl.Ser
     valid = (minutes < 60) & (seconds < 61) & ~(twelve_hour & (hours > 12))
     hours = np.where(twelve_hour, hours % 12 + 12 * half.eq_missing("p").to_numpy(), hours)
     return np.where(valid, hours * 3600 + minutes * 60 + seconds, np.nan)
-
-
-def _days(years: Floats, months: Floats, days: Floats) -> Floats:
-    """Days since 1970, and NaN where there is no such date."""
-    valid = (years >= 1000) & (months >= 1) & (months <= 12) & (days >= 1)
-    month = np.where(valid, (years - 1970) * 12 + months - 1, 0).astype(np.int64)
-    first, following = ((month + step).astype("datetime64[M]").astype("datetime64[D]").astype(float) for step in (0, 1))
-    return np.where(valid & (days <= following - first), first + days - 1, np.nan)

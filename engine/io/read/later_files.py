@@ -18,10 +18,11 @@ from ...data.table import Column, Kind, Table
 from ...project.arrivals import Arrival
 from ...project.outcomes import entered_table, total_columns
 from ...project.project import Project
-from ...project.stacking import stacked_table
+from ...project.stacking import is_dated, stacked_table
 from .kinds import as_kind
 from .options import AUTOMATIC, ReadOptions
 from .outcome import Reading, SheetError
+from .periods import dated_headings
 from .ranges import CellRange
 from .reading import read_file, with_codes_read
 from .wording import quoted
@@ -82,6 +83,8 @@ def read_for_project(
 
 def arrival_of(project: Project, reading: Reading, name: str) -> Arrival:
     table, stacking, said = reading.table, project.changes.stacking, list[str]()
+    if stacking and is_dated(stacking) and (dates := dated_headings(table)):  # a later file has later months
+        stacking = replace(stacking, headings=tuple(dates), levels=tuple(dates.values()))
     if stacking and (found := [column for column in map(table.find, stacking.headings) if column]):
         levels = [
             level for heading, level in zip(stacking.headings, stacking.levels, strict=True) if table.find(heading)

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from ...base.arrays import Bools, Floats
+from ...data.table import Table, date_text
 from .column_cells import Cells
 from .dates import ORDERS, read_dates, week_starts
 
@@ -36,7 +37,7 @@ def numbered_weeks(cells: Cells, dated: bool) -> Floats | None:
 def local_days(cells: Cells) -> Floats | None:
     """Each order's reading of a column of midnights with an offset. In UTC, many would fall on the day before."""
     found = cells.spellings
-    if not found.zoned.any() or not cells.text.filter(found.is_value).str.contains(_MIDNIGHT).all():
+    if not found.offset.any() or not cells.text.filter(found.is_value).str.contains(_MIDNIGHT).all():
         return None
     return read_dates(cells.text.str.replace(_MIDNIGHT, "")).days
 
@@ -48,3 +49,11 @@ def longer_periods(cells: Cells, days: Floats) -> Bools:
     if np.isin(days[quarters], days[others]).any():
         return np.asarray(quarters | years)
     return np.asarray(years & np.isin(days, days[~years]))
+
+
+def dated_headings(table: Table) -> dict[str, str]:
+    """The ISO date of each column of numbers that is headed by one, in the order that spaces them most evenly."""
+    names = [column.name for column in table.columns if column.kind == "number"]
+    readings = read_dates(pl.Series(names, dtype=pl.String)).days
+    days = min(readings, key=lambda each: (np.isnan(each).sum(), np.abs(np.diff(each[~np.isnan(each)], 2)).sum()))
+    return {name: date_text(day) for name, day in zip(names, days.tolist(), strict=True) if day % 1 == 0}

@@ -31,7 +31,7 @@ class Spellings(Struct, frozen=True, eq=False):
     no_value: Bools
     error: Bools
     short_year: Bools
-    zoned: Bools
+    offset: Ints
     dotted: Bools
     plain: Bools
     flagged: Bools
@@ -75,8 +75,9 @@ def spell(
     unread = (
         np.full((len(ORDERS) + 1, count), np.nan) if len(odd) else np.broadcast_to(np.nan, (len(ORDERS) + 1, count))
     )
-    missing, no_value, error, short_year, zoned, flagged = np.zeros((6, count), bool)
-    flags = (missing, no_value, error, short_year, zoned, dotted.to_numpy(writable=True), plain, flagged)
+    missing, no_value, error, short_year, flagged = np.zeros((5, count), bool)
+    offset = np.zeros(count, np.int16)
+    flags = (missing, no_value, error, short_year, offset, dotted.to_numpy(writable=True), plain, flagged)
     found = Spellings(point, comma, unread[:-1], unread[-1], *flags, np.zeros(count, np.uint32))
     for start in range(0, len(odd), STEP):
         progress(start / len(odd))
@@ -125,7 +126,7 @@ def _spell_distinct(cells: pl.Series) -> Spellings:
     is_number, plain = ~np.isnan(point) | ~np.isnan(comma), np.zeros(len(cells), bool)
     dates = read_dates(cells.set(pl.Series(is_number), ""))
     missing, no_value, error, dotted, has_unit = matches(cells, *marks, r"^[0-9]+\.", UNIT)
-    flags = (missing, no_value, error, dates.short_year, dates.zoned, dotted, plain, flagged.to_numpy())
+    flags = (missing, no_value, error, dates.short_year, dates.offset, dotted, plain, flagged.to_numpy())
     units = np.zeros(len(cells), np.uint32)
     if (signed := is_number & has_unit).any():
         units[signed] = cells.filter(signed).str.extract(f"({UNIT})").hash().to_numpy() % (2**32 - 1) + 1

@@ -5,8 +5,9 @@ import re
 import numpy as np
 
 from ...base.arrays import Bools, Floats
+from ...data.months import MONTHS
 from .column_cells import Cells
-from .dates import MONTHS, read_dates
+from .dates import read_dates
 
 LATEST_SHORT_YEAR = 2049
 STAND_IN_YEAR = 2001

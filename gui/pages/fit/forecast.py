@@ -145,16 +145,16 @@ class ForecastPanel(SheetView[Tables]):
         project, (series, step) = self.document.project, divmod(at, found.horizon)
         name = self._shown_of[1].steps.fields[column_at].column.name
         members = found.members[series - 1 : series] if series else found.members
+        if project.inputs != analysis.project.inputs:
+            return
         try:
-            value = parse_cell(project.table.column(name), text)
+            value, groups = parse_cell(project.table.column(name), text), [member.code for member in members]
+            planned = with_plan(project, found.placing, float(found.time.values[step]), groups, name, value)
         except InputError as error:
             self.report(error)
             return
         self.status.clear()
-        if project.inputs == analysis.project.inputs:
-            groups = [member.code for member in members]
-            planned = with_plan(project, found.placing, float(found.time.values[step]), groups, name, value)
-            self.document.edit(planned, "plan")
+        self.document.edit(planned, "plan")
 
     def _copy(self) -> None:
         sheet = self.record if self.tabs.currentIndex() == _RECORD else self.table
