@@ -79,6 +79,7 @@ def test_unknowns_are_read_off_a_plate_and_then_off_a_folder(user):
     page = user.go("predict")  # x from y does not apply to a category, so its tab goes
     user.go("fit")
     paths = [user.write(f"plate {at}.csv", plate_text(at)) for at in range(3)]
+    user.open(paths[1])
     user.open(paths[0])
     last = user.go("predict").tabs.tabRect(page.tabs.count() - 1)
     assert last.width() > 0 and page.tabs.rect().contains(last.center())
