@@ -140,7 +140,7 @@ _PARTS = {
     "squares": ("line", "squares", "curve", "truth", "roles"),
     "errors": (*ERROR_CURVES, "error_band", "best", "one_se", "test", "peek", "peeked"),
     "piles": ("piles", "fold_piles", "test"),
-    "fold-errors": ("scores", "error_band"),
+    "fold-errors": ("scores", "error_band", "true_error"),
     "fold-curve": ("scores", "validation_error", "best"),
     "likelihood": ("scores", "maximum"),
     "surface": ("maximum",),

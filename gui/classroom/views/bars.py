@@ -56,8 +56,8 @@ def _bars(title: str, bars: Sequence[Bar], places: int = 0) -> Picture:
 
 def budget(moment: Moment) -> Picture:
     fits = {f"{FOLDS}-fold": FOLDS, "Leave-one-out": moment.result}
-    bars = [(f"{name}: {count:,} fits", count / 3600, duration(count), "validation") for name, count in fits.items()]
-    return _bars("Hours, at one second a fit", bars)
+    bars = [(f"{name}: {count:,} fits", count, duration(count), "validation") for name, count in fits.items()]
+    return _bars("Fits, at one second each", bars)
 
 
 def timing(moment: Moment) -> Picture:

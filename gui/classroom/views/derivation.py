@@ -24,11 +24,15 @@ class DerivationView(QWidget):
         self._lines: list[tuple[str, str, list[Piece]]] = []  # each side of the &, and the reason
         self.shown = self.pixels = 0
         self._arrival = 1.0  # of the newest line
+        self._derivation = player.step.derivation
+        self._widest = 0.0, 0.0  # each side so far, so that a changing number does not shake the lines
         self.setAccessibleName("Derivation")
         appearance.changed.connect(self.update)
 
     def refresh(self) -> None:
         player, lines = self._player, []
+        if player.step.derivation != self._derivation:
+            self._derivation, self._widest = player.step.derivation, (0.0, 0.0)
         writer = Writer(player.step, player.moment)
         for line in player.step.derivation:
             left, _, right = ("", "", line.formula) if r"\begin" in line.formula else line.formula.rpartition("&")
@@ -54,6 +58,7 @@ class DerivationView(QWidget):
         theme = self._appearance.theme
         units = [[typeset(side or r"\,", 1) for side in line[:2]] for line in self._lines]
         left, right = (max(side.width for side in sides) + 0.15 for sides in zip(*units, strict=True))
+        left, right = self._widest = max(left, self._widest[0]), max(right, self._widest[1])
         ups, downs = ([max(getattr(side, way) for side in line) for line in units] for way in ("ascent", "descent"))
         # Where it is narrow, only the newest reason is given, at the foot.
         reasoned = any(why != [""] for *_, why in self._lines)

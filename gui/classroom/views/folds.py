@@ -103,12 +103,17 @@ def fold_errors(moment: Moment) -> Picture:
         keys.append(Key("Fold's error", "validation"))
     if done > 1:
         ends, mean = np.array([-0.6, count - 0.4]), np.full(2, means[-1])
-        layers += [Lines(ends, mean, "model"), Label(ends[1], means[-1], rounded(means[-1]), lift=0.7, bold=True)]
-        keys.append(Key("Average so far" if done < count else "Average", "model", "line"))
+        layers.append(Lines(ends, mean, "model"))
+        keys.append(Key(f"{'Average so far' if done < count else 'Average'} {rounded(means[-1])}", "model", "line"))
         if done == count and "error_band" in moment.drawn:
             error = analysis.study.sweep.cv_se[analysis.complexity]
             layers.append(Band(ends, mean - error, mean + error, "model", 0.12))
             keys.append(Key("±1 SE", "model", "band"))
+    if "true_error" in moment.drawn and analysis.study.true_mse is not None:
+        true_mse = float(analysis.study.true_mse[analysis.complexity])
+        layers.append(Lines(np.array([-0.6, count - 0.4]), np.full(2, true_mse), "truth", dashed=True))
+        keys.append(Key("True error", "truth", "dashed"))
+        top = max(top, 1.2 * true_mse)
     ticks = [str(index + 1) for index in range(count)]
     return Picture(
         "Fold", (-0.6, count - 0.4), "MSE", (0, top), layers, keys, "steps", ticks, "fold", waits_for_tokens=True

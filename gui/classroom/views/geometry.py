@@ -90,7 +90,10 @@ def plane(moment: Moment) -> Picture:
         layers.append(Label(float(middle @ across), float(middle @ up), name, lift=-0.4))
     layers.append(Label(float(leftmost @ across), float(leftmost * [1, 1, -1] @ up), project.target, lift=0.6))
     keys = [Key("Rows", "training"), Key("The fit", "model", "band"), Key("Residuals", "validation", "thin")]
-    return Picture(None, (-2.1, 2.1), None, (-1.6, 1.5), layers, keys, turns="turn")
+    # Room for the plane's corners at every angle, so that the view holds still while it turns.
+    heights, swing = rim[:, 2] * np.cos(_TILT), np.sqrt(2) * np.sin(_TILT) + 0.05
+    span = min(-1.6, float(heights.min() - swing)), max(1.5, float(heights.max() + swing))
+    return Picture(None, (-2.1, 2.1), None, span, layers, keys, turns="turn")
 
 
 def waves(moment: Moment) -> Picture:

@@ -89,7 +89,7 @@ def correlations(moment: Moment) -> Picture:
     return Picture("Column", span_of(columns, 0.02), "Correlation with y", (-0.5, 0.5), layers, keys)
 
 
-def _screened(moment: Moment, method: int) -> Picture:
+def _screened(moment: Moment, method: int, name: str) -> Picture:
     found: screening.Leakage = moment.result
     span = span_of(np.array([-1, 1]) * np.abs(np.append(found.y, found.predictions)).max())
     layers: list[Layer] = [
@@ -97,13 +97,12 @@ def _screened(moment: Moment, method: int) -> Picture:
         Points(found.y, found.predictions[method], Marker("validation", 8, opacity=0.85)),
         Label(span[0], span[1], f" MSE {rounded(found.estimates[method, 0])}", lift=-1, bold=True),
     ]
-    name = found.methods[method].partition(":")[0]  # the rest would answer the step's question
-    return Picture("y", span, "Held-out prediction", span, layers, [Key(f"{name} validation", "validation")])
+    return Picture("y", span, "Held-out prediction", span, layers, [Key(name, "validation")])
 
 
 def leaky(moment: Moment) -> Picture:
-    return _screened(moment, screening.LEAKY)
+    return _screened(moment, screening.LEAKY, "Cross-validation")  # to call it leaky would answer the question
 
 
 def honest(moment: Moment) -> Picture:
-    return _screened(moment, screening.HONEST)
+    return _screened(moment, screening.HONEST, "With columns chosen in each fold")
