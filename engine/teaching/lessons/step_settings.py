@@ -36,6 +36,7 @@ _PROJECT = {name: get_type_hints(Project)[name] for name in _SHOWN} | {"complexi
 def read_settings(entry: Any, path: str) -> Settings:
     """Side by side, as flags are, so that a step names only what it changes."""
     types = types_of(family_settings() | declared(Recipe) | declared(Validation))
+    types["products"] = get_type_hints(Recipe)["products"]
     settings = dict(
         checked(entry, object_of({**_PROJECT, "family": Literal[*families()], "robust": bool, **types}), path)
     )

@@ -82,6 +82,13 @@ def test_steps_keep_their_own_settings_and_share_one_table(tmp_path):
         assert np.array_equal(after.study.sweep.cv_mse, before.study.sweep.cv_mse)
 
 
+def test_a_step_keeps_its_interactions():
+    houses = moment_of(load_lesson(next(LESSONS.glob("13-*"))).steps[0]).analysis.project
+    project = edits.with_model(houses, products=(("Living area", "Year built"),))
+    lesson = lesson_from_bytes(lesson_bytes(Lesson("Mine", (step_showing(project, None, ["curve"], []),))))
+    assert moment_of(lesson.steps[0]).analysis.project.recipe.products == (("Living area", "Year built"),)
+
+
 def test_a_lesson_that_could_not_be_read_back_leaves_the_old_file(tmp_path):
     lesson, path = load_lesson(VERSION_1), tmp_path / "mine.lesson"
     save_lesson(path, lesson)
