@@ -97,7 +97,9 @@ class Analyst:
             analysis = assessed(analysis, request.refit)
         for at in (None, complexity, analysis.chosen):  # the headline's numbers, found here and not as it is written
             study.miss(at)
-        _ = analysis.effects, analysis.response and (analysis.chances, analysis.held_out_predictions)
+        _ = analysis.effects
+        if analysis.response:
+            _ = analysis.chances, analysis.held_out_predictions, analysis.model.terms
         with suppress(InputError):  # its section gives the reason
             optimum_of(analysis)
         if request.bands:

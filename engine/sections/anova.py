@@ -7,15 +7,14 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..analysis.effects.anova import TermTest, can_test
-from ..analysis.inference.model import FittedModel
 from ..base.wording import capitalised, listed, quoted
 from ..data.table import titled
-from ..models.terms import Level, Power, inputs_of
+from ..models.terms import Power, inputs_of
 from .effect_words import CLEAR, ratio_name
 from .findings import Findings
 from .interval_words import errors_sentence, rows_sentence
 from .parts import Forest, Grid, Part, Picture, Words, filled, numbers, p_values, texts
-from .term_words import term_title
+from .term_words import stands_alone, term_title
 from .topic import Topic
 
 _NOTABLE_INFLATION = 2.0  # of a standard error, which is a VIF of 4
@@ -63,10 +62,9 @@ class Anova(Topic):
 
 
 def coefficient_forest(analysis: Analysis) -> Forest | None:
-    """Only of the terms that can be read alone: a line or a level whose input is in no other term."""
     model, lines = analysis.model, []
     for row in model.terms:
-        if row.term and _stands_alone(model, inputs_of(row.term)) and math.isfinite(row.low):
+        if row.term and stands_alone(model, row.term) and math.isfinite(row.low):
             values, name, step = model.prepared.x[:, inputs_of(row.term)[0]], term_title(model, row), 1.0
             if isinstance(row.term[0], Power) and len(np.unique(values[:10_000])) > 2:
                 step = float(values.std(ddof=1))
@@ -82,11 +80,6 @@ def coefficient_forest(analysis: Analysis) -> Forest | None:
         title = f"Change in the {preparation.scale.noun} of {model.target}"
     values, low, high = numbers_of.tolist()
     return Forest(title, [name for name, _ in lines], values, low, high, float(preparation.multiplies))
-
-
-def _stands_alone(model: FittedModel, inputs: list[int]) -> bool:
-    terms = [row.term for row in model.terms if row.term and set(inputs) & set(inputs_of(row.term))]
-    return all(len(term) == 1 and (isinstance(term[0], Level) or term[0] == Power(inputs[0], 1)) for term in terms)
 
 
 def _name(test: TermTest) -> str:

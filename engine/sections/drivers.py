@@ -9,10 +9,11 @@ from ..analysis.analysis import Analysis
 from ..analysis.equations.equation import has_equation
 from ..analysis.explain.effects import Effect, effect_of
 from ..analysis.explain.importance import Importance
-from ..base.wording import counted, isolated, listed, quoted, rounded
+from ..base.wording import counted, listed, quoted, rounded
 from ..data.phrases import signed_text, size_text, value_text, with_unit
 from .effect_words import contrary_sentence
 from .findings import Findings
+from .outcome_words import change_scale, subject_of
 from .parts import Grid, Part, Picture, Words, filled, numbers, texts
 from .topic import Topic
 from .verdict import predicts_nothing
@@ -20,7 +21,7 @@ from .verdict import predicts_nothing
 MOST_WRITTEN_TERMS = 45
 _MOST_TERMS_OF_A_WINNER = 8
 _MOST_RANKED, _MOST_EFFECTS = 10, 3
-RISE = "How much the typical error (RMSE) on held-out rows grows without this input, in y's own units."
+_RISE = "How much the error on held-out rows grows without this input."
 _SE = "The standard error of that rise, over the folds. A rise under twice this may be luck."
 
 
@@ -70,7 +71,7 @@ def importance_grid(importance: Importance, most: int | None = None) -> Grid:
     decimals = max(0, 2 - math.floor(math.log10(max(importance.rmse, entries[0].rise) or 1)))
     fields = [
         texts("Input", [each.input for each in entries]),
-        numbers("Rise in error", [each.rise for each in entries], RISE, decimals=decimals),
+        numbers("Rise in error", [each.rise for each in entries], _RISE, decimals=decimals),
         numbers("SE", [each.se for each in entries], _SE, decimals=decimals),
     ]
     return Grid("What matters", filled(fields))
@@ -90,7 +91,8 @@ def importance_notes(importance: Importance) -> list[str]:
 
 
 def effect_sentence(analysis: Analysis, effect: Effect) -> str:
-    average, name, unit = effect.average, quoted(effect.input.column.name), effect.target.unit
+    average, name, subject = effect.average, quoted(effect.input.column.name), subject_of(effect.target)
+    factor, unit = change_scale(effect.target)
     if not math.isfinite(average.value):
         return ""
     if _is_flat(effect):
@@ -98,28 +100,28 @@ def effect_sentence(analysis: Analysis, effect: Effect) -> str:
     if len(effect.strands) > 1:
         changes = (np.diff(np.interp(effect.span, effect.grid, strand.curve))[0] for strand in effect.strands)
         change = "; ".join(
-            f"{_moves(by, unit)} ({strand.label})" for by, strand in zip(changes, effect.strands, strict=True)
+            f"{_moves(factor * by, unit)} ({strand.label})" for by, strand in zip(changes, effect.strands, strict=True)
         )
-        return f"As {name} goes {_span(effect)}, the predicted {isolated(effect.target.name)} {change}."
-    change = _moves(average.value, unit) + ("" if effect.alone else " on average")
+        return f"As {name} goes {_span(effect)}, the {subject} {change}."
+    change = _moves(factor * average.value, unit) + ("" if effect.alone else " on average")
     if math.isfinite(average.low):
         low, high = sorted(
-            float(f"{limit * math.copysign(1, average.value):.2g}") for limit in (average.low, average.high)
+            float(f"{limit * math.copysign(factor, average.value):.2g}") for limit in (average.low, average.high)
         )
         change += f" (95% interval {rounded(low, 2)} to {rounded(high, 2)})"
-    sentence = f"As {name} goes {_span(effect)}, the predicted {isolated(effect.target.name)} {change}{_swing(effect)}."
+    sentence = f"As {name} goes {_span(effect)}, the {subject} {change}{_swing(effect)}."
     return " ".join(filter(None, [sentence, contrary_sentence(analysis, average)]))
 
 
 def effect_in_brief(effect: Effect) -> str:
     """To follow the input's name."""
-    average, unit = effect.average, effect.target.unit
+    average, (factor, unit) = effect.average, change_scale(effect.target)
     if _is_flat(effect) or not math.isfinite(average.value):
         return "changes nothing"
-    brief = f"{_span(effect)}: {signed_text(average.value, unit, 2)}{_swing(effect)}"
+    brief = f"{_span(effect)}: {signed_text(factor * average.value, unit, 2)}{_swing(effect)}"
     if average.contrary_with is None:
         return brief
-    contrary = signed_text(average.contrary_value, unit, 2)
+    contrary = signed_text(factor * average.contrary_value, unit, 2)
     return f"{brief} on average, but {contrary} for {average.contrary_share:.0%} of the rows"
 
 
@@ -150,4 +152,5 @@ def _swing(effect: Effect) -> str:
     between = effect.strands[0].curve[(effect.grid >= effect.span[0]) & (effect.grid <= effect.span[1])]
     if effect.input.levels or not len(between) or not np.ptp(between) > 1.5 * abs(between[-1] - between[0]):
         return ""
-    return f", but swings by {size_text(float(np.ptp(between)), effect.target.unit, 2)} on the way"
+    factor, unit = change_scale(effect.target)
+    return f", but swings by {size_text(factor * float(np.ptp(between)), unit, 2)} on the way"

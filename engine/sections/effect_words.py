@@ -9,6 +9,7 @@ from ..analysis.inference.model import FittedModel
 from ..base.wording import capitalised, isolated, listed, quoted, rounded
 from ..data.phrases import digits_for, number_text, ratio_text, signed_text, size_text, value_text, with_unit
 from ..data.table import Column
+from .outcome_words import change_scale
 
 CLEAR = 0.05
 
@@ -72,16 +73,12 @@ def _size(analysis: Analysis, contrast: Contrast) -> tuple[bool, str, str]:
             size_text(100 * (ratio.value - 1), "%", 2),
             f" (rate ratio {ratio_text(ratio.value)}{limits})",
         )
-    factor = math.copysign(100 if analysis.model.loss.outcome == "yes-no" else 1, contrast.value)
+    factor, unit = change_scale(analysis.project.table.column(analysis.project.target))
+    factor = math.copysign(factor, contrast.value)
     digits = max(3 if abs(factor) == 1 else 2, digits_for(contrast.value, (contrast.high - contrast.low) / 2) - 1)
     low, high = (rounded(limit, digits) for limit in sorted([factor * contrast.low, factor * contrast.high]))
     interval = f" (95% interval {low} to {high})" if math.isfinite(contrast.low) else ""
-    return factor > 0, with_unit(rounded(factor * contrast.value, digits), effect_unit(analysis)), interval
-
-
-def effect_unit(analysis: Analysis) -> str:
-    """A chance is written as a percentage."""
-    return "percentage points" if analysis.model.loss.outcome == "yes-no" else analysis.unit
+    return factor > 0, with_unit(rounded(factor * contrast.value, digits), unit), interval
 
 
 def ratio_name(model: FittedModel) -> str:
@@ -99,8 +96,8 @@ def contrary_sentence(analysis: Analysis, contrast: Contrast) -> str:
         return ""
     other = quoted(analysis.project.inputs[contrast.contrary_with])
     where = f"along {other}" if contrast.contrary_with == contrast.input else f"with {other}"
-    factor = 100 if analysis.model.loss.outcome == "yes-no" else 1
-    size = signed_text(factor * contrast.contrary_value, effect_unit(analysis), 2)
+    factor, unit = change_scale(analysis.project.table.column(analysis.project.target))
+    size = signed_text(factor * contrast.contrary_value, unit, 2)
     return f"It changes sign {where}: for {size_text(100 * contrast.contrary_share, '%', 2)} of the rows it is {size}."
 
 

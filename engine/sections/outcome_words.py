@@ -1,18 +1,46 @@
 """How well a yes or no, a share or a count is predicted, in words that suit each."""
 
+import math
+
 import numpy as np
 
 from ..analysis.inference.classification import Chances
 from ..base.arrays import Floats
 from ..base.wording import isolated, quoted
-from ..data.phrases import size_text
+from ..data.phrases import digits_for, number_text, size_text, with_unit
 from ..data.sample import Sample
+from ..data.table import Column
 from ..project.outcomes import Response
 
 
 def percent(share: float) -> str:
     """Near either end it has a decimal, so that 99.6% is not read as always."""
     return f"{share:.1%}" if 0 < min(share, 1 - share) < 0.05 else f"{share:.0%}"
+
+
+def subject_of(target: Column) -> str:
+    """What is predicted, to follow "the"."""
+    return target.subject if isinstance(target, Response) else f"predicted {isolated(target.name)}"
+
+
+def change_scale(target: Column) -> tuple[float, str]:
+    """The factor and the unit that a change in the prediction is quoted in."""
+    is_chance = isinstance(target, Response) and target.outcome == "yes-no"
+    return (100, "percentage points") if is_chance else (1, target.unit)
+
+
+def prediction_words(target: Column, value: float, low: float, high: float, threshold: float) -> tuple[str, str]:
+    """One case's headline, and its interval."""
+    name = target.title if isinstance(target, Response) else isolated(target.name)
+    if isinstance(target, Response) and target.outcome == "yes-no":
+        said, start, end = map(percent, (value, low, high))
+        said += f", so it is called {quoted(target.yes if value >= threshold else target.no)}" if target.yes else ""
+    else:
+        digits = digits_for(value, (high - low) / 2)
+        said, start, end = (with_unit(number_text(each, digits), target.unit) for each in (value, low, high))
+    if isinstance(target, Response) and target.outcome == "count" and not target.totals and math.isfinite(high - low):
+        start, end = f"{low:,.0f}", f"{high:,.0f}"
+    return f"{name} ≈ {said}", f"95% interval: {start} to {end}" if math.isfinite(high - low) else "No interval here."
 
 
 def performance(response: Response, rows: Sample, predicted: Floats, threshold: float, which: str) -> str:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 from ..analysis.inference.model import FittedModel
-from ..base.wording import isolated, listed
+from ..base.wording import capitalised, isolated, listed
 from ..data.phrases import ratio_text, size_text, with_unit
 from ..data.sample import Variable
 from ..models.predictor import Coefficient
@@ -55,6 +55,24 @@ def baselines_of(model: FittedModel) -> dict[str, str]:
         if (first := next((at for at in seen if Level(index, at) not in terms), None)) is not None:
             found[variable.name] = variable.levels[first]
     return found
+
+
+def stands_alone(model: FittedModel, term: Term) -> bool:
+    """Whether it can be read by itself: a line or a level whose input is in no other kind of term."""
+    inputs = set(inputs_of(term))
+    terms = [row.term for row in model.terms if row.term and not inputs.isdisjoint(inputs_of(row.term))]
+    return all(len(own) == 1 and (isinstance(own[0], Level) or own[0] == Power(min(inputs), 1)) for own in terms)
+
+
+def ratio_lines(model: FittedModel, most: int) -> list[str]:
+    """Of a model with a link: a heading, then the odds or rate ratio of each term that stands alone."""
+    if not (link := model.loss.link) or model.predictor.levels or model.term_count > most:
+        return []
+    lines = []
+    for row in (row for row in model.terms if row.term and stands_alone(model, row.term) and row.high < 700):
+        value, low, high = (ratio_text(math.exp(each)) for each in (row.value, row.low, row.high))
+        lines.append(f"{term_title(model, row)}  ×{value} ({low} to {high})")
+    return [f"{capitalised(link.ratio)}s, with 95% intervals:", *lines] if lines else []
 
 
 def term_title(model: FittedModel, row: Coefficient) -> str:

@@ -16,8 +16,8 @@ _LEAST_STRENGTH = 0.03  # of the predictions' standard deviation
 def interactions_among(model: FittedModel, inputs: Sequence[int]) -> list[tuple[int, int]]:
     """The strongest first. A row takes one input, the other, and both from a second row.
 
-    With no interaction those changes add up, either in y or in the log or root of it that was fitted. So a pair's
-    strength is what fails to add up on the best of those three scales.
+    With no interaction those changes add up, in y or in the log, root or logit of it that was fitted. So a pair's
+    strength is what fails to add up on the best of those scales.
     """
     rows = some_rows(model.sample, 200).x
 
@@ -25,7 +25,7 @@ def interactions_among(model: FittedModel, inputs: Sequence[int]) -> list[tuple[
         x = rows.copy()
         x[:, inputs] = np.roll(rows[:, inputs], 1, axis=0)
         predicted = model.fit.predict(x)
-        return np.array([predicted, np.log(predicted), np.sqrt(predicted)])
+        return np.array([predicted, np.log(predicted), np.sqrt(predicted), np.log(predicted / (1 - predicted))])
 
     strengths = {}
     with np.errstate(all="ignore"):

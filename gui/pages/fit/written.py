@@ -23,12 +23,13 @@ from engine.sections.drivers import (
 from engine.sections.equation import equations_of, labelled
 from engine.sections.findings import Findings
 from engine.sections.forecast.words import brief_lines
+from engine.sections.term_words import ratio_lines
 
 from ...state.runner import Runner
 from ...widgets.controls import Text, heading
 from ...widgets.layouts import Scrolling, column
 
-_LEAST_LINES, _MOST_EFFECTS = 2, 4
+_LEAST_LINES, _MOST_EFFECTS, _MOST_RATIOS = 2, 4, 12
 
 
 class WrittenModel(Scrolling):
@@ -68,7 +69,10 @@ class WrittenModel(Scrolling):
 
     def _show_equation(self, model: FittedModel) -> None:
         equation = equation_of(model, refine=False)
-        self._say(self._spaced(render(equation, "html")), " ".join(n for n in equation.notes if DATE_UNIT not in n))
+        ratios = _paragraphs(map(html.escape, ratio_lines(model, _MOST_RATIOS)))
+        self._say(
+            ratios + self._spaced(render(equation, "html")), " ".join(n for n in equation.notes if DATE_UNIT not in n)
+        )
 
     def _show_groups(self, model: FittedModel) -> None:
         lines = [labelled(*each)[1] for each in equations_of(model, MOST_WRITTEN_TERMS, refine=False).items()]

@@ -13,10 +13,11 @@ from engine.base.arrays import Floats
 from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.base.wording import isolated, quoted
-from engine.data.phrases import digits_for, number_text, value_text, with_unit
+from engine.data.phrases import value_text
 from engine.io.read.cells import parse_cell
 from engine.sections.case_words import Step, account_of, extrapolation_sentence, oddity_sentence
 from engine.sections.interval_words import interval_basis
+from engine.sections.outcome_words import prediction_words
 
 from ...plots.chart import Chart
 from ...plots.explanations import what_if_chart
@@ -60,7 +61,8 @@ def answer_for(what_ifs: WhatIfs, analysis: Analysis, case: Case, progress: Prog
             errors[item.column.name] = str(error)
     origin = "a typical case"
     if case.row is not None and start is not None:
-        origin = f"row {case.row + 1:,} ({value_text(what_if.target, what_if.target.values[case.row])})"
+        real = analysis.asked.table.column(what_if.target.name)
+        origin = f"row {case.row + 1:,} ({value_text(real, real.values[case.row])})"
     answer = Answer(inputs, values, errors, origin)
     if errors:
         return replace(answer, warning=" ".join(f"{isolated(name)}: {error}" for name, error in errors.items()))
@@ -68,13 +70,12 @@ def answer_for(what_ifs: WhatIfs, analysis: Analysis, case: Case, progress: Prog
     value, low, high = float(found.values[0]), float(found.low[0]), float(found.high[0])
     if math.isnan(value):
         return replace(answer, warning="The model is undefined or too large here. Try values nearer the data.")
-    digits = digits_for(value, (high - low) / 2)
-    value_words, low_words, high_words = (with_unit(number_text(n, digits), target.unit) for n in (value, low, high))
+    headline, interval = prediction_words(target, value, low, high, analysis.project.threshold)
     along = next((item for item in inputs if item.column.name == case.along), inputs[0] if inputs else None)
     answer = replace(
         answer,
-        headline=f"{isolated(target.name)} ≈ {value_words}",
-        interval=f"95% interval: {low_words} to {high_words}" if math.isfinite(high - low) else "No interval here.",
+        headline=headline,
+        interval=interval,
         basis=interval_basis(what_if.model),
         warning=extrapolation_sentence(what_if, values),
         chart=what_if_chart(what_if.curve(values, along.index), target, values[along.index], value) if along else None,

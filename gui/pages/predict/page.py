@@ -82,7 +82,10 @@ class PredictPage(Page):
         self._settings.setVisible(not is_forecast)
         self.intervals.show_value(project.intervals)
         self.below_zero.setChecked(project.below_zero)
-        self.below_zero.setVisible(project.below_zero or (analysis is not None and analysis.model.floor == 0))
+        is_number = not (analysis and analysis.response)  # a chance or a count has only one kind of interval
+        stops = analysis is not None and analysis.model.floor == 0
+        self.below_zero.setVisible(is_number and (project.below_zero or stops))
+        self.intervals.setEnabled(is_number)
 
     def _offer(self, offered: dict[QWidget, bool]) -> None:
         """If the open tab goes, the first one takes its place."""
