@@ -9,6 +9,7 @@ import numpy as np
 from ..base.arrays import Floats
 
 _Z = np.linspace(-8, 12, 81)
+_ROUNDS, _POINTS = 4, 6
 _SCALES, _LARGE = 81, 1e6
 
 
@@ -28,6 +29,12 @@ def range_p(q: Floats, count: int, freedom: float) -> Floats:
 
 
 def range_95(count: int, freedom: float) -> float:
-    from scipy.optimize import brentq
+    """It lies between the limit for one pair and Bonferroni's for all, and is closed in on from there."""
+    from scipy.special import stdtrit
 
-    return float(brentq(lambda q: range_p(np.array([q]), count, freedom)[0] - 0.05, 2, 200, xtol=1e-6))
+    low, high = np.sqrt(2) * stdtrit(freedom, 1 - 0.05 / np.array([1.9, 1.1 * count * (count - 1)]))
+    for _ in range(_ROUNDS):
+        grid = np.linspace(low, high, _POINTS)
+        found = float(np.interp(-0.05, -range_p(grid, count, freedom), grid))
+        low, high = found - (grid[1] - grid[0]) / 2, found + (grid[1] - grid[0]) / 2
+    return found

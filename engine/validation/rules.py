@@ -19,6 +19,7 @@ _MARGIN = 1.5  # standard errors
 _RATIO_QUANTILE = 2.33  # of the normal: a ratio of variances that chance gives one time in a hundred
 _MOST_ROWS = 20_000  # with more, the folds' own errors are compared
 _MOST_WHITENED_CELLS, _FEWEST_SERIAL = 1_000_000, 20
+_MOST_WANDERED = 6  # by following noise that wanders, a curve seldom divides its error by more
 _KEPT_GAIN = 0.5  # of a penalised family's best over its simplest
 
 
@@ -41,6 +42,15 @@ class Comparison:
             return max(sweep.best, int(allowed.argmax()))
         if (most := best_between_values(evaluation)) is not None:
             allowed[max(most, int(allowed.argmax()), 1) + 1 :] = False
+        at = self._tame_choice(allowed.copy())
+        if sweep.cv_mse[at] > _MOST_WANDERED * sweep.cv_mse[sweep.best] and self._units is not self._held_out:
+            # A shape that no candidate can follow leaves residuals that wander too, and whitening erases the shape.
+            self._units = self._held_out
+            return self._tame_choice(allowed)
+        return at
+
+    def _tame_choice(self, allowed: Bools) -> int:
+        evaluation = self._evaluation
         while True:
             at = self._simplest_unbeaten(allowed)
             fit = evaluation.fit(at)
@@ -121,7 +131,7 @@ class Comparison:
                 basis = np.linalg.qr(white[:, :-1]).Q
                 spare = np.maximum(1 - np.vecdot(basis, basis), 1e-9)
                 losses[at] = ((white[:, -1] - basis @ (white[:, -1] @ basis)) / spare) ** 2
-        return losses
+        return losses[:, np.isfinite(noise.gaps)]  # the first row alone sets the level, so none can predict it
 
 
 def _summed(losses: Floats, units: Ints) -> Floats:
