@@ -11,6 +11,8 @@ from ..predictor import Predictor
 from .learning import Surface, encoded
 from .posterior import Landmarks, inverse_factor, learn_landmarks, precisions
 
+_MOST_LANDMARKS = 500
+
 
 class KernelFit(Predictor, Struct, frozen=True, eq=False, dict=True):
     surface: Surface
@@ -57,7 +59,9 @@ class KernelFit(Predictor, Struct, frozen=True, eq=False, dict=True):
         field = self.surface.field
         points, squares = field.points, (self.left_out_residuals / field.scale) ** 2
         noise = max(float(np.mean(field.weights * squares)), self.surface.factor * field.covariance.noise)
-        landmarks = learn_landmarks(field.covariance, points)
+        # A landmark has more leverage than a new row would, so they are either all the points or only a few of them.
+        count = len(points) if len(points) <= _MOST_LANDMARKS else min(len(points) // 8, _MOST_LANDMARKS)
+        landmarks = learn_landmarks(field.covariance, points, count)
         gram = np.zeros_like(landmarks.root)
         for rows in batches(len(points), len(gram)):
             features = landmarks.features(points[rows]) * np.sqrt(field.totals[rows, None])

@@ -77,8 +77,9 @@ class Landmarks:
         return self.covariance.between(points, self.points) @ self.root.T
 
 
-def learn_landmarks(covariance: Covariance, points: Floats) -> Landmarks:
-    rows = np.random.RandomState(0).permutation(len(points))[: _WIDE_LANDMARKS if is_wide(points) else _LANDMARKS]
+def learn_landmarks(covariance: Covariance, points: Floats, count: int | None = None) -> Landmarks:
+    count = count or (_WIDE_LANDMARKS if is_wide(points) else _LANDMARKS)
+    rows = np.random.RandomState(0).permutation(len(points))[:count]
     matrix = covariance.between(points[rows], points[rows], lower_only=True)
     return Landmarks(covariance, rows, points[rows], inverse_factor(matrix, _JITTER * matrix.diagonal()))
 
