@@ -35,6 +35,7 @@ class Setting(Struct, frozen=True, eq=False):
     holds: Literal["column", "formulas", "curve", "values", "share", "weights", "level", ""] = ""
     unset: str = ""  # what None means, in a word
     several_inputs: bool = False  # it does nothing with a single input
+    is_minor: bool = False  # never the one setting that stands beside its family's name
     flag: str = ""  # by default, its name
     # `declared` takes these from the field.
     kind: type = str

@@ -56,7 +56,8 @@ def estimator(complexity):
 
 
 def _share(member: str) -> Setting:
-    return Setting(f"{member} share", "Its part in the average, in percent. The search chooses it.", low=0, high=100)
+    meaning = "Its part in the average, in percent. The search chooses it."
+    return Setting(f"{member} share", meaning, low=0, high=100, is_minor=True)
 
 
 class BlendFit(Predictor, Struct, frozen=True, eq=False):

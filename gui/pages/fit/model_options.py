@@ -25,7 +25,8 @@ _ELSEWHERE = {"scale", "by", "grouping", "step", "combine"}
 
 def main_setting(tag: str) -> str:
     """A family's first setting that is not a switch, which is always in sight; "" if it has none."""
-    return next((name for name, setting in declared(families()[tag]).items() if setting.kind is not bool), "")
+    settings = declared(families()[tag]).items()
+    return next((name for name, setting in settings if setting.kind is not bool and not setting.is_minor), "")
 
 
 class RecipeForm(SettingsForm):
