@@ -38,7 +38,7 @@ def learn_lines(x: Floats, index: int, least_skewness: float = _LESS_SKEWED) -> 
     low, high = float(values.min()), float(values.max())
     centre, scale, skewness = map(float, _moments(values))
     lines = [Line(index, low - _REACH * scale, high + _REACH * scale, None, centre, scale)]
-    if skewness > least_skewness:
+    if skewness > max(least_skewness, (6 / len(values)) ** 0.5):  # the second is its standard error
         gap = scale * _symmetrising_gap((values - low) / scale)
         centre, scale, skewness_of_log = map(float, _moments(np.log(values - low + gap)))
         if abs(skewness_of_log) < skewness - _LESS_SKEWED and low - gap / 2 > low - gap:
