@@ -115,7 +115,7 @@ def summary_grid(analysis: Analysis) -> Grid | None:
     titles |= {"median": "Median", "minimum": "Lowest", "maximum": "Highest"}
     fields = [
         texts("Across the groups", (titled(name_of(row), unit_of(one, row, analysis.unit)) for row in about)),
-        numbers("Groups", [each.count for each in spreads], decimals=0),
+        numbers("n", [each.count for each in spreads], decimals=0),
         *(numbers(title, [getattr(each, key) for each in spreads]) for key, title in titles.items()),
     ]
     return Grid("Across the groups", filled(fields))

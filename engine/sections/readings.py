@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ..analysis.analysis import Analysis
 from ..analysis.measure.inverse import Solution, can_solve
 from ..base.arrays import Floats
-from ..data.phrases import digits_for, value_text
+from ..data.phrases import digits_for, number_text, value_text
 from .findings import Findings
 from .interval_words import interval_basis, rows_sentence
 from .parts import Field, Grid, Part, Words, filled, texts
@@ -51,11 +51,13 @@ def limit_fields(analysis: Analysis, found: Sequence[tuple[float, float, float]]
     x = analysis.project.table.column(analysis.project.ungrouped_inputs[0])
     digits = [digits_for(value, (high - low) / 2) if np.isfinite(high - low) else 4 for value, low, high in found]
 
+    def written(value: float, digits: int) -> str:
+        if np.isnan(value):
+            return "–"
+        return value_text(x, round(value)) if x.kind == "date" else number_text(value, digits)
+
     def column(name: str, values: Floats) -> Field:
-        shown = [
-            "–" if np.isnan(value) else value_text(x, round(value) if x.kind == "date" else value, own)
-            for value, own in zip(values.tolist(), digits, strict=True)
-        ]
+        shown = list(map(written, values.tolist(), digits))
         return Field(replace(x, name=name, values=values), shown_as=shown)
 
     return list(map(column, (x.title, "95% from", "95% to"), np.reshape(found, (-1, 3)).T))
