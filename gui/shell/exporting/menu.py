@@ -71,7 +71,7 @@ class ExportMenu(QMenu):
         tip = "A script that repeats this analysis with scikit-learn, on the same rows and folds."
         action(self, "Python &Script…", tip, "", self.save_script)
         tip = "Repeat this analysis on each table in a folder, and get the results as one table."
-        self.batch = action(self, "Repeat on a Fol&der…", tip, "", self.open_batch)
+        self.batch = action(self, "Repea&t on a Folder…", tip, "", self.open_batch)
         Enabler(self, document)
 
     @property

@@ -46,7 +46,7 @@ def test_a_shape_is_picked_from_pictures_and_its_parameters_are_read(launch):
         ec50 * np.exp(np.array([-2.037, 2.037]) * spread[2, 2] ** 0.5 / ec50), abs=0.006
     )
     user.choose(model.family, "Polynomial")
-    assert user.bench.error_plot.isVisible() and model.slider.isVisible()
+    assert model.slider.isVisible() and not shapes.isVisible()
 
 
 def test_the_log_axis_shows_the_zero_dose(chemist):
