@@ -58,3 +58,11 @@ def ratio_text(ratio: float) -> str:
     """With two digits of its distance from 1, and at least three in all."""
     distance = abs(ratio - 1)
     return number_text(ratio, min(2 - math.floor(math.log10(distance)), 8) if 0 < distance < 0.1 else 3)
+
+
+def ratio_texts(value: float, low: float, high: float) -> list[str]:
+    """A ratio and its limits, to the same decimals: two, or more for a narrow interval."""
+    if not 1e-9 < high - low < math.inf:
+        return [ratio_text(each) for each in (value, low, high)]
+    decimals = max(2, -math.floor(math.log10((high - low) / 4)))
+    return [f"{each:.{decimals}f}" if 0.1 <= each < 10 else number_text(each, 3) for each in (value, low, high)]

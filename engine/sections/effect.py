@@ -3,17 +3,18 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
+import numpy as np
+from msgspec.structs import astuple, replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.effects.rivals import Rival
 from ..analysis.inference.contrasts import Contrast, Ratio
 from ..base.wording import capitalised
-from ..data.phrases import ratio_text
+from ..data.phrases import ratio_texts
 from ..data.table import titled
-from .effect_words import adjusted_for, contrast_name, ratio_name
+from .effect_words import adjusted_for, contrast_name, ratio_name, readable
 from .findings import Findings
-from .interval_words import errors_sentence, left_out_sentence, rows_sentence
+from .interval_words import errors_sentences, left_out_sentence, rows_sentence
 from .parts import Field, Forest, Grid, Part, Picture, Words, estimate_fields, filled, numbers, p_values, texts
 from .topic import Topic
 
@@ -37,7 +38,8 @@ class EffectSize(Topic):
         if not analysis.effects:
             return
         rivals = [rival for rival in findings.rivals if rival.effects]
-        lines = [(rival, each) for rival in rivals for each in rival.effects]
+        tabled = rivals if len(analysis.effects) <= _MOST_LINES else rivals[-1:]
+        lines = [(rival, readable(analysis, each, project.effect)) for rival in tabled for each in rival.effects]
         fields = [
             texts("Effect", [contrast_name(analysis, each, project.effect) for _, each in lines]),
             texts("Model", [rival_name(analysis, rival, rivals) for rival, _ in lines]),
@@ -45,28 +47,41 @@ class EffectSize(Topic):
         ]
         yield Grid("Effect", fields, len(lines) - 1 if len(analysis.effects) == 1 else None)
         said = [_meaning(analysis), rows_sentence(analysis.model, analysis.study.usable)]
-        said += [left_out_sentence(analysis.study.usable), errors_sentence(analysis.model)]
+        said += [
+            left_out_sentence(analysis.study.usable),
+            *errors_sentences({rival_name(analysis, rival, rivals): rival.model for rival in tabled}),
+        ]
         yield Words(" ".join(filter(None, said)), "note")
         caption = "The effect before and after adjusting" if len(rivals) > 1 else "The effect"
         yield Picture(effect_forest(analysis, rivals), f"{caption}, with its 95% interval.")
 
 
 def contrast_fields(analysis: Analysis, contrasts: Sequence[Contrast]) -> list[Field]:
-    rows = ((each.value, each.standard_error, each.low, each.high) for each in contrasts)
-    fields = estimate_fields("Estimate", rows, "The average over the rows, in y's units.")
-    fields.append(p_values(each.p_value for each in contrasts))
-    return filled([*fields, *ratio_fields(ratio_name(analysis.model), [each.ratio or _NO_RATIO for each in contrasts])])
+    """Where the test is of a ratio, that comes first."""
+    ratios = ratio_fields(ratio_name(analysis.model), [each.ratio or _NO_RATIO for each in contrasts])
+    tests, loss = p_values(each.p_value for each in contrasts), analysis.model.loss
+    rows = np.array([(each.value, each.standard_error, each.low, each.high) for each in contrasts])
+    if loss.link is None:
+        return filled(
+            [*estimate_fields("Estimate", rows.tolist(), "The average over the rows, in y's units."), tests, *ratios]
+        )
+    if loss.outcome == "count":
+        return filled([*ratios, tests])
+    tip = "The change in the chance, averaged over the rows."
+    points = {"Percentage points": 0, "Points from": 2, "Points to": 3}
+    decimals = estimate_fields("", (100 * rows).tolist())[0].decimals
+    decimals = decimals and decimals - 1
+    return filled(
+        [*ratios, tests, *(numbers(name, 100 * rows[:, at], tip, 3, decimals) for name, at in points.items())]
+    )
 
 
 def ratio_fields(name: str, ratios: Sequence[Ratio]) -> list[Field]:
-    def field(title: str, values: list[float]) -> Field:
-        shown = [ratio_text(value) if math.isfinite(value) else "–" for value in values]
-        return replace(numbers(title, values, "1 is no effect, and 2 is twice as high."), shown_as=shown)
-
+    values, tip = [astuple(each) for each in ratios], "1 is no effect, and 2 is twice as high."
+    shown = [ratio_texts(*each) for each in values]
     return [
-        field(capitalised(name), [each.value for each in ratios]),
-        field("Ratio from", [each.low for each in ratios]),
-        field("Ratio to", [each.high for each in ratios]),
+        replace(numbers(title, [each[at] for each in values], tip), shown_as=[each[at] for each in shown])
+        for at, title in enumerate([capitalised(name), "Ratio from", "Ratio to"])
     ]
 
 
@@ -84,8 +99,13 @@ def effect_forest(analysis: Analysis, rivals: Sequence[Rival]) -> Forest:
     drawn = rivals if len(rivals) * len(analysis.effects) <= _MOST_LINES else [*rivals[:-1][:1], rivals[-1]]
     largest = sorted(analysis.effects, key=lambda each: -abs(each.value))[: _MOST_LINES // len(drawn)]
     places = [at for at, each in enumerate(analysis.effects) if each in largest]
-    lines = [(rival, rival.effects[at]) for at in places for rival in drawn if at < len(rival.effects)]
     effect, is_ratio = analysis.project.effect, analysis.model.loss.link is not None
+    lines = [
+        (rival, readable(analysis, rival.effects[at], effect))
+        for at in places
+        for rival in drawn
+        if at < len(rival.effects)
+    ]
     names = [rival_name(analysis, rival, rivals) for rival, _ in lines]
     contrasts = [contrast_name(analysis, each, effect) for _, each in lines]
     what = capitalised(ratio_name(analysis.model)) if is_ratio else f"Change in {analysis.project.target}"
@@ -105,8 +125,11 @@ def effect_forest(analysis: Analysis, rivals: Sequence[Rival]) -> Forest:
 
 
 def _meaning(analysis: Analysis) -> str:
-    subject = f"the {analysis.response.subject}" if analysis.response else analysis.project.target
-    said = f"An estimate is the change in {subject}, averaged over the rows."
+    said = f"An estimate is the change in {analysis.project.target}, averaged over the rows."
+    if response := analysis.response:
+        said = f"A rate ratio is the factor on the {response.subject}."
+        if response.outcome == "yes-no":
+            said = f"The points are the change in the {response.subject}, averaged over the rows."
     if analysis.project.randomised:
         return f"{said} {capitalised(analysis.project.effect or '')} was assigned at random, so it is a cause."
     return f"{said} It shows an association: something that is not in the model could explain it."

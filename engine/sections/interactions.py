@@ -11,7 +11,7 @@ from ..base.wording import quoted
 from ..data.phrases import value_text
 from ..models.crossed import Pair
 from .effect import contrast_fields
-from .effect_words import CLEAR, contrast_name, p_clause, ratio_name
+from .effect_words import CLEAR, contrast_name, p_clause, ratio_name, readable
 from .findings import Findings
 from .parts import Graph, Grid, Part, Picture, Trace, Words, texts
 from .topic import Topic
@@ -52,7 +52,7 @@ def _verdict(findings: Findings, pair: Pair) -> str:
 def _simple_effects(analysis: Analysis, one: str, other: str) -> Grid:
     inputs, column = analysis.project.inputs, analysis.project.table.column(other)
     found = simple_effects(analysis.model, inputs.index(one), inputs.index(other))
-    lines = [(mark, each) for mark, contrasts in found.items() for each in contrasts]
+    lines = [(mark, readable(analysis, each)) for mark, contrasts in found.items() for each in contrasts]
     fields = [
         texts("Effect", [contrast_name(analysis, each) for _, each in lines]),
         texts(f"Where {other} is", [value_text(column, mark, 4) for mark, _ in lines]),

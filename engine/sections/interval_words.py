@@ -1,5 +1,7 @@
 """Which kind of standard error and interval a model has, and how well they have held."""
 
+from collections.abc import Iterator, Mapping
+
 import numpy as np
 
 from ..analysis.inference.model import FittedModel
@@ -23,6 +25,16 @@ def errors_sentence(model: FittedModel) -> str:
         "clustered": f"The standard errors allow for rows that {clusters} being alike (CR2).",
         "serial": f"The standard errors allow for noise that wanders {order} (AR(1)).",
     }[model.error_kind]
+
+
+def errors_sentences(models: Mapping[str, FittedModel]) -> Iterator[str]:
+    """Of several models, by their names. Where they differ, each sentence says which it is about."""
+    kinds: dict[str, list[str]] = {}
+    for name, model in models.items():
+        kinds.setdefault(errors_sentence(model), []).append(name)
+    for sentence, names in kinds.items():
+        if sentence:
+            yield sentence if len(kinds) == 1 else f"{listed(names)}: {sentence[0].lower()}{sentence[1:]}"
 
 
 def interval_basis(model: FittedModel) -> str:

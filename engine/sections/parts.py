@@ -36,6 +36,7 @@ class Field(Struct, frozen=True, eq=False, dict=True):
     decimals: int | None = None  # in place of significant digits, so that a column lines up
     bars: bool = False  # draw each positive number as a bar, and not in digits
     shown_as: Sequence[str] = ()  # in place of either, for each row
+    centred: bool = False  # on a page
 
     @cached_property
     def largest(self) -> float:
@@ -63,6 +64,7 @@ class Grid(Struct, frozen=True, eq=False):
     name: str
     fields: Sequence[Field]
     marked: int | None = None  # the row to stand out
+    footer: int = 0  # how many rows sum up the others. They stand under a rule, and no other rows are parted
 
     def __len__(self) -> int:
         return len(self.fields[0].column.values)

@@ -126,7 +126,7 @@ def measures_grid(analysis: Analysis) -> Grid:
     ]
     if analysis.response:
         share = f"The share of the {analysis.model.loss.error_name} that the inputs take away"
-        pseudo = ("Pseudo-R²", summary.r_squared, f"{share}, in the rows that it was fitted to.")
+        pseudo = ("Pseudo-R²", round(summary.r_squared, 12), f"{share}, in the rows that it was fitted to.")
         held_out = ("Held-out pseudo-R²", analysis.held_out_r_squared, f"{share}, in held-out rows.")
         measures = [measures[0], pseudo, held_out, *measures[3:]]
     if found := analysis.model.chi_squared:

@@ -28,7 +28,7 @@ class Ratio(Struct, frozen=True):
 
 
 class Contrast(Struct, frozen=True, eq=False):
-    """From `start` to `end` of one input. For a slope they are NaN, and it is the change for one unit."""
+    """From `start` to `end` of one input. For a slope they are NaN, and it is the change for one `step`."""
 
     input: int
     start: float
@@ -43,6 +43,14 @@ class Contrast(Struct, frozen=True, eq=False):
     contrary_share: float = 0.0  # of the rows, where a good part of them goes the other way
     contrary_value: float = np.nan
     contrary_with: int | None = None  # the input that best tells those rows apart
+    step: float = 1.0
+
+    def per(self, step: float) -> "Contrast":
+        """A slope for one unit, as that for so many."""
+        sizes = {key: step * getattr(self, key) for key in ("value", "standard_error", "low", "high", "contrary_value")}
+        with np.errstate(over="ignore"):
+            ratio = self.ratio and Ratio(*np.power(astuple(self.ratio), step).tolist())
+        return replace(self, ratio=ratio, step=step, **sizes)
 
 
 class Cases(Struct, frozen=True, eq=False):

@@ -156,3 +156,38 @@ def test_adjusted_effects_and_simultaneous_differences_cover():
             pairs = table(result, "means", "Pairwise differences")
             families.append(((pairs["95% from"] < [0, 0.8, 0.8]) & (pairs["95% to"] > [0, 0.8, 0.8])).all())
     assert min(np.mean(effects), np.mean(families)) >= 0.9
+
+
+def test_models_of_a_yes_or_no_stand_side_by_side_as_odds_ratios_for_round_steps():
+    frame = study().assign(days=lambda own: 100 * own.age)
+    result = analyze(frame, "ill", ["days", "site"], effect="days")
+    found, fit = table(result, "models", "Models side by side"), smf.logit("ill ~ days + site", frame).fit(disp=False)
+    ratio, low, high = np.exp(1000 * np.append(fit.params["days"], fit.conf_int().loc["days"]))
+    assert found["Term"][0] == "days, per 1,000"
+    assert found["(2)"][:2].tolist() == [f"{ratio:.2f}***", f"({low:.2f} to {high:.2f})"]
+    assert found.set_index("Term")["(1)"]["Events"] == str(frame.ill.sum())
+    assert result.verdict.startswith("Each 1,000 more of days")
+    assert f"The odds ratio is {ratio:.2f} ({low:.2f} to {high:.2f})." in result.verdict
+    assert result.effect[0].ratio == pytest.approx(np.exp(fit.params["days"]))
+
+
+def test_an_adjuster_with_many_levels_takes_one_line():
+    frame = study().assign(town=[f"t{row % 30}" for row in range(240)])
+    found = table(analyze(frame, "y", ["age", "town"], effect="age"), "models", "Models side by side")
+    assert found["Term"].dropna().tolist()[:3] == ["age", "Intercept", "town (30 levels)"]
+
+
+def test_the_luckiest_of_many_levels_is_not_the_headline():
+    frame = study().assign(town=[f"t{row % 30:02}" for row in range(240)])
+    frame["y"] -= frame.groupby("town").y.transform("mean") - 1.5 * (frame.town == "t07")
+    result = analyze(frame, "y", ["town"], effect="town", **TEXTBOOK)
+    assert min(each.p_value for each in result.effect) < 0.05 < smf.ols("y ~ town", frame).fit().f_pvalue
+    assert result.verdict.startswith("No clear association of town with y")
+
+
+def test_the_effect_of_a_date_is_given_by_the_year():
+    frame = study().assign(day=pd.date_range("2001-01-01", periods=240, freq="30D"))
+    frame["y"] += np.arange(240) * 30 / 365.25
+    assert analyze(frame, "y", ["day"], effect="day").verdict.startswith(
+        "Each year later in day is associated with higher y, by 1.0"
+    )

@@ -16,7 +16,7 @@ def imports():
 def test_an_effect_is_drawn_before_and_after_adjusting_and_its_table_goes_to_word(launch, tmp_path):
     user = launch(imports())
     panel = user.bench.effect
-    assert user.sees("is associated with higher mpg") and panel.isVisible()
+    assert user.sees("origin is associated with mpg") and panel.isVisible()
     assert "Japan against America, raw" in panel.plot.y_axis.names
     user.click(user.bench.data.randomised)
     assert user.sees("raises mpg")
