@@ -57,7 +57,13 @@ def _is_named_outcome(column: Column) -> bool:
 
 def _first_input(columns: list[Column]) -> Column:
     return min(
-        columns[:200], key=lambda c: (c.name.casefold() != "x", not _varies(c), c.kind == "category", _counts(c))
+        columns[:200],
+        key=lambda c: (
+            c.name.casefold() != "x",
+            not _varies(c),
+            c.kind == "category",
+            _counts(c) or names_a_unit(c.name),
+        ),
     )
 
 
@@ -112,7 +118,8 @@ def with_model(project: Project, **changes: Any) -> Project:
 
 def with_family(project: Project, name: str) -> Project:
     """Another family, started on settings that suit the inputs. What it refuses is set aside for the next one."""
-    if project.recipe.family.horizon:  # its origins were no choice of the user's
+    # A forecast's origins were no choice of the user's, but one that is pinned still needs them.
+    if project.recipe.family.horizon and not any(pin.recipe.family.horizon for pin in project.pins):
         project = with_validation(project, method="auto", folds=None)
     project = _with_refused_set_aside(with_model(_with_set_aside_restored(project), family=name))
     if project.recipe.family.estimates:

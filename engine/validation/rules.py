@@ -20,6 +20,7 @@ _RATIO_QUANTILE = 2.33  # of the normal: a ratio of variances that chance gives 
 _MOST_ROWS = 20_000  # with more, the folds' own errors are compared
 _MOST_WHITENED_CELLS, _FEWEST_SERIAL = 1_000_000, 20
 _MOST_WANDERED = 6  # by following noise that wanders, a curve seldom divides its error by more
+_NEGLIGIBLE = 0.002  # of the loss, for a gain beyond the first three candidates
 _KEPT_GAIN = 0.5  # of a penalised family's best over its simplest
 
 
@@ -86,7 +87,10 @@ class Comparison:
             error = excess.std(axis=1, ddof=1) / np.sqrt(units.shape[1]) if units.shape[1] > 1 else 0
             # One huge miss has a huge standard error of its own, so a large ratio counts without one.
             ratio = np.exp(2 * _RATIO_QUANTILE / np.sqrt(self._evaluation.folds.sizes.sum()))
-            return np.asarray(~(excess.mean(axis=1) <= np.minimum(_MARGIN * error, ratio - 1) + 1e-11))
+            allowed = np.broadcast_to(np.minimum(_MARGIN * error, ratio - 1), len(units)).copy()
+            if not self._evaluation.recipe.family.penalties:  # many rows can be sure of a gain too small to see
+                allowed[2:] = np.fmax(allowed[2:], _NEGLIGIBLE)
+            return np.asarray(~(excess.mean(axis=1) <= allowed + 1e-11))
 
     @cached_property
     def _units(self) -> Floats:

@@ -54,7 +54,8 @@ class WholeNumbers(QStyledItemDelegate):
         if cell.text and cell.displayAlignment & Qt.AlignmentFlag.AlignRight:
             cell.rect &= QRect(0, cell.rect.top(), self._viewport.width(), cell.rect.height())
             if cell.fontMetrics.horizontalAdvance(cell.text) + _CELL_MARGINS > cell.rect.width():
-                cell.text, cell.textElideMode = "###", Qt.TextElideMode.ElideNone
+                is_sliver = cell.rect.width() < min(option.rect.width(), cell.fontMetrics.horizontalAdvance("####"))
+                cell.text, cell.textElideMode = "" if is_sliver else "###", Qt.TextElideMode.ElideNone
         return cell
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:

@@ -100,6 +100,7 @@ def _optimum(what_if: WhatIf, space: Space, aim: Aim) -> Optimum:
     positions = np.sort(some_positions(len(model.sample), _MOST_ROWS))
     rows, sign = model.sample.take(positions), -1.0 if aim == "min" else 1.0
 
+    @np.errstate(over="ignore")  # an aim may be far out of reach
     def score(x: Floats) -> Floats:
         return sign * space.predict(x) if isinstance(aim, str) else -((space.predict(x) - aim) ** 2)
 

@@ -16,6 +16,7 @@ from ...data.computed import recomputed
 from ...data.row_set import RowSet
 from ...data.synthetic import MAX_ROWS
 from ...data.table import Table
+from ...models.losses.registry import losses
 from ...models.registry import family_settings
 from ...project.columns import MAX_COMPUTED, filter_columns
 from ...project.project import Project
@@ -75,6 +76,10 @@ def _check(project: Project) -> None:
     require(0 <= project.dealt_rows <= rows, "dealt_rows", f"a whole number from 0 to {rows}")
     require((project.complexity or 0) >= 0, "complexity", "0 or more")
     require(len(project.pins) <= _MOST_PINS, "pins", f"a list of at most {_MOST_PINS} models")
+    named = [project.recipe.loss, *(pin.recipe.loss for pin in project.pins)]
+    named += [entry.recipe.loss for entry in (project.board.entries if project.board else ())]
+    named += [value for name, value in project.set_aside if name == "loss"]
+    require(all(name in losses() for name in named), "recipe.loss", f"one of {', '.join(losses())}")
     checked(dict(project.remembered), object_of(types_of(family_settings())), "remembered")
     require(not project.test_rows or project.test_rows.array[-1] < rows, "test_rows", "a list of the table's rows")
     require(all(each.readings and each.dilution > 0 for each in project.unknowns), "unknowns", "samples with readings")

@@ -133,7 +133,7 @@ def test_a_saved_project_records_how_its_table_was_read(result):
         (["absent.foldlab"], "absent.foldlab"),
         (AUTO, "Give --y and --x"),
         ([*AUTO, "--x", "horsepwr"], "Did you mean “horsepower”?"),
-        ([*POWER, "--y", "origin"], "holds text"),
+        ([*POWER, "--y", "origin"], "has 3 classes"),
         ([*POWER, "--folds", "400"], "400 folds cannot be made"),
         ([*POWER, "--degree", "-1"], "from 0 to 40"),
         ([*POWER, "--features", "x", "--degree", "2"], "stops at 1"),

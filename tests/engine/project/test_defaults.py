@@ -20,7 +20,7 @@ from engine.sections.drivers import effect_sentence
 from engine.sections.findings import Findings
 from engine.sections.notes.decisions import decisions_on
 from engine.sections.registry import printed_sections
-from tests.engine.projects import untouched
+from tests.engine.projects import table_of, untouched
 
 
 @pytest.fixture
@@ -263,3 +263,16 @@ def test_the_user_is_not_warned_of_a_test_share_that_the_defaults_made(random):
     x, tree = random.normal(size=60), np.arange(60) // 12
     analysis = analyse(untouched(("x",), x=x, tree=tree, y=x + 3 * (tree % 2) + random.normal(size=60)))
     assert (len(analysis.study.split.test_rows), analysis.notices) == (12, ())
+
+
+def test_a_gain_too_small_to_see_buys_no_degree(random):
+    """Each country's own level is in every model's error, so the rows are very sure of the ripple."""
+    year, country = np.tile(np.linspace(-1, 1, 40), 60), np.repeat(np.arange(60), 40)
+    y = 9 * year**2 + 0.3 * np.sin(5 * year) + random.normal(0, 10, 60)[country] + random.normal(0, 0.2, 2400)
+    analysis = analyse(untouched(("x",), x=year, country=country, y=y))
+    assert analysis.complexity == 2 < analysis.study.sweep.best
+
+
+def test_a_label_is_not_the_first_guess_at_x(random):
+    table = table_of(Tree=np.arange(35) // 7, age=random.uniform(1, 9, 35), girth=random.uniform(1, 9, 35))
+    assert edits.opened_table(table, "trees").inputs == ("age",)

@@ -31,7 +31,7 @@ def painted(sheet):
 
 def test_a_number_is_shown_whole_or_not_at_all(sheet):
     sheet.setColumnWidth(1, 150)
-    for room, text in ((150, "143,000"), (140, "143,000"), (30, "###")):
+    for room, text in ((150, "143,000"), (140, "143,000"), (48, "###"), (10, "")):
         sheet.setColumnWidth(0, sheet.viewport().width() - room)
         assert painted(sheet) == text
     sheet.setColumnWidth(0, 50)

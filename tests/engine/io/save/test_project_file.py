@@ -91,7 +91,7 @@ def test_every_setting_has_a_place_in_the_file():
     }
     for settings, saved in places.items():
         assert {field.name for field in fields(settings)} <= set(saved)
-    assert set(manifest["recipe"]) == {"family", *declared(Recipe)}
+    assert set(manifest["recipe"]) == {field.name for field in fields(Recipe)}
     assert set(manifest["validation"]) == set(declared(Validation))
 
 
