@@ -50,8 +50,36 @@ def check_formats(command: Command, folder: Path) -> None:
         assert read["rows"] == 60 and read["columns"][1]["max"] == max(CARS["distance"]), suffix
 
 
+def check_effects(command: Command, folder: Path) -> None:
+    rows = [(x, "abc"[x % 3], "Yes" if math.sin(x * x) < x / 40 - 0.7 else "No") for x in range(90)]
+    pl.DataFrame(rows, ["x", "arm", "ill"], orient="row").write_csv(folder / "trial.csv")
+    question = "analyze", "trial.csv", "--y", "ill", "--x", "arm", "x", "--effect", "arm", "--product", "arm*x"
+    found = json.loads(command(*question, "--json"))
+    assert found["model"]["outcome"] == "yes-no" and len(found["anova"]) == 3
+    assert all(found["sections"]["means"]["tables"]["Pairwise differences"]["p-value"])
+    for suffix, part in ((".docx", "word/document.xml"), (".xlsx", "xl/workbook.xml")):
+        command(*question, "--report", f"trial{suffix}")
+        assert part in ZipFile(folder / f"trial{suffix}").namelist()
+
+
+def check_measurements(command: Command, folder: Path) -> None:
+    assert json.loads(command(*QUESTION, "--family", "discover", "--json"))["model"]["formula"]
+    assert json.loads(command(*QUESTION, "--degree", "2", "--seek", "max", "--json"))["optimum"]["value"] > 400
+    command(*QUESTION, "--curve", "power", "--save", "curve.foldlab")
+    (folder / "plates").mkdir()
+    pl.DataFrame(CARS).write_csv(folder / "plates" / "first.csv")
+    assert "first.csv" in command("batch", "curve.foldlab", "plates")
+
+
+def check_forecasts(command: Command, folder: Path) -> None:
+    rows = [(f"{2020 + x // 24}-{x // 2 % 12 + 1:02}-01", "NS"[x % 2], 90 + x + x * x % 11) for x in range(96)]
+    pl.DataFrame(rows, ["month", "store", "sales"], orient="row").write_csv(folder / "stores.csv")
+    question = "analyze", "stores.csv", "--y", "sales", "--x", "month", "--by", "store", "--forecast", "3"
+    assert len(json.loads(command(*question, "--json"))["by"]["levels"]["S"]["forecast"]) == 3
+
+
 # To cover another feature of the command line, write a function and list it here. The window's are in tour.py.
-COMMAND_CHECKS = [check_search, check_slides, check_formats]
+COMMAND_CHECKS = [check_search, check_slides, check_formats, check_effects, check_measurements, check_forecasts]
 
 
 def smoke_test(download: Path, tour: Path, place: Path, folder: Path) -> None:

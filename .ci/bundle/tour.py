@@ -44,6 +44,18 @@ def example(tour: Tour) -> None:
     assert tour.document.current and tour.window.grab().save("example.png")
 
 
+def goals(tour: Tour) -> None:
+    from engine.io.examples import list_examples
+    from resources import EXAMPLES
+
+    for each in list_examples(EXAMPLES):
+        tour.document.load(each.worked())
+        tour.done(each.key)
+        assert tour.document.current, (each.key, tour.document.problem)
+        if each.job in ("effect", "forecast"):
+            pages(tour)
+
+
 def files(tour: Tour) -> None:
     for name in ("cars.sav", "cars.parquet", "cars.xlsx"):
         tour.window.opener.open(Path(name))
@@ -124,7 +136,7 @@ def lesson(tour: Tour) -> None:
 
 # To cover another feature, write a function and list it here. One that edits the project goes before `exports`,
 # which saves it, so that the window closes with no question.
-STOPS = [example, files, models, equations, search, pages, exports, lesson]
+STOPS = [example, goals, files, models, equations, search, pages, exports, lesson]
 
 
 def touring(application: QApplication) -> int:

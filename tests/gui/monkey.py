@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QMessageBox,
     QSlider,
+    QTabBar,
     QWidget,
 )
 from shiboken6 import isValid
@@ -29,6 +30,8 @@ from engine.base.problems import InputError
 from engine.io.examples import list_examples
 from engine.models.registry import families
 from engine.project.edits import with_family
+from engine.project.goals import QUESTIONS, question_of
+from engine.sections.answer import verdict_of
 from gui.pages.fit.leaderboard import Leaderboard
 from gui.plots.plot import Plot
 from gui.plots.split_strip import SplitStrip
@@ -42,6 +45,19 @@ FILES = {
     + "".join(f"0{i % 9 + 1}/03/20{10 + i};{i},5;{i % 4}\n" for i in range(14)),
     "twins.csv": "x,y\n" + "".join(f"{i % 20},{i % 20 * 3 % 7}\n" for i in range(40)) + "3,NA\n",
     "blocks.csv": "Run 7\n\nx,y\n1,2\n2,5\n3,4\n4,9\nMean,5\n\nx,y\n" + "".join(f"{i},{i % 5}\n" for i in range(12)),
+    "trial.csv": "arm,age,visits,tested,ill\n"
+    + "".join(
+        f"{'ABC'[i % 3]},{20 + i * 7 % 45},{i * i % 6},{6 + i % 9},{'Yes' if i * i % 7 < 2 else 'No'}\n"
+        for i in range(60)
+    ),
+    "runs.csv": "time,heat,y\n"
+    + "".join(f"{a},{b},{50 - (a - 2.2) ** 2 - (b - 1.7) ** 2 + a * b % 3 / 9}\n" for a in range(5) for b in range(4)),
+    "bars.csv": "I,V,dV\n" + "".join(f"{i},{4.7 * i + i * i % 3 / 9},{0.1 + i / 50}\n" for i in range(1, 9)),
+    "stores.csv": "month,store,offer,sales\n"
+    + "".join(
+        f"{2020 + i // 24}-{i // 2 % 12 + 1:02}-01,{'NS'[i % 2]},{i % 5 // 4},{90 + i + i * i % 11}\n"
+        for i in range(72)
+    ),
     "flat.csv": "x,y,z\n1,5,1\n1,5,2\n1,5,4\n",
     "tiny.csv": "x,y\n1,2\n2,5\n",
     "empty.csv": "",
@@ -85,11 +101,11 @@ class Monkey:
 
     def run(self, actions):
         moves = [self.click, self.choose, self.spin, self.type, self.drag, self.key, self.command, self.open]
-        moves += [self.turn, self.example, self.family, self.search, self.reveal]
+        moves += [self.turn, self.example, self.family, self.search, self.reveal, self.goal, self.tab]
         for _ in range(actions):
             self.user.answer = self.random.choice([BUTTONS.Discard] * 4 + [BUTTONS.Cancel, BUTTONS.Save])
             self.user.chosen_file = self.user.folder / self.random.choice(["work.foldlab", "out", "years.csv.new"])
-            self.random.choices(moves, [6, 4, 3, 2, 6, 6, 6, 0.5, 2, 0.5, 0.7, 0.1, 0.7])[0]()
+            self.random.choices(moves, [6, 4, 3, 2, 6, 6, 6, 0.5, 2, 0.5, 0.7, 0.1, 0.7, 1, 2])[0]()
             QApplication.processEvents()
             self.tidy()
             if self.random.random() < 0.25:  # otherwise the next action comes mid-computation
@@ -196,6 +212,15 @@ class Monkey:
                 project = with_family(self.user.document.project, self.random.choice(list(families())))
                 self.user.document.edit(project, "change of model")
 
+    def goal(self):
+        if self.at_work():
+            self.user.bench.data.goal_choice.setCurrentIndex(self.random.randrange(len(QUESTIONS)))
+
+    def tab(self):
+        if tabs := self.any_of(QTabBar):
+            offered = [at for at in range(tabs.count()) if tabs.isTabVisible(at)]
+            tabs.setCurrentIndex(self.random.choice(offered or [0]))
+
     def search(self):
         if self.at_work():
             self.window.pages.turn_to("fit")
@@ -210,6 +235,8 @@ class Monkey:
         if not (shown := self.user.document.analysis):
             return
         self.visited[shown.project.recipe.family.tag()] += 1
+        self.visited[f"to {question_of(shown.project)}"] += 1
+        self.visited[shown.model.loss.outcome] += 1
         if shown.assessment and shown.assessment.mse > shown.study.sweep.rounding:
             self.test_errors[shown.project.source.identity].add(f"{shown.assessment.mse:.5e}")
 
@@ -239,9 +266,9 @@ class Monkey:
             assert fresh is None or str(document.problem).startswith("With the test rows'")
             return
         shown = document.analysis
-        assert fresh and shown.project == document.project
+        assert fresh and shown.asked == document.project
         np.testing.assert_array_equal(shown.study.sweep.cv_mse, fresh.study.sweep.cv_mse)
-        assert bench.result.headline.text() == fresh.verdict.headline
+        assert bench.result.headline.text() == verdict_of(fresh).headline
         assert bench.model.slider.value() == fresh.complexity or fresh.notices[0].code == "cannot-fit"
         drawn = np.concatenate([group.rows for group in bench.fit_plot.groups if group.title != "Excluded"])
         split = fresh.study.split

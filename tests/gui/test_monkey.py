@@ -8,11 +8,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from engine.models.registry import families
+from engine.project.goals import QUESTIONS
 from gui.shell.pages import PAGES
 from tests.gui.monkey import Monkey
 
 ACTIONS, SEED = map(int, os.environ.get("FOLDLAB_MONKEY", "500 0").split())
-ROUND = 100
+ROUND, GOALS = 100, [f"to {question}" for question in QUESTIONS]
 
 
 def resident_megabytes():
@@ -29,5 +30,5 @@ def test_random_use_raises_nothing_and_shows_a_fresh_analysis(user):
             print(f"{done:,} actions, {monkey.checks:,} checks: {resident_megabytes():.0f} MB, {held}", flush=True)
     print(dict(monkey.visited), f"{sum(map(len, monkey.test_errors.values()))} test errors seen")
     assert monkey.checks > ACTIONS / 20 and monkey.visited.keys() >= PAGES.keys()
-    assert ACTIONS < 5000 or monkey.visited.keys() >= {*families(), "a lesson"}
+    assert ACTIONS < 5000 or monkey.visited.keys() >= {*families(), *GOALS, "yes-no", "count", "a lesson"}
     user.window.document.undo()  # so that the window closes mid-computation
