@@ -1,12 +1,14 @@
 """What the window asks of each page."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QWidget
 
 from ..plots.plot import Plot
 from ..state.document import Document
 from ..state.runner import Runner
 from ..widgets.theme import Appearance
+
+_FADED = 0.4
 
 
 class Page(QWidget):
@@ -33,6 +35,18 @@ class Page(QWidget):
     def write_failed(self) -> bool:
         """Whether the page shows why a write failed, which keeps a closing window open."""
         return False
+
+    def results(self) -> list[QWidget]:
+        """The parts that show the analysis."""
+        return []
+
+    def grey_results(self, outdated: bool) -> None:
+        """They are faded and not disabled, so that the keyboard stays where it is."""
+        for part in self.results():
+            if outdated and part.graphicsEffect() is None:
+                part.setGraphicsEffect(QGraphicsOpacityEffect(part, opacity=_FADED))
+            if effect := part.graphicsEffect():
+                effect.setEnabled(outdated)
 
     def plots(self) -> dict[str, Plot]:
         """Those that can be exported, by title."""

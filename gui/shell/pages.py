@@ -105,6 +105,10 @@ class Pages(QStackedWidget):
         self.setCurrentWidget(getattr(self, name))
         self.turned.emit(name)
 
+    def grey_results(self, outdated: bool) -> None:
+        for page in self.built:
+            page.grey_results(outdated)
+
     def plots(self) -> dict[str, Plot]:
         return {title: plot for page in self.built for title, plot in page.plots().items()}
 

@@ -67,6 +67,7 @@ class MainWindow(QMainWindow):
         self.top_bar = TopBar(
             self.document, self.tabs, self.menus, self.classroom.present_action, self.file_runner, simulator
         )
+        self.top_bar.fitting.shown_changed.connect(self.pages.grey_results)
         row(self.rail, column(self.top_bar, self.pages, spacing=0), holder=self.workspace, spacing=0)
         self.banner = Message(self.appearance, wide=True)
         self.recovery_offer = Message(self.appearance, "accent", wide=True)

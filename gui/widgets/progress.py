@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QWidget
 
 from ..state.runner import Runner
@@ -15,6 +15,8 @@ _STEPS = 1000
 
 class ProgressStrip(QWidget):
     """Hidden until a job has run for half a second. `cancel` is the runner's own, unless given."""
+
+    shown_changed = Signal(bool)
 
     def __init__(self, runner: Runner, text: str, cancel: Callable[[], None] | None = None) -> None:
         super().__init__()
@@ -35,6 +37,7 @@ class ProgressStrip(QWidget):
     def restart(self) -> None:
         """Call this when a result arrives, since a drag keeps a runner busy with quick jobs."""
         self.hide()
+        self.shown_changed.emit(False)
         self.bar.setRange(0, 0)
         if self._runner.busy:
             self._patience.start()
@@ -43,6 +46,7 @@ class ProgressStrip(QWidget):
 
     def _waited(self) -> None:
         self.setVisible(self._runner.busy)
+        self.shown_changed.emit(self._runner.busy)
 
     def _progressed(self, share: float) -> None:
         self.bar.setRange(0, _STEPS)

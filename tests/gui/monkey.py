@@ -270,9 +270,10 @@ class Monkey:
         np.testing.assert_array_equal(shown.study.sweep.cv_mse, fresh.study.sweep.cv_mse)
         assert bench.result.headline.text() == verdict_of(fresh).headline
         assert bench.model.slider.value() == fresh.complexity or fresh.notices[0].code == "cannot-fit"
-        drawn = np.concatenate([group.rows for group in bench.fit_plot.groups if group.title != "Excluded"])
-        split = fresh.study.split
-        assert set(drawn) == {*split.training_rows, *(split.test_rows if shown.assessment else ())}
+        split, plotted = fresh.study.split, [group for group in bench.fit_plot.groups if group.title != "Excluded"]
+        drawn, allowed = {row for group in plotted for row in group.rows}, {*split.training_rows}
+        allowed |= set(split.test_rows if shown.assessment else ())
+        assert drawn <= allowed if shown.forecast else drawn == allowed  # a forecast draws steps, not rows
         rows = self.window.pages.data.table.rows
         hidden = {row for at, row in enumerate(rows.order) if rows.data(rows.index(at, 2)) == "sealed"}
         assert hidden == set(() if shown.assessment else split.sealed_rows) & set(rows.order)

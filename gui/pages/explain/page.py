@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.checks.influence import has_influence
@@ -140,6 +140,9 @@ class ExplainPage(Page):
         self.tabs.setCurrentIndex(list(self.entries).index(key))
         self._show_current()
         return self.views[key]
+
+    def results(self) -> list[QWidget]:
+        return [self.stack]
 
     def plots(self) -> dict[str, Plot]:
         return {self.entries[key].title: plot for key, view in self.views.items() for plot in view.findChildren(Plot)}

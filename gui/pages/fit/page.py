@@ -4,7 +4,7 @@ from functools import cached_property, partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.metrics import METRIC_CHOICES
@@ -111,6 +111,9 @@ class FitPage(Page):
         self.below.addWidget(panel := EffectPanel(self.document, self.appearance))
         panel.view_requested.connect(self.view_requested)
         return panel
+
+    def results(self) -> list[QWidget]:
+        return [self.result, self.below]
 
     def plots(self) -> dict[str, Plot]:
         plots: dict[str, Plot] = {"Fit": self.fit_plot, "Error": self.error_plot}

@@ -36,7 +36,7 @@ class PredictPage(Page):
             "Best settings": self.settings,
             "x from y": self.readings,
         }
-        stack = QStackedWidget()
+        self._stack = stack = QStackedWidget()
         for title, view in self._views.items():
             self.tabs.addTab(title)
             stack.addWidget(view)
@@ -57,6 +57,9 @@ class PredictPage(Page):
     @property
     def write_failed(self) -> bool:
         return bool(self.predictions.status.text() or self.forecast.panel.status.text())
+
+    def results(self) -> list[QWidget]:
+        return [self._stack]
 
     def plots(self) -> dict[str, Plot]:
         if self.document.project.recipe.family.horizon:
