@@ -110,7 +110,7 @@ class Analyst:
         key = study_key(project)
         if self._study is None or self._key != key:
             share = 1 / (1 + len(project.pins))
-            study = study_of(key, portion(progress, 0, share))
+            study = study_of(key, portion(progress, 0, share), self._study)
             self._pins = tuple(
                 score_pin(study, pin, portion(progress, index * share, (index + 1) * share))
                 for index, pin in enumerate(project.pins, 1)

@@ -186,20 +186,24 @@ def study_key(project: Project) -> Project:
     )
 
 
-def study_of(project: Project, progress: Progress = unreported) -> Study:
+def study_of(project: Project, progress: Progress = unreported, earlier: Study | None = None) -> Study:
+    """A forecast keeps the fits of an `earlier` study if only its plan has changed."""
     was_auto, found = project.validation.method == "auto", settled(project)
     project, usable, split = found.project, found.usable, found.split
     sample = sample_of(project, split.training_rows)
     pulse()
     constant = check_sample(sample, project.target)
     project.recipe.check(sample, project.target, split.training_rows)
-    evaluation = evaluate(project.recipe, sample, split.folds, progress)
+    if earlier and project.recipe.family.horizon and _fits_alike(earlier, project, sample, split):
+        evaluation = earlier.evaluation
+    else:
+        evaluation = evaluate(project.recipe, sample, split.folds, progress)
     advice = () if was_auto else split_advice(project, split)
     pulse()
     notices = [
         *(item.notice for item in advice),
         *filled_gaps(project.recipe, sample),
-        *unseen_levels(sample, split.folds),
+        *(() if project.recipe.family.horizon else unseen_levels(sample, split.folds)),  # a new store has no record
     ]
     notices += uneven_test_share(project, usable, split) + unused_inputs(project.recipe, sample)
     if constant:
@@ -210,6 +214,11 @@ def study_of(project: Project, progress: Progress = unreported) -> Study:
         true_mse = truth.true_mse(evaluation.predict_all(truth.quadrature()[0][:, None]))
     baseline = evaluation if project.recipe.starts_at_mean else mean_evaluation(sample, split.folds, project.recipe)
     return Study(project, usable, split, evaluation, baseline, true_mse, tuple(notices), advice, was_auto)
+
+
+def _fits_alike(study: Study, project: Project, sample: Sample, split: Split) -> bool:
+    is_same_model = (study.project.recipe, study.sample.variables) == (project.recipe, sample.variables)
+    return is_same_model and study.rows_digest == rows_digest(project, sample, split)
 
 
 def mean_evaluation(sample: Sample, folds: Folds, like: Recipe) -> Evaluation:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...base.arrays import Floats
 from ...base.problems import Notice
 from ...base.wording import capitalised, counted, listed, quoted
 from ...data.sample import Variable
@@ -43,13 +44,23 @@ def _of_rows(found: ForecastResult) -> Iterator[Notice]:
         cause = f"There is no row for {counted(missing, noun)}, and the forecast passes over the gaps."
         yield Notice("missing-steps", f"{cause} If a gap means zero, add a row that says so.")
     for time in gathering.partial:
-        cause = f"The rows cover only part of {_named(time, noun, found)}, so it is left out."
+        cause = f"The rows cover only part of {period_text(time, found.calendar)}, so it is left out."
         if time >= found.time.values[0]:
-            cause = f"The rows cover only part of {_named(time, noun, found)}, so all of it is forecast."
+            cause = f"The rows cover only part of {period_text(time, found.calendar)}, so all of it is forecast."
         yield Notice("partial-step", cause)
+    if zeros := closing_zeros(found.overall.past):
+        cause = f"The last {counted(zeros, noun)} {'is' if zeros == 1 else 'are'} 0, unlike any before."
+        yield Notice("closing-zeros", f"{cause} If that only means “not yet known”, leave those rows out.")
     if found.ended:
         cause = f"The rows of {listed(list(map(quoted, found.ended)))} stopped some time ago."
         yield Notice("ended-groups", f"{cause} Only the other groups are forecast.")
+
+
+def closing_zeros(past: Floats) -> int:
+    """How many steps at the end are 0 where no earlier one is, as the months to come are in a sheet of sums."""
+    known = past[~np.isnan(past)]
+    count = int(np.count_nonzero(known == 0))
+    return count if 0 < count < len(known) / 2 and np.all(known[:-count] > 0) else 0
 
 
 def _of_plans(project: Project, found: ForecastResult) -> Iterator[Notice]:
@@ -60,8 +71,3 @@ def _of_plans(project: Project, found: ForecastResult) -> Iterator[Notice]:
             cause = capitalised(f"{quoted(name)} has no planned value for {count}, so one is assumed.")
             remedy = "Type your plan into the forecast's table, or add it as last rows with no y."
             yield Notice("unplanned-inputs", f"{cause} {remedy}")
-
-
-def _named(time: float, noun: str, found: ForecastResult) -> str:
-    when = period_text(time, found.calendar)
-    return f"the {noun} from {when}" if noun == "week" else when

@@ -64,10 +64,10 @@ def total_of(name: str, fit: Fit, members: Sequence[Member], ended: Sequence[For
     return Projection(name, times, past, values, np.maximum(values - below, floor), values + above)
 
 
-def added_margins(margins: Floats) -> Floats:
-    """Along the first axis, at the assumed correlation."""
+def added_margins(margins: Floats, correlation: float = ASSUMED_CORRELATION) -> Floats:
+    """Along the first axis."""
     together, apart = margins.sum(0) ** 2, (margins**2).sum(0)
-    return np.asarray(np.sqrt(ASSUMED_CORRELATION * together + (1 - ASSUMED_CORRELATION) * apart))
+    return np.asarray(np.sqrt(correlation * together + (1 - correlation) * apart))
 
 
 def _margins(fit: Fit, cohort: Sequence[Member], steps: Ints) -> Floats:

@@ -12,6 +12,7 @@ from ...validation.rolling import checked_horizon
 from ..study import Study
 
 FEWEST_TO_JUDGE = 5  # origins: with fewer, winning from every one would happen by chance over 5% of the time
+_AMPLE_STEPS = 24
 
 Comparison = Literal["better", "no better", "cannot tell"]
 
@@ -27,6 +28,7 @@ class Record(Struct, frozen=True, eq=False):
     # The shown method's held-out forecasts, step by step.
     times: Floats
     forecasts: Floats
+    errors: Floats
     folds: Ints
 
     @property
@@ -36,6 +38,12 @@ class Record(Struct, frozen=True, eq=False):
     @property
     def scored(self) -> list[int]:
         return np.flatnonzero(np.isfinite(self.rmse)).tolist()
+
+    @property
+    def level(self) -> float:
+        """The mean of the steps that were forecast, or NaN unless none is negative."""
+        outcomes = self.forecasts + self.errors
+        return float(outcomes.mean()) if outcomes.min() > -1e-9 * outcomes.max() else np.nan
 
     @property
     def wins(self) -> Ints:
@@ -59,14 +67,16 @@ def record_of(study: Study, shown: int, calendar: Calendar, averages: bool) -> R
     squares = np.array([_means(each**2, labels, folds.count, weights) for each in errors])
     squares = squares[:, np.bincount(labels, minlength=folds.count) > 0]
     mse = squares.mean(axis=1) if group else sweep.cv_mse
+    own, rival = np.sqrt(squares[[shown, LAST_VALUE]])
     return Record(
         checked_horizon(int(np.ptp(every_step)) + 1, study.project.recipe.family.horizon),
         np.sqrt(np.where(mse <= sweep.rounding, 0, mse)),
         np.sqrt(squares),
         np.sqrt(_means(residuals[shown] ** 2, codes[held], codes.max() + 1, np.ones(len(places)))),
-        compared(np.sqrt(squares[LAST_VALUE]) - np.sqrt(squares[shown])),
+        "better" if _is_far_better(own, rival, len(steps)) else compared(rival - own),
         calendar.times(steps),
         np.bincount(places, sample.y[held]) / sizes - errors[shown],
+        errors[shown],
         labels,
     )
 
@@ -79,6 +89,11 @@ def compared(gains: Floats) -> Comparison:
         return "cannot tell"
     is_clear = gains.mean() * np.sqrt(len(gains)) > stdtrit(len(gains) - 1, 0.95) * gains.std(ddof=1)
     return "better" if is_clear else "no better"
+
+
+def _is_far_better(own: Floats, rival: Floats, steps: int) -> bool:
+    """Half the error from every origin, over many steps, needs no more origins to show."""
+    return len(own) > 1 and steps >= _AMPLE_STEPS and bool(np.all(own < rival / 2))
 
 
 def _had_a_past(codes: Ints, labels: Ints) -> Bools:

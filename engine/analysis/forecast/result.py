@@ -14,7 +14,8 @@ from ...models.by_group import rows_by_level
 from ...models.forecast.calendar import Calendar
 from ...models.forecast.forecaster import COMBINATION, Forecaster
 from ...models.forecast.series import Series
-from ...project.gathering import Gathering, Steps, gather
+from ...project.column_names import measure_named
+from ...project.gathering import Gathering, Steps, forecast_family, gather
 from ...project.plans import Placing, assumed_inputs, planned_inputs
 from ..inference.model import FittedModel
 from ..study import Study
@@ -38,6 +39,7 @@ class ForecastResult(Struct, frozen=True, eq=False):
     placing: Placing
     withheld: int  # later steps that it has not seen: the test rows, until it is fitted to all
     is_grouped: bool
+    is_named_amount: bool
 
     @property
     def groups(self) -> list[Projection]:
@@ -47,6 +49,13 @@ class ForecastResult(Struct, frozen=True, eq=False):
     def steps_are_rows(self) -> bool:
         """Whether each past step is just one row's time and y."""
         return len(self.gathering.sample.variables) == 1 and not self.gathering.changes_rows
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether y is known to be an amount, so that a sum over steps, or an error in percent, has a meaning."""
+        return self.gathering.combine == "sum" and (
+            self.is_named_amount or self.gathering.changes_rows or self.is_grouped
+        )
 
     @property
     def horizon(self) -> int:
@@ -100,6 +109,7 @@ def forecast_of(study: Study, model: FittedModel, progress: Progress = unreporte
         placing,
         len(gathering.sample) - len(sample),
         levels is not None,
+        bool(measure_named(project.table.column(project.target).title) or forecast_family(project).combine),
     )
 
 

@@ -74,6 +74,11 @@ class Calendar:
             return _unshifted(counted, -self._shifts(counted))
         return np.asarray(np.round(counted, 6 - int(np.floor(np.log10(self.tick)))))
 
+    def month_lengths(self, steps: Ints) -> Floats:
+        """Of monthly steps, beside the average month's."""
+        months = self.origin + steps
+        return np.asarray((_days_in(months + 1, 1) - _days_in(months, 1)) / _MONTH)
+
     def offsets(self, times: Floats) -> Floats:
         """How far each time is from its step, in ticks."""
         ticks = self.ticks(times)

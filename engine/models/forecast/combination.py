@@ -46,6 +46,7 @@ MEMBERS = {
     "an autoregression about a line": (2, 0),
     "a seasonal random walk": (2, 0),
 }
+_LEFT_BY_DAYS = 0.6  # of the squared changes
 _DRIFT_HALF_LIFE = 8  # years
 _WEIGHING_ORIGINS, _WEIGHING_POWER = 12, 3
 
@@ -65,6 +66,7 @@ class Combination:
     floor: float = -np.inf
     shares: tuple[float, ...] = ()  # of the members
     seasons: tuple[float, ...] = ()  # the length in steps of each one that showed
+    by_days: Calendar | None = None  # if the path is for a month of average length
 
     def predict(self, steps: Ints, inputs: Floats, shift: float = 0.0) -> Floats:
         """At the calendar's steps. `shift` is added on the scale of the path."""
@@ -73,6 +75,8 @@ class Combination:
         if self.kind in (COMBINED, SHORT):
             medians = inverse_box_cox(values + inputs @ self.regression.effects + shift, self.power)
             values = self.unit * medians * (1 + (1 - self.power) * min(self.noise, 1) / 2)
+        if self.by_days:
+            values = values * self.by_days.month_lengths(steps)
         return np.where(self.is_zero(steps), 0.0, np.maximum(values, self.floor))
 
     def is_zero(self, steps: Ints) -> Bools:
@@ -88,7 +92,8 @@ def combine(histories: Sequence[Series], horizon: int) -> list[Combination]:
     """Fit series that share a calendar. Each gets the fit that it would get alone."""
     found: dict[int, Combination] = {}
     waiting: dict[tuple[bool, int], list[tuple[int, Series, Bools | None]]] = {}
-    for at, history in enumerate(histories):
+    evened = [_evened_months(history) for history in histories]
+    for at, history in enumerate(evened):
         series, zero = _open_steps(history)
         values, season = series.y[series.weights > 0], _longest_season(series)
         if len(values) < 3 or values.min() == values.max():
@@ -107,7 +112,19 @@ def combine(histories: Sequence[Series], horizon: int) -> list[Combination]:
             panel, jobs = jobs[:size], jobs[size:]
             fits = (_intermittent if sparse else _combined)([series for _, series, _ in panel], season, horizon)
             found |= {at: replace(fit, zero=zero) for (at, _, zero), fit in zip(panel, fits, strict=True)}
-    return [found[at] for at in range(len(histories))]
+    return [
+        found[at] if own is histories[at] else replace(found[at], by_days=own.calendar) for at, own in enumerate(evened)
+    ]
+
+
+def _evened_months(series: Series) -> Series:
+    """As if every month were as long, where their lengths make up much of the change from one to the next."""
+    calendar = series.calendar
+    if not calendar.day or calendar.tick != 1 or len(series) < SHORT_HISTORY or not np.nanmin(series.y) > 0:
+        return series
+    even = series.y / calendar.month_lengths(series.first + np.arange(len(series)))
+    before, after = (np.nansum(np.diff(np.log(y)) ** 2) for y in (series.y, even))
+    return replace(series, y=even) if after < _LEFT_BY_DAYS * before else series
 
 
 def _open_steps(history: Series) -> tuple[Series, Bools | None]:

@@ -74,12 +74,23 @@ def time_text(value: float, calendar: Calendar) -> str:
     return text.removesuffix(":00") if has_clock and round(calendar.tick * SECONDS_PER_DAY) % 60 == 0 else text
 
 
-def period_text(value: float, calendar: Calendar) -> str:
-    """For a sentence, where a month needs no day."""
+def step_text(value: float, calendar: Calendar) -> str:
+    """A month, a quarter or a year needs no day. One that is not the calendar's own goes by its month."""
     if not calendar.day:
         return time_text(value, calendar)
     year, month, _ = date_text(value).rsplit("-", 2)
-    return f"{_MONTH_NAMES[int(month) - 1]} {year}"
+    at = int(month) - 1
+    if calendar.tick == 12 and at in (0, 11):
+        return year
+    if calendar.tick == 3 and at % 3 != 1:
+        return f"Q{at // 3 + 1} {year}"
+    return f"{_MONTH_NAMES[at]} {year}"
+
+
+def period_text(value: float, calendar: Calendar) -> str:
+    """For a sentence."""
+    is_weekly = calendar.whole_days and calendar.tick == 7
+    return f"the week of {time_text(value, calendar)}" if is_weekly else step_text(value, calendar)
 
 
 def usual_horizon(calendar: Calendar, steps: int) -> int:

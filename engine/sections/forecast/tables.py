@@ -8,9 +8,9 @@ from ...analysis.forecast.result import ForecastResult
 from ...base.wording import capitalised
 from ...data.phrases import value_text
 from ...data.table import Column
-from ...models.forecast.steps import time_text
+from ...models.forecast.steps import step_text
 from ..parts import Field, Grid, numbers, texts
-from .words import method_name, step_of, worth_name
+from .words import method_name, step_of, steps_in, worth_name
 
 _INTERVAL = "The real value should lie between these 19 times in 20."
 _TYPICAL = "The RMSE of its forecasts from earlier origins."
@@ -19,7 +19,7 @@ _TYPICAL = "The RMSE of its forecasts from earlier origins."
 def forecast_grid(analysis: Analysis, found: ForecastResult) -> Grid:
     """A row for each step of the total, and then of each group."""
     projections, times = [found.overall, *found.groups], found.time.values
-    shown = [time_text(time, found.calendar) for time in times.tolist()]
+    shown = [step_text(time, found.calendar) for time in times.tolist()]
     time = replace(
         found.time, name=found.gathering.steps.period or found.time.name, values=np.tile(times, len(projections))
     )
@@ -72,9 +72,10 @@ def record_grid(found: ForecastResult) -> Grid:
 
 def groups_grid(analysis: Analysis, found: ForecastResult) -> Grid:
     """Each group's record, beside its size."""
+    title, joined = (f"Next {steps_in(found, found.horizon)}", np.sum) if found.adds_up else ("Mean forecast", np.mean)
     fields = [
         texts(analysis.project.group or "", [each.name for each in found.groups]),
-        numbers(f"Mean forecast per {step_of(found)}", [each.values.mean() for each in found.groups], digits=4),
+        numbers(title, [float(joined(each.values)) for each in found.groups], digits=4),
         numbers("Typically off by", [found.record.by_group[member.code] for member in found.members], _TYPICAL),
     ]
     return Grid("Each group", fields)

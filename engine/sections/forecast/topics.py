@@ -7,7 +7,7 @@ from ..findings import Findings
 from ..parts import Part, Words
 from ..topic import Topic
 from .tables import forecast_grid, groups_grid, record_grid, worth_grid
-from .words import forecast_title, interval_note, record_title, seal_note, worth_sentences
+from .words import forecast_title, interval_note, record_title, seal_note, span_sentence, worth_sentences
 
 
 class ForecastSteps(Topic):
@@ -22,6 +22,8 @@ class ForecastSteps(Topic):
 
     def parts(self, findings: Findings) -> Iterator[Part]:
         if found := findings.analysis.forecast:
+            if total := span_sentence(findings.analysis, found):
+                yield Words(total)
             yield forecast_grid(findings.analysis, found)
             yield Words(" ".join(filter(None, [interval_note(found), seal_note(found)])), "note")
 

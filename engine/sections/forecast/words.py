@@ -6,6 +6,7 @@ import numpy as np
 
 from ...analysis.analysis import Analysis
 from ...analysis.forecast.result import ForecastResult
+from ...analysis.forecast.span import span_of
 from ...analysis.forecast.worth import Worth
 from ...base.wording import capitalised, counted, isolated, listed, quoted
 from ...data.phrases import digits_for, number_text, size_text, with_unit
@@ -41,8 +42,16 @@ def method_name(found: ForecastResult, method: int) -> str:
 
 
 def brief_lines(analysis: Analysis, found: ForecastResult) -> list[str]:
-    """What the inputs are worth, and then the last step, as in "March 2024: 512 (480 to 545)"."""
-    return [*worth_sentences(analysis, found), ": ".join(_step(analysis, found, found.horizon - 1))]
+    """What the inputs are worth, all the steps together, and the last, as in "March 2024: 512 (480 to 545)"."""
+    last = capitalised(": ".join(_step(analysis, found, found.horizon - 1)))
+    return [*worth_sentences(analysis, found), *filter(None, [span_sentence(analysis, found)]), last]
+
+
+def span_sentence(analysis: Analysis, found: ForecastResult) -> str:
+    if not found.adds_up or found.horizon == 1:
+        return ""
+    total = _with_limits(*span_of(found.overall, found.record), analysis.unit)
+    return f"All {steps_in(found, found.horizon)} together: {total}."
 
 
 def worth_sentences(analysis: Analysis, found: ForecastResult) -> list[str]:
@@ -60,11 +69,13 @@ def forecast_verdict(analysis: Analysis, found: ForecastResult) -> Verdict:
     if reason := analysis.study.sweep.unavailable[shown]:
         return Verdict("unscored", f"{capitalised(method_name(found, shown))} cannot be scored.", (reason,))
     subject = isolated(analysis.project.target)
-    if found.is_grouped:
+    if found.is_grouped and overall.name.casefold() not in subject.casefold():
         subject = f"{overall.name.lower()} {subject}"
     when, value = _step(analysis, found, 0)
     headline = f"Forecast {subject} for {when}: {value}."
     how = f"typically off by {size_text(record.rmse[shown], analysis.unit, 2)}" if record.rmse[shown] else "exact"
+    if found.adds_up and record.level > 0 and (share := record.rmse[shown] / record.level) >= _LEAST_SHARE:
+        how += f", or {share:.1%}" if share < 0.0995 else f", or {share:.0%}"
     details = [
         f"Up to {steps_in(found, record.horizon)} ahead, it has been {how}.",
         _comparison(analysis, found),
@@ -81,8 +92,13 @@ def _comparison(analysis: Analysis, found: ForecastResult) -> str:
         return "That is from repeating the last value."
     rival = f"the last value's {size_text(record.rmse[LAST_VALUE], analysis.unit, 2)}"
     if record.comparison == "cannot tell":
-        return f"From {counted(record.origins, 'origin')}, one cannot tell if that beats {rival}."
-    return f"That beats {rival}." if record.comparison == "better" else f"That is no clear gain on {rival}."
+        said = f"From {counted(record.origins, 'origin')}, one cannot tell if that beats {rival}."
+    else:
+        said = f"That beats {rival}." if record.comparison == "better" else f"That is no clear gain on {rival}."
+    if found.method == COMBINATION and record.rmse[LAST_SEASON] < record.rmse[LAST_VALUE]:  # the harder one to beat
+        name = method_name(found, LAST_SEASON).removeprefix("the ")
+        said += f" “{capitalised(name)}” was off by {size_text(record.rmse[LAST_SEASON], analysis.unit, 2)}."
+    return said
 
 
 def worth_name(worth: Worth) -> str:
@@ -173,6 +189,8 @@ def _combination_sentences(analysis: Analysis, found: ForecastResult) -> Iterato
     if seasons := sorted({round(season) for fit in every for season in fit.seasons}):
         lengths = listed([steps_in(found, season) for season in seasons])
         yield f"It allows for {'a season' if len(seasons) == 1 else 'seasons'} of {lengths}."
+    if any(fit.by_days for fit in every):
+        yield "It allows for the number of days in each month."
     powers = sorted({f"{fit.power:.1f}" for fit in every})
     if powers != ["1.0"]:
         yield f"The scale is Box and Cox's, with λ = {' to '.join(dict.fromkeys([powers[0], powers[-1]]))}."

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
+import numpy as np
 from msgspec.structs import replace
 
 from ...analysis.analysis import Analysis
 from ...base.problems import Notice
 from ...base.wording import capitalised, counted, listed, opening_sentence, quoted
-from ...project.edits import with_inputs, with_model
+from ...project.edits import with_excluded, with_inputs, with_model
 from ...project.misleading import Flag
 from ...project.project import Project
 from .decisions import decisions_on
@@ -42,8 +43,18 @@ def notes_on(analysis: Analysis, flags: Mapping[str, Flag], others: Iterable[Not
         notes["filled-gaps"] = replace(
             notes["filled-gaps"], action="Drop those rows", remedy=with_model(project, fill_gaps=False)
         )
+    if "closing-zeros" in notes:
+        notes["closing-zeros"] = replace(
+            notes["closing-zeros"], action="Leave them out", remedy=_without_closing_zeros(project)
+        )
     warnings = sorted(notes.values(), key=lambda note: note.remedy is None)
     return [*_misleading(project, flags), *decisions_on(analysis), *warnings]
+
+
+def _without_closing_zeros(project: Project) -> Project:
+    times, y = (project.table.column(name).values for name in (project.inputs[0], project.target))
+    rows = np.flatnonzero((y == 0) & (times > np.nanmax(times[y > 0])))
+    return with_excluded(project, rows.tolist(), reason="not yet known")
 
 
 def _opening(messages: list[str]) -> str:

@@ -66,7 +66,7 @@ class SectionView(SheetView[Section]):
         drawings = [part.subject for part in result.parts if isinstance(part, Picture)]
         self._draw([drawing for drawing in drawings if not isinstance(drawing, str)][:_MOST_PICTURES])
         for at, grid in enumerate(grids):
-            is_spare = grid is max(grids, key=len) and self._picture_holder.isHidden()
+            is_spare = grid is max(reversed(grids), key=len) and self._picture_holder.isHidden()
             self._show(self._sheets[at], grid, fills=len(grid) > _MOST_FITTED_ROWS or is_spare)
         self.word_button.setEnabled(bool(result.parts))
         self.sheets = tuple(self._sheets[: len(grids)])

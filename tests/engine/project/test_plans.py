@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.analysis.analyst import analyse
+from engine.analysis.analysis import Request
+from engine.analysis.analyst import Analyst, analyse
 from engine.project import edits
 from engine.project.plans import with_plan
 from engine.sections.forecast.words import worth_sentences
@@ -73,3 +74,13 @@ def test_a_step_whose_input_is_missing_is_kept():
     found = analyse(edits.with_model(project, fill_gaps=None)).forecast
     assert found.time.values[0] == months(61)[-1] and not np.isnan(found.overall.past).any()
     assert found.worths[0].value == pytest.approx(40, rel=0.15)
+
+
+def test_a_typed_plan_refits_nothing_and_a_changed_past_does():
+    analyst, project = Analyst(), edits.with_model(promoted(), forecast=5)
+    typed = planned(project, 4, "offer", 1)
+    first, second = (analyst.analyse(Request(each)) for each in (project, typed))
+    assert second.study.evaluation is first.study.evaluation
+    assert second.forecast.overall.values.tolist() == analyse(second.asked).forecast.overall.values.tolist()
+    third = analyst.analyse(Request(edits.with_cells(second.asked, 3, {"offer": 1 - OFFERS[3]})))
+    assert third.study.evaluation is not first.study.evaluation

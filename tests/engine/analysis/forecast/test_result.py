@@ -11,6 +11,7 @@ from scipy import stats
 from engine.analysis.analyst import analyse
 from engine.analysis.checks.resampling import learning_curve
 from engine.analysis.forecast.record import compared
+from engine.analysis.forecast.span import span_of
 from engine.analysis.inference.prediction import predict
 from engine.analysis.seal.assessment import assessed
 from engine.base.problems import InputError
@@ -20,6 +21,7 @@ from engine.io.export.script import write_script
 from engine.project import edits
 from engine.sections.answer import verdict_of
 from engine.sections.notes.forecast_offer import forecast_offer
+from engine.sections.notes.notes import notes_on
 from engine.validation.rolling import rolling_folds
 from tests.engine.projects import project_of, values, with_values
 from tests.engine.series import chain, forecasting, months, sales, walk
@@ -52,11 +54,47 @@ def test_the_record_is_what_a_hand_calculation_gives():
 
 @pytest.mark.parametrize(("count", "origins"), [(36, 2), (60, 3), (72, 4), (84, 5)])
 def test_the_last_value_is_said_to_be_beaten_only_from_enough_origins(count, origins):
-    analysis = analyse(forecasting(sales(count)))
+    analysis = analyse(forecasting(100 + np.tile([0, 6], count // 2) + np.random.default_rng(0).normal(0, 3, count)))
     assert analysis.forecast.record.origins == origins
     assert analysis.forecast.record.comparison == ("better" if origins >= 5 else "cannot tell")
     assert ("cannot tell" in verdict_of(analysis).text) == (origins < 5)
     assert codes(analysis) == ({"few-origins"} if origins < 3 else set())
+
+
+def test_a_far_smaller_error_shows_from_few_origins():
+    y = 100 + 30 * np.sin(np.pi * np.arange(48) / 6) + np.random.default_rng(0).normal(size=48)
+    analysis = analyse(forecasting(y))
+    assert (analysis.forecast.record.origins, analysis.forecast.record.comparison) == (2, "better")
+    assert "“Same as last year” was off by 1." in verdict_of(analysis).text
+
+
+@pytest.mark.parametrize("make", [sales, walk])
+def test_the_interval_of_all_steps_together_covers_their_sum(make):
+    spans = []
+    for y in (make(66, seed) for seed in range(30)):
+        found = analyse(forecasting(y[:60], horizon=6)).forecast
+        total, low, high = span_of(found.overall, found.record)
+        assert total == pytest.approx(found.overall.values.sum()) and high < found.overall.high.sum()
+        spans.append(low < y[60:].sum() < high)
+    assert sum(spans) >= 26
+
+
+def test_monthly_totals_of_steady_days_follow_the_length_of_the_month():
+    lengths = np.diff(months(28))
+    found = analyse(forecasting((60 * lengths + np.random.default_rng(0).normal(0, 20, 27))[:24], horizon=3)).forecast
+    np.testing.assert_allclose(found.overall.values, 60 * lengths[24:], rtol=0.012)  # a leap year's February too
+    assert np.all(found.overall.high - found.overall.low < 180)
+
+
+def test_zeros_for_the_months_to_come_can_be_left_out_at_a_click():
+    analysis = analyse(forecasting(np.append(sales(43), np.zeros(5))))
+    [note] = [note for note in notes_on(analysis, {}) if note.kind == "closing-zeros"]
+    assert analyse(note.remedy).forecast.time.values[0] == months(44)[-1]
+
+
+@pytest.mark.parametrize(("start", "every", "named"), [("2010-01", 3, "Q1 2016"), ("2010-01", 12, "2034")])
+def test_quarters_and_years_are_not_named_as_months(start, every, named):
+    assert f" for {named}: " in verdict_of(analyse(forecasting(sales(24), months(24, start, every), 2))).headline
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -33,6 +33,13 @@ def test_totals_that_add_up_are_skipped_wherever_they_stand(rows):
     )
 
 
+def test_rounded_totals_of_each_month_are_skipped_though_they_stand_together():
+    months = {"2024-01": (410.3, 520.4, 930.8), "2024-02": (433.1, 507.7, 940.8), "2024-03": (450.6, 498.8, 949.3)}
+    rows = [f"{month},{name},{y[at]}" for at, name in enumerate(("N", "S", "Total")) for month, y in months.items()]
+    columns, found = read("\n".join(["month,store,sales", *rows]))
+    assert (columns["store"], found) == (list("NNNSSS"), {"skipped-rows"})
+
+
 @pytest.mark.parametrize(("label", "codes"), [("Total Recall", set()), ("Shell Total", {"possible-totals"})])
 def test_a_label_alone_does_not_make_a_total(label, codes):
     columns, found = read(f"g,x,y\na,1,10\nb,2,20\n{label},8,31\nc,4,40\n")

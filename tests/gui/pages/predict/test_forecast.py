@@ -66,7 +66,7 @@ def test_the_report_has_the_forecast_and_no_sealed_value(forecaster, tmp_path):
     write_report(tmp_path / "report.html", [findings_of(forecaster.analysis, 0)], QtPress())
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert all(text in page for text in ("Forecast of sold for the 12 months after March 2015", "Same as last year"))
-    assert "2016-03-01" in page and "2016-04-01" not in page and "Sealed." in page
+    assert "March 2016" in page and "April 2016" not in page and "Sealed." in page
 
 
 def test_the_example_opens_onto_a_forecast_from_its_last_row(user):
