@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..analysis.analysis import Analysis
+from ..analysis.equations.equation import DATE_UNIT
 from ..base.wording import capitalised, counted, isolated, listed, numbered_rows, quoted
 from ..data.phrases import value_text, with_unit
 from ..project.discovery import Formula, Parting, Record, discovery_of
@@ -40,7 +41,7 @@ class Formulas(Topic):
         analysis = findings.analysis
         record = discovery_of(analysis.project)
         assert record is not None
-        noise = _NOISES[record.outcome.front[record.outcome.chosen].noise].format(y=quoted(analysis.project.target))
+        noise = _NOISES[record.outcome.choice.noise].format(y=quoted(analysis.project.target))
         yield Words(
             "These are the best formulas of each size, which counts numbers, inputs, operators and functions. "
             f"The chosen one explains the most for its length. {noise}"
@@ -73,6 +74,9 @@ def discovery_verdict(analysis: Analysis, record: Record) -> Verdict:
     if not chosen:
         comparison = "Chance alone would give a formula that fits this well: there is no law in these rows."
     said = [_error_sentence(analysis, record), comparison]
+    variables = analysis.study.sample.variables
+    if dates := [quoted(variables[index].name) for index in analysis.model.inputs if variables[index].kind == "date"]:
+        said.append(f"{listed(dates)} {'is' if len(dates) == 1 else 'are'} in {DATE_UNIT}.")
     if at == chosen:
         said += _doubts(analysis, record)
         said += [_rival_sentence(analysis, record, *rival) for rival in record.rivals[:1]]
@@ -105,6 +109,8 @@ def _doubts(analysis: Analysis, record: Record) -> Iterator[str]:
     if _is_far_behind(analysis, record):
         error = typical_error(analysis.project, record.additive_mse or 0)
         yield f"The additive model, which has no short formula, misses by only {error}."
+    if record.outcome.chosen and len(record.repeats) > 2 and not record.agreeing:
+        yield "Without some of the rows the search chooses otherwise, so take it as a description, and not as a law."
     if rows := stray_table_rows(analysis.project):
         lies, it = ("lies", "was") if len(rows) == 1 else ("lie", "were")
         yield f"{capitalised(numbered_rows(np.array(rows)))} {lies} far from the rest, and {it} left out."
@@ -133,11 +139,7 @@ def _place(analysis: Analysis, record: Record, parting: Parting) -> str:
 def _how_checked(record: Record) -> str:
     if not record.repeats:
         return "The search has not been repeated without the held-out rows, so these validation errors flatter it."
-    agreeing = sum(
-        repeat.outcome.front[repeat.outcome.chosen].template == record.outcome.front[record.outcome.chosen].template
-        for repeat in record.repeats
-    )
-    those = "all" if agreeing == len(record.repeats) else agreeing or "none"
+    those = "all" if record.agreeing == len(record.repeats) else record.agreeing or "none"
     return (
         f"The whole search was run again {counted(len(record.repeats), 'time')}, each without some of the rows, and "
         f"{those} of those chose the same formula. The validation errors are of those searches, on the rows that "

@@ -1,10 +1,11 @@
 """A formula's constants, to the digits that the rows support."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
-from .candidates import Candidate
+from .candidates import NUMERICAL_FAILURES, Candidate
 from .expressions import Sum
 from .trees import values_of
 
@@ -18,10 +19,11 @@ def rounded(candidate: Candidate, spare: int = 0) -> Sum:
     So constants that only their sum or ratio pins down keep the digits that they need together. `spare` digits
     are added to all.
     """
-    for extra in range(spare, _MOST):
-        formula = _rounded(candidate, extra)
-        if candidate.noise.misfit_at(values_of(formula, candidate.x)) <= candidate.misfit + HARMLESS:
-            return formula
+    with suppress(*NUMERICAL_FAILURES):
+        for extra in range(spare, _MOST):
+            formula = _rounded(candidate, extra)
+            if candidate.noise.misfit_at(values_of(formula, candidate.x)) <= candidate.misfit + HARMLESS:
+                return formula
     return candidate.formula
 
 

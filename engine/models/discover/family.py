@@ -143,7 +143,7 @@ class Discover(Family, Settings, frozen=True, tag="discover"):
             for _ in discovery.steps():
                 pulse()
             record = record_of(discovery.findings(), numbers, "", "done")
-            own, formulas = record.outcome, [record.outcome.front[record.outcome.chosen]]
+            own, formulas = record.outcome, [record.outcome.choice]
         refitter = Refitter(record, own, sample)
         fits = {formula: refitter.fit(formula) for formula in dict.fromkeys(formulas)}
         return Path([fits[formula] for formula in formulas])

@@ -30,7 +30,8 @@ class Noise:
         self.row_weights = self.slopes(sample.y)  # the roots of the weights, if the formula were to pass through y
         self._offset = (_KNEE if name == "growing" else 0) - float(np.log(self.row_weights).sum())
         self.floor = _ROUNDING**2 * float(np.sum((sample.y * self.row_weights) ** 2)) + 1e-300
-        self._fine = _FINE**2 * float(np.sum((self._roots * (self._target - self._target.mean())) ** 2)) + self.floor
+        spread = self._roots * (self._target - np.average(self._target, weights=self._roots**2))
+        self._fine = _FINE**2 * float(spread @ spread) + self.floor
         self.rows = self.rows_near(sample.y)
 
     def transformed(self, values: Floats) -> Floats:

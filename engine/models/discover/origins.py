@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...data.sample import Sample
-from .expressions import BRACKET, Factor, Nested, Sum, Term, applied, is_fitted
+from .expressions import BRACKET, Factor, Nested, Sum, Term, applied
 
 _YEARS = 1700, 2200
 _REMOTE = 1000  # times its own range, from zero
@@ -27,11 +27,9 @@ def origins_of(sample: Sample) -> Floats:
 
 def from_zero(terms: Sum, origins: Floats) -> Sum:
     """A formula of x − origin, as one of x. Where it was x − c already, c takes the origin in."""
-    match terms:
-        case (Term(float() as level, ()), Term(1, (Factor(int() as at, 1),)) as bare) if origins[at]:
-            return Term(level - float(origins[at])), bare
-        case (Term(1, (Factor(int() as at, 1),)) as bare, Term(level, ())) if origins[at] and is_fitted(level):
-            return Term(level - float(origins[at])), bare
+    match sorted(terms, key=lambda term: len(term.factors)):
+        case [Term(float() as level, ()), Term(1 | -1 as sign, (Factor(int() as at, 1),)) as bare] if origins[at]:
+            return Term(level - sign * float(origins[at])), bare
     return tuple(Term(term.coefficient, tuple(_factor(f, origins) for f in term.factors)) for term in terms)
 
 

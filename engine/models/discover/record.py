@@ -63,10 +63,14 @@ class Outcome(Struct, frozen=True):
         strays = tuple((*sample.x[row].tolist(), float(sample.y[row])) for row in findings.strays)
         return cls(tuple(Formula.of(found, inputs) for found in findings.front), findings.chosen, strays)
 
+    @property
+    def choice(self) -> Formula:
+        return self.front[self.chosen]
+
     def counterpart(self, other: "Outcome", at: int) -> Formula:
         """What this search offers in place of one of the other's: its own choice, or its best of no greater size."""
         if at == other.chosen:
-            return self.front[self.chosen]
+            return self.choice
         return [formula for formula in self.front if formula.size <= other.front[at].size][-1]
 
 
@@ -90,6 +94,12 @@ class Record(Struct, frozen=True):
     @property
     def is_running(self) -> bool:
         return self.stage in ("searching", "checking")
+
+    @property
+    def agreeing(self) -> int:
+        """How many of the repeats chose the same formula, but for its constants."""
+        template = self.outcome.choice.template
+        return sum(repeat.outcome.choice.template == template for repeat in self.repeats)
 
     def tree_of(self, formula: Formula) -> Node:
         """Its constants stand as inputs, after the real ones."""

@@ -8,6 +8,7 @@ import pytest
 
 from engine.models.discover.expressions import BRACKET, Factor, Term, applied, count_fitted, outline, sites_in
 from engine.models.discover.normal_form import normalised
+from engine.models.discover.origins import from_zero
 from engine.models.discover.parameters import Parametrised
 from engine.models.discover.readable import readable
 from engine.models.discover.rewrites import cleared, completed_squares, factored, logarithms_split, multiplied_out
@@ -78,6 +79,12 @@ def test_the_normal_form_and_the_curve_keep_the_values():
         if curve.slots:
             assert_same(curve.form.value(X, curve.parameters) + np.zeros(len(X)), formula)
             assert_same(values_of(curve.at(curve.parameters), X), formula)
+
+
+def test_counting_from_zero_again_keeps_the_values():
+    origins = np.array([1990.0, 0])
+    for formula in (*defined_formulas(60), (Term(1, (applied(BRACKET, (Term(4.5), Term(-1, (U,))), 2),)),)):
+        assert_same(values_of(from_zero(formula, origins), X + origins), formula)
 
 
 def test_two_spellings_of_one_model_have_one_outline():
