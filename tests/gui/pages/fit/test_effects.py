@@ -19,7 +19,7 @@ def test_an_effect_is_drawn_before_and_after_adjusting_and_its_table_goes_to_wor
     assert user.sees("origin is associated with mpg") and panel.isVisible()
     assert "Japan against America, raw" in panel.plot.y_axis.names
     user.click(user.bench.data.randomised)
-    assert user.sees("raises mpg")
+    assert user.sees("origin changes mpg")
     user.click(panel.table_button)
     view = user.window.pages.explain.views["models"]
     user.chosen_file = tmp_path / "table.docx"
