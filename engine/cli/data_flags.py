@@ -20,7 +20,7 @@ def add_data_flags(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument_group("preparing the table").add_argument
     where = "use only the rows that meet it, such as 'species = \"Adelie\" and mass > 3000'; repeatable"
     flag("--where", action="append", metavar="CONDITION", help=where)
-    stack = "use replicates or groups that lie side by side, in place of --x and --y"
+    stack = "use replicates, groups or dates that lie side by side, in place of --x and --y"
     flag("--stack", action="store_true", help=stack)
     add = 'a computed column, such as "shape = length / depth"; repeatable'
     flag("--add", action="append", default=[], metavar="NAME=FORMULA", help=add)

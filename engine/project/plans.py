@@ -14,6 +14,7 @@ from .time_parts import cells_at
 
 # From some times to the place of each among the steps to come, which may be out of range.
 Placing = Callable[[Floats], Ints]
+_OFF = ("none", "no", "n", "false", "off")
 _OFTEN_ZERO = 0.2
 
 
@@ -31,11 +32,14 @@ def planned_inputs(project: Project, placing: Placing, groups: int, horizon: int
 
 
 def assumed_inputs(past: Sample) -> Floats:
-    """For a step with no plan. A category has its commonest level.
+    """For a step with no plan. A category has a level such as "none", or else its commonest.
 
     A number stays as it last was, like a price or a law, unless it comes and goes from 0, like an offer.
     """
     values, order = past.typical.copy(), np.argsort(past.x[:, 0])
+    for index, variable in enumerate(past.variables):
+        if off := [code for code, level in enumerate(variable.levels) if level.casefold() in _OFF]:
+            values[index] = off[0]
     for index in past.numeric():
         known = past.x[order, index][~np.isnan(past.x[order, index])]
         goes_off = np.any((known[:-1] != 0) & (known[1:] == 0))

@@ -39,7 +39,8 @@ def series_side_by_side(project: Project) -> list[str]:
         return []
     sizes = [np.nanmean(np.abs(column.values)) for column in columns]
     quantities = {(measure_named(column.name), column.unit) for column in columns if column.name.casefold() != "total"}
-    return names if len(quantities) == 1 and max(sizes) < _WIDEST_RATIO * min(sizes) else []
+    is_one_quantity = len(quantities) == 1 and (len(names) > 2 or measure_named(names[0]))
+    return names if is_one_quantity and max(sizes) < _WIDEST_RATIO * min(sizes) else []
 
 
 def with_each_series(project: Project, names: list[str]) -> Project:

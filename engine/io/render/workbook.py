@@ -8,6 +8,7 @@ from ...sections.parts import Bullets, Grid, Maths, Section, Words
 from .document import Document
 
 _EXCEL_EPOCH = 25_569  # 1970-01-01
+_MOST_DECIMALS = 8  # that a cell is formatted to show
 _MOST_ROWS, _LONGEST_NAME = 1_000_000, 31
 
 
@@ -22,6 +23,8 @@ def as_workbook(document: Document) -> bytes:
             "date": {"num_format": "yyyy-mm-dd"},
         }
         styles["time"] = {"num_format": "yyyy-mm-dd hh:mm:ss"}
+        for places in range(_MOST_DECIMALS + 1):
+            styles[f"{places} decimals"] = {"num_format": f"#,##{0:.{places}f}"}
         formats, taken = {name: book.add_format(style) for name, style in styles.items()}, {"history"}
         for number, chapter in enumerate(document.chapters, 1):
             for section in chapter.sections:
@@ -70,7 +73,7 @@ def _write_grid(sheet: Any, top: int, grid: Grid, formats: dict[str, Any]) -> No
             if value != value:
                 continue
             if column.kind == "number":
-                sheet.write_number(row, at, value)
+                sheet.write_number(row, at, value, formats.get(f"{field.decimals} decimals"))
             elif column.kind == "date" and value + _EXCEL_EPOCH > 60:  # Excel has no earlier dates that are right
                 sheet.write_number(row, at, value + _EXCEL_EPOCH, formats["time" if column.has_times else "date"])
             else:

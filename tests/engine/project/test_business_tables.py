@@ -24,7 +24,7 @@ COUNT = 41
 STORES = {name: np.round(size * sales(COUNT, size)) for name, size in (("Hull", 10), ("York", 30))}
 TOTAL = sum(STORES.values())
 DATES = [date_text(day) for day in months(COUNT)]
-OFFERS = np.random.default_rng(0).random(COUNT) < 0.3
+OFFERS = np.random.default_rng(0).random(COUNT) < 0.7  # on more often than off
 
 
 def read(header, rows):
@@ -82,8 +82,9 @@ def test_a_later_file_with_more_months_across_moves_the_forecast_on():
     assert analyse(replaced).forecast.time.values[0] == months(COUNT + 1)[-1]
 
 
-def test_columns_of_different_quantities_are_not_offered_as_groups():
-    project = chosen("month,cost,sales", zip(DATES, *STORES.values(), strict=True))
+@pytest.mark.parametrize("header", ["month,cost,sales", "month,quotes,adverts"])
+def test_columns_of_different_quantities_are_not_offered_as_groups(header):
+    project = chosen(header, zip(DATES, *STORES.values(), strict=True))
     assert not list(forecast_offer(analyse(project)))
 
 

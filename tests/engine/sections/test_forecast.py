@@ -1,8 +1,10 @@
 import numpy as np
+import openpyxl
 import pytest
 from msgspec.structs import replace
 
 from engine.analysis.analyst import analyse
+from engine.io.export.grids import write_grid
 from engine.io.render.text import as_text
 from engine.sections.findings import Findings
 from engine.sections.forecast.tables import forecast_grid
@@ -36,3 +38,10 @@ def test_one_table_holds_the_total_and_every_group():
     assert list(map(store.text, store.values)) == ["Total", "Total", "s0", "s0", "s1", "s1", "s2", "s2"]
     np.testing.assert_allclose(value.values[:2], value.values[2:].reshape(3, 2).sum(0))
     assert (low.values < value.values).all() and (value.values < high.values).all()
+
+
+def test_the_saved_table_shows_the_decimals_of_the_screen_and_keeps_every_digit(tmp_path):
+    analysis = analyse(forecasting(sales(48)))
+    write_grid(tmp_path / "forecast.xlsx", forecast_grid(analysis, analysis.forecast))
+    cell = openpyxl.load_workbook(tmp_path / "forecast.xlsx").active["B2"]
+    assert (cell.value, cell.number_format) == (pytest.approx(analysis.forecast.overall.values[0]), "#,##0.0")
