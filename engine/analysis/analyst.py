@@ -163,6 +163,7 @@ def _as_asked(model: FittedModel, study: Study, project: Project) -> FittedModel
         below_zero=project.below_zero,
         weighting=weighting,
         derive=project.derive,
+        per=project.exposure or "",
         errors=project.errors,
         dependence=INDEPENDENT if is_textbook else study.dependence.take(rows),
         selection="" if is_textbook else selection,

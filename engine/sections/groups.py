@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..analysis.analysis import Analysis
 from ..analysis.measure.groups import CLEAR, FORMS, Groups
 from ..base.settings import declared
-from ..base.wording import counted, quoted
+from ..base.wording import capitalised, counted, quoted
 from ..models.recipe import Recipe
 from .each_group import shared_names
 from .effect_words import p_clause
@@ -46,14 +46,15 @@ class GroupsCompared(Topic):
 
 
 def forms_grid(analysis: Analysis, groups: Groups) -> Grid:
-    forms = groups.forms.values()
+    forms, loss = groups.forms.values(), analysis.model.loss
+    title = capitalised(loss.error_name) if analysis.response else "Off by"
     fields = [
         texts(
             "Form",
             map(_TITLES.__getitem__, groups.forms),
             "One curve for all; one shape with an offset each; or a curve each.",
         ),
-        numbers("Off by", [form.miss for form in forms], "The typical error on held-out rows."),
+        numbers(title, [form.miss for form in forms], "The typical error on held-out rows."),
         p_values((form.p_value for form in forms), "Against the simpler form that it contains."),
     ]
     return Grid("Forms", fields, FORMS.index(analysis.project.recipe.grouping or "common"))

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 
 from ..analysis.analysis import Analysis
+from ..analysis.inference.prediction import Predictions
 from ..analysis.seal.scoring import Score
 from ..base.wording import capitalised, counted
 from ..data.phrases import size_text
 from .findings import Findings
 from .interval_words import interval_basis
 from .outcome_words import percent
-from .parts import Grid, Part, Words, filled, numbers, texts
+from .parts import Field, Grid, Part, Words, filled, numbers, texts
 from .topic import Topic
 
 _CHANCE_TWINS = 0.02  # the share of rows that may equal fitted ones without remark
@@ -25,17 +26,24 @@ class NewRows(Topic):
             found = predicted.predictions
             title = capitalised(predicted.response.subject) if predicted.response else "Prediction"
             limits = {title: found.values, "95% from": found.low, "95% to": found.high}
-            if counts := predicted.counts:
-                limits |= {"Expected count": counts.values, "Count from": counts.low, "Count to": counts.high}
             fields = [
                 numbers("Row", range(1, len(found.values) + 1), decimals=0),
                 *(numbers(name, values, digits=4 if predicted.response else 6) for name, values in limits.items()),
+                *_count_fields(predicted.counts),
                 *filled([texts("Remark", ["extrapolated" if beyond else "" for beyond in predicted.extrapolated])]),
             ]
             yield Grid("Predictions", fields)
-            yield Words(interval_basis(findings.analysis.model), "note")
+            of_counts = " That of the count allows for chance too." if predicted.counts else ""
+            yield Words(interval_basis(findings.analysis.model) + of_counts, "note")
         if findings.score:
             yield Words(" ".join(score_sentences(findings.analysis, findings.score)))
+
+
+def _count_fields(counts: Predictions | None) -> list[Field]:
+    if counts is None:
+        return []
+    limits = numbers("Count from", counts.low, decimals=0), numbers("Count to", counts.high, decimals=0)
+    return [numbers("Expected count", counts.values), *limits]
 
 
 def score_sentences(analysis: Analysis, score: Score) -> Iterator[str]:

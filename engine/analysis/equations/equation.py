@@ -111,6 +111,7 @@ def equation_of(model: FittedModel, form: Form = "auto", refine: bool = True) ->
     if not has_equation(model):
         raise InputError(f"{capitalised(model.name)} has no equation. Use Predict, or export the script.", "model")
     probes, scale, variables = probes_of(model), model.fit.preparation.scale, model.prepared.variables
+    target = f"{model.target} per {model.per}" if model.per else model.target
 
     def written(frame: Frame, reason: str | None = None) -> Equation:
         if expression := model.predictor.expression:
@@ -120,9 +121,9 @@ def equation_of(model: FittedModel, form: Form = "auto", refine: bool = True) ->
             assert coefficients is not None
             rounder = Rounder(coefficients, probes)
         if link := model.loss.link:
-            return Equation(model.target, variables, rounder, link.name, 1.0, 1.0, reason)
+            return Equation(target, variables, rounder, link.name, 1.0, 1.0, reason)
         fit, name = model.fit, scale.name if scale else None
-        return Equation(model.target, variables, rounder, name, fit.spread * fit.factor, fit.power, reason)
+        return Equation(target, variables, rounder, name, fit.spread * fit.factor, fit.power, reason)
 
     plain = written({})
     if plain.reproduces and (form == "plain" or (form == "auto" and plain.digits <= READABLE_DIGITS)):

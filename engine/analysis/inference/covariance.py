@@ -88,8 +88,7 @@ def quasi_likelihood(loss: Loss, rows: Sample, fitted: Floats, parameters: float
     from scipy.special import chdtrc
 
     parameters = 1 if np.isnan(parameters) else parameters
-    is_single = loss.outcome == "yes-no" and not np.any(rows.y % 1)
-    if asked == "classical" or is_single or not (spare := len(rows) - parameters) > 0:
+    if asked == "classical" or _is_single(loss, rows) or not (spare := len(rows) - parameters) > 0:
         return Covariance("classical", 1.0, np.inf)
     residuals, weights = loss.linearised(rows, fitted)
     squares, sizes = weights * residuals**2, row_sizes(loss, loss.mean(fitted), rows.row_weights)
@@ -109,6 +108,11 @@ def quasi_likelihood(loss: Loss, rows: Sample, fitted: Floats, parameters: float
     return replace(even, growth=growth) if np.log1p(growth * sizes).mean() < np.log(dispersion) else even
 
 
+def _is_single(loss: Loss, rows: Sample) -> bool:
+    """Whether each row is one yes or one no."""
+    return loss.outcome == "yes-no" and not np.any(rows.y % 1)
+
+
 def row_sizes(loss: Loss, means: Floats, totals: Floats) -> Floats:
     """What extra scatter may grow with: the expected count, or how many others a trial is grouped with."""
     return means * totals if loss.outcome == "count" else np.maximum(totals - 1, 0)
@@ -125,9 +129,11 @@ def covariance_of(
     fitted = predictor.predict(rows.x)
     residuals, weights = loss.linearised(rows, fitted)
     roots = np.sqrt(weights)
-    is_surveyed = loss.outcome == "yes-no" and not np.any(rows.y % 1) and np.any(rows.row_weights % 1)
+    is_surveyed = _is_single(loss, rows) and np.any(rows.row_weights % 1)
     if asked == "auto" and is_surveyed and dependence.clusters is None:  # such weights do not count rows
         asked = "unequal"
+    if asked == "auto" and classical.kind == "classical" and loss.outcome != "number" and not _is_single(loss, rows):
+        dependence = replace(dependence, steps=None)  # noise that wandered would show as extra scatter
     basis = predictor.basis(rows.x) * roots[:, None]
     found = chosen(classical, basis, residuals * roots, fitted, asked, dependence)
     if found is classical and classical.growth and np.isfinite(basis).all():

@@ -56,6 +56,7 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
     dependence: Dependence = INDEPENDENT  # of its rows
     selection: Selection = ""
     estimating: bool = False
+    per: str = ""  # the exposure, where it predicts a rate
     derive: str = ""  # the user's own values
     given_terms: list[Coefficient] | None = None  # for a level, where they come from one fit to all levels
     widening: float = 1.0  # of its prediction intervals, where a search chose it and its own misses flatter it

@@ -75,6 +75,7 @@ def groups_of(analysis: Analysis, progress: Progress = unreported) -> Groups | N
                 errors=analysis.model.errors,
                 weighting=analysis.model.weighting,
                 derive=analysis.model.derive,
+                per=analysis.model.per,
                 dependence=study.dependence.take(study.split.training_rows),
             )
             miss = Miss.of(evaluation, at, study.miss(analysis.complexity).kind).size
@@ -93,8 +94,13 @@ def groups_of(analysis: Analysis, progress: Progress = unreported) -> Groups | N
 
 
 def _sharing_p(model: FittedModel | None) -> float:
-    """The extra-sum-of-squares F-test."""
-    if model is None or not (levels := model.predictor.levels) or not levels.shares or model.loss.reweights:
+    """The extra-sum-of-squares F-test, or the likelihood-ratio test."""
+    if (
+        model is None
+        or not (levels := model.predictor.levels)
+        or not levels.shares
+        or model.evaluation.recipe.is_robust
+    ):
         return np.nan
     recipe = model.evaluation.recipe
     fits = changed(recipe, family=changed(recipe.family, share="")).fit(model.sample)
@@ -120,14 +126,17 @@ def _tests(models: dict[Grouping, FittedModel]) -> tuple[Kind, bool, tuple[float
     is_exact = not (common.loss.reweights or groups.unfitted)
     if freest.parameters > _MOST_TESTED_TERMS or (common.errors == "classical" and is_exact) or not freest.sse:
         return "classical", is_nested, classical
-    kind, robust = _wald_tests(common, freest.prepared.x[:, groups.group], is_nested, separate is not None)
+    kind, robust = _wald_tests(common, freest, freest.prepared.x[:, groups.group], is_nested, separate is not None)
     return kind, is_nested, classical if kind == "classical" and is_exact else robust
 
 
 def _wald_tests(
-    common: FittedModel, codes: Floats, is_nested: bool, bends: bool
+    common: FittedModel, freest: FittedModel, codes: Floats, is_nested: bool, bends: bool
 ) -> tuple[Kind, tuple[float, float, float]]:
-    """Wald tests in the Gauss–Newton regression of the common fit's residuals on each group's offset and Jacobian."""
+    """Wald tests in the Gauss–Newton regression of the common fit's residuals on each group's offset and Jacobian.
+
+    For a yes or no, or a count, these are Rao's score tests, with the freest form's dispersion.
+    """
     rows = common.prepared
     residuals, weights = common.loss.linearised(rows, common.fitted)
     roots = np.sqrt(weights)[:, None]
@@ -144,7 +153,13 @@ def _wald_tests(
         if spare < 1:
             return "classical", [np.nan] * len(blocks)
         classical = Covariance("classical", float(np.sqrt(rest @ rest / spare)), spare)
-        covariance = chosen(classical, basis, rest, common.fitted, common.errors, common.dependence)
+        errors = common.errors
+        if common.loss.outcome != "number":
+            classical = freest.textbook
+            # Where the groups differ a lot, `rest` holds what one step leaves, which would look like dependence.
+            if errors == "auto" and freest.error_kind in ("classical", "overdispersed"):
+                errors = "unequal" if classical.growth else "classical"
+        covariance = chosen(classical, basis, rest, common.fitted, errors, common.dependence)
         loadings = np.eye(len(values))[own.shape[1] :]
         return covariance.kind, [covariance.wald(loadings[block] @ values, loadings[block])[1] for block in blocks]
 
@@ -167,9 +182,16 @@ def _beyond(columns: Floats, basis: Floats) -> Floats:
 
 
 def _f_p(simple: FittedModel | None, model: FittedModel | None) -> float:
-    return (
-        f_test(simple.sse, simple.parameters, model.sse, model.parameters, model.rows) if simple and model else np.nan
-    )
+    if simple is None or model is None:
+        return np.nan
+    if model.loss.outcome == "number":
+        return f_test(simple.sse, simple.parameters, model.sse, model.parameters, model.rows)
+    before, after = (own.loss.log_likelihood(own.prepared, own.loss.mean(own.fitted)) for own in (simple, model))
+    extra = round(model.parameters - simple.parameters)
+    if extra < 1:
+        return np.nan
+    # Twice the gain is χ², as the sum of the squares of so many standard normals is.
+    return model.textbook.wald(np.full(extra, np.sqrt(2 * max(after - before, 0) / extra)), np.eye(extra))[1]
 
 
 def _paired_p(simple: FittedModel | None, model: FittedModel | None) -> float:
@@ -179,6 +201,7 @@ def _paired_p(simple: FittedModel | None, model: FittedModel | None) -> float:
     if simple is None or model is None:
         return np.nan
     before, after = (each.evaluation.held_out_residuals(each.complexity) for each in (simple, model))
-    gains = model.sample.weighed(before**2 - after**2)
+    y = model.sample.y
+    gains = model.sample.weighed(model.loss.squares(y, before) - model.loss.squares(y, after))
     gains = gains[np.isfinite(gains)] / (np.nanmax(np.abs(gains), initial=0) or 1)
     return float(ndtr(-gains.mean() / gains.std() * np.sqrt(len(gains)))) if len(gains) > 1 and gains.std() else np.nan
