@@ -136,6 +136,9 @@ class Recipe(Settings, frozen=True):
         for option in self.options:
             if reason := self.family.refuses.get(option):
                 raise InputError(reason, "model")
+        if self.grouping == "shifted" and self.objective.outcome != "number" and not self.objective.link:
+            cause = "An offset would take this curve's chance or rate out of its range."
+            raise InputError(f"{cause} Give each group a curve of its own, and share parameters.", "model")
         return (self.by_group or self.family).axis(variables)
 
     def check(self, sample: Sample, target: str, table_rows: Ints) -> None:

@@ -125,7 +125,9 @@ class Unknown(Struct, frozen=True):
 class Decided(Struct, frozen=True, eq=False):
     """What the defaults made of the rows."""
 
-    codes: frozenset[str] = frozenset()  # what they chose: "folds", "shape", "degree", or a family's "settings"
+    codes: frozenset[str] = (
+        frozenset()
+    )  # what they chose: "folds", "shape", "range", "degree", or a family's "settings"
     fitted_y: Floats | None = None  # of each row of the table, for weights that follow y
 
 

@@ -13,7 +13,7 @@ from .links import Link
 from .loss import Loss
 
 _LEAST_VARIANCE = 1e-13  # it keeps a weight above zero, and moves no root of the score
-_LEAST_UNLINKED = 1e-3  # of the mean variance: without a link, a fit can reach the edge of y's range
+_LEAST_UNLINKED = 1e-6  # of the mean variance: without a link, a fit can reach the edge of y's range
 
 
 class Deviance(Loss):

@@ -22,6 +22,7 @@ Refit = Callable[[Floats, Floats], Floats | None]  # from a response and weights
 _MOST_ROUNDS, _SETTLED = 200, 1e-9
 # A family that sets its own penalty from the rows never settles to the last digit, and each round is a whole fit.
 _MOST_PENALISED_ROUNDS, _PENALISED_SETTLED = 30, 1e-6
+_MOST_UNLINKED_ROUNDS, _UNLINKED_SETTLED, _MOST_SETBACKS, _DRAWN_IN = 25, 1e-10, 1, 0.02
 
 
 def reweighted_path(loss: Loss, family: Family, sample: Sample) -> Path:
@@ -58,6 +59,8 @@ class _Linked(Family, Struct, frozen=True):
 def settled_path(loss: Loss, family: Family, start: Predictor, at: int, sample: Sample) -> Path:
     if isinstance(loss, Deviance) and loss.link:
         return path_through(loss, family, sample, scored(loss, start.basis(sample.x), sample))
+    if isinstance(loss, Deviance):
+        return _unlinked_path(loss, family, start, at, sample)
     is_restless = start.is_penalised and not start.linear
     rounds, settled = (_MOST_PENALISED_ROUNDS, _PENALISED_SETTLED) if is_restless else (_MOST_ROUNDS, _SETTLED)
     fitted, refit = start.predict(sample.x), _refitter(family, at, start, sample)
@@ -71,6 +74,32 @@ def settled_path(loss: Loss, family: Family, start: Predictor, at: int, sample: 
         if still and np.abs((weights - before[1]) / sample.row_weights).max() < settled:
             break
     return family.fit_path(replace(sample, y=response, weights=weights))
+
+
+def _unlinked_path(loss: Deviance, family: Family, start: Predictor, at: int, sample: Sample) -> Path:
+    """Near the edge of y's range the weights swing widely, so the deviance says when to stop, and what to keep."""
+
+    def refitted(fitted: Floats) -> tuple[Path, Floats, float]:
+        pulse()
+        path = family.fit_path(replace(sample, weights=loss.working(sample, fitted)[1]))
+        if path.reasons[at]:
+            return path, fitted, np.inf
+        moved = path.predictor(at).predict(sample.x)
+        return path, moved, float(loss.losses(sample.y, loss.mean(moved), sample.row_weights).sum())
+
+    # Least squares may reach the edge, where a row's weight would pin the curve for good.
+    weighed = _DRAWN_IN * sample.mean(sample.y) + (1 - _DRAWN_IN) * loss.mean(start.predict(sample.x))
+    (best, fitted, least), setbacks = refitted(weighed), 0
+    for _ in range(_MOST_UNLINKED_ROUNDS):
+        trial = weighed + (loss.mean(fitted) - weighed) / 4**setbacks
+        path, moved, deviance = refitted(trial)
+        if not abs(deviance - least) > _UNLINKED_SETTLED * least:
+            return path if deviance < least else best
+        if deviance < least:
+            best, fitted, least, weighed = path, moved, deviance, trial
+        elif (setbacks := setbacks + 1) > _MOST_SETBACKS:
+            break
+    return best
 
 
 def _refitter(family: Family, at: int, start: Predictor, sample: Sample) -> Refit:

@@ -1,5 +1,6 @@
 """Settings that are left to the rows: a family's own, a shape, a surface, a top degree, and weights that follow y."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -32,6 +33,7 @@ _DOSE_SHAPES = ("dose-response", "michaelis-menten", "exponential", "power")
 _MOST_SURFACE_TERMS = 200
 _DESIGN_LEEWAY = 2.0  # in MSE
 _SIZE_SHAPES = ("logarithmic", "power")
+_PLATEAUS = ("bottom", "top", "plateau", "baseline", "vmax")
 _DOSE_RANGE, _SIZE_RANGE, _FEWEST_SIZES = 30, 100, 20
 _DOSE_GAIN, _SIZE_GAIN = 0.5, 0.7  # a shape's error, over the polynomial's
 _MOST_ROUNDS, _SETTLED = 30, 1e-9
@@ -44,6 +46,7 @@ def with_model_decided(project: Project, split: Split) -> Project:
         project = _with_variant(project, split)
         project = _with_shape(project, split)
         project = _with_surface(project, split)
+        project = _with_plateaus_in_range(project)
         project = _with_supported_degree(project, split)
         project = _with_fitted_y(project, split)
     return project
@@ -102,13 +105,15 @@ def _with_shape(project: Project, split: Split) -> Project:
     if column.kind != "number" or not values[0] >= 0:
         return project
     is_series = _is_geometric(values[values > 0])
-    if not (is_series or _is_skewed(values)):
+    is_number = project.recipe.objective.outcome == "number"  # any other y has a link to hold it, but for a dose
+    if not (is_series or (is_number and _is_skewed(values))):
         return project
     sample, folds = _trial_rows(project, split)
     polynomials = _evaluated(project.recipe, sample, folds)
     degree = Comparison(polynomials).choice()
     shapes = _DOSE_SHAPES if is_series else _SIZE_SHAPES
-    errors = {name: _least_error(changed(project.recipe, family=Curve(name)), sample, folds) for name in shapes}
+    trials = {name: changed(project.recipe, family=Curve(name)) for name in (shapes if is_number else shapes[:1])}
+    errors = {name: _least_error(_in_range(recipe), sample, folds) for name, recipe in trials.items()}
     best = min(errors, key=errors.__getitem__)
     # A line or a parabola keeps its place. A higher degree only imitates a shape, and gives way to one as good.
     share = 1 / _LEAST_GAIN if degree > 2 else _DOSE_GAIN if is_series else _SIZE_GAIN
@@ -155,6 +160,21 @@ def _is_geometric(doses: Floats) -> bool:
         return False
     ratios = np.diff(np.log(doses))
     return bool(ratios.std() < 0.6 * ratios.mean())
+
+
+def _with_plateaus_in_range(project: Project) -> Project:
+    recipe = _in_range(project.recipe)
+    return project if recipe == project.recipe else _decided(project, recipe.family, "range")
+
+
+def _in_range(recipe: Recipe) -> Recipe:
+    """A named curve has no link to keep a chance or a rate in its range. The user's own constraints come first."""
+    family, outcome = recipe.family, recipe.objective.outcome
+    if outcome == "number" or not (isinstance(family, Curve) and family.shape) or family.is_peaks:
+        return recipe
+    free = set(re.findall(r"\w+", family.shape.formula)) - set(re.findall(r"\w+", family.constraints.lower()))
+    limits = [f"0<{name}<1" if outcome == "yes-no" else f"{name}>0" for name in _PLATEAUS if name in free]
+    return changed(recipe, family=changed(family, constraints=", ".join(filter(None, [family.constraints, *limits]))))
 
 
 def _with_supported_degree(project: Project, split: Split) -> Project:

@@ -1,4 +1,4 @@
-"""Standard errors and intervals for a yes or no, a share and a count: against statsmodels, and by simulation."""
+"""What is inferred of a yes or no, a share and a count: against statsmodels, and by simulation."""
 
 import numpy as np
 import pytest
@@ -6,14 +6,26 @@ import statsmodels.api as sm
 from msgspec.structs import replace
 from scipy.special import expit
 
+from engine.analysis.analyst import analyse
+from engine.analysis.checks.resampling import learning_curve, wins_over_shuffles
+from engine.analysis.equations.equation import equation_of
 from engine.analysis.inference.model import FittedModel
 from engine.analysis.inference.prediction import predict_outcome
 from engine.analysis.inference.summary import summary_of
+from engine.analysis.measure.groups import groups_of
+from engine.analysis.search import has_lapsed, search, search_key
 from engine.data.dependence import Dependence
 from engine.data.sample import Sample
 from engine.models.polynomial import Polynomial
 from engine.models.recipe import Recipe
+from engine.project.edits import with_board, with_groups, with_model, with_validation
+from engine.project.outcomes import with_outcome
+from engine.project.project import Pin
+from engine.sections.answer import verdict_of
+from engine.sections.search_words import board_sentences
 from engine.validation.evaluate import evaluate
+from tests.engine.analysis.equations.test_equations import by_excel, by_python
+from tests.engine.projects import untouched
 from tests.engine.validation.agreement import folds_of
 
 SLOPE = 0.8
@@ -96,3 +108,69 @@ def test_intervals_cover(law):
     if inside:
         assert 0.94 < np.mean(inside) < 0.99
         assert np.mean(inside, axis=0)[-4:].mean() > 0.92
+
+
+def budworms():
+    """Collett's moths, of which 20 of each sex had each dose."""
+    doses, dead = np.tile(np.arange(6.0), 2), np.array([1, 4, 9, 13, 18, 20, 0, 2, 6, 10, 12, 16.0])
+    project = untouched(("x",), x=doses, dose=2**doses, y=dead, sex=np.repeat(["M", "F"], 6), n=np.full(12, 20.0))
+    return replace(with_outcome(project, "yes-no", "n"), goal="estimate")
+
+
+def test_groups_are_compared_by_the_score_test():
+    project = replace(with_groups(budworms(), "sex", "separate"), complexity=1)
+    analysis = analyse(project)
+    rows, groups = analysis.study.sample, groups_of(analysis)
+    common = their_line(replace(rows, x=rows.x[:, :1]), "binomial").fit(tol=1e-13)
+    expected = common.score_test(exog_extra=np.column_stack([rows.x[:, 1], rows.x.prod(axis=1)]))[1]
+    assert groups.p_value == pytest.approx(float(np.squeeze(expected)), rel=1e-4)
+    assert groups.differ
+
+
+def test_a_named_curve_keeps_a_share_in_its_range():
+    project = with_model(replace(budworms(), inputs=("dose",)), family="curve", curve="dose-response")
+    values = {row.name: row.value for row in analyse(with_validation(project, method="holdout")).model.terms}
+    assert 0 <= values["bottom"] < values["top"] <= 1
+
+
+def test_the_sweep_stops_where_the_events_do_unless_it_is_told_otherwise():
+    sample = draw("logistic", 100, np.random.default_rng(0))[0]
+    project = with_validation(untouched(x=sample.x[:, 0], y=sample.y), test_fraction=0)
+    assert len(analyse(project).study.axis) - 1 == min(sample.y.sum(), 100 - sample.y.sum()) // 10 + 1
+    assert analyse(replace(with_model(project, max_complexity=10), complexity=10)).complexity == 10
+
+
+def test_shuffles_the_learning_curve_and_pins_use_the_log_loss():
+    sample = draw("logistic", 150, np.random.default_rng(0))[0]
+    project = untouched(x=3 * sample.x[:, 0], y=sample.y)
+    analysis = analyse(replace(project, pins=(Pin(("x",), Recipe(Polynomial(1)), 1),)))
+    study, line = analysis.study, analysis.study.sweep.cv_mse[1]
+    assert analysis.pins[0].cv_mse == pytest.approx(line)
+    curve = learning_curve(study, 1)
+    assert np.isfinite(curve.cv_mse).all()
+    assert curve.cv_mse[-1] == pytest.approx(line, rel=0.02)
+    assert list(wins_over_shuffles(study, 3))[-1].auto[1] == 3
+
+
+@pytest.mark.usefixtures("few_trees")
+def test_the_search_speaks_of_log_loss_and_accuracy():
+    sample = draw("logistic", 150, np.random.default_rng(0))[0]
+    project = with_validation(untouched(x=sample.x[:, 0], y=sample.y), folds=3)
+    board = list(search(project))[-1]
+    analysis = analyse(found := with_board(project, board))
+    assert search_key(found) == search_key(project)
+    assert not has_lapsed(board, found)
+    assert {"Logistic regression", "Kernel model", "Boosted trees"} <= {entry.name for entry in board.entries}
+    assert board.winner.cv_mse == pytest.approx(analysis.study.sweep.cv_mse[analysis.complexity])
+    assert board.winner.accuracy == pytest.approx(analysis.chances.confusion(0.5).accuracy)
+    said = " ".join([verdict_of(analysis).text, *board_sentences(project, board)])
+    assert f"log loss of {board.nested_mse:.3g}" in said
+    assert "off by" not in said
+
+
+@pytest.mark.parametrize("law", ["logistic", "exposures"])
+def test_the_equation_for_excel_and_python_gives_the_chance_or_rate(law):
+    sample, loss = draw(law, 80, np.random.default_rng(0))
+    model = line_of(sample, loss)
+    for read in (by_python, by_excel):
+        np.testing.assert_allclose(read(equation_of(model), sample.x), model.fit.predict(sample.x), rtol=1e-4)
