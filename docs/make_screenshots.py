@@ -3,7 +3,6 @@
 import tempfile
 from pathlib import Path
 
-from msgspec.structs import replace
 from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -25,7 +24,7 @@ def workbench(user):
 
 def houses(user):
     project = edits.with_inputs(example("houses"), ["living_area", "year_built", "wall"])
-    user.document.load(replace(edits.with_model(project, max_complexity=6), rule="one-se"))
+    user.document.load(edits.with_model(project, max_complexity=6))
     user.bench.fit_bar.overlays["prediction_band"].setChecked(True)
 
 

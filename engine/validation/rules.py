@@ -56,9 +56,21 @@ class Comparison:
             at = self._simplest_unbeaten(allowed)
             fit = evaluation.fit(at)
             stray = stray_of(fit, evaluation.sample) if fit and at > allowed.argmax() and at > 1 else None
-            if not (stray and stray.wild):
+            if stray is None:
                 return at
+            if not stray.wild:
+                return self._without_a_turn(at, allowed)
             allowed[at] = False
+
+    def _without_a_turn(self, at: int, allowed: Bools) -> int:
+        """A turn that a few far rows make must win by a whole standard error of the best's own error."""
+        evaluation, sweep = self._evaluation, self._evaluation.sweep
+        simpler = [own for own in range(1, at) if allowed[own]]
+        for own in sorted(simpler, key=lambda own: sweep.cv_mse[own]):
+            is_near = sweep.cv_mse[own] <= sweep.cv_mse[sweep.best] + sweep.cv_se[sweep.best]
+            if is_near and (fit := evaluation.fit(own)) and (own == 1 or not stray_of(fit, evaluation.sample)):
+                return own
+        return at
 
     def beats(self, better: int, other: int) -> bool:
         """Whether one does clearly better than the other."""

@@ -92,12 +92,15 @@ class PolygonsItem(CurveItem):
 
 class BandItem(pg.FillBetweenItem):
     def __init__(self) -> None:
-        super().__init__(pg.PlotCurveItem(), pg.PlotCurveItem())
+        # By the default rule, groups' bands would cancel where they overlap.
+        super().__init__(pg.PlotCurveItem(), pg.PlotCurveItem(), fillRule=Qt.FillRule.WindingFill)
         for curve in self.curves:
             curve.blockSignals(True)  # or the fill is worked out once for each edge
 
     def fill(self, across: Floats, low: Floats, high: Floats, colour: QColor) -> None:
-        across = np.where(np.isnan(low + high), np.nan, across)  # both edges must break at the same places
+        # Both edges must break at the same places, and pyqtgraph pairs their pieces wrongly after a lone point.
+        known = np.pad(~np.isnan(across + low + high), 1)
+        across = np.where(known[1:-1] & (known[:-2] | known[2:]), across, np.nan)
         for curve, down in zip(self.curves, (low, high), strict=True):
             curve.setData(across, down, connect="finite")
         self.setBrush(colour)

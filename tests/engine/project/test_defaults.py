@@ -8,6 +8,7 @@ from engine.analysis.analyst import analyse
 from engine.analysis.explain.effects import effect_of
 from engine.analysis.inference.prediction import predict
 from engine.cli.library import analyze
+from engine.io.examples import list_examples
 from engine.io.read.later_files import arrival_of, read_for_project
 from engine.project import edits
 from engine.project.arrivals import with_appended, with_replaced
@@ -20,6 +21,7 @@ from engine.sections.drivers import effect_sentence
 from engine.sections.findings import Findings
 from engine.sections.notes.decisions import decisions_on
 from engine.sections.registry import printed_sections
+from resources import EXAMPLES
 from tests.engine.projects import table_of, untouched
 
 
@@ -276,3 +278,9 @@ def test_a_gain_too_small_to_see_buys_no_degree(random):
 def test_a_label_is_not_the_first_guess_at_x(random):
     table = table_of(Tree=np.arange(35) // 7, age=random.uniform(1, 9, 35), girth=random.uniform(1, 9, 35))
     assert edits.opened_table(table, "trees").inputs == ("age",)
+
+
+def test_a_few_mansions_do_not_make_the_price_fall_with_size():
+    houses = next(each for each in list_examples(EXAMPLES) if each.key == "houses").project()
+    analysis = analyse(edits.with_inputs(houses, ["living_area", "year_built", "wall"]))
+    assert (analysis.study.sweep.best, analysis.complexity) == (3, 1)

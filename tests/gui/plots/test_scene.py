@@ -139,3 +139,12 @@ def test_closing_does_not_wait_for_a_worker_that_waits_to_draw():
     assert started.wait(10)
     runner.close()
     assert not results
+
+
+def test_bands_that_overlap_leave_no_hole_beside_a_group_of_one_row(plot):
+    x = np.array([0, 1, np.nan, 0.5, np.nan, 0, 1, np.nan])
+    low = np.repeat([0.1, 0.2, 0.3], [3, 2, 3])
+    shown(plot, chart_of(Band(x, low, low + 0.6, "model")))
+    path = items(plot, pg.FillBetweenItem)[0].path()
+    inside = path.boundingRect().adjusted(2, 2, -2, -2)
+    assert all(map(path.contains, (inside.center(), inside.topLeft(), inside.topRight(), inside.bottomRight())))
