@@ -34,6 +34,7 @@ from ..project.figure_style import style_for
 from ..project.opening import as_it_lies
 from ..project.project import Project, new_project
 from ..project.sealed import sealed_rows_of
+from ..project.tallies import with_frequencies_counted
 from ..project.wide_series import with_dates_stacked
 from ..sections.findings import Findings
 from ..sections.registry import printed_sections
@@ -51,7 +52,7 @@ def findings_for(options: argparse.Namespace, given: Reading | None, press: Call
     """A table that is `given` stands in for the file."""
     _check(options)
     loaded, looks = _load(options, given)
-    project = with_flags(loaded, options)
+    project = with_frequencies_counted(with_flags(loaded, options))
     if options.save and options.save.is_file():  # replacing a project does not undo what was seen with it
         with suppress(InputError):
             looks |= load_project(options.save)[1]

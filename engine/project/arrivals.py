@@ -185,7 +185,7 @@ def _with_marks_carried(project: Project, arrival: Arrival, said: list[str]) -> 
     by_hand = [(len(changes.cells), "edited cell"), (len(changes.added.difference(project.deleted)), "added row")]
     if dropped := [counted(count, noun) for count, noun in by_hand if count]:
         said.append(f"Not carried over: {listed(dropped)}.")
-    carried = Changes(exclusions=exclusions, stacking=changes.stacking)
+    carried = Changes(exclusions=exclusions, stacking=changes.stacking, tally=changes.tally)
     return replace(project, excluded=excluded, deleted=deleted, changes=carried)
 
 

@@ -36,6 +36,7 @@ class Changes(Struct, frozen=True, dict=True):
     added: RowSet = NO_ROWS  # by hand
     exclusions: tuple[Exclusion, ...] = ()  # of the excluded rows, those with a reason
     stacking: Stacking | None = None
+    tally: str | None = None  # the file's column that said how many rows to make of each
     records: tuple[str, ...] = ()  # a sentence for each thing that leaves no other trace, such as appending a file
 
     def reason_for(self, row: int) -> str:

@@ -34,6 +34,8 @@ def data_steps(project: Project, sealed: Ints, most_rows: int = 50) -> list[Data
     steps = [DataStep("file", record) for record in changes.records]
     if changes.stacking:
         steps.append(DataStep("reshape", stacking_text(project)))
+    if changes.tally:
+        steps.append(DataStep("reshape", f"Made a row for each case that “{changes.tally}” counted."))
     for column in project.table.columns:
         if column.heading or column.unit or column.read_kind or column.formula:
             steps += _column_steps(project, column)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ..data.designs import MOST_RUNS, is_design, is_factor
 from ..data.table import Column
+from ..data.tallies import names_a_tally
 from .column_names import names_a_unit
 from .edits import with_groups
 from .project import Project
@@ -20,7 +21,6 @@ _NOT_A_SETTING = re.compile(
     re.IGNORECASE,
 )
 _BLOCK = re.compile(r"blo?c?ks?", re.IGNORECASE)
-_TALLY = re.compile(r"freq(?:uency)?|counts?|n", re.IGNORECASE)  # of a contingency table, which is crossed too
 _MOST_COLUMNS, _MOST_LEVELS = 40, 4
 
 
@@ -39,7 +39,7 @@ def as_designed(project: Project) -> Project:
         return project
     if sum(not _may_be_codes(column) for column in factors) < 2:
         return project
-    if _TALLY.fullmatch(target := project.target if project.target in responses else responses[-1]):
+    if names_a_tally(target := project.target if project.target in responses else responses[-1]):
         return project
     for column in columns:
         is_small = 0 < len(column.levels) <= _MOST_LEVELS and column.name != target

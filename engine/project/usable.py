@@ -38,6 +38,11 @@ def usable_rows(project: Project) -> UsableRows:
     listed_rows &= inside
     complete = np.ones(table.row_count, bool)
     reasons = [f"{count:,} {why}" for why, count in left_out.items() if count]
+    for name in total_columns(project):
+        is_zero = table.column(name).values == 0
+        if newly := np.count_nonzero(is_zero & listed_rows):
+            reasons.append(f"{newly:,} where “{name}” is 0")
+        complete &= ~is_zero
     for name in _required_columns(project):
         pulse()
         missing = np.isnan(table.column(name).values)

@@ -10,7 +10,7 @@ from ..analysis.analysis import Analysis
 from ..analysis.effects.rivals import Rival
 from ..analysis.inference.contrasts import Contrast, Ratio
 from ..base.wording import capitalised
-from ..data.phrases import ratio_texts
+from ..data.phrases import ratio_texts, value_text
 from ..data.table import titled
 from .effect_words import adjusted_for, contrast_name, ratio_name, readable
 from .findings import Findings
@@ -95,8 +95,8 @@ def rival_name(analysis: Analysis, rival: Rival, among: Sequence[Rival]) -> str:
 
 
 def effect_forest(analysis: Analysis, rivals: Sequence[Rival]) -> Forest:
-    """With many levels, only the first and last models are drawn, and only the largest effects."""
-    drawn = rivals if len(rivals) * len(analysis.effects) <= _MOST_LINES else [*rivals[:-1][:1], rivals[-1]]
+    """With several levels, only the first and last models are drawn, and of many only the largest effects."""
+    drawn = rivals if len(analysis.effects) == 1 else [*rivals[:-1][:1], rivals[-1]]
     largest = sorted(analysis.effects, key=lambda each: -abs(each.value))[: _MOST_LINES // len(drawn)]
     places = [at for at, each in enumerate(analysis.effects) if each in largest]
     effect, is_ratio = analysis.project.effect, analysis.model.loss.link is not None
@@ -111,11 +111,14 @@ def effect_forest(analysis: Analysis, rivals: Sequence[Rival]) -> Forest:
     what = capitalised(ratio_name(analysis.model)) if is_ratio else f"Change in {analysis.project.target}"
     title = what if is_ratio else titled(what, analysis.unit)
     if len(places) > 1:
-        kinds = ["raw" if name == "Raw" else "adjusted" if len(drawn) == 2 else name.lower() for name in names]
-        names = [
-            f"{contrast}, {kind}" if len(drawn) > 1 else contrast
-            for contrast, kind in zip(contrasts, kinds, strict=True)
+        column = analysis.project.table.column(effect or "")
+        levels = [value_text(column, each.end) for _, each in lines]
+        kinds = [
+            "raw" if name == "Raw" else "adjusted" if rival.is_shown else "pinned"
+            for name, (rival, _) in zip(names, lines, strict=True)
         ]
+        names = [f"{level}, {kind}" if len(drawn) > 1 else level for level, kind in zip(levels, kinds, strict=True)]
+        title = f"{title}, against {value_text(column, lines[0][1].start)}"
     else:
         title = f"{title}: {contrasts[0]}"
     found = [(each.ratio or _NO_RATIO) if is_ratio else each for _, each in lines]

@@ -124,6 +124,9 @@ def _size(analysis: Analysis, contrast: Contrast) -> tuple[bool, str, str]:
     factor = math.copysign(factor, contrast.value)
     digits = max(3 if abs(factor) == 1 else 2, digits_for(contrast.value, (contrast.high - contrast.low) / 2) - 1)
     low, high = (rounded(limit, digits) for limit in sorted([factor * contrast.low, factor * contrast.high]))
+    if contrast.low < 0 < contrast.high:  # a minus sign would be read against "lower"
+        low, high = (rounded(abs(factor * limit), digits) for limit in (contrast.low, contrast.high))
+        low, high = f"{low} lower", f"{high} higher"
     interval = f" (95% interval {low} to {high})" if math.isfinite(contrast.low) else ""
     return factor > 0, with_unit(rounded(factor * contrast.value, digits), unit), interval
 

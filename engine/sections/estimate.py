@@ -42,6 +42,9 @@ def estimate_verdict(analysis: Analysis, validated: Verdict) -> Verdict:
         said.append(left_out_sentence(study.usable))
     if validated.standing == "unscored":
         said.append(validated.headline)
+    elif validated.standing == "underfits" and analysis.effects and study.axis.names[analysis.complexity] == "degree 1":
+        curve = study.axis.names[analysis.chosen]
+        said.append(f"Straight lines miss some of the pattern: {curve} predicts better, and may change the effect.")
     elif validated.standing in ("underfits", "overfits"):
         said.append(validated.details[-1])
     elif analysis.response:

@@ -4,13 +4,16 @@ import math
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from ..analysis.analysis import Analysis
 from ..analysis.inference.model import FittedModel
 from ..analysis.measure.peaks import peaks_of
 from ..base.wording import counted, rounded
+from ..data.phrases import ratio_texts
 from ..models.predictor import Coefficient
 from ..project.error_words import typical_error
+from .effect_words import contrast_name, readable
 from .terms import STANDINGS, headline_row, name_of, plus_or_minus, unit_of, value_with_unit, written
 
 _MOST_LINES, _MOST_PEAKS = 4, 6
@@ -45,6 +48,10 @@ def result_label(analysis: Analysis) -> ResultLabel:
     findings = []
     if peaks := peaks_of(model) if not levels else []:
         findings = [_finding(model, peak["area"], analysis.unit) for peak in peaks[:_MOST_PEAKS] if "area" in peak]
+    elif analysis.effects and (link := model.loss.link):
+        effects = [readable(analysis, each) for each in analysis.effects[:_MOST_LINES]]
+        ratios = [(contrast_name(analysis, each), astuple(each.ratio)) for each in effects if each.ratio]
+        findings = [_ratio_finding(f"{link.ratio}, {name}", ratio) for name, ratio in ratios]
     elif not levels and model.is_least_squares:
         findings = [_finding(model, row, analysis.unit) for row in _rows(model)]
     if findings and (found := model.chi_squared):
@@ -53,6 +60,11 @@ def result_label(analysis: Analysis) -> ResultLabel:
         return ResultLabel(findings, groups)
     error = f"Validation {model.loss.error_name} = {typical_error(analysis.project, model.cv_mse)}"
     return ResultLabel([Finding(error)], estimates=False)
+
+
+def _ratio_finding(name: str, ratio: Sequence[float]) -> Finding:
+    value, low, high = ratio_texts(*ratio)
+    return Finding(f"{name} = {value}", f"{low} to {high}" if math.isfinite(ratio[1]) else "")
 
 
 def _main_row(model: FittedModel) -> Coefficient | None:

@@ -11,7 +11,7 @@ from ..analysis.effects.rivals import Rival
 from ..analysis.inference.model import FittedModel
 from ..analysis.inference.summary import summary_of
 from ..base.wording import capitalised, counted, listed, rounded
-from ..data.round_steps import step_text
+from ..data.round_steps import per_step
 from ..models.predictor import Coefficient
 from ..models.terms import Level, Power, inputs_of
 from .effect_words import step_of
@@ -97,14 +97,14 @@ def _term_lines(analysis: Analysis, rivals: Sequence[Rival]) -> Iterator[Line]:
             and (analysis.response or column.kind == "date")
         ):
             step = step_of(analysis, name)
-            name = name if step == 1 and column.kind == "number" else f"{name}, per {step_text(column, step)}"
+            name = per_step(column, step)
         above, below = zip(*(_ratios if analysis.model.loss.link else _coefficients)(rows, step), strict=True)
         yield from ((name, list(above)), ("", list(below)))
 
 
 def _coefficients(rows: Sequence[Coefficient | None], step: float) -> Iterator[tuple[Cell, Cell]]:
     """One term in each model, with its standard error. All get the decimals that the least error needs."""
-    decimals = _decimals([step * row.standard_error for row in rows if row], 3)
+    decimals = _decimals([step * row.standard_error for row in rows if row], 2)
     for row in rows:
         if row is None:
             yield _BLANK, _BLANK

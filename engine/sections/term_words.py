@@ -5,7 +5,8 @@ from collections import Counter
 
 from ..analysis.inference.model import FittedModel
 from ..base.wording import capitalised, isolated, listed
-from ..data.phrases import ratio_text, size_text, with_unit
+from ..data.phrases import ratio_text, ratio_texts, size_text, with_unit
+from ..data.round_steps import per_step, round_step
 from ..data.sample import Variable
 from ..models.predictor import Coefficient
 from ..models.steps import transformed
@@ -70,8 +71,12 @@ def ratio_lines(model: FittedModel, most: int) -> list[str]:
         return []
     lines = []
     for row in (row for row in model.terms if row.term and stands_alone(model, row.term) and row.high < 700):
-        value, low, high = (ratio_text(math.exp(each)) for each in (row.value, row.low, row.high))
-        lines.append(f"{term_title(model, row)}  ×{value} ({low} to {high})")
+        name, step = term_title(model, row), 1.0
+        if row.term and isinstance(line := row.term[0], Power):
+            step = round_step(variable := model.prepared.variables[line.input], model.prepared.x[:, line.input])
+            name = per_step(variable, step)
+        value, low, high = ratio_texts(*(math.exp(min(step * each, 700)) for each in (row.value, row.low, row.high)))
+        lines.append(f"{name}  ×{value} ({low} to {high})")
     return [f"{capitalised(link.ratio)}s, with 95% intervals:", *lines] if lines else []
 
 

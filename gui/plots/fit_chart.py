@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.checks.replicates import MOST_MEANS, Replicates, replicates_of
+from engine.analysis.checks.shares import shares_along
 from engine.base.arrays import Floats
 from engine.project.figure_style import Spread
 from engine.project.project import Project
@@ -81,6 +82,10 @@ def fit_chart(analysis: Analysis, cloud: Cloud, overlays: Overlays, spans: tuple
         notes.append(f"{words} of {fewest if fewest == most else f'{fewest} to {most}'} replicates.")
     else:
         layers += [*_error_bars(analysis.project, cloud), *(group.points for group in cloud.groups)]
+    if cloud.by is None and (shares := shares_along(analysis)):
+        layers.append(ErrorBars(shares.predicted, shares.observed, "muted", shares.low, shares.high))
+        layers.append(Points(shares.predicted, shares.observed, Marker("muted", 8, "diamond")))
+        keys.append(Key("Share" if len(analysis.project.inputs) == 1 else "Raw share", "muted", "diamond"))
     layers += [*cloud.guides, InView(partial(curves, analysis, cloud, overlays))]
     keys += curve_keys(analysis, cloud, overlays)
     return Chart(*fit_axes(analysis.project, cloud), spans, layers, keys, " ".join(notes), cloud.logs, cloud.groups)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...data.sample import Sample
 
 _MOST_BINS, _FEWEST_IN_A_BIN, _MOST_POINTS = 10, 15, 500
@@ -88,7 +88,12 @@ class Chances(Struct, frozen=True, eq=False, dict=True):
     def reliability(self) -> Reliability:
         sizes = self.yes + self.no
         count = int(np.clip(sizes.sum() // _FEWEST_IN_A_BIN, 2, _MOST_BINS))
-        bins = np.unique(((sizes.cumsum() - sizes / 2) / sizes.sum() * count).astype(int), return_inverse=True)[1]
+        places = ((sizes.cumsum() - sizes / 2) / sizes.sum() * count).astype(int)
+        return self.in_bins(np.unique(places, return_inverse=True)[1])
+
+    def in_bins(self, bins: Ints) -> Reliability:
+        """`bins` has one for each value."""
+        sizes = self.yes + self.no
         totals = np.bincount(bins, sizes)
         observed, pull = np.bincount(bins, self.yes) / totals, 1.96**2 / totals
         centre = (observed + pull / 2) / (1 + pull)

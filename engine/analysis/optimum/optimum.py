@@ -17,6 +17,7 @@ from ..inference.prediction import predict
 from ..study import Study
 from . import location
 from .ascent import Score, candidates, centred, highest, nearest_root
+from .selection import cautious_limit
 from .space import Space, values_of
 from .support import is_far_from
 
@@ -125,15 +126,19 @@ def _optimum(what_if: WhatIf, space: Space, aim: Aim) -> Optimum:
         space.completed(case[None])[0],
     )
     found = predict(model, case[None])
+    low, high = float(found.fit_low[0]), float(found.fit_high[0])
+    if isinstance(aim, str) and location.has_covariance(model) and not model.separate_levels and high > low:
+        limit = cautious_limit(model, case, space.completed(tried), sign)
+        low, high = float(np.fmin(low, limit)), float(np.fmax(high, limit))
     return Optimum(
         aim,
         case,
         tuple(sorted(settings, key=lambda setting: setting.input.index)),
         value=float(found.values[0]),
-        low=float(found.fit_low[0]),
-        high=float(found.fit_high[0]),
-        run_low=float(found.low[0]),
-        run_high=float(found.high[0]),
+        low=low,
+        high=high,
+        run_low=min(float(found.low[0]), low),
+        run_high=max(float(found.high[0]), high),
         reached=reached,
         one_of_many=not sign and len(space.numbers) > 1,
         saddle=saddle,

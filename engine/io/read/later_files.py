@@ -15,6 +15,7 @@ from ...base.progress import Progress, unreported
 from ...data.computed import computed_like, reads, stored_sources
 from ...data.levels import respelled
 from ...data.table import Column, Kind, Table
+from ...data.tallies import written_out
 from ...project.arrivals import Arrival
 from ...project.outcomes import entered_table, total_columns
 from ...project.project import Project
@@ -83,6 +84,8 @@ def read_for_project(
 
 def arrival_of(project: Project, reading: Reading, name: str) -> Arrival:
     table, stacking, said = reading.table, project.changes.stacking, list[str]()
+    if (tally := project.changes.tally) and table.find(tally):
+        table = written_out(table, tally)
     if stacking and is_dated(stacking) and (dates := dated_headings(table)):  # a later file has later months
         stacking = replace(stacking, headings=tuple(dates), levels=tuple(dates.values()))
     if stacking and (found := [column for column in map(table.find, stacking.headings) if column]):

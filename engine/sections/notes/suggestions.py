@@ -23,6 +23,7 @@ from .forecast_offer import forecast_offer
 from .formula_offer import formula_offer
 from .note import Note
 from .scatter import lack_of_fit_note, scatter_note
+from .tally_offer import tally_offer
 
 _LEAST_GAIN = 0.05  # in RMSE
 _MOST_CELLS, _MOST_FOLDS = 5_000_000, 100  # inputs' cells times folds; nobody asked for a trial, so it must be quick
@@ -55,6 +56,7 @@ def lower_error(analysis: Analysis) -> Iterator[Note]:
 
 SUGGESTERS: list[Callable[[Analysis], Iterable[Note]]] = [
     formula_offer,
+    tally_offer,
     count_offer,
     scatter_note,
     lower_error,

@@ -8,6 +8,7 @@ from engine.base.settings import declared
 from engine.data.formulas.row_tokens import name_in_formula
 from engine.project.error_bars import with_error_bars
 from engine.project.project import Project
+from engine.project.tallies import with_frequencies_counted
 from engine.project.weights import with_weights
 
 from ...state.document import Document
@@ -49,7 +50,8 @@ class WeightsControl(QWidget):
         self.formula.line.setPlaceholderText(f"error bars: {bars}" if bars else "none")
 
     def _weigh(self, text: str) -> None:
-        self._document.edit(with_weights(self._document.project, text), "choice of weights", gesture="weights")
+        weighted = with_frequencies_counted(with_weights(self._document.project, text))
+        self._document.edit(weighted, "choice of weights", gesture="weights")
 
     def _choose(self, formula: str) -> None:
         if self._document.project.y_error and not formula:

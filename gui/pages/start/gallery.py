@@ -9,12 +9,15 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
+from engine.analysis.analysis import Analysis
 from engine.analysis.analyst import analyse
+from engine.analysis.effects.rivals import rivals_of
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 from engine.data.synthetic import TRUTHS, Synthetic
 from engine.io.examples import list_examples
 from engine.project.project import Project, blank_project, synthetic_project
+from engine.sections.effect import effect_forest
 from resources import EXAMPLES
 
 from ...plots.chart_item import paint_thumbnail
@@ -56,6 +59,8 @@ class Sketch(Struct, frozen=True, eq=False):
     def of(cls, project: Project, progress: Progress) -> "Sketch":
         """The curve along the only input or, with several, the actual values against the predicted."""
         analysis = analyse(project, progress)
+        if analysis.effects:
+            return cls.of_effect(analysis)
         model, several = analysis.model, len(project.ungrouped_inputs) > 1
         x = model.fit.predict(model.sample.x) if several else model.sample.x[:, 0]
         if project.log_x:  # a zero stands a little before the rest
@@ -76,6 +81,14 @@ class Sketch(Struct, frozen=True, eq=False):
             )
         line = np.linspace(x.min(), x.max(), _CURVE_POINTS)
         return cls(x, model.sample.y, line, line if several else model.fit.predict(line[:, None]))
+
+    @classmethod
+    def of_effect(cls, analysis: Analysis) -> "Sketch":
+        """Each estimate on its interval, beside an upright line at no effect."""
+        forest = effect_forest(analysis, rivals_of(analysis))
+        places, gaps = -np.arange(len(forest.values), dtype=float), np.full(len(forest.values), np.nan)
+        x, y = np.column_stack([forest.low, forest.high, gaps]), np.column_stack([places, places, gaps])
+        return cls(np.array(forest.values), places, np.append(x, [forest.null or 0] * 2), np.append(y, [0, places[-1]]))
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
         frame = Frame(

@@ -211,3 +211,13 @@ def test_observed_whole_numbers_are_no_experiment():
         {"rooms": random.poisson(2, 60), "cars": random.poisson(1, 60), "y": random.random(60)} for _ in range(30)
     )
     assert not any(opened(frame).surface for frame in frames)
+
+
+def test_the_interval_of_the_best_of_a_flat_surface_holds_the_truth():
+    """The textbook's interval, whose lower limit mirrors the upper, misses about a third of the time."""
+    runs = dict(zip("abc", np.array(list(itertools.product([-1.0, 0.0, 1.0], repeat=3))).T, strict=True))
+    settings = QUADRATIC | {"seek": "max", "errors": "classical"}
+    noises = np.random.default_rng(1).normal(size=(15, 27))
+    found = [analyze(runs | {"y": noise}, "y", list("abc"), **settings).optimum for noise in noises]
+    assert sum(each.low > 0 for each in found) <= 1
+    assert sum(2 * each.value - each.high > 0 for each in found) >= 3

@@ -17,7 +17,7 @@ def test_an_effect_is_drawn_before_and_after_adjusting_and_its_table_goes_to_wor
     user = launch(imports())
     panel = user.bench.effect
     assert user.sees("origin is associated with mpg") and panel.isVisible()
-    assert "Japan against America, raw" in panel.plot.y_axis.names
+    assert "Japan, raw" in panel.plot.y_axis.names
     user.click(user.bench.data.randomised)
     assert user.sees("origin changes mpg")
     user.click(panel.table_button)
@@ -26,7 +26,7 @@ def test_an_effect_is_drawn_before_and_after_adjusting_and_its_table_goes_to_wor
     user.click(view.word_button)
     (table,) = docx.Document(str(user.chosen_file)).tables
     cells = {row.cells[0].text: [cell.text for cell in row.cells[1:]] for row in table.rows}
-    assert cells["n"] == ["392"] * 3 and cells["weight"][0] == "" and cells["origin: Japan"][0] == "10.4***"
+    assert cells["n"] == ["392"] * 3 and cells["weight"][0] == "" and cells["origin: Japan"][0] == "10.42***"
 
 
 def test_an_interaction_is_ticked_and_pictured(launch):
