@@ -13,12 +13,15 @@ from engine.analysis.analysis import Request
 from engine.analysis.analyst import Analyst
 from engine.data.sample import Sample, Variable
 from engine.data.synthetic import Synthetic
+from engine.models.additive.family import Additive
 from engine.models.lasso import Lasso
 from engine.models.polynomial import Polynomial
 from engine.models.recipe import Recipe
+from engine.models.ridge import Ridge
 from engine.project import edits
 from engine.project.project import synthetic_project
 from engine.validation.evaluate import evaluate
+from engine.validation.folds import Folds
 from engine.validation.shuffled import shuffled_folds
 
 from .figure import Figure, best_seconds
@@ -59,6 +62,24 @@ def against_scikit_learn():
     yield Figure("logistic lasso, 41 penalties, 10 folds, 2,000 × 30", ours, "`LogisticRegressionCV`", theirs)
 
 
+def against_least_squares():
+    """The shapes that are hardest on it."""
+    levels = yes_no(5_000, 2)
+    levels.x[:, 1] = np.random.default_rng(0).zipf(1.3, 5_000) % 200
+    levels = replace(levels, variables=(Variable("x"), Variable("kind", "category", tuple(map(str, range(200))))))
+    cases = {
+        "line with 200 levels, some with no yes, 5,000 rows": (Polynomial(1), levels, 10),
+        "ridge, 100 × 5,000": (Ridge(1), yes_no(100, 5_000), 10),
+        "additive model, 2,000 × 30": (Additive(), yes_no(2_000, 30), 10),
+        "sweep to degree 5 by leave-one-out, 1,000 rows": (Polynomial(5), yes_no(1_000), None),
+    }
+    for name, (family, sample, parts) in cases.items():
+        folds = shuffled_folds(len(sample), parts, 0) if parts else Folds.leave_one_out(len(sample))
+        works = (partial(evaluate, Recipe(family, loss=loss), sample, folds) for loss in ("binomial", "squared"))
+        ours, plain = best_seconds(*works, repeats=1)
+        yield Figure(f"logistic {name}", ours, "by least squares", plain)
+
+
 def dragging():
     sample, analyst, moves = yes_no(100), Analyst(), count()
     project = synthetic_project(Synthetic(rows=100))
@@ -77,4 +98,5 @@ def dragging():
 def measure():
     with warnings.catch_warnings(action="ignore"):
         yield from against_scikit_learn()
+    yield from against_least_squares()
     yield from dragging()

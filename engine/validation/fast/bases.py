@@ -81,7 +81,10 @@ def bases_of(path: Path, is_nested: bool, total_weight: float) -> list[Basis]:
         bases = [Basis(path.predictor(0), fitted, sizes, ridges)] if is_whole else []
     else:
         fits = {at: path.predictor(at) for at in fitted}
-        found = {at: own for at, fit in fits.items() if (own := _sizes(fit, total_weight))}
+        if is_nested and isinstance(path, LinearPath) and fitted and _sizes(fits[fitted[-1]], total_weight):
+            found = {at: [int(fit.parameters)] for at, fit in fits.items()}  # its first columns are no worse
+        else:
+            found = {at: own for at, fit in fits.items() if (own := _sizes(fit, total_weight))}
         runs = [list(found)] if is_nested and found else [[at] for at in found]
         bases = [Basis(fits[run[-1]], run, np.array([found[at] for at in run])) for run in runs]
     return [basis for basis in bases if 0 < basis.sizes.size * int(basis.sizes.max()) ** 2 <= _MOST_CELLS]

@@ -8,6 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import expit, xlogy
 
 from engine.data.sample import Sample
+from engine.models.additive.family import Additive
+from engine.models.blend import Blend
 from engine.models.curves.family import Curve
 from engine.models.features import Features
 from engine.models.lasso import Lasso
@@ -120,3 +122,37 @@ def test_a_named_curve_maximises_the_likelihood(seed):
         best = minimize(cost, truth, method="Nelder-Mead", options={"xatol": 1e-8, "fatol": 1e-9, "maxfev": 5_000})
         ours = Recipe(Curve(name), loss=loss).fit(sample).predictor(0).predict(sample.x)
         assert -likelihood(loss, sample, ours) == pytest.approx(best.fun, abs=1e-5)
+
+
+AWKWARD = {
+    "no events": lambda rows: replace(rows, y=0 * rows.y),
+    "only events": lambda rows: replace(rows, y=0 * rows.y + 1),
+    "one event": lambda rows: replace(rows, y=np.eye(1, len(rows))[0]),
+    "two rows": lambda rows: rows.take(np.arange(2)),
+    "no input varies": lambda rows: replace(rows, x=0 * rows.x),
+    "wild weights": lambda rows: replace(rows, weights=np.geomspace(1e-4, 1e6, len(rows))),
+    "one huge count": lambda rows: replace(rows, y=rows.y + 1e7 * np.eye(1, len(rows))[0] * (rows.y.max() > 1)),
+}
+
+
+@pytest.mark.usefixtures("few_trees")
+@pytest.mark.parametrize("kind", ["yes-no", "counts"])
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_rows_give_finite_means(case, kind):
+    sample, loss = drawn(kind, 30)
+    sample = AWKWARD[case](sample)
+    for family in (Polynomial(2), Ridge(2), Lasso(), Blend()):
+        fits = Recipe(family, loss=loss).fit(sample)
+        for at in (at for at, reason in enumerate(fits.reasons) if not reason):
+            fit = fits.predictor(at)
+            assert np.isfinite(fit.predictor.predict(sample.x)).all(), (family, at)
+            assert fit.predict(sample.x).max() < 10 * sample.y.max() + 1, (family, at)
+            assert not fit.predictor.parameters < 0.99
+
+
+def test_the_additive_model_fits_all_rows_with_terms_chosen_on_some(monkeypatch):
+    sample, loss = drawn("yes-no", 3_000)
+    monkeypatch.setattr("engine.models.additive.growth._CHOOSING_ROWS", 300)
+    found = Recipe(Additive(), loss=loss).fit(sample).predict_all(sample.x)
+    np.testing.assert_allclose(found.mean(axis=1), sample.y.mean())
+    assert np.abs(found[-1] - expit(true_eta(sample.x))).mean() < 0.03
