@@ -26,7 +26,27 @@ _MOST_FIRTH_ROUNDS, _FIRTH_SETTLED, _LONGEST_FIRTH_STEP = 300, 1e-8, 2.0  # step
 _CELLS_AT_ONCE = 150_000
 
 
-class _Stack(Struct, frozen=True, eq=False):
+class Information(Struct, frozen=True, eq=False):
+    """Of each fit in a stack, at some weights."""
+
+    columns: Floats
+    matrices: Floats
+
+    def solved(self, scores: Floats) -> Floats:
+        return np.linalg.solve(self.matrices, scores[..., None])[..., 0]
+
+    def spreads(self) -> Floats:
+        """The variance of each row's η, which times its weight is its leverage."""
+        return np.asarray(np.einsum("fcr,fcr->fr", np.linalg.inv(self.matrices) @ self.columns, self.columns))
+
+    def has_collapsed(self, least: Floats, some: Bools) -> Bools:
+        """Only `some` fits are looked at."""
+        values, found = np.linalg.eigvalsh(self.matrices[some]), np.zeros(len(some), bool)
+        found[some] = values[:, 0] <= least[some] + 10 * _NUDGE * values[:, -1]
+        return found
+
+
+class Stack(Struct, frozen=True, eq=False):
     """Separate fits, padded with zeros to one shape."""
 
     columns: Floats  # (fits, columns, rows)
@@ -34,8 +54,8 @@ class _Stack(Struct, frozen=True, eq=False):
     prior: Floats
     diagonal: Floats  # (fits, columns): Λ, and something positive for a column that is padding
 
-    def take(self, some: Bools) -> "_Stack":
-        return self if some.all() else _Stack(self.columns[some], self.y[some], self.prior[some], self.diagonal[some])
+    def take(self, some: Bools) -> "Stack":
+        return self if some.all() else Stack(self.columns[some], self.y[some], self.prior[some], self.diagonal[some])
 
     def eta(self, coefficients: Floats) -> Floats:
         return (coefficients[:, None] @ self.columns)[:, 0]
@@ -43,8 +63,8 @@ class _Stack(Struct, frozen=True, eq=False):
     def sums(self, values: Floats) -> Floats:
         return (self.columns @ values[..., None])[..., 0]
 
-    def information(self, weights: Floats) -> Floats:
-        return information(self.columns, weights, self.diagonal)
+    def information(self, weights: Floats) -> Information:
+        return Information(self.columns, information(self.columns, weights, self.diagonal))
 
 
 def information(columns: Floats, weights: Floats, diagonal: Floats | float = 0.0) -> Floats:
@@ -54,8 +74,8 @@ def information(columns: Floats, weights: Floats, diagonal: Floats | float = 0.0
     else:
         scaled = columns * np.sqrt(weights)[..., None, :]
         matrices = scaled @ scaled.mT
-    diagonals = matrices.reshape(*matrices.shape[:-2], -1)[..., :: width + 1]
-    diagonals += diagonal + _NUDGE * diagonals.max(axis=-1, keepdims=True) + 1e-100
+    diagonals = matrices.reshape(*matrices.shape[:-2], width**2)[..., :: width + 1]
+    diagonals += diagonal + _NUDGE * diagonals.max(axis=-1, keepdims=True, initial=0) + 1e-100
     return np.asarray(matrices)
 
 
@@ -87,17 +107,22 @@ def fit_glms(
         width = int(sizes[sets, fits].max())
         own = sets, fits, slice(width)
         columns = bases[sets[0], None, :width] if len(sets) == 1 else bases[sets, :width] * used[own][..., None]
-        stack, start = _Stack(columns, y[sets], prior[sets], diagonal[own]), found[own]
+        stack, start = Stack(columns, y[sets], prior[sets], diagonal[own]), found[own]
         if warm is None and first and sizes[sets, first - 1].all():  # the candidate before is the nearest known fit
             start = found[sets, first - 1, :width] * used[own]
-        coefficients, separated = _newton(law, stack, start, may_separate=penalties is None)
-        if separated.any():
-            coefficients[separated] = _firth(law, stack.take(separated), cold[own][separated])
-        found[own] = coefficients
+        found[own] = estimates(law, stack, start, cold[own], may_separate=penalties is None)
     return found
 
 
-def _newton(law: Law, stack: _Stack, start: Floats, may_separate: bool) -> tuple[Floats, Bools]:
+def estimates(law: Law, stack: Stack, start: Floats, cold: Floats, may_separate: bool) -> Floats:
+    """Firth's likelihood can have several maxima, so it is always climbed from the `cold` start."""
+    found, separated = _newton(law, stack, start, may_separate)
+    if separated.any():
+        found[separated] = _firth(law, stack.take(separated), cold[separated])
+    return found
+
+
+def _newton(law: Law, stack: Stack, start: Floats, may_separate: bool) -> tuple[Floats, Bools]:
     """The coefficients, and which fits have no maximum. A fit leaves the stack once either is known."""
     found, separated, places = start.copy(), np.full(len(start), may_separate), np.arange(len(start))
     eta, least = stack.eta(start), _COLLAPSED * usual_information(law, stack.y, stack.prior)
@@ -106,14 +131,15 @@ def _newton(law: Law, stack: _Stack, start: Floats, may_separate: bool) -> tuple
         mean, coefficients = law.mean(eta), found[places]
         matrices = stack.information(stack.prior * law.variance(mean))
         scores = stack.sums(stack.prior * (stack.y - mean)) - stack.diagonal * coefficients
-        steps = np.linalg.solve(matrices, scores[..., None])[..., 0]
+        steps = matrices.solved(scores)
         moves = stack.eta(steps)
         longest = np.abs(moves).max(axis=1)
         done, parted = longest < SETTLED, np.zeros(len(places), bool)
         if may_separate and count > _CHECK_EVERY and not count % _CHECK_EVERY:
-            parted = _parts(law, stack.y, moves) | _parts(law, stack.y, eta) | _has_collapsed(matrices, least[places])
+            parted = _parts(law, stack.y, moves) | _parts(law, stack.y, eta)
+            parted |= matrices.has_collapsed(least[places], ~parted)
         elif may_separate and done.any():
-            parted[done] = _has_collapsed(matrices[done], least[places[done]])
+            parted = matrices.has_collapsed(least[places], done)
         if longest.max() > 1:
             shares = step_shares(law, stack.y, stack.prior, eta, moves, _ridge(stack.diagonal, coefficients, steps))
             steps, moves = steps * shares[:, None], moves * shares[:, None]
@@ -137,12 +163,7 @@ def _parts(law: Law, y: Floats, moves: Floats) -> Bools:
     return np.asarray(against < _AGAINST * (np.abs(moves).max(axis=1) - SETTLED))
 
 
-def _has_collapsed(matrices: Floats, least: Floats) -> Bools:
-    values = np.linalg.eigvalsh(matrices)
-    return np.asarray(values[:, 0] <= least + 10 * _NUDGE * values[:, -1])
-
-
-def _firth(law: Law, stack: _Stack, start: Floats) -> Floats:
+def _firth(law: Law, stack: Stack, start: Floats) -> Floats:
     """The penalty adds h·V′(μ) / 2 to each row's part of the score, with h its leverage.
 
     Each row also gains its leverage as extra weight for the step, which keeps the iteration from oscillating.
@@ -154,10 +175,9 @@ def _firth(law: Law, stack: _Stack, start: Floats) -> Floats:
         eta = stack.eta(found[places])
         mean = law.mean(eta)
         variance = law.variance(mean)
-        solved = np.linalg.inv(stack.information(stack.prior * variance)) @ stack.columns
-        leverages = (stack.prior * variance * np.einsum("fcr,fcr->fr", solved, stack.columns)).clip(0, 1)
+        leverages = (stack.prior * variance * stack.information(stack.prior * variance).spreads()).clip(0, 1)
         scores = stack.sums(stack.prior * (stack.y - mean) + leverages * law.variance_slope(mean) / 2)
-        steps = np.linalg.solve(stack.information((stack.prior + leverages) * variance), scores[..., None])[..., 0]
+        steps = stack.information((stack.prior + leverages) * variance).solved(scores)
         lengths = np.sqrt(np.vecdot(steps, steps)) / roots[places]
         found[places] += steps / np.maximum(lengths / _LONGEST_FIRTH_STEP, 1)[:, None]
         if not (going := lengths > _FIRTH_SETTLED * (1 + np.abs(eta).max(axis=1))).any():

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from ...base.arrays import Floats, Ints
 from ...base.progress import Progress, batches, portion
 from ...data.sample import Sample
+from ...linalg.absorbed_glm import fit_absorbed
 from ...linalg.glm import fit_glms
 from ...linalg.irls import CACHED_CELLS, Problems, irls
 from ...models.family import Path
@@ -39,6 +40,7 @@ from .one_input import OneInput
 from .shared_basis import SharedBasis, SharedPenalty
 from .splines import Piecewise
 
+_MANY_LEVELS = 40
 _WARM_ROWS = 200  # for each column. With so many, a fold's fit lies close to that of all rows
 _MOST_PADDED_ROWS, _MOST_KEPT_MISSES = 1_000_000, 1_000_000
 
@@ -107,7 +109,14 @@ class Reweighted(Accelerator):
         if fold is not None and None in self.kept and len(rows) >= _WARM_ROWS * basis.sizes[-1].sum():
             eta = self._whole[basis.candidates].compress(self.folds.fitting(fold), axis=1)
             warm = _padded([eta[:, own] for own in places]).swapaxes(0, 1)
-        return _Set(_padded(columns), y, prior, basis.sizes, basis.penalties, warm)
+        return _Set(_padded(columns), y, prior, basis.sizes, basis.penalties, warm, self._members(rows))
+
+    def _members(self, rows: Sample) -> Ints | None:
+        """Each row's level in the largest category, where a likelihood would gain by absorbing it."""
+        sizes = {len(rows.variables[index].levels): index for index in rows.categorical()}
+        if not self.loss.link or self.recipe.grouping == "separate" or max(sizes, default=0) < _MANY_LEVELS:
+            return None
+        return np.unique(rows.x[:, sizes[max(sizes)]], return_inverse=True)[1]
 
     @cached_property
     def _whole(self) -> Floats:
@@ -131,6 +140,7 @@ class _Set(Struct, frozen=True, eq=False):
     sizes: Ints
     penalties: Floats | None
     warm: Floats | None
+    members: Ints | None
 
 
 def _solved(sets: Iterator[_Set], loss: Loss) -> Iterator[Floats]:
@@ -140,6 +150,9 @@ def _solved(sets: Iterator[_Set], loss: Loss) -> Iterator[Floats]:
         return loss.working(Sample((), np.empty((0, 0)), y, prior), eta)
 
     for batch in _batched(sets):
+        if isinstance(loss, Deviance) and batch[0].members is not None:
+            yield from (_absorbed(loss, own) for own in batch)
+            continue
         bases, y, prior = (
             _padded(arrays) for arrays in zip(*((own.bases, own.y, own.prior) for own in batch), strict=True)
         )
@@ -154,6 +167,18 @@ def _solved(sets: Iterator[_Set], loss: Loss) -> Iterator[Floats]:
             solved = irls(problems, working, problems.least_squares(y[:, None]) if start is None else start)
         for own, found in zip(batch, solved, strict=True):
             yield found[: len(own.sizes), : len(own.bases)]
+
+
+def _absorbed(loss: Deviance, own: _Set) -> Floats:
+    """It has one block. A candidate that lacks the levels, such as the mean, is fitted as it stands."""
+    found, y, prior = np.zeros((len(own.sizes), 1, own.bases.shape[1])), own.y[0], own.prior[0]
+    for coefficients, size in zip(found[:, 0], own.sizes[:, 0].tolist(), strict=True):
+        basis = own.bases[0, :size]
+        quick = None if own.members is None else fit_absorbed(loss, basis, y, prior, own.members)
+        if quick is None:
+            quick = fit_glms(loss, basis[None], own.y, own.prior, np.array([[size]]))[0, 0]
+        coefficients[:size] = quick
+    return found
 
 
 def _by_likelihood(loss: Deviance, problems: Problems, start: Floats | None) -> Floats:

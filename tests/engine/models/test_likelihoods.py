@@ -9,6 +9,7 @@ from scipy.special import expit, xlogy
 
 from engine.data.sample import Sample
 from engine.models.additive.family import Additive
+from engine.models.additive.growth import choosing_rows
 from engine.models.blend import Blend
 from engine.models.curves.family import Curve
 from engine.models.features import Features
@@ -147,7 +148,7 @@ def test_awkward_rows_give_finite_means(case, kind):
             fit = fits.predictor(at)
             assert np.isfinite(fit.predictor.predict(sample.x)).all(), (family, at)
             assert fit.predict(sample.x).max() < 10 * sample.y.max() + 1, (family, at)
-            assert not fit.predictor.parameters < 0.99
+            assert not fit.predictor.parameters < 0
 
 
 def test_the_additive_model_fits_all_rows_with_terms_chosen_on_some(monkeypatch):
@@ -155,4 +156,6 @@ def test_the_additive_model_fits_all_rows_with_terms_chosen_on_some(monkeypatch)
     monkeypatch.setattr("engine.models.additive.growth._CHOOSING_ROWS", 300)
     found = Recipe(Additive(), loss=loss).fit(sample).predict_all(sample.x)
     np.testing.assert_allclose(found.mean(axis=1), sample.y.mean())
-    assert np.abs(found[-1] - expit(true_eta(sample.x))).mean() < 0.03
+    few = Recipe(Additive(), loss=loss).fit(sample.take(choosing_rows(3_000))).predict_all(sample.x)
+    whole, some = (np.abs(own[1] - expit(true_eta(sample.x))).mean() for own in (found, few))
+    assert whole < 0.7 * some

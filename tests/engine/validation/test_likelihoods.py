@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from engine.data.sample import Variable
+from engine.linalg.absorbed_glm import fit_absorbed
 from engine.models.fourier import Fourier
 from engine.models.polynomial import Polynomial
 from engine.models.recipe import Recipe
@@ -58,3 +60,17 @@ def test_warm_starts_reach_the_same_fits(form, monkeypatch):
     monkeypatch.setattr("engine.linalg.glm._CELLS_AT_ONCE", 1)
     sample, loss = drawn("yes-no", 300)
     check(Recipe(Polynomial(2), loss=loss, by=form and "kind", grouping=form), sample)
+
+
+@pytest.mark.parametrize("kind", ["yes-no", "shares", "exposures"])
+@pytest.mark.parametrize(("inputs", "form"), [([0, 1], None), ([0, 1], "shifted"), ([1], None)])
+def test_many_levels_are_absorbed(kind, inputs, form, monkeypatch):
+    """Of single yes-no rows, some levels have no yes, and some are missing from a fold."""
+    sample, loss = drawn(kind, 300)
+    levels = np.minimum(np.random.default_rng(0).geometric(0.3 if kind == "shares" else 0.1, 300), 45) - 1
+    variables = Variable("a"), Variable("kind", "category", tuple(map(str, range(45))))
+    x = np.column_stack([sample.x[:, 0], levels])
+    sample, found = replace(sample, variables=tuple(variables[at] for at in inputs), x=x[:, inputs]), []
+    monkeypatch.setattr(reweighted, "fit_absorbed", lambda *given: found.append(fit_absorbed(*given)) or found[-1])
+    check(Recipe(Polynomial(len(inputs)), loss=loss, by=form and "kind", grouping=form), sample, "holdout")
+    assert sum(own is not None for own in found) >= 2

@@ -1,0 +1,82 @@
+"""A generalised linear model with a category of many levels, whose offsets are absorbed in each round.
+
+The levels' block of the information is diagonal. So its Schur complement, the information of the other columns once
+they are centred within levels, is all that has to be solved, and a thousand levels cost little more than two.
+"""
+
+import numpy as np
+from msgspec import Struct
+
+from ..base.arrays import Bools, Floats, Ints
+from .glm import Information, Stack, estimates, information
+from .laws import Law
+from .singular import thin_svd
+
+_ROUNDING = 1e-7
+
+
+class _Absorbed(Stack, frozen=True, eq=False):
+    """One fit. Its coefficients are those of `columns`, then those of each level's indicator over its norm."""
+
+    members: Ints  # each row's level
+    norms: Floats
+
+    def by_level(self, values: Floats) -> Floats:
+        """(any, rows) -> (any, levels)."""
+        return np.array([np.bincount(self.members, own) for own in values], float).reshape(len(values), len(self.norms))
+
+    def eta(self, coefficients: Floats) -> Floats:
+        own, offsets = np.split(coefficients, [self.columns.shape[1]], axis=1)
+        return np.asarray(own @ self.columns[0] + (offsets / self.norms)[:, self.members])
+
+    def sums(self, values: Floats) -> Floats:
+        return np.hstack([values @ self.columns[0].T, self.by_level(values) / self.norms])
+
+    def information(self, weights: Floats) -> "_Complement":
+        totals = self.by_level(weights)[0] + 1e-300
+        means = self.by_level(self.columns[0] * weights) / totals
+        centred = self.columns - means[:, self.members]
+        return _Complement(centred, information(centred, weights), _Levels(self, totals, means))
+
+
+class _Levels(Struct, frozen=True, eq=False):
+    stack: _Absorbed
+    totals: Floats  # of the weights
+    means: Floats  # (columns, levels)
+
+
+class _Complement(Information, frozen=True, eq=False):
+    levels: _Levels
+
+    def solved(self, scores: Floats) -> Floats:
+        levels, norms = self.levels, self.levels.stack.norms
+        own, sums = np.split(scores, [len(levels.means)], axis=1)
+        steps = super().solved(own - sums * norms @ levels.means.T)
+        return np.hstack([steps, (sums * norms / levels.totals - steps @ levels.means) * norms])
+
+    def spreads(self) -> Floats:
+        return np.asarray(super().spreads() + 1 / self.levels.totals[self.levels.stack.members])
+
+    def has_collapsed(self, least: Floats, some: Bools) -> Bools:
+        is_empty = (self.levels.totals / self.levels.stack.norms**2).min() <= least
+        return np.asarray(is_empty | (super().has_collapsed(least, some) if self.columns.size else False))
+
+
+def fit_absorbed(law: Law, basis: Floats, y: Floats, prior: Floats, members: Ints) -> Floats | None:
+    """The coefficients of a basis, (columns, rows), that is orthonormal under the prior weights.
+
+    `members` numbers each row's level from 0. None unless the basis spans all their indicators.
+    """
+    totals = np.bincount(members, prior)
+    if (others := len(basis) - len(totals)) < 0:
+        return None
+    # A few random mixtures span what is left within levels. One more than should be needed shows if there is more.
+    mixed = np.random.default_rng(0).normal(size=(others + 2, len(basis))) @ basis
+    mixed -= np.array([np.bincount(members, prior * own) / totals for own in mixed])[:, members]
+    _, sizes, directions = thin_svd(mixed * np.sqrt(prior))
+    if np.count_nonzero(sizes > _ROUNDING) != others:
+        return None
+    columns = directions[None, :others] / np.sqrt(prior)
+    stack = _Absorbed(columns, y[None], prior[None], np.zeros((1, len(basis))), members, np.sqrt(totals))
+    cold = stack.sums(stack.prior * law.start(stack.y, stack.prior))
+    return np.asarray(basis @ (prior * stack.eta(estimates(law, stack, cold, cold, may_separate=True))[0]))
