@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from msgspec.structs import replace
 
 from ..base.problems import InputError
 from ..base.wording import quoted
-from .edits import can_be_y, with_family, with_model, with_target
+from ..data.table import Column
+from .edits import can_be_y, with_family, with_inputs, with_model, with_target
 from .goals import with_effect, with_question
-from .outcome_choices import choices_for, with_reading
+from .outcome_choices import choices_for, likely_exposure, likely_outcome, with_reading
 from .outcomes import class_names
 from .project import Project
 from .shape_trials import with_curve
+from .usable import usable_rows
 
 _MOST_COLUMNS = 200
 
@@ -21,25 +24,31 @@ def linear_regression(project: Project) -> Project:
 
 
 def logistic_regression(project: Project) -> Project:
-    """If y cannot be a yes or no, the last column with two values takes its place."""
+    """If y cannot be a yes or no, a column with two values takes its place."""
     if project.out_of or class_names(project):
         return _as_lines(project if project.out_of else with_reading(project, "yes-no", project.yes))
-    for column in filter(can_be_y, project.table.columns[::-1][:_MOST_COLUMNS]):
-        if len(class_names(other := with_target(project, column.name))) == 2:
-            return _as_lines(with_reading(other, "yes-no"))
+    columns = filter(can_be_y, project.table.columns[-_MOST_COLUMNS:])
+    if names := [own.name for own in columns if len(class_names(with_target(project, own.name))) == 2]:
+        return _as_lines(with_reading(with_target(project, likely_outcome(project.table, names)), "yes-no"))
     raise InputError("Logistic regression needs a y with two values, such as yes and no. No column here has them.")
 
 
 def poisson_regression(project: Project) -> Project:
+    """A column that the counts are in proportion to is their exposure: without it, an effect can change sign."""
     if "count" not in choices_for(project).readings:
         raise InputError(f"{quoted(project.target)} is not whole numbers of 0 or more. Choose a count as y.")
-    return _as_lines(with_reading(project, "count", project.exposure))
+    rows = np.flatnonzero(usable_rows(project).used)
+    exposure = project.exposure or likely_exposure(project, rows)
+    if exposure and project.inputs == (exposure,):
+        others = [own.name for own in project.table.columns if own.name not in (exposure, project.target)]
+        project, exposure = (with_inputs(project, others[:1]), exposure) if others else (project, None)
+    return _as_lines(with_reading(project, "count", exposure))
 
 
 def anova(project: Project) -> Project:
-    """The effect of the first category among the inputs, or else in the table."""
+    """The effect of the first category, or number with two values, among the inputs, or else in the table."""
     columns = [*map(project.table.column, project.inputs), *project.table.columns[:_MOST_COLUMNS]]
-    groups = (own for own in columns if own.name != project.target and 1 < len(own.levels) <= len(own.values) / 2)
+    groups = (own for own in columns if own.name != project.target and _holds_groups(own))
     if (group := next(groups, None)) is None:
         raise InputError("ANOVA compares groups, and no column holds any. On the Data page, make one a category.")
     lines = _as_lines(project)
@@ -48,6 +57,12 @@ def anova(project: Project) -> Project:
 
 def dose_response(project: Project) -> Project:
     return with_curve(with_question(project, "measure"), "dose-response")
+
+
+def _holds_groups(column: Column) -> bool:
+    if column.kind == "number":
+        return len(np.unique(column.values[~np.isnan(column.values)])) == 2
+    return 1 < len(column.levels) <= len(column.values) / 2
 
 
 def _as_lines(project: Project) -> Project:

@@ -1,5 +1,6 @@
 """The ways that a y could be read, for the user to choose among, and the one that its table suggests."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal
 
@@ -8,7 +9,7 @@ from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
-from ..data.table import Column
+from ..data.table import Column, Table
 from ..models.losses.poisson import Poisson
 from .outcomes import class_names, response_of, with_outcome, with_outcome_settled
 from .project import Project
@@ -67,6 +68,12 @@ def with_reading(project: Project, reading: Reading, detail: str | None = None) 
     if reading == "share":
         return with_outcome(project, "yes-no", detail or next(iter(_totals(project)), None))
     return with_outcome(project, reading, yes=detail) if reading == "yes-no" else with_outcome(project, reading, detail)
+
+
+def likely_outcome(table: Table, names: Sequence[str]) -> str:
+    """Of columns with two values. An outcome tends to stand last or first, and is seldom sex."""
+    last, first = table.columns[-1].name, table.columns[0].name
+    return min(reversed(names), key=lambda name: (name.casefold() in ("sex", "gender"), name != last, name != first))
 
 
 def could_be_counts(y: Floats) -> bool:

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from ..data.tallies import is_tally, names_a_tally, written_out
 from .changes import Changes
 from .columns import filter_columns, on_columns
+from .outcome_choices import likely_outcome
 from .project import Project, table_digest
 from .weights import weight_columns
 
@@ -22,10 +23,11 @@ def tally_of(project: Project) -> str | None:
 
 
 def with_cases_written_out(project: Project, tally: str) -> Project:
-    """If the tally was y, the last column with two values takes its place, or else the last column."""
+    """If the tally was y, a column with two values takes its place, or else any."""
     table = written_out(project.table, tally)
     if project.target not in table.by_name:
-        target = min(reversed(table.columns), key=lambda column: len(column.levels) != 2).name
+        pairs = [column.name for column in table.columns if len(column.levels) == 2]
+        target = likely_outcome(table, pairs or list(table.by_name))
         inputs = tuple(name for name in table.by_name if name != target)
         project = replace(project, target=target, inputs=inputs, outcome="auto", complexity=None)
         project = replace(project, effect=None if project.effect == target else project.effect)

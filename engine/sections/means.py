@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..analysis.analysis import Analysis
 from ..analysis.effects.means import MOST_LEVELS, AdjustedMeans, Estimates, adjusted_means
-from ..base.wording import counted, isolated, listed
+from ..base.wording import capitalised, counted, isolated, listed
 from .effect_words import CLEAR, adjusted_for
 from .findings import Findings
 from .parts import Field, Forest, Grid, Part, Picture, Words, estimate_fields, filled, numbers, p_values, texts
@@ -26,17 +26,19 @@ class Means(Topic):
         )
 
     def title(self, analysis: Analysis) -> str:
-        return f"{'Adjusted means' if len(analysis.project.inputs) > 1 else 'Means'} for each {analysis.project.effect}"
+        noun = f"Adjusted {_noun(analysis)}" if len(analysis.project.inputs) > 1 else capitalised(_noun(analysis))
+        return f"{noun}s for each {analysis.project.effect}"
 
     def parts(self, findings: Findings) -> Iterator[Part]:
         analysis, project = findings.analysis, findings.analysis.project
         column = project.table.column(project.effect or "")
         found, is_adjusted = adjusted_means(analysis.model, project.inputs.index(column.name)), len(project.inputs) > 1
-        names, mean = [column.levels[level] for level in found.levels], "Adjusted mean" if is_adjusted else "Mean"
+        names, noun = [column.levels[level] for level in found.levels], _noun(analysis)
+        mean = f"Adjusted {noun}" if is_adjusted else capitalised(noun)
         fields = [texts(column.name, names), numbers("Rows", found.rows, decimals=0)]
         means = _fields(mean, found.means)
         if is_adjusted:
-            fields.append(numbers("Raw mean", found.raw, "Of its own rows, as they are.", 4, means[0].decimals))
+            fields.append(numbers(f"Raw {noun}", found.raw, "Of its own rows, as they are.", 4, means[0].decimals))
         if len(names) > 2:
             yield Words(_verdict(names, found))
         yield Grid("Means", filled([*fields, *means]))
@@ -45,7 +47,7 @@ class Means(Topic):
         ]
         said = said if is_adjusted else []
         if len(names) > 2:
-            pairs = texts("Difference", [f"{names[second]} − {names[first]}" for first, second in found.pairs])
+            pairs = texts("Difference", [f"{names[second]} against {names[first]}" for first, second in found.pairs])
             tests = p_values(found.differences.p_values, "It allows for the number of pairs.")
             yield Grid("Pairwise differences", filled([pairs, *_fields("Estimate", found.differences), tests]))
             said.append(
@@ -56,6 +58,13 @@ class Means(Topic):
         own, title = found.means, project.table.column(project.target).title
         forest = Forest(title, names, own.values.tolist(), own.low.tolist(), own.high.tolist(), None)
         yield Picture(forest, f"{mean}s, with 95% intervals.")
+
+
+def _noun(analysis: Analysis) -> str:
+    response = analysis.response
+    if response and response.outcome == "yes-no":
+        return "chance" if response.yes else "share"
+    return "rate" if response and response.totals else "mean"
 
 
 def _fields(name: str, found: Estimates) -> list[Field]:

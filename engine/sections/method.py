@@ -85,7 +85,12 @@ def _sentences(analysis: Analysis) -> Iterator[str]:
         yield from (*method_sentences(analysis, analysis.forecast), rows_used(analysis))
         return
     yield project.recipe.method
-    yield "It was scored on rows that were held out of its fit, which is called validation."
+    if analysis.effects:
+        shown = f"The results are those of {analysis.model.name}."
+        delta = ", with its interval by the delta method" if analysis.model.is_least_squares else ""
+        yield f"{shown} The effect of {quoted(project.effect or '')} is the average marginal effect{delta}."
+    subject = "The model" if analysis.effects else "It"
+    yield f"{subject} was scored on rows that were held out of its fit, which is called validation."
     if project.y_error:
         yield f"The error bars in {quoted(project.y_error)} are taken as absolute standard deviations."
         if project.x_error:

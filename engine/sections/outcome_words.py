@@ -12,6 +12,8 @@ from ..data.sample import Sample
 from ..data.table import Column
 from ..project.outcomes import Response
 
+_RARE = 0.1
+
 
 def percent(share: float) -> str:
     """Near either end it has a decimal, so that 99.6% is not read as always."""
@@ -68,6 +70,16 @@ def calls_sentence(response: Response, chances: Chances, threshold: float, which
 def ranking_sentence(response: Response, chances: Chances) -> str:
     pair = f"Given one {quoted(response.yes)} and one {quoted(response.no)}"
     return f"{pair}, it picks the {quoted(response.yes)} {percent(chances.auc)} of the time (AUC)."
+
+
+def is_rare(chances: Chances) -> bool:
+    sizes = chances.yes.sum(), chances.no.sum()
+    return bool(0 < min(sizes) < _RARE * sum(sizes))
+
+
+def ranking_headline(response: Response, chances: Chances) -> str:
+    ranks = f"it ranks a {quoted(response.yes)} above a {quoted(response.no)}"
+    return f"For {isolated(response.name)}, {ranks} in {percent(chances.auc)} of held-out pairs (AUC)."
 
 
 def _exposures(response: Response, rows: Sample) -> Floats | float:

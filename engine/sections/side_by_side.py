@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ..analysis.analysis import Analysis
 from ..analysis.effects.rivals import Rival
 from ..analysis.inference.model import FittedModel
+from ..analysis.inference.notices import separation
 from ..analysis.inference.summary import summary_of
 from ..base.wording import capitalised, counted, listed, rounded
 from ..data.round_steps import per_step
@@ -176,6 +177,8 @@ def _notes(analysis: Analysis, rivals: Sequence[Rival]) -> Iterator[str]:
     for at, rival in enumerate(rivals, 1):
         if scale := rival.model.fit.preparation.scale:
             yield f"Model {at} is fitted to the {scale.noun} of {analysis.project.target}."
+    if penalised := [f"({at})" for at, rival in enumerate(rivals, 1) if any(separation(rival.model))]:
+        yield f"{listed(penalised)}: fitted with Firth's penalty, since the outcomes are separated."
     yield "* p < 0.05, ** p < 0.01, *** p < 0.001."
     if baselines := {name: level for rival in rivals for name, level in baselines_of(rival.model).items()}:
         yield f"Reference levels: {listed([f'{level} for {name}' for name, level in baselines.items()], 8)}."

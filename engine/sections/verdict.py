@@ -16,7 +16,7 @@ from ..models.recipe import flat_settings
 from ..models.terms import Level, Power
 from ..validation.misses import Miss
 from ..validation.stray import Stray, stray_of
-from .outcome_words import calls_sentence, performance, ranking_sentence
+from .outcome_words import calls_sentence, is_rare, performance, ranking_headline, ranking_sentence
 
 Standing = Literal["best", "good", "underfits", "overfits", "unscored"]
 _LEAST_GAIN = 0.005  # in RMSE; less would be shown as 0%
@@ -73,14 +73,20 @@ def prediction_verdict(analysis: Analysis) -> Verdict:
 def outcome_verdict(analysis: Analysis, standing: Standing, sentence: str, miss: Miss) -> Verdict:
     study, response, chances = analysis.study, analysis.response, analysis.chances
     assert response is not None
-    details = [sentence]
+    headline, details = held_out_sentence(analysis), [sentence]
     if analysis.complexity == 0 and study.project.recipe.starts_at_mean:
         details.insert(0, "It ignores the inputs.")
     elif response.yes and chances:
-        details.insert(0, ranking_sentence(response, chances))
+        if is_rare(chances):  # calling every row the commoner value would be right nearly as often
+            details.insert(0, headline)
+            headline = ranking_headline(response, chances)
+        else:
+            details.insert(0, ranking_sentence(response, chances))
     proper = f"Its validation {analysis.model.loss.error_name} is {miss_text(study, miss)}"
     term = f"{proper}, against {miss_text(study, study.miss(None))} with no inputs."
-    return Verdict(standing, held_out_sentence(analysis), tuple(details), term)
+    if analysis.project.goal == "predict" and standing == "best" and len(study.axis) > 1 and predicts_nothing(analysis):
+        headline, details = f"Nothing here clearly predicts {isolated(response.name)}.", [headline, *details]
+    return Verdict(standing, headline, tuple(details), term)
 
 
 def held_out_sentence(analysis: Analysis) -> str:

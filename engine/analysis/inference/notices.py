@@ -10,10 +10,10 @@ from .model import FittedModel
 
 
 def model_notices(model: FittedModel) -> list[Notice]:
-    return [*_collinear(model), *_parameters(model), *_unfitted_groups(model), *_separation(model), *_error_bars(model)]
+    return [*_collinear(model), *_parameters(model), *_unfitted_groups(model), *separation(model), *_error_bars(model)]
 
 
-def _separation(model: FittedModel) -> Iterator[Notice]:
+def separation(model: FittedModel) -> Iterator[Notice]:
     if not (model.loss.link and model.has_terms and model.is_least_squares):
         return
     if is_firth(model.loss, model.predictor.basis(model.prepared.x), model.prepared, model.fitted):

@@ -13,7 +13,7 @@ from ..inference.model import FittedModel
 from .location import differences
 
 _DRAWS, _MOST_RIVALS, _MOST_TERMS = 4_000, 300, 500
-_LEAST_WIDENING = 1.05  # less is only the peak's own neighbours
+_LEAST_WIDENING = 1.15  # less is only the peak's own neighbours
 
 
 def cautious_limit(model: FittedModel, case: Floats, tried: Floats, sign: float) -> float:

@@ -128,7 +128,8 @@ class DataPanel(Section):
         others = (
             column for column in project.table.columns[:200] if column.name not in (project.target, *project.inputs)
         )
-        names = [column.name for column in others if column.kind == "number"] if question == "measure" else []
+        is_measured = question == "measure" and project.outcome in ("auto", "number")
+        names = [column.name for column in others if column.kind == "number"] if is_measured else []
         self.bars_choice.offer({"": "None", **{name: name for name in filter(None, [*names, project.y_error])}})
         self.bars_choice.show_value(project.y_error)
         self._bars_line.setVisible(bool(names or project.y_error))

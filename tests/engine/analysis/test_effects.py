@@ -191,3 +191,16 @@ def test_the_effect_of_a_date_is_given_by_the_year():
     assert analyze(frame, "y", ["day"], effect="day").verdict.startswith(
         "Each year later in day is associated with higher y, by 1.0"
     )
+
+
+def test_a_rare_outcome_is_not_praised_for_the_accuracy_that_guessing_has():
+    frame = study(rows=1500)
+    frame["ill"] = (frame.y > 2.4).astype(int)
+    verdict = analyze(frame, "ill", ["age", "arm"], degree=1).verdict
+    assert verdict.startswith("For ill, it ranks a “1” above a “0”") and "for always guessing “0”" in verdict
+
+
+def test_a_table_for_a_paper_names_firths_penalty():
+    frame = study()
+    frame.loc[frame.site == "north", "ill"] = 0
+    assert "Firth" in str(analyze(frame, "ill", ["site", "age"], effect="site").sections["models"])
