@@ -11,6 +11,7 @@ from ..base.arrays import Bools
 from ..base.problems import InputError
 from ..base.progress import Progress, portion, pulsing
 from ..base.settings import changed, values_of
+from ..base.wording import quoted
 from ..data.sample import Sample, check_sample
 from ..models.additive.family import Additive
 from ..models.discover.family import Discover, numbers_of, record_of
@@ -26,6 +27,7 @@ __all__ = ["Formula", "Parting", "Record", "discoveries", "discovery_of", "seeks
 _MOST_REPEATS, _MOST_FOLDS = 5, 300
 _SEARCHING = 0.3  # the first search's share of the progress
 _MOST_COMPARED_ROWS = 5_000
+_FEWEST_TWO_VALUED = 6  # with fewer rows, two values are chance
 
 
 def discovery_of(project: Project) -> Record | None:
@@ -50,6 +52,7 @@ def discoveries(project: Project, split: Split, progress: Progress, is_watched: 
     assert isinstance(family, Discover)
     sample = sample_of(project, split.training_rows)
     check_sample(sample, project.target)
+    _check_measured(project, sample)
     recipe.axis(sample.variables)
     if folds.count > _MOST_FOLDS:
         cause = f"There are {folds.count:,} folds, and a search for a formula is checked on {_MOST_FOLDS} at most."
@@ -81,6 +84,16 @@ def discoveries(project: Project, split: Split, progress: Progress, is_watched: 
         repeats.append(Repeat(digests, Outcome.of(discovery.findings(), rows)))
     additive_mse = _additive_mse(project, sample, folds, portion(progress, 1, 1))
     yield replace(record, stage="done", repeats=tuple(repeats), additive_mse=additive_mse)
+
+
+def _check_measured(project: Project, sample: Sample) -> None:
+    """Least squares would not keep a chance or a rate in its range."""
+    is_two_valued = len(sample) >= _FEWEST_TWO_VALUED and len(np.unique(sample.y)) == 2
+    if project.outcome != "number" or is_two_valued:
+        kind = "a count" if project.outcome == "count" else "a yes or no"
+        cause = f"{quoted(project.target)} is {kind}, and a formula is sought only for a measured number."
+        remedy = "Set y to be a number" if project.outcome == "count" else "Choose another y"
+        raise InputError(f"{cause} {remedy}, or use Find the best model.", "model")
 
 
 def _subject(family: Discover, sample: Sample, folds: Folds, seed: int) -> str:

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import get_args
 
+import numpy as np
 from msgspec.structs import replace
 
 from ..base.progress import Progress
 from ..data.formulas.calculus import inputs_in
 from ..data.formulas.parser import spelled
+from ..data.layouts import error_bars_in
 from ..models.discover.family import MOST_INPUTS, Discover, Effort
 from ..models.discover.fit import stray_rows
 from ..models.discover.record import Record
@@ -21,21 +23,29 @@ from .shape_trials import with_curve
 from .split import sample_of
 
 _FEW_INPUTS = 6
+_MOST_GAPS = 0.2  # of the rows
 _STRAY = "far from the formula that was found"
 
 
 def with_formula_sought(project: Project) -> Project:
     """Among the chosen inputs that are numbers or, if none was chosen, among all that would not mislead.
 
-    A law cannot be read off filled-in values, so rows with gaps are left out.
+    A law cannot be read off filled-in values, so rows with gaps are left out. A column that the user did not choose is
+    passed over if it would cost many rows, or if it holds another's error bars.
     """
+    project = with_model(with_family(project, Discover.tag()), fill_gaps=None)
+    table, bars = project.table, set(error_bars_in(project.table).values())
+    has_y = ~np.isnan(table.column(project.target).values)
 
-    def numbers(names: tuple[str, ...]) -> list[str]:
-        return [name for name in names if project.table.column(name).kind != "category"]
+    def suits(name: str) -> bool:
+        column = table.column(name)
+        is_full = np.isnan(column.values[has_y]).sum() <= _MOST_GAPS * has_y.sum()
+        return column.kind != "category" and (name in project.inputs or (is_full and name not in bars))
 
-    widened = for_search(project := with_model(with_family(project, Discover.tag()), fill_gaps=None))
-    names = numbers(widened.inputs) if len(numbers(widened.inputs)) <= MOST_INPUTS else numbers(project.inputs)
-    names = names or numbers(safe_inputs(project, sealed_rows_of(project)))[:MOST_INPUTS]
+    names = list(filter(suits, for_search(project).inputs))
+    if len(names) > MOST_INPUTS:
+        names = list(filter(suits, project.inputs))
+    names = names or list(filter(suits, safe_inputs(project, sealed_rows_of(project))))[:MOST_INPUTS]
     return replace(with_inputs(project, names) if names else project, complexity=None)
 
 

@@ -55,7 +55,7 @@ def misleading_inputs(project: Project, sealed: Ints, names: Iterable[str] | Non
 
 
 def safe_inputs(project: Project, sealed: Ints) -> tuple[str, ...]:
-    """Every column that may be made an input for the user: it has no other role, and would not mislead.
+    """Every column that may be made an input for the user: it has values and no other role, and would not mislead.
 
     A copy of y stays if it is all there is, since then it is the question.
     """
@@ -66,8 +66,8 @@ def safe_inputs(project: Project, sealed: Ints) -> tuple[str, ...]:
         *weight_columns(project),
         *total_columns(project),
     }
-    names = [name for name in project.table.by_name if name not in roles]
     flags, rows = misleading_inputs(project, sealed), _rows_to_read(project, sealed, project.table.row_count)
+    names = [own.name for own in project.table.columns if own.name not in roles and not np.isnan(own.values).all()]
     labels = {name for name in names if names_an_individual(name) and _labels_units(project.table.column(name), rows)}
     safe = tuple(name for name in names if name not in flags and name not in labels)
     return safe or tuple(name for name in names if name in flags and flags[name].label in _GIVING_Y)

@@ -10,6 +10,7 @@ from ...base.arrays import Floats, Ints
 from ...base.problems import InputError
 from ...base.progress import pulse, pulsed
 from ...base.settings import changed
+from ...data.layouts import is_dose
 from ...data.sample import Sample, check_sample
 from ...models.curves.family import Curve
 from ...models.family import Family
@@ -115,6 +116,9 @@ def _with_shape(project: Project, split: Split) -> Project:
     trials = {name: changed(project.recipe, family=Curve(name)) for name in (shapes if is_number else shapes[:1])}
     errors = {name: _least_error(_in_range(recipe), sample, folds) for name, recipe in trials.items()}
     best = min(errors, key=errors.__getitem__)
+    # Below its midpoint the dose-response curve is a power law, so where x is no dose it must do clearly better.
+    if best == "dose-response" and not is_dose(column) and errors[best] > _DOSE_GAIN * errors.get("power", np.inf):
+        best = "power"
     # A line or a parabola keeps its place. A higher degree only imitates a shape, and gives way to one as good.
     share = 1 / _LEAST_GAIN if degree > 2 else _DOSE_GAIN if is_series else _SIZE_GAIN
     is_better = errors[best] < share * polynomials.sweep.cv_mse[degree]

@@ -14,16 +14,20 @@ from engine.base.problems import InputError
 from engine.base.progress import unreported
 from engine.cli.analyze_json import as_json
 from engine.data.formulas.parser import parse_formulas
-from engine.data.table import Table, text_column
+from engine.data.table import Column, Table, text_column
+from engine.io.read.reading import read_table
 from engine.io.save.project_file import load_project, save_project
+from engine.io.typed_cells import with_typed
 from engine.models.discover import family
 from engine.project import edits
 from engine.project.discovery import discovery_of, with_discovery
 from engine.project.formula_edits import watched_discoveries, with_formula_as_curve, with_formula_sought
 from engine.project.shape_trials import with_curve
+from engine.project.sheet import typed_project
 from engine.sections.answer import verdict_of
 from engine.sections.findings import Findings
 from engine.sections.notes.formula_offer import formula_offer
+from resources import EXAMPLES
 
 
 def sought(effort="usual", **columns):
@@ -134,3 +138,34 @@ def test_rows_with_gaps_are_left_out_and_text_is_refused():
     with pytest.raises(InputError, match="“kind” holds text, and a formula takes numbers"):
         analyse(edits.with_inputs(project, ["girth", "kind"]))
     assert with_formula_sought(edits.with_inputs(project, ["girth", "kind"])).inputs == ("girth",)
+
+
+def test_the_blank_column_of_a_typed_sheet_is_no_input():
+    rows = [[f"{x}", f"{365 * x**1.5:.1f}"] for x in (0.4, 0.7, 1, 1.5, 2.8, 5.2, 9.5, 19, 30, 39)]
+    project = with_typed(typed_project(), np.arange(0), 0, [["distance", "year"], *rows])
+    assert with_formula_sought(project).inputs == edits.for_search(project).inputs == ("distance",)
+
+
+def test_error_bars_and_sparse_columns_are_inputs_only_by_choice():
+    length, mass, bars, sparse = np.random.default_rng(4).uniform(1, 9, (4, 30))
+    sparse[5:] = mass[0] = np.nan
+    project = sought(L=length, dL=bars, mass=mass, sparse=sparse, period=2 * np.sqrt(length))
+    assert project.inputs == ("L", "mass")
+    assert with_formula_sought(edits.with_inputs(project, ["dL", "sparse"])).inputs == ("dL", "sparse")
+
+
+def test_a_power_law_does_not_open_as_a_dose_response_curve():
+    project = edits.opened_table(read_table(EXAMPLES / "planets.csv").table, "t")
+    project = edits.with_inputs(edits.with_target(project, "distance"), ["year"])
+    assert analyse(project).model.name == "the power curve"
+
+
+@pytest.mark.parametrize(
+    "broke",
+    [Column("broke", "category", np.arange(12.0) % 2, ("no", "yes")), Column("broke", "number", np.arange(12.0) % 2)],
+)
+def test_a_yes_or_no_is_refused_by_name(broke):
+    table = Table((Column("load", "number", np.arange(12.0) ** 2), broke))
+    project = edits.with_inputs(edits.with_target(edits.opened_table(table, "t"), "broke"), ["load"])
+    with pytest.raises(InputError, match="“broke” is a yes or no"):
+        analyse(with_formula_sought(project))
