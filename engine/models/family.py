@@ -119,6 +119,7 @@ class Family:
     estimates: ClassVar[bool] = False  # it is chosen for what it says of the rows, so it is fitted to them all
     has_local_optima: ClassVar[bool] = False  # so that its fit to all rows is restarted from the folds'
     takes_a_link: ClassVar[bool] = True  # False where its formula is one for y itself, whatever the outcome
+    takes_x_errors: ClassVar[bool] = True  # whether it may be refitted to rows that are moved to their true x
     has_fixed_basis: ClassVar[bool] = False  # it is least squares, on columns whose span no y or weight changes
     needs_a_number: ClassVar[bool] = False  # among its inputs
     bends_one_input: ClassVar[bool] = False  # the first number, while any others stay straight

@@ -171,7 +171,8 @@ class Recipe(Settings, frozen=True):
             return reweighted_path(loss, family, rows) if loss.reweights else family.fit_path(rows)
 
         family = self.fitted_family
-        path = solve(family, prepared) if sample.x_errors is None else orthogonal_path(solve, family, prepared)
+        is_orthogonal = sample.x_errors is not None and self.family.takes_x_errors
+        path = orthogonal_path(solve, family, prepared) if is_orthogonal else solve(family, prepared)
         return Fits(preparation, path, prepared)
 
     def up_to(self, complexity: int) -> "Recipe":

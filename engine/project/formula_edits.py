@@ -10,6 +10,7 @@ from ..base.progress import Progress
 from ..data.formulas.calculus import inputs_in
 from ..data.formulas.parser import spelled
 from ..data.layouts import error_bars_in
+from ..data.table import Column
 from ..models.discover.family import MOST_INPUTS, Discover, Effort
 from ..models.discover.fit import stray_rows
 from ..models.discover.record import Record
@@ -24,6 +25,7 @@ from .split import sample_of
 
 _FEW_INPUTS = 6
 _MOST_GAPS = 0.2  # of the rows
+_CROWDED = 0.15  # the median over the largest value
 _STRAY = "far from the formula that was found"
 
 
@@ -46,7 +48,16 @@ def with_formula_sought(project: Project) -> Project:
     if len(names) > MOST_INPUTS:
         names = list(filter(suits, project.inputs))
     names = names or list(filter(suits, safe_inputs(project, sealed_rows_of(project))))[:MOST_INPUTS]
-    return replace(with_inputs(project, names) if names else project, complexity=None)
+    project = replace(with_inputs(project, names) if names else project, complexity=None)
+    if len(names) == 1 and all(_crowds_near_zero(table.column(name)) for name in (*names, project.target)):
+        return replace(project, log_x=True, log_y=True)
+    return project
+
+
+def _crowds_near_zero(column: Column) -> bool:
+    """On an even axis most of its rows would hide each other."""
+    values = column.values[~np.isnan(column.values)]
+    return bool(len(values) and values.min() > 0 and np.median(values) < _CROWDED * values.max())
 
 
 def suits_a_formula(project: Project) -> bool:

@@ -7,12 +7,14 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..analysis.equations.equation import DATE_UNIT
+from ..analysis.measure.found_formula import formula_chi_squared
 from ..base.wording import capitalised, counted, isolated, listed, numbered_rows, quoted
 from ..data.phrases import value_text, with_unit
 from ..project.discovery import Formula, Parting, Record, discovery_of
 from ..project.error_words import typical_error
 from ..project.formula_edits import stray_table_rows
 from ..validation.misses import Miss
+from .estimate import agreement, chi_squared_clause
 from .findings import Findings
 from .parts import Grid, Part, Words, filled, numbers, texts
 from .topic import Topic
@@ -62,26 +64,35 @@ def discovery_verdict(analysis: Analysis, record: Record) -> Verdict:
     equation = f"{target} = {isolated(shown.typeset)}" if is_short else f"a long one, of size {shown.size}"
     if record.stage == "searching":
         return Verdict("good", f"The best so far is {equation}." if at else "Looking for a formula…", (_FLATTERED,))
+    if not at and not chosen and record.stage == "stopped":
+        unsure = "That does not show that there is none. Search again to find out."
+        return Verdict("good", "The search was stopped before it found a formula.", (unsure,))
     if not at and not chosen:
         nothing = f"No formula predicts {target} better than chance would, so the answer is its mean."
-        return Verdict("best", "There is no law in these rows.", (nothing, *_doubts(analysis, record)))
+        return Verdict(
+            "best", "There is no law in these rows.", (nothing, *_checked(analysis, record), *_doubts(analysis, record))
+        )
     standing: Standing = "best" if at == chosen else "underfits" if at < chosen else "overfits"
     comparison = {
         "best": "",
         "underfits": "It is simpler than the chosen formula, and fits clearly worse.",
         "overfits": "It is longer than the chosen formula, and gains too little by it.",
     }[standing]
-    if not chosen:
+    if not chosen and record.stage == "stopped":
+        comparison = "Chance alone would give a formula that fits this well."
+    elif not chosen:
         comparison = "Chance alone would give a formula that fits this well: there is no law in these rows."
-    said = [_error_sentence(analysis, record), comparison]
+    said = [_error_sentence(analysis, record), comparison, *_checked(analysis, record)]
     variables = analysis.study.sample.variables
     if dates := [quoted(variables[index].name) for index in analysis.model.inputs if variables[index].kind == "date"]:
         said.append(f"{listed(dates)} {'is' if len(dates) == 1 else 'are'} in {DATE_UNIT}.")
     if at == chosen:
-        said += _doubts(analysis, record)
+        said += [*_unneeded(analysis), *_doubts(analysis, record)]
         said += [_rival_sentence(analysis, record, *rival) for rival in record.rivals[:1]]
     if at == chosen and _is_far_behind(analysis, record):
         headline = "No short formula fits these rows well."
+    elif at == chosen and record.stage == "stopped":
+        headline = f"The best so far is {equation}."
     else:
         headline = f"The formula is {equation}." if at == chosen else f"The one shown is {equation}."
     return Verdict(standing, headline, tuple(filter(None, said)))
@@ -96,13 +107,30 @@ def _error_sentence(analysis: Analysis, record: Record) -> str:
     if study.sweep.unavailable[at]:
         return "Its error is not known: a search without some rows gave a formula that is undefined on them."
     miss = study.miss(at)
-    if record.outcome.front[at].noise == "relative" and (study.sample.y.min() > 0 or study.sample.y.max() < 0):
+    if _misses_by_shares(analysis, record.outcome.front[at]):
         miss = Miss.of(study.evaluation, at, "relative")
     if record.outcome.strays:
         miss = Miss.of(study.evaluation, at, "median")
     if not miss.size:
         return "The search predicts rows that it has not seen exactly."
     return f"The search typically misses a row that it has not seen by {miss_text(study, miss)}."
+
+
+def _misses_by_shares(analysis: Analysis, formula: Formula) -> bool:
+    y = analysis.study.sample.y
+    return formula.noise == "relative" and bool(y.min() > 0 or y.max() < 0)
+
+
+def _unneeded(analysis: Analysis) -> Iterator[str]:
+    variables, read = analysis.study.sample.variables, analysis.model.inputs
+    if idle := [quoted(own.name) for index, own in enumerate(variables) if index not in read and not own.marks_gaps]:
+        yield f"It has no need of {listed(idle)}."
+
+
+def _checked(analysis: Analysis, record: Record) -> Iterator[str]:
+    if found := formula_chi_squared(analysis, record):
+        yield f"It has {chi_squared_clause(found)}."
+        yield agreement(found, "so the bars are too small or the formula is incomplete")
 
 
 def _doubts(analysis: Analysis, record: Record) -> Iterator[str]:
@@ -154,8 +182,14 @@ def _front_grid(analysis: Analysis, record: Record) -> Grid:
         texts("Formula", [formula.text for formula in front]),
         numbers("Training RMSE", map(math.sqrt, sweep.train_mse), digits=3),
         numbers("Validation RMSE", map(math.sqrt, sweep.cv_mse), digits=3),
-        texts("Remark", ["chosen" if at == record.outcome.chosen else "" for at in range(len(front))]),
     ]
+    if _misses_by_shares(analysis, record.outcome.choice):  # the RMSE is then that of the few largest rows
+        shares = [
+            math.nan if reason else 100 * Miss.of(analysis.study.evaluation, at, "relative").size
+            for at, reason in enumerate(sweep.unavailable)
+        ]
+        fields.append(numbers("Validation miss, %", shares, "The root mean square of each miss as a share of y.", 2))
+    fields.append(texts("Remark", ["chosen" if at == record.outcome.chosen else "" for at in range(len(front))]))
     return Grid("Formulas", filled(fields), analysis.complexity)
 
 

@@ -139,18 +139,21 @@ def _parameters(analysis: Analysis, main: Coefficient) -> list[str]:
     rest = [f"{stated(row)}." for row in others] if len(others) <= _MOST_OTHERS else []
     if not (found := model.chi_squared):
         return [f"{stated(main)}.", *rest]
-    check = f"χ² = {rounded(found.value)} for {counted(int(found.freedom), 'degree')} of freedom"
-    return [f"{stated(main)}, with {check}.", *rest, "Each ± is one standard uncertainty.", _agreement(found)]
+    check, widened = chi_squared_clause(found), f"so it is widened {rounded(found.widening, 2)} times"
+    return [f"{stated(main)}, with {check}.", *rest, "Each ± is one standard uncertainty.", agreement(found, widened)]
 
 
-def _agreement(found: ChiSquared) -> str:
+def chi_squared_clause(found: ChiSquared) -> str:
+    return f"χ² = {rounded(found.value)} for {counted(int(found.freedom), 'degree')} of freedom"
+
+
+def agreement(found: ChiSquared, if_too_small: str) -> str:
+    """Of the scatter with the error bars."""
     if math.isnan(found.p_value):
         return ""
     p = p_clause(found.p_value)
     if found.bars_are_too_small:
-        return (
-            f"The rows scatter more than their bars allow ({p}), so it is widened {rounded(found.widening, 2)} times."
-        )
+        return f"The rows scatter more than their bars allow ({p}), {if_too_small}."
     if found.bars_look_too_large:
         return "The rows scatter far less than their bars, which may be too large."
     return f"The scatter agrees with the error bars ({p})."

@@ -93,7 +93,9 @@ def _sentences(analysis: Analysis) -> Iterator[str]:
     yield f"{subject} was scored on rows that were held out of its fit, which is called validation."
     if project.y_error:
         yield f"The error bars in {quoted(project.y_error)} are taken as absolute standard deviations."
-        if project.x_error:
+        if project.x_error and not project.recipe.family.takes_x_errors:
+            yield f"Those in {quoted(project.x_error)} count in χ², but not in the fit."
+        elif project.x_error:
             yield f"Those in {quoted(project.x_error)} count too, by orthogonal distance: for a line, York's method."
     elif weighting:
         yield f"Each row has the weight {project.weights}{', with y as fitted' if weighting.reads_y else ''}."

@@ -105,6 +105,7 @@ class Discover(Family, Settings, frozen=True, tag="discover"):
     }
     estimates: ClassVar[bool] = True
     needs_a_number: ClassVar[bool] = True
+    takes_x_errors: ClassVar[bool] = False  # a fold's own search is known by its rows, which must stay as they are
     smooth: ClassVar[bool] = False
 
     @property

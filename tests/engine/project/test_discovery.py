@@ -21,12 +21,15 @@ from engine.io.typed_cells import with_typed
 from engine.models.discover import family
 from engine.project import edits
 from engine.project.discovery import discovery_of, with_discovery
+from engine.project.error_bars import with_error_bars
 from engine.project.formula_edits import watched_discoveries, with_formula_as_curve, with_formula_sought
 from engine.project.shape_trials import with_curve
 from engine.project.sheet import typed_project
 from engine.sections.answer import verdict_of
+from engine.sections.discovery import Formulas
 from engine.sections.findings import Findings
 from engine.sections.notes.formula_offer import formula_offer
+from engine.sections.parts import Grid
 from resources import EXAMPLES
 
 
@@ -54,6 +57,7 @@ def test_it_finds_the_law_among_all_the_numbers_and_says_its_error(found):
     formula = result["model"]["formula"]
     assert formula.endswith("*girth^2*height")
     assert "girth²·height" in result["verdict"] and re.search(r"has not seen by [23]\.\d%", result["verdict"])
+    assert "It has no need of “moss”." in result["verdict"]
     written = parse_formulas(formula, found.project.inputs)[0].values(found.study.sample.x)
     np.testing.assert_allclose(written, found.model.fit.predict(found.study.sample.x), rtol=1e-12)
 
@@ -169,3 +173,44 @@ def test_a_yes_or_no_is_refused_by_name(broke):
     project = edits.with_inputs(edits.with_target(edits.opened_table(table, "t"), "broke"), ["load"])
     with pytest.raises(InputError, match="“broke” is a yes or no"):
         analyse(with_formula_sought(project))
+
+
+def test_rows_that_crowd_into_a_corner_are_drawn_on_logarithmic_axes():
+    wide, narrow = np.geomspace(0.01, 1000, 20), np.linspace(1, 9, 20)
+    assert (project := sought(x=wide, y=wide**0.75)).log_x and project.log_y
+    assert not (project := sought(x=narrow, y=np.exp(narrow))).log_x and not project.log_y
+
+
+def test_where_scatter_is_relative_the_table_gives_each_miss_as_a_share(found):
+    grid = next(part for part in Formulas().parts(Findings(found)) if isinstance(part, Grid))
+    (shares,) = [field.column.values for field in grid.fields if field.column.name == "Validation miss, %"]
+    assert 2 < shares[found.complexity] < 4 < shares[0]
+
+
+def pendulum(bar):
+    length = np.linspace(0.2, 1.5, 16)
+    period = 2.006 * np.sqrt(length) + np.random.default_rng(5).normal(0, 0.02, 16)
+    return sought("brief", L=length, dL=np.full(16, 0.02), T=period, dT=np.full(16, bar))
+
+
+@pytest.mark.parametrize(("bar", "said"), [(0.02, "agrees with the error bars"), (0.005, "more than their bars allow")])
+def test_error_bars_check_the_formula_by_chi_squared(bar, said):
+    analysis = analyse(with_error_bars(pendulum(bar), "dT"))
+    roots, y = np.sqrt(analysis.study.sample.x), analysis.study.sample.y
+    (least,) = np.linalg.lstsq(roots / bar, y / bar)[1]
+    text = verdict_of(analysis).text
+    assert said in text
+    assert float(re.search(r"χ² = ([\d.]+) for 15 degrees", text)[1]) == pytest.approx(least, rel=0.02)
+
+
+def test_error_bars_in_x_do_not_show_a_fold_the_formulas_of_all_the_rows():
+    with_both, with_y = (analyse(with_error_bars(pendulum(0.02), "dT", x)).study.sweep for x in ("dL", ""))
+    np.testing.assert_allclose(with_both.cv_mse, with_y.cv_mse)
+
+
+def test_a_search_that_is_stopped_early_does_not_deny_a_law():
+    x, y = np.random.default_rng(1).uniform(1, 9, (2, 30))
+    project = sought(x=x, y=y)
+    record = replace(next(watched_discoveries(project, unreported)), stage="stopped")
+    verdict = verdict_of(analyse(with_discovery(project, record)))
+    assert verdict.headline == "The search was stopped before it found a formula."
