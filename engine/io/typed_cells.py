@@ -13,7 +13,15 @@ from ..base.wording import quoted
 from ..data.table import Column
 from ..project.error_bars import with_error_bars_found
 from ..project.project import Project
-from ..project.sheet import is_typed, with_blank_column, with_blank_rows, with_block, with_headings
+from ..project.sheet import (
+    is_stock_name,
+    is_typed,
+    with_blank_column,
+    with_blank_rows,
+    with_block,
+    with_headings,
+    with_labels_passed_over,
+)
 from .read.cells import parse_cell
 
 MOST_CELLS = 100_000
@@ -41,10 +49,12 @@ def is_a_table(cells: Cells) -> bool:
     return all(_is_word(text) for text in cells[0] if text.strip()) and not all(map(_is_word, cells[-1]))
 
 
-def takes_headings(project: Project, cells: Cells) -> bool:
-    """Words typed in a sheet that has no rows yet name its columns."""
+def takes_headings(project: Project, first: int, cells: Cells) -> bool:
+    """Words typed in a sheet that has no rows yet name its columns. Under a name that was typed, a word is a value."""
+    names = list(project.table.by_name)[first : first + len(cells[0])]
+    are_named = len(names) == len(cells[0]) and project.target not in names and not any(map(is_stock_name, names))
     is_blank = is_typed(project) and project.table.row_count == len(project.deleted)
-    return is_blank and all(map(_is_word, cells[0]))
+    return is_blank and not are_named and all(map(_is_word, cells[0]))
 
 
 def with_typed(project: Project, rows: Ints, first: int, cells: Cells) -> Project:
@@ -53,7 +63,7 @@ def with_typed(project: Project, rows: Ints, first: int, cells: Cells) -> Projec
         if not is_typed(project):
             raise InputError("The cells would run past the last column. Paste them further left, or as a new table.")
         project = with_blank_column(project)
-    if takes_headings(project, cells):
+    if takes_headings(project, first, cells):
         names = list(project.table.by_name)[first:]
         project, cells = with_headings(project, dict(zip(names, cells[0], strict=False))), cells[1:]
     if (more := len(cells) - len(rows)) > 0:
@@ -65,7 +75,7 @@ def with_typed(project: Project, rows: Ints, first: int, cells: Cells) -> Projec
         for column, texts in zip(columns, zip(*cells, strict=True), strict=False)
         if not column.formula
     ]
-    typed = with_block(project, rows, parsed)
+    typed = with_labels_passed_over(with_block(project, rows, parsed), project)
     # A column is taken for error bars when it is first typed in, and the user may take that back.
     is_new = any(np.isnan(column.values).all() and not np.isnan(values).all() for column, values in parsed)
     return with_error_bars_found(typed) if is_new and is_typed(project) else typed

@@ -1,5 +1,6 @@
 """A sheet that is typed in: blank at first, and growing by rows and columns."""
 
+import re
 import secrets
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -16,6 +17,7 @@ from .columns import with_name, with_unit
 from .project import Project, Source
 
 _TYPED = "Typed data"
+_FEWEST_LABELS = 6  # fewer words that all differ may be groups that have yet to repeat
 
 
 def typed_project() -> Project:
@@ -26,6 +28,30 @@ def typed_project() -> Project:
 
 def is_typed(project: Project) -> bool:
     return project.source.name == _TYPED
+
+
+def is_stock_name(name: str) -> bool:
+    """One that a column starts with."""
+    return bool(re.fullmatch(r"x|d?y′?|column \d+", name))
+
+
+def with_labels_passed_over(project: Project, before: Project) -> Project:
+    """Once a typed sheet's first column proves to name each row, x and y move right. The user may take that back."""
+    if not _starts_with_labels(project) or _starts_with_labels(before):
+        return project
+    labels, x, y = project.table.columns[:3]
+    if (project.inputs, project.target, project.y_error) != ((labels.name,), x.name, ""):
+        return project
+    return replace(project, inputs=(x.name,), target=y.name, complexity=None)
+
+
+def _starts_with_labels(project: Project) -> bool:
+    columns = project.table.columns[:3]
+    if not is_typed(project) or [column.kind for column in columns] != ["category", "number", "number"]:
+        return False
+    values = np.array([column.values for column in columns])
+    labels = values[0, ~np.isnan(values).any(axis=0)]
+    return len(np.unique(labels)) == len(labels) >= _FEWEST_LABELS
 
 
 def with_blank_rows(project: Project, more: int) -> Project:

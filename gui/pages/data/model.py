@@ -172,7 +172,7 @@ class RowModel(QAbstractTableModel):
         if len(cells) == len(cells[0]) == 1 and cells[0][0].strip() == shown:
             return True
         rows = self.order[position : position + len(cells)]
-        step = "name column" if takes_headings(self.project, cells) else step
+        step = "name column" if takes_headings(self.project, section - 1, cells) else step
         return self._apply(rows, step, lambda project: with_typed(project, rows, section - 1, cells))
 
     def clear(self, positions: range, sections: range) -> None:
