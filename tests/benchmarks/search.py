@@ -59,7 +59,7 @@ def against_boosting():
         winner = next(at for board, at in boards if board.winner == last.winner)
         rounds.append([baseline, boards[0][1], readable, winner, boards[-2][1], boards[-1][1]])
     baseline, *times = np.min(rounds, axis=0)
-    stages = {"first entry": 0.1, "readable winner": 0.33, "most accurate": 1, "last entry": None, "nested error": 2.5}
+    stages = {"first entry": 0.1, "readable winner": 0.33, "most accurate": 1, "last entry": None, "nested error": 1.5}
     for (stage, target), taken in zip(stages.items(), times, strict=True):
         yield Figure(f"The search's {stage}", taken, "10 folds of default boosting", baseline, target)
 
