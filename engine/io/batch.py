@@ -104,7 +104,11 @@ def _result(project: Project, path: Path, progress: Progress) -> FileResult:
         raise InputError(" ".join(sentence for sentence in said if "stands in" not in sentence))
     analysis = analyse(own, portion(progress, 0.2, 1))
     model = analysis.model
-    measures = {"rows": model.rows, "validation RMSE": math.sqrt(model.cv_mse), "R²": summary_of(model).r_squared}
+    measures = {
+        "rows": model.rows,
+        f"validation {model.loss.error_name}": float(model.loss.size(model.cv_mse)),
+        "R²": summary_of(model).r_squared,
+    }
     if chi_squared := model.chi_squared:
         measures["χ²"] = chi_squared.value
     remarks = [*arrival.mismatches, *(notice.message for notice in analysis.notices if notice.code in _TELLING)]

@@ -183,7 +183,7 @@ class FitPlot(RowPlot):
             project.y_error,
             project.x_error,
             project.plotted_input,
-            project.target,
+            project.table.column(project.target).title,  # which says whether it is a rate or a chance
             cloud.logs,
             cloud.adjusted,
             ahead,

@@ -68,7 +68,7 @@ class CompareView(QWidget):
             return
         project, problem = self.document.project, self.document.problem
         analysis = None if problem else self.document.analysis
-        metric = METRIC_TITLES[project.metric]
+        metric = METRIC_TITLES[(analysis.project if analysis else project).metric]
         self.table.setHeaderLabels(["Model", "Terms", f"Training {metric}", f"Validation {metric}", "± SE"])
         # Pins are listed even while nothing can be fitted, since one of them may be the cause.
         scored = {result.pin: result for result in analysis.pins} if analysis else {}
@@ -102,7 +102,7 @@ class CompareView(QWidget):
     def _figures(self, result: PinnedResult | None, analysis: Analysis | None) -> list[str]:
         if result is None or analysis is None:
             return ["–"] * 4
-        metric, study = self.document.project.metric, analysis.study
+        metric, study = analysis.project.metric, analysis.study
         rows = study.held_out_count
         return [
             f"{round(result.model.parameters, 1):,g}" if result.model else "–",
