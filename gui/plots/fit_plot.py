@@ -175,6 +175,7 @@ class FitPlot(RowPlot):
         cloud, truth = self.cloud, project.truth
         data = replace(truth, seed=0, rows=0) if truth else project.source.identity
         forecast = self.analysis.forecast if self.analysis else None
+        response = self.analysis.response if self.analysis else None
         ahead = forecast and forecast.time.values[-1]
         typed = project.table if is_typed(project) and not self.document.editing else None  # each entry is new data
         framing = (
@@ -183,7 +184,8 @@ class FitPlot(RowPlot):
             project.y_error,
             project.x_error,
             project.plotted_input,
-            project.table.column(project.target).title,  # which says whether it is a rate or a chance
+            project.target,
+            response and response.title,  # the same y as a rate or a chance has another scale
             cloud.logs,
             cloud.adjusted,
             ahead,

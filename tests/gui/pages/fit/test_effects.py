@@ -74,5 +74,9 @@ def test_the_offer_of_a_rate_is_taken_with_one_click(user):
     user.open(user.write("claims.csv", f"x,holders,y\n{rows}"))
     user.click(user.bench.result.notes.shown["count-offer"].buttons["Fit the rate per holders"])
     assert user.bench.data.outcome.detail.value == "holders"
+    assert user.bench.fit_plot.spans[1][1] < 0.5  # framed for the rates, not the counts
     user.choose(user.bench.data.goal_choice, "Find an effect")
     assert user.sees("rate ratio") and user.analysis.effects[0].ratio.value == pytest.approx(1.3, rel=0.05)
+    table = user.go("explain").open_view("compare").table
+    assert table.headerItem().text(3) == "Validation deviance"
+    assert float(table.topLevelItem(0).text(3)) == pytest.approx(user.analysis.model.cv_mse, rel=1e-3)
