@@ -12,6 +12,7 @@ from msgspec import Struct
 from ..base.arrays import Floats
 from .table import Column, Table
 
+DATA_SET = "Data set"  # the column that says which series of a Prism table a row is from
 _MOST_COLUMNS = 1_600
 _UNIT = re.compile(r"\s*(?:\((?P<round>[^()]*)\)|\[(?P<square>[^\[\]]*)\])$")
 _ERROR = (

@@ -1,9 +1,9 @@
-"""The apostrophe that stops a spreadsheet from running text such as =1+1, and how to take it off again."""
+"""The apostrophe that stops a spreadsheet from running =1+1, or cutting 02134 short, and how to take it off again."""
 
 import re
 
-_FORMULA = re.compile(r"'+\s*[-+=@].|\s*(?![-+]?[0-9.]+$)[-+=@].", re.DOTALL)
-ESCAPED = r"(?s)^'('*\s*[-+=@].)"  # its group is what follows the apostrophe
+_FORMULA = re.compile(r"'+[0-9]{4,}$|'+\s*[-+=@].|\s*(?![-+]?[0-9.]+$)[-+=@].", re.DOTALL)
+ESCAPED = r"(?s)^'('*\s*[-+=@].|'*[0-9]{4,}$)"  # its group is what follows the apostrophe
 
 
 def as_text(text: str) -> str:

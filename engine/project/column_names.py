@@ -7,6 +7,11 @@ ID_NAME = re.compile(
     r"|(?:row|obs|record|serial|case)[\W_]?(?:names?|n|no|num|number)?|index|no\.?|#",
     re.IGNORECASE,
 )
+BOOKKEEPING = re.compile(
+    r"(?:.*[\W_])?(?:zip(?:[\W_]?code)?|post(?:al)?[\W_]?code|(?:tele)?phone|sku|barcode"
+    r"|(?:design|sampling|survey|stratification)[\W_]?weights?)",
+    re.IGNORECASE,
+)
 MEASURE_NAME = re.compile(
     r"[xt]|.*(?:time|year|month|week|day|hour|min|sec|period|quarter|age|dose|step|trial|cycle).*", re.IGNORECASE
 )

@@ -20,7 +20,7 @@ from ..models.recipe import Recipe, flat_settings, recipe_of
 from ..models.registry import family_settings
 from .board import Board, Entry
 from .changes import NO_ROWS, CellEdit, Exclusion
-from .column_names import ID_NAME, names_a_unit
+from .column_names import BOOKKEEPING, ID_NAME, names_a_unit
 from .columns import with_kind
 from .error_bars import check_error_bars, with_error_bars, with_error_bars_found
 from .forecasting import series_column, set_up_to_forecast, time_first, without_total
@@ -30,6 +30,7 @@ from .project import Pin, Project, new_project
 from .sealed import sealed_rows_of
 
 _OF_THE_CALENDAR = re.compile(r"month|quarter|weekday|(?:day|week)[ _.]?of[ _.]?(?:week|month|year)")
+_BOTTOM_LINES = ("total", "sales", "revenue")
 _FEW_INPUTS = 3
 _MOST_OFFERED_GROUPS = 12
 
@@ -41,7 +42,7 @@ def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = (), read
     numbers = [column for column in measured if column.kind == "number" or _is_named_outcome(column)]
     if not numbers:
         raise InputError(f"“{name}” has no column of numbers to predict. Check the file, or set a column's kind.")
-    target = min(reversed(numbers), key=lambda c: (c.name.casefold() != "y", not _varies(c), not c.levels, _labels(c)))
+    target = min(reversed(numbers), key=_unlikeliness_as_y)
     others = [column for column in measured if column is not target]
     others = others or [column for column in table.columns if column is not target]
     if not others:
@@ -49,6 +50,11 @@ def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = (), read
     project = new_project(table, name, target.name, (_first_input(others).name,), notices, read_as)
     project = with_error_bars_found(project)
     return replace(project, goal="estimate") if project.y_error else project
+
+
+def _unlikeliness_as_y(column: Column) -> tuple[bool, ...]:
+    name = column.name.casefold()
+    return name != "y", not _varies(column), not column.levels, _labels(column), name not in _BOTTOM_LINES
 
 
 def _is_named_outcome(column: Column) -> bool:
@@ -77,7 +83,9 @@ def _labels(column: Column) -> bool:
     name, values = column.name.casefold(), column.values[:1000]
     if name == "year":
         return not ((values > 3000) | (values % 1 > 0)).any()
-    return name in ("id", "index", "row", "date") or bool(_OF_THE_CALENDAR.fullmatch(name))
+    if ID_NAME.fullmatch(column.name) or BOOKKEEPING.fullmatch(name) or BOOKKEEPING.fullmatch(column.label):
+        return True
+    return name == "date" or bool(_OF_THE_CALENDAR.fullmatch(name))
 
 
 def _counts(column: Column) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from ..data.layouts import side_by_side
+from ..data.layouts import DATA_SET, side_by_side
 from ..data.table import Table
 from .columns import on_columns
 from .edits import with_groups
@@ -22,3 +22,11 @@ def as_it_lies(project: Project) -> Project:
     values, label = (f"{name}′" if name == layout.x else name for name in (values, label))
     stacked = with_stacked(project, layout.names, values, label, layout.groups if layout.is_grouped else ())
     return with_groups(stacked, label) if layout.is_grouped else replace(stacked, goal="estimate")
+
+
+def with_data_sets_apart(project: Project) -> Project:
+    """Data sets that were stacked on reading are separate series, and one curve through them all means nothing."""
+    sets = project.table.by_name.get(DATA_SET)
+    if sets is None or sets.kind != "category" or DATA_SET in (project.target, *project.inputs):
+        return project
+    return with_groups(project, DATA_SET)

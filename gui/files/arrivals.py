@@ -16,7 +16,7 @@ from engine.io.read.periods import dated_headings
 from engine.io.save.journal import recovered_project
 from engine.io.save.project_file import Stamp, load_project, stamp_of
 from engine.project.edits import opened_table
-from engine.project.opening import as_it_lies
+from engine.project.opening import as_it_lies, with_data_sets_apart
 from engine.project.project import Project
 from engine.project.surfaces import as_designed
 from engine.project.wide_series import with_dates_stacked
@@ -49,6 +49,8 @@ def fitted(name: str, reading: Reading, progress: Progress) -> Arrival:
     """A table that no choice of columns could fit is refused, so that the window keeps what it had."""
     opened, analyst = opened_table(reading.table, name, reading.record, reading.read_as), Analyst()
     project = with_dates_stacked(opened, dated_headings(reading.table))
+    if project is opened:
+        project = with_data_sets_apart(opened)
     if project is opened:
         project = designed if (designed := as_designed(opened)) is not opened else as_it_lies(opened)
     try:

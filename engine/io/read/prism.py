@@ -9,6 +9,7 @@ import polars as pl
 from ...base.problems import Notice
 from ...base.progress import Progress
 from ...base.wording import counted
+from ...data.layouts import DATA_SET
 from .fields import Field, chosen_table, damage_explained, reading_of, with_sheets
 from .formats import FormatError
 from .limits import check_shape
@@ -72,7 +73,7 @@ def _stacked(table: Element) -> list[tuple[str, list[str]]]:
                 column += _at(cells, filled)
     return [
         *((name, _at(cells, rows)) for name, cells in shared),
-        *([("Data set", groups)] if len(sets) > 1 else []),
+        *([(DATA_SET, groups)] if len(sets) > 1 else []),
         *zip(extras, beside, strict=True),
         ((len(sets) == 1 and _title(sets[0])) or "Y", y),
     ]
