@@ -67,16 +67,25 @@ def fit_absorbed(law: Law, basis: Floats, y: Floats, prior: Floats, members: Int
 
     `members` numbers each row's level from 0. None unless the basis spans all their indicators.
     """
-    totals = np.bincount(members, prior)
-    if (others := len(basis) - len(totals)) < 0:
+    if (others := len(basis) - members.max() - 1) < 0:
         return None
     # A few random mixtures span what is left within levels. One more than should be needed shows if there is more.
-    mixed = np.random.default_rng(0).normal(size=(others + 2, len(basis))) @ basis
-    mixed -= np.array([np.bincount(members, prior * own) / totals for own in mixed])[:, members]
-    _, sizes, directions = thin_svd(mixed * np.sqrt(prior))
-    if np.count_nonzero(sizes > _ROUNDING) != others:
-        return None
-    columns = directions[None, :others] / np.sqrt(prior)
-    stack = _Absorbed(columns, y[None], prior[None], np.zeros((1, len(basis))), members, np.sqrt(totals))
+    columns = within_levels(np.random.default_rng(0).normal(size=(others + 2, len(basis))) @ basis, prior, members)
+    return basis @ (prior * absorbed_eta(law, columns, y, prior, members)) if len(columns) == others else None
+
+
+def within_levels(columns: Floats, prior: Floats, members: Ints) -> Floats:
+    """An orthonormal basis, under the prior weights, of these columns less their levels' means. They have unit size."""
+    if not len(columns):
+        return columns
+    means = np.array([np.bincount(members, prior * own) for own in columns]) / np.bincount(members, prior)
+    _, sizes, directions = thin_svd((columns - means[:, members]) * np.sqrt(prior))
+    return np.asarray(directions[sizes > _ROUNDING] / np.sqrt(prior))
+
+
+def absorbed_eta(law: Law, columns: Floats, y: Floats, prior: Floats, members: Ints) -> Floats:
+    """The fitted η, from the levels and the columns that `within_levels` gives."""
+    norms = np.sqrt(np.bincount(members, prior))
+    stack = _Absorbed(columns[None], y[None], prior[None], np.zeros((1, len(columns) + len(norms))), members, norms)
     cold = stack.sums(stack.prior * law.start(stack.y, stack.prior))
-    return np.asarray(basis @ (prior * stack.eta(estimates(law, stack, cold, cold, may_separate=True))[0]))
+    return np.asarray(stack.eta(estimates(law, stack, cold, cold, may_separate=True))[0])

@@ -15,6 +15,7 @@ from .qr import r_factor_of
 from .singular import thin_svd
 
 _FULL_LEVERAGE = 1 - 1e-9
+_WIDE = 300  # columns, from which QR takes several times as long as Cholesky
 _MOST_WORK = 2e8  # multiplications for the degrees of freedom; with so many rows they no longer matter
 
 
@@ -55,7 +56,13 @@ class Sandwich(Struct, frozen=True, eq=False, dict=True):
     def root(self) -> Floats:
         """root · rootᵀ is the covariance."""
         scores = self._by_cluster(self.directions * (self._inflation * self.residuals)[:, None])
-        return r_factor_of(scores).T
+        if min(scores.shape) < _WIDE or len(scores) < scores.shape[1] or not np.isfinite(scores).all():
+            return r_factor_of(scores).T
+        from scipy.linalg.lapack import dpstrf
+
+        # Pivoted Cholesky, since a level with a single row leaves the covariance singular.
+        factor, pivots, rank, _ = dpstrf(scores.T @ scores, lower=True)
+        return np.asarray((np.tril(factor) * (np.arange(len(factor)) < rank))[np.argsort(pivots)])
 
     def freedom(self, contrasts: Floats) -> Floats:
         """For each row of `contrasts`, tested alone."""

@@ -2,16 +2,23 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Protocol
+from functools import reduce
+from operator import mul
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from msgspec import Struct
 
 from ..base.arrays import Floats
 from ..base.progress import batches, pulse
+from .categories import Indicators
 from .layout import Layout, Product, Slot, layout_of
 from .terms import Expansion, Frame
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_SPARSE_LEVELS, _SPARSE_CELLS = 100, 200_000  # with fewer, a dense matrix is as quick
 _NARROW = 64  # columns. A wider design takes as many rows at a time, or the calls for its parts would cost the most
 
 
@@ -62,6 +69,25 @@ class Design(Struct, frozen=True, eq=False):
                 for depth in range(1, layout.factors.shape[1]):
                     batch *= pool[layout.factors[:size, depth]]
         return matrix.T
+
+    def is_sparse(self, rows: int, size: int) -> bool:
+        """Whether most of the first `size` columns are a category's indicators, or products with them."""
+        counts = zip(self.parts, self.layout.needed(size), strict=True)
+        return rows * size > _SPARSE_CELLS and any(
+            isinstance(part, Indicators) and count >= _SPARSE_LEVELS for part, count in counts
+        )
+
+    def sparse_matrix(self, x: Floats, size: int) -> "csr_array":
+        from scipy.sparse import csr_array, hstack
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            blocks = [
+                part.sparse_columns(x, count) if isinstance(part, Indicators) else csr_array(part.columns(x, count))
+                for part, start, stop in zip(self.parts, self.layout.starts, self.layout.starts[1:], strict=False)
+                if (count := stop - start)
+            ]
+            pool = hstack([*blocks, csr_array(np.ones((len(x), 1)))], format="csc")
+            return reduce(mul, (pool[:, factors] for factors in self.layout.factors[:size].T)).tocsr()
 
     def expand(self, frame: Frame, size: int) -> list[Expansion]:
         """Each of the first `size` columns in plain terms. A column's own term comes last in its expansion."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from msgspec import Struct
@@ -23,6 +23,9 @@ from .family import UNDETERMINED, Family, Path
 from .orthogonal import learn_powers
 from .predictor import Coefficient, Covariance, Predictor, intervals
 from .terms import Frame, term_label
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MAX_CELLS = 150_000_000  # 1.2 GB; fitting holds about four copies
 MAX_TERMS = 2_000
@@ -98,8 +101,11 @@ class LinearFit(Predictor, Struct, frozen=True, eq=False):
                 return [index for index, own in enumerate(variables) if index in named or own.kind == "category"]
         return list(range(len(variables)))
 
-    def _matrices(self, x: Floats) -> Iterator[Floats]:
-        return (self.design.matrix(x[rows], self.size) for rows in batches(len(x), self.size))
+    def _matrices(self, x: Floats) -> "Iterator[Floats | csr_array]":
+        if not self.design.is_sparse(len(x), self.size):
+            return (self.design.matrix(x[rows], self.size) for rows in batches(len(x), self.size))
+        whole = self.design.sparse_matrix(x, self.size)
+        return (whole[rows] for rows in batches(len(x), self.size))
 
 
 class LinearPath(Path):

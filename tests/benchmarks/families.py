@@ -83,6 +83,12 @@ def long_and_wide():
 def many_levels():
     many, few = best_seconds(*(sweep(Recipe(Polynomial(1)), shops(5_000, levels)) for levels in (1_000, 100)))
     yield Figure("A line with a category of 1,000 levels, 5,000 rows", many, "100 levels", few, 10)
+    outcomes = (replace(own, y=1.0 * (own.y > 1)) for own in (shops(5_000, 1_000), shops(5_000, 100)))
+    many, few = best_seconds(*(sweep(Recipe(Polynomial(1), loss="binomial"), own) for own in outcomes), repeats=2)
+    yield Figure("The same for a yes or no", many, "100 levels", few, 10)
+    recipe = Recipe(by="shop", grouping="separate")
+    many, few = best_seconds(*(sweep(recipe, shops(50 * groups, groups)) for groups in (200, 20)), repeats=2)
+    yield Figure("A polynomial for each of 200 groups, 10,000 rows", many, "20 groups and 1,000 rows", few, 12)
     recipe = Recipe(Polynomial(interactions=True), fill_gaps=True)
     yield against_one_fit("Interactions with 60 levels and gaps, 20,000 rows", recipe, shops(20_000, 60, 0.1), 3, 2)
 

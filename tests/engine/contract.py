@@ -53,6 +53,12 @@ def project_in(situation, family):
     return edits.with_validation(project, **({"folds": 3} | SPLITS[split] | own_order))
 
 
+def counted_by_kind():
+    project = project_in("a number and a category", "polynomial")
+    project = with_values(project, "y", slice(None), values(project, "y").round().clip(0))
+    return edits.with_model(replace(project, outcome="count"), loss="poisson")
+
+
 def projects_of(family):
     """Never none: a family that refuses every situation is not tested, which is a failure."""
     projects = []

@@ -36,6 +36,7 @@ def test_each_accelerator_equals_the_plain_loop(accelerator, monkeypatch):
     monkeypatch.setattr(wide, "MANY_TERMS", 0)
     monkeypatch.setattr(many_levels, "MANY_LEVELS", 2)
     projects = [project for family in registry.families() for project in projects_of(family)]
+    projects.append(contract.counted_by_kind())
     assert sum(contract.check_equals_the_plain_loop(accelerator, project) for project in projects)
 
 

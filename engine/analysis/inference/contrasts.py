@@ -15,6 +15,7 @@ from .overlap import rows_within_every_group
 _MOST_ROWS, _MOST_CELLS = 20_000, 50_000_000  # the cells are levels times rows times terms
 _FEWEST_FOLDS, _MOST_FOLDS = 5, 20
 _MOST_TESTED = 200
+_LARGE_MODEL = 1e8  # rows times terms squared. In a smaller one, each level gets degrees of freedom of its own
 _STEP = 1e-4  # of an input's range, for a derivative
 _LEAST_SHARE, _LEAST_SIZE = 0.1, 0.2  # of rows that go the other way, and of their change beside the usual one
 
@@ -89,11 +90,8 @@ class Averaged(Struct, frozen=True, eq=False):
     @classmethod
     def of(cls, model: FittedModel, cases: Cases) -> "Averaged":
         fit, inputs = model.fit, model.fit.preparation.inputs(cases.x)
-        fitted, slopes = fit.predictor.predict(inputs), np.ones(len(inputs))
-        if not fit.preparation.predicts_y:
-            step = 1e-5 * (1 if model.loss.link else np.abs(fitted).max() or 1)
-            slopes = (fit.restored(fitted + step) - fit.restored(fitted - step)) / (2 * step)
-        mixtures, loadings = np.array([cases.shares * slopes, cases.shares]), np.empty((2, 0))
+        fitted = fit.predictor.predict(inputs)
+        mixtures, loadings = np.array([cases.shares * _slopes(model, fitted), cases.shares]), np.empty((2, 0))
         if model.is_least_squares and (linear := fit.predictor.linear):  # far quicker, with many terms
             loadings = mixtures @ linear.design.matrix(inputs, linear.size) @ linear.estimate.root
         elif model.is_least_squares:
@@ -104,11 +102,21 @@ class Averaged(Struct, frozen=True, eq=False):
         return Averaged(*((own - theirs) / per for own, theirs in zip(astuple(self), astuple(other), strict=True)))
 
 
+def _slopes(model: FittedModel, fitted: Floats) -> Floats:
+    """Of y against the fitted scale."""
+    if model.fit.preparation.predicts_y:
+        return np.ones(fitted.shape)
+    step = 1e-5 * (1 if model.loss.link else np.abs(fitted).max() or 1)
+    return np.asarray((model.fit.restored(fitted + step) - model.fit.restored(fitted - step)) / (2 * step))
+
+
 def effects_of(model: FittedModel, index: int, cases: Cases | None = None) -> list[Contrast]:
     """Each level against the first, the higher of two values against the lower, or else the slope."""
     values, cases = model.sample.present(index), cases or Cases.of(model, index)
     is_category = model.sample.variables[index].kind == "category"
     distinct = np.unique(values if is_category else values[:_MOST_ROWS]).tolist()
+    if is_category and _has_many_shifts(model, distinct):
+        return _shifts(model, index, cases, distinct)
     if is_category or (len(distinct) == 2 and np.isin(values, distinct).all()):
         return [_between(model, index, cases, distinct[0], level) for level in distinct[1:]]
     step = _STEP * float(np.ptp(values))
@@ -129,6 +137,48 @@ def joint_p(model: FittedModel, contrasts: Sequence[Contrast]) -> float:
     return model.covariance.wald(np.array(values), np.array(loadings))[1]
 
 
+def _has_many_shifts(model: FittedModel, levels: Sequence[float]) -> bool:
+    recipe, linear = model.evaluation.recipe, model.predictor.linear
+    if len(levels) <= _MOST_TESTED or model.rows * model.term_count**2 <= _LARGE_MODEL or recipe.products or recipe.by:
+        return False
+    return bool(linear and linear.design.layout.factors.shape[1] == 1 and _has_covariance(model))
+
+
+def _has_covariance(model: FittedModel) -> bool:
+    return model.selection != "inputs" and model.is_least_squares
+
+
+@np.errstate(all="ignore")
+def _shifts(model: FittedModel, index: int, cases: Cases, levels: Sequence[float]) -> list[Contrast]:
+    """With no interactions, a level moves every row alike on the fitted scale, so one row gives all the levels."""
+    fit, cases = model.fit, cases.at(index, levels[0])
+    each = np.repeat(cases.x[:1], len(levels), axis=0)
+    each[:, index] = levels
+    inputs, each = fit.preparation.inputs(cases.x), fit.preparation.inputs(each)
+    shifts, turns = (found - found[0] for found in (fit.predictor.predict(each), fit.predictor.basis(each)))
+    fitted = fit.predictor.predict(inputs) + shifts[:, None]
+    predictions, mixtures = fit.restored(fitted), cases.shares * _slopes(model, fitted)
+    loadings = mixtures @ fit.predictor.basis(inputs) + mixtures.sum(axis=1, keepdims=True) * turns
+    values, loadings = (predictions - predictions[0]) @ cases.shares, loadings - loadings[0]
+    spreads = np.stack([intervals(values, loadings, model.covariance), intervals(shifts, turns, model.covariance)], 1)
+    changes = map(Averaged, values.tolist(), loadings, shifts.tolist(), turns)
+    return [_with_spreads(model, index, levels[0], *own) for own in zip(levels, changes, spreads, strict=True)][1:]
+
+
+def _with_spreads(
+    model: FittedModel, index: int, start: float, end: float, change: Averaged, spreads: Floats
+) -> Contrast:
+    """`spreads` holds the `intervals` of the change in y's units, and on the fitted scale."""
+    # With a link, the test is the model's own: on the scale where its estimate is nearest to normal.
+    own = int(model.loss.link is not None)
+    tested = (change.fitted, change.fitted_loading) if own else (change.value, change.loading)
+    ratio = Ratio(*np.exp([change.fitted, *spreads[1, 1:3]]).tolist()) if model.fit.preparation.multiplies else None
+    error, low, high = spreads[0, :3].tolist()
+    found = Contrast(index, start, end, change.value, error, low, high, np.nan, ratio)
+    is_tested = model.is_least_squares and not model.selection
+    return replace(found, p_value=float(spreads[own, 3]), tested=tested) if is_tested else found
+
+
 def _between(model: FittedModel, index: int, cases: Cases, start: float, end: float) -> Contrast:
     return _contrast(model, index, cases.at(index, start), cases.at(index, end), 1.0, start, end)
 
@@ -143,20 +193,14 @@ def _contrast(
         return Contrast(index, start, end, np.nan, np.nan, np.nan, np.nan, np.nan)
     before, after, changes = before.among(known), after.among(known), changes[known]
     change = Averaged.of(model, after).less(Averaged.of(model, before), per)
-    value, spreads, tested = float(before.shares @ changes), np.full((2, 4), np.nan), None
-    if model.selection != "inputs" and model.is_least_squares:
+    value, spreads = float(before.shares @ changes), np.full((2, 4), np.nan)
+    if _has_covariance(model):
         values, loadings = np.array([value, change.fitted]), np.array([change.loading, change.fitted_loading])
         spreads = intervals(values, loadings, model.covariance)
-        # With a link, the test is the model's own: on the scale where its estimate is nearest to normal.
-        own = int(model.loss.link is not None)
-        spreads[0, 3] = np.nan if model.selection else spreads[own, 3]
-        tested = None if model.selection else (float(values[own]), loadings[own])
     elif model.selection != "inputs":
         error = _jackknifed(model, before, after) / per
         spreads[0, :3] = error, value - 2 * error, value + 2 * error
-    ratio = Ratio(*np.exp([change.fitted, *spreads[1, 1:3]]).tolist()) if model.fit.preparation.multiplies else None
-    error, low, high, p = spreads[0].tolist()
-    found = Contrast(index, start, end, value, error, low, high, p, ratio, tested)
+    found = _with_spreads(model, index, start, end, replace(change, value=value), spreads)
     contrary = changes * value < 0
     if contrary.mean() < _LEAST_SHARE or abs(changes[contrary].mean()) < _LEAST_SIZE * np.abs(changes).mean():
         return found

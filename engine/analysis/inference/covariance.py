@@ -148,8 +148,7 @@ def chosen(
     """From a weighted basis of full rank and weighted residuals. It tests clusters, then order, then scatter."""
     if asked == "classical" or not np.isfinite(basis).all():
         return classical
-    turn = np.linalg.inv(np.linalg.cholesky(basis.T @ basis)).T
-    basis, is_auto, clusters = basis @ turn, asked == "auto", dependence.clusters
+    (basis, turn), is_auto, clusters = _orthonormal(basis), asked == "auto", dependence.clusters
 
     def of(kind: Kind, sandwich: Sandwich, count: int = 0) -> Covariance:
         freedom = 1 / np.nanmean(1 / sandwich.freedom(np.eye(len(turn))[:_MOST_REGRESSORS]))
@@ -174,6 +173,15 @@ def chosen(
     is_lawful = np.isinf(classical.freedom)  # the variance is known, and the test would take its skew for a fault
     is_uneven = asked == "unequal" or (not is_lawful and _is_uneven(sandwich, fitted))
     return of("unequal", sandwich) if is_uneven else classical
+
+
+def _orthonormal(basis: Floats) -> tuple[Floats, Floats]:
+    """The basis times a turn, and that turn. That of least squares needs none, which one product shows (Freivalds)."""
+    probe = np.sin(np.arange(1, basis.shape[1] + 1) ** 2)
+    if np.allclose(basis @ probe @ basis, probe, rtol=0, atol=1e-11):
+        return basis, np.eye(len(probe))
+    turn = np.linalg.inv(np.linalg.cholesky(basis.T @ basis)).T
+    return basis @ turn, turn
 
 
 def _is_uneven(rows: Sandwich, fitted: Floats) -> bool:

@@ -68,3 +68,23 @@ def test_it_equals_the_plain_loop_on_a_table_with(name, family):
 def test_a_line_absorbs_the_levels(name):
     fast, _ = assert_equals_the_plain_loop(Recipe(Polynomial(1), "log", True), TABLES[name], folds_of("time", ROWS))
     assert all(isinstance(fits.path.solution, AbsorbedSolution) for fits in fast._refits.kept.values())
+
+
+@pytest.mark.parametrize("loss", ["binomial", "poisson"])
+@pytest.mark.parametrize("name", ["rare levels", "weights", "gaps", "a repeated number", "a coarser category", "even"])
+def test_a_yes_or_no_and_a_count_equal_the_plain_loop(name, loss):
+    """Rare levels part yes from no, and even ones do not."""
+    sample = TABLES.get(name) or table(shop=lambda _: np.arange(ROWS) % 11)
+    random, eta = np.random.default_rng(2), (sample.y - 40) / 3
+    y = random.poisson(np.exp(eta)) if loss == "poisson" else random.logistic(size=ROWS) < eta
+    recipe = Recipe(Polynomial(2), fill_gaps=True, loss=loss)
+    fast, _ = assert_equals_the_plain_loop(recipe, replace(sample, y=y.astype(float)), folds_of("kfold", ROWS))
+    assert isinstance(fast._refits, many_levels.ManyLevelsLinked)
+
+
+@pytest.mark.parametrize("family", FAMILIES[:5], ids=repr)
+def test_the_sparse_design_is_the_dense_one_even_for_unseen_levels(family):
+    sample = TABLES["rare levels"]
+    design = family.design(sample.take(np.arange(100)))
+    for size in design.sizes:
+        np.testing.assert_allclose(design.sparse_matrix(sample.x, size).toarray(), design.matrix(sample.x, size))
