@@ -12,7 +12,6 @@ from engine.base.problems import InputError
 from engine.base.progress import Progress, portion
 from engine.io.read.options import AUTOMATIC, ReadOptions
 from engine.io.read.outcome import Reading
-from engine.io.read.periods import dated_headings
 from engine.io.save.journal import recovered_project
 from engine.io.save.project_file import Stamp, load_project, stamp_of
 from engine.project.edits import opened_table
@@ -47,6 +46,8 @@ def read_and_fit(name: str, read: Read, progress: Progress) -> Arrival | Doubt:
 
 def fitted(name: str, reading: Reading, progress: Progress) -> Arrival:
     """A table that no choice of columns could fit is refused, so that the window keeps what it had."""
+    from engine.io.read.periods import dated_headings  # it loads polars, which the launch must not wait for
+
     opened, analyst = opened_table(reading.table, name, reading.record, reading.read_as), Analyst()
     project = with_dates_stacked(opened, dated_headings(reading.table))
     if project is opened:

@@ -83,3 +83,9 @@ def test_registering_names_the_launcher_and_can_be_undone(tmp_path, monkeypatch)
     assert '<glob pattern="*.lesson"/>' in (data / "mime/packages/foldlab.xml").read_text()
     desktop.register(remove=True)
     assert not [path for path in data.rglob("*") if path.is_file()]
+
+
+def test_the_window_starts_without_the_heavy_libraries(launch):
+    heavy = {"polars", "scipy", "jinja2", "docx", "xlsxwriter", "pyreadstat"}
+    done = launch(f"import sys, gui.shell.application; print(sorted({heavy} & sys.modules.keys()))")
+    assert done.stdout.strip() == "[]", done.stderr
