@@ -20,7 +20,7 @@ def show_help(window: QMainWindow) -> None:
 
 def show_about(window: QMainWindow) -> None:
     about = (
-        f"# Foldlab {__version__}\n\nFits least-squares models, and shows by cross-validation how complex a "
+        f"# Foldlab {__version__}\n\nFits regression models, and shows by cross-validation how complex a "
         "model the data can support. It never uses the network.\n\nFree software under the MIT licence, built on "
         "Qt for Python (LGPL), pyqtgraph, NumPy, SciPy, Polars, python-calamine and charset-normalizer.\n\n"
     )
