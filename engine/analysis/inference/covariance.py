@@ -129,8 +129,8 @@ def covariance_of(
     fitted = predictor.predict(rows.x)
     residuals, weights = loss.linearised(rows, fitted)
     roots = np.sqrt(weights)
-    is_surveyed = _is_single(loss, rows) and np.any(rows.row_weights % 1)
-    if asked == "auto" and is_surveyed and dependence.clusters is None:  # such weights do not count rows
+    is_surveyed = _is_single(loss, rows) and np.any(rows.row_weights != 1)
+    if asked == "auto" and is_surveyed and dependence.clusters is None:  # true frequencies were written out as rows
         asked = "unequal"
     if asked == "auto" and classical.kind == "classical" and loss.outcome != "number" and not _is_single(loss, rows):
         dependence = replace(dependence, steps=None)  # noise that wandered would show as extra scatter

@@ -42,7 +42,9 @@ class Binomial(Deviance):
     tag: ClassVar[str] = "binomial"
     title: ClassVar[str] = "Logistic regression"
     adjective: ClassVar[str] = "logistic"
-    method: ClassVar[str] = "The rows were reweighted until the binomial likelihood was highest: logistic regression."
+    method: ClassVar[str] = (
+        "Those squares were reweighted until the binomial likelihood was highest, which is logistic regression."
+    )
     centre: ClassVar[str] = "chance"
     outcome: ClassVar[Outcome] = "yes-no"
     error_name: ClassVar[str] = "log loss"

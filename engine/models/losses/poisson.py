@@ -41,7 +41,9 @@ class Poisson(Deviance):
     tag: ClassVar[str] = "poisson"
     title: ClassVar[str] = "Poisson regression"
     adjective: ClassVar[str] = "Poisson"
-    method: ClassVar[str] = "The rows were reweighted until the Poisson likelihood was highest: Poisson regression."
+    method: ClassVar[str] = (
+        "Those squares were reweighted until the Poisson likelihood was highest, which is Poisson regression."
+    )
     outcome: ClassVar[Outcome] = "count"
     error_name: ClassVar[str] = "deviance"
     canonical: ClassVar[Link] = LOG

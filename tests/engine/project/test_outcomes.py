@@ -130,3 +130,9 @@ def test_each_classic_sets_up_its_own_model():
         "ANOVA": "squared",
     }
     assert found["ANOVA"].project.effect == "ill" and all(own.model.term_count == 2 for own in found.values())
+
+
+def test_whole_survey_weights_do_not_narrow_an_interval():
+    frame = pd.DataFrame({"x": X, "y": IS_YES * 1.0, "people": np.random.default_rng(3).integers(900, 1100, 200)})
+    plain, weighted = (analyze(frame, "y", "x", effect="x", weights=own).effect[0] for own in (None, "people"))
+    assert weighted.standard_error == pytest.approx(plain.standard_error, rel=0.3)
