@@ -24,7 +24,7 @@ def table_text(user, row):
 def test_test_rows_are_hidden_until_revealed(student):
     scores, rows = student.bench.result.scores, student.analysis.study.split.test_rows
     y = student.document.project.table.column("y").values[rows]
-    assert not np.isin(y, drawn_targets(student)).any() and not scores.values["test"].isVisible()
+    assert not np.isin(y, drawn_targets(student)).any() and not scores.values["test"].text()
     assert {table_text(student, row) for row in rows} == {"sealed"}
     student.click(scores.reveal_button)
     assert np.isin(y, drawn_targets(student)).all() and scores.values["test"].isVisible()

@@ -60,7 +60,7 @@ def test_a_penalised_band_covers_the_true_curve(settings, rule):
     assert np.mean(covered) > 0.93
 
 
-@pytest.mark.parametrize(("count", "rank"), [(19, 19), (39, 38), (100, 96), (200, 191)])
+@pytest.mark.parametrize(("count", "rank"), [(30, 30), (50, 49), (100, 96), (210, 201)])
 def test_the_margin_is_the_conformal_order_statistic(count, rank):
     """The ⌈0.95(n + 1)⌉th smallest miss. With one prediction for all, each is judged against the mean of the rest."""
     sizes = np.random.default_rng(0).permutation(np.arange(1.0, count + 1)) + 1e4

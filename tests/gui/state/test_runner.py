@@ -48,7 +48,7 @@ def test_refusals_arrive_as_messages(runner, qtbot, error, message):
     assert message in str(refusals[0])
 
 
-def endless(_project, progress):
+def endless(_project, progress, _earlier):
     while True:
         progress(0.5)
         threading.Event().wait(0.005)

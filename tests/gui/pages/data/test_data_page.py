@@ -65,9 +65,11 @@ def test_a_column_is_computed_from_choices_and_made_an_input(user, page):
     np.testing.assert_allclose(ratio.values, power.values / weight.values)
 
 
-def test_a_number_becomes_a_category_but_y_cannot(user, page):
+def test_a_number_becomes_a_category_but_a_y_of_many_values_is_then_refused(user, page):
     user.choose(page.column.kind, "Category")
-    assert user.sees("must be a number") and page.column.kind.currentText() == "Number"
+    assert "has 127 classes" in str(user.document.problem)
+    user.press("Ctrl+Z")
+    assert user.document.current and page.column.kind.currentText() == "Number"
     user.choose(page.column.choice, "cylinders")
     user.choose(page.column.kind, "Category")
     assert user.document.project.table.column("cylinders").levels == ("3", "4", "5", "6", "8")
