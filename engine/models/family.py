@@ -72,6 +72,10 @@ class Path:
         """(rows, inputs) -> (candidates, rows), with NaN where there is no prediction."""
         return np.array([np.full(len(x), np.nan) if isinstance(fit, str) else fit.predict(x) for fit in self._fits])
 
+    def continued(self, complexity: int, sample: Sample) -> "Path | None":
+        """That candidate, from where it stands to its optimum on like rows. None unless that saves a long search."""
+        return None
+
     def predict_fitted(self, x: Floats, rows: slice) -> Floats:
         """The same, where `x` holds these of the rows that it was fitted to. A path may remember the answer."""
         return self.predict_all(x)
@@ -115,6 +119,7 @@ class Family:
     script: ClassVar[str]
     screens: ClassVar[bool] = True  # whether some of its inputs may be taken away
     method: ClassVar[str] = "Models from simple to complex were fitted by least squares."  # for a report
+    not_tried: ClassVar[str] = ""  # why its path ends early, where that is not for want of rows
     refuses: ClassVar[Mapping[Option, str]] = {}  # each with its reason
     estimates: ClassVar[bool] = False  # it is chosen for what it says of the rows, so it is fitted to them all
     has_local_optima: ClassVar[bool] = False  # so that its fit to all rows is restarted from the folds'

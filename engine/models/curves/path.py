@@ -64,6 +64,10 @@ class PeaksPath(CurvePath):
         rivals = [each for path in folds if isinstance(path, PeaksPath) for each in path.sums]
         return PeaksPath(self.sums, self._widest, self._sample, rivals)
 
+    def continued(self, complexity: int, sample: Sample) -> Path:
+        own = self.sums[min(complexity, len(self.sums) - 1)]
+        return PeaksPath([best_peaks(sample, [own])], self._widest, sample)
+
     def predictor(self, complexity: int) -> Predictor:
         if not self._rivals:
             return super().predictor(complexity)

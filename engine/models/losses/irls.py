@@ -23,6 +23,7 @@ _MOST_ROUNDS, _SETTLED = 200, 1e-9
 # A family that sets its own penalty from the rows never settles to the last digit, and each round is a whole fit.
 _MOST_PENALISED_ROUNDS, _PENALISED_SETTLED = 30, 1e-6
 _MOST_UNLINKED_ROUNDS, _UNLINKED_SETTLED, _MOST_SETBACKS, _DRAWN_IN = 25, 1e-10, 1, 0.02
+_CONTINUED_SETTLED = 1e-4
 
 
 def reweighted_path(loss: Loss, family: Family, sample: Sample) -> Path:
@@ -38,7 +39,8 @@ def reweighted_path(loss: Loss, family: Family, sample: Sample) -> Path:
     paths = [
         plain
         if reason or at >= plain.distinct
-        else settled_path(loss, family.up_to(at), plain.predictor(at), at, sample)
+        else _continued_path(loss, plain, at, sample)
+        or settled_path(loss, family.up_to(at), plain.predictor(at), at, sample)
         for at, reason in enumerate(plain.reasons)
     ]
     path = JoinedPath(
@@ -54,6 +56,20 @@ class _Linked(Family, Struct, frozen=True):
 
     def fit_path(self, sample: Sample) -> Path:
         return reweighted_path(self.loss, self.inner, sample)
+
+
+def _continued_path(loss: Loss, path: Path, at: int, sample: Sample) -> Path | None:
+    """Each round goes on from the last, where the family offers that. Such a fit is itself only so exact."""
+    response, weights = loss.working(sample, path.predictor(at).predict(sample.x))
+    for _ in range(_MOST_PENALISED_ROUNDS):
+        pulse()
+        if (moved := path.continued(at, replace(sample, y=response, weights=weights))) is None:
+            return None
+        path, before = moved, weights
+        response, weights = loss.working(sample, path.predictor(at).predict(sample.x))
+        if np.abs((weights - before) / sample.row_weights).max() < _CONTINUED_SETTLED:
+            break
+    return path
 
 
 def settled_path(loss: Loss, family: Family, start: Predictor, at: int, sample: Sample) -> Path:

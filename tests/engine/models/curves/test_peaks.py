@@ -64,3 +64,10 @@ def test_noise_has_no_peak():
 def test_a_profile_and_constraints_can_be_given():
     fit = model_of(simulated(1, 2)[1], peak_shape="voigt", constraints="slope=0").predictor
     assert fit.values[1] == 0
+
+
+def test_robust_peaks_pass_over_spikes():
+    truth, y = simulated(1, 2)
+    y = y + 0.5 * (np.arange(len(X)) % 25 == 7)
+    model = model_of(y, loss="huber")
+    assert np.abs(model.fit.predict(X[:, None]) - peaks(X, *truth)).max() < 0.015
