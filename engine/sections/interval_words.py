@@ -50,6 +50,8 @@ def interval_basis(model: FittedModel) -> str:
 
 
 def _basis(model: FittedModel) -> str:
+    if model.growing_scatter:
+        return "The scatter grows with the signal, so the interval does too: its variance is a + b·y²."
     misses = model.held_out
     if misses is None:
         few = " There are too few held-out rows to calibrate it." if model.wants_calibration else ""

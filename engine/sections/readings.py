@@ -49,7 +49,8 @@ def readings_grid(analysis: Analysis, solutions: Sequence[Solution]) -> Grid:
 def limit_fields(analysis: Analysis, found: Sequence[tuple[float, float, float]]) -> list[Field]:
     """Values of x and their limits. Each row has the digits that its limits deserve."""
     x = analysis.project.table.column(analysis.project.ungrouped_inputs[0])
-    digits = [digits_for(value, (high - low) / 2) if np.isfinite(high - low) else 4 for value, low, high in found]
+    margins = [(high - low) / 2 if np.isfinite(high - low) else np.fmax(high - at, at - low) for at, low, high in found]
+    digits = [digits_for(own[0], margin) if margin < np.inf else 3 for own, margin in zip(found, margins, strict=True)]
 
     def written(value: float, digits: int) -> str:
         if np.isnan(value):

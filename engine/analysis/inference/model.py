@@ -31,6 +31,7 @@ from .calibration import FEWEST_MISSES, Calibration, HeldOutMisses
 from .chi_squared import ChiSquared
 from .covariance import Covariance, Kind, covariance_of, quasi_likelihood
 from .distance import Distance
+from .scatter import MOST_ROWS, GrowingScatter
 
 # What was picked by looking at y. For its form, a test would flatter; for its inputs, so would an interval.
 Selection = Literal["", "form", "inputs"]
@@ -278,10 +279,25 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
         misses = HeldOutMisses.of(self.evaluation, self.complexity, self.fit)
         return misses if len(misses) >= FEWEST_MISSES else None
 
+    @cached_property
+    def growing_scatter(self) -> GrowingScatter | None:
+        """Of a small, plain measurement along one input, such as a standard curve."""
+        is_open = self.estimating and self.intervals == self.errors == "auto" and self.rows <= MOST_ROWS
+        is_plain = self.is_least_squares and self.loss.outcome == "number" and not self.loss.reweights
+        if not (is_open and is_plain and len(self.sample.variables) == 1 and self.sample.weights is None):
+            return None
+        if self.fit.preparation.scale or self.evaluation.recipe.family.horizon or not self.residual_sd > 0:
+            return None
+        if self.error_kind not in ("classical", "unequal"):
+            return None
+        return GrowingScatter.detected(
+            self.predictor.basis(self.prepared.x), self.prepared.y - self.fitted, self.fitted
+        )
+
     @property
     def wants_calibration(self) -> bool:
         """A measurement whose residuals are as the textbook assumes gets the textbook's interval."""
-        if self.intervals != "auto":
+        if self.intervals != "auto" or self.growing_scatter:
             return self.intervals == "calibrated"
         is_plain = self.is_least_squares and not self.loss.reweights
         return not (self.estimating and is_plain and self.error_kind == "classical")

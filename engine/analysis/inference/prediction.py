@@ -47,6 +47,9 @@ def predict(model: FittedModel, x: Floats) -> Predictions:
             centre: Floats = fitted
             scatter = np.sqrt(model.noise_sd**2 * noise + (0 if is_sure else variances))
             half: Floats = model.t_95 * model.widening * scatter
+            if growing := model.growing_scatter:
+                variances, t_95[:] = growing.of_fit(fit.predictor.basis(fit.preparation.inputs(x))), growing.t_95
+                half = t_95 * model.widening * np.sqrt(growing.of_rows(fitted) + variances)
             if model.calibration:
                 centre = scale.forward(fit.preparation.restored(fitted, np.array(fit.spread))) if scale else fitted
                 half = model.calibration.margin(centre) * np.sqrt(noise + (0 if is_sure else leverage))

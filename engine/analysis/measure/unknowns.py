@@ -49,14 +49,21 @@ def measured(analysis: Analysis, unknowns: Sequence[Unknown]) -> list[Measured]:
         these = [at for at, each in enumerate(unknowns) if len(each.readings) == count]
         found = solutions_by_reading(analysis, [float(np.mean(unknowns[at].readings)) for at in these], count)
         means |= dict(zip(these, found, strict=True))
-    rows = []
+    rows, lowest = [], _lowest_standard(analysis)
     for at, unknown in enumerate(unknowns):
         replicates = [next(alone) for _ in unknown.readings]
-        rows += [_measured(unknown, mean, replicates) for mean in means[at]]
+        rows += [_measured(unknown, mean, replicates, lowest) for mean in means[at]]
     return rows
 
 
-def _measured(unknown: Unknown, mean: Solution, replicates: list[list[Solution]]) -> Measured:
+def _lowest_standard(analysis: Analysis) -> float:
+    """Above a blank, which is no standard: between the two, the curve rests on no rows. Without a blank, 0."""
+    project = analysis.project
+    x = analysis.model.sample.present(project.inputs.index(project.ungrouped_inputs[0]))
+    return float(x[x > 0].min()) if x.min() == 0 < x.max() else 0.0
+
+
+def _measured(unknown: Unknown, mean: Solution, replicates: list[list[Solution]], lowest: float) -> Measured:
     own = [[each.value for each in found if each.group == mean.group] for found in replicates]
     values = np.array([min(found, key=lambda value: abs(value - mean.value)) for found in own])
     value, cv, remarks = mean.value, math.nan, [mean.remark]
@@ -65,6 +72,8 @@ def _measured(unknown: Unknown, mean: Solution, replicates: list[list[Solution]]
     elif math.isfinite(value) and len(values) > 1:
         value = float(values.mean())
         cv = float(100 * values.std(ddof=1) / abs(value)) if value else math.nan
+    if 0 < value < lowest:
+        remarks.append("below the lowest standard")
     value, low, high = (each * unknown.dilution for each in (value, mean.low, mean.high))
     remark = "; ".join(filter(None, remarks))
     return Measured(unknown.name, unknown.readings, unknown.dilution, value, cv, low, high, mean.group, remark)

@@ -18,7 +18,8 @@ from engine.io.save.project_file import load_project, save_project
 from engine.project import edits
 from engine.project.opening import as_it_lies
 from engine.project.project import Unknown
-from tests.engine.projects import column, project_of
+from engine.sections.interval_words import interval_basis
+from tests.engine.projects import column, project_of, untouched
 
 STANDARDS = np.repeat([0.0, 5, 10, 20, 40, 80], 2)
 
@@ -120,3 +121,25 @@ def test_a_folder_gives_a_row_for_each_file_and_a_bad_one_stops_nothing(tmp_path
     assert float(wide[1]["P1 (1:10)"]) == pytest.approx(measured(own, unknowns_of(own))[0].value)
     assert [row["of"] for row in rows("--long")][:2] == ["P1 (1:10)", "P2"]
     assert run_command(["batch", str(saved), str(tmp_path / "nowhere")], tmp_path) == 2
+
+
+def test_limits_follow_scatter_that_grows_with_the_signal():
+    random, x, truths = np.random.default_rng(0), np.repeat([0.0, 2, 5, 10, 20, 40, 80, 160], 2), (4, 130) * 10
+    covered, widths = [], []
+
+    def read(x):
+        return (0.05 + 0.02 * np.asarray(x)) * random.normal(1, 0.05, len(x))
+
+    for _ in range(40):
+        analysis = analyse(replace(untouched(x=x, y=read(x)), goal="estimate", auto_family=False, complexity=1))
+        found = measured(analysis, [Unknown("", tuple(read([each] * 2)), 1) for each in truths])
+        covered.append([own.low < each < own.high for own, each in zip(found, truths, strict=True)])
+        widths.append([own.high - own.low for own in found])
+    low, high = np.nanmedian(np.reshape(widths, (-1, 2)), axis=0)
+    assert np.reshape(covered, (-1, 2)).mean(axis=0).min() >= 0.88 and high > 4 * low
+    assert "grows with the signal" in interval_basis(analysis.model)
+
+
+def test_an_unknown_between_the_blank_and_the_lowest_standard_is_marked():
+    low, usual = measured(analyse(plate_project()), [Unknown("", (0.1, 0.1), 10), Unknown("", (0.3, 0.3), 1)])
+    assert low.remark == "below the lowest standard" and not usual.remark
