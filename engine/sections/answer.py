@@ -35,8 +35,18 @@ class Answer(Topic):
         if is_the_answer(analysis) and (contours := map_picture(findings)):
             yield contours
             return
-        caption = f"The rows, and the model's prediction along {analysis.project.plotted_input}."
-        yield Picture("fit", "The past, and the forecast with its 95% interval." if analysis.forecast else caption)
+        yield Picture("fit", _caption(analysis))
+
+
+def _caption(analysis: Analysis) -> str:
+    project, model = analysis.project, analysis.model
+    if analysis.forecast:
+        return "The past, and the forecast with its 95% interval."
+    if project.goal == "predict" or len(project.ungrouped_inputs) > 1 or not model.predictor.expression:
+        return f"The rows, and the model's prediction along {project.plotted_input}."
+    each = f" for each {project.group}" if model.levels else ""
+    bars = f" The bars are ± {project.y_error}." if project.y_error else ""
+    return f"{project.target} against {project.plotted_input}, with {model.name}{each}.{bars}"
 
 
 def verdict_of(analysis: Analysis) -> Verdict:

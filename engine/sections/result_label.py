@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.inference.model import FittedModel
@@ -47,14 +47,17 @@ def result_label(analysis: Analysis) -> ResultLabel:
     groups = {name: _finding(own, row, analysis.unit) for name, own in levels.items() if (row := _main_row(own))}
     findings = []
     if peaks := peaks_of(model) if not levels else []:
-        findings = [_finding(model, peak["area"], analysis.unit) for peak in peaks[:_MOST_PEAKS] if "area" in peak]
+        findings = [_area(model, peak, analysis.unit) for peak in peaks[:_MOST_PEAKS] if "area" in peak]
     elif analysis.effects and (link := model.loss.link):
         effects = [readable(analysis, each) for each in analysis.effects[:_MOST_LINES]]
         ratios = [(contrast_name(analysis, each), astuple(each.ratio)) for each in effects if each.ratio]
         findings = [_ratio_finding(f"{link.ratio}, {name}", ratio) for name, ratio in ratios]
     elif not levels and model.is_least_squares:
         findings = [_finding(model, row, analysis.unit) for row in _rows(model)]
-    if findings and (found := model.chi_squared):
+    elif one := next(iter(levels.values()), None):
+        shared = [row for row in one.terms if row.shared and not row.derived and row.standing != "fixed"]
+        findings = [_finding(one, row, analysis.unit, f"shared {name_of(row)}") for row in shared[:_MOST_LINES]]
+    if (findings or groups) and (found := model.chi_squared):
         findings.append(Finding(f"χ² = {rounded(found.value)}, {counted(int(found.freedom), 'degree')} of freedom"))
     if groups or findings or not math.isfinite(model.cv_mse):
         return ResultLabel(findings, groups)
@@ -84,8 +87,16 @@ def _rows(model: FittedModel) -> list[Coefficient]:
     return rows if len(rows) <= _MOST_LINES else main
 
 
-def _finding(model: FittedModel, row: Coefficient, unit: str) -> Finding:
-    name = "intercept" if row.term == () else name_of(row)
+def _area(model: FittedModel, peak: Mapping[str, Coefficient], unit: str) -> Finding:
+    """The peaks bear no numbers on the figure, so each is named by its place."""
+    place = value_with_unit(model, peak["centre"], unit_of(model, peak["centre"], unit))
+    return _finding(model, peak["area"], unit, f"area at {place}")
+
+
+def _finding(model: FittedModel, row: Coefficient, unit: str, name: str = "") -> Finding:
+    if row.term == ():
+        row = replace(row, label="intercept", unit="y", term=None)
+    name = name or name_of(row)
     if row.term and not row.label:
         name = f"coefficient of {name}"
     if row.standing in ("loose", "undetermined"):

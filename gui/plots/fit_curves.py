@@ -35,6 +35,7 @@ class Overlays(Struct, frozen=True):
     means: bool = False  # of replicates, with error bars, in place of the rows
     spread: Spread = "sem"  # of those bars
     extrapolation: bool = True
+    model_note: bool = True  # the technical name of the model, which a paper leaves to its caption
 
 
 class _Grid:
@@ -163,7 +164,7 @@ def _spacing(analysis: Analysis) -> float:
 
 def curve_keys(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> list[Key]:
     name = capitalised(analysis.model.name.removeprefix("the ").removeprefix("model with "))
-    if name == "Degree 1" and analysis.model.chi_squared:
+    if name == "Degree 1" and (analysis.model.chi_squared or not overlays.model_note):
         name = "Fitted line"
     name = ", ".join(filter(None, [name, analysis.model.loss.adjective, "all rows" if analysis.refitted else ""]))
     fold, branched = analysis.fold, cloud.by is not None and len(cloud.levels) > 1
@@ -187,7 +188,8 @@ def curve_notes(analysis: Analysis, cloud: Cloud, overlays: Overlays) -> list[st
     if not (overlays.curve or analysis.fold):
         return []
     notes = _bent_elsewhere(analysis) if analysis.project.recipe.family.bends_one_input else []
-    if cloud.by is None or len(cloud.levels) == 1:
+    is_plain = not overlays.model_note and len(cloud.levels) <= _MOST_BRANCHES
+    if cloud.by is None or len(cloud.levels) == 1 or is_plain:
         return notes
     model = "this fold's fit" if analysis.fold else analysis.model.name + ", fitted to all rows" * analysis.refitted
     some = f"each of the {_MOST_BRANCHES} commonest levels of" if len(cloud.levels) > _MOST_BRANCHES else "each"

@@ -97,10 +97,11 @@ class FitFigure(Struct, frozen=True, eq=False, dict=True):
             return self._panels(overlays, result, style)
         chart = self._chart(self._cloud, overlays)
         residuals = self._residuals(chart) if style.residuals and self.has_residuals else None
-        lines = [finding.text for finding in result.findings]
+        lines = []
         for name, finding in result.groups.items():
             if not (own := style.of_series(name)).hidden:
                 lines.append(f"{own.text or name}: {finding.text}")
+        lines += [finding.text for finding in result.findings]
         return Plate(chart, [*lines, result.footnote] if lines else (), residuals)
 
     @cached_property
@@ -109,7 +110,9 @@ class FitFigure(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def _overlays(self) -> Overlays:
-        return replace(self.overlays, fold_curves=False, extrapolation=False) if self.measures else self.overlays
+        if self.measures:
+            return replace(self.overlays, fold_curves=False, extrapolation=False, model_note=False)
+        return self.overlays
 
     @cached_property
     def _cloud(self) -> Cloud:

@@ -2,11 +2,15 @@
 
 from PySide6.QtGui import QTextBlock, QTextBlockFormat, QTextCursor, QTextDocument
 
+_SHORT_TABLE = 9  # rows, with its header
 _PICTURE = "\ufffc"  # what stands for one in a block's text
 
 
 def keep_together(document: QTextDocument) -> None:
-    """A heading stays with the start of what follows, a table's header with a row, and a picture with its caption."""
+    """A heading stays with the start of what follows, and a picture with its caption.
+
+    A short table stays whole, and a longer one keeps its header with a row.
+    """
     block = document.begin()
     while block.isValid():
         last, line = _end_of_run(block)
@@ -23,7 +27,7 @@ def _end_of_run(block: QTextBlock) -> tuple[QTextBlock, int]:
             break
         block = block.next()
     if table := QTextCursor(block).currentTable():
-        return table.cellAt(min(1, table.rows() - 1), 0).firstCursorPosition().block(), 0
+        return table.cellAt(table.rows() - 1 if table.rows() <= _SHORT_TABLE else 1, 0).firstCursorPosition().block(), 0
     return block, -1 if _PICTURE in block.text() else 0
 
 

@@ -5,7 +5,7 @@ import re
 
 from msgspec.structs import replace
 
-from ...sections.parts import Bullets, Grid, Part
+from ...sections.parts import Bullets, Field, Grid, Part
 
 MARGIN_MM = 1.2  # on each side of a cell
 _FEWEST_POINTS, _MM_A_POINT = 6.0, 0.353
@@ -24,8 +24,16 @@ def on_a_page(part: Part) -> list[Part]:
         return [part]
     names = [field for field in kept[:2] if field.column.kind != "number"] or kept[:1]
     rows = (row for row in range(len(part)) if not math.isnan(last.column.values[row]))
+    # What is said of a parameter once holds for every group.
+    if len(names) > 1 and last.column.name == "What it says" and _is_said_once(names[1], last, len(part)):
+        names = names[1:]
     said = [_about(", ".join(field.shown(row) for field in names), last.shown(row)) for row in rows]
     return [replace(part, fields=kept), Bullets(said)]
+
+
+def _is_said_once(names: Field, sentences: Field, count: int) -> bool:
+    named = [names.shown(row) for row in range(count) if not math.isnan(sentences.column.values[row])]
+    return len(set(named)) == len(named)
 
 
 def _about(name: str, sentence: str) -> str:

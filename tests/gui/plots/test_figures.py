@@ -15,7 +15,7 @@ from gui.plots.fit_figure import FitFigure
 from gui.plots.inset import Inset
 from gui.plots.layers import ErrorBars, Lines, flattened
 from gui.plots.points import Points
-from tests.engine.projects import project_of
+from tests.engine.projects import column, project_of
 
 DOSES = np.repeat([1.0, 2, 4, 8, 16, 32], 3)
 
@@ -136,3 +136,12 @@ def test_limits_are_in_the_datas_units_and_bad_ones_are_refused():
 def test_a_label_chosen_for_another_column_is_not_used():
     chart = figure_of(assay(), title="Old", x=AxisStyle("x", "Dose"), y=AxisStyle("rate", "Rate", 50, 60)).plate.chart
     assert (chart.title, chart.x_axis.title, chart.y_axis.title) == ("", "Dose", "y") and chart.spans[1][1] < 20
+
+
+def test_the_label_gives_what_groups_share_and_the_check_of_their_error_bars():
+    project = edits.with_model(assay(2), share="vmax")
+    table = replace(project.table, columns=(*project.table.columns, column("dy", np.full(36, 0.2))))
+    figure = figure_of(replace(project, table=table, y_error="dy"), result=True)
+    (inset,) = drawn(figure, Inset)
+    assert [line.split(" = ")[0] for line in inset.lines[:4]] == ["E00: Km", "E01: Km", "shared Vmax", "χ²"]
+    assert inset.lines[3].endswith("33 degrees of freedom")
