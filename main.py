@@ -22,6 +22,7 @@ USAGE = """foldlab [FILE] [--present]          the window, on a table or a .fold
        foldlab grade LESSON FOLDER         a CSV of marks, from students' answers
        foldlab register [--remove]         put it among your apps, to open its files
        foldlab inspect FILE [--json]       how a table is read
+       foldlab batch PROJECT FOLDER        one analysis of every table in it, as a CSV
        foldlab analyze FILE [options]      cross-validate without a display"""
 
 
