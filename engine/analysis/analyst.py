@@ -58,7 +58,7 @@ class Analyst:
         project = replace(request.project, recipe=own.recipe, validation=own.validation, decided=own.decided)
         if (loss := own.recipe.objective).outcome != "number":
             project = replace(project, table=own.table, outcome=own.outcome, metric=cast(Metric, loss.error_name))
-        if own.decided and "shape" in own.decided.codes:
+        if own.decided and "decades" in own.decided.codes:
             project = replace(project, log_x=True)
         if self._profile is None or self._profile.variable.name != project.plotted_input:
             along = project.plotted_input

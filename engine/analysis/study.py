@@ -31,7 +31,7 @@ from ..validation.sweep import Sweep
 from .advice import Advice, filled_gaps, split_advice, uneven_test_share, unseen_levels, unused_inputs
 from .inference.chi_squared import ChiSquared
 
-_CHANCE = 0.01
+_CHANCE, _FEW_MEASUREMENTS = 0.01, 20
 
 
 class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
@@ -78,7 +78,25 @@ class Study(Struct, frozen=True, eq=False, dict=True, weakref=True):
         is_plain = self.project.recipe.is_direct and self.project.recipe.starts_at_mean and not self.project.x_error
         if self.project.y_error and is_plain:
             return next((at for at in range(self.lowest, choice) if self._does_as_well(at, choice)), choice)
+        is_measured = self.project.goal == "estimate" and len(self.project.inputs) == 1 and not self.project.surface
+        if is_measured and is_plain and len(self.sample) < _FEW_MEASUREMENTS:
+            return next((at for at in range(self.lowest, choice) if self._passes_f_tests(at, choice)), choice)
         return choice
+
+    def _passes_f_tests(self, simpler: int, chosen: int) -> bool:
+        """On a few rows the folds often favour a bend by luck, so the next two candidates or theirs must show it."""
+        from scipy.special import fdtrc
+
+        mse, plain = self.sweep.train_mse, self.evaluation.fit(simpler)
+        for at in {simpler + 1, min(simpler + 2, chosen), chosen}:
+            richer = self.evaluation.fit(at)
+            if plain is None or richer is None or richer.predictor.is_penalised or mse[at] <= self.sweep.rounding:
+                return False
+            extra = richer.predictor.parameters - plain.predictor.parameters
+            spare = len(self.sample) - richer.predictor.parameters
+            if extra > 0 and fdtrc(extra, spare, max(mse[simpler] / mse[at] - 1, 0) * spare / extra) < _CHANCE:
+                return False
+        return True
 
     def _does_as_well(self, simpler: int, chosen: int) -> bool:
         """With error bars the noise is known, so lucky folds need not decide: χ² must fall by more than chance."""

@@ -23,6 +23,9 @@ _MEAN = re.compile(r"^(?:mean|avg|average)[ _.]|[ _.](?:mean|avg|average)$", re.
 _UNNAMED = re.compile(r"column \d+")  # as the reader calls one under a merged heading
 _NUMBERED = re.compile(r"(?i)(.*?)[ _.#:-]*(?:\b|_)(?:rep(?:licate|eat)?|trial|run|[ryn])?[ _.#]*\(?\d{1,2}\)?")
 _UNITS_OF_STUDY = re.compile(r"(?:subject|patient|sample|compound|drug|group|strain|mouse|animal|batch|well)\b", re.I)
+_PLAINLY_A_UNIT = re.compile(
+    r"%|°[CF]?|[kMcmµμunpf]?(?:[mgsLlMVAWJNKΩ]|mol|Hz|Pa|eV)|h|hr|min|sec|hours|days|pp[mb]|[^\W\d]{1,4}/[^\W\d]{1,3}\d?"
+)
 _DOSE = re.compile(r"dose|conc|dilution|^log|^lg|^\[.+\]|\b[munpµμ]M\b|g/m?l\b", re.IGNORECASE)
 
 
@@ -42,6 +45,12 @@ def name_and_unit(heading: str) -> tuple[str, str]:
     if not (found and found.start()):
         return heading, ""
     return heading[: found.start()], (found["round"] or found["square"] or "").strip()
+
+
+def unit_in(heading: str) -> str:
+    """Of "Dose (nM)", but not of "Dose (planned)": brackets hold other things too."""
+    unit = name_and_unit(heading)[1]
+    return unit if _PLAINLY_A_UNIT.fullmatch(unit) else ""
 
 
 def error_bars_in(table: Table) -> dict[str, str]:

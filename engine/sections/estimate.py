@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from ..analysis.analysis import Analysis
 from ..analysis.inference.chi_squared import ChiSquared
 from ..analysis.inference.contrasts import Contrast, contrast_of, effects_of
+from ..analysis.inference.model import FittedModel
 from ..analysis.measure.comparisons import spreads_of
 from ..analysis.measure.unknowns import unknowns_of
+from ..base.arrays import Floats
 from ..base.wording import counted, isolated, listed, quoted, rounded
 from ..data.phrases import with_unit
 from ..models.predictor import Coefficient
@@ -105,7 +107,7 @@ def _by_group(analysis: Analysis) -> list[str]:
     elif len(levels) >= FEWEST_SUMMARISED:  # a mean of only some would be biased
         said += _averages(analysis)
     if shared := shared_names(analysis.model):
-        said.append(f"Every {group} has the same {shared}.")
+        said.append(f"The fit gives every {group} the same {shared}.")
     return said
 
 
@@ -180,7 +182,16 @@ def _measured(analysis: Analysis) -> list[str]:
     if len(values) == 2 or model.sample.variables[index].kind == "category":
         return _effect(analysis, effects_of(model, index) if len(values) <= _MOST_LEVELS else [])
     start, end = (
-        float(f"{value:.3g}") if abs(value) < 1000 else round(value)
-        for value in np.quantile(values, [0.1, 0.9]).tolist()
+        float(f"{value:.3g}") if abs(value) < 1000 else round(value) for value in _telling_ends(model, index, values)
     )
     return _effect(analysis, [contrast_of(model, index, start, end, 500)] if start < end else [])
+
+
+def _telling_ends(model: FittedModel, index: int, values: Floats) -> list[float]:
+    """The 10th and 90th percentiles. Those of a hump would show no change, so it is told from trough to crest."""
+    along = np.quantile(values, np.linspace(0.1, 0.9, 41))
+    rows = np.tile(model.sample.typical, (len(along), 1))
+    rows[:, index] = along
+    curve = model.fit.predict(rows)
+    turns = np.ptp(curve) > 2 * abs(curve[-1] - curve[0])
+    return sorted(along[[curve.argmin(), curve.argmax()] if turns else [0, -1]].tolist())

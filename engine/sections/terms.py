@@ -12,6 +12,7 @@ from ..analysis.inference.contrasts import Ratio
 from ..analysis.inference.model import FittedModel
 from ..analysis.inference.summary import summary_of
 from ..base.wording import isolated
+from ..data.layouts import unit_in
 from ..data.phrases import digits_for, number_text, with_unit
 from ..data.table import date_text, titled
 from ..models.predictor import Coefficient
@@ -219,7 +220,8 @@ def with_interval(model: FittedModel, row: Coefficient, unit: str) -> str:
 def unit_of(model: FittedModel, row: Coefficient, y_unit: str) -> str:
     """Empty unless each column that it needs has a unit. A fit to a scale of y has none in y."""
     variable = model.prepared.variables[0]
-    x, y = "day" if variable.kind == "date" else variable.unit, "" if model.fit.preparation.scale else y_unit
+    x = "day" if variable.kind == "date" else variable.unit or unit_in(variable.name)
+    y = "" if model.fit.preparation.scale else y_unit or unit_in(model.target)
     length = "days" if variable.kind == "date" else x
     units = {"y": y, "place": length, "x": length, "1/x": x and f"per {x}", "y/x": x and y and f"{y} per {x}"}
     return (units | {"y*x": x and y and f"{y}·{x}"}).get(row.unit, "")

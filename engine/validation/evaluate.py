@@ -50,8 +50,10 @@ class Evaluation:
         scored = np.isfinite(mse) & np.isfinite(sse) & np.isfinite(train_mse)
         crowded = None if scored[:2].all() else crowding(self.sample, self.folds, self.recipe.keep_top)
         several = len(self.sample.variables) > 1
+        known = {at: why for at in np.flatnonzero(~distinct).tolist() if (why := self.recipe.family.not_tried)}
+        known |= refits.reasons
         reasons = tuple(
-            None if ok else crowded or refits.reasons.get(at) or unavailable_reason(train_mse[at], mse[at], several)
+            None if ok else crowded or known.get(at) or unavailable_reason(train_mse[at], mse[at], several)
             for at, ok in enumerate(scored)
         )
         if not scored.any():

@@ -71,7 +71,8 @@ class Document(QObject):
         """The project, with any shape or surface that was chosen for the user made their own, to be edited."""
         analysis, project = self.current, self.project
         if analysis and analysis.project.decided and "shape" in analysis.project.decided.codes:
-            return replace(project, recipe=changed(project.recipe, family=analysis.project.recipe.family), log_x=True)
+            recipe = changed(project.recipe, family=analysis.project.recipe.family)
+            return replace(project, recipe=recipe, log_x=analysis.project.log_x)
         if analysis and analysis.project.decided and "surface" in analysis.project.decided.codes:
             return replace(project, recipe=changed(project.recipe, family=analysis.project.recipe.family))
         return project

@@ -106,6 +106,7 @@ class Curve(Family, Settings, frozen=True, tag="curve"):
     script: ClassVar[str] = _SCRIPT
     screens: ClassVar[bool] = False
     method: ClassVar[str] = "The curve was fitted by nonlinear least squares, from starting values found in the rows."
+    not_tried: ClassVar[str] = "Not tried: one peak fewer was already more than the rows support."
     estimates: ClassVar[bool] = True
     has_local_optima: ClassVar[bool] = True
     takes_a_link: ClassVar[bool] = False

@@ -10,7 +10,6 @@ from ...base.arrays import Floats, Ints
 from ...base.problems import InputError
 from ...base.progress import pulse, pulsed
 from ...base.settings import changed
-from ...data.layouts import is_dose
 from ...data.sample import Sample, check_sample
 from ...models.curves.family import Curve
 from ...models.family import Family
@@ -26,17 +25,14 @@ from ..discovery import discoveries, discovery_of, seeks_a_formula, with_discove
 from ..project import Decided, Project
 from ..split import sample_of
 from ..weights import Weighting
+from .shapes import ShapeContest, spacing_of
 
 EVENTS_A_TERM = 10
 _MOST_TRIED_ROWS, _MOST_TRIED_FOLDS = 5_000, 20
 _LEAST_GAIN = 0.9  # a later variant's error, over the best so far
-_DOSE_SHAPES = ("dose-response", "michaelis-menten", "exponential", "power")
 _MOST_SURFACE_TERMS = 200
 _DESIGN_LEEWAY = 2.0  # in MSE
-_SIZE_SHAPES = ("logarithmic", "power")
 _PLATEAUS = ("bottom", "top", "plateau", "baseline", "vmax")
-_DOSE_RANGE, _SIZE_RANGE, _FEWEST_SIZES = 30, 100, 20
-_DOSE_GAIN, _SIZE_GAIN = 0.5, 0.7  # a shape's error, over the polynomial's
 _MOST_ROUNDS, _SETTLED = 30, 1e-9
 
 
@@ -97,32 +93,33 @@ def _with_variant(project: Project, split: Split) -> Project:
 
 
 def _with_shape(project: Project, split: Split) -> Project:
-    """Where x spans decades, no polynomial in it can stay near the rows."""
     is_open = project.auto_family and project.recipe.family == Polynomial() and len(project.ungrouped_inputs) == 1
     if not is_open or project.invented or len(split.training_rows) > _MOST_TRIED_ROWS:
         return project
     column = project.table.column(project.ungrouped_inputs[0])
-    values = np.unique(column.values[split.training_rows])
-    if column.kind != "number" or not values[0] >= 0:
+    if column.kind != "number":
         return project
-    is_series = _is_geometric(values[values > 0])
+    spacing = spacing_of(np.unique(column.values[split.training_rows]))
     is_number = project.recipe.objective.outcome == "number"  # any other y has a link to hold it, but for a dose
-    if not (is_series or (is_number and _is_skewed(values))):
+    is_measured = project.goal == "estimate" and is_number and not project.surface
+    if not (spacing == "series" or (spacing and is_number) or is_measured):
         return project
     sample, folds = _trial_rows(project, split)
-    polynomials = _evaluated(project.recipe, sample, folds)
-    degree = Comparison(polynomials).choice()
-    shapes = _DOSE_SHAPES if is_series else _SIZE_SHAPES
-    trials = {name: changed(project.recipe, family=Curve(name)) for name in (shapes if is_number else shapes[:1])}
-    errors = {name: _least_error(_in_range(recipe), sample, folds) for name, recipe in trials.items()}
-    best = min(errors, key=errors.__getitem__)
-    # Below its midpoint the dose-response curve is a power law, so where x is no dose it must do clearly better.
-    if best == "dose-response" and not is_dose(column) and errors[best] > _DOSE_GAIN * errors.get("power", np.inf):
-        best = "power"
-    # A line or a parabola keeps its place. A higher degree only imitates a shape, and gives way to one as good.
-    share = 1 / _LEAST_GAIN if degree > 2 else _DOSE_GAIN if is_series else _SIZE_GAIN
-    is_better = errors[best] < share * polynomials.sweep.cv_mse[degree]
-    return _decided(project, Curve(best), "shape") if is_better else project
+
+    def error_of(name: str) -> float:
+        if not is_number and name != "dose-response":
+            return np.inf
+        return _least_error(_in_range(changed(project.recipe, family=Curve(name))), sample, folds)
+
+    contest = ShapeContest(_evaluated(project.recipe, sample, folds), column, error_of)
+    if spacing:
+        contest.over_decades(spacing)
+    if is_measured and not folds.forward:
+        contest.for_measuring()
+    if contest.winner is None:
+        return project
+    project = _decided(project, Curve(contest.winner), "shape")
+    return _decided(project, project.recipe.family, "decades") if contest.by_decades else project
 
 
 def _with_surface(project: Project, split: Split) -> Project:
@@ -150,20 +147,6 @@ def _with_surface(project: Project, split: Split) -> Project:
         is_better = error(crossed) < min(_DESIGN_LEEWAY * error(plain), 0.999 * error(Polynomial(1)))
         return _decided(project, crossed if is_better else plain, "surface")
     return _decided(project, crossed, "surface") if error(crossed) < _LEAST_GAIN * error(Polynomial()) else project
-
-
-def _is_skewed(values: Floats) -> bool:
-    """Sizes, such as incomes or body weights: nearly all lie in a small part of their range."""
-    is_wide = len(values) >= _FEWEST_SIZES and 0 < _SIZE_RANGE * values[0] <= values[-1]
-    return bool(is_wide and np.median(values) < values[-1] / 10)
-
-
-def _is_geometric(doses: Floats) -> bool:
-    """A dilution series: a few values, with like ratios between them."""
-    if not 4 < len(doses) <= 30 or doses[-1] < _DOSE_RANGE * doses[0]:
-        return False
-    ratios = np.diff(np.log(doses))
-    return bool(ratios.std() < 0.6 * ratios.mean())
 
 
 def _with_plateaus_in_range(project: Project) -> Project:

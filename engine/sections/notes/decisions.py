@@ -91,7 +91,10 @@ def _model(analysis: Analysis) -> Iterator[Note]:
     project, asked = analysis.project, analysis.asked
     codes = project.decided.codes if project.decided else frozenset()
     if "shape" in codes:
-        sentence = f"{quoted(project.ungrouped_inputs[0])} spans decades, so {analysis.model.name} is fitted."
+        name = "a sum of peaks" if len(analysis.study.axis) > 1 else analysis.model.name
+        sentence = f"Validation chose {name} over a polynomial."
+        if "decades" in codes:
+            sentence = f"{quoted(project.ungrouped_inputs[0])} spans decades, so {analysis.model.name} is fitted."
         why = "No polynomial follows such rows as well with as few parameters."
         yield _note("shape", sentence, why, "Use a polynomial", replace(asked, auto_family=False))
     elif "degree" in codes and analysis.complexity == (highest := len(analysis.study.evaluation.axis) - 1) > 1:

@@ -157,7 +157,8 @@ class DataPanel(Section):
             line.setToolTip(tooltip(f"Filter: {condition}. " * bool(condition) + whole))
 
     def _choose_goal(self, question: Question) -> None:
-        self.document.edit(with_question(self.document.decided, question), "choice of goal")
+        project = self.document.decided if question == "measure" else self.document.project
+        self.document.edit(with_question(project, question), "choice of goal")
 
     def _choose_effect(self, name: str) -> None:
         self.document.edit(with_effect(self.document.project, name), "choice of effect")

@@ -1,0 +1,120 @@
+"""When a named shape stands in for the default polynomial.
+
+No polynomial stays near rows whose x spans decades, and a curved one has no parameter that is worth measuring.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...data.layouts import is_dose
+from ...data.sample import Sample
+from ...data.table import Column
+from ...validation.evaluate import Evaluation
+from ...validation.rules import Comparison
+from ..column_names import TIME_NAME
+
+Spacing = Literal["series", "sizes"]
+
+_DOSE_RANGE, _SIZE_RANGE, _FEWEST_SIZES = 30, 100, 20
+# Within each list, the simpler come first.
+_SERIES = ("michaelis-menten", "exponential", "power")
+_SIZES = ("logarithmic", "power")
+_BENDS = ("saturating-rise", "power", "exponential", "logistic", "oral-dose")
+_TURNS = ("gaussian", "sinusoid", "damped-wave")
+_SIGNALS = ("sinusoid", "damped-wave", "peaks")
+# A shape's error must be under this share of its rival's.
+_AS_GOOD, _BETTER, _SIZE_GAIN, _HALF, _FAR_BETTER, _BEYOND_DOUBT = 1 / 0.9, 0.9, 0.7, 0.5, 0.2, 0.02
+_NEAR_NOISE = 1.5
+_FEW_ROWS, _MANY_ROWS = 20, 200
+
+
+def spacing_of(values: Floats) -> Spacing | None:
+    """How sorted, distinct values span decades, if they do."""
+    if values[0] >= 0 and _is_geometric(values[values > 0]):
+        return "series"
+    return "sizes" if _is_skewed(values) else None
+
+
+class ShapeContest:
+    """A line or a parabola keeps its place. A higher degree only imitates a shape, and gives way to one as good."""
+
+    def __init__(self, polynomials: Evaluation, x: Column, error_of: Callable[[str], float]) -> None:
+        self._polynomials, self._error_of = polynomials, cache(error_of)
+        self._degree = Comparison(polynomials).choice()
+        self._least = float(polynomials.sweep.cv_mse[self._degree])
+        self._is_time, self._is_dose = bool(TIME_NAME.fullmatch(x.name)), is_dose(x)
+        self.winner: str | None = None
+        self.by_decades = False
+
+    def over_decades(self, spacing: Spacing) -> None:
+        """Times are often doubled as doses are, but have no EC50."""
+        series = (*_SERIES, "two-exponentials") if self._is_time else ("dose-response", *_SERIES)
+        shapes, share = (series, _HALF) if spacing == "series" else (_SIZES, _SIZE_GAIN)
+        name, error = self._best_of(shapes, 1)
+        # Below its midpoint the dose-response curve is a power law, so where x is no dose it must do clearly better.
+        if name == "dose-response" and not self._is_dose and error > _HALF * self._error_of("power"):
+            name, error = "power", self._error_of("power")
+        self._offer(name, error, _AS_GOOD if self._degree > 2 else share)
+        self.by_decades = self.winner is not None
+
+    def for_measuring(self) -> None:
+        sample, misses = self._polynomials.sample, self._polynomials.sweep.train_mse
+        noise = _neighbour_variance(sample)
+        if noise > _HALF * misses[0] and len(sample) >= _MANY_ROWS and len(sample.variables) == 1:
+            return
+
+        def offer(shapes: Sequence[str], share: float) -> None:
+            """Shapes can follow noise that wanders, but not down to the scatter between neighbours."""
+            name, error = self._best_of(shapes, _BETTER)
+            if error < _HALF * misses[0]:  # a faint trend in wide scatter is no evidence of a law
+                self._offer(name, error, share if error < _NEAR_NOISE * noise else _BEYOND_DOUBT)
+
+        # Few rows may bend too sharply for any polynomial to validate.
+        if self._degree > 1 or (misses[2:5] < _HALF * misses[:2].min()).any():
+            share = _FAR_BETTER if len(sample) < _FEW_ROWS else _HALF  # on few rows, some shape halves it by luck
+            if self._degree > 2 and self.winner is None and len(sample) >= _FEW_ROWS:
+                share = _AS_GOOD
+            offer(self._smooth_shapes(), share)
+        if len(sample.variables) == 1 and noise < _FAR_BETTER * self._least:
+            offer(_SIGNALS, _FAR_BETTER)
+
+    def _smooth_shapes(self) -> list[str]:
+        shapes = [*_BENDS, *(_TURNS if self._degree > 3 else ())]
+        if self._is_time:
+            return [*shapes, "two-exponentials"]
+        return ["michaelis-menten", *shapes, "dose-response"] if self._is_dose else shapes
+
+    def _best_of(self, shapes: Sequence[str], share: float) -> tuple[str, float]:
+        """A later shape must have under this share of the error so far."""
+        best, least = shapes[0], np.inf
+        for name in shapes:
+            if (error := self._error_of(name)) < share * least:
+                best, least = name, error
+        return best, least
+
+    def _offer(self, name: str, error: float, share: float) -> None:
+        if error < share * self._least:
+            self.winner, self._least, self.by_decades = name, error, False
+
+
+def _neighbour_variance(sample: Sample) -> float:
+    """Von Neumann's estimate of the noise, from the differences between rows that are next in x."""
+    return float(np.mean(np.diff(sample.y[np.argsort(sample.x[:, 0], kind="stable")]) ** 2) / 2)
+
+
+def _is_skewed(values: Floats) -> bool:
+    """Sizes, such as incomes or body weights: nearly all lie in a small part of their range."""
+    is_wide = len(values) >= _FEWEST_SIZES and 0 < _SIZE_RANGE * values[0] <= values[-1]
+    return bool(is_wide and np.median(values) < values[-1] / 10)
+
+
+def _is_geometric(doses: Floats) -> bool:
+    """A dilution series: a few values, with like ratios between them."""
+    if not 4 < len(doses) <= 30 or doses[-1] < _DOSE_RANGE * doses[0]:
+        return False
+    ratios = np.diff(np.log(doses))
+    return bool(ratios.std() < 0.6 * ratios.mean())

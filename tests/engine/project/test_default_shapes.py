@@ -1,0 +1,79 @@
+"""What someone who asks to measure gets, with no model chosen."""
+
+import re
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from engine.analysis.analyst import analyse
+from engine.project import edits
+from engine.sections.answer import verdict_of
+from engine.sections.method import remarks
+from tests.engine.projects import untouched
+
+X = np.linspace(0, 10, 120)
+PEAKS = np.exp(-2 * (X - 3) ** 2) + 0.6 * np.exp(-2 * (X - 6) ** 2)
+
+
+def measuring(inputs=None, **columns):
+    return replace(untouched(inputs, **columns), goal="estimate")
+
+
+def noise(size, seed=0):
+    return np.random.default_rng(seed).normal(size=size)
+
+
+@pytest.mark.parametrize(
+    ("y", "name"),
+    [
+        (PEAKS, "2 peaks"),
+        (np.exp(-0.2 * X) * np.cos(5 * X), "the damped wave"),
+        (0.2 + np.exp(-0.8 * X), "the exponential curve"),
+        (1 + 0.1 * X, "degree 1"),
+        (0.02 * (X - 4) ** 2, "degree 2"),
+    ],
+)
+def test_rows_that_follow_a_shape_get_it(y, name):
+    analysis = analyse(measuring(x=X, y=y + 0.02 * noise(len(X))))
+    assert analysis.model.name == name and not analysis.project.log_x
+
+
+def test_each_subject_gets_an_oral_dose_curve():
+    time, subject = np.tile([0, 0.25, 0.5, 1, 2, 3.5, 5, 7, 9, 12, 24], 3), np.repeat(list("abc"), 11)
+    y = np.repeat([8, 10, 13], 11) * (np.exp(-0.09 * time) - np.exp(-1.5 * time)) + 0.2 * noise(33)
+    analysis = analyse(edits.with_groups(measuring(("time",), time=time, subject=subject, y=y), "subject"))
+    assert verdict_of(analysis).headline.startswith("The half-life runs from")
+
+
+def test_noise_that_wanders_is_no_shape():
+    assert all(analyse(measuring(x=X, y=noise(120, seed).cumsum())).model.has_terms for seed in range(4))
+
+
+def test_times_that_double_have_no_ic50():
+    time = np.repeat(2.0 ** np.arange(-2, 5), 3)
+    analysis = analyse(measuring(time=time, y=1 / (1 + time) + 0.01 * noise(21)))
+    assert "IC50" not in verdict_of(analysis).text
+
+
+def test_eight_points_on_a_line_seldom_get_a_bend():
+    x = np.arange(1.0, 9)
+    analyses = [analyse(replace(measuring(x=x, y=x + 0.1 * noise(8, seed)), auto_family=False)) for seed in range(100)]
+    bent = sum(each.complexity > 1 for each in analyses)
+    assert bent <= 7 and bent < sum(each.study.comparison.choice(1) > 1 for each in analyses)
+
+
+def test_a_hump_is_not_called_no_association():
+    analysis = analyse(measuring(x=X, y=-((X - 5) ** 2) + noise(120)))
+    assert analysis.model.name == "degree 2" and "is associated with" in verdict_of(analysis).headline
+
+
+def test_peaks_that_were_not_tried_do_not_blame_the_rows():
+    assert remarks(analyse(measuring(x=X, y=PEAKS + 0.02 * noise(120))))[4].startswith("Not tried")
+
+
+@pytest.mark.parametrize(("heading", "unit"), [("Dose (nM)", " nM"), ("Dose [pg/mL]", " pg/mL"), ("Dose (given)", "")])
+def test_a_unit_in_a_heading_goes_with_the_result(heading, unit):
+    dose = np.repeat(np.geomspace(0.1, 1000, 9), 2)
+    analysis = analyse(measuring(**{heading: dose}, y=5 + 90 / (1 + dose / 12) + noise(18)))
+    assert re.match(rf"The IC50 is [\d.]+{unit}, with", verdict_of(analysis).headline)
