@@ -9,7 +9,8 @@ from ..base.problems import InputError
 from ..base.progress import unreported
 from ..io.export.csv_file import write_csv
 from ..teaching.lessons.catalogue import SUFFIX, find_lesson
-from ..teaching.lessons.homework import NOT_PROOF, save_copy, student_copy
+from ..teaching.lessons.copies import advice_on_copy, save_copy, student_copy
+from ..teaching.lessons.homework import NOT_PROOF
 from ..teaching.lessons.mark_tables import TABLES, cautions
 from ..teaching.lessons.marks import marked_folder
 from ..teaching.lessons.playlists import load_any
@@ -45,5 +46,6 @@ def write_copy(options: argparse.Namespace, lessons: Path) -> str:
     source, path = find_lesson(options.lesson, lessons), options.file
     if path.suffix.lower() != SUFFIX:
         raise InputError(f"The name of the file to write must end in {SUFFIX}. Give {path.stem}{SUFFIX} instead.")
-    save_copy(path, student_copy(load_any(source, lessons), held_back=not options.feedback))
-    return f"Saved {path.name}."
+    lesson = load_any(source, lessons)
+    save_copy(path, student_copy(lesson, not options.feedback, lessons.with_name("examples")))
+    return f"Saved {path.name}. {advice_on_copy(lesson)}"

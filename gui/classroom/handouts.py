@@ -14,7 +14,7 @@ from engine.base.progress import Progress, unreported
 from engine.io.export.csv_file import save_csv, write_csv
 from engine.io.save.atomic import atomic_write, write_bytes
 from engine.teaching.lessons.catalogue import SUFFIX
-from engine.teaching.lessons.homework import refuse_copy, save_copy, student_copy
+from engine.teaching.lessons.copies import advice_on_copy, refuse_copy, refuse_unmarked, save_copy, student_copy
 from engine.teaching.lessons.lesson import Lesson
 from engine.teaching.lessons.mark_tables import TABLES
 from engine.teaching.lessons.marks import Script, marked_folder
@@ -64,7 +64,7 @@ class Handouts(QObject):
             if kind == "marks":
                 self._grade(lesson)
             elif kind.startswith("copy"):
-                self._copy(student_copy(lesson, held_back=kind == "copy"))
+                self._copy(lesson, held_back=kind == "copy")
             else:
                 self._print(lesson, kind)
         except InputError as error:
@@ -84,12 +84,18 @@ class Handouts(QObject):
             reveals = kind == "key" or (kind == "slides" and not (lesson.homework or lesson.student_copy))
             self._printer = printer = Printer(lesson, kind != "slides", reveals, self)
             printer.progressed.connect(lambda done: self.said.emit(f"Drawing step {done} of {len(lesson.steps)}…"))
-            printer.finished.connect(lambda content: self._write(path, partial(write_bytes, path, content)))
+            printer.finished.connect(lambda content: self._write(path, lambda _: write_bytes(path, content)))
             self.playing.emit(printer.player)
 
-    def _copy(self, copy: Lesson) -> None:
-        if path := ask_path(self._window, "Save the students' copy", f"{copy.title} - homework", SUFFIX):
-            self._write(path, partial(save_copy, path, copy), "Give students that file, and mark with your own.")
+    def _copy(self, lesson: Lesson, held_back: bool) -> None:
+        refuse_unmarked(lesson)
+        if path := ask_path(self._window, "Save the students' copy", f"{lesson.title} - homework", SUFFIX):
+            self.said.emit("Finding samples that suit the questions…")
+            self._write(
+                path,
+                lambda progress: save_copy(path, student_copy(lesson, held_back, EXAMPLES, progress)),
+                advice_on_copy(lesson),
+            )
 
     def _grade(self, lesson: Lesson) -> None:
         if folder := QFileDialog.getExistingDirectory(self._window, "Choose the folder of students' answers"):
@@ -120,10 +126,8 @@ class Handouts(QObject):
             return str(error)
         return f"Saved {path.name}."
 
-    def _write(self, path: Path, write: Callable[[], None], words: str = "") -> None:
-        self._runner.submit(
-            lambda _: write(), lambda _: self.said.emit(f"Saved {path.name}. {words}".strip()), self._refused
-        )
+    def _write(self, path: Path, write: Callable[[Progress], None], words: str = "") -> None:
+        self._runner.submit(write, lambda _: self.said.emit(f"Saved {path.name}. {words}".strip()), self._refused)
 
     def _refused(self, error: InputError) -> None:
         self.said.emit(str(error))

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEventLoop
 from engine.base.problems import InputError
 from engine.io.save.atomic import write_bytes
 from engine.teaching.lessons.catalogue import find_lesson
-from engine.teaching.lessons.homework import refuse_copy
+from engine.teaching.lessons.copies import refuse_copy
 from engine.teaching.lessons.playlists import load_any
 from resources import LESSONS
 

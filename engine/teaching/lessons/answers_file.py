@@ -10,11 +10,10 @@ from ...base.problems import InputError
 from ...io.save.typed_json import Count, Damaged, Header, checked, json_bytes, list_of, object_of, parsed
 from .controls import CONTROLS
 from .data_entries import Number
-from .fairness import MOST_DRAWS
 from .homework import Answers
 from .lesson import Lesson
 from .lesson_file import MAX_STEPS, MAX_TITLE, lesson_id
-from .questions import AS_WRITTEN, BY_NAME, Response
+from .questions import AS_WRITTEN, BY_NAME, MOST_DRAWS, Response
 from .sketches import MOST_SKETCH_POINTS
 
 HEADER = Header("foldlab-answers", 2)
@@ -38,7 +37,7 @@ _FILES = {
     1: _file_of({"questions": str}, {"step": Count}),
     2: _file_of(
         {"lesson_id": _Short, "student_id": _Short, "handed_in": bool, "saved": _Short},
-        {"question": _Short, "text": _Short, "draw": Annotated[int, Meta(ge=AS_WRITTEN, le=MOST_DRAWS)]},
+        {"question": _Short, "text": _Short, "draw": Annotated[int, Meta(ge=AS_WRITTEN, le=2 * MOST_DRAWS)]},
     ),
 }
 

@@ -16,11 +16,9 @@ from .data import project_of, redrawn
 from .facts import COMMON_FACTS
 from .lesson import Step, StepAnalyst
 from .moments import asked_scene, begun, moment_at
-from .questions import Response, is_right
+from .questions import MOST_DRAWS, Response, is_right
 from .setups import Run
 from .sketches import SKETCHES, curve_shape
-
-MOST_DRAWS = 300
 
 
 class Standard:
@@ -39,7 +37,7 @@ class Standard:
         """`steps` are the same ones, with any student's seed, and `rows` is the sample."""
         try:
             for step, traits in zip(steps, self._traits, strict=True):
-                if traits is None and not (step.claims or any(beat.claims for beat in step.beats)):
+                if not is_demanding(step):
                     continue
                 scenes = scenes_of(step, Scene(step.data, step.project(original, rows), step.knobs, step.fold))
                 if not all(self._claims_hold(staged(step, beat), scene) for beat, scene in enumerate(scenes)):
@@ -71,6 +69,11 @@ class Standard:
             tries = [moved(scene, {"degree": degree}) for degree in degrees]
         met = (is_right(step, each, Response(), self._analyst) for each in (scene, *tries))
         return next(met), any(met)
+
+
+def is_demanding(step: Step) -> bool:
+    """Whether some samples may not suit it."""
+    return bool(step.claims) or any(beat.claims for beat in step.beats) or _has_traits(step)
 
 
 def _has_traits(step: Step) -> bool:

@@ -1,4 +1,4 @@
-"""A lesson as homework: the copy that students get, and each student's own sample.
+"""A lesson as homework: who a student is, and their own sample.
 
 A sample comes from the student's ID alone, and anyone can type another's. So this is no proof against cheating.
 """
@@ -15,10 +15,9 @@ from ...base.problems import InputError
 from ...base.progress import Progress, unreported
 from ...base.settings import MAX_SEED
 from .data import Data, project_of, reseeded
-from .fairness import MOST_DRAWS, Standard
-from .lesson import Ask, Lesson, Step
-from .lesson_file import load_lesson, save_lesson, with_ids
-from .questions import AS_WRITTEN, BY_NAME, Response
+from .fairness import Standard
+from .lesson import Lesson, Step
+from .questions import AS_WRITTEN, BY_NAME, MOST_DRAWS, SHARED_SAMPLES, Response
 
 NOT_PROOF = "Own samples make copying harder, but this is no proof against cheating."
 
@@ -57,10 +56,7 @@ def assigned(lesson: Lesson, answers: Answers, examples: Path, progress: Progres
     """A sample that has been answered on stays. Any other is drawn again until it suits the lesson."""
     steps, draws = list(lesson.steps), [AS_WRITTEN] * len(lesson.steps)
     answered = {lesson.steps[at].data: response.draw for at, response in answers.responses.items()}
-    places: dict[Data, list[int]] = {}
-    for at, step in enumerate(lesson.steps):
-        places.setdefault(step.data, []).append(at)
-    for data, own in places.items():
+    for data, own in steps_by_data(lesson).items():
         sharing = [lesson.steps[at] for at in own]
         draw = answered[data] if data in answered else suitable_draw(sharing, answers, examples, progress)
         for at, step in zip(own, on_draw(sharing, answers, draw), strict=True):
@@ -73,12 +69,49 @@ def assigned(lesson: Lesson, answers: Answers, examples: Path, progress: Progres
     return Assignment(replace(lesson, steps=tuple(steps)), tuple(draws))
 
 
+def steps_by_data(lesson: Lesson) -> dict[Data, list[int]]:
+    places: dict[Data, list[int]] = {}
+    for at, step in enumerate(lesson.steps):
+        places.setdefault(step.data, []).append(at)
+    return places
+
+
 def suitable_draw(steps: Sequence[Step], answers: Answers, examples: Path, progress: Progress = unreported) -> int:
-    """The student's first that suits these steps. Should none, the author's own sample is the fair one."""
-    standard = Standard(steps, examples)
+    """The student's first that suits these steps, unless a copy lists them."""
+    for step in steps:
+        if step.ask and len(step.ask.draws) == SHARED_SAMPLES:
+            return step.ask.draws[_share_of(answers)]
+    return _first_to_suit(steps, same_id(answers.id), Standard(steps, examples), examples, progress)
+
+
+def shared_draws(steps: Sequence[Step], examples: Path, progress: Progress = unreported) -> tuple[int, ...]:
+    """One that suits these steps for each share of the class, so that a copy needs no claims to search by."""
+    standard, draws = Standard(steps, examples), list[int]()
+    for share in range(SHARED_SAMPLES):
+        progress(share / SHARED_SAMPLES)
+        draw = _first_to_suit(steps, f"share {share}", standard, examples, unreported)
+        if draw == AS_WRITTEN:  # so rare a sample is not worth searching for again
+            break
+        draws.append(MOST_DRAWS + draw)
+    return (*draws, *[AS_WRITTEN] * (SHARED_SAMPLES - len(draws)))
+
+
+def on_draw(steps: Sequence[Step], answers: Answers, draw: int) -> list[Step]:
+    """Steps that share their data. Simulated rows are drawn afresh, and real ones dealt afresh."""
+    if draw == AS_WRITTEN:
+        return list(steps)
+    if draw == BY_NAME:
+        return _seeded(steps, normalised(answers.student))
+    if draw > MOST_DRAWS:
+        return _seeded(steps, f"share {_share_of(answers)}\n{draw - MOST_DRAWS}")
+    return _seeded(steps, f"{same_id(answers.id)}\n{draw}")
+
+
+def _first_to_suit(steps: Sequence[Step], who: str, standard: Standard, examples: Path, progress: Progress) -> int:
+    """Should none suit, the author's own sample is the fair one."""
     for draw in range(1, MOST_DRAWS + 1):
         progress(draw / MOST_DRAWS)
-        own = on_draw(steps, answers, draw)
+        own = _seeded(steps, f"{who}\n{draw}")
         try:
             rows = project_of(own[0].data, examples)
         except InputError:  # the step will say so when it is shown
@@ -88,43 +121,15 @@ def suitable_draw(steps: Sequence[Step], answers: Answers, examples: Path, progr
     return AS_WRITTEN
 
 
-def on_draw(steps: Sequence[Step], answers: Answers, draw: int) -> list[Step]:
-    """Steps that share their data. Simulated rows are drawn afresh, and real ones dealt afresh."""
-    if draw == AS_WRITTEN:
-        return list(steps)
-    key = normalised(answers.student) if draw == BY_NAME else f"{same_id(answers.id)}\n{draw}"
-    seed = int.from_bytes(hashlib.sha256(key.encode(errors="replace")).digest()[:4]) % MAX_SEED
+def _seeded(steps: Sequence[Step], key: str) -> list[Step]:
+    seed = _digest(key) % MAX_SEED
     data = reseeded(steps[0].data, seed)
     return [replace(step, data=data, settings={**step.settings, "seed": seed}) for step in steps]
 
 
-def student_copy(lesson: Lesson, held_back: bool) -> Lesson:
-    """It has no speaker's notes. Where feedback is held back, it has no answer to a marked question either."""
-    if not lesson.marked:
-        raise InputError(f"“{lesson.title}” has no marked questions. Add some in the editor, or choose another lesson.")
-    refuse_copy(lesson)
-    lesson = with_ids(lesson)
-    steps = (
-        replace(step, notes="", ask=_without_key(step.ask) if step.ask and step.ask.marks and held_back else step.ask)
-        for step in lesson.steps
-    )
-    return replace(lesson, steps=tuple(steps), homework=True, student_copy=True, held_back=held_back)
+def _share_of(answers: Answers) -> int:
+    return _digest(same_id(answers.id)) % SHARED_SAMPLES
 
 
-def _without_key(ask: Ask) -> Ask:
-    """A sketch's curve and a challenge's goal are part of the question, and decide which samples suit it."""
-    if ask.kind in ("sketch", "challenge"):
-        return replace(ask, why="", hint="", at={} if ask.kind == "challenge" else ask.at)
-    return replace(ask, answer="", why="", hint="", reveals=(), options=ask.options if ask.kind == "choice" else ())
-
-
-def save_copy(path: Path, copy: Lesson) -> None:
-    """Never over an author's lesson, which may hold the only key."""
-    if path.exists() and not load_lesson(path).student_copy:
-        raise InputError(f"“{path.name}” is a lesson with its key, and would be lost. Give the copy another name.")
-    save_lesson(path, copy)
-
-
-def refuse_copy(lesson: Lesson) -> None:
-    if lesson.student_copy:
-        raise InputError(f"This is a student's copy of “{lesson.title}”. Use the lesson that it was made from.")
+def _digest(key: str) -> int:
+    return int.from_bytes(hashlib.sha256(key.encode(errors="replace")).digest()[:4])

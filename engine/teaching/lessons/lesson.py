@@ -44,6 +44,7 @@ class Ask(Struct, frozen=True):
     hint: str = ""  # after a wrong try
     at: Positions = field(default_factory=dict)  # where the controls go for the answer, and where it is worked out
     on_paper: bool = True
+    draws: tuple[int, ...] = ()  # in a student's copy, the samples that were found to suit it
 
 
 class Beat(Struct, frozen=True):
@@ -95,6 +96,7 @@ class Step(Struct, frozen=True):
     invite: str = ""  # something to try, which makes sense only on the screen
     slide: bool = True  # whether beat 0 has a page in the slides
     picture: bytes = b""  # a PNG or JPEG, for the picture view
+    spoiler: bool = False  # it gives away the answer to another step's question
 
     @property
     def last_beat(self) -> int:

@@ -21,6 +21,7 @@ from .data_entries import Number, data_json, read_data
 from .experiments import SLIDE_VIEWS, VIEWS, experiments_of
 from .knobs import KNOBS
 from .lesson import DETAILS, SHOWABLE, Ask, Beat, Lesson, Line, Step
+from .questions import AS_WRITTEN, MOST_DRAWS, SHARED_SAMPLES
 from .step_settings import Settings, read_settings
 
 HEADER = Header("foldlab-lesson", 4)
@@ -62,6 +63,7 @@ _ASK = {
     "hint": _Text,
     "at": _Positions,
     "on_paper": bool,
+    "draws": list_of(Annotated[int, Meta(ge=AS_WRITTEN, le=2 * MOST_DRAWS)], 0, SHARED_SAMPLES),
 }
 _STEP = {
     "title": _Title,
@@ -84,6 +86,7 @@ _STEP = {
     "claims": _Claims,
     "slide": bool,
     "picture": str,
+    "spoiler": bool,
 }
 _Steps = list_of(object_of(_STEP, required=["title"]), 1, MAX_STEPS)
 _LESSON = {"format": str, "version": int, "title": _Title, "steps": _Steps, "data": dict[str, Any]}

@@ -101,9 +101,9 @@ def cautions(scripts: Sequence[Script]) -> str:
 
 def _feedback(lesson: Lesson, script: Script) -> str:
     words = []
-    for (at, ask), mark in zip(lesson.asked.items(), script.marks, strict=True):
-        if ask.marks:
-            words.append(f"Step {at + 1}: {'no answer' if math.isnan(mark) else 'right' if mark else 'wrong'}.")
+    marks = (mark for ask, mark in zip(lesson.asked.values(), script.marks, strict=True) if ask.marks)
+    for number, mark in enumerate(marks, 1):  # not by step, since a student's copy may have fewer of those
+        words.append(f"Question {number}: {'no answer' if math.isnan(mark) else 'right' if mark else 'wrong'}.")
     return " ".join(words)
 
 

@@ -11,9 +11,10 @@ from ...base.problems import InputError
 from ...base.progress import Progress, unreported
 from .answers_file import load_answers
 from .catalogue import ANSWERS_SUFFIX
+from .copies import refuse_copy
 from .data import project_of
 from .fairness import Standard
-from .homework import Answers, on_draw, refuse_copy, same_id, same_name
+from .homework import Answers, on_draw, same_id, same_name
 from .lesson import Lesson, Step
 from .moments import asked_scene
 from .questions import BY_NAME, Response, is_right, was_right

@@ -17,6 +17,8 @@ from .moments import moment_at, with_controls
 from .sketches import drawn_shape, fits_its_sample, judged, sketched_curve
 
 BY_NAME, AS_WRITTEN = 0, -1  # draws: the sample of version 1 answers, and the lesson's own
+MOST_DRAWS = 300  # for one student. A draw above this is one that a share of the class has in common
+SHARED_SAMPLES = 50  # how many such shares there are
 _USUAL_TOLERANCE = {"number": 0.05, "sketch": 0.1}
 _CONSTANT = re.compile(r"\s*-?[0-9]+(\.[0-9]+)?\s*")
 
@@ -154,8 +156,10 @@ def _challenge(ask: Ask, writer: Writer, response: Response | None) -> tuple[boo
     reached, bound = _quantity(writer, goal.left), goal.factor * _quantity(writer, goal.right)
     way = 1 if goal.test == "<" else -1
     bound += way * _tolerance(ask) * abs(bound)
-    words = f"The goal is {'under' if way > 0 else 'over'} {rounded(bound)}"
-    return way * reached < way * bound, words + ("." if response is None else f", and you reached {rounded(reached)}.")
+    met, words = way * reached < way * bound, f"The goal is {'under' if way > 0 else 'over'} {rounded(bound)}"
+    if response is None:
+        return met, f"{words}, and this reaches {rounded(reached)}." if met else f"{words}."
+    return met, f"{words}, and you reached {rounded(reached)}."
 
 
 def _quantity(writer: Writer, text: str) -> float:

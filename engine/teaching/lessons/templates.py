@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...data.synthetic import Synthetic
 from .catalogue import find_lesson
@@ -21,7 +22,8 @@ class Template(Struct, frozen=True):
     def made(self, folder: Path) -> Step:
         if isinstance(self.step, Step):
             return self.step
-        return next(step for step in load_lesson(find_lesson(self.cover, folder)).steps if step.title == self.step)
+        steps = load_lesson(find_lesson(self.cover, folder)).steps
+        return next(replace(step, spoiler=False) for step in steps if step.title == self.step)
 
 
 _QUESTION = Step(

@@ -62,7 +62,9 @@ class BeatsTab(Tab):
         sentences, at = [step.caption, *(beat.say for beat in step.beats)], self.beat
         with quietly(self.beats):
             self.beats.clear()
-            self.beats.addItems([f"{number}. {listed(text)}" for number, text in enumerate(sentences, 1)])
+            self.beats.addItems(
+                [f"{number}. {listed(text) or '(no new words)'}" for number, text in enumerate(sentences, 1)]
+            )
             self.beats.setCurrentRow(min(at, len(step.beats)))
         super().show_step(step, with_texts)
         own = staged(step, self.beat)
@@ -135,4 +137,4 @@ def _in_beat(name: str) -> str:
 
 
 def listed(sentence: str) -> str:
-    return " ".join(re.sub(r"\{\{\w+:([^{}]*)\}\}", r"\1", sentence[:200]).split()) or "(the same words)"
+    return " ".join(re.sub(r"\{\{\w+:([^{}]*)\}\}", r"\1", sentence[:200]).split())

@@ -24,7 +24,7 @@ from engine.base.progress import Progress
 from engine.teaching.lessons.authoring import contents_of, on_other_data, with_steps
 from engine.teaching.lessons.catalogue import SUFFIX
 from engine.teaching.lessons.checking import step_problems
-from engine.teaching.lessons.homework import refuse_copy
+from engine.teaching.lessons.copies import refuse_copy
 from engine.teaching.lessons.lesson import Lesson, Step
 from engine.teaching.lessons.lesson_file import MAX_STEPS, MAX_TITLE, load_lesson, save_lesson
 from engine.teaching.lessons.moments import opening_scene

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QGridLayout, QListWidget, QWidget
 
 from engine.base.problems import InputError
 from engine.teaching.lessons.catalogue import list_lectures, list_lessons
-from engine.teaching.lessons.homework import refuse_copy
+from engine.teaching.lessons.copies import refuse_copy
 from engine.teaching.lessons.lesson import Lesson, Step
 from engine.teaching.lessons.playlists import load_any
 from engine.teaching.lessons.templates import TEMPLATES, Template

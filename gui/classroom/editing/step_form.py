@@ -42,15 +42,19 @@ class StepTab(Tab):
         super().__init__()
         self.picture = button("Choose a picture…", "A PNG or JPEG. It is saved in the lesson.", self.choose_picture)
         self.picture.setAutoDefault(False)
+        tip = "A student's copy leaves this step out, unless it has a marked question itself."
+        self.spoiler = checkbox("It gives an answer away", tip, lambda on: self.change("spoiler", spoiler=on))
         self.lay_out(
             ("Title", self.line("title", "The heading of this step.", MAX_TITLE)),
             ("Picture", self.picture),
             ("Derivation", self.text("derivation", f"A line for each beat, as formula{_WHY}reason. They align at &.")),
             ("Notes", self.text("notes", "For the speaker's own screen. A student's copy leaves them out.")),
+            ("", self.spoiler),
         )
 
     def show_step(self, step: Step, with_texts: bool) -> None:
         super().show_step(step, with_texts)
+        self.spoiler.setChecked(step.spoiler)
         self.form.setRowVisible(self.picture, "picture" in step.views)
         self.form.setRowVisible(self.texts["derivation"], "derivation" in step.views or bool(step.derivation))
 

@@ -8,8 +8,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from engine.teaching.lessons.answers_file import load_answers
-from engine.teaching.lessons.homework import student_copy
+from engine.teaching.lessons.copies import student_copy
 from engine.teaching.lessons.lesson_file import lesson_id, load_lesson, save_lesson
+from resources import EXAMPLES
 from tests.engine.teaching.lessons.test_homework import QUIZ, error_of
 from tests.engine.teaching.lessons.test_released_formats import SAMPLES
 from tests.gui.classroom.audience import assert_whole, said, start
@@ -59,7 +60,11 @@ def test_homework_from_the_students_copy_to_the_gradebook(launch, tmp_path, monk
     assert stage.player.asking and "Not quite" not in said(stage)
     user.press("Right")
     user.press("Up")  # the slider is left elsewhere, and Enter is never pressed
-    user.type(stage.answer_bar.number, f"{error_of('s007'):.3f}".replace(".", ",") + "0", finish=False)
+    user.type(
+        stage.answer_bar.number,
+        f"{error_of('s007', given=stage.player.source):.3f}".replace(".", ",") + "0",
+        finish=False,
+    )
     (folder := tmp_path / "in").mkdir()
     user.chosen_file = folder / "mine"
     user.press("Ctrl+S")
@@ -93,7 +98,7 @@ def test_homework_from_the_students_copy_to_the_gradebook(launch, tmp_path, monk
 
 
 def test_feedback_comes_with_handing_in_and_only_then_are_answers_fixed(launch, tmp_path):
-    save_lesson(tmp_path / "copy.lesson", student_copy(QUIZ, held_back=False))
+    save_lesson(tmp_path / "copy.lesson", student_copy(QUIZ, False, EXAMPLES))
     user = launch()
     stage = begin(user, tmp_path / "copy.lesson")
     user.press("1")

@@ -14,8 +14,9 @@ from engine.base.problems import InputError
 from engine.cli.commands import run_command
 from engine.data.synthetic import Synthetic
 from engine.teaching.lessons.answers_file import answers_bytes, answers_from_bytes
+from engine.teaching.lessons.copies import student_copy
 from engine.teaching.lessons.data import Generated
-from engine.teaching.lessons.homework import Answers, assigned, student_copy
+from engine.teaching.lessons.homework import Answers, assigned
 from engine.teaching.lessons.lesson import Ask, Lesson, Step
 from engine.teaching.lessons.lesson_file import lesson_bytes, lesson_from_bytes, load_lesson, save_lesson
 from engine.teaching.lessons.marks import marks_of
@@ -39,8 +40,8 @@ QUIZ = Lesson(
 X = np.linspace(-1, 1, 30)
 
 
-def error_of(number, degree=1):
-    step = assigned(QUIZ, Answers("Any", number), EXAMPLES).lesson.steps[1]
+def error_of(number, degree=1, given=QUIZ):
+    step = assigned(given, Answers("Any", number), EXAMPLES).lesson.steps[1]
     return float(np.sqrt(moment_at(step, asked_scene(step, EXAMPLES)).analysis.study.sweep.cv_mse[degree]))
 
 
@@ -48,14 +49,15 @@ def stroke(x, y):
     return Response(tuple(np.column_stack([x, y]).ravel().tolist()))
 
 
-def answered(number, responses, name="A student", **more):
-    draws = assigned(QUIZ, Answers(name, number), EXAMPLES).draws
+def answered(number, responses, name="A student", given=QUIZ, **more):
+    draws = assigned(given, Answers(name, number), EXAMPLES).draws
     return Answers(name, number, {at: replace(own, draw=draws[at]) for at, own in responses.items()}, **more)
 
 
-def perfect(number, **more):
-    given = Response((2,)), Response((error_of(number),)), stroke(X, np.sin(np.pi * X)), Response((), {"degree": 3})
-    return answered(number, dict(enumerate(given)), **more)
+def perfect(number, given=QUIZ, **more):
+    error = error_of(number, given=given)
+    right = Response((2,)), Response((error,)), stroke(X, np.sin(np.pi * X)), Response((), {"degree": 3})
+    return answered(number, dict(enumerate(right)), given=given, **more)
 
 
 def table(capsys, *arguments):
@@ -110,9 +112,25 @@ def test_a_students_copy_holds_no_key_and_marks_nobody(tmp_path, capsys):
     assert run_command(["grade", str(copy), str(tmp_path)], LESSONS) == 2
     assert run_command(["homework", str(own), str(own)], LESSONS) == 2 and not load_lesson(own).student_copy
     assert "student's copy" in capsys.readouterr().err
-    handed_in = answers_bytes(load_lesson(copy), perfect("1"))
+    handed_in = answers_bytes(load_lesson(copy), perfect("1", given=load_lesson(copy)))
     assert marks_of(QUIZ, answers_from_bytes(QUIZ, handed_in), EXAMPLES) == [1, 2, 1, 1]
-    assert student_copy(QUIZ, held_back=False).steps[0].ask.why
+    assert student_copy(QUIZ, False, EXAMPLES).steps[0].ask.why
+
+
+def test_a_copy_has_no_claim_or_step_that_tells_and_still_suits_every_student():
+    own = lesson("k-fold")
+    raw = lesson_bytes(student_copy(own, True, EXAMPLES))
+    assert not any(secret in raw for secret in (b"best = 3", b"picks degree", b'"degree": 3'))
+    copy = lesson_from_bytes(raw)
+    assert [step.title for step in copy.steps] == [step.title for step in own.steps[:4]]
+    by_sample = {}
+    for number in range(500):
+        dealt = assigned(copy, student := Answers("Any", f"u{number}"), EXAMPLES)
+        by_sample[dealt.lesson.steps[3].data.source.seed] = student, dealt.draws[3]
+    assert len(by_sample) == 50
+    for student, draw in by_sample.values():
+        raw = answers_bytes(copy, replace(student, responses={3: Response((3,), draw=draw)}))
+        assert marks_of(own, answers_from_bytes(own, raw), EXAMPLES) == [1]
 
 
 @pytest.fixture(scope="module")
@@ -153,7 +171,7 @@ def test_a_gradebook_gets_one_line_for_each_student_by_id(course, capsys):
     totals = {"43": "0", **{f"{number:04}": "5" for number in range(5)}}
     moodle = table(capsys, *course, "--table", "moodle")
     assert {row["ID number"]: row["Quiz"] for row in moodle} == totals and len(moodle) == 6
-    assert moodle[0]["Quiz (Feedback)"].startswith("Step 1: wrong. Step 2: wrong. Step 3: no answer.")
+    assert moodle[0]["Quiz (Feedback)"].startswith("Question 1: wrong. Question 2: wrong. Question 3: no answer.")
     possible, *canvas = table(capsys, *course, "--table", "canvas")
     assert list(possible) == ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Quiz"]
     assert list(possible.values()) == ["Points Possible", "", "", "", "", "5"]
