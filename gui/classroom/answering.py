@@ -28,11 +28,16 @@ _INVITATIONS = {
 }
 
 
+def is_hand_in(event: QKeyEvent) -> bool:
+    is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+    return is_enter and bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+
+
 class _Field(QLineEdit):
     """While it is empty, the arrows keep their meaning on the stage."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self.text() and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+        if is_hand_in(event) or (not self.text() and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right)):
             event.ignore()
         else:
             super().keyPressEvent(event)

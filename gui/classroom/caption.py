@@ -6,9 +6,11 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from engine.analysis.seal.looks import looks_notice
 from engine.teaching.lessons.beats import staged
 from engine.teaching.lessons.captions import WAITING, Maths, Piece, Quoted, Writer, words_of
 from engine.teaching.lessons.claims import broken_claims
+from engine.teaching.lessons.data import Saved
 from engine.teaching.lessons.lesson import Step
 
 from ..widgets.theme import Appearance
@@ -59,6 +61,19 @@ def words_now(player: Player, still: bool, alone: bool) -> Words:
     if not player.at_question or not step.question or (still and step.ask and step.ask.kind == "challenge"):
         return words
     return replace(words, question=tuple(writer.pieces(quiz.wording.get(player.index, (step.question,))[0])))
+
+
+def remark_on(player: Player) -> str:
+    """What the class should be told about the model on show."""
+    analysis = player.document.analysis
+    if analysis is None:
+        return ""
+    if player.declined:
+        return player.declined
+    notices = [notice for notice in analysis.notices if notice.code == "cannot-fit"]
+    if analysis.assessment and isinstance(player.step.data, Saved):  # the built-in lessons reuse test rows on purpose
+        notices += filter(None, [looks_notice(player.document.look_count)])
+    return " ".join(notice.message for notice in notices)
 
 
 def _is_being_changed(player: Player) -> bool:

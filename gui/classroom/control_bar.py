@@ -135,8 +135,8 @@ class ControlBar(QWidget):
             if isinstance(widget, Knob):
                 widget.refresh()
             elif name == "play":
-                widget.setChecked(player.animation.playing)
-                widget.setText("Pause" if player.animation.playing else "Play")
+                widget.setChecked(player.remote.animation.playing)
+                widget.setText("Pause" if player.remote.animation.playing else "Play")
                 widget.setMinimumWidth(widget.fontMetrics().horizontalAdvance("0Pause00"))
             elif name == "reveal":
                 widget.setVisible(bool(analysis and len(analysis.study.split.test_rows)))
@@ -170,16 +170,22 @@ class ControlBar(QWidget):
             return Knob(player, name)
         if name == "sample":
             text = "New sample" if is_simulated(player.document.project, player.step.data) else "Shuffle"
-            return stage_button(text, text, "See what holds when chance falls differently (N).", player.new_sample)
+            return stage_button(
+                text, text, "See what holds when chance falls differently (N).", player.remote.new_sample
+            )
         if name == "shuffle":
-            return stage_button("Another split", "Another split", "Deal the same rows again (N).", player.shuffle)
+            return stage_button(
+                "Another split", "Another split", "Deal the same rows again (N).", player.remote.shuffle
+            )
         if name == "play":
             widget = stage_button(
-                "Play", "Play or pause", "Run through it step by step (Space).", player.animation.toggle
+                "Play", "Play or pause", "Run through it step by step (Space).", player.remote.animation.toggle
             )
         elif name == "reveal":
-            widget = stage_button("Reveal test", "Reveal test", "Score the model on the test rows (T).", player.reveal)
+            widget = stage_button(
+                "Reveal test", "Reveal test", "Score the model on the test rows (T).", player.remote.reveal
+            )
         else:
-            widget = stage_button("", name, CONTROLS[name].tip, lambda: player.flip(name))
+            widget = stage_button("", name, CONTROLS[name].tip, lambda: player.remote.flip(name))
         widget.setCheckable(True)
         return widget

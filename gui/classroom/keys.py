@@ -24,6 +24,7 @@ KEYS = {
     "+, −": "larger, smaller",
     "D, M": "dark or light, motion on or off",
     "B or .": "blank the screen",
+    "Ctrl+S, Ctrl+Enter": "save homework, hand it in",
     "F5, Esc": "full screen, leave",
     "?": "this list",
 }

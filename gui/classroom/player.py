@@ -1,49 +1,34 @@
 """A lesson under way: its step and beat, its document and its knobs. It draws nothing."""
 
-from collections import deque
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import asdict, replace
 from PySide6.QtCore import QObject, Signal
 
-from engine.analysis.seal.looks import looks_notice
 from engine.base.problems import InputError
 from engine.base.wording import opening_sentence
-from engine.project.edits import reshuffled, with_data_of, with_deleted, with_validation
+from engine.project.edits import with_data_of, with_validation
 from engine.project.project import Project, blank_project
-from engine.teaching.lessons.authoring import saved
-from engine.teaching.lessons.beats import after, changes_rows, revealed, scenes_of, staged
+from engine.teaching.lessons.beats import after, changes_rows, revealed, scenes_of, staged, taken_back
+from engine.teaching.lessons.carried import Carried
 from engine.teaching.lessons.controls import CONTROLS, Dial, Scene
-from engine.teaching.lessons.data import Data, Saved, project_of, redrawn
+from engine.teaching.lessons.data import Saved
 from engine.teaching.lessons.facts import Moment
-from engine.teaching.lessons.fairness import suitable_redraw
 from engine.teaching.lessons.homework import Answers, Assignment
 from engine.teaching.lessons.knobs import Knobs, knob
 from engine.teaching.lessons.lesson import Beat, Lesson, Positions, Step, StepAnalyst
-from engine.teaching.lessons.moments import with_controls
 from engine.teaching.lessons.questions import Response, answer_scene
-from engine.teaching.lessons.step_settings import settings_of
 from engine.teaching.simulations.likelihood import Likelihood
 from resources import EXAMPLES
 
 from ..state.document import Document
-from ..state.runner import Runner
-from .animation import Animation
 from .experimenter import Experimenter
 from .quiz import Quiz
-
-_UNDO_STEPS = 200
-
-
-class _Place(Struct, frozen=True):
-    index: int
-    beat: int
-    scene: Scene
-    latest: dict[Data, Project]
+from .remote import Remote
+from .trail import Place, Trail
 
 
 class Player(QObject):
@@ -53,6 +38,8 @@ class Player(QObject):
     stepped = Signal()
     beaten = Signal()  # another beat, or the answer; also after `stepped`
     changed = Signal()  # `moment`, `problem`, a control or the quiz changed
+    lesson: Lesson
+    step: Step
 
     def __init__(self, lesson: Lesson, index: int = 0, borrowed: Document | None = None) -> None:
         super().__init__()
@@ -61,19 +48,16 @@ class Player(QObject):
         self.knobs: Knobs = {}
         self.moment: Moment | None = None  # None until the step's experiment has a result
         self.pending = False  # `moment` is still that of before the last press
-        self.problem = self._declined = ""
+        self.problem = ""
+        self.declined = ""  # why the last change was not made
         self._broken = ""  # why the step's data could not be had
         self.quiz, self.experimenter = Quiz(self), Experimenter(self)
-        self._originals: dict[Data, Project] = {}
-        self._sampler = Runner(self)  # the user's own sample may have millions of rows
+        self.remote = Remote(self, self)
+        self._carried, self._trail = Carried(EXAMPLES), Trail()
         self._setting = False  # a change to the document is this player's own
-        self._gesture: Hashable = None
-        self._place: _Place | None = None
-        self._edits = 0
         self._by_hand = False  # the rows have been changed on this step, and not by a beat
-        self.animation = Animation(self._played_dial, lambda: self.document.runner.busy, self)
-        self.animation.moved.connect(self._play_to)
-        self.animation.paused.connect(self._paused)
+        self.remote.refused.connect(self._refused)
+        self.remote.paused.connect(self.changed)
         self.document.analysed.connect(self._update)
         self.document.project_changed.connect(self._edited)
         self.experimenter.advanced.connect(self._update)
@@ -87,10 +71,8 @@ class Player(QObject):
     ) -> None:
         self.source, self.lesson, self.index = lesson, homework[1].lesson if homework else lesson, index
         self.quiz.start(lesson, *homework or (None, None))
-        self._latest: dict[Data, Project] = {}
-        self._left_at: dict[str, float] = {}  # each control, as the last step to offer it left it
-        self._past: deque[_Place] = deque(maxlen=_UNDO_STEPS)
-        self._originals = {data: own for data, own in self._originals.items() if data is self.written.data}
+        self._carried.start_at(self.written)
+        self._trail.past.clear()
         self._enter(min(beat, self.written.last_beat))
 
     @property
@@ -112,7 +94,7 @@ class Player(QObject):
 
     @property
     def dragging(self) -> bool:
-        return self._gesture is not None or self.document.history.gesture is not None
+        return self._trail.gesture is not None or self.document.history.gesture is not None
 
     @property
     def fixed(self) -> bool:
@@ -127,19 +109,6 @@ class Player(QObject):
         return Scene(self.step.data, self.document.project, knobs, self.document.fold)
 
     @property
-    def remark(self) -> str:
-        """What the class should be told about the model on show."""
-        analysis = self.document.analysis
-        if analysis is None:
-            return ""
-        if self._declined:
-            return self._declined
-        notices = [notice for notice in analysis.notices if notice.code == "cannot-fit"]
-        if analysis.assessment and isinstance(self.step.data, Saved):  # the built-in lessons reuse test rows on purpose
-            notices += filter(None, [looks_notice(self.document.look_count)])
-        return " ".join(notice.message for notice in notices)
-
-    @property
     def moved(self) -> Positions:
         """The controls that have been moved by hand since this beat began."""
         found: dict[str, float | None] = dict(self.positions(self._turned))
@@ -147,7 +116,7 @@ class Player(QObject):
 
     @property
     def busy(self) -> bool:
-        return any(part.busy for part in (self.experimenter.runner, self._sampler, self.quiz, self.document))
+        return any(part.busy for part in (self.experimenter.runner, self.remote, self.quiz, self.document))
 
     @property
     def busy_simulating(self) -> bool:
@@ -171,29 +140,22 @@ class Player(QObject):
     def backward(self) -> None:
         if self.answer_shown and not self.fixed:
             self.quiz.close_question(self.index)
-            self._move_to(self.beat, partial(self._on_these_rows, self._before[self.beat], Beat(set=self._at)), None)
+            self._move_to(self.beat, partial(taken_back, self._before[self.beat], Beat(set=self._at), self.scene), None)
         elif self.beat and not self._broken:
             beat = self._beat_after(self.beat - 1)
-            self._move_to(self.beat - 1, partial(self._on_these_rows, self._before[self.beat - 1], beat), None)
+            self._move_to(self.beat - 1, partial(taken_back, self._before[self.beat - 1], beat, self.scene), None)
         else:
             self.go(self.index - 1, at_end=True)
 
     def go(self, index: int, at_end: bool = False) -> None:
         if 0 <= index < len(self.lesson.steps) and (index != self.index or self.beat):
             if not self._broken:
-                if self._by_hand:
-                    self._latest[self.step.data] = self.document.project
-                self._left_at |= self.positions(self.step.controls)
+                rows = self.document.project if self._by_hand else None
+                self._carried.leave(self.step, rows, self.positions(self.step.controls))
             self.index = index
             if not at_end:
                 self.quiz.close_question(index)
             self._enter(self.written.last_beat if at_end else 0, backwards=at_end)
-
-    def play_to_the_end(self) -> None:
-        self.animation.stop()
-        if self.step.play and (dial := self._played_dial()):
-            self._play_to(dial.stops[-1])
-        self._paused()
 
     def answer(self, values: tuple[float, ...] = (), text: str = "") -> None:
         """It can be changed for as long as the question is open."""
@@ -218,9 +180,8 @@ class Player(QObject):
 
     def reset(self) -> None:
         """This beat as it was written, before any point was dragged or sample drawn. Homework's answers stand."""
-        self._remember(None)
-        self._latest.pop(self.step.data, None)
-        self._left_at.clear()
+        self._trail.remember(None)
+        self._carried.forget(self.step)
         self.quiz.close_question(self.index)
         if self.borrowed and isinstance(self.step.data, Saved):
             self.document.edit(self.step.data.project, "reset")
@@ -231,19 +192,14 @@ class Player(QObject):
         """A change on an earlier step is taken back there."""
         if self.borrowed:
             self.document.undo()
-        elif self._past:
-            place = self._past.pop()
-            self.index, self._latest = place.index, dict(place.latest)
+        elif self._trail.past:
+            place = self._trail.past.pop()
+            self.index, self._carried.rows = place.index, dict(place.rows)
             self._enter(place.beat, place.scene)
             self._answer_by_controls()
 
-    def remove_selected(self) -> None:
-        document = self.document
-        if len(document.selection) and not self.fixed and (document.editing or not self.borrowed):
-            document.edit(with_deleted(document.project, document.selection.tolist()), "deletion")
-
     def end_gesture(self) -> None:
-        self._gesture = None
+        self._trail.gesture = None
         self.document.end_gesture()
 
     def dial(self, name: str) -> Dial | None:
@@ -252,59 +208,42 @@ class Player(QObject):
 
     def turn(self, name: str, value: float, gesture: str = "") -> None:
         """Move a control by hand, which pauses any animation. Turns of one `gesture` are undone together."""
-        self.animation.stop()
-        self._remember(gesture or name)
-        self._turned[name] = None
-        self._set(name, value)
+        self.remote.animation.stop()
+        self._trail.remember(gesture or name)
+        self._turned[name], self.declined = None, ""
+        self.set_control(name, value)
         self._by_hand = self._by_hand or changes_rows(Beat(set={name: value}))
         self._answer_by_controls()
 
-    def nudge(self, name: str, stops: int) -> None:
-        if name in self.step.controls and (dial := self.dial(name)):
-            position = dial.position + stops
-            last = len(dial.stops) - 1
-            self.turn(name, dial.stops[position % (last + 1) if name == "fold" else min(max(position, 0), last)])
-            self.end_gesture()
+    def set_control(self, name: str, value: float) -> None:
+        """As an animation does: it is no answer, and is not undone by itself."""
+        before = self.scene
+        scene = CONTROLS[name].write(before, value)
+        self._setting, self.knobs = True, scene.knobs
+        self.document.edit(scene.project, f"change of {name}", gesture=name)
+        self._setting = False
+        if scene.fold != before.fold:
+            self.document.show_fold(scene.fold)
+        self._note_place()
+        self._update() if scene.knobs != before.knobs else self.changed.emit()
 
-    def flip(self, name: str) -> None:
-        if dial := self.dial(name):
-            self.turn(name, float(not dial.value))
-            self.end_gesture()
-
-    def shuffle(self) -> None:
-        self._sampled(reshuffled(self.document.project))
-
-    def new_sample(self) -> None:
-        if "sample" not in self.step.controls:
-            if "shuffle" in self.step.controls:
-                self.shuffle()
-            return
-        project, data = self.document.project, self.step.data
-        if self.borrowed:
-            self._sampler.submit(lambda _: redrawn(project, data), self._sampled, self._refused)
-        else:
-            sharing = [step for step in self.lesson.steps if step.data is data]
-            self._sampler.submit(partial(suitable_redraw, sharing, project, EXAMPLES), self._sampled, self._refused)
-
-    def reveal(self) -> None:
-        if "reveal" in self.step.controls and (analysis := self.document.analysis):
-            self.document.seal() if analysis.assessment else self.document.reveal()
+    def take_sample(self, sample: Project) -> None:
+        self.leaving.emit(False)
+        self.pending, project = True, with_data_of(self.document.project, sample)
+        text = "shuffle" if sample.table is self.document.project.table else "new sample"
+        self.document.edit(with_validation(project, seed=sample.validation.seed), text)
+        self._update()
 
     def snapshot(self) -> Step:
         """This step as it now stands. One that has beats keeps its opening, from which they start."""
-        step, project = self.written, self.document.project
         if self.beat:
-            return step
-        original = self._originals.get(step.data)
-        same_rows = original and (original.table, original.deleted) == (project.table, project.deleted)
-        data = step.data if same_rows else saved(replace(project, pins=original.pins if original else ()))
-        return replace(step, data=data, settings=settings_of(project), knobs=self.knobs, fold=self.document.fold)
+            return self.written
+        return self._carried.opening_on(self.written, replace(self.scene, knobs=self.knobs))
 
     def close(self) -> None:
-        self.animation.stop()
         self.document.analysed.disconnect(self._update)
         self.document.project_changed.disconnect(self._edited)
-        for part in (self.experimenter.runner, self._sampler, self.quiz):
+        for part in (self.experimenter.runner, self.remote, self.quiz):
             part.close()
         self.document.end_gesture() if self.borrowed else self.document.close()
 
@@ -320,11 +259,10 @@ class Player(QObject):
         return self.written.beats[beat] if beat < len(self.written.beats) else Beat()
 
     def _stage(self, beat: int) -> None:
-        self.animation.stop()
-        self._sampler.cancel()
+        self.remote.stop()
         self.quiz.leave()
         self._turned: dict[str, None] = {}
-        self.beat, self._gesture, self._declined, self.pending = beat, None, "", True
+        self.beat, self._trail.gesture, self.declined, self.pending = beat, None, "", True
         self.step = revealed(staged(self.written)) if self.answer_shown else staged(self.written, beat)
 
     def _enter(self, beat: int, scene: Scene | None = None, backwards: bool = False) -> None:
@@ -336,7 +274,8 @@ class Player(QObject):
         if not self.borrowed:
             self._setting = True
             try:
-                self._before = scenes_of(self.written, self._opening())  # the scene that each press starts from
+                opening = self._carried.opening(self.written, self.fixed)
+                self._before = scenes_of(self.written, opening)  # the scene that each press starts from
                 shown = scene or self._with_response(self._before[beat])
             except InputError as error:
                 self._broken = str(error)
@@ -348,7 +287,7 @@ class Player(QObject):
             self._setting = False
             self.document.set_probe(None)
             if self.step.play and scene is None:
-                self.animation.start_soon()
+                self.remote.animation.start_soon()
         self.stepped.emit()
         self._arrived()
 
@@ -359,7 +298,7 @@ class Player(QObject):
         try:
             shown = self._with_response(scene())
         except InputError as error:
-            shown, self._declined = self.scene, str(error)
+            shown, self.declined = self.scene, str(error)
         self._setting, self.knobs, self._analyst.show = True, shown.knobs, self.step.show
         self.document.edit(shown.project, "beat")
         self.document.show_fold(shown.fold)
@@ -377,27 +316,8 @@ class Player(QObject):
         self.beaten.emit()
         self._update()
 
-    def _original(self) -> Project:
-        data = self.written.data
-        self._originals[data] = self._originals.get(data) or project_of(data, EXAMPLES)
-        return self._originals[data]
-
-    def _opening(self) -> Scene:
-        step, original = self.written, self._original()
-        latest = original if self.fixed else self._latest.get(step.data, original)
-        scene = Scene(step.data, step.project(original, latest), step.knobs, step.fold)
-        if not self.fixed:
-            with suppress(InputError):  # a place that this step's control does not have
-                scene = with_controls(step, scene, {n: self._left_at[n] for n in step.keeps if n in self._left_at})
-        return scene
-
     def _asked(self) -> Scene:
-        """What the question is about: the rows on show, with every control where the step itself put it."""
-        step, original = self.written, self._original()
-        if not self.fixed:  # the rows have been through the beats' shuffles already
-            step = replace(step, beats=tuple(replace(beat, press=None) for beat in step.beats))
-        project = step.project(original, original if self.fixed else self.document.project)
-        return scenes_of(step, Scene(step.data, project, step.knobs, step.fold))[-1]
+        return self._carried.asked(self.written, self.document.project, self.fixed)
 
     @property
     def _judged(self) -> Response | None:
@@ -416,13 +336,6 @@ class Player(QObject):
                 return answer_scene(self.written, scene, response)
         return scene
 
-    def _on_these_rows(self, scene: Scene, undone: Beat) -> Scene:
-        """Taking a beat back keeps the points as they were dragged or drawn, unless it was the beat that moved them."""
-        if changes_rows(undone):
-            return scene
-        now = self.document.project
-        return replace(scene, project=with_validation(with_data_of(scene.project, now), seed=now.validation.seed))
-
     def _show_answer(self) -> None:
         self._before[self.beat] = self.scene
         self.quiz.told.add(self.index)
@@ -436,62 +349,23 @@ class Player(QObject):
         if self.step.ask and self.step.ask.kind == "challenge":
             self.answer()
 
-    def _remember(self, gesture: Hashable) -> None:
-        if self._place and (gesture is None or gesture != self._gesture):
-            self._past.append(self._place)
-            self._declined = ""
-        self._gesture = gesture
-
     def _note_place(self) -> None:
-        self._place, self._edits = (
-            _Place(self.index, self.beat, self.scene, dict(self._latest)),
-            len(self.document.history.past),
-        )
+        edits = len(self.document.history.past)
+        self._trail.here = Place(self.index, self.beat, self.scene, dict(self._carried.rows), edits)
 
     def _edited(self) -> None:
         """By a drag on a plot, or a new sample."""
-        if not self._setting:
-            complexity = self._place and self._place.scene.project.complexity
-            if len(self.document.history.past) != self._edits or self.document.history.gesture is None:
-                self._remember(None)
+        if not self._setting and (was := self._trail.here):
+            if len(self.document.history.past) != was.edits or self.document.history.gesture is None:
+                self._trail.remember(None)
+                self.declined = ""
             self._note_place()
             self._by_hand = True
-            if self._place and self._place.scene.project.complexity != complexity:  # by a click on the errors
+            if self.document.project.complexity != was.scene.project.complexity:  # by a click on the errors
                 self._turned["degree"] = None
                 self._answer_by_controls()
             if self.at_question and not self.borrowed:
                 self.quiz.phrase(self.index, self._asked)
-
-    def _played(self) -> str:
-        return self.step.play or next((name for name in ("fold", "degree") if name in self.step.controls), "")
-
-    def _played_dial(self) -> Dial | None:
-        return self.dial(name) if (name := self._played()) else None
-
-    def _play_to(self, value: float) -> None:
-        self._set(self._played(), value)
-
-    def _paused(self) -> None:
-        self.document.end_gesture()
-        self.changed.emit()
-
-    def _sampled(self, sample: Project) -> None:
-        self.leaving.emit(False)
-        self.pending, project = True, with_data_of(self.document.project, sample)
-        text = "shuffle" if sample.table is self.document.project.table else "new sample"
-        self.document.edit(with_validation(project, seed=sample.validation.seed), text)
-        self._update()
-
-    def _set(self, name: str, value: float) -> None:
-        before = self.scene
-        scene = CONTROLS[name].write(before, value)
-        self._setting, self.knobs = True, scene.knobs
-        self.document.edit(scene.project, f"change of {name}", gesture=name)
-        self._setting = False
-        if scene.fold != before.fold:
-            self.document.show_fold(scene.fold)
-        self._note_place()
-        self._update() if scene.knobs != before.knobs else self.changed.emit()
 
     def _update(self) -> None:
         analysis, problem = self.document.analysis, self.document.problem
@@ -514,14 +388,14 @@ class Player(QObject):
         """A lesson offers none of the remedies that a problem names, so it goes back to what could be fitted."""
         document, cause = self.document, opening_sentence(str(problem))
         if document.analysis and document.analysis.asked != document.project:
-            self._setting, self._declined = True, f"That change is not possible here. {cause}"
+            self._setting, self.declined = True, f"That change is not possible here. {cause}"
             document.amend(document.analysis.asked)
             self._setting = False
             self._note_place()
-        elif document.analysis is None and self.step.data in self._latest:
-            del self._latest[self.step.data]
+        elif document.analysis is None and self.step.data in self._carried.rows:
+            del self._carried.rows[self.step.data]
             self._enter(self.beat)
-            self._declined = f"This step starts from its own points again. {cause}"
+            self.declined = f"This step starts from its own points again. {cause}"
         else:
             return False
         return True

@@ -68,7 +68,7 @@ class Printer(QObject):
             player.go(index)
             while True:
                 yield
-                player.play_to_the_end()
+                player.remote.play_to_the_end()
                 yield
                 is_line = bool(player.written.derivation) and not player.written.beats
                 if player.at_question or (player.step.slide and not is_line):
@@ -91,7 +91,7 @@ class Printer(QObject):
         for number, index in enumerate(asked or range(len(steps)), 1):
             player.begin(player.lesson, index, steps[index].last_beat)
             yield
-            player.play_to_the_end()
+            player.remote.play_to_the_end()
             yield
             step, writer = player.step, Writer(player.step, player.moment)
             words, question, key = words_at(writer, step.caption), self._question(writer), list[Piece]()

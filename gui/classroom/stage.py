@@ -13,8 +13,8 @@ from engine.teaching.lessons.sketches import SKETCHES
 from ..widgets.messages import Floating, Message
 from ..widgets.progress import ProgressStrip
 from ..widgets.theme import Appearance, Theme
-from .answering import AnswerBar, NameBar
-from .caption import Caption, words_now
+from .answering import AnswerBar, NameBar, is_hand_in
+from .caption import Caption, remark_on, words_now
 from .control_bar import ControlBar, Knob
 from .header import Header
 from .ink import Ink, Tool
@@ -148,7 +148,8 @@ class Stage(QWidget):
             return
         ending = "That was the end. Press Esc to leave."
         if self.player.quiz.student:
-            ending = "That was the end. Hand in your answers, then press Esc to leave."
+            if not self.player.quiz.final:
+                ending = "That was the end. Ctrl+Enter hands in your answers, and Esc leaves."
         elif self._sequel:
             ending = f"That was the end. Step on again for “{self._sequel}”, or press Esc to leave."
         if self._sequel and self._news == ending and not self.player.quiz.student:
@@ -171,6 +172,8 @@ class Stage(QWidget):
                 self.escaped.emit() if self.player.source.homework else self.ask_name(False)
         elif event.matches(QKeySequence.StandardKey.Save) and self.player.quiz.student:
             self.save_requested.emit()
+        elif is_hand_in(event) and self.player.quiz.student:
+            self.hand_in_requested.emit()
         elif action and (event.key() == Qt.Key.Key_Z or not event.modifiers() & Qt.KeyboardModifier.ControlModifier):
             action()
         else:
@@ -186,17 +189,17 @@ class Stage(QWidget):
             key.Key_End: partial(player.go, len(player.lesson.steps) - 1),
             key.Key_Up: partial(self._nudge, 1),
             key.Key_Down: partial(self._nudge, -1),
-            key.Key_Right: partial(player.nudge, "fold", 1) if folds else self.forward,
-            key.Key_Left: partial(player.nudge, "fold", -1) if folds else player.backward,
+            key.Key_Right: partial(player.remote.nudge, "fold", 1) if folds else self.forward,
+            key.Key_Left: partial(player.remote.nudge, "fold", -1) if folds else player.backward,
             **dict.fromkeys((key.Key_Return, key.Key_Enter), self.answer_bar.commit),
             key.Key_H: self.answer_bar.count_hands,
             key.Key_M: self._toggle_motion,
-            key.Key_N: player.new_sample,
-            key.Key_Space: player.animation.toggle,
-            key.Key_T: player.reveal,
+            key.Key_N: player.remote.new_sample,
+            key.Key_Space: player.remote.animation.toggle,
+            key.Key_T: player.remote.reveal,
             key.Key_R: player.reset,
             key.Key_Z: player.undo,
-            **dict.fromkeys((key.Key_Delete, key.Key_Backspace), player.remove_selected),
+            **dict.fromkeys((key.Key_Delete, key.Key_Backspace), player.remote.remove_selected),
             **{key.Key_0 + number: partial(self.answer_bar.press_digit, number) for number in range(10)},
             key.Key_A: player.tell,
             key.Key_O: self._toggle_overview,
@@ -227,7 +230,7 @@ class Stage(QWidget):
     def _nudge(self, stops: int) -> None:
         sliders = [name for name, widget in self.controls.widgets.items() if isinstance(widget, Knob)]
         if sliders:
-            self.player.nudge("degree" if "degree" in sliders else sliders[0], stops)
+            self.player.remote.nudge("degree" if "degree" in sliders else sliders[0], stops)
 
     def _toggle_motion(self) -> None:
         motion = self.views.motion
@@ -297,7 +300,7 @@ class Stage(QWidget):
         player, problem = self.player, self.player.problem
         self.controls.refresh()
         self._share_foot()
-        own = ("" if self.views.explains(problem) else problem) if problem else player.remark
+        own = ("" if self.views.explains(problem) else problem) if problem else remark_on(player)
         self.message.say(self._news or own)
         if not self._written:
             self._write()

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ...project.edits import reshuffled
+from ...project.edits import reshuffled, with_data_of, with_validation
 from .controls import CONTROLS, Scene
 from .data import redrawn
 from .lesson import DETAILS, Beat, Positions, Step
@@ -58,6 +58,14 @@ def after(scene: Scene, beat: Beat) -> Scene:
 
 def changes_rows(beat: Beat) -> bool:
     return beat.press is not None or not beat.set.keys().isdisjoint(("rows", "noise", "last_x", "last_y"))
+
+
+def taken_back(earlier: Scene, beat: Beat, now: Scene) -> Scene:
+    """The points stay as they were dragged or drawn since, unless it was the beat that moved them."""
+    if changes_rows(beat):
+        return earlier
+    project = with_data_of(earlier.project, now.project)
+    return replace(earlier, project=with_validation(project, seed=now.project.validation.seed))
 
 
 def scenes_of(step: Step, opening: Scene) -> list[Scene]:

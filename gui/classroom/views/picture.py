@@ -74,7 +74,7 @@ class PicturePlot(Moving, Plot):
         name = self.picture and self.picture.picks
         if name and (dial := self._player.dial(name)):
             position = round(self.frame.data(self.pixel_at(event.position()))[0])
-            self._player.nudge(name, min(max(position, 0), len(dial.stops) - 1) - dial.position)
+            self._player.remote.nudge(name, min(max(position, 0), len(dial.stops) - 1) - dial.position)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         picture, player = self.picture, self._player

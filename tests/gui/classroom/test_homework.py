@@ -83,7 +83,7 @@ def test_homework_from_the_students_copy_to_the_gradebook(launch, tmp_path, monk
     for keys in ("PgDown", "Up", "Up"):
         user.press(keys)
     user.chosen_file = folder / "mine.answers"
-    user.click(stage.header.homework)
+    user.press("Ctrl+Return")
     assert user.sees("4 of 4 answers", stage) and stage.player.asking and not user.questions
 
     save_lesson(tmp_path / "quiz.lesson", load_lesson(own))

@@ -60,9 +60,9 @@ def test_folds_play_one_by_one_and_end_on_the_average(user):
     stage = start(user, "leave-one-out", beat=1)
     player, seen = stage.player, []
     user.press("Space")
-    while player.animation.playing:
+    while player.remote.animation.playing:
         seen.append(player.document.fold)
-        player.animation.advance()
+        player.remote.animation.advance()
         user.wait()
     assert sorted(set(seen)) == list(range(1, 16)) and player.document.fold is None
     user.press("Shift+Left")
