@@ -1,10 +1,14 @@
 """What would go wrong in a step, for its author."""
 
+import math
+import re
+
 from ...base.problems import InputError
 from .beats import moved, revealed, scenes_of, staged
 from .captions import Writer, facts_for, problems_in
 from .claims import broken_claims
 from .controls import Scene
+from .data import Typed
 from .lesson import Step, StepAnalyst
 from .moments import moment_at
 from .questions import Response, is_right, marked
@@ -41,6 +45,8 @@ def _question_problems(step: Step, scene: Scene) -> list[str]:
         problems.append(f"This sketch is drawn on the {view} view. Add that view.")
     try:
         marked(step, scene, None)
+        if ask.marks and (fact := _fact_copied(step, scene)):
+            problems.append(f"Each student has another sample, so {ask.answer} may be wrong for them. Write {fact}.")
         if ask.kind == "sketch" and ask.answer in ("validation_error", "true_error"):
             shape = curve_shape(ask.answer, moment_at(staged(step), scene))
             if shape != "falls, then rises":
@@ -52,3 +58,21 @@ def _question_problems(step: Step, scene: Scene) -> list[str]:
     except InputError as error:
         problems.append(str(error))
     return problems
+
+
+def _fact_copied(step: Step, scene: Scene) -> str | None:
+    """The fact, if any, that the author read off the preview and typed as the answer."""
+    ask = step.ask
+    if not (ask and ask.kind == "number" and re.fullmatch(r"\s*-?[0-9]+\.[0-9]+\s*", ask.answer)):
+        return None
+    if isinstance(step.data, Typed):
+        return None
+    own = revealed(staged(step))
+    writer = Writer(own, moment_at(own, moved(scene, ask.at)))
+    quoted = (name for name in re.findall(r"\{\{(\w+)", own.caption + ask.why) if name in facts_for(step))
+    for name in filter(writer.has, (*quoted, *facts_for(step))):
+        value = writer.value(name)
+        varies = isinstance(value, float) and not name.startswith("noise")
+        if varies and math.isclose(writer.number(name), float(ask.answer), rel_tol=0.02):
+            return name
+    return None

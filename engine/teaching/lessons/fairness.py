@@ -27,6 +27,7 @@ class Standard:
     def __init__(self, steps: Sequence[Step], examples: Path) -> None:
         self._analyst = StepAnalyst(steps[0])
         self._traits: list[Hashable] = []
+        self._failures = {at: 0 for at, step in enumerate(steps) if is_demanding(step)}
         for step in steps:
             try:
                 self._traits.append(self._traits_of(step, asked_scene(step, examples)) if _has_traits(step) else None)
@@ -35,18 +36,19 @@ class Standard:
 
     def is_met(self, steps: Sequence[Step], original: Project, rows: Project) -> bool:
         """`steps` are the same ones, with any student's seed, and `rows` is the sample."""
+        for at in sorted(self._failures, key=self._failures.__getitem__, reverse=True):  # the fussiest step first
+            if not self._suits(steps[at], self._traits[at], original, rows):
+                self._failures[at] += 1
+                return False
+        return True
+
+    def _suits(self, step: Step, traits: Hashable, original: Project, rows: Project) -> bool:
         try:
-            for step, traits in zip(steps, self._traits, strict=True):
-                if not is_demanding(step):
-                    continue
-                scenes = scenes_of(step, Scene(step.data, step.project(original, rows), step.knobs, step.fold))
-                if not all(self._claims_hold(staged(step, beat), scene) for beat, scene in enumerate(scenes)):
-                    return False
-                if traits is not None and self._traits_of(step, scenes[-1]) != traits:
-                    return False
+            scenes = scenes_of(step, Scene(step.data, step.project(original, rows), step.knobs, step.fold))
+            holds = all(self._claims_hold(staged(step, beat), scene) for beat, scene in enumerate(scenes))
+            return holds and (traits is None or self._traits_of(step, scenes[-1]) == traits)
         except InputError:
             return False
-        return True
 
     def _claims_hold(self, step: Step, scene: Scene) -> bool:
         """A claim about a simulation of many samples does not turn on this one, and is not worked out."""

@@ -17,7 +17,7 @@ from .fairness import Standard
 from .homework import Answers, on_draw, same_id, same_name
 from .lesson import Lesson, Step
 from .moments import asked_scene
-from .questions import BY_NAME, Response, is_right, was_right
+from .questions import BY_NAME, Response, is_right, right_on_any_sample, was_right
 
 _MOST_FILES = 5_000
 
@@ -47,6 +47,8 @@ def marks_of(lesson: Lesson, answers: Answers, examples: Path) -> list[float]:
 
 
 def _earns(step: Step, answers: Answers, response: Response, examples: Path) -> bool:
+    if (right := right_on_any_sample(step, response)) is not None:
+        return right
     (own,) = on_draw([step], answers, response.draw)
     scene = asked_scene(own, examples)
     if is_right(own, scene, response):

@@ -61,10 +61,16 @@ def marked(step: Step, scene: Scene, response: Response | None) -> Mark:
 
 def is_right(step: Step, scene: Scene, response: Response, analyst: StepAnalyst | None = None) -> bool:
     assert step.ask is not None
-    if step.ask.kind in ("choice", "number") and _CONSTANT.fullmatch(step.ask.answer):
-        return _verdict(step.ask, Writer(step), response)[0]  # nothing need be fitted
     writer = _writer(step, answer_scene(step, scene, response), analyst)
     return _verdict(step.ask, writer, response)[0]
+
+
+def right_on_any_sample(step: Step, response: Response) -> bool | None:
+    """None where the answer depends on the sample. Otherwise nothing need be drawn or fitted."""
+    assert step.ask is not None
+    if step.ask.kind in ("choice", "number") and _CONSTANT.fullmatch(step.ask.answer):
+        return _verdict(step.ask, Writer(step), response)[0]
+    return None
 
 
 def was_right(step: Step, scene: Scene, response: Response) -> bool:

@@ -58,7 +58,7 @@ def test_centring_makes_the_offset_the_mean_and_keeps_the_slope():
 def test_more_features_price_houses_better():
     for seed in range(10):
         one, several = Facts("matrices", "Price", seed), Facts("matrices", "More features", seed, beat=1)
-        assert one.prediction == pytest.approx(one.analysis.model.coefficients.values @ [1, one.new_x])
+        assert one.prediction == pytest.approx(one.analysis.model.coefficients.values @ [1, *one.result.inputs])
         assert several.cv_rmse < one.cv_rmse
 
 

@@ -4,6 +4,7 @@ Searching for 500 students' samples takes three minutes, so a few are searched u
 """
 
 import os
+from functools import cache
 
 import numpy as np
 import pytest
@@ -38,6 +39,12 @@ def left(**controls):
 
 def sketch(heights):
     return Response(tuple(np.column_stack([DEGREES, heights]).ravel().tolist()))
+
+
+@cache
+def draw_of(name, data, number):
+    """Searched for once, however many questions and tests use it."""
+    return suitable_draw([step for step in lesson(name).steps if step.data is data], CLASS[number], EXAMPLES)
 
 
 def least_squares(step):
@@ -76,10 +83,10 @@ def test_right_answers_are_right_and_wrong_ones_wrong_under_500_names(name):
     whole = lesson(name)
     for at, (right, wrong) in zip(whole.asked, KEY[name], strict=True):
         step = replace(whole.steps[at], ask=replace(whole.steps[at].ask, marks=1))  # practice too
-        alone, sharing = Lesson(name, (step,)), [each for each in whole.steps if each.data is step.data]
+        alone = Lesson(name, (step,))
         is_constant = step.ask.answer.isdigit()  # then no sample can matter, and none is searched for
-        for student in CLASS if is_constant else CLASS[:SEARCHED]:
-            draw = 1 if is_constant else suitable_draw(sharing, student, EXAMPLES)
+        for number, student in enumerate(CLASS if is_constant else CLASS[:SEARCHED]):
+            draw = 1 if is_constant else draw_of(name, step.data, number)
             own = right(*on_draw([step], student, draw)) if callable(right) else right
             sets = (replace(student, responses={0: replace(each, draw=draw)}) for each in (own, wrong))
             assert [marks_of(alone, each, EXAMPLES) for each in sets] == [[1], [0]], (step.title, student.id)
@@ -88,7 +95,8 @@ def test_right_answers_are_right_and_wrong_ones_wrong_under_500_names(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_beat_holds_on_the_lessons_own_sample_and_on_a_students(name):
-    for own in (lesson(name), assigned(lesson(name), CLASS[0], EXAMPLES).lesson):
+    begun = {at: Response(draw=draw_of(name, step.data, 0)) for at, step in enumerate(lesson(name).steps)}
+    for own in (lesson(name), assigned(lesson(name), replace(CLASS[0], responses=begun), EXAMPLES).lesson):
         for step in own.steps:
             assert step_problems(step, opening_scene(step, EXAMPLES))[0] == [], step.title
 
@@ -104,7 +112,8 @@ def test_an_authors_hidden_curve_has_its_shape_for_everyone_with_no_claim_writte
     assert max(draws) > 1 and [marks_of(quiz, each, EXAMPLES) for each in answers] == [[1]] * 20
 
 
-def test_claims_that_no_sample_meets_leave_the_authors_own():
+def test_claims_that_no_sample_meets_leave_the_authors_own(monkeypatch):
+    monkeypatch.setattr("engine.teaching.lessons.homework.MOST_DRAWS", 20)
     step = Step("", Generated(Synthetic(rows=8)), claims=("rows > 8",))
     assert assigned(Lesson("", (step,)), CLASS[0], EXAMPLES).draws == (AS_WRITTEN,)
     assert "does not hold" in step_problems(step, opening_scene(step, EXAMPLES))[0][0]
@@ -117,3 +126,12 @@ def test_a_new_sample_keeps_the_lessons_claims():
         seed, rows = rows.truth.seed, suitable_redraw(steps, rows, EXAMPLES)
         scene = replace(asked_scene(steps[3], EXAMPLES), project=steps[3].project(rows, rows))
         assert rows.truth.seed > seed and moment_at(steps[3], scene).analysis.study.sweep.best == 3
+
+
+def test_an_answer_read_off_the_authors_own_sample_is_pointed_out():
+    step = Step("", Generated(Synthetic()), "It is {{cv_rmse}}.", "How large?", ask=Ask("number", "cv_rmse"))
+    scene = opening_scene(step, EXAMPLES)
+    analysis = moment_at(step, scene).analysis
+    read_off = Ask("number", f"{analysis.study.sweep.cv_mse[analysis.complexity] ** 0.5:.3f}")
+    assert step_problems(step, scene)[0] == []
+    assert step_problems(replace(step, ask=read_off), scene)[0][0].endswith("wrong for them. Write cv_rmse.")
