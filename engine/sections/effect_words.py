@@ -105,6 +105,9 @@ def contrast_sentence(analysis: Analysis, contrast: Contrast) -> str:
     if contrast.p_value >= CLEAR:
         unclear = "No clear effect" if is_cause else "No clear association"
         return f"{unclear}: {the}{subject} {'are' if are_odds else 'is'} {size} {way} for {where}{interval}."
+    if not (math.isnan(contrast.start) or column.levels or column.name == project.effect):  # along a measured curve
+        moves = ("rise" if is_up else "fall") + ("" if are_odds else "s")
+        return f"As {isolated(column.name)} goes from {start} to {end}, {the}{subject} {moves} by {size}{interval}."
     cause = capitalised(cause) if math.isnan(contrast.start) else cause
     if is_cause:
         return f"{cause} {'raises' if is_up else 'lowers'} {the}{subject} by {size}{interval}."
