@@ -142,7 +142,8 @@ class Judge(Struct, frozen=True, eq=False, dict=True):
         return self.behind(winner.residuals, line.residuals, margin) < 0
 
     def _margin(self, rival: Result) -> float:
-        if self._is_short(rival):
+        # A yes or no says so little that curves are often noise, and a plain regression gives the ratios people want.
+        if self._is_short(rival) or (self.loss.link and rival.kind.is_line):
             return 0
         return _FOR_A_LINE_ON_FEW_ROWS if self.has_few_rows and rival.kind.is_line else _FOR_ANOTHER_KIND
 

@@ -76,6 +76,7 @@ class ModelOptions(QWidget):
         settings, values = declared(type(project.recipe.family)) | declared(Recipe), flat_settings(project.recipe)
         usual, values["fill_gaps"] = {name: setting.default for name, setting in settings.items()}, project.fills_gaps
         usual["fill_gaps"] = edits.with_model(project, fill_gaps=None).fills_gaps
+        usual["loss"] = Recipe().for_outcome(project.recipe.objective.outcome).loss
         unusual = {name for name in settings if values[name] != usual[name]}
         shown = [
             name
