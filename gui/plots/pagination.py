@@ -16,6 +16,8 @@ def keep_together(document: QTextDocument) -> None:
         last, line = _end_of_run(block)
         if _page_of(document, block, 0) < _page_of(document, last, line):
             _break_before(block)
+            # After a break before a table, Qt lays out only part of what follows, and never draws the rest.
+            document.markContentsDirty(0, document.characterCount())
         table = QTextCursor(last).currentTable()
         block = (table.lastCursorPosition().block() if table else last).next()
 

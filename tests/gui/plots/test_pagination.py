@@ -51,3 +51,16 @@ def test_no_page_ends_inside_a_run_and_none_ends_early(run):
         parted += first != last
         assert pages(html, mend=True) == [last, last]
     assert parted
+
+
+def test_nothing_is_lost_after_a_table_that_moves_to_the_next_page():
+    table = f"<table cellpadding=9>{'<tr><td>cell</td></tr>' * 4}</table>"
+    rest = f"<h2>Heading</h2><p>{'word ' * 60}</p>{table}" * 12
+    for lines in range(8, 32):
+        document = QTextDocument()
+        document.setHtml(f"<p>{'<br>'.join(['words'] * lines)}</p>{table}{rest}")
+        document.setPageSize(QSizeF(300, PAGE))
+        keep_together(document)
+        document.pageCount()
+        blocks = map(document.findBlockByNumber, range(document.blockCount()))
+        assert all(block.layout().lineCount() for block in blocks if block.text())
