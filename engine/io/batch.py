@@ -134,7 +134,8 @@ def by_file(results: Sequence[FileResult]) -> Grid:
         fields.append(numbers(name, figures, digits=None if name == "rows" else 4))
     tables = [{value.title: value for value in reversed(each.values)} for each in results]
     for title in dict.fromkeys(value.title for each in results for value in each.values):
-        fields += filled(_figures([table.get(title) for table in tables], title, f"{title} "))
+        value, *rest = _figures([table.get(title) for table in tables], title, f"{title} ")
+        fields += [value, *filled(rest)]  # a sample that is out of range in every file still has its column
     return Grid("Files", [*fields, texts("remarks", [each.said for each in results])])
 
 

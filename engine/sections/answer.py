@@ -42,7 +42,7 @@ def _caption(analysis: Analysis) -> str:
     project, model = analysis.project, analysis.model
     if analysis.forecast:
         return "The past, and the forecast with its 95% interval."
-    if project.goal == "predict" or len(project.ungrouped_inputs) > 1 or not model.predictor.expression:
+    if project.goal == "predict" or len(project.ungrouped_inputs) > 1 or not model.predictor.typical.expression:
         return f"The rows, and the model's prediction along {project.plotted_input}."
     each = f" for each {project.group}" if model.levels else ""
     bars = f" The bars are ± {project.y_error}." if project.y_error else ""

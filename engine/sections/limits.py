@@ -32,7 +32,7 @@ def _limits(findings: Findings) -> Iterator[str]:
         yield f"Only {quoted(effect)} was assigned at random, so no other coefficient shows a cause."
     elif (decided := analysis.project.decided) and "design" in decided.codes:
         yield "The surface is an approximation, and only over the settings that were tried. Confirm it with a new run."
-    elif analysis.project.goal == "estimate" and analysis.model.predictor.expression:
+    elif analysis.project.goal == "estimate" and analysis.model.predictor.typical.expression:
         yield "The values and their intervals hold only if this is the right shape for the rows."
     else:
         yield "The model describes what goes together in rows like these. It does not show what causes what."
