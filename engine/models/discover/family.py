@@ -1,7 +1,7 @@
 """Find the formula, as a family: its complexities are the best formula of each size."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 from msgspec.structs import replace
 
@@ -12,9 +12,11 @@ from ...base.settings import Setting, Settings
 from ...base.wording import listed, quoted
 from ...data.sample import Sample, Variable
 from ..family import Axis, Family, Option, Path
-from .findings import Discovery, Findings
 from .fit import Refitter
 from .record import Formula, Outcome, Record, Stage
+
+if TYPE_CHECKING:
+    from .findings import Discovery, Findings
 
 Effort = Literal["brief", "usual", "long", "longest"]
 EFFORTS: dict[Effort, float] = {"brief": 0.1, "usual": 1, "long": 4, "longest": 16}
@@ -132,7 +134,9 @@ class Discover(Family, Settings, frozen=True, tag="discover"):
     def check(self, sample: Sample, table_rows: Ints) -> None:
         self.axis(sample.variables)
 
-    def discovery(self, sample: Sample, seed: int = 0, domain: Floats | None = None) -> Discovery:
+    def discovery(self, sample: Sample, seed: int = 0, domain: Floats | None = None) -> "Discovery":
+        from .findings import Discovery  # the search is large, and the launch should not load it
+
         return Discovery(sample, self.functions, EFFORTS[self.effort], seed, domain)
 
     def fit_path(self, sample: Sample) -> Path:
@@ -169,7 +173,7 @@ def numbers_of(sample: Sample) -> Sample:
     return replace(sample, variables=tuple(sample.variables[at] for at in kept), x=sample.x[:, kept])
 
 
-def record_of(findings: Findings, sample: Sample, subject: str, stage: Stage) -> Record:
+def record_of(findings: "Findings", sample: Sample, subject: str, stage: Stage) -> Record:
     inputs = tuple(variable.name for variable in sample.variables)
     rivals = tuple((Formula.of(rival.found, inputs), rival.parting) for rival in findings.rivals)
     return Record(subject, stage, inputs, tuple(sample.typical.tolist()), Outcome.of(findings, sample), rivals)

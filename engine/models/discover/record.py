@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from msgspec import Struct
@@ -11,11 +11,13 @@ from ...data.formulas.parameters import parse_parametric
 from ...data.formulas.parser import spelled
 from ...data.formulas.syntax import Input, Node
 from ...data.sample import Sample
-from .findings import Findings, Found
 from .noise import NoiseName
 from .rivals import Parting
 from .text import text_of, typeset
 from .trees import tree_of
+
+if TYPE_CHECKING:
+    from .findings import Findings, Found
 
 _LETTERS = "abcdfghkmnpqrstuvw"
 
@@ -32,7 +34,7 @@ class Formula(Struct, frozen=True):
     knee: float | None  # of the noise
 
     @classmethod
-    def of(cls, found: Found, inputs: Sequence[str]) -> "Formula":
+    def of(cls, found: "Found", inputs: Sequence[str]) -> "Formula":
         taken = {name.casefold() for name in inputs}
         letters = [name for name in (*_LETTERS, *(f"c{at}" for at in range(1, 40))) if name not in taken]
         values: list[float] = []
@@ -58,7 +60,7 @@ class Outcome(Struct, frozen=True):
     strays: tuple[tuple[float, ...], ...] = ()  # the inputs and y of each row that it left out
 
     @classmethod
-    def of(cls, findings: Findings, sample: Sample) -> "Outcome":
+    def of(cls, findings: "Findings", sample: Sample) -> "Outcome":
         inputs = [variable.name for variable in sample.variables]
         strays = tuple((*sample.x[row].tolist(), float(sample.y[row])) for row in findings.strays)
         return cls(tuple(Formula.of(found, inputs) for found in findings.front), findings.chosen, strays)

@@ -24,7 +24,6 @@ class Parting(Struct, frozen=True):
     inputs: tuple[tuple[int, float], ...]  # those that either formula reads, with their values
     chosen: float
     rival: float
-    is_inside: bool  # the range of the rows
 
 
 def rivals_of(chosen: Candidate, others: Iterable[Candidate]) -> Iterator[tuple[Candidate, Parting]]:
@@ -57,7 +56,7 @@ def parting(chosen: Candidate, rival: Candidate) -> Parting | None:
         gaps = np.nan_to_num(np.abs(noise.transformed(own) - noise.transformed(other)), posinf=0)
         if gaps[at := int(gaps.argmax())] > _PLAIN * noise.scatter(chosen.residuals):
             where = tuple((index, float(f"{probes[at, index]:.12g}")) for index in read)
-            return Parting(where, float(own[at]), float(other[at]), not widening)
+            return Parting(where, float(own[at]), float(other[at]))
     return None
 
 
