@@ -131,7 +131,8 @@ def contrast_of(model: FittedModel, index: int, start: float, end: float, most_r
 def joint_p(model: FittedModel, contrasts: Sequence[Contrast]) -> float:
     """Of the hypothesis that all of them are 0."""
     tested = [each.tested for each in contrasts if each.tested]
-    if len(tested) < len(contrasts) or len(tested) > _MOST_TESTED:
+    # A sandwich of hundreds of levels has too few rows behind each for a joint test.
+    if len(tested) < len(contrasts) or (len(tested) > _MOST_TESTED and model.covariance.root is not None):
         return np.nan
     values, loadings = zip(*tested, strict=True)
     return model.covariance.wald(np.array(values), np.array(loadings))[1]

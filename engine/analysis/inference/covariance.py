@@ -24,6 +24,7 @@ FEWEST_TESTED = 12  # rows; with fewer a test can show nothing, and only adds no
 _FEWEST_SPARE = 9.5  # rows beyond the parameters; with fewer, the residuals mirror each other and fool Koenker's test
 _FEWEST_CLUSTERS = 5
 _MOST_REGRESSORS, _MOST_TESTED = 10, 50_000  # of Koenker's test
+_MOST_BY_SVD = 300  # quantities in one test; pivoted Cholesky is far quicker on more
 _CLEAR = 0.05
 _MOST_GROWTH, _ALIKE = 1e3, 1e-6
 _OVERDISPERSED = 0.15  # real counts nearly always are, so less evidence is enough
@@ -67,7 +68,7 @@ class Covariance(Struct, frozen=True, eq=False):
         spread = loadings * self.sigma if self.root is None else loadings @ self.root
         if not (count and np.isfinite(spread).all()):
             return np.nan, np.nan
-        whitened, _, rank, _ = np.linalg.lstsq(spread, values, rcond=1e-10)
+        whitened, rank = _whitened(spread, values)
         statistic = float(whitened @ whitened / count)
         if self.sandwich and self.turn is not None:  # Hotelling's T², as in the HTZ test
             joint = self.sandwich.joint_freedom(loadings @ self.turn)
@@ -76,6 +77,17 @@ class Covariance(Struct, frozen=True, eq=False):
             return np.nan, np.nan
         p = chdtrc(count, count * statistic) if np.isinf(freedom) else fdtrc(count, freedom, statistic)
         return statistic, float(p)
+
+
+def _whitened(spread: Floats, values: Floats) -> tuple[Floats, int]:
+    """Values of covariance spread · spreadᵀ, made independent with unit variance; and that covariance's rank."""
+    if len(values) <= _MOST_BY_SVD:
+        whitened, _, rank, _ = np.linalg.lstsq(spread, values, rcond=1e-10)
+        return whitened, int(rank)
+    from scipy.linalg import lapack, solve_triangular
+
+    factor, pivots, rank, _ = lapack.dpstrf(spread @ spread.T, lower=True)
+    return solve_triangular(factor[:rank, :rank], values[pivots[:rank] - 1], lower=True), rank
 
 
 def quasi_likelihood(loss: Loss, rows: Sample, fitted: Floats, parameters: float, asked: Errors) -> Covariance:

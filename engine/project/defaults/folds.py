@@ -122,6 +122,9 @@ def _has_identical_inputs(project: Project, rows: Ints) -> bool:
     numbers = [column.values[rows[:_FIRST_ROWS]] for column in columns[:20] if column.kind != "category"]
     if len(columns) < 2 or not numbers:
         return False
+    whole = np.column_stack([column.values[rows[:_FIRST_ROWS]] for column in columns[:20]])
+    if len(np.unique(np.nan_to_num(whole), axis=0)) > (1 - _NOTABLE_COPIES) * len(whole):  # the categories part them
+        return False
     count, most = len(np.unique(np.column_stack(numbers), axis=0)), max(len(np.unique(each)) for each in numbers)
     return FEWEST_CLUSTERS < count <= len(numbers[0]) / 1.5 and 2 * most > count
 

@@ -27,6 +27,7 @@ from .tally_offer import tally_offer
 
 _LEAST_GAIN = 0.05  # in RMSE
 _MOST_CELLS, _MOST_FOLDS = 5_000_000, 100  # inputs' cells times folds; nobody asked for a trial, so it must be quick
+_MOST_RIDGE_RANK = 400  # each fold takes an SVD, whose time grows as its cube
 _FEW_ROWS_A_TERM = 10
 _tried: WeakKeyDictionary[Study, dict[tuple[Recipe, Rule], float]] = WeakKeyDictionary()
 
@@ -96,6 +97,7 @@ def _neighbours(analysis: Analysis) -> Iterator[tuple[str, str, Project]]:
         and analysis.model.is_least_squares
         and len(project.inputs) > 1
         and crowded
+        and min(analysis.model.term_count, len(y)) <= _MOST_RIDGE_RANK
         and recipe.is_direct
     ):
         yield "Ridge, which suits many inputs,", "Use ridge", with_model(project, family="ridge", ridge_degree=1)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from msgspec.structs import astuple
+from scipy.stats import f_oneway
 
 from engine.analysis.inference import contrasts
 from engine.analysis.inference.model import FittedModel
@@ -49,3 +50,12 @@ def test_a_wide_sandwich_has_the_same_covariance_where_it_is_singular(monkeypatc
     monkeypatch.setattr(sandwich, "_WIDE", 0)
     root = sandwich.Sandwich.of_rows(basis, residuals).root
     np.testing.assert_allclose(root @ root.T, by_qr @ by_qr.T, atol=1e-12)
+
+
+def test_hundreds_of_levels_are_tested_together_by_the_f_test():
+    random, codes = np.random.default_rng(0), np.arange(960) % 320
+    y = random.normal(size=960) + random.normal(0, 0.2, 320)[codes]
+    sample = Sample((Variable("shop", "category", tuple(map(str, range(320)))),), codes[:, None] * 1.0, y)
+    model = FittedModel.of(evaluate(Recipe(Polynomial(1)), sample, folds_of("holdout", 960)), 1, "y")
+    expected = f_oneway(*y.reshape(3, 320).T).pvalue
+    assert contrasts.joint_p(model, contrasts.effects_of(model, 0)) == pytest.approx(expected)

@@ -1,10 +1,12 @@
 """The first guess at what a newly opened table is for."""
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from engine.io.escapes import as_text
 from engine.io.read.reading import read_text
+from engine.project.defaults.settling import settled
 from engine.project.edits import opened_table
 from engine.project.opening import with_data_sets_apart
 
@@ -36,3 +38,11 @@ def test_data_sets_are_fitted_apart():
     table = table_of("dose,Data set,Y", lambda at: f"{at // 2},{['control', 'drug'][at % 2]},{at}")
     project = with_data_sets_apart(opened_table(table, "t"))
     assert (project.group, project.goal) == ("Data set", "estimate")
+
+
+def test_a_rounded_number_beside_many_levels_is_no_set_of_replicates():
+    random = np.random.default_rng(0)
+    shop, area = random.integers(300, size=1500), random.integers(100, 400, 1500) / 10
+    y = area + random.normal(0, 30, 300)[shop] + random.normal(size=1500)
+    table = read_text("shop,area,y\n" + "\n".join(f"s{s},{a},{v}" for s, a, v in zip(shop, area, y, strict=True))).table
+    assert settled(replace(opened_table(table, "t"), inputs=("area", "shop"))).project.validation.method == "kfold"
