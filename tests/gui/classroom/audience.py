@@ -42,7 +42,7 @@ def assert_whole(stage):
     for view in stage.views.shown:
         assert view.isVisible() and view.updatesEnabled(), where
         is_plot = isinstance(view, Plot) and view is not stage.views.plot("piles")
-        assert not is_plot or (view.grab() and view.box.geometry() == view.arrangement.inside), where
+        assert not is_plot or view.box.geometry() == view.arrangement.inside, where
         assert not is_plot or (view.frame.height > 120 and not view.message), where
     parts = [widget for kind in (QAbstractButton, QLabel, QSlider) for widget in stage.findChildren(kind)]
     for part in (part for part in (stage.caption, *stage.views.shown, *parts) if part.isVisible()):

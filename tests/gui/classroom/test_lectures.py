@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QPoint, QRect
 
 from engine.teaching.lessons.captions import Writer
 from engine.teaching.lessons.catalogue import list_lectures, list_lessons
@@ -58,8 +59,12 @@ def assert_true_of_the_screen(stage):
 
 
 def sight(stage):
-    """What is on show, apart from the sentence."""
-    return stage.views.grab().toImage(), [button.option for button in stage.answer_bar.options]
+    """What is on show, apart from the sentence. It is read from the screen, so that nothing is painted twice."""
+    window, views = stage.window(), stage.views
+    place = QRect(views.mapTo(window, QPoint()), views.size())
+    return window.screen().grabWindow(window.winId(), *place.getRect()).toImage(), [
+        button.option for button in stage.answer_bar.options
+    ]
 
 
 def play(user, name, looking=True):
