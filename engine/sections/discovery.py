@@ -21,6 +21,7 @@ from .topic import Topic
 from .verdict import Standing, Verdict, miss_text
 
 _FAR_BEHIND = 1.15  # times the additive model's RMSE
+_FEW_ROWS = 15
 _LONGEST_SAID = 60  # characters of a formula that can stand in a sentence
 _FLATTERED = "The errors shown flatter it, until the search has been run again without each fold's rows."
 _NOISES = {
@@ -89,8 +90,14 @@ def discovery_verdict(analysis: Analysis, record: Record) -> Verdict:
     if at == chosen:
         said += [*_unneeded(analysis), *_doubts(analysis, record)]
         said += [_rival_sentence(analysis, record, *rival) for rival in record.rivals[:1]]
-    if at == chosen and _is_far_behind(analysis, record):
+    # On few rows the repeats can go astray while the formula itself is good.
+    if (
+        at == chosen
+        and _is_far_behind(analysis, record)
+        and analysis.study.sweep.train_mse[at] > (record.additive_mse or 0)
+    ):
         headline = "No short formula fits these rows well."
+        said.insert(0, f"The best is {equation}.")
     elif at == chosen and record.stage == "stopped":
         headline = f"The best so far is {equation}."
     else:
@@ -134,6 +141,8 @@ def _checked(analysis: Analysis, record: Record) -> Iterator[str]:
 
 
 def _doubts(analysis: Analysis, record: Record) -> Iterator[str]:
+    if not record.outcome.chosen and (count := len(analysis.study.sample)) < _FEW_ROWS:
+        yield f"With only {counted(count, 'row')}, a real law could be missed."
     if _is_far_behind(analysis, record):
         error = typical_error(analysis.project, record.additive_mse or 0)
         yield f"The additive model, which has no short formula, misses by only {error}."
@@ -177,11 +186,12 @@ def _how_checked(record: Record) -> str:
 
 def _front_grid(analysis: Analysis, record: Record) -> Grid:
     front, sweep = record.outcome.front, analysis.study.sweep
+    error = "weighted RMSE" if analysis.project.is_weighted else "RMSE"
     fields = [
         numbers("Size", [formula.size for formula in front], digits=None),
         texts("Formula", [formula.text for formula in front]),
-        numbers("Training RMSE", map(math.sqrt, sweep.train_mse), digits=3),
-        numbers("Validation RMSE", map(math.sqrt, sweep.cv_mse), digits=3),
+        numbers(f"Training {error}", map(math.sqrt, sweep.train_mse), digits=3),
+        numbers(f"Validation {error}", map(math.sqrt, sweep.cv_mse), digits=3),
     ]
     if _misses_by_shares(analysis, record.outcome.choice):  # the RMSE is then that of the few largest rows
         shares = [

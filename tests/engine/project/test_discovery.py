@@ -128,11 +128,26 @@ def test_noise_is_called_no_law():
     assert float(json.loads(as_json(Findings(analysis)))["model"]["formula"]) == pytest.approx(y.mean(), abs=0.05)
 
 
+def test_few_rows_cannot_rule_a_law_out():
+    assert "With only 6 rows" in verdict_of(analyse(sought(x=[1, 2, 3, 4, 5, 7], y=[8, 10, 19, 16, 15, 20]))).text
+
+
 def test_it_says_where_the_additive_model_does_far_better():
     x = np.linspace(0, 10, 150)
     y = np.interp(x, np.arange(11), [0, 5, 1, 2, 9, 8, 3, 7, 7, 1, 4]) + np.random.default_rng(2).normal(0, 0.1, 150)
     verdict = verdict_of(analyse(sought("brief", x=x, y=y)))
     assert "The additive model, which has no short formula, misses by only" in verdict.text
+    assert verdict.headline == "No short formula fits these rows well."
+
+
+def test_a_formula_that_fits_is_named_even_if_the_repeats_do_worse(found):
+    record, sweep = discovery_of(found.project), found.study.sweep
+    additive_mse = 1.01 * sweep.train_mse[found.complexity]
+    astray = tuple(replace(each, outcome=replace(each.outcome, chosen=0)) for each in record.repeats)
+    verdict = verdict_of(
+        analyse(with_discovery(found.asked, replace(record, repeats=astray, additive_mse=additive_mse)))
+    )
+    assert "girth²·height" in verdict.headline and "The additive model" in verdict.text
 
 
 def test_rows_with_gaps_are_left_out_and_text_is_refused():
