@@ -32,5 +32,7 @@ def without_row_sentence(analysis: Analysis, row: int) -> str:
             else "the intercept"
         )
         name += f" for {own.level}" if own.level else ""
+    if math.isnan(change.after):
+        return f"Without it, {name} cannot be determined."
     digits = next((digits for digits in range(3, 8) if len({rounded(value, digits) for value in values}) > 1), 8)
     return f"Without it, {name} goes from {number_text(values[0], digits)} to {number_text(values[1], digits)}."

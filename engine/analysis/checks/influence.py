@@ -49,7 +49,7 @@ def most_influential(analysis: Analysis, most: int = 5) -> list[Influence]:
 class Change(Struct, frozen=True):
     of: Coefficient | None  # None is the row's own prediction
     before: float
-    after: float
+    after: float  # NaN if the other rows cannot determine it
 
 
 def change_without(analysis: Analysis, row: int) -> Change | None:
@@ -63,7 +63,8 @@ def change_without(analysis: Analysis, row: int) -> Change | None:
         after = {(each.level, each.name): each.value for each in other.terms}
         known = [each for each in model.terms if (each.level, each.name) in after and each.standard_error > 0]
         if quoted := [each for each in known if not each.derived]:
-            most = max(quoted, key=lambda own: abs(after[own.level, own.name] - own.value) / own.standard_error)
+            moves = [abs(after[own.level, own.name] - own.value) / own.standard_error for own in quoted]
+            most = quoted[int(np.argmax(moves))]  # a NaN comes first: that value rests on this row alone
             return Change(most, most.value, after[most.level, most.name])
     x = model.sample.x[at : at + 1]
     return Change(None, float(model.fit.predict(x)[0]), float(other.fit.predict(x)[0]))

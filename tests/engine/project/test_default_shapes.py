@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from engine.analysis.analyst import analyse
 from engine.project import edits
+from engine.project.shape_trials import with_curve
 from engine.sections.answer import verdict_of
+from engine.sections.check_words import without_row_sentence
 from engine.sections.method import remarks
 from tests.engine.projects import untouched
 
@@ -77,3 +79,12 @@ def test_a_unit_in_a_heading_goes_with_the_result(heading, unit):
     dose = np.repeat(np.geomspace(0.1, 1000, 9), 2)
     analysis = analyse(measuring(**{heading: dose}, y=5 + 90 / (1 + dose / 12) + noise(18)))
     assert re.match(rf"The IC50 is [\d.]+{unit}, with", verdict_of(analysis).headline)
+
+
+def test_a_row_that_alone_decides_a_rate_is_said_to():
+    time = np.tile([0, 0.3, 1, 2, 3.5, 5, 7, 9, 12, 24], 2)
+    y = 9 * (np.exp(-0.09 * time) - np.exp(-np.repeat([1.5, 8], 10) * time)) + 0.05 * noise(20)
+    y[12] += 0.5  # above the line of elimination, so that nothing later shows any absorption
+    project = with_curve(measuring(("time",), time=time, subject=np.repeat(["a", "b"], 10), y=y), "oral-dose")
+    analysis = analyse(edits.with_groups(project, "subject"))
+    assert without_row_sentence(analysis, 11) == "Without it, ka for b cannot be determined."
