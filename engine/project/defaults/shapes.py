@@ -8,11 +8,13 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...data.layouts import is_dose
 from ...data.sample import Sample
 from ...data.table import Column
+from ...models.curves.family import LOGARITHM
 from ...validation.evaluate import Evaluation
 from ...validation.rules import Comparison
 from ..column_names import TIME_NAME
@@ -28,6 +30,7 @@ _TURNS = ("gaussian", "sinusoid", "damped-wave")
 _SIGNALS = ("sinusoid", "damped-wave", "peaks")
 # A shape's error must be under this share of its rival's.
 _AS_GOOD, _BETTER, _SIZE_GAIN, _HALF, _FAR_BETTER, _BEYOND_DOUBT = 1 / 0.9, 0.9, 0.7, 0.5, 0.2, 0.02
+_EXPECTED = 1.5  # of the shape that x is named for, since the best of many degrees is partly the luckiest
 _NEAR_NOISE = 1.5
 _FEW_ROWS, _MANY_ROWS = 20, 200
 
@@ -47,6 +50,8 @@ class ShapeContest:
         self._degree = Comparison(polynomials).choice()
         self._least = float(polynomials.sweep.cv_mse[self._degree])
         self._is_time, self._is_dose = bool(TIME_NAME.fullmatch(x.name)), is_dose(x)
+        logged = LOGARITHM.sub("", x.name).strip()
+        self._is_log_dose = logged != x.name and is_dose(replace(x, name=logged))
         self.winner: str | None = None
         self.by_decades = False
 
@@ -79,6 +84,8 @@ class ShapeContest:
             if self._degree > 2 and self.winner is None and len(sample) >= _FEW_ROWS:
                 share = _AS_GOOD
             offer(self._smooth_shapes(), share)
+            if self._is_log_dose and self._degree > 2 and self.winner is None:
+                offer(["log-dose-response"], _EXPECTED)
         if len(sample.variables) == 1 and noise < _FAR_BETTER * self._least:
             offer(_SIGNALS, _FAR_BETTER)
 
@@ -86,6 +93,8 @@ class ShapeContest:
         shapes = [*_BENDS, *(_TURNS if self._degree > 3 else ())]
         if self._is_time:
             return [*shapes, "two-exponentials"]
+        if self._is_log_dose:
+            return ["log-dose-response", *shapes]
         return ["michaelis-menten", *shapes, "dose-response"] if self._is_dose else shapes
 
     def _best_of(self, shapes: Sequence[str], share: float) -> tuple[str, float]:

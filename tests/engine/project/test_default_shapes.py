@@ -88,3 +88,10 @@ def test_a_row_that_alone_decides_a_rate_is_said_to():
     project = with_curve(measuring(("time",), time=time, subject=np.repeat(["a", "b"], 10), y=y), "oral-dose")
     analysis = analyse(edits.with_groups(project, "subject"))
     assert without_row_sentence(analysis, 11) == "Without it, ka for b cannot be determined."
+
+
+@pytest.mark.parametrize("name", ["log[Agonist], M", "log dose", "log10 concentration"])
+def test_the_logarithm_of_a_dose_gets_its_dose_response_curve(name):
+    x = np.repeat(np.arange(-9, -4.4, 0.5), 3)
+    project = measuring(**{name: x}, y=5 + 95 / (1 + 10 ** (-7 - x)) + 3 * noise(30))
+    assert analyse(project).project.recipe.family.curve == "log-dose-response"
