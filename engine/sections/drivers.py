@@ -118,9 +118,9 @@ def effect_in_brief(effect: Effect) -> str:
     average, (factor, unit) = effect.average, change_scale(effect.target)
     if _is_flat(effect) or not math.isfinite(average.value):
         return "changes nothing"
-    brief = f"{_span(effect)}: {signed_text(factor * average.value, unit, 2)}{_swing(effect)}"
+    brief = f"{_span(effect)}: {signed_text(factor * average.value, unit, 2)}"
     if average.contrary_with is None:
-        return brief
+        return brief + _swing(effect)
     contrary = signed_text(factor * average.contrary_value, unit, 2)
     return f"{brief} on average, but {contrary} for {average.contrary_share:.0%} of the rows"
 

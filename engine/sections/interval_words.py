@@ -43,7 +43,10 @@ def interval_basis(model: FittedModel) -> str:
     if model.loss.outcome == "count" and model.sample.weights is None:
         return "The 95% interval is for one new count. It allows for chance, and for the doubt in the fit."
     if model.loss.outcome != "number":
-        return f"The 95% interval is for the true {'rate' if model.loss.outcome == 'count' else 'chance'}."
+        truth = "rate" if model.loss.outcome == "count" else "chance"
+        if np.isnan(model.parameters):
+            return f"This kind of model cannot tell how sure it is of the {truth}. For an interval, choose another."
+        return f"The 95% interval is for the true {truth}."
     if model.weighting and not model.weighting.follows_the_model:
         return f"{_basis(model)} A new row is given the weight of fitted rows like it."
     return _basis(model)

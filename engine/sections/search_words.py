@@ -45,6 +45,8 @@ def search_verdict(analysis: Analysis, board: Board, own: Verdict) -> Verdict:
 def _winners(project: Project, board: Board, shows_most_accurate: bool) -> list[str]:
     """Both winners by name, and what lies between them."""
     best, readable, tried = board.winner, board.readable_winner, counted(len(board.entries), "model")
+    if not board.complete:
+        tried += " tried so far"
     if best == readable:
         chose = f"Of {tried}, the search chose “{best.name}”"
         is_both = board.complete and board.readable is not None
@@ -84,10 +86,15 @@ def board_sentences(project: Project, board: Board, running: bool = False) -> li
     else:
         stopped = "The search itself is not validated" if board.complete else "The search was stopped early"
         said = [f"{stopped}, so the lowest errors here may be luck."]
-    if board.winner.recipe.objective.resists_outliers:
+    leader = board.entries[0]
+    if board.chosen and not board.complete and leader.recipe.family.is_slow:  # only the blend's step judges these
+        said.append(f"“{leader.name}” leads, but had not yet been weighed against the chosen model.")
+    elif board.winner.recipe.objective.resists_outliers:
         said.append("The choice goes by the robust loss, in which a far row counts for less than in these errors.")
     elif board.chosen:
         said.append("The models above the chosen one lead by no more than luck would, so it is the safer choice.")
+    elif any(not entry.recipe.family.is_slow for entry in board.entries[: board.readable or 0]):
+        said.append("The readable models above the best readable one lead it by no more than luck would.")
     return [*said, *board.left_out]
 
 

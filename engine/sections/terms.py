@@ -238,7 +238,7 @@ def _caveats(model: FittedModel) -> Iterator[str]:
         yield errors_sentence(model)
         if model.selection:
             yield "A search picked this model, so it has no p-values."
-    if link := model.loss.link:
+    if model.terms and (link := model.loss.link):
         yield f"The estimates are for the {link.noun}."
     yield reading_sentence(model)
     if scale := model.fit.preparation.scale:

@@ -207,7 +207,8 @@ def _standing(analysis: Analysis) -> tuple[Standing, str]:
     if complexity < rival:
         return standing, f"{name} is simpler than {other}, and about as good."
     if complexity > rival:
-        return standing, f"{name} is more complex than {other}, and gains {'little' if is_auto else 'nothing'} by it."
+        gain = "little" if sweep.cv_mse[complexity] < sweep.cv_mse[rival] else "nothing"
+        return standing, f"{name} is more complex than {other}, and gains {gain} by it."
     if len(names) == 1:
         return standing, ""
     if 0 < rival == len(names) - 1 and not is_exact:

@@ -8,6 +8,7 @@ from engine.analysis.explain.penalty_path import PenaltyPath
 from engine.analysis.explain.what_if import Curve, Input
 from engine.base.arrays import Floats
 from engine.data.table import Column
+from engine.project.outcomes import Response
 
 from .axis import Axis
 from .chart import Chart
@@ -42,7 +43,8 @@ def effect_chart(effect: Effect) -> Chart:
         marker = Marker(role, usual.size, _SHAPES[position], usual.opacity * (0.6 if several else 1))
         groups.append(Group(strand.label or "Training", role, strand.rows, Points(x, strand.y, marker)))
         keys += [Key(strand.label, role, "line")] * several
-    rows = "Rows" if effect.alone else "Rows, adjusted for the other inputs"
+    is_yes_or_no = isinstance(effect.target, Response) and effect.target.yes  # which no adjustment moves
+    rows = "Rows" if effect.alone or is_yes_or_no else "Rows, adjusted for the other inputs"
     keys = keys or [Key("Prediction", "model", "line"), Key(rows, "training")]
     points = span_of(np.concatenate(heights))
     reach = padded(*points, 0.5)  # a wild curve must not flatten the rows
@@ -64,7 +66,9 @@ def what_if_chart(curve: Curve, target: Column, at: float, value: float) -> Char
         fitted = (x >= item.low) & (x <= item.high)
         layers = [Band(x, found.low, found.high, "accent"), Lines(x, np.where(fitted, found.values, np.nan), "model")]
         layers += [Lines(x, found.values, "model", 1.2, dashed=True)] * (not fitted.all())
-    keys = [Key("This case", "validation", "diamond"), Key("95% interval", "accent", "band")]
+    keys = [Key("This case", "validation", "diamond")]
+    if np.isfinite(found.low).any():
+        keys.append(Key("95% interval", "accent", "band"))
     keys += [Key("Beyond the data", "model", "dashed")] * (len(layers) > 2)
     layers.append(Points(np.array([at]), np.array([value]), Marker("validation", 14, "diamond")))
     up: Span = span_of(np.concatenate([found.low, found.high, found.values, [value]]))

@@ -43,7 +43,7 @@ class Binomial(Deviance):
     title: ClassVar[str] = "Logistic regression"
     adjective: ClassVar[str] = "logistic"
     method: ClassVar[str] = (
-        "Those squares were reweighted until the binomial likelihood was highest, which is logistic regression."
+        "The rows were reweighted until the binomial likelihood was highest, which is logistic regression."
     )
     centre: ClassVar[str] = "chance"
     outcome: ClassVar[Outcome] = "yes-no"

@@ -42,7 +42,7 @@ class Poisson(Deviance):
     title: ClassVar[str] = "Poisson regression"
     adjective: ClassVar[str] = "Poisson"
     method: ClassVar[str] = (
-        "Those squares were reweighted until the Poisson likelihood was highest, which is Poisson regression."
+        "The rows were reweighted until the Poisson likelihood was highest, which is Poisson regression."
     )
     outcome: ClassVar[Outcome] = "count"
     error_name: ClassVar[str] = "deviance"

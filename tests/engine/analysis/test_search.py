@@ -14,12 +14,14 @@ from engine.models.recipe import Recipe
 from engine.project import edits
 from engine.project.sealed import sealed_rows_of
 from engine.sections.answer import verdict_of
+from engine.sections.interval_words import interval_basis
+from engine.sections.search_words import board_sentences
 from engine.validation.evaluate import evaluate
 from engine.validation.search import contest
 from engine.validation.search.family import Search
 from engine.validation.search.stacking import shares_for
 from tests.engine.io.export.test_script import check
-from tests.engine.projects import curve, mixed, project_of, values, with_values
+from tests.engine.projects import curve, mixed, project_of, untouched, values, with_values
 
 
 def board_of(project):
@@ -201,6 +203,31 @@ def test_the_answer_names_both_winners_and_what_readability_costs():
         assert f"off by {board.nested_mse_of(entry) ** 0.5:.2g}" in verdict.headline
         assert f"“{board.winner.name}”" in verdict.text and f"“{board.readable_winner.name}”" in verdict.text
         assert f"readability costs {board.cost_of_readability:.0%} more error" in verdict.text
+
+
+def test_a_search_stopped_before_the_blend_does_not_call_the_kernels_lead_luck():
+    board = next(board for board in search(tangled()) if board.entries[0].name.startswith("Kernel"))
+    project = edits.with_board(tangled(), board)
+    said = " ".join(board_sentences(project, board))
+    assert board.chosen and "had not yet been weighed" in said and "safer choice" not in said
+    assert "tried so far" in verdict_of(analyse(project)).text
+
+
+def test_a_readable_model_listed_above_the_best_readable_one_is_accounted_for():
+    project, said = searched_tangle(), "above the best readable one"
+    board = project.board
+    first = next(at for at, entry in enumerate(board.entries) if not entry.recipe.family.is_slow)
+    assert said not in " ".join(board_sentences(project, replace(board, readable=first)))
+    assert said in " ".join(board_sentences(project, replace(board, readable=first + 1)))
+
+
+def test_trees_for_a_chance_promise_no_interval_and_no_gain_where_they_lose():
+    x, luck = np.random.default_rng(3).uniform(size=(2, 150))
+    project = edits.with_validation(untouched(x=x, y=(luck < x).astype(float)), folds=3)
+    board = next(board for board in search(project) if board.complete)
+    trees = analyse(edits.with_entry(project, next(each for each in board.entries if each.name == "Boosted trees")))
+    assert np.isnan(predict(trees.model, x[:1, None]).low[0]) and "95%" not in interval_basis(trees.model)
+    assert "gains nothing" in verdict_of(trees).text
 
 
 def test_the_most_accurate_model_is_saved_and_exported(tmp_path):
