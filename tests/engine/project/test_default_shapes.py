@@ -67,7 +67,7 @@ def test_eight_points_on_a_line_seldom_get_a_bend():
 
 def test_a_hump_is_not_called_no_association():
     analysis = analyse(measuring(x=X, y=-((X - 5) ** 2) + noise(120)))
-    assert analysis.model.name == "degree 2" and "is associated with" in verdict_of(analysis).headline
+    assert analysis.model.name == "degree 2" and "y rises by" in verdict_of(analysis).headline
 
 
 def test_peaks_that_were_not_tried_do_not_blame_the_rows():
