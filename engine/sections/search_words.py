@@ -15,6 +15,7 @@ from .verdict import ERROR_TERMS, Verdict, against_the_mean, headline_miss, miss
 
 _MARKS = "In a readable model, the effect of each input can be drawn or written down by itself, or with one other."
 _LEAST_COST = 0.005  # less would be shown as 0%
+_FLATTERING = 2  # the typical miss on held-out rows, over that on fitted ones
 
 
 def search_verdict(analysis: Analysis, board: Board, own: Verdict) -> Verdict:
@@ -24,14 +25,14 @@ def search_verdict(analysis: Analysis, board: Board, own: Verdict) -> Verdict:
         return own
     chose = _winners(project, board, analysis.entry == board.chosen)
     if board.nested_mse is None:
-        return replace(own, details=(*(own.details[:-1] if analysis.response else own.details[:1]), *chose))
+        return replace(own, details=(*chose, *own.details[:-1]) if analysis.response else (*own.details[:1], *chose))
     target, error = isolated(project.target), miss_text(study, miss)
     if analysis.response:
         loss, flat = analysis.model.loss.error_name, miss_text(study, study.miss(None))
         term = f"The whole search was validated: its nested {loss} is {error}, against {flat} with no inputs."
         if board.finds_nothing:
             return Verdict("best", f"Nothing here predicts {target}.", ("Try other inputs, or more rows.",), term)
-        return Verdict("best", own.headline, (*own.details[:-1], *chose), term)
+        return Verdict("best", own.headline, (*chose, *own.details[:-1]), term)
     term = f"The proper term is nested {ERROR_TERMS[miss.kind]}: the whole search was validated."
     if board.finds_nothing:
         compared = (
@@ -71,6 +72,15 @@ def _error(project: Project, board: Board, mse: float) -> str:
     recipe = board.winner.recipe
     size = typical_error(replace(project, recipe=recipe), mse)
     return size if recipe.objective.outcome == "number" else f"a {recipe.objective.error_name} of {size}"
+
+
+def closeness_sentence(analysis: Analysis) -> str:
+    """A kernel or trees can all but pass through the fitted rows, so that a plot of them flatters it. Else empty."""
+    sweep, at = analysis.study.sweep, analysis.complexity
+    if analysis.response or not analysis.project.recipe.family.is_slow:
+        return ""
+    is_flattered = sweep.cv_mse[at] > max(_FLATTERING**2 * sweep.train_mse[at], sweep.rounding)
+    return "New rows would scatter far more." if is_flattered else ""
 
 
 def board_sentences(project: Project, board: Board, running: bool = False) -> list[str]:

@@ -14,6 +14,7 @@ from engine.base.wording import counted
 from engine.data.sample import Sample
 from engine.data.table import Column
 from engine.project.project import Project
+from engine.sections.search_words import closeness_sentence
 
 from ..widgets.theme import SHAPES
 from .frame import Layer, Zero, placed
@@ -82,6 +83,8 @@ def cloud_of(analysis: Analysis, by_fold: bool = True, coloured: bool = True) ->
     notes = [f"Points are partial residuals: rows moved to {profile.held_words(by)}."] if adjusted else []
     if analysis.response and analysis.response.yes and adjusted:  # a yes is still a yes
         adjusted, notes = False, [f"The curve is for {profile.held_words(by)}."]
+    elif adjusted and (closeness := closeness_sentence(analysis)):
+        notes = [f"Rows are moved to {profile.held_words(by)}. {closeness}"]
     logs, log_notes = _logs(project, groups)
     keys, zero = list(map(_key, groups)), _zero(groups) if logs[0] else None
     cloud = Cloud(groups, keys, by=by, adjusted=adjusted, logs=logs, notes=notes + log_notes, zero=zero)

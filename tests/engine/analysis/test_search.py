@@ -15,7 +15,7 @@ from engine.project import edits
 from engine.project.sealed import sealed_rows_of
 from engine.sections.answer import verdict_of
 from engine.sections.interval_words import interval_basis
-from engine.sections.search_words import board_sentences
+from engine.sections.search_words import board_sentences, closeness_sentence
 from engine.validation.evaluate import evaluate
 from engine.validation.search import contest
 from engine.validation.search.family import Search
@@ -228,6 +228,13 @@ def test_trees_for_a_chance_promise_no_interval_and_no_gain_where_they_lose():
     trees = analyse(edits.with_entry(project, next(each for each in board.entries if each.name == "Boosted trees")))
     assert np.isnan(predict(trees.model, x[:1, None]).low[0]) and "95%" not in interval_basis(trees.model)
     assert "gains nothing" in verdict_of(trees).text
+
+
+def test_only_a_model_that_hugs_its_rows_is_said_to():
+    project = searched_tangle()
+    trees = next(entry for entry in project.board.entries if entry.name == "Boosted trees")
+    assert "scatter far more" in closeness_sentence(analyse(edits.with_entry(project, trees)))
+    assert not closeness_sentence(analyse(edits.with_entry(project, project.board.readable_winner)))
 
 
 def test_the_most_accurate_model_is_saved_and_exported(tmp_path):
