@@ -20,7 +20,7 @@ UNUSED_MODULES = [
     *("_polars_runtime_32", "tkinter", "ssl", "_ssl", "sqlite3", "readline", "curses", "setuptools", "pip", "foldlab"),
     *(f"PySide6.{name}" for name in ("QtNetwork", "QtDBus", "QtTest", "QtUiTools", "QtPrintSupport")),
     *(f"scipy.{name}" for name in ("stats", "signal", "ndimage", "integrate", "io", "cluster", "odr", "datasets")),
-    *(f"scipy.{name}" for name in ("interpolate", "optimize", "spatial", "sparse", "fft")),
+    *(f"scipy.{name}" for name in ("interpolate", "optimize", "spatial", "fft")),
 ]
 
 

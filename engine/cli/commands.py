@@ -38,4 +38,6 @@ def run_command(arguments: Sequence[str], lessons_folder: Path, press: Callable[
     except InputError as error:
         print(f"foldlab: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # whoever was reading, such as `head`, has all that it wants
+        return 0
     return 0

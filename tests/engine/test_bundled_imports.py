@@ -14,4 +14,4 @@ def test_the_download_holds_every_part_of_scipy_that_is_imported():
     imports = (node for text in sources for node in ast.walk(ast.parse(text)) if isinstance(node, ast.ImportFrom))
     names = [f"{node.module}.{alias.name}".split(".") for node in imports for alias in node.names]
     used = {name[1] for name in names if name[0] == "scipy"}
-    assert "linalg" in used and "sparse" in left_out and not used & left_out
+    assert "linalg" in used and "stats" in left_out and not used & left_out

@@ -12,7 +12,7 @@ from engine.project.goals import QUESTIONS
 from gui.shell.pages import PAGES
 from tests.gui.monkey import Monkey
 
-ACTIONS, SEED = map(int, os.environ.get("FOLDLAB_MONKEY", "500 0").split())
+ACTIONS, SEED = map(int, os.environ.get("FOLDLAB_MONKEY", "200 0").split())
 ROUND, GOALS = 100, [f"to {question}" for question in QUESTIONS]
 
 

@@ -25,7 +25,7 @@ _FEWEST_SPARE = 9.5  # rows beyond the parameters; with fewer, the residuals mir
 _FEWEST_CLUSTERS = 5
 _MOST_REGRESSORS, _MOST_TESTED = 10, 50_000  # of Koenker's test
 _MOST_BY_SVD = 300  # quantities in one test; pivoted Cholesky is far quicker on more
-_CLEAR = 0.05
+_CLEAR, _MOST_ROUNDS = 0.05, 100
 _MOST_GROWTH, _ALIKE = 1e3, 1e-6
 _OVERDISPERSED = 0.15  # real counts nearly always are, so less evidence is enough
 
@@ -96,7 +96,6 @@ def quasi_likelihood(loss: Loss, rows: Sample, fitted: Floats, parameters: float
     The inflation is Pearson's χ² over its degrees of freedom or, if that fits the residuals better, one that grows with
     a row's size: the negative binomial's for a count, and the beta-binomial's for a share.
     """
-    from scipy.optimize import brentq
     from scipy.special import chdtrc
 
     parameters = 1 if np.isnan(parameters) else parameters
@@ -109,13 +108,10 @@ def quasi_likelihood(loss: Loss, rows: Sample, fitted: Floats, parameters: float
         return Covariance("classical", 1.0, np.inf)
     even = Covariance("overdispersed", float(np.sqrt(dispersion)), spare)
 
-    def excess(growth: float) -> float:
-        return float(np.sum(squares / (1 + growth * sizes)) - spare)
-
     most = _MOST_GROWTH * dispersion / (sizes.mean() + 1e-100)
-    if not (np.ptp(sizes) > _ALIKE * sizes.mean() and excess(most) < 0):
+    if not (np.ptp(sizes) > _ALIKE * sizes.mean() and np.sum(squares / (1 + most * sizes)) < spare):
         return even
-    growth = float(brentq(excess, 0, most, xtol=1e-300, rtol=1e-8, disp=False))
+    growth = _growth(squares, sizes, spare)
     # Each inflation leaves the same χ², so the normal pseudo-likelihood prefers that with the smaller product.
     return replace(even, growth=growth) if np.log1p(growth * sizes).mean() < np.log(dispersion) else even
 
@@ -128,6 +124,18 @@ def _is_single(loss: Loss, rows: Sample) -> bool:
 def row_sizes(loss: Loss, means: Floats, totals: Floats) -> Floats:
     """What extra scatter may grow with: the expected count, or how many others a trial is grouped with."""
     return means * totals if loss.outcome == "count" else np.maximum(totals - 1, 0)
+
+
+def _growth(squares: Floats, sizes: Floats, spare: float) -> float:
+    """That which leaves a χ² of `spare`. Newton's method on 1 / χ², which is concave, rises to it from 0."""
+    growth = 0.0
+    for _ in range(_MOST_ROUNDS):
+        shrunk = squares / (1 + growth * sizes)
+        step = float((shrunk.sum() / spare - 1) * shrunk.sum() / (shrunk @ (sizes / (1 + growth * sizes))))
+        growth += step
+        if step <= 1e-9 * growth:
+            break
+    return growth
 
 
 def covariance_of(

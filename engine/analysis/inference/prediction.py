@@ -10,7 +10,6 @@ from ...data.levels import respelled
 from ...data.sample import Sample, Variable
 from ...data.table import Column, Table
 from ...models.by_group import rows_by_level
-from ...models.losses.deviance import Deviance
 from ...project.outcomes import Response
 from ..advice import unseen_notices
 from .covariance import row_sizes
@@ -85,7 +84,6 @@ def _count_limits(model: FittedModel, means: Floats, doubts: Floats, sizes: Floa
     """The 2.5% and 97.5% points of the negative binomial, or of a scaled binomial, with a new count's two moments."""
     from scipy.special import bdtrik, nbdtrik
 
-    assert isinstance(model.loss, Deviance)
     chance = model.loss.variance(means)
     of_mean = doubts * (chance**2 if model.loss.link else 1)
     inflation = model.textbook.inflation(row_sizes(model.loss, means, sizes)) + sizes * of_mean / chance

@@ -34,9 +34,6 @@ class Deviance(Loss):
     def cumulant(self, eta: Floats) -> Floats:
         raise NotImplementedError
 
-    def variance(self, mean: Floats) -> Floats:
-        raise NotImplementedError
-
     def variance_slope(self, mean: Floats) -> Floats:
         raise NotImplementedError
 

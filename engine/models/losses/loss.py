@@ -37,6 +37,10 @@ class Loss:
     def mean(self, fitted: Floats) -> Floats:
         return fitted
 
+    def variance(self, mean: Floats) -> Floats:
+        """Of y about this mean, but for a constant factor."""
+        return np.ones_like(mean)
+
     def squares(self, y: Floats, errors: Floats) -> Floats:
         """What validation averages, from y less its predictions, which may be overwritten: here the squared errors."""
         return np.square(errors, out=errors)

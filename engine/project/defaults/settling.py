@@ -29,6 +29,7 @@ def settled(project: Project, with_model: bool = True) -> Settled:
 def with_rows_settled(project: Project) -> tuple[Project, UsableRows]:
     """Which rows are used, and how they are split."""
     check(project.validation, "validation")
+    check(project.recipe, "model")
     project = with_outcome_settled(replace(project, recipe=changed(project.recipe, fill_gaps=project.fills_gaps)))
     usable = usable_rows(project)
     decided = with_folds_decided(project, usable)
