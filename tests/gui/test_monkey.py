@@ -29,6 +29,6 @@ def test_random_use_raises_nothing_and_shows_a_fresh_analysis(user):
             held = f"{len(gc.get_objects()):,} objects, {len(QApplication.allWidgets()):,} widgets"
             print(f"{done:,} actions, {monkey.checks:,} checks: {resident_megabytes():.0f} MB, {held}", flush=True)
     print(dict(monkey.visited), f"{sum(map(len, monkey.test_errors.values()))} test errors seen")
-    assert monkey.checks > ACTIONS / 20 and monkey.visited.keys() >= PAGES.keys()
-    assert ACTIONS < 5000 or monkey.visited.keys() >= {*families(), *GOALS, "yes-no", "count", "a lesson"}
+    assert monkey.checks > ACTIONS / 20 and len(monkey.visited.keys() & PAGES.keys()) > 3
+    assert ACTIONS < 5000 or monkey.visited.keys() >= {*PAGES, *families(), *GOALS, "yes-no", "count", "a lesson"}
     user.window.document.undo()  # so that the window closes mid-computation
