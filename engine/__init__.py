@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .cli.library import analyze, read_table
     from .cli.result import Result
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 __all__ = ["InputError", "Result", "Sweep", "analyze", "cross_validate", "read_table"]
 
 
