@@ -50,6 +50,7 @@ def derived(blank: Coefficient, formula: str, known: Sequence[Coefficient], cova
     with np.errstate(all="ignore"):
         value, loadings = float(evaluate(tree, values)), [(at, known[at].loading) for at in slopes]
         parts = [evaluate(slopes[at], values) * loading for at, loading in loadings if loading is not None]
+        gradient = np.sum(parts, axis=0) if parts else None
     standings = {row.standing for row in used} | (set() if math.isfinite(value) else {"undetermined"})
     standing = next(each for each in _INHERITED if each in standings)
     unsure = {at for at in slopes if known[at].low < 0 < known[at].high}
@@ -57,11 +58,8 @@ def derived(blank: Coefficient, formula: str, known: Sequence[Coefficient], cova
         standing = "loose"
     # A quotient of values whose signs are sure is skewed, and its logarithm is not.
     in_logs = blank.in_logs or (is_product and bool(divisors) and not unsure)
-    loading, shared = (
-        np.sum(parts, axis=0) if parts else None,
-        all(row.shared or row.standing == "fixed" for row in used),
-    )
-    row = replace(blank, value=value, standing=standing, derived=True, loading=loading, in_logs=in_logs, shared=shared)
+    shared = all(row.shared or row.standing == "fixed" for row in used)
+    row = replace(blank, value=value, standing=standing, derived=True, loading=gradient, in_logs=in_logs, shared=shared)
     return with_interval(row, covariance)
 
 

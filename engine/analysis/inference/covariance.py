@@ -168,7 +168,10 @@ def chosen(
     """From a weighted basis of full rank and weighted residuals. It tests clusters, then order, then scatter."""
     if asked == "classical" or not np.isfinite(basis).all():
         return classical
-    (basis, turn), is_auto, clusters = _orthonormal(basis), asked == "auto", dependence.clusters
+    try:
+        (basis, turn), is_auto, clusters = _orthonormal(basis), asked == "auto", dependence.clusters
+    except np.linalg.LinAlgError:  # a curve that the rows leave open, such as a step, has lost a direction
+        return classical
 
     def of(kind: Kind, sandwich: Sandwich, count: int = 0) -> Covariance:
         freedom = 1 / np.nanmean(1 / sandwich.freedom(np.eye(len(turn))[:_MOST_REGRESSORS]))
