@@ -1,6 +1,7 @@
 """The engine's `Press`: figures and PDF pages, with or without a window."""
 
 import sys
+import warnings
 from functools import cache
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QEventLoop, QMarginsF, QRectF, Qt
@@ -34,6 +35,8 @@ _DPI, _MARGIN_MM, _FOOT = 96, 20, 24  # the page is laid out in a screen's pixel
 @cache  # which keeps it alive
 def _application() -> QCoreApplication:
     """Fonts need one. Without a window, it needs no display, except on Windows, where it would then find no font."""
+    # At exit, pyqtgraph disconnects a signal that it never connected, and Qt 6.8 would say so on the console.
+    warnings.filterwarnings("ignore", "Failed to disconnect", RuntimeWarning, "pyqtgraph")
     return QApplication.instance() or QApplication(["foldlab", *["-platform", "offscreen"] * (sys.platform != "win32")])
 
 
