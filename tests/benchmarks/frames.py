@@ -3,12 +3,14 @@
 import time
 from statistics import median
 
+import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtTest import QTest
 
 from engine.data.synthetic import Synthetic
+from engine.data.table import Table
 from engine.project.edits import with_family, with_model, with_validation
-from engine.project.project import synthetic_project
+from engine.project.project import new_project, synthetic_project
 
 from .figure import Figure
 from .live import run_until, window_on
@@ -51,12 +53,13 @@ def plots_of(window):
     return [plot for kind in (FitPlot, ErrorPlot) for plot in window.findChildren(kind) if plot.isVisible()]
 
 
-def drag_frames(window):
+def drag_frames(window, sideways=False):
     plots = plots_of(window)
     painted, points, viewport = Painted(plots), plots[0].groups[0].points, plots[0].viewport()
     start = plots[0].position_of(points.x[0], points.y[0]).toPoint()
     QTest.mousePress(viewport, LEFT, pos=start)
-    places = [start + QPoint(0, 5 + 2 * (step % 20)) for step in range(FRAMES - 1)] + [start]
+    way = QPoint(1, 0) if sideways else QPoint(0, 1)
+    places = [start + way * (5 + 2 * (step % 20)) for step in range(FRAMES - 1)] + [start]
     times = [painted.frame_after(lambda place=place: QTest.mouseMove(viewport, place)) for place in places]
     QTest.mouseRelease(viewport, LEFT, pos=start)
     return times
@@ -96,6 +99,13 @@ def sample(rows, **simulation):
     return with_validation(with_model(project, max_complexity=15), test_fraction=0)
 
 
+def yes_or_no(rows):
+    random = np.random.default_rng(0)
+    x = np.append(0, random.uniform(-3, 3, rows - 1))
+    table = Table.of_numbers({"x": x, "y": random.random(rows) < 1 / (1 + np.exp(-x))})
+    return with_validation(new_project(table, "chances", "y", ("x",)), test_fraction=0)
+
+
 def measure():
     with window_on(sample(100)) as (window, _):
         yield timed("Drag a point: 100 rows, degrees 0 to 15, 10 folds", lambda: drag_frames(window))
@@ -107,6 +117,9 @@ def measure():
     for name, project in (("0 to 10 knots", splines), ("a logistic curve", curve)):
         with window_on(project) as (window, _):
             yield timed(f"Drag a point with {name}", lambda: drag_frames(window))
+    with window_on(yes_or_no(100)) as (window, _):
+        window.document.set_editing(True)
+        yield timed("Drag a point of a yes or no: 100 rows", lambda: drag_frames(window, sideways=True))
     for rows in (4000, 1_000_000):  # the most that are drawn as markers, and a density image
         with window_on(sample(rows)) as (window, _):
             yield timed(f"Move the degree slider: {rows:,} rows", lambda: slider_frames(window))
