@@ -90,8 +90,10 @@ def _labels(column: Column) -> bool:
 
 def _counts(column: Column) -> bool:
     """Whether it only numbers the rows."""
+    if len(column.values) < 3:
+        return False
     starts_as_one = column.values[0] in (0, 1) or ID_NAME.fullmatch(column.name)
-    return len(column.values) > 2 and bool(starts_as_one and np.all(np.diff(column.values[:1000]) == 1))
+    return bool(starts_as_one and np.all(np.diff(column.values[:1000]) == 1))
 
 
 def with_textbook_settings(project: Project) -> Project:

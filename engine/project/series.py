@@ -34,7 +34,8 @@ def is_timed(column: Column) -> bool:
 
 def holds_years(column: Column) -> bool:
     """By its values: numbers from 1500 to 2200 that lie at most a decade apart."""
-    distinct = np.unique(column.values[:_MOST_SORTED]) if _YEARS[0] <= column.values[0] <= _YEARS[1] else ()
+    starts_as_one = len(column.values) > 0 and _YEARS[0] <= column.values[0] <= _YEARS[1]
+    distinct = np.unique(column.values[:_MOST_SORTED]) if starts_as_one else ()
     if column.kind != "number" or len(distinct) < 3:
         return False
     steps = np.diff(years := np.asarray(distinct)[~np.isnan(distinct)])
