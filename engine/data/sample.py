@@ -101,6 +101,10 @@ class Sample(Struct, frozen=True, eq=False, dict=True):
             values[index] = np.bincount(self.present(index).astype(int), minlength=1).argmax()
         return values
 
+    def levels_seen(self, index: int) -> Ints:
+        """The codes of a category that these rows have."""
+        return np.flatnonzero(np.bincount(self.present(index).astype(int)))
+
     def present(self, index: int) -> Floats:
         """An input's values, without its gaps."""
         values = self.x[:, index]

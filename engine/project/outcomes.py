@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ..base.arrays import Bools, Floats
 from ..base.problems import InputError
-from ..base.wording import listed, numbered_rows, quoted
+from ..base.wording import capitalised, listed, numbered_rows, quoted
 from ..data.formulas.rows import rows_meeting
 from ..data.levels import respelled
 from ..data.table import Column, Table
@@ -40,7 +40,7 @@ class Response(Column, frozen=True, eq=False, kw_only=True):
 
     @property
     def title(self) -> str:
-        return self.subject[0].upper() + self.subject[1:] if self.yes or self.totals else self.source.title
+        return capitalised(self.subject) if self.yes or self.totals else self.source.title
 
     def totals_in(self, table: Table) -> Floats | None:
         """Those of another table's rows, with NaN where one cannot be used. None if it has no such column."""

@@ -35,7 +35,7 @@ class AdjustedMeans(Struct, frozen=True, eq=False):
 def fitted_levels(model: FittedModel, index: int) -> list[int]:
     """Empty for a number."""
     is_category = model.sample.variables[index].kind == "category"
-    return np.flatnonzero(np.bincount(model.sample.present(index).astype(int))).tolist() if is_category else []
+    return model.sample.levels_seen(index).tolist() if is_category else []
 
 
 def adjusted_means(model: FittedModel, index: int) -> AdjustedMeans:

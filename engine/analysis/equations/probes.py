@@ -44,7 +44,7 @@ def probes_of(model: FittedModel) -> Probes:
 def _every_level(model: FittedModel, rows: Floats) -> Floats:
     """Rare levels too, so that no indicator goes unchecked."""
     sample = model.prepared
-    seen = {index: np.flatnonzero(np.bincount(sample.present(index).astype(int))) for index in sample.categorical()}
+    seen = {index: sample.levels_seen(index) for index in sample.categorical()}
     count = max(map(len, seen.values()), default=0)
     x = rows[np.arange(count) % len(rows)]
     for index, codes in seen.items():

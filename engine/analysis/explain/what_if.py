@@ -127,7 +127,7 @@ class WhatIf:
         sample = self.model.sample
         column, values = self.analysis.project.table.column(sample.variables[index].name), sample.x[:, index]
         present = values[~np.isnan(values)]
-        levels = np.flatnonzero(np.bincount(present.astype(int))).tolist() if column.kind == "category" else ()
+        levels = sample.levels_seen(index).tolist() if column.kind == "category" else ()
         low, high = (float(present.min()), float(present.max())) if len(present) else (0.0, 0.0)
         whole = bool(np.all(present == np.floor(present)))
         return Input(index, column, low, high, tuple(levels), whole, len(present) < len(values))
