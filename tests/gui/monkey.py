@@ -164,12 +164,14 @@ class Monkey:
         modifier = self.random.choice([NO_KEYS] * 4 + [Qt.KeyboardModifier.ShiftModifier])
         target.setFocus()
         QTest.mouseMove(target, start)
+        if not isValid(target):  # a job that ended has replaced the view
+            return
         self.random.choice([QTest.mousePress] * 3 + [QTest.mouseDClick])(target, LEFT, modifier, start)
         end = start
         for _ in range(self.random.randrange(4)):
             QTest.mouseMove(target, end := self.place(target))
             QApplication.processEvents()
-            if not isValid(target):  # a job that ended has replaced the view, so release the button elsewhere
+            if not isValid(target):  # likewise, so release the button elsewhere
                 target = self.window.centralWidget()
         QTest.mouseRelease(target, LEFT, modifier, end)
 
