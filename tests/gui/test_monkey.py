@@ -5,12 +5,13 @@ import os
 import sys
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QApplication, QColorDialog, QInputDialog
 
 from engine.models.registry import families
 from engine.project.goals import QUESTIONS
 from gui.shell.pages import PAGES
-from tests.gui.monkey import Monkey
+from tests.gui.monkey import TEXTS, Monkey
 
 ACTIONS, SEED = map(int, os.environ.get("FOLDLAB_MONKEY", "200 0").split())
 ROUND, GOALS = 100, [f"to {question}" for question in QUESTIONS]
@@ -20,8 +21,11 @@ def resident_megabytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
 
 
-def test_random_use_raises_nothing_and_shows_a_fresh_analysis(user):
+def test_random_use_raises_nothing_and_shows_a_fresh_analysis(user, monkeypatch):
     monkey = Monkey(user, SEED)
+    # These two dialogs block until they are answered.
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: (monkey.random.choice(TEXTS), True))
+    monkeypatch.setattr(QColorDialog, "getColor", lambda *_: QColor(monkey.random.choice(["#c04000", "cancelled"])))
     for done in range(ROUND, ACTIONS + 1, ROUND):
         monkey.run(ROUND)
         gc.collect()
