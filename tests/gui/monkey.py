@@ -21,7 +21,6 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QSlider,
     QTabBar,
-    QWidget,
 )
 from shiboken6 import isValid
 
@@ -88,7 +87,7 @@ KEYS = [
     "Ctrl+Y",
     "Ctrl+A",
 ]
-PATIENCE_SECONDS = 5
+BRIEF_SECONDS, PATIENT_SECONDS = 0.3, 8
 BUTTONS = QMessageBox.StandardButton
 
 
@@ -108,25 +107,28 @@ class Monkey:
             self.random.choices(moves, [6, 4, 3, 2, 6, 6, 6, 0.5, 2, 0.5, 0.7, 0.1, 0.7, 1, 2])[0]()
             QApplication.processEvents()
             self.tidy()
-            if self.random.random() < 0.25:  # otherwise the next action comes mid-computation
-                self.wait()
+            if self.random.random() < 0.25 and self.wait():  # otherwise the next action comes mid-computation
                 self.check()
 
     def wait(self):
-        """Like a person, it cancels a fit that would take minutes, such as leave-one-out of a huge ridge model."""
-        runner, deadline = self.user.document.runner, time.monotonic() + PATIENCE_SECONDS
-        while runner.busy:
+        """Whether the window came to rest. Like a person, it mostly goes on while a search runs, and cancels a fit
+        that would take minutes, such as leave-one-out of a huge ridge model."""
+        is_patient = self.random.random() < 0.1
+        deadline = time.monotonic() + (PATIENT_SECONDS if is_patient else BRIEF_SECONDS)
+        while self.window.busy:
             if time.monotonic() > deadline:
-                self.user.document.cancel()
-                break
+                if is_patient:
+                    self.user.document.cancel()
+                return False
+            time.sleep(0.003)
             QApplication.processEvents()
-            time.sleep(0.001)
         self.user.wait()
+        return True
 
-    def any_of(self, kinds):
+    def any_of(self, *kinds):
         """Within the dialog, if one blocks the window."""
         top = QApplication.activeModalWidget() or self.window
-        widgets = [w for w in top.findChildren(QWidget) if isinstance(w, kinds) and w.isVisible() and w.isEnabled()]
+        widgets = [w for kind in kinds for w in top.findChildren(kind) if w.isVisible() and w.isEnabled()]
         return self.random.choice(widgets) if widgets else None
 
     def place(self, widget):
@@ -142,7 +144,7 @@ class Monkey:
             choice.setCurrentIndex(self.random.randrange(choice.count()))
 
     def spin(self):
-        if control := self.any_of((QDoubleSpinBox, QSlider)):
+        if control := self.any_of(QDoubleSpinBox, QSlider):
             control.setValue(self.random.choice(NUMBERS))
 
     def type(self):
@@ -152,7 +154,7 @@ class Monkey:
             QTest.keyClick(line, Qt.Key.Key_Return)
 
     def drag(self):
-        if not (widget := self.any_of((Plot, SplitStrip, QAbstractItemView))):
+        if not (widget := self.any_of(Plot, SplitStrip, QAbstractItemView)):
             return
         target = widget.viewport() if hasattr(widget, "viewport") else widget
         start = self.place(target)

@@ -29,6 +29,9 @@ def test_random_use_raises_nothing_and_shows_a_fresh_analysis(user, monkeypatch)
     for done in range(ROUND, ACTIONS + 1, ROUND):
         monkey.run(ROUND)
         gc.collect()
+        if done % 1000 == 0:  # however impatient the monkey is, everything that it began must end
+            user.document.cancel()
+            user.wait()
         if done % 1000 == 0 and sys.platform == "linux":
             held = f"{len(gc.get_objects()):,} objects, {len(QApplication.allWidgets()):,} widgets"
             print(f"{done:,} actions, {monkey.checks:,} checks: {resident_megabytes():.0f} MB, {held}", flush=True)
