@@ -14,6 +14,7 @@ class Dependence(Struct, frozen=True, eq=False):
     is_declared: bool = False  # the user named the clusters, so they need no test
     steps: Floats | None = None  # whole numbers: each row's place in an evenly stepped series
     step_column: str = ""
+    is_surveyed: bool = False  # the weights say how many others a row stands for, and not how sure it is
 
     def take(self, rows: Ints | Bools) -> "Dependence":
         clusters, steps = self.clusters, self.steps

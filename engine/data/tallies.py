@@ -12,6 +12,7 @@ from .table import Column, Table
 
 MOST_CASES = 2_000_000
 _TALLY = re.compile(r"freq(?:uency)?|counts?|n|number|cases", re.IGNORECASE)
+_SURVEY = re.compile(r"survey|sampl|design|popul|final|p[\W_]?w(?:eigh|g)?t", re.IGNORECASE)
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CODES = 5_000, 12, 12
 _LEAST_FILLED = 0.25  # of the combinations
 
@@ -20,14 +21,17 @@ def names_a_tally(name: str) -> bool:
     return _TALLY.fullmatch(name) is not None
 
 
-def is_tally(table: Table, column: Column) -> bool:
-    """A survey's weights may be whole numbers too, but its rows do not make a grid."""
+def is_tally(table: Table, column: Column, is_chosen: bool = False) -> bool:
+    """A survey's weights may be whole numbers too, but its rows do not make a grid.
+
+    One that `is_chosen` to weight a yes or no needs only a tally's name.
+    """
     counts = column.values
-    if table.row_count > _MOST_ROWS or not 3 <= len(table.columns) <= _MOST_COLUMNS:
+    if column.kind != "number" or not _are_counts(counts) or not table.row_count < counts.sum() <= MOST_CASES:
         return False
-    if column.kind != "number" or not _are_counts(counts):
-        return False
-    if not table.row_count < counts.sum() <= MOST_CASES:
+    if is_chosen and names_a_tally(column.name):
+        return len(table.columns) > 2
+    if table.row_count > _MOST_ROWS or not 3 <= len(table.columns) <= _MOST_COLUMNS or _SURVEY.search(column.name):
         return False
     others = [own for own in table.columns if own is not column and not _numbers_the_rows(own)]
     sizes = [len(np.unique(own.values)) for own in others]

@@ -28,6 +28,7 @@ class Response(Column, frozen=True, eq=False, kw_only=True):
     yes: str = ""  # with `no`, the names of the two classes
     no: str = ""
     totals: Column | None = None  # the exposure, or the total that y is a part of
+    is_share: bool = False  # the table has y already divided by that total
 
     @property
     def subject(self) -> str:
@@ -60,10 +61,7 @@ class Response(Column, frozen=True, eq=False, kw_only=True):
             raise InputError(f"To score this table, give it a column of numbers named {quoted(self.totals.name)}.")
         values = column.values
         if totals is not None:
-            known = ~np.isnan(self.values)
-            entered = self.source.values[known]
-            is_share = self.outcome == "yes-no" and np.any(entered % 1) and np.array_equal(entered, self.values[known])
-            values = np.divide(values, 1 if is_share else totals, np.full(len(values), np.nan), where=totals > 0)
+            values = _per_total(values, totals, self.is_share)
         return np.where((values >= 0) & ((values <= 1) | (self.outcome == "count")), values, np.nan)
 
     def _classes_in(self, column: Column) -> Floats:
@@ -84,6 +82,8 @@ class Response(Column, frozen=True, eq=False, kw_only=True):
         if self.yes:
             alike = self.values == (value >= 0.5)
             return float(self.source.values[row if row is not None and alike[row] else alike.argmax()])
+        if self.is_share:
+            return float(np.clip(value, 0, 1))
         total = 1.0
         if self.totals is not None:
             total = float(np.nanmedian(self.totals.values) if row is None else self.totals.values[row])
@@ -118,7 +118,7 @@ def total_columns(project: Project) -> list[str]:
 def class_names(project: Project) -> list[str]:
     """Those that y could be split by. Empty for a number with many values."""
     column = project.table.column(project.target)
-    return list(_classes(column, _listed_rows(project), MOST_CLASSES if column.kind == "category" else 2) or ())
+    return list(_classes(column, listed_rows(project), MOST_CLASSES if column.kind == "category" else 2) or ())
 
 
 def with_outcome(project: Project, outcome: AskedOutcome, total: str | None = None, yes: str | None = None) -> Project:
@@ -141,7 +141,7 @@ def _response(project: Project, column: Column) -> Response | None:
         raise InputError(f"{quoted(column.name)} holds text, so it is not a number. Predict it as a yes or no.")
     if implied == "number":
         return None
-    rows = _listed_rows(project)
+    rows = listed_rows(project)
     if implied == "count" or project.out_of:
         return _rate(project, column, rows)
     if column.kind == "number" and implied == "auto" and not _may_be_yes_no(project, rows):
@@ -160,7 +160,7 @@ def _may_be_yes_no(project: Project, rows: Bools) -> bool:
     return is_free and not project.invented and int(rows.sum()) >= _FEWEST_ROWS
 
 
-def _listed_rows(project: Project) -> Bools:
+def listed_rows(project: Project) -> Bools:
     """Those that have a y, and that the user has not left out."""
     rows = ~np.isnan(project.table.column(project.target).values)
     rows[project.deleted.array] = rows[project.excluded.array] = False
@@ -215,12 +215,16 @@ def _rate(project: Project, column: Column, rows: Bools) -> Response:
         raise InputError(f"{quoted(totals.name)} cannot be what {name} is counted in. Choose another number column.")
     _refuse(rows & (totals.values < 0), f"{quoted(totals.name)} is below 0")
     _refuse(rows & (totals.values == 0) & (y > 0), f"{name} is above 0 while {quoted(totals.name)} is 0")
-    is_share = project.out_of is not None and y[rows].max(initial=0) <= 1 and np.any(y[rows] % 1)
+    is_share = bool(project.out_of and y[rows].max(initial=0) <= 1 and np.any(y[rows] % 1))
     if project.out_of and not is_share:
         _refuse(rows & (y > totals.values), f"{name} is more than its total, {quoted(totals.name)},")
-    values = np.divide(y, 1 if is_share else totals.values, np.full(len(y), np.nan), where=totals.values > 0)
+    values = _per_total(y, totals.values, is_share)
     outcome: Outcome = "count" if project.exposure else "yes-no"
-    return Response(column.name, "number", values, source=column, outcome=outcome, totals=totals)
+    return Response(column.name, "number", values, source=column, outcome=outcome, totals=totals, is_share=is_share)
+
+
+def _per_total(y: Floats, totals: Floats, is_share: bool) -> Floats:
+    return np.divide(y, 1 if is_share else totals, np.full(len(y), np.nan), where=totals > 0)
 
 
 def _refuse(failing: Bools, cause: str) -> None:

@@ -10,7 +10,7 @@ from .project import Project, table_digest
 from .weights import weight_columns
 
 
-def tally_of(project: Project) -> str | None:
+def tally_of(project: Project, is_chosen: bool = False) -> str | None:
     """The column that seems to count cases: the weights, or one so named. None once rows have been edited."""
     table, changes = project.table, project.changes
     is_edited = project.excluded or project.deleted or changes.cells or changes.added or changes.stacking
@@ -19,7 +19,8 @@ def tally_of(project: Project) -> str | None:
     weights = [name for name in weight_columns(project) if project.weights.strip("[]`") == name]
     names = weights or [column.name for column in table.columns[:200] if names_a_tally(column.name)]
     taken = (project.exposure, project.out_of, *filter_columns(project))
-    return next((name for name in names if name not in taken and is_tally(table, table.column(name))), None)
+    tallies = (name for name in names if is_tally(table, table.column(name), is_chosen and bool(weights)))
+    return next((name for name in tallies if name not in taken), None)
 
 
 def with_cases_written_out(project: Project, tally: str) -> Project:
@@ -44,7 +45,7 @@ def with_cases_written_out(project: Project, tally: str) -> Project:
 
 def with_frequencies_counted(project: Project) -> Project:
     """The same project, unless its y has two values and its weights are a table's frequencies."""
-    tally = tally_of(project) if project.weights else None
+    tally = tally_of(project, is_chosen=True) if project.weights else None
     if tally is None or tally == project.target or tally not in weight_columns(project):
         return project
     y = project.table.column(project.target)

@@ -6,13 +6,14 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Bools, Floats, Ints
 from ..base.problems import InputError
 from ..base.wording import numbered_rows
 from ..data.formulas.row_tokens import name_in_formula
 from ..data.formulas.rows import columns_named, computed_column, with_names
 from ..data.table import Table
 from .error_bars import check_error_bars
+from .outcomes import listed_rows, response_of
 from .project import Project
 
 _WIDEST = 1e100  # the heaviest weight over the lightest, and either over 1
@@ -25,6 +26,7 @@ class Weighting(Struct, frozen=True, eq=False):
     inputs: tuple[str, ...]
     target: str
     is_absolute: bool = False  # it comes from error bars, so the variances are known and not only their proportions
+    unit: float = 1.0  # what every weight is divided by
 
     @classmethod
     def of(cls, project: Project) -> "Weighting | None":
@@ -44,7 +46,14 @@ class Weighting(Struct, frozen=True, eq=False):
         if not (names and is_number):
             raise InputError("The weights must be a column of numbers, or a formula of one such as 1/x^2.", "model")
         sources = tuple(aliases.get(name, name) for name in names)
-        return cls(project.weights, Table(tuple(map(table.column, names))), sources, project.inputs, project.target)
+        found = cls(project.weights, Table(tuple(map(table.column, names))), sources, project.inputs, project.target)
+        return found._averaging_one(listed_rows(project)) if is_surveyed(project) and not found.reads_y else found
+
+    def _averaging_one(self, rows: Bools) -> "Weighting":
+        """A likelihood would take a weight of 5,000 for as many cases, and a penalty would count for nothing."""
+        weights = computed_column("", self.formula, self.table).values[rows]
+        weights = weights[_are_usable(weights)]
+        return replace(self, unit=float(weights.mean())) if len(weights) else self
 
     @property
     def reads_y(self) -> bool:
@@ -67,10 +76,10 @@ class Weighting(Struct, frozen=True, eq=False):
             )
             following = computed_column("", self.formula, Table(tuple(columns))).values
             weights = np.where(following > 0, following, weights)
-        if len(failing := rows[~((weights > 1 / _WIDEST) & (weights < _WIDEST))]):
+        if len(failing := rows[~_are_usable(weights)]):
             cause = f"The weight {self.formula} is not a positive number in {numbered_rows(failing)}."
             raise InputError(f"{cause} Change the formula, or filter those rows out.", "model")
-        return weights
+        return weights / self.unit
 
     @property
     def follows_the_model(self) -> bool:
@@ -84,7 +93,16 @@ class Weighting(Struct, frozen=True, eq=False):
         known = {self.target: predictions, **dict(zip(self.inputs, x.T, strict=True))}
         columns = (replace(own, values=known[name]) for own, name in zip(self.table.columns, self.sources, strict=True))
         weights = computed_column("", self.formula, Table(tuple(columns))).values
-        return np.where(weights > 0, weights, np.nan)
+        return np.where(weights > 0, weights / self.unit, np.nan)
+
+
+def is_surveyed(project: Project) -> bool:
+    """Whether a settled project weights a yes or no, or a count. True frequencies have been written out as rows."""
+    return bool(project.weights and response_of(project))
+
+
+def _are_usable(weights: Floats) -> Bools:
+    return (weights > 1 / _WIDEST) & (weights < _WIDEST)
 
 
 def with_weights(project: Project, text: str) -> Project:

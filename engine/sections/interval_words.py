@@ -18,10 +18,11 @@ def errors_sentence(model: FittedModel) -> str:
     if model.covariance.growth:
         law = "negative binomial" if model.loss.outcome == "count" else "beta-binomial"
         widened = f"large ones most of all, and every interval allows for it ({law} variance)"
+    sandwich = "the weights, which are taken as a survey's" if dependence.is_surveyed else "uneven scatter"
     return {
         "classical": "",
         "overdispersed": f"The rows scatter more than chance alone would, {widened}.",
-        "unequal": "The standard errors allow for uneven scatter (HC2).",
+        "unequal": f"The standard errors allow for {sandwich} (HC2).",
         "clustered": f"The standard errors allow for rows that {clusters} being alike (CR2).",
         "serial": f"The standard errors allow for noise that wanders {order} (AR(1)).",
     }[model.error_kind]

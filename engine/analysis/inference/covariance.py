@@ -144,14 +144,14 @@ def covariance_of(
     """Of an unpenalised fit to these rows."""
     if asked == "classical" or not (classical.sigma > 0 and predictor.parameters):
         return classical
-    if asked == "auto" and len(rows) < FEWEST_TESTED and not (dependence.is_declared or classical.growth):
+    if _is_single(loss, rows) and np.any(rows.row_weights != 1):  # a total that is all yes or all no is one case too
+        dependence = replace(dependence, is_surveyed=True)
+    needs_no_test = dependence.is_declared or dependence.is_surveyed or classical.growth
+    if asked == "auto" and len(rows) < FEWEST_TESTED and not needs_no_test:
         return classical
     fitted = predictor.predict(rows.x)
     residuals, weights = loss.linearised(rows, fitted)
     roots = np.sqrt(weights)
-    is_surveyed = _is_single(loss, rows) and np.any(rows.row_weights != 1)
-    if asked == "auto" and is_surveyed and dependence.clusters is None:  # true frequencies were written out as rows
-        asked = "unequal"
     if asked == "auto" and classical.kind == "classical" and loss.outcome != "number" and not _is_single(loss, rows):
         dependence = replace(dependence, steps=None)  # noise that wandered would show as extra scatter
     basis = predictor.basis(rows.x) * roots[:, None]
@@ -185,6 +185,8 @@ def chosen(
     elif asked == "clustered":
         remedy = "Validate by group, and choose the column that says which rows belong together."
         raise InputError(f"Clustered standard errors need groups, and none was found. {remedy}", "validation")
+    if is_auto and dependence.is_surveyed:  # no law gives the variance of a weighted case
+        return of("unequal", Sandwich.of_rows(basis, residuals))
     if is_auto and len(basis) < FEWEST_TESTED:
         return classical
     if asked == "serial" or (is_auto and dependence.steps is not None):

@@ -48,7 +48,9 @@ def summary_of(model: FittedModel) -> Summary:
     spread = float(rows.weighed((rows.y - rows.mean(rows.y) * centred) ** 2).sum())
     log_likelihood = np.nan
     is_number = model.loss.outcome == "number"
-    if (model.sse and not parameters >= len(rows)) or not is_number:
+    # A survey has only a pseudo-likelihood, and a kernel or trees no count of parameters to set against theirs.
+    has_likelihood = not (model.dependence.is_surveyed or model.evaluation.recipe.family.is_slow)
+    if has_likelihood and ((model.sse and not parameters >= len(rows)) or not is_number):
         log_likelihood = model.loss.log_likelihood(rows, model.loss.mean(model.fitted))
     sse = model.sse
     if not is_number:  # McFadden's, or the share of the deviance

@@ -23,6 +23,7 @@ from ..project import Decided, Project
 from ..series import holds_years, is_timed, steps_of, time_column
 from ..split import split_keys, test_mask
 from ..usable import UsableRows
+from ..weights import is_surveyed
 from .clusters import FEWEST_CLUSTERS, design_effect, label_columns
 
 _FEWEST_TIMES, _WARM_UP = 12, 0.5
@@ -51,7 +52,7 @@ def with_folds_decided(project: Project, usable: UsableRows) -> Project:
 
 def dependence_of(project: Project, usable: UsableRows, was_auto: bool) -> Dependence:
     """For a project whose folds are decided, with a value for each row of its table."""
-    settings, found = project.validation, Dependence()
+    settings, found = project.validation, Dependence(is_surveyed=is_surveyed(project))
     if project.invented:
         return found
     if settings.method in ("kfold", "loo", "holdout", "time") and not (was_auto and settings.method == "kfold"):
@@ -63,7 +64,8 @@ def dependence_of(project: Project, usable: UsableRows, was_auto: bool) -> Depen
         keys = None if len(np.unique(keys[usable.used])) > (1 - _NOTABLE_COPIES) * usable.used_count else keys
     if keys is not None and (settings.method != "replicates" or len(project.ungrouped_inputs) > 1):
         is_declared = settings.method == "duplicates" or (project.validation.method == "group" and not was_auto)
-        found = Dependence(np.unique(keys, return_inverse=True)[1], name or "", is_declared)
+        clusters = np.unique(keys, return_inverse=True)[1]
+        found = replace(found, clusters=clusters, cluster_column=name or "", is_declared=is_declared)
     if series := _series(project, usable):
         found = replace(found, step_column=series[0].name, steps=series[1])
     return found

@@ -121,6 +121,8 @@ def _errors(analysis: Analysis) -> Iterator[Note]:
     project = analysis.project
     if project.goal == "estimate" and project.errors == "auto" and (sentence := errors_sentence(analysis.model)):
         why = "The residuals reject what the textbook's standard errors assume. No estimate changes."
+        if analysis.model.dependence.is_surveyed:
+            why = "Each row counts as one case. If the weights count cases, name their column Freq and choose it again."
         yield _note("errors", sentence, why, "Use classical ones", replace(analysis.asked, errors="classical"))
 
 

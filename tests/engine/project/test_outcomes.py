@@ -136,3 +136,23 @@ def test_whole_survey_weights_do_not_narrow_an_interval():
     frame = pd.DataFrame({"x": X, "y": IS_YES * 1.0, "people": np.random.default_rng(3).integers(900, 1100, 200)})
     plain, weighted = (analyze(frame, "y", "x", effect="x", weights=own).effect[0] for own in (None, "people"))
     assert weighted.standard_error == pytest.approx(plain.standard_error, rel=0.3)
+
+
+@pytest.mark.parametrize("asked", [{"by": "kind", "degree": 1}, {"outcome": "count", "degree": 1}, {"family": "ridge"}])
+def test_the_size_of_survey_weights_changes_nothing(asked):
+    random = np.random.default_rng(4)
+    frame = pd.DataFrame({"x": X, "y": IS_YES * 1.0, "kind": random.choice(["a", "b"], 200)})
+    people = random.integers(300, 3000, 200)
+    whole, shares = (analyze(frame.assign(w=own), "y", "x", weights="w", **asked) for own in (people, people / 1e6))
+    assert whole.verdict == shares.verdict and np.isnan(whole.model.aic)
+    assert whole.model.coefficients == pytest.approx(shares.model.coefficients)
+    assert whole.model.standard_errors == pytest.approx(shares.model.standard_errors, nan_ok=True)
+    assert not (whole.by and whole.by.differ)
+
+
+@pytest.mark.parametrize("rows", [10, 200])
+def test_survey_weights_get_the_sandwich_whatever_else_is_tested(rows):
+    random = np.random.default_rng(5)
+    frame = pd.DataFrame({"x": X, "y": IS_YES * 1.0, "w": random.integers(300, 3000, 200), "site": np.arange(200) % 4})
+    found = analyze(frame[:rows], "y", "x", effect="x", weights="w", group_column="site", folds=2)
+    assert found.model.errors == "unequal"  # four sites are too few to cluster by

@@ -47,3 +47,10 @@ def test_a_table_of_frequencies_is_offered_as_cases_and_stays_so(tmp_path):
 )
 def test_other_tables_are_not_taken_for_frequencies(frame):
     assert tally_of(opened(frame)) is None
+
+
+def test_the_name_of_the_weights_says_whether_they_count_cases():
+    ages = CELLS.assign(age=np.arange(12) ** 2 + 0.5)
+    assert analyze(ages, "cured", "age", effect="age", weights="Freq").rows.used == 390
+    surveyed = CELLS.assign(Freq=CELLS.Freq + 1).rename(columns={"Freq": "survey_weight"})
+    assert analyze(surveyed, "cured", "drug", effect="drug", weights="survey_weight").rows.used == 12
