@@ -224,7 +224,7 @@ def _rate(project: Project, column: Column, rows: Bools) -> Response:
 
 
 def _per_total(y: Floats, totals: Floats, is_share: bool) -> Floats:
-    return np.divide(y, 1 if is_share else totals, np.full(len(y), np.nan), where=totals > 0)
+    return np.asarray(np.divide(y, 1 if is_share else totals, np.full(len(y), np.nan), where=totals > 0))
 
 
 def _refuse(failing: Bools, cause: str) -> None:

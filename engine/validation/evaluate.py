@@ -41,12 +41,12 @@ class Evaluation:
 
     def __init__(self, refits: Refits, progress: Progress) -> None:
         self.recipe, self.sample, self.folds, self.axis = refits.recipe, refits.sample, refits.folds, refits.axis
-        self._refits = refits
+        self._refits, self._units = refits, refits.recipe.objective.units(refits.sample)
         with np.errstate(over="ignore", invalid="ignore"):
             mse, se, sse = self._validation_errors(refits.start(progress))
             whole = refits.fits(None)
             distinct = np.arange(len(self.axis)) < whole.distinct
-            train_mse = np.where(distinct, whole.sse(self.sample) / self.sample.total_weight, np.nan)
+            train_mse = np.where(distinct, whole.sse(self.sample) / self._units.sum(), np.nan)
         scored = np.isfinite(mse) & np.isfinite(sse) & np.isfinite(train_mse)
         crowded = None if scored[:2].all() else crowding(self.sample, self.folds, self.recipe.keep_top)
         several = len(self.sample.variables) > 1
@@ -93,7 +93,8 @@ class Evaluation:
             return float(self._fold_mse[fold, complexity])
         with np.errstate(over="ignore"):
             rows, errors, _ = next(self._refits.misses_in(fold))
-            return float(self._refits.loss.squares(self.sample.y[rows], errors)[complexity, 0])
+            squares = self._refits.loss.squares(self.sample.y[rows], errors)[complexity]
+            return self._refits.loss.average(self.sample.take(rows), squares)
 
     def predict_all(self, x: Floats) -> Floats:
         """Predictions of every candidate fitted to all rows: (rows, inputs) -> (candidates, rows)."""
@@ -151,7 +152,7 @@ class Evaluation:
     def _validation_errors(self, progress: Progress) -> tuple[Floats, Floats, Floats]:
         """The MSE, its standard error, and the SSE."""
         sample, folds = self.sample, self.folds
-        weights = folds.sizes if sample.weights is None else np.bincount(folds.labels + 1, sample.weights)[1:]
+        weights = folds.sizes if sample.weights is None else np.bincount(folds.labels + 1, self._units)[1:]
         if 1 < folds.count < len(sample):
             fold_sse = self._refits.fold_sse(progress)
             self._fold_mse = fold_sse / weights[:, None]

@@ -116,5 +116,5 @@ def _scored(recipe: Recipe, complexity: int, sample: Sample, fitted: Ints, held:
     if (fit := evaluation.fit(complexity, 0)) is None:
         return np.nan, np.nan
     own = sample.take(fitted)
-    training = own.mean(recipe.objective.squares(own.y, own.y - fit.predict(own.x)))
+    training = recipe.objective.average(own, recipe.objective.squares(own.y, own.y - fit.predict(own.x)))
     return float(training), float(evaluation.sweep.cv_mse[complexity])

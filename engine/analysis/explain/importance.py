@@ -177,13 +177,13 @@ def _fold_errors(evaluation: Evaluation, complexity: int) -> Floats:
     sample, labels = evaluation.sample, evaluation.folds.labels + 1
     squares = evaluation.recipe.objective.squares(sample.y, evaluation.held_out_residuals(complexity))
     totals = np.bincount(labels, np.nan_to_num(sample.weighed(squares)))[1:]
-    return np.asarray(totals / np.bincount(labels, sample.row_weights)[1:].mean())
+    return np.asarray(totals / np.bincount(labels, evaluation.recipe.objective.units(sample))[1:].mean())
 
 
 def _averaged_out(
     evaluation: Evaluation, complexity: int, sets: Sequence[Inputs], others: Others, progress: Progress
 ) -> Iterator[list[float]]:
-    sample, folds, squares = evaluation.sample, evaluation.folds, evaluation.recipe.objective.squares
+    sample, folds, loss = evaluation.sample, evaluation.folds, evaluation.recipe.objective
     affordable = _SLOW_PREDICTIONS if evaluation.recipe.family.is_slow else _CELLS // len(sample.variables)
     rows = max(min(_SCORED_ROWS, affordable // len(sets)) // folds.count, 10)
     held = [np.flatnonzero(folds.held_out(fold)) for fold in range(folds.count)]
@@ -198,12 +198,13 @@ def _averaged_out(
         these = np.arange(ends[fold], ends[fold + 1])
         own = scored.take(these)
         residuals = own.y - fit.predict(own.x)
-        errors = [own.mean(squares(own.y, residuals.copy()))]
+        errors = [loss.average(own, loss.squares(own.y, residuals.copy()))]
         for dropped, draws in zip(sets, drawn, strict=True):
             x = np.vstack([own.x, own.x])
             x[:, dropped] = np.vstack([values[these] for values in draws])
             with np.errstate(over="ignore", invalid="ignore"):
                 misses = own.y - fit.predict(x).reshape(2, -1)
                 misses = np.where(np.isfinite(misses), misses, residuals)
-                errors.append(own.mean(2 * squares(own.y, misses.mean(axis=0)) - squares(own.y, misses).mean(axis=0)))
+                squares = 2 * loss.squares(own.y, misses.mean(axis=0)) - loss.squares(own.y, misses).mean(axis=0)
+                errors.append(loss.average(own, squares))
         yield errors

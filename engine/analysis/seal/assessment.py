@@ -8,6 +8,7 @@ from ...base.problems import InputError, merged
 from ...base.progress import batches
 from ...data.dependence import INDEPENDENT
 from ...data.sample import Sample, check_sample
+from ...models.losses.loss import Loss
 from ...project.split import sample_of, weighted_sample
 from ...validation.sweep import Tally
 from ..advice import unseen_notices
@@ -34,7 +35,7 @@ def assess(study: Study, model: FittedModel) -> Assessment:
     predictions = model.fit.predict(sample.x)
     tally = Tally(1)
     with np.errstate(over="ignore"):
-        tally.add(_shares(sample) * model.loss.squares(sample.y, (sample.y - predictions)[None]))
+        tally.add(_shares(sample, model.loss) * model.loss.squares(sample.y, (sample.y - predictions)[None]))
     unseen = {}
     for index in sample.categorical():
         variable, codes = sample.variables[index], np.setdiff1d(sample.present(index), model.sample.present(index))
@@ -47,7 +48,7 @@ def assess(study: Study, model: FittedModel) -> Assessment:
 def peek(study: Study) -> Floats:
     """The test MSE of every candidate. Choosing by it spoils the test set: it is for teaching that."""
     sample = _test_sample(study)
-    tally, shares = Tally(len(study.axis)), _shares(sample)
+    tally, shares = Tally(len(study.axis)), _shares(sample, study.project.recipe.objective)
     with np.errstate(over="ignore"):
         for rows in batches(len(sample), len(study.axis)):
             errors = sample.y[rows] - study.evaluation.predict_all(sample.x[rows])
@@ -75,6 +76,6 @@ def _test_sample(study: Study) -> Sample:
     return sample
 
 
-def _shares(sample: Sample) -> Floats:
-    """The weights, with a mean of 1."""
-    return sample.weighed(np.ones(len(sample))) * (len(sample) / sample.total_weight)
+def _shares(sample: Sample, loss: Loss) -> Floats:
+    """The weights, scaled so that a plain mean over the rows is the loss's own average."""
+    return sample.row_weights * (len(sample) / float(loss.units(sample).sum()))

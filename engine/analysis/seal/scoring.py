@@ -91,7 +91,8 @@ def _coverage(analysis: Analysis, predicted: TablePredictions, rows: Sample, sco
 
 
 def _with_outcome(score: Score, analysis: Analysis, rows: Sample, predictions: Floats) -> Score:
-    score = replace(score, loss=rows.mean(analysis.model.loss.squares(rows.y, rows.y - predictions)))
+    loss = analysis.model.loss
+    score = replace(score, loss=loss.average(rows, loss.squares(rows.y, rows.y - predictions)))
     if not (analysis.response and analysis.response.yes):
         return score
     chances = Chances.of(rows, predictions)

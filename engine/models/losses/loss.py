@@ -45,6 +45,13 @@ class Loss:
         """What validation averages, from y less its predictions, which may be overwritten: here the squared errors."""
         return np.square(errors, out=errors)
 
+    def units(self, sample: Sample) -> Floats:
+        """How many cases each row counts for when the weighted `squares` are averaged."""
+        return sample.row_weights
+
+    def average(self, sample: Sample, squares: Floats) -> float:
+        return float(sample.weighed(squares).sum() / self.units(sample).sum())
+
     def size(self, error: Floats | float) -> Floats:
         """That average, as it is quoted."""
         return np.asarray(np.sqrt(error))

@@ -69,6 +69,10 @@ class Poisson(Deviance):
         ratio = np.maximum(1 - errors / seen, _LEAST_SHARE)
         return np.asarray(2 * np.maximum(-y * np.log(ratio) - errors, 0))
 
+    def units(self, sample: Sample) -> Floats:
+        """The deviance of a row's count is near 1 for Poisson's own scatter, in whatever unit the exposure is."""
+        return np.ones(len(sample))
+
     def log_likelihood(self, sample: Sample, mean: Floats) -> float:
         from scipy.special import gammaln, xlogy
 

@@ -49,7 +49,7 @@ def nested_blend(contest: Contest, readable: Nested) -> Nested:
 
 
 def _scored(contest: Contest, residuals: Floats) -> Nested:
-    parts, weights = parts_of(contest), contest.sample.row_weights[contest.judge.rows]
+    parts, weights = parts_of(contest), contest.judge.loss.units(contest.sample)[contest.judge.rows]
     errors = np.bincount(parts, contest.judge.losses(residuals)[0]) / np.bincount(parts, weights).mean()
     return Nested(residuals, float(errors.mean()), float(errors.std(ddof=1) / np.sqrt(len(errors))))
 

@@ -156,3 +156,19 @@ def test_survey_weights_get_the_sandwich_whatever_else_is_tested(rows):
     frame = pd.DataFrame({"x": X, "y": IS_YES * 1.0, "w": random.integers(300, 3000, 200), "site": np.arange(200) % 4})
     found = analyze(frame[:rows], "y", "x", effect="x", weights="w", group_column="site", folds=2)
     assert found.model.errors == "unequal"  # four sites are too few to cluster by
+
+
+@pytest.mark.parametrize("method", ["kfold", "loo", "holdout"])
+def test_the_deviance_is_of_each_row_in_any_unit_of_exposure(method):
+    random = np.random.default_rng(6)
+    days = random.uniform(1e3, 1e4, 200)
+    frame = pd.DataFrame({"x": X, "y": random.poisson(days * np.exp(X / 3 - 5))})
+    asked = {"exposure": "time", "degree": 1, "max_degree": 1, "method": method, "assess": True, "importance": True}
+    found = [analyze(frame.assign(time=days / unit), "y", "x", **asked) for unit in (1, 365)]
+    figures = [
+        (own.candidates[1].train_mse, own.candidates[1].cv_loss, own.test.mse, own.importance[0].rise) for own in found
+    ]
+    assert figures[0] == pytest.approx(figures[1]) and figures[0][:3] == pytest.approx((1, 1, 1), abs=0.6)
+    training = frame.assign(time=days).drop(found[0].rows.test_rows)
+    expected = found[0].predict(training).value * training.time
+    assert figures[0][0] == pytest.approx(metrics.mean_poisson_deviance(training.y, expected))

@@ -125,8 +125,7 @@ def test_rows_with_a_total_get_their_expected_count(target, tmp_path):
     score = score_of(analysis, found)
     assert 0.93 < score.coverage < 1
     if target == "claims":
-        rates = table.column(target).values / totals
-        expected = metrics.mean_poisson_deviance(rates, found.predictions.values, sample_weight=totals)
+        expected = metrics.mean_poisson_deviance(table.column(target).values, found.predictions.values * totals)
         assert score.loss == pytest.approx(expected)
     without = predicted(analysis, Table(tuple(own for own in table.columns if own.name != "total")))
     assert without.counts is None
