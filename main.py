@@ -40,6 +40,10 @@ def main() -> int:
     for limit in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(limit, "1")
     arguments = sys.argv[1:]
+    if arguments[:1] == ["--readstat"]:  # a download runs itself to read an SPSS or Stata file
+        from engine.io.read.readstat_process import serve
+
+        return serve(*arguments[1:])
     if arguments[:1] in (["inspect"], ["analyze"], ["batch"], ["lessons"], ["grade"], ["homework"]):
         from engine.cli.commands import run_command
         from resources import LESSONS

@@ -91,7 +91,8 @@ def damage_explained(format_name: str) -> Iterator[None]:
     except (InputError, Cancelled, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in polars is not an Exception
-        cause = f"This {format_name} file is damaged or cut short ({quoted(str(error), 80)})."
+        detail = f" ({quoted(str(error), 80)})" if isinstance(error, Exception) and str(error) else ""
+        cause = f"This {format_name} file is damaged or cut short{detail}."
         raise FormatError(f"{cause} Get a new copy of it, or export its table as CSV.") from error
 
 

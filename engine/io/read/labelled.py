@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import pyreadstat
 
 from ...base.problems import Notice
 from ...base.progress import Progress, portion
 from ...base.wording import listed
 from ...data.table import Column
 from .fields import Field, damage_explained, reading_of
-from .limits import check_shape
 from .options import ReadOptions
 from .outcome import Reading
+from .readstat_process import contents_of
 from .wording import quoted
 
 NO_ANSWER = re.compile(
@@ -28,16 +27,13 @@ NO_ANSWER = re.compile(
 
 def read_labelled(path: Path, is_stata: bool, options: ReadOptions, progress: Progress) -> Reading:
     """Values that the file declares missing are missing."""
-    read: Any = pyreadstat.read_dta if is_stata else pyreadstat.read_sav
-    with path.open("rb") as file, damage_explained("Stata" if is_stata else "SPSS"):
-        _, about = read(file, metadataonly=True, output_format="dict", encoding=options.encoding)
-        check_shape(about.number_rows or 0, about.number_columns)
-        file.seek(0)
-        frame, about = read(file, output_format="polars", encoding=options.encoding)
+    with damage_explained("Stata" if is_stata else "SPSS"):
+        columns, labels, value_labels = contents_of(path, is_stata, options.encoding, progress)
+        frame = pl.DataFrame(columns)
     notices: list[Notice] = []
     fields = [
-        _field(cells, label or "", about.variable_value_labels.get(cells.name, {}), options.keep_codes, notices)
-        for cells, label in zip(frame, about.column_labels, strict=True)
+        _field(cells, label or "", value_labels.get(cells.name, {}), options.keep_codes, notices)
+        for cells, label in zip(frame, labels, strict=True)
     ]
     return reading_of(fields, options, portion(progress, 0.6, 1), notices)
 

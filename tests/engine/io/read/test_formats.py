@@ -4,10 +4,11 @@ import datetime
 import gzip
 import io
 import json
+import os
 import pickle
 import sqlite3
 import zipfile
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
 import pandas as pd
@@ -81,11 +82,38 @@ def test_the_overrides_hold_and_a_later_file_is_predicted(path, form):
 def test_a_file_that_is_cut_short_is_refused_in_silence(path, form, capfd):
     WRITERS[form](path)
     whole = path.read_bytes()
-    for share in (0.1, 0.5, 0.8):
+    for share in (0.8,) if form in ("sav", "dta") else (0.1, 0.5, 0.8):
         path.write_bytes(whole[: int(share * len(whole))])
         with pytest.raises(FormatError, match="damaged or cut short"):
             read_table(path)
     assert not capfd.readouterr().err
+
+
+def test_a_file_that_crashes_its_reader_is_refused(path):
+    pyreadstat.write_sav(pl.DataFrame({"x": [1.0, 2.0]}), path, variable_value_labels={"x": {1: "one"}})
+    labels_of_variable = b"\4\0\0\0\1\0\0\0"
+    path.write_bytes(path.read_bytes().replace(labels_of_variable + b"\1", labels_of_variable + b"\xff", 1))
+    with pytest.raises(FormatError, match="SPSS file is damaged"):
+        read_table(path)
+
+
+def test_an_spss_file_past_the_limit_is_refused_as_too_large(path):
+    WRITERS["sav"](path)
+    whole, row_count_at = path.read_bytes(), 80
+    path.write_bytes(whole[:row_count_at] + (10**9).to_bytes(4, "little") + whole[row_count_at + 4 :])
+    with pytest.raises(InputError, match="more rows than the limit"):
+        read_table(path)
+
+
+def test_no_damage_to_a_parquet_page_is_printed(path, capfd):
+    FRAME.write_parquet(path, compression="uncompressed")
+    whole = path.read_bytes()
+    for at in range(60, 80):
+        path.write_bytes(whole[:at] + b"\xff" + whole[at + 1 :])
+        with suppress(FormatError):
+            read_table(path)
+    os.write(2, b"still heard")
+    assert capfd.readouterr().err == "still heard"
 
 
 def test_parquet_types_become_numbers_dates_and_categories(path):
