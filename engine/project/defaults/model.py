@@ -106,19 +106,20 @@ def _with_shape(project: Project, split: Split) -> Project:
         return project
     sample, folds = _trial_rows(project, split)
 
-    def error_of(name: str) -> float:
-        if not is_number and name != "dose-response":
-            return np.inf
-        return _least_error(_in_range(changed(project.recipe, family=Curve(name))), sample, folds)
+    def evaluated(family: Family) -> Evaluation | None:
+        if is_number or family == Curve("dose-response"):
+            with suppress(InputError):
+                return _evaluated(_in_range(changed(project.recipe, family=family)), sample, folds)
+        return None
 
-    contest = ShapeContest(_evaluated(project.recipe, sample, folds), column, error_of)
+    contest = ShapeContest(_evaluated(project.recipe, sample, folds), column, evaluated)
     if spacing:
         contest.over_decades(spacing)
     if is_measured and not folds.forward:
         contest.for_measuring()
     if contest.winner is None:
         return project
-    project = _decided(project, Curve(contest.winner), "shape")
+    project = _decided(project, contest.winner, "shape")
     return _decided(project, project.recipe.family, "decades") if contest.by_decades else project
 
 

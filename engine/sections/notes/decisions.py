@@ -13,6 +13,7 @@ from ...project.defaults.model import EVENTS_A_TERM
 from ...project.edits import with_validation
 from ...project.outcomes import with_outcome
 from ...project.project import Project
+from ...project.shape_trials import curve_of
 from ..interval_words import errors_sentence
 from .gathering import gathering_notes
 from .note import Note
@@ -96,6 +97,9 @@ def _model(analysis: Analysis) -> Iterator[Note]:
         if "decades" in codes:
             sentence = f"{quoted(project.ungrouped_inputs[0])} spans decades, so {analysis.model.name} is fitted."
         why = "No polynomial follows such rows as well with as few parameters."
+        if curve_of(project) is None:
+            sentence = "No polynomial or named shape follows these rows well, so a spline is fitted."
+            why = "The best of them misses part of the pattern, so its numbers would mislead."
         yield _note("shape", sentence, why, "Use a polynomial", replace(asked, auto_family=False))
     elif "degree" in codes and analysis.complexity == (highest := len(analysis.study.evaluation.axis) - 1) > 1:
         sentence = f"No degree above {highest} is tried, since the rows have too few events for more terms."

@@ -12,6 +12,7 @@ from engine.project.shape_trials import with_curve
 from engine.sections.answer import verdict_of
 from engine.sections.check_words import without_row_sentence
 from engine.sections.method import remarks
+from engine.sections.notes.decisions import decisions_on
 from tests.engine.projects import untouched
 
 X = np.linspace(0, 10, 120)
@@ -95,3 +96,16 @@ def test_the_logarithm_of_a_dose_gets_its_dose_response_curve(name):
     x = np.repeat(np.arange(-9, -4.4, 0.5), 3)
     project = measuring(**{name: x}, y=5 + 95 / (1 + 10 ** (-7 - x)) + 3 * noise(30))
     assert analyse(project).project.recipe.family.curve == "log-dose-response"
+
+
+def test_a_shape_that_misses_part_of_the_pattern_gives_way_to_a_spline():
+    x = np.sort(np.random.default_rng(0).uniform(0, 10, 120))
+    dip, rebound = -np.exp(-((x - 4) ** 2)), 0.3 * np.exp(-((x - 6) ** 2))
+    plain, bounced = (analyse(measuring(x=x, y=y + 0.13 * noise(120, 1))) for y in (dip, dip + rebound))
+    assert plain.model.name == "the Gaussian peak" and bounced.model.name.startswith("the spline")
+    assert decisions_on(bounced)[0].sentence.endswith("so a spline is fitted.")
+
+
+def test_a_smooth_series_that_wanders_is_no_row_of_peaks():
+    y = np.convolve(noise(127, 5).cumsum(), np.ones(8), "valid")
+    assert "peak" not in analyse(measuring(x=X, y=y)).model.name
