@@ -12,10 +12,12 @@ from ..analysis.checks.replicates import replicates_of
 from ..analysis.effects.anova import TermTest
 from ..analysis.equations.equation import equation_of, has_equation
 from ..analysis.equations.styles import formula_of
+from ..analysis.inference.chi_squared import ChiSquared
 from ..analysis.inference.model import FittedModel
 from ..analysis.inference.prediction import TablePredictions
 from ..analysis.inference.summary import summary_of
 from ..analysis.measure.comparisons import comparisons_of, spreads_of
+from ..analysis.measure.found_formula import chi_squared_of
 from ..analysis.measure.peaks import peaks_of
 from ..io.render.plain import as_plain
 from ..models.predictor import Coefficient
@@ -73,7 +75,7 @@ def as_fields(findings: Findings) -> dict[str, Any]:
         "best": sweep.best,
         "one_se": sweep.one_se,
         "verdict": verdict_of(analysis).text,
-        "model": _model(analysis.model, analysis.refitted, analysis.held_out_r_squared),
+        "model": _model(analysis.model, chi_squared_of(analysis), analysis.refitted, analysis.held_out_r_squared),
         "effect": _effects(analysis),
         "anova": [_test(each) for each in findings.anova],
         "optimum": optimum_keys(analysis),
@@ -90,7 +92,7 @@ def as_fields(findings: Findings) -> dict[str, Any]:
         else {
             "kind": "fit",
             "forms": {name: asdict(form) for name, form in groups.forms.items()},
-            "levels": {level: _model(model) for level, model in groups.levels.items()},
+            "levels": {level: _model(model, model.chi_squared) for level, model in groups.levels.items()},
             "comparisons": [asdict(each) for each in comparisons_of(analysis.model)],
             "summary": [asdict(each) for each in spreads_of(analysis.model)],
             "sharing_p_value": groups.sharing_p,
@@ -106,7 +108,9 @@ def as_fields(findings: Findings) -> dict[str, Any]:
     }
 
 
-def _model(model: FittedModel, refitted: bool = False, held_out_r_squared: float = math.nan) -> dict[str, Any]:
+def _model(
+    model: FittedModel, chi_squared: ChiSquared | None, refitted: bool = False, held_out_r_squared: float = math.nan
+) -> dict[str, Any]:
     named: dict[str, dict[str, Any]] = {"parameters": {}, "derived": {}}
     for row in (row for row in model.terms if row.term is None):
         name = f"{row.level}: {row.name}" if row.level else row.name
@@ -125,8 +129,8 @@ def _model(model: FittedModel, refitted: bool = False, held_out_r_squared: float
         **{name: value.tolist() if hasattr(value, "tolist") else value for name, value in measures.items()},
         **named,
         "peaks": [{key: _parameter(row) for key, row in peak.items()} for peak in peaks_of(model)],
-        "chi_squared": model.chi_squared and model.chi_squared.value,
-        "chi_squared_p_value": model.chi_squared and model.chi_squared.p_value,
+        "chi_squared": chi_squared and chi_squared.value,
+        "chi_squared_p_value": chi_squared and chi_squared.p_value,
     }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..analysis.equations.equation import DATE_UNIT
-from ..analysis.measure.found_formula import formula_chi_squared
+from ..analysis.measure.found_formula import chi_squared_of
 from ..base.wording import capitalised, counted, isolated, listed, numbered_rows, quoted
 from ..data.phrases import value_text, with_unit
 from ..project.discovery import Formula, Parting, Record, discovery_of
@@ -71,7 +71,7 @@ def discovery_verdict(analysis: Analysis, record: Record) -> Verdict:
     if not at and not chosen:
         nothing = f"No formula predicts {target} better than chance would, so the answer is its mean."
         return Verdict(
-            "best", "There is no law in these rows.", (nothing, *_checked(analysis, record), *_doubts(analysis, record))
+            "best", "There is no law in these rows.", (nothing, *_checked(analysis), *_doubts(analysis, record))
         )
     standing: Standing = "best" if at == chosen else "underfits" if at < chosen else "overfits"
     comparison = {
@@ -83,7 +83,7 @@ def discovery_verdict(analysis: Analysis, record: Record) -> Verdict:
         comparison = "Chance alone would give a formula that fits this well."
     elif not chosen:
         comparison = "Chance alone would give a formula that fits this well: there is no law in these rows."
-    said = [_error_sentence(analysis, record), comparison, *_checked(analysis, record)]
+    said = [_error_sentence(analysis, record), comparison, *_checked(analysis)]
     variables = analysis.study.sample.variables
     if dates := [quoted(variables[index].name) for index in analysis.model.inputs if variables[index].kind == "date"]:
         said.append(f"{listed(dates)} {'is' if len(dates) == 1 else 'are'} in {DATE_UNIT}.")
@@ -134,8 +134,8 @@ def _unneeded(analysis: Analysis) -> Iterator[str]:
         yield f"It has no need of {listed(idle)}."
 
 
-def _checked(analysis: Analysis, record: Record) -> Iterator[str]:
-    if found := formula_chi_squared(analysis, record):
+def _checked(analysis: Analysis) -> Iterator[str]:
+    if found := chi_squared_of(analysis):
         yield f"It has {chi_squared_clause(found)}."
         yield agreement(found, "so the bars are too small or the formula is incomplete")
 

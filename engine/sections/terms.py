@@ -11,6 +11,7 @@ from ..analysis.equations.probes import probes_of
 from ..analysis.inference.contrasts import Ratio
 from ..analysis.inference.model import FittedModel
 from ..analysis.inference.summary import summary_of
+from ..analysis.measure.found_formula import chi_squared_of
 from ..base.wording import isolated
 from ..data.layouts import unit_in
 from ..data.phrases import digits_for, number_text, with_unit
@@ -130,7 +131,7 @@ def measures_grid(analysis: Analysis) -> Grid:
         pseudo = ("Pseudo-R²", round(summary.r_squared, 12), f"{share}, in the rows that it was fitted to.")
         held_out = ("Held-out pseudo-R²", analysis.held_out_r_squared, f"{share}, in held-out rows.")
         measures = [measures[0], pseudo, held_out, *measures[3:]]
-    if found := analysis.model.chi_squared:
+    if found := chi_squared_of(analysis):
         checks = [
             ("χ²", found.value, "The sum of the squared misses, each in units of its error bar."),
             ("Degrees of freedom", found.freedom, "Rows less parameters: about what χ² is if the bars are right."),

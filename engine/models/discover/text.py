@@ -8,6 +8,8 @@ from ...data.formulas.syntax import Call, Input, Negation, Node, Number, Operati
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _BINDING = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
+_POWER_TEXT = re.compile(r"\^(?:(\d+)(?![\d.e^])|\((-?\d+(?:/\d+)?)\))")
+_RAISED = str.maketrans("0123456789-/", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁄")
 
 
 def text_of(node: Node, names: Sequence[str], context: int = _SUM) -> str:
@@ -31,10 +33,10 @@ def text_of(node: Node, names: Sequence[str], context: int = _SUM) -> str:
 
 
 def typeset(text: str) -> str:
-    """As near to mathematics as a plain line comes. The parser still reads it."""
+    """As near to mathematics as a plain line comes. Unicode can raise a whole number or a fraction, but no decimal."""
     parts = re.split(f"({BRACKETED})", text)  # every second one is a user's name
     for at in range(0, len(parts), 2):
-        raised = re.sub(r"\^([23])(?![\d.])", lambda power: {"2": "²", "3": "³"}[power[1]], parts[at])
+        raised = _POWER_TEXT.sub(lambda power: (power[1] or power[2]).translate(_RAISED), parts[at])
         parts[at] = re.sub(r"(?<!\de)-", "−", raised.replace("*", "·").replace("sqrt(", "√("))
     return "".join(parts)
 

@@ -12,13 +12,14 @@ from engine.analysis.seal.looks import Looks
 from engine.analysis.search import search
 from engine.base.problems import InputError
 from engine.base.progress import unreported
-from engine.cli.analyze_json import as_json
+from engine.cli.analyze_json import as_fields, as_json
 from engine.data.formulas.parser import parse_formulas
 from engine.data.table import Column, Table, text_column
 from engine.io.read.reading import read_table
 from engine.io.save.project_file import load_project, save_project
 from engine.io.typed_cells import with_typed
 from engine.models.discover import family
+from engine.models.discover.text import typeset
 from engine.project import edits
 from engine.project.discovery import discovery_of, with_discovery
 from engine.project.error_bars import with_error_bars
@@ -216,6 +217,13 @@ def test_error_bars_check_the_formula_by_chi_squared(bar, said):
     text = verdict_of(analysis).text
     assert said in text
     assert float(re.search(r"χ² = ([\d.]+) for 15 degrees", text)[1]) == pytest.approx(least, rel=0.02)
+    model = as_fields(Findings(analysis, ranks_inputs=False))["model"]
+    assert model["chi_squared"] == pytest.approx(least, rel=0.02)
+    assert (model["chi_squared_p_value"] < 0.05) == (bar < 0.02)
+
+
+def test_powers_are_raised_where_a_plain_line_can():
+    assert typeset("2*a^(3/2)*b^12/c^(-1) - d^1.5*[e^2]") == "2·a³⁄²·b¹²/c⁻¹ − d^1.5·[e^2]"
 
 
 def test_error_bars_in_x_do_not_show_a_fold_the_formulas_of_all_the_rows():

@@ -51,7 +51,7 @@ def test_cancel_keeps_the_best_so_far_and_the_search_can_be_finished(astronomer,
     qtbot.waitUntil(lambda: (record := discovery_of(document.project)) is not None and record.outcome.chosen > 0)
     qtbot.waitUntil(search.task.cancel_button.isVisible)
     astronomer.click(search.task.cancel_button)
-    assert astronomer.sees("distance^(3/2)") and astronomer.sees("The search was stopped")
+    assert astronomer.sees("distance³⁄²") and astronomer.sees("The search was stopped")
     release.set()
     astronomer.click(search.again_button)
     assert discovery_of(document.project).stage == "done" and search.longer_button.isVisible()
