@@ -69,6 +69,11 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
     test_curve: Floats | None = None
     refitted: bool = False
     forecast: ForecastResult | None = None
+    moved: Sample | None = None  # in a preview, the training rows as they now stand
+
+    @property
+    def training(self) -> Sample:
+        return self.study.sample if self.moved is None else self.moved
 
     @property
     def fingerprint(self) -> str:

@@ -1,5 +1,6 @@
 """From a project to its analysis, with no more work than its last change needs."""
 
+import time
 from contextlib import suppress
 from typing import cast
 
@@ -12,6 +13,7 @@ from ..base.progress import Progress, portion, pulse, pulsing, unreported
 from ..base.wording import capitalised
 from ..data.dependence import INDEPENDENT
 from ..project.defaults.model import reweighted
+from ..project.discovery import seeks_a_formula
 from ..project.project import Metric, Project
 from ..project.weights import Weighting
 from .analysis import ANY_MODEL, Analysis, FoldResult, Request, board_for
@@ -46,10 +48,15 @@ class Analyst:
         self._profile: Profile | None = None
         self._pin_profiles: tuple[Profile | None, ...] = ()
         self._test_curve: Floats | None = None
+        self.cost = 0.0  # the processor's seconds that a change of the rows is likely to take
 
     def analyse(self, request: Request, progress: Progress = unreported) -> Analysis:
+        began, earlier = time.thread_time(), self._study
         with pulsing(progress) as report:
-            return self._analyse(request, report)
+            analysis = self._analyse(request, report)
+        if analysis.study is not earlier:
+            self.cost = np.inf if seeks_a_formula(request.project) else time.thread_time() - began
+        return analysis
 
     def _analyse(self, request: Request, progress: Progress) -> Analysis:
         share = _FORECAST_FOLDS_SHARE if request.project.recipe.family.horizon else 1.0

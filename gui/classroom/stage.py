@@ -66,7 +66,8 @@ class Stage(QWidget):
         self.caption, self.controls = Caption(self.appearance, still), ControlBar(player)
         self.answer_bar = AnswerBar(player, self.appearance, self, still)
         self.progress = ProgressStrip(player.document.runner, "Fitting…", player.document.cancel)
-        player.document.analysed.connect(self.progress.restart)
+        for signal in (player.document.analysed, player.document.previewed):
+            signal.connect(self.progress.restart)
         parts = self.views, self.progress, self.caption, self._under_words
         self._layout = QVBoxLayout(self)
         for widget in (self.header, self.name_bar, *parts):

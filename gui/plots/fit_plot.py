@@ -58,6 +58,7 @@ class FitPlot(RowPlot):
         self.box.sigRangeChangedManually.connect(self._steer)
         self.editor = PointEditor(self)
         document.analysed.connect(self._analysed)
+        document.previewed.connect(self._analysed)
         document.probe_changed.connect(self._reframe)
         self._analysed()
 
@@ -132,7 +133,7 @@ class FitPlot(RowPlot):
         return list(dict.fromkeys(lines))
 
     def _analysed(self) -> None:
-        analysis, project = self.document.analysis, self.document.project
+        analysis, project = self.document.preview or self.document.analysis, self.document.project
         sketch = sketch_of(project) if self.document.problem else None
         if analysis is None or sketch is not None:
             self._runner.cancel()
@@ -155,7 +156,8 @@ class FitPlot(RowPlot):
             self.redraw() if self.document.probe is None and not analysis.forecast else self._reframe()
 
     def _received(self, analysis: Analysis, cloud: Cloud) -> None:
-        self.cloud, self._subject, latest = cloud, subject_of(analysis), self.document.analysis
+        self.cloud, self._subject = cloud, subject_of(analysis)
+        latest = self.document.preview or self.document.analysis
         self.analysis = latest if latest and subject_of(latest)[0] == self._subject[0] else analysis
         self.drawn_project = self.analysis.asked
         self._reframe()

@@ -115,7 +115,7 @@ def _by_role(analysis: Analysis, by: str | None, by_fold: bool) -> list[Group]:
         return Group(title, marker.role, indices, Points(x, profile.partial_residuals(fit, sample, by), marker))
 
     marker = marker_for("training", len(rows))
-    groups = [everything := group("Training", rows, study.sample, marker)]
+    groups = [everything := group("Training", rows, analysis.training, marker)]
     fold = analysis.fold.index if analysis.fold else 0 if folds.count == 1 else None
     if by_fold and fold is not None:
         fitting, held = folds.fitting(fold), folds.held_out(fold)

@@ -13,6 +13,7 @@ from engine.data.table import SECONDS_PER_DAY
 from engine.project import edits
 from engine.project.project import Project
 
+from ..state.document import MOVE_POINT
 from .points import Marker, Points
 from .row_plot import ADDING, DRAG_PIXELS, RowPlot
 
@@ -26,6 +27,7 @@ class PointEditor(QObject):
         self.drawing = False
         self.always = False  # in a lesson, whose data is nobody's own
         self.locked = False
+        self.previews = True  # not where other marks on the plot come from the whole analysis
         self._action: Literal["press", "move", "paint"] | None = None
         self._row = 0
         self._before: Project | None = None
@@ -162,7 +164,7 @@ class PointEditor(QObject):
         # Where x decides a row's role, the point moves only up and down.
         if name == (settings.column or (project.inputs[0] if settings.method == "time" else None)):
             cells[name] = float(project.table.column(name).values[self._row])
-        self.plot.document.edit(edits.with_cells(project, self._row, cells), "move point", gesture="move point")
+        self.plot.document.edit(edits.with_cells(project, self._row, cells), MOVE_POINT, MOVE_POINT, self.previews)
         if project.table.row_count > _LIVE_ROWS:
             x, y = (np.array([value]) for value in cells.values())
             self.plot.show_marks([Points(x, y - self._adjustment, Marker("model", 14, "ring"))])

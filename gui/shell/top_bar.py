@@ -46,7 +46,8 @@ class TopBar(QFrame):
         layout.addWidget(self.present_button)
         layout.addWidget(self.export_button)
         self.setFixedHeight(2 * self.fontMetrics().height() + 3 * TIGHT)
-        document.analysed.connect(self.fitting.restart)
+        for signal in (document.analysed, document.previewed):
+            signal.connect(self.fitting.restart)
         document.paced.connect(self._retitle)
         self._retitle()
 

@@ -67,7 +67,7 @@ class MainWindow(QMainWindow):
         self.top_bar = TopBar(
             self.document, self.tabs, self.menus, self.classroom.present_action, self.file_runner, simulator
         )
-        self.top_bar.fitting.shown_changed.connect(self.pages.grey_results)
+        self.top_bar.fitting.shown_changed.connect(self._grey_results)
         row(self.rail, column(self.top_bar, self.pages, spacing=0), holder=self.workspace, spacing=0)
         self.banner = Message(self.appearance, wide=True)
         self.recovery_offer = Message(self.appearance, "accent", wide=True)
@@ -167,6 +167,9 @@ class MainWindow(QMainWindow):
         if is_lesson := self.classroom.is_lesson_file(path):
             self.classroom.start(str(path))
         return is_lesson
+
+    def _grey_results(self) -> None:
+        self.pages.grey_results(self.document.outdated or not self.top_bar.fitting.isHidden())
 
     def _screen_changed(self) -> None:
         self.menus.set_working(self.screens.currentWidget() is self.workspace)

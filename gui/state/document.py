@@ -1,6 +1,6 @@
 """The open project, and its analysis, kept up to date off the GUI thread."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from engine.analysis.analyst import Analyst
 from engine.analysis.seal.looks import Deal, Looks
 from engine.base.arrays import Floats, Ints
 from engine.base.problems import InputError
+from engine.base.progress import Progress
 from engine.base.settings import changed
 from engine.base.wording import counted
 from engine.data.row_set import position_in
@@ -21,9 +22,11 @@ from engine.project.figure_style import FigureStyle
 from engine.project.project import Project
 from engine.project.sealed import sealed_rows_of
 
+from .follower import Follower
 from .history import History
 from .runner import Runner
 
+MOVE_POINT = "move point"
 _PACE_MS = 120
 
 
@@ -34,6 +37,7 @@ class Document(QObject):
     project_changed = Signal()
     reported = Signal(str)
     analysed = Signal()  # `analysis` or `problem` changed
+    previewed = Signal()  # `preview` is new
     paced = Signal()  # follows both, but during a drag only a few times a second: for tables and text
     selection_changed = Signal()
     row_menu_requested = Signal(QPoint)  # from any plot, for the selected rows
@@ -44,6 +48,7 @@ class Document(QObject):
         self.history = History(project)
         self.looks = Looks()
         self.analysis: Analysis | None = None
+        self.preview: Analysis | None = None  # of a dragged point, for the fit plot alone, until `analysis` catches up
         self.problem: InputError | None = None
         self.selection: Ints = np.empty(0, int)  # table rows, ascending
         self.probe: Floats | None = None  # typed inputs whose prediction is marked on the plot
@@ -55,6 +60,9 @@ class Document(QObject):
         self._request = Request(project)
         self._pace = QTimer(self, singleShot=True, interval=_PACE_MS)
         self._pace.timeout.connect(self.paced)
+        self._follower = Follower(self)
+        self._follower.due.connect(self._catch_up)
+        self._owes_analysis = False  # the last job may give only a preview
         self._ask()
 
     @property
@@ -65,6 +73,15 @@ class Document(QObject):
     def current(self) -> Analysis | None:
         """The analysis, if it is of the project as it now stands."""
         return self.analysis if self.analysis and self.analysis.asked == self.project else None
+
+    @property
+    def is_dragging_a_point(self) -> bool:
+        return self.history.gesture == MOVE_POINT
+
+    @property
+    def outdated(self) -> bool:
+        """Whether the numbers will lag a preview for long enough to mislead."""
+        return self.preview is not None and self._follower.waits_for_rest(self._analyst)
 
     @property
     def decided(self) -> Project:
@@ -92,7 +109,8 @@ class Document(QObject):
 
     @property
     def busy(self) -> bool:
-        return self._pace.isActive() or any(runner.busy for runner in self.findChildren(Runner))
+        is_waiting = self._pace.isActive() or self._follower.waiting
+        return is_waiting or any(runner.busy for runner in self.findChildren(Runner))
 
     @property
     def editing(self) -> bool:
@@ -120,7 +138,7 @@ class Document(QObject):
         )
         self.history = History(project)
         self.looks = self.looks | (looks or Looks())
-        self.analysis, self.problem, self._deal, self._editing = None, None, None, {}
+        self.analysis, self.preview, self.problem, self._deal, self._editing = None, None, None, None, {}
         self._analyst, self._request = (
             analyst or Analyst(),
             Request(project, None, reveal, None, refit, self._request.bands),
@@ -143,13 +161,16 @@ class Document(QObject):
                 self.analysed.emit()
             self._announce()
 
-    def edit(self, project: Project, text: str, gesture: Hashable | None = None) -> None:
-        """`text` completes "Undo ...". Edits with one `gesture` are one undo step until `end_gesture`."""
+    def edit(self, project: Project, text: str, gesture: Hashable | None = None, previews: bool = False) -> None:
+        """`text` completes "Undo ...". Edits with one `gesture` are one undo step until `end_gesture`.
+
+        `previews` is for a gesture that moves a point: where the analysis is slow, a preview then follows the mouse.
+        """
         if project != self.project:
             if self._request.reveal == ANY_MODEL:  # it was for the model that was opened
                 self._request = replace(self._request, reveal=None, refit=False)
             self.history.push(project, text, gesture)
-            self._changed()
+            self._changed(previews)
 
     def keep_figures(self, figures: tuple[FigureStyle, ...]) -> None:
         """No result depends on them, so an analysis that is current stays so."""
@@ -171,6 +192,8 @@ class Document(QObject):
     def end_gesture(self) -> None:
         if self.history.gesture is not None:
             self.history.gesture = None
+            if self._owes_analysis and not self.current:
+                self._ask()
             self._announce()
 
     def undo(self) -> None:
@@ -260,22 +283,44 @@ class Document(QObject):
 
     def close(self) -> None:
         self._pace.stop()
+        self._follower.stop()
         for runner in self.findChildren(Runner):  # its own, and its plots'
             runner.close()
 
-    def _changed(self) -> None:
-        self._ask(project=self.project)
+    def _changed(self, previews: bool = False) -> None:
+        self._request = replace(self._request, project=self.project)
+        if previews and self.analysis and not self.problem:
+            if not self._owes_analysis and self._follower.waits_for_rest(self._analyst):
+                self.runner.cancel()  # the mouse had rested, and has set off again
+            self._follower.moved(self._analyst)
+            self._submit(partial(self._follower.follow, self._analyst, self.analysis), may_preview=True)
+        else:
+            self._ask()
         rows = self.selection[self.selection < self.project.table.row_count]
         self.select(rows[~np.isin(rows, self.project.deleted.array, kind="table")] if len(rows) else rows)
         self.project_changed.emit()
         self._announce()
 
     def _ask(self, **changes: Any) -> None:
-        self._request = request = replace(self._request, **changes)
-        work = partial(self._analyst.analyse, request)
-        self.runner.submit(work, partial(self._received, request), partial(self._refused, request))
+        self._request = replace(self._request, **changes)
+        self._follower.stop()
+        self._submit(self._analyst.analyse)
+
+    def _catch_up(self) -> None:
+        if self.analysis and self._owes_analysis:
+            self._submit(partial(self._follower.follow, self._analyst, self.analysis))
+
+    def _submit(self, analyse: Callable[[Request, Progress], Analysis], may_preview: bool = False) -> None:
+        request, self._owes_analysis = self._request, may_preview
+        self.runner.submit(partial(analyse, request), partial(self._received, request), partial(self._refused, request))
 
     def _received(self, request: Request, analysis: Analysis) -> None:
+        if analysis.moved is not None:
+            self.preview = analysis
+            if self._owes_analysis:
+                self._follower.previewed()
+            self.previewed.emit()
+            return
         self._show_deal(Deal.of(analysis))
         self.looks = self.looks.after_scoring(analysis)
         analysis = self.looks.disclosed(analysis)
@@ -288,14 +333,14 @@ class Document(QObject):
             self._request = replace(self._request, peek=None)
         if analysis.fold is None and self._request.fold == request.fold:
             self._request = replace(self._request, fold=None)
-        self.analysis, self.problem = analysis, None
+        self.analysis, self.preview, self.problem = analysis, None, None
         self.analysed.emit()
         self._announce()
 
     def _refused(self, request: Request, problem: InputError) -> None:
         if request.project == self.project:
             self._request = replace(self._request, reveal=None, refit=False, peek=None)
-            self.problem = problem
+            self.preview, self.problem = None, problem
             if self.sketching or (
                 self.analysis and self.analysis.project.source.identity != self.project.source.identity
             ):

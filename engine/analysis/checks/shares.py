@@ -10,7 +10,7 @@ _MOST_VALUES, _FEWEST_ROWS = 12, 30
 
 def shares_along(analysis: Analysis) -> Reliability | None:
     """At each value where there are few, and otherwise in bins. None unless y is a yes or no."""
-    sample = analysis.study.sample
+    sample = analysis.training
     if not (analysis.response and analysis.response.yes) or len(sample) < _FEWEST_ROWS or sample.weights is not None:
         return None
     found = Chances.of(sample, analysis.profile.x)

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from engine.teaching.lessons.beats import ever_drawn
+from engine.teaching.lessons.experiments import experiments_of
 from engine.teaching.lessons.facts import Moment
 from engine.teaching.lessons.lesson import DETAILS, FIT_OVERLAYS, Step
 from engine.teaching.lessons.setups import NewRow
@@ -42,6 +43,7 @@ class MarkedFit(Moving, FitPlot):
         self._marks, self._with_origin = ([], []), "origin" in step.show
         self._zoom, self.room, self._entered = step.zoom, (), True
         self.editor.always, self.editor.locked = not self.player.borrowed, self.player.fixed
+        self.editor.previews = not experiments_of(step.views)
         self.follow(step)
         self.reset_view()
 

@@ -44,6 +44,7 @@ class FormulaSearch(QWidget):
         row(self.task, self.again_button, self.longer_button, self.curve_button, holder=self, spacing=TIGHT)
         document.loaded.connect(self._forget)
         document.project_changed.connect(self._follow)
+        document.paced.connect(self._resume)
         document.paced.connect(self._refresh)
         self._follow()
         self._refresh()
@@ -61,7 +62,8 @@ class FormulaSearch(QWidget):
     def _follow(self) -> None:
         """The job ends at once if the project's record still holds."""
         project = self.document.project
-        if not seeks_a_formula(project):
+        self._is_put_off = self.document.is_dragging_a_point
+        if self._is_put_off or not seeks_a_formula(project):
             self._forget()
             return
         subject, record = study_key(replace(with_discovery(project, None), pins=())), discovery_of(project)
@@ -70,6 +72,10 @@ class FormulaSearch(QWidget):
             self.task.stop()
             self._subject = subject
             self.task.start(partial(watched_discoveries, project), self._received, self._refused)
+
+    def _resume(self) -> None:
+        if self._is_put_off:
+            self._follow()
 
     def _forget(self) -> None:
         self.task.stop()
