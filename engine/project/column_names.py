@@ -7,11 +7,6 @@ ID_NAME = re.compile(
     r"|(?:row|obs|record|serial|case)[\W_]?(?:names?|n|no|num|number)?|index|no\.?|#",
     re.IGNORECASE,
 )
-BOOKKEEPING = re.compile(
-    r"(?:.*[\W_])?(?:zip(?:[\W_]?code)?|post(?:al)?[\W_]?code|(?:tele)?phone|sku|barcode"
-    r"|(?:design|sampling|survey|stratification)[\W_]?weights?)",
-    re.IGNORECASE,
-)
 MEASURE_NAME = re.compile(
     r"[xt]|.*(?:time|year|month|week|day|hour|min|sec|period|quarter|age|dose|step|trial|cycle).*", re.IGNORECASE
 )
@@ -43,6 +38,13 @@ _UNIT_NAME, _PLACE_NAME = (
     re.compile(rf"(?:{words})[\W_]?(?:id|no\.?|nr|num|number|code|name|#)?", re.IGNORECASE)
     for words in (_UNITS, _PLACES)
 )
+
+
+def words_of(name: str) -> str:
+    """As “start date”, of StartDate or start_date."""
+    return " ".join(
+        re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name))
+    ).casefold()
 
 
 def measure_named(name: str) -> str:

@@ -1,6 +1,5 @@
 """Edits to a project. Each returns a new project."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -19,81 +18,33 @@ from ..models.by_group import MOST_GROUPS, Grouping
 from ..models.recipe import Recipe, flat_settings, recipe_of
 from ..models.registry import family_settings
 from .board import Board, Entry
+from .bookkeeping import paradata_in
 from .changes import NO_ROWS, CellEdit, Exclusion
-from .column_names import BOOKKEEPING, ID_NAME, names_a_unit
+from .column_names import names_a_unit
 from .columns import with_kind
 from .error_bars import check_error_bars, with_error_bars, with_error_bars_found
+from .first_columns import first_input, first_target
 from .forecasting import series_column, set_up_to_forecast, time_first, without_total
 from .misleading import closest_to_target, safe_inputs
 from .outcomes import MOST_CLASSES
 from .project import Pin, Project, new_project
 from .sealed import sealed_rows_of
 
-_OF_THE_CALENDAR = re.compile(r"month|quarter|weekday|(?:day|week)[ _.]?of[ _.]?(?:week|month|year)")
-_BOTTOM_LINES = ("total", "sales", "revenue")
 _FEW_INPUTS = 3
 _MOST_OFFERED_GROUPS = 12
 
 
 def opened_table(table: Table, name: str, notices: tuple[Notice, ...] = (), read_as: ReadAs = NOT_READ) -> Project:
-    """A first guess at the roles: the last number column against the first date or number column."""
+    """With a first guess at the roles."""
     error_bars = set(error_bars_in(table).values())
     measured = [column for column in table.columns if column.name not in error_bars]
-    numbers = [column for column in measured if column.kind == "number" or _is_named_outcome(column)]
-    if not numbers:
+    if (target := first_target(measured)) is None:
         raise InputError(f"“{name}” has no column of numbers to predict. Check the file, or set a column's kind.")
-    target = min(reversed(numbers), key=_unlikeliness_as_y)
-    others = [column for column in measured if column is not target]
-    others = others or [column for column in table.columns if column is not target]
-    if not others:
+    if len(table.columns) < 2:
         raise InputError(f"“{name}” has only one column. A fit needs two: an input x and a target y.")
-    project = new_project(table, name, target.name, (_first_input(others).name,), notices, read_as)
-    project = with_error_bars_found(project)
+    x = first_input(measured if len(measured) > 1 else table.columns, target.name)
+    project = with_error_bars_found(new_project(table, name, target.name, (x.name,), notices, read_as))
     return replace(project, goal="estimate") if project.y_error else project
-
-
-def _unlikeliness_as_y(column: Column) -> tuple[bool, ...]:
-    name = column.name.casefold()
-    return name != "y", not _varies(column), not column.levels, _labels(column), name not in _BOTTOM_LINES
-
-
-def _is_named_outcome(column: Column) -> bool:
-    return len(column.levels) == 2 and column.name.casefold() in ("y", "outcome", "response", "target", "survived")
-
-
-def _first_input(columns: list[Column]) -> Column:
-    return min(
-        columns[:200],
-        key=lambda c: (
-            c.name.casefold() != "x",
-            not _varies(c),
-            c.kind == "category",
-            _counts(c) or names_a_unit(c.name),
-        ),
-    )
-
-
-def _varies(column: Column) -> bool:
-    values = column.values[~np.isnan(column.values)]
-    return len(values) > 1 and bool(values.min() < values.max())
-
-
-def _labels(column: Column) -> bool:
-    """A planet's “year” is a measurement, and no calendar's."""
-    name, values = column.name.casefold(), column.values[:1000]
-    if name == "year":
-        return not ((values > 3000) | (values % 1 > 0)).any()
-    if ID_NAME.fullmatch(column.name) or BOOKKEEPING.fullmatch(name) or BOOKKEEPING.fullmatch(column.label):
-        return True
-    return name == "date" or bool(_OF_THE_CALENDAR.fullmatch(name))
-
-
-def _counts(column: Column) -> bool:
-    """Whether it only numbers the rows."""
-    if len(column.values) < 3:
-        return False
-    starts_as_one = column.values[0] in (0, 1) or ID_NAME.fullmatch(column.name)
-    return bool(starts_as_one and np.all(np.diff(column.values[:1000]) == 1))
 
 
 def with_textbook_settings(project: Project) -> Project:
@@ -184,10 +135,12 @@ def with_candidate(project: Project, inputs: tuple[str, ...], recipe: Recipe, co
 
 def for_search(project: Project) -> Project:
     """While the only input is still our own first guess, every column that would not mislead becomes one."""
-    others = [column for column in project.table.columns if column.name != project.target]
-    if project.invented or project.inputs != (_first_input(others).name,) or project.inputs[0].casefold() == "x":
+    columns = project.table.columns
+    is_guess = not project.invented and project.inputs == (first_input(columns, project.target).name,)
+    if not is_guess or project.inputs[0].casefold() == "x":
         return project
-    names = safe_inputs(project, sealed_rows_of(project))
+    paradata = paradata_in(columns[:200])
+    names = tuple(name for name in safe_inputs(project, sealed_rows_of(project)) if name not in paradata)
     return with_inputs(project, names) if names and names != project.inputs else project
 
 

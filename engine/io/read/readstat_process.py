@@ -34,7 +34,9 @@ def contents_of(path: Path, is_stata: bool, encoding: str | None, progress: Prog
                     answer = child.communicate(timeout=_SECONDS_BETWEEN_REPORTS)[0]
         finally:
             child.kill()
-    outcome, found = ("damaged", "") if child.returncode else pickle.loads(answer)
+    if child.returncode:
+        raise ValueError
+    outcome, found = pickle.loads(answer)
     if outcome != "read":
         raise (InputError if outcome == "too large" else ValueError)(found)
     contents: Contents = found

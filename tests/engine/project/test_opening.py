@@ -1,13 +1,15 @@
 """The first guess at what a newly opened table is for."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from msgspec.structs import replace
 
 from engine.io.escapes import as_text
+from engine.io.read.frames import table_of_frame
 from engine.io.read.reading import read_text
 from engine.project.defaults.settling import settled
-from engine.project.edits import opened_table
+from engine.project.edits import for_search, opened_table
 from engine.project.opening import with_data_sets_apart
 
 
@@ -32,6 +34,53 @@ def test_an_order_export_opens_on_its_total_and_keeps_guarded_postcodes():
     assert opened_table(table, "t").target == "Total"
     assert table.column("Billing Zip").levels == ("02130", "02131", "02132")
     assert as_text("'02130") == "''02130"
+
+
+def roles(**columns):
+    project = opened_table(table_of_frame(pd.DataFrame(columns)), "t")
+    return project.target, *project.inputs
+
+
+A, B, C = np.random.default_rng(0).uniform(1, 50, (3, 60))
+ROW = np.arange(60)
+DAYS = pd.date_range("2024-03-01", periods=60)
+PAIR = np.where(A > 25, "Yes", "No")
+SURVEY = {"StartDate": DAYS, "Progress": 100 - ROW % 7, "Duration (in seconds)": A, "IPAddress": PAIR}
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        (SURVEY | {"Q1": B, "Q2": C, "Q3": PAIR, "interviewtime": A}, ("Q2", "Q1")),
+        (SURVEY | {"Q1": np.tile(["a", "b", "c"], 20), "Q2": PAIR}, ("Q2", "Q1")),
+        ({"Timestamp": DAYS, "Your age?": A, "Your mark?": B}, ("Your mark?", "Your age?")),
+        ({"start time": DAYS, "distance": A, "duration": B}, ("duration", "start time")),
+        ({"day": DAYS, "Q1": A, "Q2": B}, ("Q2", "day")),
+        ({"caseid": ROW + 1001, "lipid": A, "risk": B}, ("risk", "lipid")),
+        ({"nm": ROW + 400, "blank": A, "absorbance": B}, ("absorbance", "nm")),
+        ({"column 1": ROW * 7 % 60, "size": A, "mass": B}, ("mass", "size")),
+        ({"lat": A, "depth": B, "size": C, "long": A}, ("size", "depth")),
+        ({"latitude": A, "altitude": B, "deaths": C}, ("deaths", "latitude")),
+        ({"reaction": A, "Days": ROW % 10, "Subject": ROW // 10}, ("reaction", "Days")),
+        ({"Subject": ROW // 10, "mass": A[ROW // 10], "Time (h)": B, "conc": C}, ("conc", "Time (h)")),
+        ({"length": A, "dose": 2.0 ** (ROW % 3)}, ("length", "dose")),
+        ({"length": A, "time": B}, ("time", "length")),
+        ({"ozone": A, "heat": B, "Month": 5 + ROW // 31, "Day": 1 + ROW % 31}, ("heat", "ozone")),
+        ({"Sale_Price": A, "area": B, "frontage": C}, ("Sale_Price", "area")),
+        ({"price": A, "adverts": B, "units sold": C}, ("units sold", "price")),
+        ({"smokes": ROW % 2, "glucose": A, "mass": B, "diabetic": PAIR}, ("diabetic", "glucose")),
+        ({"size": A, "mass": B, "class": ROW % 2}, ("class", "size")),
+        ({"Paid": DAYS.where(ROW % 9 > 0), "Total": A, "Placed": DAYS}, ("Total", "Placed")),
+        ({"size": A, "mass": B, "refund": np.where(ROW < 3, C, np.nan)}, ("mass", "size")),
+    ],
+)
+def test_a_table_opens_on_what_was_measured(columns, expected):
+    assert roles(**columns) == expected
+
+
+def test_the_search_leaves_out_how_a_survey_was_filled_in():
+    table = table_of_frame(pd.DataFrame(SURVEY | {"Q1": B, "Q2": PAIR, "Q3": C}))
+    assert for_search(opened_table(table, "t")).inputs == ("Q1", "Q2")
 
 
 def test_data_sets_are_fitted_apart():
