@@ -23,6 +23,7 @@ from .forecast.result import forecast_of
 from .inference.model import FittedModel, Selection
 from .inference.notices import model_notices
 from .inference.prediction import predict
+from .measure.groups import difference_p
 from .optimum.optimum import optimum_of
 from .profile import Profile
 from .seal.assessment import assessed, peek
@@ -104,7 +105,7 @@ class Analyst:
             analysis = assessed(analysis, request.refit)
         for at in (None, complexity, analysis.chosen):  # the headline's numbers, found here and not as it is written
             study.miss(at)
-        _ = analysis.effects
+        _ = analysis.effects, difference_p(analysis)
         if analysis.response:
             _ = analysis.chances, analysis.held_out_predictions, analysis.model.terms
         with suppress(InputError):  # its section gives the reason

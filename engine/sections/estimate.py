@@ -9,10 +9,11 @@ from ..analysis.analysis import Analysis
 from ..analysis.inference.chi_squared import ChiSquared
 from ..analysis.inference.contrasts import Contrast, contrast_of, effects_of
 from ..analysis.inference.model import FittedModel
-from ..analysis.measure.comparisons import spreads_of
+from ..analysis.measure.comparisons import comparisons_of, spreads_of
+from ..analysis.measure.groups import CLEAR, difference_p
 from ..analysis.measure.unknowns import unknowns_of
 from ..base.arrays import Floats
-from ..base.wording import counted, isolated, listed, quoted, rounded
+from ..base.wording import capitalised, counted, isolated, listed, quoted, rounded
 from ..data.phrases import with_unit
 from ..models.predictor import Coefficient
 from ..project.unknowns import unknowns_in_table
@@ -34,6 +35,8 @@ def estimate_verdict(analysis: Analysis, validated: Verdict) -> Verdict:
     headline, *said = asked or _by_group(analysis) or _measured(analysis) or [""]
     if not headline:
         return validated
+    if not asked and (finding := _difference(analysis)):
+        headline = f"{finding} {headline}"
     said.append(rows_sentence(model, study.usable))
     in_table = unknowns_in_table(analysis.project, study.usable)
     if unknowns := unknowns_of(analysis):
@@ -70,6 +73,12 @@ def _effect(analysis: Analysis, contrasts: list[Contrast]) -> list[str]:
     return list(effect_sentences(analysis, contrasts))
 
 
+def _difference(analysis: Analysis) -> str:
+    if math.isnan(p := difference_p(analysis)):
+        return ""
+    return f"The groups {'differ' if p < CLEAR else 'do not clearly differ'} ({p_clause(p)})."
+
+
 def _by_group(analysis: Analysis) -> list[str]:
     levels, group = analysis.model.described_levels, quoted(analysis.project.group or "")
     if not levels:
@@ -102,6 +111,8 @@ def _by_group(analysis: Analysis) -> list[str]:
         if len(levels) == 2
         else f"The {name} runs from {ends[0]} to {ends[1]}."
     ]
+    if wanted and len(levels) == 2:
+        said += _own_difference(analysis, wanted)
     if open_ones := [isolated(level) for level in levels if level not in rows]:
         said.append(f"The rows do not pin it down for {listed(open_ones)}.")
     elif len(levels) >= FEWEST_SUMMARISED:  # a mean of only some would be biased
@@ -109,6 +120,27 @@ def _by_group(analysis: Analysis) -> list[str]:
     if shared := shared_names(analysis.model):
         said.append(f"The fit gives every {group} the same {shared}.")
     return said
+
+
+def _own_difference(analysis: Analysis, row: Coefficient) -> list[str]:
+    """Two groups may differ in something else, so the quantity in the headline gets its own comparison."""
+    pairs, differ = {each.parameter: each for each in comparisons_of(analysis.model)}, difference_p(analysis) < CLEAR
+    pair = pairs.get(row.name)
+    if pair is None or math.isnan(pair.p_value) or (pair.p_value < CLEAR and not differ):  # there is one verdict
+        return []
+    level, against = isolated(pair.level), isolated(pair.against)
+    limits = f"95% interval {rounded(pair.low)} to {rounded(pair.high)}, {p_clause(pair.p_value)}"
+    found = f"the difference, {level} less {against}, is {rounded(pair.difference)} ({limits})"
+    if math.isfinite(pair.ratio):
+        found = f"the ratio of {level} to {against} is {rounded(pair.ratio)} ({limits})"
+    if pair.p_value < CLEAR or not differ:
+        return [f"{capitalised(found)}."]
+    terms = analysis.model.described_levels[pair.level].terms
+    clear = [
+        name_of(own) for own in terms if own.term is None and own.name in pairs and pairs[own.name].p_value < CLEAR
+    ]
+    others = f"The {listed(clear)} {'does' if len(clear) == 1 else 'do'}." if clear else ""
+    return [f"The {name_of(row)} itself does not clearly differ: {found}.", others]
 
 
 def _averages(analysis: Analysis) -> list[str]:

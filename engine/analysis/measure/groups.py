@@ -1,26 +1,33 @@
 """Do the groups differ? The shown model in its three forms, and one test of level and shape together."""
 
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...base.problems import InputError
-from ...base.progress import Progress, portion, unreported
+from ...base.progress import Progress, portion, pulsed, unreported
 from ...base.settings import changed
 from ...linalg.singular import thin_svd
 from ...models.by_group import Grouping
 from ...models.errors_in_x import at_true_x
+from ...project.project import Errors
 from ...validation.evaluate import evaluate
 from ...validation.misses import Miss
 from ..analysis import Analysis
 from ..inference.covariance import Covariance, Kind, chosen
 from ..inference.model import FittedModel
 from ..inference.summary import f_test
+from ..study import Study
 
 FORMS: tuple[Grouping, ...] = ("common", "shifted", "separate")
 CLEAR = 0.05
 _MOST_TESTED_TERMS = 150  # beyond this the tests are classical
+_MOST_IN_A_HEADLINE = 12  # groups; among more, some always differ, and the test would hold the answer up
+_differences: WeakKeyDictionary[Study, dict[tuple[int, Errors], float]] = WeakKeyDictionary()
 
 
 class Form(Struct, frozen=True):
@@ -51,15 +58,47 @@ class Groups(Struct, frozen=True, eq=False):
 
 def groups_of(analysis: Analysis, progress: Progress = unreported) -> Groups | None:
     """None unless the model is fitted by group. It reads the training rows only."""
-    study, recipe = analysis.study, analysis.project.recipe
-    if recipe.grouping is None or analysis.forecast:
+    if analysis.project.recipe.grouping is None or analysis.forecast:
         return None
+    at, models, forms = _fitted_forms(analysis, FORMS, progress)
+    levels = models["separate"].levels if "separate" in models else {}
+    if "common" not in models:
+        return Groups(forms, levels, at, np.nan, "classical", True)
+    kind, is_nested, (whole, shifts, bends) = _tests(models)
+    tested = {"shifted": shifts, "separate": bends}
+    forms = {
+        name: replace(form, p_value=tested.get(name, np.nan)) if name in models else form
+        for name, form in forms.items()
+    }
+    return Groups(forms, levels, at, whole, kind, is_nested, _sharing_p(models.get("separate")))
+
+
+def difference_p(analysis: Analysis) -> float:
+    """The verdict's p-value alone, for a headline. It spares the shifted form, which is the slowest to fit."""
+    project, levels = analysis.project, analysis.model.predictor.levels
+    if project.goal != "estimate" or analysis.forecast or not project.recipe.grouping:
+        return np.nan
+    if levels and len(levels.fits) > _MOST_IN_A_HEADLINE:
+        return np.nan
+    known, key = _differences.setdefault(analysis.study, {}), (analysis.complexity, analysis.model.errors)
+    if key not in known:
+        _, models, _ = _fitted_forms(analysis, ("common", "separate"), pulsed())
+        known[key] = _tests(models)[2][0] if len(models) == 2 else np.nan
+    return known[key]
+
+
+def _fitted_forms(
+    analysis: Analysis, names: Sequence[Grouping], progress: Progress
+) -> tuple[int, dict[Grouping, FittedModel], dict[Grouping, Form]]:
+    """The complexity at which they are compared, those that could be fitted, and how each did."""
+    study, recipe = analysis.study, analysis.project.recipe
     # Flat lines would put down to the groups whatever x explains.
     at = max(analysis.complexity, int(recipe.family.starts_at_mean and len(study.axis) > 1))
     models: dict[Grouping, FittedModel] = {}
     forms: dict[Grouping, Form] = {}
-    for position, name in enumerate(FORMS):
-        report, own = portion(progress, position / 3, (position + 1) / 3), changed(recipe, grouping=name).up_to(at)
+    for position, name in enumerate(names):
+        report = portion(progress, position / len(names), (position + 1) / len(names))
+        own = changed(recipe, grouping=name).up_to(at)
         try:
             evaluation = (
                 study.evaluation if name == recipe.grouping else evaluate(own, study.sample, study.split.folds, report)
@@ -81,16 +120,7 @@ def groups_of(analysis: Analysis, progress: Progress = unreported) -> Groups | N
             miss = Miss.of(evaluation, at, study.miss(analysis.complexity).kind).size
             errors = float(sweep.cv_mse[at]), float(sweep.cv_se[at])
             forms[name] = Form(model.sse, model.parameters, *errors, np.nan, sweep.unavailable[at], miss)
-    levels = models["separate"].levels if "separate" in models else {}
-    if "common" not in models:
-        return Groups(forms, levels, at, np.nan, "classical", True)
-    kind, is_nested, (whole, shifts, bends) = _tests(models)
-    tested = {"shifted": shifts, "separate": bends}
-    forms = {
-        name: replace(form, p_value=tested.get(name, np.nan)) if name in models else form
-        for name, form in forms.items()
-    }
-    return Groups(forms, levels, at, whole, kind, is_nested, _sharing_p(models.get("separate")))
+    return at, models, forms
 
 
 def _sharing_p(model: FittedModel | None) -> float:

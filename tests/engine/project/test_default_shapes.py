@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from engine.analysis.analyst import analyse
+from engine.analysis.measure.groups import difference_p, groups_of
 from engine.project import edits
 from engine.project.shape_trials import with_curve
 from engine.sections.answer import verdict_of
@@ -46,7 +47,7 @@ def test_each_subject_gets_an_oral_dose_curve():
     time, subject = np.tile([0, 0.25, 0.5, 1, 2, 3.5, 5, 7, 9, 12, 24], 3), np.repeat(list("abc"), 11)
     y = np.repeat([8, 10, 13], 11) * (np.exp(-0.09 * time) - np.exp(-1.5 * time)) + 0.2 * noise(33)
     analysis = analyse(edits.with_groups(measuring(("time",), time=time, subject=subject, y=y), "subject"))
-    assert verdict_of(analysis).headline.startswith("The half-life runs from")
+    assert "The half-life runs from" in verdict_of(analysis).headline
 
 
 def test_noise_that_wanders_is_no_shape():
@@ -109,3 +110,20 @@ def test_a_shape_that_misses_part_of_the_pattern_gives_way_to_a_spline():
 def test_a_smooth_series_that_wanders_is_no_row_of_peaks():
     y = np.convolve(noise(127, 5).cumsum(), np.ones(8), "valid")
     assert "peak" not in analyse(measuring(x=X, y=y)).model.name
+
+
+@pytest.mark.parametrize(
+    ("shift", "tilt", "opening", "detail"),
+    [
+        (0, 0, "The groups do not clearly differ", "The difference, b less a, is"),
+        (2, 0, "The groups differ", "The slope itself does not clearly differ"),
+        (0, 0.5, "The groups differ", "The difference, b less a, is 0.5"),
+    ],
+)
+def test_a_headline_by_group_says_whether_they_differ(shift, tilt, opening, detail):
+    is_b = np.arange(120) % 2
+    y = X + is_b * (shift + tilt * X) + (0.1 + 0.05 * X) * noise(120, 3)
+    analysis = analyse(edits.with_groups(measuring(("x",), x=X, g=np.array(["a", "b"])[is_b], y=y), "g"))
+    verdict = verdict_of(analysis)
+    assert verdict.headline.startswith(opening) and verdict.details[0].startswith(detail)
+    assert difference_p(analysis) == pytest.approx(groups_of(analysis).p_value, rel=1e-6, abs=0)
