@@ -7,6 +7,7 @@ ID_NAME = re.compile(
     r"|(?:row|obs|record|serial|case)[\W_]?(?:names?|n|no|num|number)?|index|no\.?|#",
     re.IGNORECASE,
 )
+FOLD_NAME = re.compile(r"(?:cv|k)?[\W_]?fold(?:[\W_]?(?:no|number))?", re.IGNORECASE)
 MEASURE_NAME = re.compile(
     r"[xt]|.*(?:time|year|month|week|day|hour|min|sec|period|quarter|age|dose|step|trial|cycle).*", re.IGNORECASE
 )

@@ -135,13 +135,15 @@ def with_candidate(project: Project, inputs: tuple[str, ...], recipe: Recipe, co
 
 def for_search(project: Project) -> Project:
     """While the only input is still our own first guess, every column that would not mislead becomes one."""
-    columns = project.table.columns
-    is_guess = not project.invented and project.inputs == (first_input(columns, project.target).name,)
-    if not is_guess or project.inputs[0].casefold() == "x":
+    if project.invented or project.inputs != (first_input(project.table.columns, project.target).name,):
         return project
-    paradata = paradata_in(columns[:200])
-    names = tuple(name for name in safe_inputs(project, sealed_rows_of(project)) if name not in paradata)
+    names = searchable_inputs(project)
     return with_inputs(project, names) if names and names != project.inputs else project
+
+
+def searchable_inputs(project: Project) -> tuple[str, ...]:
+    paradata = paradata_in(project.table.columns[:200])
+    return tuple(name for name in safe_inputs(project, sealed_rows_of(project)) if name not in paradata)
 
 
 def with_entry(project: Project, entry: Entry) -> Project:

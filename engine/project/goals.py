@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from ..base.settings import changed
 from ..base.wording import counted, listed
 from ..models.forecast.family import Forecast
 from ..models.polynomial import Polynomial
@@ -18,6 +19,7 @@ QUESTIONS: dict[Question, str] = {
     "effect": "Find an effect",
     "forecast": "Forecast",
 }
+_CHECK_OF_LINES = Polynomial(3)  # an effect is read from lines, and the sweep only asks whether they bend
 
 
 def question_of(project: Project) -> Question:
@@ -58,6 +60,8 @@ def with_question(project: Project, question: Question) -> Project:
     before = question_of(project)
     if question == before:
         return project
+    if before == "effect" and project.recipe.family == _CHECK_OF_LINES:
+        project = replace(project, recipe=changed(project.recipe, family=Polynomial()), auto_family=True)
     project = with_validation(replace(project, effect=None), test_fraction=None)
     if question == "forecast":
         return with_family(project, Forecast.tag())
@@ -77,6 +81,8 @@ def with_effect(project: Project, name: str) -> Project:
     project = replace(project, randomised=project.randomised and project.effect in (None, name))
     is_open = project.complexity is None and isinstance(project.recipe.family, Polynomial)
     complexity = 1 if is_open else project.complexity
+    if is_open and project.auto_family and project.recipe.family == Polynomial():
+        project = replace(project, recipe=changed(project.recipe, family=_CHECK_OF_LINES))
     return replace(
         project, inputs=inputs, goal="estimate", effect=name, along=name, complexity=complexity, auto_family=False
     )

@@ -10,7 +10,7 @@ from ..base.progress import batches, pulse
 from ..base.wording import listed
 from ..data.computed import computed_from, reads
 from ..data.table import Column
-from .column_names import ID_NAME, MEASURE_NAME, names_a_unit, names_an_individual
+from .column_names import FOLD_NAME, ID_NAME, MEASURE_NAME, names_a_unit, names_an_individual
 from .defaults.clusters import is_label
 from .outcomes import total_columns
 from .project import Project
@@ -136,6 +136,9 @@ def _by_values(project: Project, columns: list[Column], rows: Ints) -> Iterator[
         elif (named_id and np.all(np.nan_to_num(values) % 1 == 0)) or _names_each_row(column, values):
             cause = f"“{name}” looks like an ID, which names a row and says nothing about a new one."
             yield name, Flag("ID", f"{cause} Leave it out, or use it to group the folds.")
+        elif is_number and has_choice and FOLD_NAME.fullmatch(name) and np.all(np.diff(np.unique(values)) == 1):
+            cause = f"“{name}” seems to deal the rows into folds, which says nothing about a new row."
+            yield name, Flag("folds", f"{cause} Leave it out, or use it as the fold column.")
         elif is_number and has_choice and strength > 0.5 and (strength > _COPY_CORRELATION or _same_order(values, y)):
             cause = f"“{name}” is almost a copy of “{project.target}”, so the fit will look nearly perfect."
             yield name, Flag("copy of y", f"{cause} Leave it out, unless it is known before y is.")

@@ -30,7 +30,7 @@ def term_sentences(model: FittedModel, unit: str) -> list[str]:
     def sentence(term: Term, value: float) -> str:
         match term:
             case ():
-                return "" if uses else "The prediction for every row."
+                return "" if uses or model.loss.link else "The prediction for every row."
             case (Power(index, 1),) if uses[index] == 1:
                 return f"{_step(variables[index])}, {_change(model, value, unit)}{others}."
             case (Level(index, level),) if index not in mixed:

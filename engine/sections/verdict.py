@@ -14,9 +14,10 @@ from ..data.phrases import size_text
 from ..data.table import date_text
 from ..models.recipe import flat_settings
 from ..models.terms import Level, Power
+from ..project.outcomes import Response
 from ..validation.misses import Miss
 from ..validation.stray import Stray, stray_of
-from .outcome_words import calls_sentence, is_rare, performance, ranking_headline, ranking_sentence
+from .outcome_words import calls_sentence, is_rare, percent, performance, ranking_headline, ranking_sentence
 
 Standing = Literal["best", "good", "underfits", "overfits", "unscored"]
 _LEAST_GAIN = 0.005  # in RMSE; less would be shown as 0%
@@ -75,7 +76,7 @@ def outcome_verdict(analysis: Analysis, standing: Standing, sentence: str, miss:
     assert response is not None
     headline, details = held_out_sentence(analysis), [sentence]
     if analysis.complexity == 0 and study.project.recipe.starts_at_mean:
-        details.insert(0, "It ignores the inputs.")
+        details.insert(0, _without_inputs(analysis, response))
     elif response.yes and chances:
         if is_rare(chances):  # calling every row the commoner value would be right nearly as often
             details.insert(0, headline)
@@ -85,8 +86,17 @@ def outcome_verdict(analysis: Analysis, standing: Standing, sentence: str, miss:
     proper = f"Its validation {analysis.model.loss.error_name} is {miss_text(study, miss)}"
     term = f"{proper}, against {miss_text(study, study.miss(None))} with no inputs."
     if analysis.project.goal == "predict" and standing == "best" and len(study.axis) > 1 and predicts_nothing(analysis):
-        headline, details = f"Nothing here clearly predicts {isolated(response.name)}.", [headline, *details]
+        # An exposure or a total does predict the count.
+        subject = f"the {response.subject}" if response.totals else isolated(response.name)
+        headline, details = f"Nothing here clearly predicts {subject}.", [headline, *details]
     return Verdict(standing, headline, tuple(details), term)
+
+
+def _without_inputs(analysis: Analysis, response: Response) -> str:
+    rows = analysis.model.sample
+    level = rows.mean(rows.y)
+    said = percent(level) if response.outcome == "yes-no" else rounded(level)
+    return f"It ignores the inputs: the {response.subject} is {said} for every row."
 
 
 def held_out_sentence(analysis: Analysis) -> str:

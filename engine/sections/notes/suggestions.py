@@ -21,6 +21,7 @@ from ...validation.rules import Comparison
 from .count_offer import count_offer
 from .forecast_offer import forecast_offer
 from .formula_offer import formula_offer
+from .input_offers import effect_offer, unsearched_offer
 from .note import Note
 from .scatter import lack_of_fit_note, scatter_note
 from .tally_offer import tally_offer
@@ -56,9 +57,11 @@ def lower_error(analysis: Analysis) -> Iterator[Note]:
 
 
 SUGGESTERS: list[Callable[[Analysis], Iterable[Note]]] = [
+    unsearched_offer,
     formula_offer,
     tally_offer,
     count_offer,
+    effect_offer,
     scatter_note,
     lower_error,
     lack_of_fit_note,

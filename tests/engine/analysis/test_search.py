@@ -15,6 +15,7 @@ from engine.project import edits
 from engine.project.sealed import sealed_rows_of
 from engine.sections.answer import verdict_of
 from engine.sections.interval_words import interval_basis
+from engine.sections.notes.input_offers import unsearched_offer
 from engine.sections.search_words import board_sentences, closeness_sentence
 from engine.validation.evaluate import evaluate
 from engine.validation.search import contest
@@ -337,3 +338,12 @@ def test_weights_that_follow_y_keep_the_board():
     project = edits.with_validation(replace(project_of(a=a, b=b, y=a * b * noise**0.2), weights="1/y^2"), folds=3)
     analysis = analyse(edits.with_board(project, board_of(project)))
     assert analysis.is_search_winner and "nested relative" in verdict_of(analysis).term
+
+
+def test_a_first_input_named_x_is_no_choice_either_and_one_left_out_is_offered():
+    x, z, noise = np.random.default_rng(0).normal(size=(3, 40))
+    opened = edits.opened_table(project_of(y=x + z + noise, x=x, z=z, fold=np.arange(40) % 5).table, "table")
+    assert edits.for_search(opened).inputs == ("x", "z")
+    chosen = edits.with_inputs(opened, ["z"])
+    (note,) = unsearched_offer(analyse(edits.with_board(chosen, board_of(chosen))))
+    assert note.sentence == "The search was not given “x”." and note.remedy.inputs == ("z", "x")

@@ -1,5 +1,7 @@
 """What y is taken to be, and what is then said of it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,9 +16,11 @@ from engine.io.save.project_file import load_project, save_project
 from engine.project.classics import CLASSICS
 from engine.project.columns import with_name
 from engine.project.edits import with_model, with_target
+from engine.project.goals import with_question
 from engine.project.outcome_choices import with_reading
 from engine.project.products import with_product
 from engine.project.project import new_project
+from engine.sections.answer import verdict_of
 from engine.sections.notes.suggestions import suggestions_for
 
 RANDOM = np.random.default_rng(0)
@@ -172,3 +176,22 @@ def test_the_deviance_is_of_each_row_in_any_unit_of_exposure(method):
     training = frame.assign(time=days).drop(found[0].rows.test_rows)
     expected = found[0].predict(training).value * training.time
     assert figures[0][0] == pytest.approx(metrics.mean_poisson_deviance(training.y, expected))
+
+
+def test_a_rate_that_nothing_predicts_is_given_with_the_way_to_its_ratio():
+    years = np.random.default_rng(7).uniform(50, 500, 200)
+    frame = pd.DataFrame({"x": X, "y": np.random.default_rng(8).poisson(0.1 * years), "years": years})
+    analysis = analyse(with_reading(new_project(table_of_frame(frame), "claims", "y", ("x",)), "count", "years"))
+    verdict = verdict_of(analysis)
+    assert verdict.headline == "Nothing here clearly predicts the rate of y per years."
+    assert re.search(r"the rate of y per years is 0\.(099|10)\d* for every row", verdict.text)
+    (note,) = (own for own in suggestions_for(analysis) if own.kind == "effect-offer")
+    assert analyse(note.remedy).effects[0].ratio.value == pytest.approx(1, abs=0.02)
+
+
+def test_an_effect_checks_its_lines_only_up_to_a_cubic():
+    frame = pd.DataFrame({"x": X, "y": IS_YES * 1.0})
+    assert len(analyze(frame, "y", "x", effect="x").candidates) == 4
+    assert len(analyze(frame, "y", "x", effect="x", max_degree=10).candidates) == 11
+    project = with_question(new_project(table_of_frame(frame), "table", "y", ("x",)), "measure")
+    assert with_question(with_question(project, "effect"), "measure").recipe == project.recipe
