@@ -80,7 +80,7 @@ class Search:
         return self._effort * min(40 * math.exp((self.best.cost - 10) / 7), BUDGET / 2)
 
     def run(self) -> Iterator[None]:
-        """Yields after each formula that it tries."""
+        """Yields after each formula that it tries, and before each turn."""
         if not self._library.inputs or self._y.min() == self._y.max():
             return
         yield from self._first_look()
@@ -110,7 +110,8 @@ class Search:
         """Turns, with fresh seeds between the early ones, and whenever the best formula suggests a new library."""
         first, noises = self.best.noise, self.fitter.noises
         for turn, ceiling in enumerate(cycle(_CEILINGS)):
-            self.fits += 1  # so that the search ends, even where every formula has been tried
+            self.fits += 1
+            yield  # so that the search can end or be cancelled, even once every formula has been tried
             yield from self._take_turn(ceiling)
             if turn == 0:
                 yield from self._seed(first, self._library, skip_first_look=True)

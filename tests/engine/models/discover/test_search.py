@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from engine.data.sample import Sample
+from engine.models.discover import search
 from engine.models.discover.expressions import functions_of
 from engine.models.discover.findings import Discovery
 from engine.models.discover.trees import values_of
@@ -149,3 +150,15 @@ def test_degenerate_rows_still_get_an_answer(x, y):
     sample = Sample.of_pairs(np.array(x, float), np.array(y, float))
     findings = findings_of(sample)
     assert np.isfinite(values_of(findings.front[findings.chosen].formula, sample.x)).all()
+
+
+def test_a_search_that_has_run_out_of_formulas_ends(monkeypatch):
+    def take_no_turn(self, _):
+        assert self.fits <= 4 * search.BUDGET
+        return iter(())
+
+    monkeypatch.setattr(search.Search, "_take_turn", take_no_turn)
+    exhausted = search.Search(table("31*x/(x + 2.5)", x=(0.2, 20)), (), effort=4)
+    with np.errstate(all="ignore"):
+        list(exhausted.run())
+    assert exhausted.share_done == 1
