@@ -17,7 +17,7 @@ from ...data.table import Column
 from ...linalg.serial import Autoregression
 from ...validation.between_values import replicated_values
 from ...validation.settings import DEFAULT_FOLDS, Validation
-from ..column_names import names_a_unit
+from ..column_names import names_a_unit, names_an_individual
 from ..duplicates import duplicate_count
 from ..project import Decided, Project
 from ..series import holds_years, is_timed, steps_of, time_column
@@ -73,10 +73,13 @@ def dependence_of(project: Project, usable: UsableRows, was_auto: bool) -> Depen
 
 def _noticed(project: Project, usable: UsableRows) -> Validation | None:
     rows, settings = np.flatnonzero(usable.used), project.validation
-    if clustered := _clustered(project, usable):
+    clustered = _clustered(project, usable)
+    if clustered and not _outlasts_the_dates(project, clustered, rows):
         return clustered
     if project.goal == "predict" and (time := _time_to_predict(project, usable)):
         return time
+    if clustered:
+        return clustered
     if count := _replicated_values(project, rows):
         return changed(settings, method="replicates", folds=settings.folds or min(count - 2, DEFAULT_FOLDS))
     candidate = changed(settings, method="duplicates")
@@ -102,6 +105,19 @@ def _clustered(project: Project, usable: UsableRows) -> Validation | None:
         effects[candidate] = design_effect(project, keys, _readable(project, usable, candidate), 0.005)
     best = max(effects, key=effects.__getitem__, default=None)
     return best if best and effects[best] > 1 else None
+
+
+def _outlasts_the_dates(project: Project, clustered: Validation, rows: Ints) -> bool:
+    """Whether what a date predicts is a later row of the same products or stores, and not another subject.
+
+    Subjects are told by their name, and by being measured on the same few days.
+    """
+    dates = [column for column in map(project.table.column, project.inputs) if column.kind == "date"]
+    if not dates or clustered.method != "group" or clustered.group_column is None:
+        return False
+    label = project.table.column(clustered.group_column)
+    days, groups = (len(np.unique(column.values[rows])) for column in (dates[0], label))
+    return not (names_an_individual(label.name) and days * groups <= 2 * len(rows))
 
 
 def _is_planned(project: Project, usable: UsableRows) -> bool:

@@ -83,6 +83,18 @@ def test_the_search_leaves_out_how_a_survey_was_filled_in():
     assert for_search(opened_table(table, "t")).inputs == ("Q1", "Q2")
 
 
+@pytest.mark.parametrize(
+    ("label", "on_schedule", "method"),
+    [("Product", False, "time"), ("Customer ID", False, "time"), ("store", True, "time"), ("mouse", True, "group")],
+)
+def test_what_a_date_predicts_is_later_rows_unless_subjects_share_a_schedule(label, on_schedule, method):
+    random, which = np.random.default_rng(0), np.arange(300) % 10
+    days = np.arange(300) // 10 if on_schedule else random.integers(400, size=300)
+    columns = {"day": pd.to_datetime(days, unit="D"), label: [f"no. {own}" for own in which]}
+    table = table_of_frame(pd.DataFrame(columns | {"Total": 9 * which + random.normal(size=300)}))
+    assert settled(opened_table(table, "t")).project.validation.method == method
+
+
 def test_data_sets_are_fitted_apart():
     table = table_of("dose,Data set,Y", lambda at: f"{at // 2},{['control', 'drug'][at % 2]},{at}")
     project = with_data_sets_apart(opened_table(table, "t"))
