@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from .levels import level_key
 
-_MOST_LEVELS = 300  # more are names or codes, which nobody reads in order
+_MOST_WORDED, _MOST_NUMBERED = 300, 20_000  # more are names or codes, which nobody reads in order
+_MOST_STEMS = 10
 _LONGEST_LEVEL = 80
 
 # Commas part the steps of a scale, and bars the spellings of one step.
@@ -90,9 +91,15 @@ _UNITS = {
 
 def in_meaningful_order(levels: tuple[str, ...]) -> tuple[str, ...]:
     """A control first, and then by amount or along a known scale. Levels that show no order keep the one they have."""
-    if not 1 < len(levels) <= _MOST_LEVELS or max(map(len, levels)) > _LONGEST_LEVEL:
+    if not 1 < len(levels) <= _MOST_NUMBERED or max(map(len, levels)) > _LONGEST_LEVEL:
         return levels
-    return _ordered(levels)
+    return _ordered(levels) if len(levels) <= _MOST_WORDED or _are_numbered(levels) else levels
+
+
+def _are_numbered(levels: tuple[str, ...]) -> bool:
+    """Whether they are a few names with numbers. Those of one length are padded, and so in order already."""
+    stems = {re.sub("[0-9]+", "", level) for level in levels[:: len(levels) // 100]}
+    return len(stems) <= _MOST_STEMS and len(set(map(len, levels))) > 1
 
 
 @lru_cache(maxsize=256)  # the columns of a wide table often share their levels

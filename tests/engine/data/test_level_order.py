@@ -41,6 +41,11 @@ def test_levels_follow_their_meaning(order):
     assert in_meaningful_order(tuple(sorted(levels))) == levels
 
 
+def test_a_thousand_numbered_levels_count_up():
+    levels = ("Control", *(f"{stem} {number}" for stem in ("Depot", "Store") for number in range(1, 501)), "Other")
+    assert in_meaningful_order(tuple(sorted(levels))) == levels
+
+
 @pytest.mark.parametrize("repeats", [2, 40_000])
 def test_a_file_of_any_size_is_read_in_that_order(tmp_path, repeats):
     path = tmp_path / "doses.csv"
