@@ -34,7 +34,7 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
     formula: str = ""  # of a computed column, in the names of the columns before it
     heading: str = ""  # its name in the file, if it has been renamed
     read_kind: Kind | None = None  # its kind in the file, if that has been changed
-    label: str = ""  # what it holds, in the words of an SPSS or Stata file
+    label: str = ""  # what it holds, in the file's own words, such as a survey's question
     reference_from: int | None = None  # where the first level stood, if the user has made it the reference
 
     @property

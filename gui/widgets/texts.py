@@ -16,4 +16,5 @@ def menu_text(text: str) -> str:
 
 
 def column_title(column: Column) -> str:
-    return column.name + {"number": "", "date": " (date)", "category": " (text)"}[column.kind]
+    title = column.name + {"number": "", "date": " (date)", "category": " (text)"}[column.kind]
+    return f"{title}: {column.label}" if column.label else title

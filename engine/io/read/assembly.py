@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from ...base.arrays import Ints
 from ...base.progress import Progress, portion
 from ...data.read_as import ReadAs
-from ...data.table import Table
+from ...data.table import Column, Table
 from .column_cells import Batch, Cells, Habit, Typed
 from .columns import type_column
 from .grid import Grid
+from .headers import Captions
 from .layout import Layout, find_layout
 from .mapping import mapped
 from .names import distinct_names
@@ -55,8 +56,15 @@ def assemble(grid: Grid, options: ReadOptions, progress: Progress) -> Reading:
         kinds={column.column.name: column.column.kind for column in columns},
     )
     notices = [*about_others, *layout.notices, *renamed, *(notice for column in columns for notice in column.notices)]
-    table = Table(tuple(column.column for column in columns))
+    table = Table(tuple(_captioned(own, place, layout.captions) for place, own in typed.items()))
     return Reading(table, abridged(notices), (), detected, sheet_map=sheet_map)
+
+
+def _captioned(typed: Typed, place: int, captions: Captions) -> Column:
+    """A unit above times such as 1:30 would not be that of the hours that they become."""
+    is_as_written = typed.column.kind == "number" and all(notice.code != "clock-times" for notice in typed.notices)
+    unit = captions.units.get(place, "") if is_as_written else ""
+    return replace(typed.column, unit=unit, label=captions.labels.get(place, ""))
 
 
 def read_as_of(columns: list[Typed], options: ReadOptions) -> ReadAs:

@@ -140,7 +140,11 @@ def passed_over(grid: Grid, marks: tuple[str, ...]) -> list[tuple[int, int]]:
     settings = np.array([_is_settings(survey, *span) for span in spans])
     shares = np.where(settings, WORD_WORTH, [_share_of_readings(survey, *span) for span in spans])
     worth = shares * [grid.filled_counts[block].sum() for block in blocks]
-    readings = (shares >= 0.5) & [len(block) > FEW_ROWS for block in blocks]
+    long = np.array([len(block) > FEW_ROWS for block in blocks])
+    valued = np.array([_surplus_of_values(survey, *span).max() > 0 for span in spans])
+    if (long & valued & ~settings).any():  # then a block of words alone is a layout or a key, however large
+        worth *= valued
+    readings = (shares >= 0.5) & long
     chosen = int(np.argmax(readings | ((4 * worth >= worth.max()) & ~(settings & readings.any()))))
     return [(int(block[0]), int(block[-1])) for block in blocks[: chosen + 1]] if chosen else []
 
@@ -157,9 +161,13 @@ def _is_settings(survey: Survey, top: int, end: int) -> bool:
 
 def _share_of_readings(survey: Survey, top: int, end: int) -> float:
     """How much of a block is columns of one kind. A word counts for less than a value."""
-    values, words = survey.is_value[top + 1 : end].sum(axis=0), survey.is_word[top + 1 : end].sum(axis=0)
-    surplus = values - words
-    return float(np.where(surplus > 0, surplus, -WORD_WORTH * surplus).sum() / max(1, (values + words).sum()))
+    surplus, filled = _surplus_of_values(survey, top, end), (survey.is_value | survey.is_word)[top + 1 : end].sum()
+    return float(np.where(surplus > 0, surplus, -WORD_WORTH * surplus).sum() / max(1, filled))
+
+
+def _surplus_of_values(survey: Survey, top: int, end: int) -> Ints:
+    """Over words, in each column of a block below its first row."""
+    return np.asarray(survey.is_value[top + 1 : end].sum(axis=0) - survey.is_word[top + 1 : end].sum(axis=0))
 
 
 def series_by_step(grid: Grid, data: Ints, key: int) -> list[Ints]:

@@ -58,11 +58,11 @@ def read_clean(path: Path, read_carefully: Callable[[str], Reading], progress: P
         for index, (like, cells) in enumerate(zip(sample.table.columns, parts, strict=True)):
             progress(0.8 + 0.2 * index / len(parts))
             if like.kind == "number":
-                columns.append(Column(like.name, "number", _numbers(cells, like)))
+                columns.append(replace(like, values=_numbers(cells, like)))
             elif like.kind == "date":
-                columns.append(Column(like.name, "date", _dates(cells, sample.options)))
+                columns.append(replace(like, values=_dates(cells, sample.options)))
             else:
-                columns.append(_category(like.name, cells, index))
+                columns.append(like.with_cells_of(_category(like.name, cells, index)))
         _require(_ends_with_data(columns))
     except (_NotClean, UnicodeDecodeError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None

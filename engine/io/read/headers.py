@@ -22,12 +22,21 @@ UNIT = re.compile(
 
 STAMP = re.compile(r"[0-9]{1,2}:[0-9]{2}:[0-9]{2}")
 UNITS_LABEL = re.compile(r"\W*(?:unit|einheit)", re.IGNORECASE)
+_BRACKETED = re.compile(r"^[(\[]([^()\[\]]*)[)\]]$")
+_PROVENANCE = re.compile(r"source|note|comment|frequency|release|published|updated|operator|version", re.IGNORECASE)
 
 
 SMALL_WORDS = frozenset(
     {"the", "of", "is", "are", "was", "were", "and", "by", "for", "from", "with", "if", "to", "this"}
 )
 MOST_ROWS = 4  # of a header, on each side of its names
+
+
+class Captions(Struct, frozen=True):
+    """What the rows under a header say of each column, by its place."""
+
+    units: dict[int, str] = {}
+    labels: dict[int, str] = {}
 
 
 class Top(Struct, frozen=True):
@@ -38,6 +47,7 @@ class Top(Struct, frozen=True):
     names: tuple[str, ...]
     first_data: int
     notices: tuple[Notice, ...] = ()
+    captions: Captions = Captions()
 
 
 def find_header(head: Survey, chosen: int | None) -> Top:
@@ -81,9 +91,30 @@ def find_header(head: Survey, chosen: int | None) -> Top:
         # "Title" labels the name beside it, and not the dates below it.
         names[key] = "date" if np.isnan(head.numbers[start, key]) else ""
     rows_of_header = tuple(head.rows[top:start].tolist())
+    captions = _captions(head, range(below, start), names)
     if start + 1 < len(head.rows) and _is_rule(head, start):
         start += 1
-    return Top(row, rows_of_header, tuple(names), start, tuple(notices))
+    return Top(row, rows_of_header, tuple(names), start, tuple(notices), captions)
+
+
+def _captions(head: Survey, rows: range, names: list[str]) -> Captions:
+    """From the first row of units, and the first of phrases such as a survey's questions."""
+    units: dict[int, str] = {}
+    labels: dict[int, str] = {}
+    key = key_column(head)
+    for index in rows:
+        texts = {at: " ".join(text.split()) for at, text in enumerate(head.texts(index)) if head.is_word[index, at]}
+        row_name = texts.pop(key) if is_label(texts.get(key, "")) else ""
+        if _is_units(head, index, by_name=True):
+            units = units or {at: _BRACKETED.sub(r"\1", text) for at, text in texts.items() if UNIT.fullmatch(text)}
+        elif 2 * sum(" " in text for text in texts.values()) >= len(texts) and not _PROVENANCE.search(row_name):
+            own = {at: _letters(name) for at, name in enumerate(names)}
+            labels = labels or {at: text for at, text in texts.items() if _letters(text) != own.get(at)}
+    return Captions(units, labels)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).casefold()
 
 
 def _header_of_pairs(head: Survey, first_data: int | None) -> int | None:

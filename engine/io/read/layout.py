@@ -14,7 +14,7 @@ from .blocks import next_table, passed_over, repeats, series_by_step, side_by_si
 from .descriptions import key_column
 from .footers import find_footer, unfilled_rows
 from .grid import Grid
-from .headers import Top, find_header, is_sentence
+from .headers import Captions, Top, find_header, is_sentence
 from .names import fitted_headings
 from .options import NO_HEADER, ReadOptions
 from .ranges import CellRange
@@ -39,6 +39,7 @@ class Layout(Struct, frozen=True, eq=False, dict=True):
     roles: Ints
     notices: tuple[Notice, ...]
     rest: tuple[CellRange, ...] = ()
+    captions: Captions = Captions()
 
     @cached_property
     def rows(self) -> Ints:
@@ -132,7 +133,8 @@ def _by_rows(grid: Grid, to_the_end: bool, options: ReadOptions, progress: Progr
     progress(0.8)
     notices = [*top.notices, *notices, *_skipped(grid, roles, int(data[0]), int(data[-1]))]
     headings = fitted_headings(grid, data, list(top.names), notices)
-    return Layout(grid, NO_HEADER if top.header is None else top.header + 1, headings, roles, tuple(notices), rest)
+    header_row = NO_HEADER if top.header is None else top.header + 1
+    return Layout(grid, header_row, headings, roles, tuple(notices), rest, top.captions)
 
 
 def _top(grid: Grid, options: ReadOptions) -> tuple[Survey, Top, Ints]:

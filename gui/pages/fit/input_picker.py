@@ -37,7 +37,8 @@ class _Inputs(QAbstractListModel):
 
     def refresh(self, wanted: str) -> None:
         project, wanted = self.document.project, wanted.casefold()
-        names = [name for name in project.table.by_name if name != project.target and wanted in name.casefold()]
+        found = (own.name for own in project.table.columns if wanted in f"{own.name}\n{own.label}".casefold())
+        names = [name for name in found if name != project.target]
         names.sort(key=lambda name: name.casefold() != wanted)  # an exact match comes first
         self._cleared = self._cleared if self._cleared == project.inputs else None
         self._ticked = frozenset(() if self._cleared else project.inputs)
@@ -61,7 +62,10 @@ class _Inputs(QAbstractListModel):
             column = self.document.project.table.by_name.get(name)
             text = flag.message if flag else f"{column.described if column else name}: {self.facts(name)}"
             return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
-        return name if role == Qt.ItemDataRole.DisplayRole else None
+        if role == Qt.ItemDataRole.DisplayRole:
+            column = self.document.project.table.by_name.get(name)
+            return f"{name}: {column.label}" if column and column.label else name
+        return None
 
     def facts(self, name: str) -> str:
         """Worked out only for the rows in view."""

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from engine.io.read.options import ReadOptions
-from engine.io.read.reading import read_text
+from engine.io.read.reading import read_table, read_text
 
 MONTHS = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"]
 KEYS = {
@@ -99,6 +99,14 @@ def layout_above_results(chance):
     rows = [[letter, *(f"{chance.uniform(0.1, 2):.3f}" for _ in range(width))] for letter in "ABCDEFGH"]
     top = [*some(chance, SETTINGS, 1), [], ["Layout"], numbers, *layout, [], ["Results"], numbers]
     return top, rows, [], str(width)
+
+
+def layout_above_a_list_of_wells(chance):
+    layout = layout_above_results(chance)[0][:-1]
+    names = ["Sample", "Well", "Amount", chance.choice(["450", "OD"])]
+    amounts = [*(str(2**step) for step in range(8)), *[""] * chance.choice([0, 16])]
+    rows = [[f"S{at}", f"B{at}", amount, f"{chance.uniform(0.1, 2):.3f}"] for at, amount in enumerate(amounts)]
+    return [*layout, names], rows, [], names[-1]
 
 
 def pairs_above_a_series(chance):
@@ -192,6 +200,7 @@ LAYOUTS = [
     numeric_settings_above_a_few_readings,
     settings_that_touch_the_header,
     layout_above_results,
+    layout_above_a_list_of_wells,
     pairs_above_a_series,
     a_series_at_three_steps,
     questions_and_ids_under_the_header,
@@ -229,6 +238,17 @@ def fault(layout, seed):
 def test_the_readings_are_found(layout):
     for seed in range(6):
         assert fault(layout, seed) is None
+
+
+@pytest.mark.parametrize("repeats", [5, 30_000])
+def test_questions_under_the_header_are_labels_and_units_are_units(tmp_path, repeats):
+    path, rows = tmp_path / "t.csv", "2024-03-01,1.5,tea,4\n2024-03-02,2.5,milk,3\n" * repeats
+    ids = ",".join(f'"{{""ImportId"":""QID{at}""}}"' for at in range(4))
+    path.write_text(f'StartDate,Q1,Q2,Q3\nStart Date,"How long\ndo you sleep?",Your drink,Rate it\n{ids}\n{rows}')
+    labels = [column.label for column in read_table(path).table.columns]
+    assert labels == ["", "How long do you sleep?", "Your drink", "Rate it"]
+    path.write_text(f"day,load,drink,rank\nyyyy-mm-dd,(kN),,-\n{rows}")
+    assert [column.described for column in read_table(path).table.columns] == ["day", "load (kN)", "drink", "rank"]
 
 
 def test_a_table_that_was_passed_over_is_one_range_away():
