@@ -15,6 +15,7 @@ from ..data.sample import Sample, check_sample
 from ..models.recipe import Recipe
 from ..project.board import Board, Entry
 from ..project.defaults.settling import settled
+from ..project.outcomes import Response, response_of
 from ..project.project import Project
 from ..project.split import sample_of
 from ..validation.folds import NEVER_HELD_OUT, Folds, Split
@@ -24,6 +25,7 @@ from ..validation.search.lineup import ADDITIVE, MEAN, additive_work_a_row
 from ..validation.search.nested import Nested, beats_the_mean, nested_blend, nested_readable
 from ..validation.settings import DEFAULT_FOLDS
 from ..validation.shuffled import shuffled_folds
+from .inference.classification import showing_of
 from .study import rows_digest, study_key
 
 _MOST_FOLDS = 30
@@ -60,7 +62,7 @@ def search(project: Project, progress: Progress = unreported) -> Iterator[Board]
     except InputError:
         yield replace(board, left_out=(*board.left_out, "Some fold has too few rows to repeat the search in."))
     else:
-        yield _validated(board, contest, readable)
+        yield _validated(board, contest, readable, response_of(project))
 
 
 def search_key(project: Project) -> Project:
@@ -161,7 +163,7 @@ def _entry(result: Result, contest: Contest) -> Entry:
     )
 
 
-def _validated(board: Board, contest: Contest, readable: Nested) -> Board:
+def _validated(board: Board, contest: Contest, readable: Nested, response: Response | None) -> Board:
     whole = nested_blend(contest, readable) if contest.blend else readable
     entries = list(board.entries)
     for at, result, nested in ((board.readable, contest.readable, readable), (board.chosen, contest.blend, whole)):
@@ -169,7 +171,9 @@ def _validated(board: Board, contest: Contest, readable: Nested) -> Board:
             ratio, loss = nested.mse / result.mse, contest.base.objective
             if loss.resists_outliers:
                 ratio = float(np.divide(*contest.judge.losses(nested.residuals, result.residuals).sum(axis=1)))
-            entries[at] = replace(entries[at], optimism=float(loss.size(ratio)))
+            held = contest.sample.take(contest.judge.rows)
+            showing = showing_of(response, held, held.y - nested.residuals) if response else None
+            entries[at] = replace(entries[at], optimism=float(loss.size(ratio)), nested=showing)
     return replace(
         board,
         entries=tuple(entries),

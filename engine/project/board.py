@@ -6,6 +6,14 @@ from ..models.recipe import Recipe
 from ..models.scales import ScaleName
 
 
+class Showing(Struct, frozen=True):
+    """How held-out predictions of a yes or no, a share or a count did. Each kind has its own figures."""
+
+    accuracy: float | None = None  # at a threshold of a half
+    auc: float | None = None
+    miss: float | None = None  # the RMSE of the share, or of the count
+
+
 class Entry(Struct, frozen=True):
     name: str
     recipe: Recipe
@@ -15,6 +23,7 @@ class Entry(Struct, frozen=True):
     # For a winner: its typical miss when the choice is made again in each fold, over its own.
     optimism: float | None = None
     accuracy: float | None = None  # of its held-out calls, for a yes or no
+    nested: Showing | None = None  # for a winner, when the choice is made again in each fold
 
 
 class Board(Struct, frozen=True):

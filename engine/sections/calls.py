@@ -41,8 +41,11 @@ class Calls(Topic):
         ]
         yield Grid("Hits and misses", fields)
         rows = counted(analysis.study.held_out_count, "row")
-        yield Words(f"From {rows}, each predicted by a model that had not seen it.", "note")
-        yield Picture(_roc(response, chances, table), f"The ROC curve. {ranking_sentence(response, chances)}")
+        basis = f"From {rows}, each predicted by a model that had not seen it."
+        if analysis.is_search_winner:
+            basis += " A search chose it on those rows, which the answer's figures allow for and these do not."
+        yield Words(basis, "note")
+        yield Picture(_roc(response, chances, table), f"The ROC curve. {ranking_sentence(response, chances.auc)}")
         believed = "Calibration: where the points lie near the diagonal, the chances mean what they say."
         yield Picture(_calibration(response, chances), believed)
 

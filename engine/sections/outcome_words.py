@@ -2,9 +2,7 @@
 
 import math
 
-import numpy as np
-
-from ..analysis.inference.classification import Chances
+from ..analysis.inference.classification import Chances, typical_miss
 from ..base.arrays import Floats
 from ..base.wording import isolated, quoted
 from ..data.phrases import digits_for, number_text, size_text, with_unit
@@ -49,27 +47,34 @@ def performance(response: Response, rows: Sample, predicted: Floats, threshold: 
     """One sentence. `which` names the rows, as in "held-out rows"."""
     if response.yes:
         return calls_sentence(response, Chances.of(rows, predicted), threshold, which)
-    name, misses = isolated(response.name), rows.y - predicted
+    return miss_sentence(response, typical_miss(response, rows, predicted), which)
+
+
+def miss_sentence(response: Response, miss: float, which: str) -> str:
+    name = isolated(response.name)
     if response.outcome == "count":
-        size = size_text(float(np.sqrt(np.nanmean((misses * _exposures(response, rows)) ** 2))), response.unit, 2)
-        return f"On {which}, the predicted count of {name} is typically off by {size}."
-    size = size_text(100 * float(np.sqrt(np.nanmean(misses**2))), "", 2)
+        return f"On {which}, the predicted count of {name} is typically off by {size_text(miss, response.unit, 2)}."
+    size = size_text(100 * miss, "", 2)
     return f"On {which}, the predicted share of {name} is typically off by {size} percentage points."
 
 
-def calls_sentence(response: Response, chances: Chances, threshold: float, which: str) -> str:
+def calls_sentence(
+    response: Response, chances: Chances, threshold: float, which: str, accuracy: float | None = None
+) -> str:
+    """An `accuracy` stands in for that of these chances."""
     table = chances.confusion(threshold)
     commoner, guessing = (
         response.yes if table.prevalence > 0.5 else response.no,
         max(table.prevalence, 1 - table.prevalence),
     )
-    right = f"It is right about {isolated(response.name)} for {percent(table.accuracy)} of {which}"
+    share = percent(table.accuracy if accuracy is None else accuracy)
+    right = f"It is right about {isolated(response.name)} for {share} of {which}"
     return f"{right}, against {percent(guessing)} for always guessing {quoted(commoner)}."
 
 
-def ranking_sentence(response: Response, chances: Chances) -> str:
+def ranking_sentence(response: Response, auc: float) -> str:
     pair = f"Given one {quoted(response.yes)} and one {quoted(response.no)}"
-    return f"{pair}, it picks the {quoted(response.yes)} {percent(chances.auc)} of the time (AUC)."
+    return f"{pair}, it picks the {quoted(response.yes)} {percent(auc)} of the time (AUC)."
 
 
 def is_rare(chances: Chances) -> bool:
@@ -77,10 +82,6 @@ def is_rare(chances: Chances) -> bool:
     return bool(0 < min(sizes) < _RARE * sum(sizes))
 
 
-def ranking_headline(response: Response, chances: Chances) -> str:
+def ranking_headline(response: Response, auc: float) -> str:
     ranks = f"it ranks a {quoted(response.yes)} above a {quoted(response.no)}"
-    return f"For {isolated(response.name)}, {ranks} in {percent(chances.auc)} of held-out pairs (AUC)."
-
-
-def _exposures(response: Response, rows: Sample) -> Floats | float:
-    return rows.row_weights if response.totals else 1.0
+    return f"For {isolated(response.name)}, {ranks} in {percent(auc)} of held-out pairs (AUC)."

@@ -14,10 +14,19 @@ from ..data.phrases import size_text
 from ..data.table import date_text
 from ..models.recipe import flat_settings
 from ..models.terms import Level, Power
+from ..project.board import Showing
 from ..project.outcomes import Response
 from ..validation.misses import Miss
 from ..validation.stray import Stray, stray_of
-from .outcome_words import calls_sentence, is_rare, percent, performance, ranking_headline, ranking_sentence
+from .outcome_words import (
+    calls_sentence,
+    is_rare,
+    miss_sentence,
+    percent,
+    performance,
+    ranking_headline,
+    ranking_sentence,
+)
 
 Standing = Literal["best", "good", "underfits", "overfits", "unscored"]
 _LEAST_GAIN = 0.005  # in RMSE; less would be shown as 0%
@@ -78,11 +87,12 @@ def outcome_verdict(analysis: Analysis, standing: Standing, sentence: str, miss:
     if analysis.complexity == 0 and study.project.recipe.starts_at_mean:
         details.insert(0, _without_inputs(analysis, response))
     elif response.yes and chances:
+        auc = _nested_showing(analysis).auc or chances.auc
         if is_rare(chances):  # calling every row the commoner value would be right nearly as often
             details.insert(0, headline)
-            headline = ranking_headline(response, chances)
+            headline = ranking_headline(response, auc)
         else:
-            details.insert(0, ranking_sentence(response, chances))
+            details.insert(0, ranking_sentence(response, auc))
     proper = f"Its validation {analysis.model.loss.error_name} is {miss_text(study, miss)}"
     term = f"{proper}, against {miss_text(study, study.miss(None))} with no inputs."
     if analysis.project.goal == "predict" and standing == "best" and len(study.axis) > 1 and predicts_nothing(analysis):
@@ -103,9 +113,21 @@ def held_out_sentence(analysis: Analysis) -> str:
     """For a yes or no, or a count."""
     response, threshold, which = analysis.response, analysis.project.threshold, "held-out rows"
     assert response is not None
+    nested = _nested_showing(analysis)
     if response.yes and analysis.chances:
-        return calls_sentence(response, analysis.chances, threshold, which)
+        return calls_sentence(
+            response, analysis.chances, threshold, which, nested.accuracy if threshold == 0.5 else None
+        )
+    if nested.miss is not None:
+        return miss_sentence(response, nested.miss, which)
     return performance(response, analysis.study.sample, analysis.held_out_predictions, threshold, which)
+
+
+def _nested_showing(analysis: Analysis) -> Showing:
+    """Of the whole search, where the shown model is one of its winners. Otherwise it has no figures."""
+    if analysis.board and analysis.entry is not None:
+        return analysis.board.entries[analysis.entry].nested or Showing()
+    return Showing()
 
 
 def miss_text(study: Study, miss: Miss) -> str:

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
 from ...data.sample import Sample
+from ...project.board import Showing
+from ...project.outcomes import Response
 
 _MOST_BINS, _FEWEST_IN_A_BIN, _MOST_POINTS = 10, 15, 500
 
@@ -99,6 +101,19 @@ class Chances(Struct, frozen=True, eq=False, dict=True):
         centre = (observed + pull / 2) / (1 + pull)
         half = np.sqrt(pull * observed * (1 - observed) + pull**2 / 4) / (1 + pull)
         return Reliability(np.bincount(bins, sizes * self.values) / totals, observed, centre - half, centre + half)
+
+
+def typical_miss(response: Response, rows: Sample, predicted: Floats) -> float:
+    """The RMSE of a share, or of a count itself and not its rate."""
+    exposures = rows.row_weights if response.outcome == "count" and response.totals else 1.0
+    return float(np.sqrt(np.nanmean(((rows.y - predicted) * exposures) ** 2)))
+
+
+def showing_of(response: Response, rows: Sample, predicted: Floats) -> Showing:
+    if not response.yes:
+        return Showing(miss=typical_miss(response, rows, predicted))
+    chances = Chances.of(rows, predicted)
+    return Showing(chances.confusion(0.5).accuracy, None if np.isnan(chances.auc) else chances.auc)
 
 
 def _share(part: float, rest: float) -> float:

@@ -5,17 +5,20 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 from sklearn import metrics
 
 from engine.analysis.analyst import analyse
 from engine.analysis.seal.looks import Looks
+from engine.analysis.search import search
 from engine.base.problems import InputError
 from engine.cli.library import analyze
 from engine.io.read.frames import table_of_frame
 from engine.io.save.project_file import load_project, save_project
+from engine.project.board import Showing
 from engine.project.classics import CLASSICS
 from engine.project.columns import with_name
-from engine.project.edits import with_model, with_target
+from engine.project.edits import with_board, with_model, with_target
 from engine.project.goals import with_question
 from engine.project.outcome_choices import with_reading
 from engine.project.products import with_product
@@ -195,3 +198,17 @@ def test_an_effect_checks_its_lines_only_up_to_a_cubic():
     assert len(analyze(frame, "y", "x", effect="x", max_degree=10).candidates) == 11
     project = with_question(new_project(table_of_frame(frame), "table", "y", ("x",)), "measure")
     assert with_question(with_question(project, "effect"), "measure").recipe == project.recipe
+
+
+def test_a_winner_is_quoted_by_the_whole_search_s_figures():
+    project = new_project(table_of_frame(pd.DataFrame({"x": X[:50], "y": IS_YES[:50] * 1.0})), "table", "y", ("x",))
+    *_, board = search(project)
+    assert board.winner.nested.accuracy == pytest.approx(board.nested_accuracy)
+    entries = tuple(replace(own, nested=own.nested and Showing(0.61, 0.62)) for own in board.entries)
+    text = verdict_of(analyse(with_board(project, replace(board, entries=entries)))).text
+    assert "for 61% of held-out rows" in text and "62% of the time" in text
+
+
+def test_a_kernel_has_no_aic():
+    found = analyze(pd.DataFrame({"x": X[:40], "y": np.sin(X[:40]) + IS_YES[:40] / 9}), "y", "x", family="kernel")
+    assert np.isnan([found.model.aic, found.model.bic]).all()
