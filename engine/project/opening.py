@@ -7,6 +7,7 @@ from ..data.layouts import DATA_SET, side_by_side
 from ..data.table import Table
 from .columns import on_columns
 from .edits import with_groups
+from .goals import with_effect
 from .project import Project
 from .stacking import with_stacked
 
@@ -25,8 +26,11 @@ def as_it_lies(project: Project) -> Project:
 
 
 def with_data_sets_apart(project: Project) -> Project:
-    """Data sets that were stacked on reading are separate series, and one curve through them all means nothing."""
+    """Data sets that were stacked on reading are separate series, and one curve through them all means nothing.
+
+    With no x, they are groups to compare.
+    """
     sets = project.table.by_name.get(DATA_SET)
-    if sets is None or sets.kind != "category" or DATA_SET in (project.target, *project.inputs):
+    if sets is None or sets.kind != "category" or project.target == DATA_SET:
         return project
-    return with_groups(project, DATA_SET)
+    return with_effect(project, DATA_SET) if DATA_SET in project.inputs else with_groups(project, DATA_SET)

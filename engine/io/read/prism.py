@@ -10,6 +10,7 @@ from ...base.problems import Notice
 from ...base.progress import Progress
 from ...base.wording import counted
 from ...data.layouts import DATA_SET
+from ...data.table import text_column
 from .fields import Field, chosen_table, damage_explained, reading_of, with_sheets
 from .formats import FormatError
 from .limits import check_shape
@@ -44,8 +45,14 @@ def read_prism(text: str, options: ReadOptions, progress: Progress) -> Reading:
         notices.append(Notice("excluded-values", message))
     by_variables = table.get("ExtTableType") == "MultipleVariables"
     columns = _variables(table) if by_variables else _stacked(table)
-    fields = [Field(heading, pl.Series(cells, dtype=pl.String)) for heading, cells in columns if any(cells)]
+    fields = [_field(heading, cells) for heading, cells in columns if any(cells)]
     return with_sheets(reading_of(fields, options, progress, notices), names, name)
+
+
+def _field(heading: str, cells: list[str]) -> Field:
+    """Data sets keep their order, in which the control usually comes first."""
+    sets = text_column(heading, cells).relabelled(cells) if heading == DATA_SET and all(cells) else None
+    return Field(heading, pl.Series(cells, dtype=pl.String), labelled=sets)
 
 
 def _variables(table: Element) -> list[tuple[str, list[str]]]:

@@ -24,6 +24,7 @@ from engine.io.read.options import ReadOptions
 from engine.io.read.reading import read_table, read_text
 from engine.io.save.project_file import load_project, save_project
 from engine.project.edits import opened_table
+from engine.project.opening import with_data_sets_apart
 from tests.engine.io.read.test_text_files import codes, texts
 
 CSV = "day,town,dose,y\n2024-03-01,Århus,1.125,7\n2024-03-02,Bath,,-2\n2024-03-05,Bath,0.1,11\n2024-03-09,,2.5,4\n"
@@ -215,6 +216,13 @@ def test_prism_replicates_and_data_sets_are_stacked(space):
         "Y": ["5", "6", "6.5", "9", "8"],
     }
     assert codes(reading) == ["excluded-values"]
+
+
+def test_prism_columns_are_compared_with_the_first():
+    groups = (column("YColumn", title, "1;2;4") for title in ("WT", "Het", "KO"))
+    found = read_text(prism(table("Mice", 'TableType="OneWay"', *groups))).table
+    assert found.column("Data set").levels == ("WT", "Het", "KO")
+    assert with_data_sets_apart(opened_table(found, "mice")).effect == "Data set"
 
 
 @pytest.mark.parametrize(
