@@ -9,8 +9,9 @@ from ..base.arrays import Floats, Ints
 from ..base.progress import batches, pulse
 from ..base.wording import listed
 from ..data.computed import computed_from, reads
+from ..data.layouts import name_and_unit
 from ..data.table import Column
-from .column_names import FOLD_NAME, ID_NAME, MEASURE_NAME, names_a_unit, names_an_individual
+from .column_names import FOLD_NAME, ID_NAME, MEASURE_NAME, names_a_unit, names_an_individual, words_of
 from .defaults.clusters import is_label
 from .outcomes import total_columns
 from .project import Project
@@ -139,9 +140,15 @@ def _by_values(project: Project, columns: list[Column], rows: Ints) -> Iterator[
         elif is_number and has_choice and FOLD_NAME.fullmatch(name) and np.all(np.diff(np.unique(values)) == 1):
             cause = f"“{name}” seems to deal the rows into folds, which says nothing about a new row."
             yield name, Flag("folds", f"{cause} Leave it out, or use it as the fold column.")
+        elif is_number and has_choice and _is_the_clock(name, project.target):
+            continue  # whatever only grows keeps its order
         elif is_number and has_choice and strength > 0.5 and (strength > _COPY_CORRELATION or _same_order(values, y)):
             cause = f"“{name}” is almost a copy of “{project.target}”, so the fit will look nearly perfect."
             yield name, Flag("copy of y", f"{cause} Leave it out, unless it is known before y is.")
+
+
+def _is_the_clock(name: str, target: str) -> bool:
+    return words_of(name_and_unit(name)[0]) in ("t", "time", "year") and not MEASURE_NAME.fullmatch(target)
 
 
 def _names_each_row(column: Column, values: Floats) -> bool:

@@ -19,9 +19,11 @@ def are_number_codes(cells: Cells) -> bool:
     if re.match(_ADDRESS, first):
         return bool(cells.text.filter(present).str.contains(_ADDRESS).all())
     named = CODE_NAME.fullmatch(cells.name) is not None
-    if not (first.isdecimal() and found.plain[present].all()):
+    if not ((first.removeprefix("+") if named else first).isdecimal() and found.plain[present].all()):
         return False
     if not named and (len(first) < LEAST_PADDED_WIDTH or np.nanmin(found.point) >= 10.0 ** min(len(first) - 1, 300)):
         return False
     text = cells.text.filter(present)
-    return bool(text.str.contains("^[0-9]+$").all()) and (named or text.str.len_bytes().n_unique() == 1)
+    return bool(text.str.contains(r"^\+?[0-9]+$" if named else "^[0-9]+$").all()) and (
+        named or text.str.len_bytes().n_unique() == 1
+    )

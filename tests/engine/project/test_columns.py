@@ -193,6 +193,7 @@ def test_misleading_inputs_are_flagged_and_honest_ones_are_not():
         "logged": "copy of y",
         "rate": "uses y",
     }
+    assert misleading_inputs(project_of(Time=np.sort(area), y=np.sort(area) ** 0.9, area=area), NONE) == {}
     assert misleading_inputs(project_of(n=np.arange(1, 21), y=np.arange(20) * 2.0), NONE) == {}
 
 

@@ -50,7 +50,12 @@ def test_dates(cells, dates):
 
 @pytest.mark.parametrize(
     ("name", "cells"),
-    [("v", ["02134", "10001", "00501"]), ("zip", ["90210", "10001", "60601"]), ("v", ["10.100.200.101", "10.0.0.1"])],
+    [
+        ("v", ["02134", "10001", "00501"]),
+        ("zip", ["90210", "10001", "60601"]),
+        ("phone", ["+16175550000", "+4420794600"]),
+        ("v", ["10.100.200.101", "10.0.0.1"]),
+    ],
 )
 def test_a_code_is_not_silently_a_number(name, cells):
     reading = column_of(cells, name)
