@@ -43,7 +43,7 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
 
     @property
     def described(self) -> str:
-        """For a tooltip: "q7 (How long did you sleep?)"."""
+        """For a tooltip or an axis: "q7 (How long did you sleep?)"."""
         return titled(self.title, self.label)
 
     def text(self, value: float) -> str:

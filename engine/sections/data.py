@@ -72,5 +72,5 @@ def _columns(analysis: Analysis) -> Grid:
     ]
     gaps = numbers("Gaps", [len(sample) - len(values) for values in present], decimals=0)
     return Grid(
-        "Columns", [texts("Column", [column.title for column in columns]), texts("Role", roles), *figures, gaps]
+        "Columns", [texts("Column", [column.described for column in columns]), texts("Role", roles), *figures, gaps]
     )

@@ -104,9 +104,9 @@ def _means(cloud: Cloud, found: Replicates, spread: Spread) -> list[Layer]:
 
 def fit_axes(project: Project, cloud: Cloud) -> tuple[Axis, Axis]:
     x, y = project.table.column(project.plotted_input), project.table.column(project.target)
-    y_title = y.title + ", adjusted" * cloud.adjusted
+    x_title, y_title = x.described, f"{y.described}, adjusted" if cloud.adjusted else y.described
     return (
-        Axis(f"{x.title}, log scale", "log", zero=cloud.zero) if cloud.logs[0] else Axis(x.title, x.kind, x.levels),
+        Axis(f"{x_title}, log scale", "log", zero=cloud.zero) if cloud.logs[0] else Axis(x_title, x.kind, x.levels),
         Axis(f"{y_title}, log scale", "log") if cloud.logs[1] else Axis(y_title),
     )
 

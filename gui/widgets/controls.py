@@ -28,6 +28,7 @@ from .texts import tooltip
 from .theme import TypeSize, sized
 
 W = TypeVar("W", bound=QWidget)
+_WIDEST_CHOICE = 90  # characters
 
 
 def described(widget: W, name: str, tip: str) -> W:
@@ -145,6 +146,12 @@ class Choice(QComboBox):
     def show_value(self, value: Any) -> None:
         with quietly(self):
             self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+
+    def showPopup(self) -> None:
+        """The list is as wide as its longest text, within reason, since a question's end is what tells it apart."""
+        longest = max(self._texts.stringList(), key=len, default="")[:_WIDEST_CHOICE]
+        self.view().setMinimumWidth(self.fontMetrics().horizontalAdvance(f"{longest}MMM"))
+        super().showPopup()
 
     def _chosen(self, index: int) -> None:
         if index >= 0:
