@@ -81,7 +81,11 @@ def _owners(heading: str) -> list[str]:
 
 def is_dose(column: Column) -> bool:
     """By its name, or because its values are a dilution series."""
-    return bool(_DOSE.search(column.name)) or _is_a_dilution(np.unique(column.values))
+    return names_a_dose(column.name) or _is_a_dilution(np.unique(column.values))
+
+
+def names_a_dose(name: str) -> bool:
+    return bool(_DOSE.search(name))
 
 
 def is_dilution(name: str) -> bool:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ...base.arrays import Floats
 from ...base.settings import MAX_DEGREE
-from ...data.layouts import is_dose
+from ...data.layouts import is_dose, names_a_dose
 from ...data.sample import Sample
 from ...data.table import Column
 from ...models.curves.family import LOGARITHM, Curve
@@ -31,6 +31,7 @@ _SERIES = ("michaelis-menten", "exponential", "power")
 _SIZES = ("logarithmic", "power")
 _BENDS = ("saturating-rise", "power", "exponential", "logistic", "oral-dose")
 _TURNS = ("gaussian", "sinusoid", "damped-wave")
+_OF_TIME = ("exponential", "saturating-rise", "oral-dose")
 _SIGNALS = ("sinusoid", "damped-wave", "peaks")
 # A shape's error must be under this share of its rival's.
 _AS_GOOD, _BETTER, _SIZE_GAIN, _HALF, _FAR_BETTER, _BEYOND_DOUBT = 1 / 0.9, 0.9, 0.7, 0.5, 0.2, 0.02
@@ -59,6 +60,7 @@ class ShapeContest:
         self._is_time, self._is_dose = bool(TIME_NAME.fullmatch(x.name)), is_dose(x)
         logged = LOGARITHM.sub("", x.name).strip()
         self._is_log_dose = logged != x.name and is_dose(replace(x, name=logged))
+        self._is_named_dose = names_a_dose(x.name) and not self._is_time
         self.winner: Family | None = None
         self.by_decades = False
 
@@ -139,9 +141,16 @@ class ShapeContest:
         """A later shape must have under this share of the error so far."""
         best, least = shapes[0], np.inf
         for name in shapes:
-            if (error := self._error_of(name)) < share * least:
+            if (error := self._error_of(name)) < share * least and self._suits_x(name):
                 best, least = name, error
         return best, least
+
+    def _suits_x(self, name: str) -> bool:
+        """A standard curve that levels off looks like an approach in time, but a dose has no half-life."""
+        if not (self._is_named_dose and name in _OF_TIME):
+            return True
+        usual = self._error_of("dose-response")
+        return usual > self._least or self._error_of(name) < _FAR_BETTER * usual
 
     def _offer(self, name: str, error: float, share: float) -> None:
         if error < share * self._least:

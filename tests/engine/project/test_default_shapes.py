@@ -127,3 +127,10 @@ def test_a_headline_by_group_says_whether_they_differ(shift, tilt, opening, deta
     verdict = verdict_of(analysis)
     assert verdict.headline.startswith(opening) and verdict.details[0].startswith(detail)
     assert difference_p(analysis) == pytest.approx(groups_of(analysis).p_value, rel=1e-6, abs=0)
+
+
+def test_a_standard_curve_has_no_half_life():
+    conc = np.repeat(1000 / 2.0 ** np.arange(8), 2)
+    y = 2.1 * (1 - np.exp(-conc / 300)) + 0.03 * noise(16)
+    assert analyse(measuring(u=conc, y=y)).model.name == "the exponential curve"
+    assert analyse(measuring(conc=conc, y=y)).model.name == "the dose-response curve"
