@@ -42,11 +42,12 @@ def _caption(analysis: Analysis) -> str:
     project, model = analysis.project, analysis.model
     if analysis.forecast:
         return "The past, and the forecast with its 95% interval."
-    if project.goal == "predict" or len(project.ungrouped_inputs) > 1 or not model.predictor.typical.expression:
-        return f"The rows, and the model's prediction along {project.plotted_input}."
-    each = f" for each {project.group}" if model.levels else ""
     bars = f" The bars are ± {project.y_error}." if project.y_error else ""
-    return f"{project.target} against {project.plotted_input}, with {model.name}{each}.{bars}"
+    if project.goal == "predict" or len(project.ungrouped_inputs) > 1:
+        return f"The rows, and the model's prediction along {project.plotted_input}.{bars}"
+    fitted = model.name if model.predictor.typical.expression else "the fit"
+    each = f" for each {project.group}" if model.levels else ""
+    return f"{project.target} against {project.plotted_input}, with {fitted}{each}.{bars}"
 
 
 def verdict_of(analysis: Analysis) -> Verdict:

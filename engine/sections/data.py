@@ -60,7 +60,7 @@ def _columns(analysis: Analysis) -> Grid:
         role = "y" if column.name == project.target else "groups" if column.name == project.group else "input"
         roles.append(f"{role}, {counted(len(np.unique(values)), 'level')}" if column.kind == "category" else role)
         if column.kind != "category" and len(values):
-            spread[:] = np.quantile(values, [0, 0.5, 1], method="nearest")
+            spread[:] = np.quantile(values, [0, 0.5, 1], method="nearest" if column.kind == "date" else "linear")
     figures = [
         replace(
             numbers(name, values),

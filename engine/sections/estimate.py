@@ -14,6 +14,7 @@ from ..analysis.measure.groups import CLEAR, difference_p
 from ..analysis.measure.unknowns import unknowns_of
 from ..base.arrays import Floats
 from ..base.wording import capitalised, counted, isolated, listed, quoted, rounded
+from ..data.layouts import unit_in
 from ..data.phrases import with_unit
 from ..models.predictor import Coefficient
 from ..project.unknowns import unknowns_in_table
@@ -39,10 +40,8 @@ def estimate_verdict(analysis: Analysis, validated: Verdict) -> Verdict:
         headline = f"{finding} {headline}"
     said.append(rows_sentence(model, study.usable))
     in_table = unknowns_in_table(analysis.project, study.usable)
-    if unknowns := unknowns_of(analysis):
-        said.append(
-            f"It gives the {isolated(analysis.project.ungrouped_inputs[0])} of {counted(len(unknowns), 'unknown')}."
-        )
+    if unknowns := unknowns_of(analysis):  # some may lie beyond its range, which their table says
+        said.append(f"It is the standard curve for {counted(len(unknowns), 'unknown')}.")
     if study.usable.dropped > sum(len(each.readings) for each in in_table):
         said.append(left_out_sentence(study.usable))
     if validated.standing == "unscored":
@@ -60,7 +59,7 @@ def estimate_verdict(analysis: Analysis, validated: Verdict) -> Verdict:
             if miss.kind == "median"
             else "It typically misses a held-out row by"
         )
-        said.append(f"{misses} {miss_text(study, miss)}.")
+        said.append(f"{misses} {miss_text(study, miss, unit_in(model.target))}.")
     return Verdict(validated.standing, headline, tuple(filter(None, said)))
 
 

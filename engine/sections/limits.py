@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..analysis.checks.influence import STRONG_PULL, most_influential
 from ..analysis.checks.replicates import replicates_of
 from ..base.wording import quoted, rounded
+from ..project.discovery import discovery_of
 from .check_words import lack_of_fit_sentence, without_row_sentence
 from .findings import Findings
 from .interval_words import interval_basis
@@ -28,11 +29,14 @@ def _limits(findings: Findings) -> Iterator[str]:
     if analysis.project.goal == "predict" and not analysis.chances:
         basis = interval_basis(analysis.model)
         yield f"The typical error is no bound: some rows are missed by several times as much. {basis}"
+    is_a_law = analysis.model.predictor.typical.expression or analysis.project.y_error
     if (effect := analysis.project.effect) and analysis.project.randomised:
         yield f"Only {quoted(effect)} was assigned at random, so no other coefficient shows a cause."
     elif (decided := analysis.project.decided) and "design" in decided.codes:
         yield "The surface is an approximation, and only over the settings that were tried. Confirm it with a new run."
-    elif analysis.project.goal == "estimate" and analysis.model.predictor.typical.expression:
+    elif discovery_of(analysis.project):
+        yield "The formula was chosen from these rows, so it may fail beyond them, and its constants have no intervals."
+    elif analysis.project.goal == "estimate" and is_a_law:
         yield "The values and their intervals hold only if this is the right shape for the rows."
     else:
         yield "The model describes what goes together in rows like these. It does not show what causes what."

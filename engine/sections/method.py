@@ -1,13 +1,14 @@
 """How the model was fitted and validated, with the error of everything that was tried."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.metrics import METRIC_TITLES, in_metric, margin_in_metric
-from ..base.wording import quoted
+from ..base.wording import opening_sentence, quoted
+from ..project.discovery import discovery_of
 from ..project.split_words import describe_split
 from .data import rows_used
 from .findings import Findings
@@ -35,7 +36,8 @@ class Method(Topic):
             yield Picture(
                 "error", "The error of each model tried, on the rows that it was fitted to and on held-out rows."
             )
-        yield errors_grid(analysis)
+        if not discovery_of(analysis.project):  # the table of formulas has them
+            yield errors_grid(analysis)
         if pins := analysis.pins:
             loss = analysis.model.loss
             fields = [
@@ -65,18 +67,18 @@ def errors_grid(analysis: Analysis) -> Grid:
     if (peeked := analysis.test_curve) is not None:
         errors = in_metric(peeked * (peeked > sweep.rounding), metric, len(study.split.test_rows))
         fields.append(numbers(f"Test {title}", errors, digits=4))
-    fields.append(texts("Remark", remarks(analysis)))
+    fields.append(texts("Remark", remarks(analysis, opening_sentence)))
     # Past the first candidate that cannot be fitted, the rest would only repeat its reason.
     count = min(int(np.flatnonzero(np.isfinite(sweep.train_mse))[-1]) + 2, len(study.axis))
     fields = [replace(field, column=replace(field.column, values=field.column.values[:count])) for field in fields]
     return Grid("Errors", filled(fields), analysis.complexity)
 
 
-def remarks(analysis: Analysis) -> list[str]:
-    """What there is to say about each candidate."""
+def remarks(analysis: Analysis, shortened: Callable[[str], str] = str) -> list[str]:
+    """What there is to say about each candidate. A report's reader has no use for the remedy that follows a cause."""
     marks = {analysis.chosen: "validation's choice", analysis.complexity: "chosen"}
     reasons = analysis.study.sweep.unavailable
-    return [", ".join(filter(None, [marks.get(at), reason])) for at, reason in enumerate(reasons)]
+    return [", ".join(filter(None, [marks.get(at), reason and shortened(reason)])) for at, reason in enumerate(reasons)]
 
 
 def _sentences(analysis: Analysis) -> Iterator[str]:
@@ -101,5 +103,5 @@ def _sentences(analysis: Analysis) -> Iterator[str]:
         yield f"Each row has the weight {project.weights}{', with y as fitted' if weighting.reads_y else ''}."
     yield rows_used(analysis)
     yield describe_split(project, split)
-    if not split.folds.forward:
+    if not split.folds.forward and (len(split.test_rows) or not split.folds.is_leave_one_out):
         yield f"The seed of the shuffle is {project.validation.seed}."

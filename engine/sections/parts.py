@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -58,7 +59,7 @@ class Field(Struct, frozen=True, eq=False, dict=True):
         return cell_text(self.column, value) if self.digits is None else number_text(value, self.digits)
 
 
-class Grid(Struct, frozen=True, eq=False):
+class Grid(Struct, frozen=True, eq=False, dict=True):
     """A table whose numbers stay numbers, one to a cell."""
 
     name: str
@@ -68,6 +69,12 @@ class Grid(Struct, frozen=True, eq=False):
 
     def __len__(self) -> int:
         return len(self.fields[0].column.values)
+
+    @cached_property
+    def after_numbers(self) -> list[Field]:
+        """Text that is set to the left would run into the number that is set to the right before it."""
+        pairs = pairwise(self.fields)
+        return [own for before, own in pairs if before.column.kind == "number" != own.column.kind and not own.centred]
 
     def shown(self, most: int | None = None) -> list[list[str]]:
         """The header, then each row as it reads."""

@@ -18,6 +18,7 @@ from ..data.phrases import digits_for, number_text, with_unit
 from ..data.table import date_text, titled
 from ..models.predictor import Coefficient
 from ..models.terms import Power
+from ..project.discovery import discovery_of
 from .drivers import MOST_WRITTEN_TERMS
 from .effect import ratio_fields
 from .findings import Findings
@@ -138,7 +139,9 @@ def measures_grid(analysis: Analysis) -> Grid:
             ("p of χ²", found.p_value, "How often bars of this size would give as much scatter."),
         ]
         measures = [measures[0], *checks, *measures[1:3]]
-    left_out = _OF_LIKELIHOOD if analysis.model.loss.resists_outliers else ()  # it maximises none
+    left_out: tuple[str, ...] = _OF_LIKELIHOOD if analysis.model.loss.resists_outliers else ()  # it maximises none
+    if discovery_of(analysis.project):  # its noise may grow with y, and these take it as even
+        left_out = (*_OF_LIKELIHOOD, "σ̂ (ML)", "Residual SD")
     decimals = {"Rows": 0, "Degrees of freedom": 0} | dict.fromkeys(_OF_LIKELIHOOD, 2)  # only their differences matter
     fields = [
         numbers(name, [value], tip, 4, decimals.get(name)) for name, value, tip in measures if name not in left_out

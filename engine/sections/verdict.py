@@ -130,13 +130,13 @@ def _nested_showing(analysis: Analysis) -> Showing:
     return Showing()
 
 
-def miss_text(study: Study, miss: Miss) -> str:
-    """To two significant digits, also for prices."""
+def miss_text(study: Study, miss: Miss, unit: str = "") -> str:
+    """To two significant digits, also for prices. `unit` serves where y has been given none."""
     if miss.kind == "loss":
         return size_text(miss.size, "", 3)
     if miss.kind == "relative":
         return size_text(100 * miss.size, "%", 2)
-    return size_text(miss.size, study.project.table.column(study.project.target).unit, 2)
+    return size_text(miss.size, study.project.table.column(study.project.target).unit or unit, 2)
 
 
 def headline_miss(analysis: Analysis) -> Miss:

@@ -9,6 +9,7 @@ from ...sections.parts import Bullets, Field, Grid, Part
 
 MARGIN_MM = 1.2  # on each side of a cell
 _FEWEST_POINTS, _MM_A_POINT = 6.0, 0.353
+_INDENT_EMS = 0.6  # a margin, in the smallest type
 _LONGEST_WORD = 24  # letters; a longer one may break
 _MOST_BESIDE_PROSE, _SHORTEST_PROSE = 4, 50  # columns, and letters
 # In ems of bold DejaVu Sans, the widest font that a reader's program may put in place of ours.
@@ -47,8 +48,9 @@ def measured(grid: Grid, rows: list[list[str]], page_mm: float, most_points: flo
     for field, (heading, *cells) in zip(grid.fields, zip(*rows, strict=True), strict=True):
         is_whole = field.column.kind == "number" or field.centred
         unbroken = cells if is_whole else [word[:_LONGEST_WORD] for word in " ".join(cells).split()]
-        whole.append(max(map(_ems, [heading, *cells])))
-        least.append(max(map(_ems, ["0", *heading.split(), *unbroken])))
+        indent = _INDENT_EMS if field in grid.after_numbers else 0
+        whole.append(indent + max(map(_ems, [heading, *cells])))
+        least.append(indent + max(map(_ems, ["0", *heading.split(), *unbroken])))
     room = max(page_mm - 2 * MARGIN_MM * len(least), page_mm / 2)
     points = min(max(math.floor(2 * room / (_MM_A_POINT * sum(least))) / 2, _FEWEST_POINTS), most_points)
     share = min(1, max(room / (_MM_A_POINT * points) - sum(least), 0) / max(sum(whole) - sum(least), 1))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _WIDTH_MM, _TABLE_POINTS = 160, 9.0
 _MOST_KEPT_WHOLE = 40  # rows of a table that is not parted over two pages
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML cannot hold these
+_P_VALUE = re.compile(r"\bp ([=<]) (?=\d)")  # which no line should break
 
 
 def as_word(document: Document) -> bytes:
@@ -42,7 +43,9 @@ def as_word(document: Document) -> bytes:
             file.add_heading(_clean(chapter.title), 1)
         for section in chapter.sections:
             file.add_heading(_clean(section.title), 2 if chapter.title else 1)
-            for part in section.parts:
+            for before, part in zip([None, *section.parts], section.parts, strict=False):
+                if isinstance(before, Words) and before.tone == "plain" and isinstance(part, Maths | Grid):
+                    file.paragraphs[-1].paragraph_format.keep_with_next = True  # it introduces what follows
                 for piece in on_a_page(part):
                     _add(file, piece)
     file.save(content := BytesIO())
@@ -123,6 +126,8 @@ def _table(file: "Docx", grid: Grid) -> None:
             form = paragraph.paragraph_format
             form.space_before, form.space_after, form.line_spacing = Pt(1.5), Pt(1.5), 1
             form.keep_with_next = at == 0 or (at < last <= _MOST_KEPT_WHOLE)
+            if field in grid.after_numbers:
+                form.left_indent = Mm(MARGIN_MM)
             _rule(cell, [side for side, is_ruled in rules.items() if is_ruled])
     more = len(grid) - MOST_LISTED
     if more > 0:
@@ -141,4 +146,4 @@ def _rule(cell: "_Cell", sides: list[str]) -> None:
 
 
 def _clean(text: str) -> str:
-    return _UNPRINTABLE.sub(" ", text)
+    return _P_VALUE.sub("p\u00a0\\1\u00a0", _UNPRINTABLE.sub(" ", text))

@@ -15,7 +15,9 @@ from msgspec.structs import replace
 from engine.analysis.analyst import analyse
 from engine.base.problems import InputError
 from engine.cli.analyze_json import as_json
+from engine.data.table import Table
 from engine.io.export.report import Contents, report_of
+from engine.io.render.document import Chapter, Document
 from engine.io.render.html import as_html
 from engine.io.render.text import as_text
 from engine.io.render.word import as_word
@@ -23,7 +25,9 @@ from engine.io.render.workbook import as_workbook
 from engine.models.losses import irls
 from engine.models.registry import families
 from engine.project import columns, edits
+from engine.project.project import new_project
 from engine.sections.findings import Findings
+from engine.sections.parts import Grid, Section, Words, numbers
 from engine.sections.registry import TOPICS
 from tests.engine import contract
 from tests.engine.projects import curve, mixed
@@ -152,3 +156,24 @@ def test_a_workbook_has_a_sheet_for_each_section_and_no_formula():
     assert book.sheetnames == ["1 The coefficients", "1 The data", "2 The coefficients", "2 The data"]
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert "=1+1" in [cell.value for cell in cells] and {cell.data_type for cell in cells} == {"s", "n"}
+
+
+def test_a_workbook_shows_a_page_s_digits_and_wraps_its_sentences():
+    values = [804.9365119696, -4.30133715e-5, 52091.37]
+    grid = Grid("Values", [numbers("Value", values[:2], digits=3), numbers("Large", values[1:], digits=5)])
+    section = Section("values", "Values", [Words("A long sentence. " * 30), grid])
+    sheet = openpyxl.load_workbook(io.BytesIO(as_workbook(Document("Title", "", [Chapter("", [section])])))).active
+    cells = sheet["A6"], sheet["A7"], sheet["B7"]
+    assert [cell.value for cell in cells] == values
+    assert [cell.number_format for cell in cells] == ["0", "0.00E+00", "#,##0"]
+    assert sheet["A3"].alignment.wrap_text and sheet.row_dimensions[3].height >= 75
+
+
+def test_a_measured_line_s_report_has_its_bars_unit_and_true_median():
+    x = np.arange(1.0, 9)
+    table = Table.of_numbers({"I": x, "V (mV)": x / 2 + 0.03 * (-1) ** x, "dV": np.full(8, 0.05)})
+    project = replace(new_project(table, "line", "V (mV)", ("I",)), goal="estimate", y_error="dV")
+    sections = {own.key: own for own in report_of([Findings(analyse(project))], None).chapters[0].sections}
+    assert sections["answer"].parts[1].text.endswith(" mV.")
+    assert sections["answer"].parts[-1].caption.endswith("The bars are ± dV.")
+    assert sections["data"].parts[1].shown()[2][3] == "4.5"
