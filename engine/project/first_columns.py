@@ -25,7 +25,7 @@ _COLUMNS_AT_EACH_END, _FIRST_ROWS, _FEWEST_ROWS = 200, 2_000, 20
 
 
 def first_target(columns: Sequence[Column]) -> Column | None:
-    """The last column that was measured, unless a name says better. None if there is no number and no outcome."""
+    """The last column that was measured, unless a name says better. None without a number or a pair of levels."""
     middle = columns[_COLUMNS_AT_EACH_END:-_COLUMNS_AT_EACH_END]
     left_out = {column.name for column in middle if column.name.casefold() != "y"}
     columns = [column for column in columns if column.name not in left_out]
@@ -33,8 +33,7 @@ def first_target(columns: Sequence[Column]) -> Column | None:
     numbers = [column for column in columns if column.kind == "number" and column.name not in aside]
     # Beside what was sold a price is a cause, and of two numbers the first is x.
     seeks_worth = len(numbers) > 2 and not any(_SOLD.fullmatch(_bare(column)) for column in numbers)
-    is_survey = is_questionnaire(columns)
-    verdict = columns[-1] if len(numbers) > 2 and not is_survey and _is_yes_no(columns[-1]) else None
+    verdict = columns[-1] if len(numbers) > 2 and _is_yes_no(columns[-1]) and not is_questionnaire(columns) else None
 
     def is_named(column: Column) -> bool:
         name = _bare(column)
@@ -55,11 +54,7 @@ def first_target(columns: Sequence[Column]) -> Column | None:
             _was_set(column),
         )
 
-    candidates = [
-        column
-        for column in reversed(columns)
-        if column.kind == "number" or (len(column.levels) == 2 and (is_survey or column is verdict or is_named(column)))
-    ]
+    candidates = [column for column in reversed(columns) if column.kind == "number" or len(column.levels) == 2]
     return min(candidates, key=unlikeliness, default=None)
 
 

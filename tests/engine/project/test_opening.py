@@ -69,6 +69,7 @@ SURVEY = {"StartDate": DAYS, "Progress": 100 - ROW % 7, "Duration (in seconds)":
         ({"Sale_Price": A, "area": B, "frontage": C}, ("Sale_Price", "area")),
         ({"price": A, "adverts": B, "units sold": C}, ("units sold", "price")),
         ({"smokes": ROW % 2, "glucose": A, "mass": B, "diabetic": PAIR}, ("diabetic", "glucose")),
+        ({"id": ROW, "arm": np.tile(["a", "b", "c"], 20), "cured": PAIR}, ("cured", "arm")),
         ({"size": A, "mass": B, "class": ROW % 2}, ("class", "size")),
         ({"Paid": DAYS.where(ROW % 9 > 0), "Total": A, "Placed": DAYS}, ("Total", "Placed")),
         ({"size": A, "mass": B, "refund": np.where(ROW < 3, C, np.nan)}, ("mass", "size")),
