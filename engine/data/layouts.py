@@ -14,6 +14,7 @@ from .table import Column, Table
 
 DATA_SET = "Data set"  # the column that says which series of a Prism table a row is from
 _MOST_COLUMNS = 1_600
+_LETTERS = "ABCDEFGHIJKLMNOP"
 _UNIT = re.compile(r"\s*(?:\((?P<round>[^()]*)\)|\[(?P<square>[^\[\]]*)\])$")
 _ERROR = (
     r"(?:err(?:or)?s?|error bars?|unc(?:ertainty)?|sigma|σ|±|\+/?-"
@@ -125,6 +126,16 @@ def side_by_side(table: Table) -> SideBySide | None:
     if (is_dose(x) or is_labelled or all(map(_UNITS_OF_STUDY.match, names))) and "y" not in map(str.lower, names):
         return SideBySide(x.name, names, names)
     return None
+
+
+def plate_grid(table: Table) -> tuple[str, tuple[str, ...]] | None:
+    """The column of row letters and the columns of wells, where rows A, B, C lie under the headings 1, 2, 3."""
+    wells = tuple(column.name for column in table.columns if column.name.isdecimal() and column.kind == "number")
+    if len(wells) < 3 or list(map(int, wells)) != list(range(1, len(wells) + 1)) or table.row_count > len(_LETTERS):
+        return None
+    letters = list(_LETTERS[: table.row_count])
+    rows = (own.name for own in table.columns if own.levels and list(map(own.text, own.values)) == letters)
+    return next(((name, wells) for name in rows), None)
 
 
 def _stems(names: tuple[str, ...]) -> tuple[str, ...]:

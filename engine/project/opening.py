@@ -3,9 +3,9 @@
 import numpy as np
 from msgspec.structs import replace
 
-from ..data.layouts import DATA_SET, side_by_side
+from ..data.layouts import DATA_SET, plate_grid, side_by_side
 from ..data.table import Table
-from .columns import on_columns
+from .columns import on_columns, with_name
 from .edits import with_groups
 from .goals import with_effect
 from .project import Project
@@ -13,8 +13,18 @@ from .stacking import with_stacked
 
 
 def as_it_lies(project: Project) -> Project:
-    """The same project, unless its table is one x beside several columns of y."""
-    if project.changes.stacking or project.filter or not (layout := side_by_side(project.table)):
+    """The same project, unless its table is one x beside several columns of y, or the grid of a plate."""
+    if project.changes.stacking or project.filter:
+        return project
+    if (grid := plate_grid(project.table)) and not {
+        "reading",
+        "plate row",
+        "plate column",
+    } & project.table.by_name.keys():
+        letters, wells = grid
+        project = with_name(replace(project, target=wells[0], inputs=(letters,)), letters, "plate row")
+        return with_stacked(project, wells, "reading", "plate column")
+    if not (layout := side_by_side(project.table)):
         return project
     filled = Table(tuple(column for column in project.table.columns if not np.isnan(column.values).all()))
     project = on_columns(replace(project, target=layout.names[0], inputs=(layout.x,)), filled)

@@ -67,3 +67,14 @@ def test_an_ordinary_table_stays_as_it_is():
         {"dose": DOSES[[0, 2, 1, 3, 5, 4]], "a": a, "b": b},
     ):
         assert side_by_side(table_of(**columns)) is None
+
+
+@pytest.mark.parametrize("letters", ["ABC", "ACB"])
+def test_a_plate_becomes_one_row_for_each_well(letters):
+    rows = "".join(f"{letter},0.{at}1,0.{at}2,0.{at}3,0.{at}4\n" for at, letter in enumerate(letters))
+    project = as_it_lies(opened_table(read_text(f"row,1,2,3,4\n{rows}").table, "plate"))
+    if letters == "ABC":
+        assert (project.target, project.inputs) == ("reading", ("plate row",))
+        assert [column.text(column.values[6]) for column in project.table.columns] == ["B", "3", "0.13"]
+    else:
+        assert project.table.row_count == 3
