@@ -54,10 +54,9 @@ class ChartItem(pg.PlotItem):
         inside = layout.inside
         for side, ruler in (("left", layout.y_ruler), ("bottom", layout.x_ruler)):
             axis = self.getAxis(side)
-            if ruler.thickness and not bare:
-                axis.show()  # unlike setVisible, this gives it back its thickness
-            else:
-                axis.hide()
+            is_wanted = bool(ruler.thickness) and not bare
+            if is_wanted != axis.isVisibleTo(self):  # either call makes it set its ticks again
+                axis.show() if is_wanted else axis.hide()  # unlike setVisible, these see to its thickness
             axis.rule(ruler)
         left = inside.left() - self.getAxis("left").minimumWidth()
         bottom = inside.bottom() + self.getAxis("bottom").minimumHeight()

@@ -23,6 +23,7 @@ PATTERNS = {
 }
 _DEEPER = 135  # per cent
 _CAP = 7
+_THINNINGS, _FEW_CORNERS, _UNSEEN = 3, 200, 0.03  # each thinning moves a line by this many pixels at most
 
 
 class Lines(Struct, frozen=True, eq=False):
@@ -40,7 +41,7 @@ class Lines(Struct, frozen=True, eq=False):
     def draw(self, canvas: Canvas, frame: Frame, theme: Theme) -> None:
         across, down = frame.across(self.x), frame.down(self.y)
         if down.ndim == 1:
-            canvas.take(CurveItem).trace(across, down, self._pen(theme))
+            canvas.take(CurveItem).trace(*_thinned(across, down), self._pen(theme))
             return
         ended = np.column_stack([down, np.full(len(down), np.nan)])
         canvas.take(SegmentsItem).trace(np.tile(np.append(across, np.nan), len(down)), ended.ravel(), self._pen(theme))
@@ -52,6 +53,19 @@ class Lines(Struct, frozen=True, eq=False):
         if self.deep:
             pen.setColor(pen.color().lighter(_DEEPER) if theme.dark else pen.color().darker(_DEEPER))
         return pen
+
+
+def _thinned(across: Floats, down: Floats) -> tuple[Floats, Floats]:
+    """Without the corners that no eye could see, since Qt's time to outline a thick line grows with their number."""
+    points = across + 1j * down
+    for _ in range(_THINNINGS):
+        if len(points) <= _FEW_CORNERS:
+            break
+        before, after = points[1:-1:2] - points[:-2:2], points[2::2] - points[1:-1:2]
+        turns, kept = before.conj() * after, np.full(len(points), True)
+        kept[1:-1:2] = ~((np.abs(turns.imag) <= _UNSEEN * np.abs(before + after)) & (turns.real >= 0))
+        points = points[kept]
+    return (across, down) if len(points) == len(across) else (points.real, points.imag)
 
 
 class Band(Struct, frozen=True, eq=False):

@@ -63,6 +63,8 @@ class Text(QLabel):
 
     def __init__(self, text: str = "", muted: bool = False, bold: bool = False) -> None:
         super().__init__()
+        self._measured: object = None
+        self._heights: dict[int, int] = {}  # by width
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(True)
         self.setMinimumWidth(1)
@@ -81,6 +83,15 @@ class Text(QLabel):
     def say(self, text: str) -> None:
         self.setText(text)
         self.setVisible(bool(text))
+
+    def heightForWidth(self, width: int) -> int:
+        """Every layout above it asks, and Qt sets and paints selectable text again for each."""
+        state = self.text(), self.font(), self.contentsMargins(), self.minimumSize()
+        if state != self._measured:
+            self._measured, self._heights = state, {}
+        if width not in self._heights:
+            self._heights[width] = super().heightForWidth(width)
+        return self._heights[width]
 
 
 class Line(QLabel):

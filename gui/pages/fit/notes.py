@@ -35,7 +35,7 @@ class Notes(QWidget):
         self.shown: dict[str, Message] = {}  # by kind
         self._runner = Runner(self)
         self._suggestions: list[Note] = []
-        self._asked: Analysis | None = None
+        self._asked: object = None
         self._answered: Analysis | None = None
         self.title = Line(muted=True)
         self.full_text = described(QPlainTextEdit(readOnly=True), "Every note in full", "Each cause and its remedy.")
@@ -51,7 +51,7 @@ class Notes(QWidget):
         self._footer = row(self.title, None, self.in_full)
         self._footer.setContentsMargins(GAP, 0, 0, 0)
         column(self._scrolling, self._footer, holder=self, spacing=0)
-        document.project_changed.connect(self._runner.cancel)
+        document.project_changed.connect(self._forget)
         document.paced.connect(self._ask)
         document.paced.connect(self._refresh)
         flags.changed.connect(self._refresh)
@@ -65,13 +65,17 @@ class Notes(QWidget):
         self._list.invalidate()
         self.setMaximumHeight(max(self._list.heightForWidth(self.width()), 0) + self._footer.sizeHint().height())
 
+    def _forget(self) -> None:
+        self._runner.cancel()
+        self._asked = None
+
     def _ask(self) -> None:
         """The last suggestions stay until the next are ready, so that they do not flicker."""
         document, analysis = self._document, self._document.current
         if document.analysis is None:
             self._suggestions, self._asked, self._answered = [], None, None
-        elif analysis and analysis is not self._asked and document.history.gesture is None:
-            self._asked, found = analysis, partial(self._suggested, analysis)
+        elif analysis and analysis.model is not self._asked and document.history.gesture is None:
+            self._asked, found = analysis.model, partial(self._suggested, analysis)
             self._runner.submit(partial(suggestions_for, analysis), found, lambda _: found([]))
 
     def _suggested(self, analysis: Analysis, suggestions: list[Note]) -> None:
