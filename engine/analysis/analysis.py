@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import Notice
@@ -70,6 +71,12 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
     refitted: bool = False
     forecast: ForecastResult | None = None
     moved: Sample | None = None  # in a preview, the training rows as they now stand
+
+    def viewed(self, asked: Project, fold: FoldResult | None) -> "Analysis":
+        """With another threshold or fold. Nothing that it has worked out depends on those, so that is shared."""
+        other = replace(self, project=replace(self.project, threshold=asked.threshold), asked=asked, fold=fold)
+        vars(other).update(vars(self))
+        return other
 
     @property
     def training(self) -> Sample:

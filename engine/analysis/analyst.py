@@ -49,6 +49,7 @@ class Analyst:
         self._profile: Profile | None = None
         self._pin_profiles: tuple[Profile | None, ...] = ()
         self._test_curve: Floats | None = None
+        self._sealed: Analysis | None = None  # the last, before any test row was read
         self.cost = 0.0  # the processor's seconds that a change of the rows is likely to take
 
     def analyse(self, request: Request, progress: Progress = unreported) -> Analysis:
@@ -60,10 +61,34 @@ class Analyst:
         return analysis
 
     def _analyse(self, request: Request, progress: Progress) -> Analysis:
-        share = _FORECAST_FOLDS_SHARE if request.project.recipe.family.horizon else 1.0
-        study = self._study_for(request.project, portion(progress, 0, share))
+        asked, last = request.project, self._sealed
+        if last is None or replace(asked, threshold=last.asked.threshold) != last.asked:
+            self._sealed = None
+            self._sealed = last = self._analysis_of(asked, progress)
+        study, complexity = last.study, last.complexity
+        analysis = last.viewed(asked, _fold(study, complexity, request.fold))
+        if request.peek is not None and request.peek == study.fingerprint(0):
+            if self._test_curve is None:
+                self._test_curve = peek(study)
+            analysis = replace(analysis, test_curve=self._test_curve)
+        if request.reveal in (analysis.fingerprint, ANY_MODEL) and len(study.split.test_rows):
+            analysis = assessed(analysis, request.refit)
+        for at in (None, complexity, analysis.chosen):  # the headline's numbers, found here and not as it is written
+            study.miss(at)
+        _ = analysis.effects, difference_p(analysis)
+        if analysis.response:
+            _ = analysis.chances, analysis.model.terms
+        with suppress(InputError):  # its section gives the reason
+            optimum_of(analysis)
+        if request.bands:
+            predict(analysis.model, study.sample.x[:1])
+        return analysis
+
+    def _analysis_of(self, asked: Project, progress: Progress) -> Analysis:
+        share = _FORECAST_FOLDS_SHARE if asked.recipe.family.horizon else 1.0
+        study = self._study_for(asked, portion(progress, 0, share))
         own = study.project
-        project = replace(request.project, recipe=own.recipe, validation=own.validation, decided=own.decided)
+        project = replace(asked, recipe=own.recipe, validation=own.validation, decided=own.decided)
         if (loss := own.recipe.objective).outcome != "number":
             project = replace(project, table=own.table, outcome=own.outcome, metric=cast(Metric, loss.error_name))
         if own.decided and "decades" in own.decided.codes:
@@ -82,36 +107,22 @@ class Analyst:
             notices += (_FINDS_NOTHING,)
         if forecast := forecast_of(study, model, portion(progress, share, 1)):
             notices += tuple(forecast_notices(project, forecast))
-        fold_fits, fold = study.evaluation.fold_fits(complexity, _FAINT_FOLDS), _fold(study, complexity, request.fold)
         analysis = Analysis(
             project,
-            request.project,
+            asked,
             study,
             complexity,
             model,
             self._profile,
-            fold_fits,
+            study.evaluation.fold_fits(complexity, _FAINT_FOLDS),
             self._pins,
             self._pin_profiles,
             notices,
-            fold,
             forecast=forecast,
         )
-        if request.peek is not None and request.peek == study.fingerprint(0):
-            if self._test_curve is None:
-                self._test_curve = peek(study)
-            analysis = replace(analysis, test_curve=self._test_curve)
-        if request.reveal in (analysis.fingerprint, ANY_MODEL) and len(study.split.test_rows):
-            analysis = assessed(analysis, request.refit)
-        for at in (None, complexity, analysis.chosen):  # the headline's numbers, found here and not as it is written
-            study.miss(at)
-        _ = analysis.effects, difference_p(analysis)
+        _ = analysis.effects  # found here, and once for every view of it
         if analysis.response:
-            _ = analysis.chances, analysis.held_out_predictions, analysis.model.terms
-        with suppress(InputError):  # its section gives the reason
-            optimum_of(analysis)
-        if request.bands:
-            predict(analysis.model, study.sample.x[:1])
+            _ = analysis.chances, analysis.held_out_predictions
         return analysis
 
     def _study_for(self, project: Project, progress: Progress) -> Study:

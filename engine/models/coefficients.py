@@ -97,7 +97,8 @@ def _gradient(terms: tuple[Term, ...], values: Expansion, sample: Sample, frame:
 
 
 def _decimals(values: Floats) -> NDArray[Any]:
-    return np.array([exact(value) for value in values.tolist()])
+    distinct, places = np.unique(values, return_inverse=True)
+    return np.fromiter(map(exact, distinct.tolist()), object, len(distinct))[places]
 
 
 def _loadings(terms: tuple[Term, ...], expansions: list[Expansion], root: Floats) -> Floats:

@@ -39,8 +39,10 @@ def choices_for(project: Project) -> Choices:
         return Choices("number", ["number"])
     classes, yes = list[str](), project.yes
     with suppress(InputError):
-        classes = class_names(project)
-        yes = response.yes if (response := response_of(with_outcome_settled(project))) else None
+        response = response_of(with_outcome_settled(project))
+        classes, yes = (list(response.classes), response.yes) if response else ([], None)
+    with suppress(InputError):
+        classes = classes or class_names(project)
     y, is_number = column.values[:_ROWS_READ], column.kind == "number"
     is_counted = is_number and could_be_counts(y[~np.isnan(y)])
     totals = _totals(project) if is_counted else []

@@ -27,6 +27,7 @@ class Response(Column, frozen=True, eq=False, kw_only=True):
     outcome: Outcome
     yes: str = ""  # with `no`, the names of the two classes
     no: str = ""
+    classes: tuple[str, ...] = ()  # all that y has
     totals: Column | None = None  # the exposure, or the total that y is a part of
     is_share: bool = False  # the table has y already divided by that total
 
@@ -201,7 +202,7 @@ def _yes_no(project: Project, column: Column, classes: dict[str, list[float]] | 
         yes = meant_as_yes(*classes) or min(reversed(classes), key=sizes.__getitem__)
     no = next(own for own in classes if own != yes) if len(classes) == 2 else f"not {yes}"
     values = np.where(np.isnan(column.values), np.nan, np.isin(column.values, classes[yes]))
-    return Response(column.name, "number", values, source=column, outcome="yes-no", yes=yes, no=no)
+    return Response(column.name, "number", values, source=column, outcome="yes-no", yes=yes, no=no, classes=(*classes,))
 
 
 def _rate(project: Project, column: Column, rows: Bools) -> Response:

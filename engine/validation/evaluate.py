@@ -113,14 +113,21 @@ class Evaluation:
                     residuals[rows] = errors[complexity - first]
         return residuals
 
+    def all_held_out_residuals(self) -> Floats:
+        """(candidates, rows). NaN for a row that was never held out, and for a candidate that cannot be scored."""
+        residuals = np.full((len(self.axis), len(self.sample)), np.nan)
+        with np.errstate(all="ignore"):
+            for rows, errors, first in self._refits.misses(lambda _: pulse()):
+                residuals[first : first + len(errors), rows] = errors
+        residuals[np.isnan(self.sweep.cv_mse)] = np.nan
+        return residuals
+
     def held_out_losses(self) -> tuple[Ints, Floats]:
         """The scored rows, and every candidate's weighted loss on each: by the recipe's loss, on its scale for y."""
         sample, rows = self.sample, np.flatnonzero(self.folds.labels >= 0)
-        predicted = np.full((len(self.axis), len(sample)), np.nan)
         with np.errstate(all="ignore"):
-            for some, errors, first in self._refits.misses(lambda _: pulse()):
-                predicted[first : first + len(errors), some] = sample.y[some] - errors
-            predicted[np.isnan(self.sweep.cv_mse)] = np.nan
+            predicted = self.all_held_out_residuals()
+            np.subtract(sample.y, predicted, predicted)
             fitted, y = self._refits.fits(None).unrestored(predicted[:, rows], sample.y[rows]), self.prepared.y[rows]
             return rows, self.recipe.objective.losses(y, fitted, sample.row_weights[rows])
 
@@ -148,6 +155,16 @@ class Evaluation:
     def fold_errors(self) -> Floats:
         """(folds, candidates): each MSE. Leave-one-out and hold-out have one row."""
         return self._fold_mse
+
+    @cached_property
+    def errors_by_fold(self) -> Floats:
+        """(candidates, folds): each MSE, of leave-one-out too. NaN for a candidate that cannot be scored."""
+        errors = self._fold_mse.T
+        if errors.shape[1] < self.folds.count:
+            with np.errstate(all="ignore"):
+                squares = self._refits.loss.squares(self.sample.y, self.all_held_out_residuals())
+            errors = np.asarray(squares[:, np.argsort(self.folds.labels)])
+        return np.where(np.isnan(self.sweep.cv_mse)[:, None], np.nan, errors)
 
     def _validation_errors(self, progress: Progress) -> tuple[Floats, Floats, Floats]:
         """The MSE, its standard error, and the SSE."""

@@ -16,7 +16,7 @@ from .folds import Folds
 
 MOST_REFITS = 10_000
 MOST_RESTARTS = 20  # folds from whose optima the fit to all rows is restarted
-_KEPT_CELLS = 20_000_000
+_KEPT_CELLS, _KEPT_MISSES = 20_000_000, 1_000_000
 
 Fold = int | None  # None is the fit to all rows
 
@@ -38,6 +38,7 @@ class Refits:
         self.kept: dict[Fold, Fits] = {}
         self.reasons: dict[int, str] = {}  # by complexity, where some fit gave a reason of its own
         self._kept_cells = 0
+        self._misses: dict[int, list[Misses]] = {}
 
     def start(self, progress: Progress) -> Progress:
         """The work that comes before any fold is scored. Returns the progress that is left."""
@@ -79,6 +80,14 @@ class Refits:
         return self.sample.y - self.fits(None).predictor(complexity).predict(self.sample.x)
 
     def misses_in(self, fold: int, complexity: int | None = None) -> Iterator[Misses]:
+        """An analysis asks for them several times, so those of all candidates are kept unless they are many."""
+        if fold not in self._misses:
+            if complexity is not None or len(self.sample) * len(self.axis) > _KEPT_MISSES:
+                return self._predicted_misses(fold, complexity)
+            self._misses[fold] = list(self._predicted_misses(fold, None))
+        return (Misses(rows, errors.copy()) for rows, errors, _ in self._misses[fold])
+
+    def _predicted_misses(self, fold: int, complexity: int | None) -> Iterator[Misses]:
         rows, fits = np.flatnonzero(self.folds.held_out(fold)), self.fits(fold)
         for batch in batches(len(rows), len(self.axis)):
             x, y = self.sample.x[rows[batch]], self.sample.y[rows[batch]]

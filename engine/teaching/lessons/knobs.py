@@ -1,6 +1,7 @@
 """The values that an experiment reads and that are no part of a project, with the range of each."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -20,8 +21,9 @@ class Knob(Struct, frozen=True):
     names: Sequence[str] = ()  # of the stops, in place of numbers
 
 
-def even_stops(low: float, high: float, step: float) -> list[float]:
-    return [round(low + index * step, 6) for index in range(round((high - low) / step) + 1)]
+@lru_cache(maxsize=16)  # a point's slider asks for its hundreds of stops several times a frame
+def even_stops(low: float, high: float, step: float) -> tuple[float, ...]:
+    return tuple(round(low + index * step, 6) for index in range(round((high - low) / step) + 1))
 
 
 def _decades(low: float, high: float) -> list[float]:

@@ -1,7 +1,5 @@
 """A model's errors on rows that it did not see: each fold's, and newly drawn ones."""
 
-from functools import cached_property
-
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,15 +17,9 @@ from .repeats import draw
 RIVAL_FOLDS = 8
 
 
-class FoldErrors(Struct, frozen=True, eq=False, dict=True):
-    study: Study
+class FoldErrors(Struct, frozen=True, eq=False):
+    by_complexity: Floats  # (complexities, folds), with NaN for one that cannot be scored
     mse: Floats  # (folds,)
-
-    @cached_property
-    def by_complexity(self) -> Floats:
-        """(complexities, folds), with NaN for one that cannot be scored."""
-        reasons, blank = self.study.sweep.unavailable, np.full(len(self.mse), np.nan)
-        return np.array([blank if reason else fold_errors(self.study, at).mse for at, reason in enumerate(reasons)])
 
     @property
     def running_mean(self) -> Floats:
@@ -37,9 +29,8 @@ class FoldErrors(Struct, frozen=True, eq=False, dict=True):
 def fold_errors(study: Study, complexity: int) -> FoldErrors:
     if reason := study.sweep.unavailable[complexity]:
         raise InputError(reason)
-    labels = study.split.folds.labels
-    squares = study.evaluation.held_out_residuals(complexity)[labels >= 0] ** 2
-    return FoldErrors(study, np.bincount(labels[labels >= 0], squares) / np.bincount(labels[labels >= 0]))
+    errors = study.evaluation.errors_by_fold
+    return FoldErrors(errors, errors[complexity])
 
 
 def shuffled_sweep(study: Study) -> Sweep:
