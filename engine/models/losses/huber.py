@@ -12,6 +12,7 @@ from ...data.sample import Sample
 from .loss import Loss
 
 _BEND, _NORMAL_MEDIAN = 1.345, 0.6745
+BEND_IN_MEDIANS = _BEND / _NORMAL_MEDIAN
 _SCRIPT = '''
 def working(y, fitted, weights):
     """Huber's weights."""

@@ -18,13 +18,16 @@ from ...base.progress import Progress, batches, portion
 from ...data.sample import Sample
 from ...linalg.absorbed_glm import fit_absorbed
 from ...linalg.glm import fit_glms
+from ...linalg.huber_bands import Folded
 from ...linalg.irls import CACHED_CELLS, Problems, irls
+from ...linalg.qr import root_weighted
 from ...models.family import Path
 from ...models.features import Features
 from ...models.fit import Fits, Preparation
 from ...models.fourier import Fourier
 from ...models.linear import LinearFamily
 from ...models.losses.deviance import Deviance
+from ...models.losses.huber import BEND_IN_MEDIANS, Huber
 from ...models.losses.irls import reweighted_path, settled_path
 from ...models.losses.loss import Loss
 from ...models.losses.scoring import path_through
@@ -34,19 +37,22 @@ from ...models.recipe import Recipe
 from ...models.ridge import Ridge
 from ...models.splines import Spline
 from ..folds import Folds
-from ..refits import MOST_REFITS, Accelerator, Fold, Misses, Refits
+from ..refits import MOST_REFITS, Accelerator, Fold, Refits
 from .bases import Basis, Combination, bases_of
+from .complete import is_complete
 from .one_input import OneInput
 from .shared_basis import SharedBasis, SharedPenalty
 from .splines import Piecewise
 
 _MANY_LEVELS = 40
 _WARM_ROWS = 200  # for each column. With so many, a fold's fit lies close to that of all rows
-_MOST_PADDED_ROWS, _MOST_KEPT_MISSES = 1_000_000, 1_000_000
+_BANDED_ROWS, _MOST_BANDED_FITS = 100, 51  # for each column; with fewer, the bands hold nearly every row
+_MOST_PADDED_ROWS = 1_000_000
 
 
 class Reweighted(Accelerator):
     is_for_groups = True
+    _fold_sse: Floats | None = None
 
     @staticmethod
     def accepts(recipe: Recipe, sample: Sample, folds: Folds) -> bool:
@@ -65,6 +71,8 @@ class Reweighted(Accelerator):
     def start(self, progress: Progress) -> Progress:
         self._least_squares.start(portion(progress, 0, 0.1))
         folds: list[Fold] = [None, *range(self.folds.count)]
+        if self._solve_in_bands(folds):
+            return portion(progress, 0.9, 1)
         step = max(1, 3 * CACHED_CELLS // (len(self.sample) * len(self.axis)))
         for first in range(0, len(folds), step):
             progress(0.1 + 0.8 * first / len(folds))
@@ -73,6 +81,40 @@ class Reweighted(Accelerator):
                 self.keep(fold, fits)
         vars(self).pop("_whole", None)  # it is large, and an evaluation is kept
         return portion(progress, 0.9, 1)
+
+    def fold_sse(self, progress: Progress) -> Floats:
+        return super().fold_sse(progress) if self._fold_sse is None else self._fold_sse
+
+    def _solve_in_bands(self, folds: list[Fold]) -> bool:
+        """Huber's polynomials on many rows, where one basis spans every fold's. Whether that suited the rows."""
+        recipe, sample, labels = self.recipe, self.sample, self.folds.labels
+        is_plain = type(self.loss) is Huber and type(recipe.family) is Polynomial and not recipe.by
+        if not (is_plain and is_complete(recipe, sample)) or self.folds.forward or len(folds) > _MOST_BANDED_FITS:
+            return False
+        start = self._least_squares.fits(None)
+        rows, fitted = start.preparation.sample(sample), [at for at, why in enumerate(start.path.reasons) if not why]
+        bases = bases_of(start.path, True, rows.total_weight)
+        if not bases or (basis := bases[0]).candidates != fitted or not basis.sizes.all():
+            return False
+        if len(rows) < _BANDED_ROWS * basis.sizes.max():
+            return False
+        ordered = rows.take(np.argsort(labels.astype(np.int16), kind="stable"))
+        ((_, columns),) = basis.blocks(ordered.x)
+        columns, y = (root_weighted(own, ordered.weights) for own in (np.ascontiguousarray(columns), ordered.y))
+        folded = Folded(columns, y, np.bincount(labels + 1), BEND_IN_MEDIANS)
+        if (found := folded.fits(basis.sizes[:, 0].tolist())) is None:
+            return False
+        preparation = replace(start.preparation, loss=self.loss)
+        for fold, own in zip(folds, found, strict=True):
+            fitting = partial(_rows, start.preparation, sample, self.folds, fold)
+            path = _Path(recipe, start.path, [(basis, own[:, None])], rows, fitting, only_predicts=fold is not None)
+            self.keep(fold, Fits(preparation, path, fitting() if recipe.scale else None))
+        if not recipe.scale:
+            self._fold_sse = np.full((self.folds.count, len(self.axis)), np.nan)
+            for sse, own, run in zip(self._fold_sse, found[1:], folded.runs[1:], strict=True):
+                errors = own @ columns[:, run] - y[run]
+                sse[fitted] = np.vecdot(errors, errors)
+        return True
 
     def fit_each(self, folds: Sequence[Fold]) -> Iterator[Fits]:
         is_nested = isinstance(self.recipe.family, LinearFamily) and self.recipe.grouping != "shifted"
@@ -89,18 +131,6 @@ class Reweighted(Accelerator):
             solved = [(basis, next(found)) for basis in bases[at]]
             path = _Path(self.recipe, starts[at].path, solved, samples[at], fitting[at], only_predicts=fold is not None)
             yield Fits(replace(starts[at].preparation, loss=self.loss), path, samples[at])
-
-    def misses_in(self, fold: int, complexity: int | None = None) -> Iterator[Misses]:
-        """An analysis asks for them several times a frame, so those of a small table are kept."""
-        if len(self.sample) * len(self.axis) > _MOST_KEPT_MISSES:
-            return super().misses_in(fold, complexity)
-        if fold not in self._misses:
-            self._misses[fold] = list(super().misses_in(fold))
-        return (Misses(rows, errors.copy()) for rows, errors, _ in self._misses[fold])
-
-    @cached_property
-    def _misses(self) -> dict[int, list[Misses]]:
-        return {}
 
     def _set(self, fold: Fold, rows: Sample, basis: Basis) -> "_Set":
         places, columns = zip(*basis.blocks(rows.x), strict=True)

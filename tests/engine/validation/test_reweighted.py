@@ -76,3 +76,31 @@ def test_a_usual_sweep_fits_no_candidate_by_itself(monkeypatch):
     sample = wild(100, ("a",))
     sweep = evaluate(Recipe(loss="huber"), sample, folds_of("kfold", len(sample))).sweep
     assert np.isfinite(sweep.cv_mse).all()
+
+
+@pytest.mark.parametrize(
+    ("recipe", "inputs", "split", "weighted"),
+    [
+        (Recipe(Polynomial(4)), ("a",), "kfold", False),
+        (Recipe(Polynomial(2)), ("a", "b", "kind"), "kfold", True),
+        (Recipe(Polynomial(2), "log"), ("a",), "holdout", False),
+    ],
+)
+def test_on_many_rows_only_those_near_the_bend_or_the_median_are_read_again(
+    recipe, inputs, split, weighted, monkeypatch
+):
+    monkeypatch.delattr(reweighted, "irls")
+    check(recipe, wild(1501, inputs, weighted), split)
+
+
+def test_folds_that_differ_widen_the_bands(monkeypatch):
+    monkeypatch.delattr(reweighted, "irls")
+    sample = wild(1500, ("a",))
+    stretch = np.where(folds_of("kfold", len(sample)).labels == 0, 1.6, 1)
+    check(Recipe(Polynomial(1)), replace(sample, y=(sample.y - np.median(sample.y)) * stretch))
+
+
+@pytest.mark.parametrize("share", [0.4, 0.7])
+def test_rows_with_no_one_scale_are_left_to_irls(share):
+    sample = wild(600, ("a",))
+    check(Recipe(Polynomial(1)), replace(sample, y=np.where(np.arange(len(sample)) < share * len(sample), 0, sample.y)))
