@@ -29,6 +29,7 @@ from ..io.read.reading import read_table
 from ..io.render.text import as_text
 from ..io.save.atomic import check_not_source, write_bytes
 from ..io.save.project_file import SUFFIX, load_project, save_project
+from ..project.discovery import discovery_of, with_discovery
 from ..project.edits import opened_table, with_board, with_entry
 from ..project.figure_style import style_for
 from ..project.opening import as_it_lies
@@ -141,7 +142,8 @@ def predicted_file(analysis: Analysis, path: Path) -> TablePredictions:
 def _write(options: argparse.Namespace, findings: Findings, looks: Looks, press: Callable[[], Press] | None) -> None:
     analysis = findings.analysis
     if options.save:  # first, so that a look is on record whatever happens to a picture
-        save_project(options.save, replace(analysis.asked, refitted=analysis.refitted), looks)
+        record, asked = discovery_of(analysis.project), replace(analysis.asked, refitted=analysis.refitted)
+        save_project(options.save, with_discovery(asked, record) if record else asked, looks)
     if not (options.figure or options.report):
         return
     if press is None:

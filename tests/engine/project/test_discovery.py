@@ -237,3 +237,9 @@ def test_a_search_that_is_stopped_early_does_not_deny_a_law():
     record = replace(next(watched_discoveries(project, unreported)), stage="stopped")
     verdict = verdict_of(analyse(with_discovery(project, record)))
     assert verdict.headline == "The search was stopped before it found a formula."
+
+
+def test_the_command_saves_the_formulas_that_it_found(tmp_path):
+    x = np.arange(1.0, 9)
+    analyze({"x": x, "y": 3 * x**2}, "y", "x", family="discover", effort="brief", save=tmp_path / "law.foldlab")
+    assert discovery_of(load_project(tmp_path / "law.foldlab")[0]).stage == "done"
