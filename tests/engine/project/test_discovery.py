@@ -13,6 +13,7 @@ from engine.analysis.search import search
 from engine.base.problems import InputError
 from engine.base.progress import unreported
 from engine.cli.analyze_json import as_fields, as_json
+from engine.cli.library import analyze
 from engine.data.formulas.parser import parse_formulas
 from engine.data.table import Column, Table, text_column
 from engine.io.read.reading import read_table
