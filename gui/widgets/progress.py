@@ -49,5 +49,6 @@ class ProgressStrip(QWidget):
         self.shown_changed.emit(self._runner.busy)
 
     def _progressed(self, share: float) -> None:
-        self.bar.setRange(0, _STEPS)
+        """A job that cannot tell how far it has come keeps the moving bar: a still one would look hung."""
+        self.bar.setRange(0, _STEPS if 0 < share < 1 else 0)
         self.bar.setValue(round(share * _STEPS))

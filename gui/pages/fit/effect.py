@@ -34,7 +34,8 @@ class EffectPanel(PlotView[Chart]):
         self.table_button = button("Side by side", tip, partial(self.view_requested.emit, "models"))
         tip = "The effect's numbers, the adjusted means and the ANOVA table."
         self.details_button = button("Details", tip, partial(self.view_requested.emit, "effect"))
-        titles, layout = row(self.title, None, self.task, self.table_button, self.details_button), self.layout()
+        titles = row(self.title, None, self.task, self.again_button, self.table_button, self.details_button)
+        layout = self.layout()
         titles.setContentsMargins(GAP, TIGHT, TIGHT, 0)
         assert isinstance(layout, QVBoxLayout)
         layout.insertWidget(0, titles)

@@ -1,13 +1,12 @@
 """Whether the groups differ, under the fit plot: a row for each, the three forms, and every parameter."""
 
-from functools import partial
+from collections.abc import Hashable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.measure.groups import FORMS, groups_of
-from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.io.export.clipboard import Block, copied
 from engine.project import edits
@@ -18,22 +17,23 @@ from engine.sections.peaks import Peaks, peaks_grid
 from engine.sections.terms import terms_grid
 
 from ...state.document import Document
-from ...state.runner import Runner
 from ...widgets.controls import Text, button, described, quietly
 from ...widgets.layouts import Slot, column, filling, row
 from ...widgets.sheet import Sheet, put_on_clipboard
 from ...widgets.theme import GAP, TIGHT, Appearance
+from ..explain.view import View, Work
 from .derive import DeriveChoice
 from .sharing import ShareChoice
 
 _FORMS = "Forms and parameters"
+_Compared = tuple[str, Grid, dict[str, Grid]]  # the finding, the forms, and the other tables by title
 
 
-class GroupsPanel(QWidget):
+class GroupsPanel(View[_Compared | None]):
+    hint_lines = 0
+
     def __init__(self, document: Document, appearance: Appearance) -> None:
-        super().__init__()
-        self._document, self._asked = document, object()
-        self._runner = Runner(self)
+        super().__init__(document, body := QWidget())
         self.finding = Text()
         self.forms = Sheet("Forms", "How the groups may differ. Choose a row to fit that form.")
         self.forms.setSelectionBehavior(Sheet.SelectionBehavior.SelectRows)
@@ -53,34 +53,34 @@ class GroupsPanel(QWidget):
         self.copy_button.setAccessibleName("Copy the groups")
         titles = row(self.tabs, None, self.share, self.derive, self.copy_button, spacing=TIGHT)
         titles.setContentsMargins(0, TIGHT, TIGHT, 0)
-        finding = row(filling(Slot(2, self.finding)))
+        finding = row(filling(Slot(2, self.finding)), self.task, self.again_button)
         finding.setContentsMargins(GAP, 0, GAP, 0)
         for part in (titles, finding):
             part.setFixedHeight(part.sizeHint().height())
-        column(titles, row(self.forms, self.levels), finding, holder=self, spacing=TIGHT)
-        document.paced.connect(self._refresh)
-        self._refresh()
+        column(titles, row(self.forms, self.levels), finding, holder=body, spacing=TIGHT)
+        self.refresh()
 
-    def _refresh(self) -> None:
-        analysis = self._document.analysis
-        self.setEnabled(self._document.problem is None)
-        subject = analysis and analysis.project.group and analysis.model_key
-        if analysis and subject and subject != self._asked:
-            self._runner.submit(partial(_compared, analysis), self._show, self._refused)
-        elif not subject and self._asked:
-            self._runner.cancel()
-            self._refused(InputError("Comparing the groups…"))
-        self._asked = subject
+    def subject(self, analysis: Analysis) -> Hashable:
+        return analysis.model_key
 
-    def _show(self, compared: tuple[str, Grid, dict[str, Grid]] | None) -> None:
-        if compared and (grouping := self._document.project.recipe.grouping):
-            finding, forms, self._grids = compared
+    def work(self, analysis: Analysis) -> Work[_Compared | None]:
+        return lambda progress: [_compared(analysis, progress)]
+
+    def present(self, result: _Compared | None, analysis: Analysis) -> None:
+        if result and result[2] is not self._grids and (grouping := analysis.project.recipe.grouping):
+            finding, forms, self._grids = result
             self.finding.say(finding)
             self.forms.show_grid(forms)
             self.forms.setFixedWidth(self.forms.horizontalHeader().length() + GAP)
             with quietly(self.forms.selectionModel()):
                 self.forms.selectRow(FORMS.index(grouping))
             self._offer_tabs(list(dict.fromkeys([*self._grids, _FORMS])))
+
+    def explain(self, reason: str) -> None:
+        self._grids = {}
+        self.finding.say(reason)
+        for table in (self.forms, self.levels):
+            table.explain("")
 
     def _offer_tabs(self, titles: list[str]) -> None:
         if titles != [self.tabs.tabText(index) for index in range(self.tabs.count())]:
@@ -102,19 +102,13 @@ class GroupsPanel(QWidget):
     def _copy_shown(self) -> None:
         _copy(*(table.block() for table in (self.forms, self.levels) if table.isVisible()))
 
-    def _refused(self, problem: InputError) -> None:
-        self._grids = {}
-        self.finding.say(str(problem))
-        for table in (self.forms, self.levels):
-            table.explain("")
-
     def _choose_form(self) -> None:
-        project = self._document.project
+        project = self.document.project
         for index in self.forms.selectionModel().selectedRows() if project.group else ():
-            self._document.edit(edits.with_model(project, grouping=FORMS[index.row()]), "choice of form")
+            self.document.edit(edits.with_model(project, grouping=FORMS[index.row()]), "choice of form")
 
 
-def _compared(analysis: Analysis, progress: Progress) -> tuple[str, Grid, dict[str, Grid]] | None:
+def _compared(analysis: Analysis, progress: Progress) -> _Compared | None:
     """A curve is read by what it was fitted for, so that table comes first. Lines are read beside their forms."""
     if (groups := groups_of(analysis, progress)) is None:
         return None

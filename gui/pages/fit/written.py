@@ -25,9 +25,9 @@ from engine.sections.findings import Findings
 from engine.sections.forecast.words import brief_lines
 from engine.sections.term_words import ratio_lines
 
-from ...state.runner import Runner
 from ...widgets.controls import Text, heading
 from ...widgets.layouts import Scrolling, column
+from ...widgets.task import Task
 
 _LEAST_LINES, _MOST_EFFECTS, _MOST_RATIOS = 2, 4, 12
 
@@ -36,14 +36,15 @@ class WrittenModel(Scrolling):
     """Lay out its `title` too."""
 
     def __init__(self) -> None:
-        text, notes = Text(), Text(muted=True)
-        super().__init__(column(text, notes, None))
+        text, notes, task = Text(), Text(muted=True), Task("Working")
+        super().__init__(column(text, notes, task, None))
         self.title, self.text, self.notes = heading("Equation"), text, notes
         self.text.setTextFormat(Qt.TextFormat.RichText)
         self.text.setAccessibleName("Equation")
         self.setMinimumHeight(_LEAST_LINES * self.fontMetrics().height())
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self._runner = Runner(self)
+        self.task = task
+        task.cancel_button.clicked.connect(self._cancelled)
         self._written: object = None
 
     def show_analysis(self, analysis: Analysis) -> None:
@@ -55,13 +56,13 @@ class WrittenModel(Scrolling):
         if subject == self._written:
             return
         self._written = subject
-        self._runner.cancel()
+        self.task.stop()
         self.title.setText("Forecast" if analysis.forecast else "What drives y" if in_words else "Equation")
         if analysis.forecast:
             self._say(_paragraphs(map(html.escape, brief_lines(analysis, analysis.forecast))), "")
         elif in_words:
             self._say("", "Measuring what matters…")
-            self._runner.submit(partial(_drivers, analysis), self._show_drivers, self._refused)
+            self.task.start(partial(_drivers, analysis), self._show_drivers, self._refused)
         elif by_group:
             self._show_groups(analysis.model)
         else:
@@ -87,6 +88,9 @@ class WrittenModel(Scrolling):
         more = "Explain has every input." if lines else "No input clearly lowers the error on held-out rows."
         self._say(_paragraphs(lines), more)
 
+    def _cancelled(self) -> None:
+        self._say("", "Cancelled. Explain measures what matters when you open it.")
+
     def _refused(self, problem: InputError) -> None:
         self._say("", str(problem))
 
@@ -95,9 +99,9 @@ class WrittenModel(Scrolling):
         self.notes.say(notes)
 
 
-def _drivers(analysis: Analysis, progress: Progress) -> list[Effect]:
+def _drivers(analysis: Analysis, progress: Progress) -> list[list[Effect]]:
     with pulsing(progress):
-        return leading_effects(Findings(analysis), _MOST_EFFECTS)
+        return [leading_effects(Findings(analysis), _MOST_EFFECTS)]
 
 
 def _paragraphs(lines: Iterable[str]) -> str:

@@ -13,10 +13,10 @@ from engine.base.problems import InputError
 
 from ...plots.plot import Plot
 from ...state.document import Document
-from ...state.runner import Runner
 from ...widgets.controls import Line, Text, button, described, heading
 from ...widgets.layouts import column, row
 from ...widgets.messages import Message
+from ...widgets.task import Task
 from ...widgets.theme import GAP, TIGHT, WIDE, Appearance, sized
 from .answer import Answer, Case, answer_for
 from .form import CaseForm
@@ -32,7 +32,8 @@ class CaseView(QWidget):
 
     def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__()
-        self.document, self.runner = document, Runner(self)
+        self.document, self.task = document, Task("Working")
+        self.runner = self.task.runner
         self.case, self.answer = Case(), Answer()
         self._what_ifs, self._typed_for = WhatIfs(), document.project.source.identity
         self._asked: Hashable = None
@@ -49,6 +50,8 @@ class CaseView(QWidget):
         self.warning = Message(appearance, "validation", wide=True)
         self.plot, self.why = Plot(appearance), Waterfall(appearance)
         self._lay_out()
+        self.task.shown_changed.connect(self._wait)
+        self.task.cancel_button.clicked.connect(self._cancelled)
         self.form.edited.connect(self._edited)
         self.form.focused.connect(self._follow)
         document.paced.connect(self._refresh)
@@ -80,7 +83,8 @@ class CaseView(QWidget):
         grid.setContentsMargins(0, TIGHT, 0, 0)
         grid.setHorizontalSpacing(WIDE)
         grid.addWidget(inputs, 0, 0, 2, 1)
-        grid.addWidget(column(self.headline, self.interval, notes, warnings, spacing=TIGHT), 0, 1, 1, 2)
+        self.headline.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        grid.addWidget(column(row(self.headline, self.task), self.interval, notes, warnings, spacing=TIGHT), 0, 1, 1, 2)
         for position, part in enumerate((what_if, self._why), 1):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
             grid.addWidget(part, 1, position)
@@ -100,7 +104,7 @@ class CaseView(QWidget):
                 self._withdraw("")
             self._asked = subject
             work = partial(answer_for, self._what_ifs, analysis, self.case)
-            self.runner.submit(work, partial(self._show, analysis), self._refused)
+            self.task.start(lambda progress: [work(progress)], partial(self._show, analysis), self._refused)
         self._enable_buttons()
 
     def _set(self, case: Case) -> None:
@@ -125,9 +129,22 @@ class CaseView(QWidget):
         self.row_button.setEnabled(self._selected() is not None)
 
     def _withdraw(self, reason: str) -> None:
-        self.runner.cancel()
+        self.task.stop()
         self._asked = None
         self._show(None, Answer(warning=reason))
+
+    def _wait(self, is_slow: bool) -> None:
+        """The fields stay, since one may be being typed in."""
+        if is_slow and self.runner.awaited:
+            self._show(self._answered, Answer(inputs=self.answer.inputs, values=self.answer.values))
+
+    def _cancelled(self) -> None:
+        self.headline.setText("No prediction")
+        self.warning.say("Cancelled.", {"Start again": self._start_again})
+
+    def _start_again(self) -> None:
+        self._asked = None
+        self._refresh()
 
     def _refused(self, problem: InputError) -> None:
         self._withdraw(str(problem))

@@ -6,6 +6,10 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from engine.analysis.analyst import Analyst, analyse
+from engine.io.examples import list_examples
+from gui.pages.fit import groups
+from gui.pages.predict import case
+from resources import EXAMPLES
 from tests.gui.user import LEFT
 
 
@@ -51,3 +55,41 @@ def test_a_slow_analysis_waits_in_grey_until_the_mouse_rests_or_is_released(stud
     student.wait()
     assert_fresh(student)
     QTest.mouseRelease(plot.viewport(), LEFT, pos=held)
+
+
+def stalled(monkeypatch, module, name):
+    """Until the event is set, the job only waits to be cancelled."""
+    free, work = threading.Event(), getattr(module, name)
+
+    def waiting(*given):
+        while not free.wait(0.01):
+            given[-1](0.0)
+        return work(*given)
+
+    monkeypatch.setattr(module, name, waiting)
+    return free
+
+
+def test_a_slow_comparison_of_groups_drops_its_old_numbers_and_can_be_cancelled(launch, qtbot, monkeypatch):
+    user = launch(next(own for own in list_examples(EXAMPLES) if own.key == "origins").worked())
+    panel, free = user.bench.groups, stalled(monkeypatch, groups, "_compared")
+    assert panel.forms.model().rowCount() == 3
+    user.document.show_complexity(2)
+    qtbot.waitUntil(panel.task.isVisible)
+    assert panel.forms.model().rowCount() == 0 and panel.task.bar.maximum() == 0
+    user.click(panel.task.cancel_button)
+    free.set()
+    user.click(panel.again_button)
+    assert panel.forms.model().rowCount() == 3
+
+
+def test_a_slow_case_keeps_its_fields_and_can_be_cancelled(user, qtbot, monkeypatch):
+    view = user.go("predict").case
+    free, field = stalled(monkeypatch, case, "answer_for"), view.form.fields[0]
+    field.slider.setValue(3)
+    qtbot.waitUntil(view.task.isVisible)
+    assert field.isVisible() and view.headline.text() == "Working…" and not view.interval.text()
+    user.click(view.task.cancel_button)
+    free.set()
+    user.click(view.warning.buttons["Start again"])
+    assert view.interval.text()
