@@ -103,7 +103,7 @@ def _varies(column: Column) -> bool:
 
 def _is_sparse(column: Column) -> bool:
     """As a refund or a comment is. A few standards among many unknowns are still the x of a plate."""
-    return bool(np.isnan(column.values).mean() > (0.5 if column.levels else 0.9))
+    return bool(np.isnan(column.values).sum() > (0.5 if column.levels else 0.9) * len(column.values))
 
 
 def _repeats(column: Column) -> bool:

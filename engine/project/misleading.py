@@ -117,7 +117,7 @@ def closest_to_target(project: Project, names: Iterable[str], sealed: Ints) -> s
 def _rows_to_read(project: Project, sealed: Ints, most: int = _ROWS_READ) -> Ints:
     count = project.table.row_count
     rows = project.deleted.union(project.changes.added).union(sealed[sealed < count]).others(count)
-    return rows[:: -(-len(rows) // most) or 1]
+    return rows[:: -(-len(rows) // max(most, 1)) or 1]
 
 
 def _by_values(project: Project, columns: list[Column], rows: Ints) -> Iterator[tuple[str, Flag]]:
