@@ -46,6 +46,9 @@ class Page(QWidget):
             if outdated and part.graphicsEffect() is None:
                 part.setGraphicsEffect(QGraphicsOpacityEffect(part, opacity=_FADED))
             if effect := part.graphicsEffect():
+                if effect.isEnabled() or outdated:
+                    for plot in part.findChildren(Plot):  # a graphics view paints itself past the effect
+                        plot.fade(1 - _FADED if outdated else 0)
                 effect.setEnabled(outdated)
 
     def plots(self) -> dict[str, Plot]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QBrush, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from ..widgets.theme import Appearance, Theme
@@ -101,6 +101,13 @@ class Plot(ChartView):
         """Say why there is nothing to draw."""
         self.note = ""
         self.draw((), (), reason)
+
+    def fade(self, share: float) -> None:
+        """Towards the background; 0 is not at all."""
+        veil = QBrush(self.theme.colour("background", share)) if share else QBrush()
+        if veil != self.foregroundBrush():
+            self.setForegroundBrush(veil)
+            self._repaint()
 
     def set_range(self, x: Span, y: Span) -> None:
         if (x, y) != self.spans:

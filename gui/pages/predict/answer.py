@@ -11,7 +11,7 @@ from engine.analysis.explain.what_if import Input, WhatIf, WhatIfs
 from engine.analysis.inference.prediction import predict
 from engine.base.arrays import Floats
 from engine.base.problems import InputError
-from engine.base.progress import Progress
+from engine.base.progress import Progress, pulsing
 from engine.base.wording import isolated, quoted
 from engine.data.phrases import value_text
 from engine.io.read.cells import parse_cell
@@ -49,6 +49,11 @@ class Answer(Struct, frozen=True, eq=False):
 
 
 def answer_for(what_ifs: WhatIfs, analysis: Analysis, case: Case, progress: Progress) -> Answer:
+    with pulsing(progress):
+        return _answer(what_ifs, analysis, case)
+
+
+def _answer(what_ifs: WhatIfs, analysis: Analysis, case: Case) -> Answer:
     what_if = what_ifs.of(analysis)
     inputs = what_if.ranked if len(what_if.inputs) > FEW_INPUTS else list(what_if.inputs.values())
     start = None if case.row is None else what_if.row(case.row)

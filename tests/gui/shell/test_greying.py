@@ -3,6 +3,7 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from engine.analysis.analyst import Analyst, analyse
@@ -13,16 +14,23 @@ from resources import EXAMPLES
 from tests.gui.user import LEFT
 
 
+def darkest(plot):
+    image = plot.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+    return int(np.frombuffer(image.constBits(), np.uint8).min())
+
+
 def test_old_numbers_are_grey_until_a_slow_fit_ends(user, qtbot, monkeypatch):
     free, slowed = threading.Event(), Analyst.analyse
     monkeypatch.setattr(Analyst, "analyse", lambda *given: free.wait(30) and slowed(*given))
+    clear = darkest(user.bench.error_plot)
     user.document.show_complexity(5)
     assert user.bench.result.graphicsEffect() is None
     qtbot.waitUntil(lambda: user.bench.result.graphicsEffect() is not None)
-    assert user.window.top_bar.fitting.isVisible()
+    assert user.window.top_bar.fitting.isVisible() and darkest(user.bench.error_plot) > clear + 100
     free.set()
     user.wait()
     assert user.shows("Degree 5") and not user.bench.result.graphicsEffect().isEnabled()
+    assert darkest(user.bench.error_plot) < clear + 20
 
 
 @pytest.fixture
