@@ -39,7 +39,7 @@ class AbsorbedSolution(Struct, frozen=True, eq=False):
             if column < len(places)
         }
         coefficients, root = _placed(is_level, within.coefficients, effects), partial(self._root, is_level, within)
-        return Estimate(coefficients, root, within.sse, within.parameters + len(effects), left_out)
+        return Estimate(coefficients, root, within.sse, within.parameters + len(effects), left_out, None, self.totals)
 
     def predict(self, matrix: Floats) -> Floats:
         predictions = np.full((len(self.sse), len(matrix)), np.nan)

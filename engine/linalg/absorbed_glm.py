@@ -1,14 +1,16 @@
-"""A generalised linear model with a category of many levels, whose offsets are absorbed in each round.
+"""Reweighted least squares with a category of many levels, whose offsets are absorbed in each round.
 
 The levels' block of the information is diagonal. So its Schur complement, the information of the other columns once
 they are centred within levels, is all that has to be solved, and a thousand levels cost little more than two.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from msgspec import Struct
 
 from ..base.arrays import Bools, Floats, Ints
-from .glm import Information, Stack, estimates, information
+from .glm import Information, Stack, estimates, firth, information
 from .laws import Law
 from .singular import thin_svd
 
@@ -18,16 +20,27 @@ _ROUNDING = 1e-7
 class _Absorbed(Stack, frozen=True, eq=False):
     """One fit. Its coefficients are those of `columns`, then those of each level's indicator over its norm."""
 
-    members: Ints  # each row's level
+    order: Ints  # its rows are sorted by level, and came from these places
+    sizes: Ints  # of each level
     norms: Floats
+
+    @classmethod
+    def of(cls, columns: Floats, y: Floats, prior: Floats, members: Ints) -> "_Absorbed":
+        order, norms = np.argsort(members, kind="stable"), np.sqrt(np.bincount(members, prior))
+        own = (values.take(order, axis=-1)[None] for values in (columns, y, prior))
+        return cls(*own, np.zeros((1, len(columns) + len(norms))), order, np.bincount(members), norms)
 
     def by_level(self, values: Floats) -> Floats:
         """(any, rows) -> (any, levels)."""
-        return np.array([np.bincount(self.members, own) for own in values], float).reshape(len(values), len(self.norms))
+        return np.add.reduceat(values, self.sizes.cumsum() - self.sizes, axis=1)
+
+    def by_row(self, values: Floats) -> Floats:
+        """(..., levels) -> (..., rows)."""
+        return values.repeat(self.sizes, axis=-1)
 
     def eta(self, coefficients: Floats) -> Floats:
         own, offsets = np.split(coefficients, [self.columns.shape[1]], axis=1)
-        return np.asarray(own @ self.columns[0] + (offsets / self.norms)[:, self.members])
+        return np.asarray(own @ self.columns[0] + self.by_row(offsets / self.norms))
 
     def sums(self, values: Floats) -> Floats:
         return np.hstack([values @ self.columns[0].T, self.by_level(values) / self.norms])
@@ -35,7 +48,7 @@ class _Absorbed(Stack, frozen=True, eq=False):
     def information(self, weights: Floats) -> "_Complement":
         totals = self.by_level(weights)[0] + 1e-300
         means = self.by_level(self.columns[0] * weights) / totals
-        centred = self.columns - means[:, self.members]
+        centred = self.columns - self.by_row(means)
         return _Complement(centred, information(centred, weights), _Levels(self, totals, means))
 
 
@@ -55,7 +68,7 @@ class _Complement(Information, frozen=True, eq=False):
         return np.hstack([steps, (sums * norms / levels.totals - steps @ levels.means) * norms])
 
     def spreads(self) -> Floats:
-        return np.asarray(super().spreads() + 1 / self.levels.totals[self.levels.stack.members])
+        return np.asarray(super().spreads() + self.levels.stack.by_row(1 / self.levels.totals))
 
     def has_collapsed(self, least: Floats, some: Bools) -> Bools:
         is_empty = (self.levels.totals / self.levels.stack.norms**2).min() <= least
@@ -85,7 +98,22 @@ def within_levels(columns: Floats, prior: Floats, members: Ints) -> Floats:
 
 def absorbed_eta(law: Law, columns: Floats, y: Floats, prior: Floats, members: Ints) -> Floats:
     """The fitted η, from the levels and the columns that `within_levels` gives."""
-    norms = np.sqrt(np.bincount(members, prior))
-    stack = _Absorbed(columns[None], y[None], prior[None], np.zeros((1, len(columns) + len(norms))), members, norms)
+    stack, eta = _Absorbed.of(columns, y, prior, members), np.empty(len(y))
     cold = stack.sums(stack.prior * law.start(stack.y, stack.prior))
-    return np.asarray(stack.eta(estimates(law, stack, cold, cold, may_separate=True))[0])
+    # A level with no events, or nothing else, proves separation, which Newton's method takes many rounds to show.
+    is_parted = not (np.bincount(members, y).all() and np.bincount(members, y < law.highest).all())
+    found = firth(law, stack, cold) if is_parted else estimates(law, stack, cold, cold, may_separate=True)
+    eta[stack.order] = stack.eta(found)[0]
+    return eta
+
+
+def absorbed_refit(columns: Floats, prior: Floats, members: Ints) -> Callable[[Floats, Floats], Floats]:
+    """From a response and weights to the fitted values of least squares, on the same columns and levels."""
+    stack = _Absorbed.of(columns, prior, prior, members)
+
+    def refit(response: Floats, weights: Floats) -> Floats:
+        response, weights, fitted = response[None, stack.order], weights[None, stack.order], np.empty(len(response))
+        fitted[stack.order] = stack.eta(stack.information(weights).solved(stack.sums(weights * response)))[0]
+        return fitted
+
+    return refit

@@ -23,6 +23,7 @@ _AGAINST = 1e-7  # of the longest move: a direction that parts the rows takes no
 _NUDGE = 1e-14  # it keeps a matrix invertible where variances underflow, and moves no root
 _MOST_ROUNDS, _CHECK_EVERY = 100, 3
 _MOST_FIRTH_ROUNDS, _FIRTH_SETTLED, _LONGEST_FIRTH_STEP = 300, 1e-8, 2.0  # steps are root mean squares, in η
+_FIRTH_NEAR, _MOST_MIXED = 1e-3, 5.0
 _CELLS_AT_ONCE = 150_000
 
 
@@ -118,7 +119,7 @@ def estimates(law: Law, stack: Stack, start: Floats, cold: Floats, may_separate:
     """Firth's likelihood can have several maxima, so it is always climbed from the `cold` start."""
     found, separated = _newton(law, stack, start, may_separate)
     if separated.any():
-        found[separated] = _firth(law, stack.take(separated), cold[separated])
+        found[separated] = firth(law, stack.take(separated), cold[separated])
     return found
 
 
@@ -163,12 +164,14 @@ def _parts(law: Law, y: Floats, moves: Floats) -> Bools:
     return np.asarray(against < _AGAINST * (np.abs(moves).max(axis=1) - SETTLED))
 
 
-def _firth(law: Law, stack: Stack, start: Floats) -> Floats:
+def firth(law: Law, stack: Stack, start: Floats) -> Floats:
     """The penalty adds h·V′(μ) / 2 to each row's part of the score, with h its leverage.
 
-    Each row also gains its leverage as extra weight for the step, which keeps the iteration from oscillating.
+    Each row also gains its leverage as extra weight for the step, which keeps the iteration from oscillating. It then
+    converges only linearly, so near the root each step is mixed with the one before (Anderson, 1965).
     """
     found, places = start.copy(), np.arange(len(start))
+    earlier, moves = np.zeros((2, *start.shape))  # the last round's step, and the move that was made of it
     roots = np.sqrt(stack.prior.sum(axis=1))
     for _ in range(_MOST_FIRTH_ROUNDS):
         pulse()
@@ -179,8 +182,12 @@ def _firth(law: Law, stack: Stack, start: Floats) -> Floats:
         scores = stack.sums(stack.prior * (stack.y - mean) + leverages * law.variance_slope(mean) / 2)
         steps = stack.information((stack.prior + leverages) * variance).solved(scores)
         lengths = np.sqrt(np.vecdot(steps, steps)) / roots[places]
-        found[places] += steps / np.maximum(lengths / _LONGEST_FIRTH_STEP, 1)[:, None]
+        changes = steps - earlier
+        is_near = (lengths < _FIRTH_NEAR) & (np.vecdot(steps, steps) < np.vecdot(earlier, earlier))
+        mixing = is_near * (np.vecdot(changes, steps) / (np.vecdot(changes, changes) + 1e-300)).clip(-_MOST_MIXED, 1)
+        moves = steps / np.maximum(lengths / _LONGEST_FIRTH_STEP, 1)[:, None] - mixing[:, None] * (moves + changes)
+        found[places] += moves
         if not (going := lengths > _FIRTH_SETTLED * (1 + np.abs(eta).max(axis=1))).any():
             break
-        stack, places = stack.take(going), places[going]
+        stack, places, earlier, moves = stack.take(going), places[going], steps[going], moves[going]
     return found

@@ -11,24 +11,23 @@ from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import pulse
-from .qr import r_factor_of
 from .singular import thin_svd
+from .sparse import Matrix, dense, gram_root, row_squares, rows_times
 
 _FULL_LEVERAGE = 1 - 1e-9
-_WIDE = 300  # columns, from which QR takes several times as long as Cholesky
 _MOST_WORK = 2e8  # multiplications for the degrees of freedom; with so many rows they no longer matter
 
 
 class Sandwich(Struct, frozen=True, eq=False, dict=True):
     """Each cluster is turned to its own principal directions, in which H_gg is diagonal."""
 
-    directions: Floats  # (directions, columns), in the order of their clusters
+    directions: Matrix  # (directions, columns), in the order of their clusters. Sparse only past `_MOST_WORK`
     residuals: Floats
     starts: Ints  # each cluster's first direction
 
     @classmethod
-    def of_rows(cls, basis: Floats, residuals: Floats) -> "Sandwich":
-        return cls(basis, residuals, np.arange(len(basis)))
+    def of_rows(cls, basis: Matrix, residuals: Floats) -> "Sandwich":
+        return cls(basis if _work(basis) > _MOST_WORK else dense(basis), residuals, np.arange(len(residuals)))
 
     @classmethod
     def of_clusters(cls, basis: Floats, residuals: Floats, clusters: Ints) -> "Sandwich":
@@ -46,7 +45,7 @@ class Sandwich(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def leverages(self) -> Floats:
-        return np.asarray(np.vecdot(self.directions, self.directions))
+        return row_squares(self.directions)
 
     @cached_property
     def _inflation(self) -> Floats:
@@ -55,25 +54,18 @@ class Sandwich(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def root(self) -> Floats:
         """root · rootᵀ is the covariance."""
-        scores = self._by_cluster(self.directions * (self._inflation * self.residuals)[:, None])
-        if min(scores.shape) < _WIDE or len(scores) < scores.shape[1] or not np.isfinite(scores).all():
-            return r_factor_of(scores).T
-        from scipy.linalg.lapack import dpstrf
-
-        # Pivoted Cholesky, since a level with a single row leaves the covariance singular.
-        factor, pivots, rank, _ = dpstrf(scores.T @ scores, lower=True)
-        return np.asarray((np.tril(factor) * (np.arange(len(factor)) < rank))[np.argsort(pivots)])
+        return gram_root(self._by_cluster(rows_times(self.directions, self._inflation * self.residuals)))
 
     def freedom(self, contrasts: Floats) -> Floats:
         """For each row of `contrasts`, tested alone."""
-        if len(contrasts) * self.directions.size * self.directions.shape[1] > _MOST_WORK:
+        if len(contrasts) * _work(self.directions) > _MOST_WORK:
             return np.full(len(contrasts), self._crude_freedom)
         return np.array([self.joint_freedom(contrast[None]) for contrast in contrasts])
 
     def joint_freedom(self, contrasts: Floats) -> float:
         """Of the Wishart distribution whose total variance matches that of the contrasts' estimated covariance."""
         count, width = contrasts.shape
-        if len(self.directions) * (count * width) ** 2 > _MOST_WORK or not np.isfinite(contrasts).all():
+        if count**2 * _work(self.directions) > _MOST_WORK or not np.isfinite(contrasts).all():
             return self._crude_freedom
         arms = self.directions @ np.linalg.qr(contrasts.T).Q * self._inflation[:, None]
         count = arms.shape[1]
@@ -92,5 +84,10 @@ class Sandwich(Struct, frozen=True, eq=False, dict=True):
         rows, columns = self.directions.shape
         return len(self.starts) - 1 if len(self.starts) < rows else rows - columns
 
-    def _by_cluster(self, values: Floats) -> Floats:
-        return values if len(self.starts) == len(values) else np.add.reduceat(values, self.starts)
+    def _by_cluster(self, values: Matrix) -> Matrix:
+        return values if len(self.starts) == values.shape[0] else np.add.reduceat(values, self.starts)
+
+
+def _work(directions: Matrix) -> int:
+    rows, columns = directions.shape
+    return int(rows * columns**2)

@@ -17,6 +17,8 @@ class Estimate(Struct, frozen=True, eq=False, dict=True):
     # Columns whose coefficient is 0: a penalty removed them, or they are combinations of the earlier ones listed.
     left_out: dict[int, list[int]] = field(default_factory=dict)
     penalty: float | None = None
+    # Where a category was absorbed, each level's weight. The basis then ends with the levels' scaled indicators.
+    level_totals: Floats | None = None
 
     @cached_property
     def root(self) -> Floats:

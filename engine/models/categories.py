@@ -1,7 +1,6 @@
 """Indicator columns for a category."""
 
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
@@ -9,9 +8,6 @@ from msgspec import Struct
 from ..base.arrays import Floats, Ints
 from ..data.sample import Sample
 from .terms import Expansion, Frame, Level
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 
 class Indicators(Struct, frozen=True, eq=False):
@@ -34,13 +30,11 @@ class Indicators(Struct, frozen=True, eq=False):
             columns[~matches.any(axis=0)] = self.shares[:count]
         return columns
 
-    def sparse_columns(self, x: Floats, count: int) -> "csr_array":
-        from scipy.sparse import csr_array
-
+    def places(self, x: Floats) -> Ints:
+        """Each row's indicator, from 1. The baseline is 0, and a level that was not seen is one past the last."""
         codes = x[:, self.input]
-        rows, unseen = np.flatnonzero(np.isin(codes, self.levels[:count])), ~np.isin(codes, self.seen)
-        ones = csr_array((np.ones(len(rows)), (rows, self.levels.searchsorted(codes[rows]))), shape=(len(x), count))
-        return ones + csr_array(unseen[:, None]) @ csr_array(self.shares[None, :count]) if unseen.any() else ones
+        places = np.minimum(self.seen.searchsorted(codes), len(self.seen) - 1)
+        return np.where(self.seen[places] == codes, places + 1 - len(self.seen), 1) + len(self.levels)
 
     def expand(self, frame: Frame, count: int) -> list[Expansion]:
         return [{(Level(self.input, int(level)),): Decimal(1)} for level in self.levels[:count]]

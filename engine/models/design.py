@@ -1,24 +1,20 @@
 """A design: the columns that a family fits, with everything it learned from the fitting rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import reduce
-from operator import mul
-from typing import TYPE_CHECKING, Protocol
+from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 from msgspec import Struct
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints
 from ..base.progress import batches, pulse
 from .categories import Indicators
 from .layout import Layout, Product, Slot, layout_of
 from .terms import Expansion, Frame
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-_SPARSE_LEVELS, _SPARSE_CELLS = 100, 200_000  # with fewer, a dense matrix is as quick
+_MANY_LEVELS, _MANY_CELLS = 100, 100_000  # with fewer, building the indicators is as quick as looking them up
 _NARROW = 64  # columns. A wider design takes as many rows at a time, or the calls for its parts would cost the most
 
 
@@ -36,7 +32,7 @@ class Part(Protocol):
         """The first `count` columns in plain terms."""
 
 
-class Design(Struct, frozen=True, eq=False):
+class Design(Struct, frozen=True, eq=False, dict=True):
     parts: tuple[Part, ...]
     layout: Layout
     independent_to: int = 0  # complexities 1 to this add only columns that exact arithmetic would tell apart
@@ -70,24 +66,35 @@ class Design(Struct, frozen=True, eq=False):
                     batch *= pool[layout.factors[:size, depth]]
         return matrix.T
 
-    def is_sparse(self, rows: int, size: int) -> bool:
+    def times(self, x: Floats, coefficients: Floats) -> Iterator[Floats]:
+        """Its leading columns times (size,) or (size, any) coefficients, a batch of rows at a time."""
+        size = len(coefficients)
+        if self.has_many_levels(len(x), size):
+            return self.by_level.times(x, coefficients)
+        return (self.matrix(x[rows], size) @ coefficients for rows in batches(len(x), size))
+
+    def has_many_levels(self, rows: int, size: int) -> bool:
         """Whether most of the first `size` columns are a category's indicators, or products with them."""
-        counts = zip(self.parts, self.layout.needed(size), strict=True)
-        return rows * size > _SPARSE_CELLS and any(
-            isinstance(part, Indicators) and count >= _SPARSE_LEVELS for part, count in counts
+        return rows * size > _MANY_CELLS and any(
+            isinstance(part, Indicators) and count >= _MANY_LEVELS
+            for part, count in zip(self.parts, self.layout.needed(size), strict=True)
         )
 
-    def sparse_matrix(self, x: Floats, size: int) -> "csr_array":
-        from scipy.sparse import csr_array, hstack
-
-        with np.errstate(over="ignore", invalid="ignore"):
-            blocks = [
-                part.sparse_columns(x, count) if isinstance(part, Indicators) else csr_array(part.columns(x, count))
-                for part, start, stop in zip(self.parts, self.layout.starts, self.layout.starts[1:], strict=False)
-                if (count := stop - start)
-            ]
-            pool = hstack([*blocks, csr_array(np.ones((len(x), 1)))], format="csc")
-            return reduce(mul, (pool[:, factors] for factors in self.layout.factors[:size].T)).tocsr()
+    @cached_property
+    def by_level(self) -> "ByLevel":
+        """Of the category with the most levels."""
+        categories = [(len(own.levels), at, own) for at, own in enumerate(self.parts) if isinstance(own, Indicators)]
+        _, at, category = max(categories)
+        layout = self.layout
+        start, stop = layout.starts[at : at + 2]
+        others = [tuple(factor for factor in product if not start <= factor < stop) for product in layout.products]
+        places = {product: place for place, product in enumerate(dict.fromkeys(others))}
+        sources = np.array([places[product] for product in others])
+        sizes = tuple(int(sources[:size].max(initial=-1)) + 1 for size in layout.sizes)
+        levels = (layout.factors - start + 1) * ((start <= layout.factors) & (layout.factors < stop))
+        return ByLevel(
+            category, Design(self.parts, Layout(tuple(places), sizes, layout.starts)), sources, levels.sum(1)
+        )
 
     def expand(self, frame: Frame, size: int) -> list[Expansion]:
         """Each of the first `size` columns in plain terms. A column's own term comes last in its expansion."""
@@ -102,6 +109,28 @@ class Design(Struct, frozen=True, eq=False):
                 expansion = {s + t: a * b for s, a in expansion.items() for t, b in pool[factor].items()}
             expansions.append(expansion)
         return expansions
+
+
+class ByLevel(Struct, frozen=True, eq=False):
+    """Each column of a design as one of a narrower design, times the indicator of a level. A row has only one level, so
+    the indicators need never be built."""
+
+    category: Indicators
+    rest: Design
+    sources: Ints  # for each column, its place in `rest`
+    levels: Ints  # likewise its indicator, from 1; 0 is none
+
+    def times(self, x: Floats, coefficients: Floats) -> Iterator[Floats]:
+        sources, levels, shape = self.sources[: len(coefficients)], self.levels[: len(coefficients)], coefficients.shape
+        matrix, places = self.rest.matrix(x, int(sources.max()) + 1), self.category.places(x)
+        plain = np.zeros((matrix.shape[1], *shape[1:]))
+        plain[sources[levels == 0]] = coefficients[levels == 0]
+        crossed, among = np.unique(sources[levels > 0], return_inverse=True)
+        tables = np.zeros((len(self.category.levels) + 2, len(crossed), *shape[1:]))
+        tables[levels[levels > 0], among] = coefficients[levels > 0]
+        tables[-1] = np.tensordot(self.category.shares, tables[1:-1], 1)
+        for rows in batches(len(x), tables[0].size):
+            yield matrix[rows] @ plain + np.einsum("rc,rc...->r...", matrix[rows, crossed], tables[places[rows]])
 
 
 def assemble(parts: Sequence[Part], top: int, intercept: bool, interactions: bool = False) -> Design:

@@ -13,23 +13,10 @@ Product = tuple[int, ...]  # indices into the pool of all parts' columns; the em
 
 
 class Layout:
-    """The parts' columns by complexity, then by input, for complexities 0 to `top`."""
-
-    def __init__(self, parts: tuple[tuple[Slot, ...], ...], top: int, intercept: bool, interactions: bool) -> None:
-        slots = [slot for part in parts for slot in part]
-        steps, owners = np.array(slots, int).reshape(-1, 2).T
-        order = np.lexsort([-steps, owners]).tolist()
-        pulse()
-        by_step: list[list[Product]] = [[] for _ in range(top + 1)]
-        if intercept:
-            by_step[0].append(())
-        for step, product in _products(slots, order, top) if interactions else ((slots[c][0], (c,)) for c in order):
-            if step <= top:
-                by_step[step].append(product)
-        pulse()
-        self.products = tuple(product for products in by_step for product in products)
-        self.sizes = tuple(accumulate(map(len, by_step)))  # how many leading products each complexity uses
-        self.starts = (0, *accumulate(map(len, parts)))  # of each part in the pool
+    def __init__(self, products: tuple[Product, ...], sizes: tuple[int, ...], starts: tuple[int, ...]) -> None:
+        self.products = products
+        self.sizes = sizes  # how many leading products each complexity uses
+        self.starts = starts  # of each part in the pool
         depth = max([1, *map(len, self.products)])
         # Padded with -1, which picks the pool's column of ones.
         self.factors = np.array([own + (-1,) * (depth - len(own)) for own in self.products], int).reshape(-1, depth)
@@ -44,13 +31,30 @@ class Layout:
         return self._needed[size]
 
 
-_remembered = lru_cache(maxsize=128)(Layout)
+def _laid_out(parts: tuple[tuple[Slot, ...], ...], top: int, intercept: bool, interactions: bool) -> Layout:
+    """The parts' columns by complexity, then by input, for complexities 0 to `top`."""
+    slots = [slot for part in parts for slot in part]
+    steps, owners = np.array(slots, int).reshape(-1, 2).T
+    order = np.lexsort([-steps, owners]).tolist()
+    pulse()
+    by_step: list[list[Product]] = [[] for _ in range(top + 1)]
+    if intercept:
+        by_step[0].append(())
+    for step, product in _products(slots, order, top) if interactions else ((slots[c][0], (c,)) for c in order):
+        if step <= top:
+            by_step[step].append(product)
+    pulse()
+    products = tuple(product for products in by_step for product in products)
+    return Layout(products, tuple(accumulate(map(len, by_step))), (0, *accumulate(map(len, parts))))
+
+
+_remembered = lru_cache(maxsize=128)(_laid_out)
 
 
 def layout_of(parts: tuple[tuple[Slot, ...], ...], top: int, intercept: bool, interactions: bool) -> Layout:
     """Every fold and every frame of a drag asks for the same few layouts, so the small ones are remembered."""
     small = sum(map(len, parts)) < (25 if interactions else 500)
-    return (_remembered if small else Layout)(parts, top, intercept, interactions)
+    return (_remembered if small else _laid_out)(parts, top, intercept, interactions)
 
 
 def _products(slots: Sequence[Slot], order: list[int], room: int) -> Iterator[tuple[int, Product]]:

@@ -1,8 +1,8 @@
 """Families that are linear in their coefficients: they learn a design from the rows, and solve it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from msgspec import Struct
@@ -16,6 +16,7 @@ from ..linalg.laws import Law
 from ..linalg.nested import NestedSolution, solve_nested
 from ..linalg.qr import r_factor_of
 from ..linalg.solution import Estimate, Solution
+from ..linalg.sparse import Matrix, beside_levels
 from .categories import Indicators, learn_indicators
 from .coefficients import Coefficients, coefficients_of
 from .design import Design, Part
@@ -23,9 +24,6 @@ from .family import UNDETERMINED, Family, Path
 from .orthogonal import learn_powers
 from .predictor import Coefficient, Covariance, Predictor, intervals
 from .terms import Frame, term_label
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 MAX_CELLS = 150_000_000  # 1.2 GB; fitting holds about four copies
 MAX_TERMS = 2_000
@@ -58,16 +56,31 @@ class LinearFit(Predictor, Struct, frozen=True, eq=False):
         return self.estimate.penalty is not None
 
     def predict(self, x: Floats) -> Floats:
-        with np.errstate(over="ignore", invalid="ignore"):
-            return np.concatenate([matrix @ self.estimate.coefficients for matrix in self._matrices(x)])
+        return self._times(x, self.estimate.coefficients)
 
     def leverage(self, x: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            return np.concatenate([((matrix @ self.estimate.root) ** 2).sum(axis=1) for matrix in self._matrices(x)])
+            found = np.concatenate([(some**2).sum(axis=1) for some in self.design.times(x, self._root_within_levels)])
+        if (totals := self.estimate.level_totals) is not None:  # a level that was not seen is the mean of all rows
+            found += 1 / np.append(totals, totals.sum())[self.design.by_level.category.places(x)]
+        return found
 
     def basis(self, x: Floats) -> Floats:
-        with np.errstate(over="ignore", invalid="ignore"):
-            return np.concatenate([matrix @ self.estimate.root for matrix in self._matrices(x)])
+        return self._times(x, self.estimate.root)
+
+    def fitting_basis(self, x: Floats) -> Matrix:
+        if (totals := self.estimate.level_totals) is None:
+            return self.basis(x)
+        return beside_levels(self.within_levels(x), self.design.by_level.category.places(x), totals)
+
+    def within_levels(self, x: Floats) -> Floats:
+        """The basis without the indicators of a category that was absorbed."""
+        return self._times(x, self._root_within_levels)
+
+    @property
+    def _root_within_levels(self) -> Floats:
+        root, totals = self.estimate.root, self.estimate.level_totals
+        return root if totals is None else root[:, : -len(totals)]
 
     @property
     def linear(self) -> "LinearFit":
@@ -101,11 +114,9 @@ class LinearFit(Predictor, Struct, frozen=True, eq=False):
                 return [index for index, own in enumerate(variables) if index in named or own.kind == "category"]
         return list(range(len(variables)))
 
-    def _matrices(self, x: Floats) -> "Iterator[Floats | csr_array]":
-        if not self.design.is_sparse(len(x), self.size):
-            return (self.design.matrix(x[rows], self.size) for rows in batches(len(x), self.size))
-        whole = self.design.sparse_matrix(x, self.size)
-        return (whole[rows] for rows in batches(len(x), self.size))
+    def _times(self, x: Floats, coefficients: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.concatenate(list(self.design.times(x, coefficients)))
 
 
 class LinearPath(Path):
@@ -123,6 +134,8 @@ class LinearPath(Path):
         return LinearFit(self.design, self.solution.estimate(complexity))
 
     def predict_all(self, x: Floats) -> Floats:
+        if isinstance(self.solution, AbsorbedSolution) and self.design.has_many_levels(len(x), self.design.sizes[-1]):
+            return Path([reason or self.predictor(at) for at, reason in enumerate(self.reasons)]).predict_all(x)
         with np.errstate(over="ignore", invalid="ignore"):
             some_rows = batches(len(x), len(self.design.products))
             return np.hstack([self.solution.predict(self.design.matrix(x[rows])) for rows in some_rows])

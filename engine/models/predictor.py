@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..base.arrays import Floats
 from ..data.formulas.syntax import Node
 from ..data.sample import Sample, Variable
+from ..linalg.sparse import Matrix
 from .coefficients import Coefficients, Linear
 from .steps import Selected
 from .terms import Frame, Term
@@ -106,6 +107,10 @@ class Predictor:
         Every unpenalised predictor has one.
         """
         raise NotImplementedError
+
+    def fitting_basis(self, x: Floats) -> Matrix:
+        """The same at rows that it was fitted to, where it may be sparse."""
+        return self.basis(x)
 
     def leverage(self, x: Floats) -> Floats:
         """The variance of each prediction, in units of σ²."""

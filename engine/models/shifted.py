@@ -14,6 +14,7 @@ from ..base.progress import pulse
 from ..data.formulas.syntax import Input, Operation
 from ..data.sample import Sample
 from ..linalg.singular import thin_svd
+from ..linalg.sparse import Matrix, beside_levels
 from .coefficients import Coefficients
 from .family import Family, JoinedPath, Path
 from .predictor import Coefficient, Covariance, Expression, Levels, Predictor, intervals, tidy_within
@@ -23,6 +24,7 @@ from .terms import Frame, Level, term_label
 _MOST_STEPS, _SETTLED, _SINGULAR = 50, 1e-10, 1e-7
 _OFFSET = "What is added to the shape for this group."
 _PILOT_DEGREE, _ROWS_A_PILOT_TERM = 3, 5
+_MANY_GROUPS = 100  # with fewer, a dense basis is as quick
 
 
 class Groups(Struct, frozen=True, eq=False):
@@ -121,6 +123,13 @@ class Shifted(Predictor, Struct, frozen=True, eq=False, dict=True):
 
     def basis(self, x: Floats) -> Floats:
         return np.hstack([self._centred(x), self.groups.at(x, np.diag(self.groups.totals**-0.5))])
+
+    def fitting_basis(self, x: Floats) -> Matrix:
+        if len(self.offsets) < _MANY_GROUPS:
+            return self.basis(x)
+        return beside_levels(
+            self._centred(x), self.groups.codes.searchsorted(x[:, self.groups.input]), self.groups.totals
+        )
 
     def tidy(self, sample: Sample, covariance: Covariance) -> list[Coefficient]:
         """The shape's rows, then each level's offset."""

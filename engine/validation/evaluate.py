@@ -9,8 +9,9 @@ from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
 from ..base.progress import Progress, pulse, pulsing, unreported
 from ..data.sample import Sample
-from ..models.fit import Fit
+from ..models.fit import Fit, Fits
 from ..models.recipe import Recipe
+from .fast.many_levels import fit_by_level, has_many_levels
 from .fast.registry import ACCELERATORS
 from .folds import Folds
 from .reasons import crowding, unavailable_reason
@@ -34,6 +35,11 @@ def evaluate(
         cause = f"Leave-one-out would fit this model {folds.count:,} times, and the limit is {MOST_REFITS:,}."
         raise InputError(f"{cause} Use k-fold.", "validation")
     return Evaluation(way(recipe, sample, folds), progress)
+
+
+def fit_once(recipe: Recipe, sample: Sample) -> Fits:
+    """`Recipe.fit`, by the one shortcut that needs no folds."""
+    return fit_by_level(recipe, sample) if has_many_levels(recipe, sample) else recipe.fit(sample)
 
 
 class Evaluation:

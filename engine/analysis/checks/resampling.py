@@ -12,7 +12,7 @@ from ...base.seeds import Stream, generator
 from ...data.sample import Sample
 from ...models.recipe import Recipe
 from ...project.split import split_of
-from ...validation.evaluate import evaluate
+from ...validation.evaluate import evaluate, fit_once
 from ...validation.folds import NEVER_HELD_OUT, Folds
 from ...validation.rolling import FEWEST_STEPS
 from ...validation.rules import Comparison
@@ -98,7 +98,7 @@ def history_curve(study: Study, complexity: int, progress: Progress = unreported
             for index, length in enumerate(lengths):
                 report((position + index / len(lengths)) / len(chosen))
                 fitting = sample.take(folds.fitting(fold) & (times >= past[-min(length, len(past))]))
-                fits = study.project.recipe.fit(fitting)
+                fits = fit_once(study.project.recipe, fitting)
                 errors = held.y - fits.predict_all(held.x)[complexity]
                 training = fits.sse(fitting)[complexity] / fitting.total_weight
                 found[position, index] = len(fitting), training, held.mean(errors**2)

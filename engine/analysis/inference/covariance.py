@@ -10,10 +10,10 @@ from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...data.dependence import Dependence
 from ...data.sample import Sample
-from ...linalg.qr import r_factor_of
 from ...linalg.residual_tests import clustering_p, koenker_p
 from ...linalg.sandwich import Sandwich
 from ...linalg.serial import Autoregression
+from ...linalg.sparse import Matrix, dense, gram_root, is_finite, rows_times
 from ...models.losses.loss import Loss
 from ...models.predictor import Predictor
 from ...project.project import Errors
@@ -154,19 +154,19 @@ def covariance_of(
     roots = np.sqrt(weights)
     if asked == "auto" and classical.kind == "classical" and loss.outcome != "number" and not _is_single(loss, rows):
         dependence = replace(dependence, steps=None)  # noise that wandered would show as extra scatter
-    basis = predictor.basis(rows.x) * roots[:, None]
+    basis = rows_times(predictor.fitting_basis(rows.x), roots)
     found = chosen(classical, basis, residuals * roots, fitted, asked, dependence)
-    if found is classical and classical.growth and np.isfinite(basis).all():
+    if found is classical and classical.growth and is_finite(basis):
         inflation = classical.inflation(row_sizes(loss, loss.mean(fitted), rows.row_weights))
-        return replace(classical, root=r_factor_of(basis * np.sqrt(inflation)[:, None]).T)
+        return replace(classical, root=gram_root(rows_times(basis, np.sqrt(inflation))))
     return found
 
 
 def chosen(
-    classical: Covariance, basis: Floats, residuals: Floats, fitted: Floats, asked: Errors, dependence: Dependence
+    classical: Covariance, basis: Matrix, residuals: Floats, fitted: Floats, asked: Errors, dependence: Dependence
 ) -> Covariance:
     """From a weighted basis of full rank and weighted residuals. It tests clusters, then order, then scatter."""
-    if asked == "classical" or not np.isfinite(basis).all():
+    if asked == "classical" or not is_finite(basis):
         return classical
     try:
         (basis, turn), is_auto, clusters = _orthonormal(basis), asked == "auto", dependence.clusters
@@ -181,15 +181,16 @@ def chosen(
         codes, members = np.unique(clusters, return_inverse=True)
         enough = _FEWEST_CLUSTERS <= len(codes) < len(members)
         if not is_auto or (enough and (dependence.is_declared or clustering_p(residuals, members) < _CLEAR)):
-            return of("clustered", Sandwich.of_clusters(basis, residuals, members), len(codes))
+            return of("clustered", Sandwich.of_clusters(dense(basis), residuals, members), len(codes))
     elif asked == "clustered":
         remedy = "Validate by group, and choose the column that says which rows belong together."
         raise InputError(f"Clustered standard errors need groups, and none was found. {remedy}", "validation")
     if is_auto and dependence.is_surveyed:  # no law gives the variance of a weighted case
         return of("unequal", Sandwich.of_rows(basis, residuals))
-    if is_auto and len(basis) < FEWEST_TESTED:
+    if is_auto and len(residuals) < FEWEST_TESTED:
         return classical
     if asked == "serial" or (is_auto and dependence.steps is not None):
+        basis = dense(basis)
         steps = np.arange(float(len(basis))) if dependence.steps is None else dependence.steps
         if noise := (Autoregression.detected if is_auto else Autoregression.fitted)(basis, residuals, steps):
             freedom = min(max(noise.effective_rows, 3), classical.freedom)
@@ -200,12 +201,12 @@ def chosen(
     return of("unequal", sandwich) if is_uneven else classical
 
 
-def _orthonormal(basis: Floats) -> tuple[Floats, Floats]:
+def _orthonormal(basis: Matrix) -> tuple[Matrix, Floats]:
     """The basis times a turn, and that turn. That of least squares needs none, which one product shows (Freivalds)."""
     probe = np.sin(np.arange(1, basis.shape[1] + 1) ** 2)
     if np.allclose(basis @ probe @ basis, probe, rtol=0, atol=1e-11):
         return basis, np.eye(len(probe))
-    turn = np.linalg.inv(np.linalg.cholesky(basis.T @ basis)).T
+    turn = np.linalg.inv(np.linalg.cholesky(dense(basis.T @ basis))).T
     return basis @ turn, turn
 
 
@@ -215,6 +216,6 @@ def _is_uneven(rows: Sandwich, fitted: Floats) -> bool:
     some = some[:: len(some) // _MOST_TESTED + 1]
     if len(some) < FEWEST_TESTED or len(rows.leverages) - rows.leverages.sum() < _FEWEST_SPARE:
         return False
-    basis, leverages = rows.directions[some], rows.leverages[some]
-    own = basis if basis.shape[1] <= _MOST_REGRESSORS else fitted[some, None]
+    leverages = rows.leverages[some]
+    own = rows.directions[some] if rows.directions.shape[1] <= _MOST_REGRESSORS else fitted[some, None]
     return koenker_p(rows.residuals[some] / np.sqrt(1 - leverages), np.column_stack([own, leverages])) < _CLEAR

@@ -25,7 +25,7 @@ from ...models.predictor import Coefficient, Predictor
 from ...models.terms import EXACT, term_label
 from ...project.project import Errors, Intervals
 from ...project.weights import Weighting
-from ...validation.evaluate import Evaluation
+from ...validation.evaluate import Evaluation, fit_once
 from ...validation.sweep import rounding_floor
 from .calibration import FEWEST_MISSES, Calibration, HeldOutMisses
 from .chi_squared import ChiSquared
@@ -72,7 +72,7 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
 
     def refitted(self, sample: Sample) -> "FittedModel | None":
         """The same candidate on other rows. None if they cannot determine it."""
-        fits = self.evaluation.recipe.up_to(self.complexity).fit(sample)
+        fits = fit_once(self.evaluation.recipe.up_to(self.complexity), sample)
         if fits.reasons[self.complexity]:
             return None
         fit = fits.predictor(self.complexity)

@@ -16,7 +16,7 @@ def model_notices(model: FittedModel) -> list[Notice]:
 def separation(model: FittedModel) -> Iterator[Notice]:
     if not (model.loss.link and model.has_terms and model.is_least_squares):
         return
-    if is_firth(model.loss, model.predictor.basis(model.prepared.x), model.prepared, model.fitted):
+    if is_firth(model.loss, model.predictor.fitting_basis(model.prepared.x), model.prepared, model.fitted):
         parted = "yes from no" if model.loss.outcome == "yes-no" else "some rows with no events from the rest"
         cause = f"The inputs part {parted} perfectly, so the rows put no upper limit on an effect."
         yield Notice(

@@ -79,7 +79,14 @@ def settled_path(loss: Loss, family: Family, start: Predictor, at: int, sample: 
         return _unlinked_path(loss, family, start, at, sample)
     is_restless = start.is_penalised and not start.linear
     rounds, settled = (_MOST_PENALISED_ROUNDS, _PENALISED_SETTLED) if is_restless else (_MOST_ROUNDS, _SETTLED)
-    fitted, refit = start.predict(sample.x), _refitter(family, at, start, sample)
+    refit = _refitter(family, at, start, sample)
+    return family.fit_path(settled_rows(loss, sample, start.predict(sample.x), refit, rounds, settled))
+
+
+def settled_rows(
+    loss: Loss, sample: Sample, fitted: Floats, refit: Refit, rounds: int = _MOST_ROUNDS, settled: float = _SETTLED
+) -> Sample:
+    """The sample with the last round's working response and weights."""
     response, weights = loss.working(sample, fitted)
     for _ in range(rounds):
         pulse()
@@ -89,7 +96,7 @@ def settled_path(loss: Loss, family: Family, start: Predictor, at: int, sample: 
         still = np.abs(response - before[0]).max() <= settled * np.ptp(response)
         if still and np.abs((weights - before[1]) / sample.row_weights).max() < settled:
             break
-    return family.fit_path(replace(sample, y=response, weights=weights))
+    return replace(sample, y=response, weights=weights)
 
 
 def _unlinked_path(loss: Deviance, family: Family, start: Predictor, at: int, sample: Sample) -> Path:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from ...base.arrays import Floats
 from ...data.sample import Sample
 from ...linalg.glm import fit_glms
+from ...linalg.sparse import Matrix
 from ..family import Family, Path
 from .deviance import Deviance
 from .loss import Loss
@@ -24,6 +25,6 @@ def path_through(loss: Loss, family: Family, sample: Sample, eta: Floats) -> Pat
     return family.fit_path(replace(sample, y=eta, weights=loss.working(sample, eta)[1]))
 
 
-def is_firth(loss: Loss, basis: Floats, sample: Sample, fitted: Floats) -> bool:
+def is_firth(loss: Loss, basis: Matrix, sample: Sample, fitted: Floats) -> bool:
     """Whether a fit was penalised, for then the likelihood's own score is not zero at it."""
     return bool(np.linalg.norm(sample.weighed(sample.y - loss.mean(fitted)) @ basis) > _CLEAR_SCORE)

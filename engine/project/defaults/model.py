@@ -18,7 +18,7 @@ from ...models.linear import line_terms
 from ...models.orthogonal import possible_degree
 from ...models.polynomial import Polynomial
 from ...models.recipe import Recipe
-from ...validation.evaluate import Evaluation, evaluate
+from ...validation.evaluate import Evaluation, evaluate, fit_once
 from ...validation.folds import Folds, Split
 from ...validation.rules import Comparison
 from ..discovery import discoveries, discovery_of, seeks_a_formula, with_discovery
@@ -61,7 +61,7 @@ def reweighted(recipe: Recipe, complexity: int, sample: Sample, weighting: Weigh
     """With the weights that its own fitted y gives, by iteration. The observed y would favour rows that fell low."""
     for _ in range(_MOST_ROUNDS):
         pulse()
-        fits = recipe.up_to(complexity).fit(sample)
+        fits = fit_once(recipe.up_to(complexity), sample)
         if fits.reasons[complexity]:
             break
         before, weights = sample.row_weights, weighting.of_rows(rows, fits.predictor(complexity).predict(sample.x))
@@ -185,7 +185,7 @@ def _with_fitted_y(project: Project, split: Split) -> Project:
     sample = sample_of(project, split.training_rows)
     evaluation = _evaluated(project.recipe, sample, split.folds)
     at = Comparison(evaluation).choice(int(project.recipe.family.starts_at_mean))
-    fits = project.recipe.up_to(at).fit(reweighted(project.recipe, at, sample, weighting, split.training_rows))
+    fits = fit_once(project.recipe.up_to(at), reweighted(project.recipe, at, sample, weighting, split.training_rows))
     if fits.reasons[at]:
         return project
     rows, fitted = np.union1d(split.training_rows, split.test_rows), np.full(project.table.row_count, np.nan)

@@ -13,6 +13,7 @@ from ...base.wording import quoted
 from ...data.sample import Sample
 from ...project.edits import with_model
 from ...project.weights import with_weights
+from ...validation.evaluate import fit_once
 from ..check_words import lack_of_fit_sentence, without_row_sentence
 from .note import Note
 
@@ -55,7 +56,7 @@ def _fanning(analysis: Analysis) -> Iterator[Note]:
 
 def _log_likelihood(analysis: Analysis, sample: Sample) -> float:
     at = analysis.complexity
-    fits = analysis.project.recipe.up_to(at).fit(sample)
+    fits = fit_once(analysis.project.recipe.up_to(at), sample)
     if fits.reasons[at] or not (sse := float(fits.sse(sample)[at])) > 0:
         return -np.inf
     return float(np.log(sample.weighed(np.ones(len(sample)))).sum() - len(sample) * np.log(sse)) / 2

@@ -3,7 +3,7 @@
 from ..refits import Accelerator
 from .curves import CurvesTogether
 from .left_out import LeftOut
-from .many_levels import ManyLevels, ManyLevelsLinked
+from .many_levels import ManyLevels
 from .one_input import OneInput
 from .reweighted import Reweighted
 from .shared_basis import SharedBasis, SharedPenalty
@@ -19,6 +19,5 @@ ACCELERATORS: list[type[Accelerator]] = [
     SharedBasis,
     SharedPenalty,
     CurvesTogether,
-    ManyLevelsLinked,
     Reweighted,
 ]

@@ -79,12 +79,16 @@ def test_a_yes_or_no_and_a_count_equal_the_plain_loop(name, loss):
     y = random.poisson(np.exp(eta)) if loss == "poisson" else random.logistic(size=ROWS) < eta
     recipe = Recipe(Polynomial(2), fill_gaps=True, loss=loss)
     fast, _ = assert_equals_the_plain_loop(recipe, replace(sample, y=y.astype(float)), folds_of("kfold", ROWS))
-    assert isinstance(fast._refits, many_levels.ManyLevelsLinked)
+    assert isinstance(fast._refits, many_levels.ManyLevels)
 
 
 @pytest.mark.parametrize("family", FAMILIES[:5], ids=repr)
-def test_the_sparse_design_is_the_dense_one_even_for_unseen_levels(family):
+@pytest.mark.parametrize("intercept", [True, False])
+def test_looking_levels_up_equals_building_their_columns_even_for_unseen_ones(family, intercept):
     sample = TABLES["rare levels"]
-    design = family.design(sample.take(np.arange(100)))
-    for size in design.sizes:
-        np.testing.assert_allclose(design.sparse_matrix(sample.x, size).toarray(), design.matrix(sample.x, size))
+    design = replace(family, intercept=intercept).design(sample.take(np.arange(100)))
+    for size in filter(None, design.sizes):
+        for shape in ((size,), (size, 3)):
+            coefficients = np.random.default_rng(size).normal(size=shape)
+            looked_up = np.concatenate(list(design.by_level.times(sample.x, coefficients)))
+            np.testing.assert_allclose(looked_up, design.matrix(sample.x, size) @ coefficients, atol=1e-9)
