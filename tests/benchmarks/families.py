@@ -115,6 +115,9 @@ def robust():
         for name, family in {"a polynomial": Polynomial(), **FAMILIES}.items():
             yield figure(name, Recipe(family), simulated(rows))
     yield figure("a polynomial", Recipe(), simulated(100_000))
+    skewed = simulated(100_000)
+    skewed = replace(skewed, x=np.random.default_rng(3).lognormal(0, 0.5, skewed.x.shape))
+    yield figure("a polynomial in log-normal x", Recipe(), replace(skewed, y=skewed.y + np.sin(skewed.x[:, 0])))
     for form in ("separate", "shifted"):
         yield figure(f"a polynomial by 3 groups, {form}", Recipe(by="shop", grouping=form), shops(400, 3))
 

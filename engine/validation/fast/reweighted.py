@@ -105,15 +105,14 @@ class Reweighted(Accelerator):
         if (found := folded.fits(basis.sizes[:, 0].tolist())) is None:
             return False
         preparation = replace(start.preparation, loss=self.loss)
-        for fold, own in zip(folds, found, strict=True):
+        sse = np.full((len(folds), len(self.axis)), np.nan)  # of all rows, and then of each fold's held-out ones
+        for fold, own, scored, total in zip(folds, found, [slice(None), *folded.runs[1:]], sse, strict=True):
+            total[fitted] = _sse(own, columns[:, scored], y[scored])
             fitting = partial(_rows, start.preparation, sample, self.folds, fold)
             path = _Path(recipe, start.path, [(basis, own[:, None])], rows, fitting, only_predicts=fold is not None)
+            path.known_sse = total if fold is None else None
             self.keep(fold, Fits(preparation, path, fitting() if recipe.scale else None))
-        if not recipe.scale:
-            self._fold_sse = np.full((self.folds.count, len(self.axis)), np.nan)
-            for sse, own, run in zip(self._fold_sse, found[1:], folded.runs[1:], strict=True):
-                errors = own @ columns[:, run] - y[run]
-                sse[fitted] = np.vecdot(errors, errors)
+        self._fold_sse = None if recipe.scale else sse[1:]
         return True
 
     def fit_each(self, folds: Sequence[Fold]) -> Iterator[Fits]:
@@ -199,6 +198,11 @@ def _solved(sets: Iterator[_Set], loss: Loss) -> Iterator[Floats]:
             yield found[: len(own.sizes), : len(own.bases)]
 
 
+def _sse(coefficients: Floats, columns: Floats, y: Floats) -> Floats:
+    errors = (coefficients @ columns[:, rows] - y[rows] for rows in batches(len(y), 4 * len(coefficients)))
+    return np.asarray(sum(np.vecdot(own, own) for own in errors))
+
+
 def _absorbed(loss: Deviance, own: _Set) -> Floats:
     """It has one block. A candidate that lacks the levels, such as the mean, is fitted as it stands."""
     found, y, prior = np.zeros((len(own.sizes), 1, own.bases.shape[1])), own.y[0], own.prior[0]
@@ -254,6 +258,8 @@ class _Path(Path):
     It needs those for a level that it has not seen too, since the average level depends on the weights.
     """
 
+    known_sse: Floats | None = None
+
     def __init__(
         self,
         recipe: Recipe,
@@ -283,6 +289,9 @@ class _Path(Path):
                 self._own[at] = path.predictor(at)
             reasons[at] = reason
         self.reasons, self.distinct, self.cells = tuple(reasons), start.distinct, 2 * start.cells
+
+    def sse(self, fitted: Sample) -> Floats:
+        return super().sse(fitted) if self.known_sse is None else self.known_sse
 
     def predictor(self, complexity: int) -> Predictor:
         return _Candidate(self, complexity) if self._only_predicts else self.refitted(complexity)
