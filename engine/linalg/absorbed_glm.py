@@ -27,8 +27,8 @@ class _Absorbed(Stack, frozen=True, eq=False):
     @classmethod
     def of(cls, columns: Floats, y: Floats, prior: Floats, members: Ints) -> "_Absorbed":
         order, norms = np.argsort(members, kind="stable"), np.sqrt(np.bincount(members, prior))
-        own = (values.take(order, axis=-1)[None] for values in (columns, y, prior))
-        return cls(*own, np.zeros((1, len(columns) + len(norms))), order, np.bincount(members), norms)
+        columns, y, prior = (values.take(order, axis=-1)[None] for values in (columns, y, prior))
+        return cls(columns, y, prior, np.zeros((1, columns.shape[1] + len(norms))), order, np.bincount(members), norms)
 
     def by_level(self, values: Floats) -> Floats:
         """(any, rows) -> (any, levels)."""

@@ -11,11 +11,12 @@ from msgspec import Struct, field
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import pulse
-from .qr import root_weighted
+from .qr import r_factor_of, root_weighted
 from .solution import Estimate
 
 # Columns have a size near 1. One that adds less than this to the earlier ones repeats them.
 DEPENDENT = 1e-10
+NEGLIGIBLE = 1e-7  # as a share in a mix of columns
 # Rounding is magnified by the condition number. Past this, under about six digits of an error can be trusted.
 _WORST_CONDITION = 1e10
 _WIDE, _PANEL = 50, 32
@@ -88,7 +89,7 @@ def solve_nested(
     if len(kept) < columns:
         dropped = np.delete(np.arange(columns), kept)
         for column, combination in zip(dropped.tolist(), (root @ echelon[:, dropped]).T, strict=True):
-            left_out[column] = np.flatnonzero(np.abs(combination[:column]) > 1e-7).tolist()
+            left_out[column] = np.flatnonzero(np.abs(combination[:column]) > NEGLIGIBLE).tolist()
         entering = np.searchsorted(sizes, dropped, "right")  # leaving out a column that does add fits another model
         precise = int(entering[(entering > 0) & (entering <= independent_to)].min(initial=precise))
     # Summed from the far end, never by subtraction, so that a nearly exact fit keeps its digits.
@@ -96,6 +97,11 @@ def solve_nested(
     sse[:precise] = np.concatenate([[leftover], coordinates[::-1] ** 2]).cumsum()[::-1][ranks[:precise]]
     condition, imprecise = float(conditions[:precise].max(initial=1)), precise < len(ranks)
     return NestedSolution(root, coordinates, offset, sizes, ranks[:precise], sse, left_out, condition, imprecise)
+
+
+def independent_columns(mixes: Floats) -> Ints:
+    """The columns that are no combination of those before them."""
+    return _echelon(r_factor_of(mixes, np.zeros(len(mixes))), np.full(mixes.shape[1], NEGLIGIBLE))[1]
 
 
 def _inverse(r_factor: Floats) -> Floats:

@@ -59,9 +59,12 @@ class LinearFit(Predictor, Struct, frozen=True, eq=False):
         return self._times(x, self.estimate.coefficients)
 
     def leverage(self, x: Floats) -> Floats:
+        # Where columns repeat each other, a row unlike the fitted ones rests on the means of several levels.
+        totals = None if self.estimate.left_out else self.estimate.level_totals
+        root = self.estimate.root if totals is None else self._root_within_levels
         with np.errstate(over="ignore", invalid="ignore"):
-            found = np.concatenate([(some**2).sum(axis=1) for some in self.design.times(x, self._root_within_levels)])
-        if (totals := self.estimate.level_totals) is not None:  # a level that was not seen is the mean of all rows
+            found = np.concatenate([np.vecdot(some, some) for some in self.design.times(x, root)])
+        if totals is not None:  # a level that was not seen is the mean of all rows
             found += 1 / np.append(totals, totals.sum())[self.design.by_level.category.places(x)]
         return found
 

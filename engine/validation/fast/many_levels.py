@@ -114,7 +114,7 @@ def _solved(family: LinearFamily | Spline, design: Design, rows: Sample, candida
     if not sources[column_levels > 0].any():
         given = rows.y, rows.weighed(np.ones(len(rows))), levels, column_levels > 0, sizes, candidates
         # Leaving out a column that exact arithmetic would keep is for `solve_nested` to report.
-        if (solution := solve_absorbed(matrix, *given)) and not (design.independent_to and solution.before.left_out):
+        if (solution := solve_absorbed(matrix, *given)) and not (design.independent_to and solution.within.left_out):
             return LinearPath(design, solution, len(rows))
     offset = rows.mean(rows.y)
     r_factor = _r_factor_by_level(np.vstack([matrix.T, rows.y - offset]), rows.weights, levels, sources, column_levels)

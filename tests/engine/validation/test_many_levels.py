@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from engine.analysis.inference.covariance import Covariance, covariance_of
+from engine.data.dependence import Dependence
 from engine.data.sample import Sample, Variable
 from engine.linalg.absorbed import AbsorbedSolution
 from engine.models.features import Features
@@ -44,6 +46,8 @@ TABLES = {
     "a repeated number": table(b=lambda c: 2 * c["a"]),
     "a number that each level fixes": table(b=lambda c: np.sqrt(c["shop"])),
     "a coarser category": table(kind=lambda c: c["shop"] % 3),
+    "a fixed number before the levels": table(a=lambda c: np.sqrt(c["shop"]), kind=lambda c: c["shop"] // 12),
+    "a sum that each level fixes": table(b=lambda c: c["shop"] % 5 - c["a"]),
 }
 FAMILIES = [Polynomial(1), Polynomial(3), Polynomial(2, interactions=True), Features("a, b^2"), Fourier(2), Spline(2)]
 
@@ -64,10 +68,35 @@ def test_it_equals_the_plain_loop_on_a_table_with(name, family):
         assert (ours.left_out, ours.parameters) == (theirs.left_out, theirs.parameters)
 
 
-@pytest.mark.parametrize("name", ["rare levels", "weights", "gaps", "a rare first level", "a repeated number"])
+@pytest.mark.parametrize("name", TABLES)
 def test_a_line_absorbs_the_levels(name):
     fast, _ = assert_equals_the_plain_loop(Recipe(Polynomial(1), "log", True), TABLES[name], folds_of("time", ROWS))
     assert all(isinstance(fits.path.solution, AbsorbedSolution) for fits in fast._refits.kept.values())
+
+
+@pytest.mark.parametrize("family", [Polynomial(2), Spline(2)], ids=repr)
+@pytest.mark.parametrize("name", ["rare levels", "weights", "a coarser category"])
+def test_a_robust_fit_equals_the_plain_loop(name, family):
+    fast, _ = assert_equals_the_plain_loop(Recipe(family, loss="huber"), TABLES[name], folds_of("kfold", ROWS))
+    assert isinstance(fast._refits, many_levels.ManyLevels)
+
+
+@pytest.mark.parametrize("errors", ["classical", "unequal", "clustered", "serial"])
+@pytest.mark.parametrize("name", ["weights", "a coarser category", "a fixed number before the levels"])
+def test_absorbing_leaves_every_variance_as_it_was_even_for_rows_unlike_the_fitted_ones(name, errors):
+    sample, recipe = TABLES[name], Recipe(Polynomial(1))
+    fitting, new = sample.take(sample.x[:, 1] != 3), TABLES["rare levels"].x
+    dependence = Dependence(clusters=np.arange(len(fitting)) % 20)
+
+    def variances(fits):
+        fit = fits.predictor(1).linear
+        classical = Covariance("classical", 1.0, len(fitting) - fit.parameters)
+        found = covariance_of(classical, fit, fitting, recipe.objective, errors, dependence)
+        return [*fit.leverage(new), *(row.standard_error for row in fit.tidy(fitting, found))]
+
+    absorbed = many_levels.fit_by_level(recipe, fitting)
+    assert isinstance(absorbed.path.solution, AbsorbedSolution)
+    np.testing.assert_allclose(variances(absorbed), variances(recipe.fit(fitting)), rtol=1e-6)
 
 
 @pytest.mark.parametrize("loss", ["binomial", "poisson"])
