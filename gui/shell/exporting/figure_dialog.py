@@ -20,6 +20,7 @@ from ...plots.series import Series
 from ...state.runner import Runner
 from ...widgets.controls import Choice, Text, button, finish_typing, primary_button
 from ...widgets.layouts import column, field, row
+from ...widgets.progress import ProgressStrip
 from ...widgets.theme import PAD, Theme
 from .figure_form import FigureForm
 
@@ -112,7 +113,8 @@ class FigureDialog(QDialog):
         sides.setSpacing(PAD)
         sides.addWidget(controls)
         sides.addWidget(self.preview, 1)
-        column(body, row(self.status, *buttons), holder=self, margin=PAD)
+        drawing = ProgressStrip(self._painter, "Drawing", self.reject)
+        column(body, row(self.status, drawing, *buttons), holder=self, margin=PAD)
         self.setStyleSheet(theme.style_sheet())
         self.resize(1040, 600)
         self.form.changed.connect(self._restyled)
