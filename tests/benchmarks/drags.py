@@ -24,7 +24,7 @@ from .figure import Figure
 from .frames import sample, yes_or_no
 from .live import run_until, window_on
 
-FRAMES = 7
+FRAMES, TURNS = 7, 2
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -69,8 +69,13 @@ def slider_moves(slider):
     slider.setSliderDown(False)
 
 
+def fold_moves(strip):
+    """The strip is stepped through with a key, so each of its frames sets all the text too."""
+    return (partial(QTest.keyClick, strip, key) for key in [Qt.Key.Key_Right] * FRAMES + [Qt.Key.Key_Left] * FRAMES)
+
+
 def moves_on(page):
-    """Each thing on show that can be dragged, by name. The strip of folds is stepped through with a key."""
+    """Each thing on show that can be dragged, by name."""
     from gui.classroom.views.hand_line import HandLine
     from gui.classroom.views.picture import PicturePlot
     from gui.plots.fit_plot import FitPlot
@@ -81,36 +86,40 @@ def moves_on(page):
 
     for plot in shown(FitPlot):
         if plot.analysis and plot.groups and plot.editor.enabled:
-            yield "a point", point_moves(plot)
+            yield "a point", partial(point_moves, plot)
     for plot in shown(HandLine):
         if plot.handles():
-            yield "the line", mouse_moves(plot, plot.handles()[0].toPoint(), QPoint(0, -3))
+            yield "the line", partial(mouse_moves, plot, plot.handles()[0].toPoint(), QPoint(0, -3))
     for plot in shown(PicturePlot):
         if plot.picture and (plot.picture.drags or plot.picture.turns):
-            yield "the picture", mouse_moves(plot, plot.rect().center(), QPoint(5, 2))
+            yield "the picture", partial(mouse_moves, plot, plot.rect().center(), QPoint(5, 2))
     for slider in shown(QSlider):
         if slider.maximum() > slider.minimum():
-            yield f"the slider “{slider.accessibleName()}”", slider_moves(slider)
+            yield f"the slider “{slider.accessibleName()}”", partial(slider_moves, slider)
     for strip in shown(SplitStrip):
-        keys = [Qt.Key.Key_Right] * FRAMES + [Qt.Key.Key_Left] * FRAMES
-        yield "the folds", (partial(QTest.keyClick, strip, key) for key in keys)
+        yield "the folds", partial(fold_moves, strip)
+
+
+def median_frame(window, moves, simulator):
+    from gui.state.runner import Runner
+
+    runners = [own for own in window.findChildren(Runner) if own is not simulator]
+    with ExitStack() as held:  # or a busy machine would put more of their work into each frame
+        for pace in paces_of(window):
+            held.enter_context(QSignalBlocker(pace))
+        times = [frame_after(move, runners) for move in moves()]
+    run_until(lambda: not window.busy)
+    return median(times)
 
 
 def drags_on(window, page, place, simulator=None):
-    """(name, median frame). A drag that restarts a simulation is left to `lessons`, which times how that fills in."""
-    from gui.state.runner import Runner
-
+    """(name, seconds). A drag that restarts a simulation is left to `lessons`, which times how that fills in."""
     run_until(lambda: not window.busy)
     for name, moves in moves_on(page):
-        runners = [own for own in window.findChildren(Runner) if own is not simulator]
         started = simulator and simulator.submitted
-        with ExitStack() as held:  # or a busy machine would put more of their work into each frame
-            for pace in paces_of(window):
-                held.enter_context(QSignalBlocker(pace))
-            times = [frame_after(move, runners) for move in moves]
-        run_until(lambda: not window.busy)
+        first = median_frame(window, moves, simulator)
         if started == (simulator and simulator.submitted):
-            yield f"{name} in {place}", median(times)
+            yield f"{name} in {place}", min(first, *(median_frame(window, moves, None) for _ in range(TURNS - 1)))
 
 
 def lesson_drags(names=()):
@@ -125,7 +134,6 @@ def lesson_drags(names=()):
             for index, step in enumerate(player.lesson.steps):
                 player.go(index, at_end=True)
                 run_until(lambda: not window.busy)
-                player.forward() if not player.at_question else None
                 player.tell()
                 player.remote.stop()
                 place = f"`{entry.name}`, step {index + 1}"
