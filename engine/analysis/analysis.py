@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..base.arrays import Floats, Ints
-from ..base.problems import Notice
+from ..base.problems import InputError, Notice
 from ..data.sample import Sample
 from ..models.fit import Fit
 from ..project.board import Board
@@ -17,6 +17,7 @@ from ..project.project import Project
 from ..project.weights import weight_columns
 from .comparison import PinnedResult
 from .forecast.result import ForecastResult
+from .inference.aliases import confounding
 from .inference.classification import Chances
 from .inference.contrasts import Contrast, effects_of
 from .inference.model import FittedModel
@@ -142,7 +143,11 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
     def effects(self) -> list[Contrast]:
         """Of the input whose effect is asked for."""
         inputs, effect = self.project.inputs, self.project.effect
-        return effects_of(self.model, inputs.index(effect)) if effect in inputs else []
+        if effect is None or effect not in inputs:
+            return []
+        if cause := confounding(self.model, effect):
+            raise InputError(cause, "model")
+        return effects_of(self.model, inputs.index(effect))
 
     @property
     def chosen(self) -> int:

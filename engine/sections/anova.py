@@ -7,6 +7,7 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..analysis.effects.anova import TermTest, can_test
+from ..analysis.inference.aliases import arbitrary_terms
 from ..base.wording import capitalised, listed, quoted
 from ..data.table import titled
 from ..models.terms import Power, inputs_of
@@ -62,9 +63,9 @@ class Anova(Topic):
 
 
 def coefficient_forest(analysis: Analysis) -> Forest | None:
-    model, lines = analysis.model, []
+    model, lines, arbitrary = analysis.model, [], arbitrary_terms(analysis.model)
     for row in model.terms:
-        if row.term and stands_alone(model, row.term) and math.isfinite(row.low):
+        if row.term and row.term not in arbitrary and stands_alone(model, row.term) and math.isfinite(row.low):
             values, name, step = model.prepared.x[:, inputs_of(row.term)[0]], term_title(model, row), 1.0
             if isinstance(row.term[0], Power) and len(np.unique(values[:10_000])) > 2:
                 step = float(values.std(ddof=1))

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
+from ..analysis.inference.aliases import confounding
 from ..analysis.inference.chi_squared import ChiSquared
 from ..analysis.inference.contrasts import Contrast, contrast_of, effects_of
 from ..analysis.inference.model import FittedModel
@@ -194,6 +195,8 @@ def agreement(found: ChiSquared, if_too_small: str) -> str:
 
 def _measured(analysis: Analysis) -> list[str]:
     model, project = analysis.model, analysis.project
+    if cause := confounding(model, project.plotted_input):
+        return [cause]
     index = project.inputs.index(project.plotted_input)
     values = np.unique(model.sample.present(index)[:20_000])
     if (len(values) > 2 or model.chi_squared) and (row := headline_row(model)):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.effects.rivals import Rival
+from ..analysis.inference.aliases import arbitrary_terms
 from ..analysis.inference.model import FittedModel
 from ..analysis.inference.notices import separation
 from ..analysis.inference.summary import summary_of
@@ -61,10 +62,17 @@ def _is_tabled(analysis: Analysis, model: FittedModel) -> bool:
 
 
 def _folded(analysis: Analysis, model: FittedModel) -> dict[int, str]:
-    """Adjusters with many levels. A paper says only that they are in the model."""
-    variables = enumerate(model.prepared.variables)
+    """Adjusters with many levels, or that fix each other. A paper says only that they are in the model."""
+    arbitrary = {
+        each.prepared.variables[index].name
+        for each in (model, analysis.model)
+        for term in arbitrary_terms(each)
+        for index in inputs_of(term)
+    }
     return {
-        at: own.name for at, own in variables if len(own.levels) > _MOST_LEVELS and own.name != analysis.project.effect
+        at: own.name
+        for at, own in enumerate(model.prepared.variables)
+        if (len(own.levels) > _MOST_LEVELS or own.name in arbitrary) and own.name != analysis.project.effect
     }
 
 
@@ -141,10 +149,11 @@ def _stars(row: Coefficient) -> str:
 
 
 def _folded_lines(analysis: Analysis, rivals: Sequence[Rival]) -> Iterator[Line]:
-    folded = [_folded(analysis, rival.model).values() for rival in rivals]
-    for name in dict.fromkeys(name for names in folded for name in names):
-        label = f"{name} ({counted(len(analysis.project.table.column(name).levels), 'level')})"
-        yield label, [(1, "Yes") if name in names else (0, "No") for names in folded]
+    held = [{own.name for own in rival.model.prepared.variables} for rival in rivals]
+    for name in dict.fromkeys(name for rival in rivals for name in _folded(analysis, rival.model).values()):
+        levels = analysis.project.table.column(name).levels
+        label = f"{name} ({counted(len(levels), 'level')})" if levels else name
+        yield label, [(1, "Yes") if name in names else (0, "No") for names in held]
 
 
 def _measures(analysis: Analysis, rivals: Sequence[Rival]) -> Iterator[Line]:

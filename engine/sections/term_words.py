@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 
+from ..analysis.inference.aliases import arbitrary_terms
 from ..analysis.inference.model import FittedModel
 from ..base.wording import capitalised, isolated, listed
 from ..data.phrases import ratio_text, ratio_texts, size_text, with_unit
@@ -25,9 +26,11 @@ def term_sentences(model: FittedModel, unit: str) -> list[str]:
     factors = (factor for term in terms for factor in term if not isinstance(factor, Level))
     curved = {index for factor in factors for index in inputs_of((factor,)) if factor != Power(index, 1)}
     others = ", with the other inputs unchanged" if len(uses) > 1 else ""
-    baselines = baselines_of(model)
+    baselines, arbitrary = baselines_of(model), arbitrary_terms(model)
 
     def sentence(term: Term, value: float) -> str:
+        if term in arbitrary:
+            return f"It means nothing alone, since these rows cannot tell it apart from {isolated(arbitrary[term])}."
         match term:
             case ():
                 return "" if uses or model.loss.link else "The prediction for every row."

@@ -1,13 +1,12 @@
 """Type II Wald tests, in the model's own covariance, and generalised variance inflation (Fox and Monette)."""
 
-from decimal import localcontext
-
 import numpy as np
 from msgspec import Struct
 
 from ...base.arrays import Floats
 from ...base.progress import pulse
-from ...models.terms import EXACT, inputs_of
+from ...models.terms import inputs_of
+from ..inference.aliases import aliases_of, arbitrary_terms
 from ..inference.model import FittedModel
 
 _MOST_TERMS = 300
@@ -33,11 +32,14 @@ def anova_of(model: FittedModel) -> list[TermTest]:
     if not can_test(model):
         return []
     estimate, columns, found = model.linear.estimate, _columns(model), []
-    covariance, inflation = model.covariance, _inflation(estimate.root, columns)
+    covariance, arbitrary, terms = model.covariance, arbitrary_terms(model), model.column_terms
+    inflation = {} if arbitrary else _inflation(estimate.root, columns)  # it would be infinite
     spread = estimate.root if covariance.root is None else estimate.root @ covariance.root
+    # An input that lost columns is still tested after the others. Those that took its place are not tested after it.
+    lost = {index for alias in aliases_of(model) for index in inputs_of(terms[alias.column])}
     for inputs, own in columns.items():
         pulse()
-        if not inputs:
+        if not inputs or any(terms[at] in arbitrary and lost.isdisjoint(inputs_of(terms[at])) for at in own):
             continue
         relatives = [at for other, theirs in columns.items() if set(inputs) < set(other) for at in theirs]
         # What the estimates share with those of the higher terms is taken out, as if those had not been fitted.
@@ -50,13 +52,11 @@ def anova_of(model: FittedModel) -> list[TermTest]:
 
 def _columns(model: FittedModel) -> dict[Inputs, list[int]]:
     """The design's columns, by the inputs that they are made of."""
-    names, linear = [variable.name for variable in model.prepared.variables], model.linear
+    names = [variable.name for variable in model.prepared.variables]
     found: dict[Inputs, list[int]] = {}
-    with localcontext(EXACT):
-        expansions = linear.design.expand({}, linear.size)
-    for column, expansion in enumerate(expansions):
-        if column not in linear.estimate.left_out:
-            inputs = tuple(dict.fromkeys(names[index] for index in inputs_of(next(reversed(expansion)))))
+    for column, term in enumerate(model.column_terms):
+        if column not in model.linear.estimate.left_out:
+            inputs = tuple(dict.fromkeys(names[index] for index in inputs_of(term)))
             found.setdefault(inputs, []).append(column)
     return dict(sorted(found.items(), key=lambda item: (len(item[0]), [names.index(name) for name in item[0]])))
 

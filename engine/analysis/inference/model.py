@@ -22,7 +22,7 @@ from ...models.errors_in_x import at_true_x
 from ...models.fit import Fit
 from ...models.losses.loss import Loss
 from ...models.predictor import Coefficient, Predictor
-from ...models.terms import EXACT, term_label
+from ...models.terms import EXACT, Term, term_label
 from ...project.project import Errors, Intervals
 from ...project.weights import Weighting
 from ...validation.evaluate import Evaluation, fit_once
@@ -353,8 +353,11 @@ class FittedModel(Struct, frozen=True, eq=False, dict=True):
         return [index for index in self.inputs if self.sample.variables[index].kind != "category"]
 
     @cached_property
-    def term_labels(self) -> list[str]:
-        """Each column of the design, named by its highest power."""
+    def column_terms(self) -> list[Term]:
+        """Each column of the design, as its highest power."""
         with localcontext(EXACT):
-            expansions = self.linear.design.expand({}, self.term_count)
-        return [term_label(next(reversed(expansion)), self.prepared.variables) for expansion in expansions]
+            return [next(reversed(expansion)) for expansion in self.linear.design.expand({}, self.term_count)]
+
+    @cached_property
+    def term_labels(self) -> list[str]:
+        return [term_label(term, self.prepared.variables) for term in self.column_terms]

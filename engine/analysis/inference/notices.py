@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...base.problems import Notice
 from ...base.wording import listed, quoted, rounded
 from ...models.losses.scoring import is_firth
-from ...models.steps import GIVEN, MISSING
+from .aliases import aliases_of
 from .model import FittedModel
 
 
@@ -25,14 +25,10 @@ def separation(model: FittedModel) -> Iterator[Notice]:
 
 
 def _collinear(model: FittedModel) -> Iterator[Notice]:
-    """Indicators of gaps often repeat each other, as when inputs are missing together. That is no news."""
-    if not (model.has_terms and model.is_least_squares and model.linear.estimate.left_out):
-        return
-    labels, causes = model.term_labels, []
-    for column, sources in model.linear.estimate.left_out.items():
-        named = [f"“{labels[source]}”" for source in sources if labels[source] != "1"]
-        if MISSING not in labels[column] and GIVEN not in labels[column]:
-            causes.append(f"“{labels[column]}” " + (f"follows from {listed(named, 3)}" if named else "is constant"))
+    causes = []
+    for alias in aliases_of(model):
+        column, *named = (f"“{model.term_labels[at]}”" for at in (alias.column, *alias.sources))
+        causes.append(f"{column} " + (f"follows from {listed(named, 3)}" if named else "is constant"))
     shown = 3 if len(causes) <= 3 else 1
     more = f"; and {len(causes) - shown:,} more" if len(causes) > shown else ""
     if causes:

@@ -204,3 +204,31 @@ def test_a_table_for_a_paper_names_firths_penalty():
     frame = study()
     frame.loc[frame.site == "north", "ill"] = 0
     assert "Firth" in str(analyze(frame, "ill", ["site", "age"], effect="site").sections["models"])
+
+
+def priced():
+    """Each town has one price and lies in one site, so neither can be told from the town."""
+    frame = study().assign(town=[f"town {row % 8}" for row in range(240)])
+    return frame.assign(price=(np.arange(240) % 8) ** 1.5, site=np.where(np.arange(240) % 8 < 3, "north", "south"))
+
+
+@pytest.mark.parametrize("inputs", [["price", "town"], ["town", "price"], ["site", "town"], ["town", "site"]])
+def test_the_effect_of_an_input_that_another_fixes_is_refused(inputs):
+    with pytest.raises(InputError, match=r"cannot be told apart from that of “town”.*Untick “town”"):
+        analyze(priced(), "y", inputs, effect=next(name for name in inputs if name != "town"))
+
+
+def test_the_slope_of_an_input_that_another_fixes_is_not_the_headline():
+    verdict = analyze(priced(), "y", ["price", "town"], goal="estimate", degree=1).verdict
+    assert verdict.startswith("The effect of “price” cannot be told apart")
+
+
+def test_adjusters_that_fix_each_other_leave_the_effect_right_and_claim_nothing_themselves():
+    frame = priced()
+    result = analyze(frame, "y", ["age", "price", "town"], effect="age", degree=1, **TEXTBOOK)
+    fit = smf.ols("y ~ age + town", frame).fit()
+    assert result.effect[0].p_value == pytest.approx(fit.pvalues["age"])
+    assert [each.term for each in result.anova] == ["age", "town"]
+    assert "overlap too little" not in str(result.sections["anova"])
+    terms = table(result, "models", "Models side by side")["Term"].dropna().tolist()
+    assert terms[:4] == ["age", "Intercept", "price", "town (8 levels)"]
