@@ -23,7 +23,7 @@ def step_problems(step: Step, opening: Scene) -> tuple[list[str], list[str]]:
         for beat, scene in enumerate(scenes):
             own = staged(step, beat)
             writer = Writer(own, moment_at(own, scene, analyst))
-            problems += [f"The claim “{claim}” does not hold on this sample." for claim in broken_claims(writer)]
+            problems += broken_claims(writer)
             problems += writer.problems
             if beat == step.last_beat and step.ask:
                 writer = Writer(revealed(own), moment_at(revealed(own), scene, analyst))

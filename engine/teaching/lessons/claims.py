@@ -32,5 +32,13 @@ class Comparison(Struct, frozen=True):
 
 
 def broken_claims(writer: Writer) -> list[str]:
-    """Those of the step, as it is staged, that the screen does not bear out."""
-    return [claim for claim in writer.step.claims if not Comparison.of(claim).holds(writer)]
+    """A sentence for each of the step's, as it is staged, that the screen does not bear out."""
+    return list(filter(None, (_fault(claim, writer) for claim in writer.step.claims)))
+
+
+def _fault(claim: str, writer: Writer) -> str:
+    try:
+        comparison = Comparison.of(claim)
+    except InputError as error:  # the editor previews a claim while it is being typed
+        return str(error)
+    return "" if comparison.holds(writer) else f"The claim “{claim}” does not hold on this sample."

@@ -11,8 +11,10 @@ import pytest
 from msgspec.structs import replace
 
 from engine.data.synthetic import Synthetic
+from engine.teaching.lessons.captions import Writer
 from engine.teaching.lessons.catalogue import list_lessons
 from engine.teaching.lessons.checking import step_problems
+from engine.teaching.lessons.claims import broken_claims
 from engine.teaching.lessons.data import Generated, project_of
 from engine.teaching.lessons.fairness import suitable_redraw
 from engine.teaching.lessons.homework import Answers, assigned, on_draw, suitable_draw
@@ -117,6 +119,12 @@ def test_claims_that_no_sample_meets_leave_the_authors_own(monkeypatch):
     step = Step("", Generated(Synthetic(rows=8)), claims=("rows > 8",))
     assert assigned(Lesson("", (step,)), CLASS[0], EXAMPLES).draws == (AS_WRITTEN,)
     assert "does not hold" in step_problems(step, opening_scene(step, EXAMPLES))[0][0]
+
+
+def test_a_half_typed_claim_is_a_broken_one_and_no_exception():
+    step = Step("", Generated(Synthetic(rows=8)), claims=("rows >", "rows = 8"))
+    (broken,) = broken_claims(Writer(step, moment_at(step, opening_scene(step, EXAMPLES))))
+    assert "“rows >” does not compare two numbers" in broken
 
 
 def test_a_new_sample_keeps_the_lessons_claims():
