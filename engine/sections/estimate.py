@@ -148,7 +148,8 @@ def _averages(analysis: Analysis) -> list[str]:
     one, rows = next(iter(model.described_levels.values())), {row.name: row for row in main_rows(model)}
     return [
         f"The mean {name_of(row)} is {with_unit(rounded(each.mean), unit_of(one, row, analysis.unit))}, with an SD of "
-        f"{rounded(each.sd)} over {counted(each.count, 'group')}."
+        f"{rounded(each.sd)} over {counted(each.count, 'group')}, where noise alone would give "
+        f"{rounded(each.noise_sd)}."
         for each in spreads_of(model)
         if (row := rows.get(each.parameter))
     ]

@@ -38,6 +38,7 @@ class Spread(Struct, frozen=True):
     median: float
     minimum: float
     maximum: float
+    noise_sd: float  # what `sd` would be if the groups were all alike: the root mean square of their standard errors
 
 
 def varying(model: FittedModel) -> dict[str, dict[str, Coefficient]]:
@@ -86,15 +87,16 @@ def _against_the_first(model: FittedModel, rows: dict[str, Coefficient]) -> Iter
 
 
 def spreads_of(model: FittedModel) -> list[Spread]:
-    return [_spread(name, [row.value for row in rows.values()]) for name, rows in varying(model).items()]
+    return [_spread(name, list(rows.values())) for name, rows in varying(model).items()]
 
 
-def _spread(name: str, found: Sequence[float]) -> Spread:
+def _spread(name: str, rows: Sequence[Coefficient]) -> Spread:
     from scipy.special import stdtrit
 
-    values = np.array(found)
+    values = np.array([row.value for row in rows])
+    noise = math.hypot(*(row.standard_error for row in rows)) / math.sqrt(len(rows))
     mean, sd = float(values.mean()), float(values.std(ddof=1))
     margin = float(stdtrit(len(values) - 1, 0.975)) * sd / math.sqrt(len(values))
     geometric = float(np.exp(np.log(values).mean())) if values.min() > 0 else math.nan
-    ends = np.quantile(values, [0.5, 0, 1]).tolist()
-    return Spread(name, len(values), mean, sd, mean - margin, mean + margin, geometric, *ends)
+    median, least, most = np.quantile(values, [0.5, 0, 1]).tolist()
+    return Spread(name, len(values), mean, sd, mean - margin, mean + margin, geometric, median, least, most, noise)
