@@ -102,7 +102,7 @@ def follow(recurrence: Floats, u: Floats, basis: Floats) -> None:
 
 
 class Entries(Protocol):
-    """Rows, or numbers that stand for them. Vectors are shaped (..., entries)."""
+    """Rows, or numbers that stand for them. Vectors are shaped (subsets, ..., entries)."""
 
     @property
     def ones(self) -> Floats: ...
@@ -119,9 +119,9 @@ def arnoldi(entries: Entries, fitting: Bools, size: int) -> tuple[Floats, Floats
     same recurrence, so they receive its polynomials' values. Returns the bases (subsets, size, entries), the
     recurrences (subsets, size, size - 1), and how many columns each subset could determine.
     """
-    mask, start = fitting[:, None].astype(float), entries.ones
-    basis = np.empty((size, len(mask), len(start))).swapaxes(0, 1)
-    basis[:, :1] = start / np.sqrt(mask @ start**2)[:, None]
+    mask, start = fitting[:, None].astype(float), entries.ones[..., None, :]
+    basis = np.empty((size, *fitting.shape)).swapaxes(0, 1)
+    basis[:, :1] = start / np.sqrt(np.vecdot(mask, start**2))[:, None]
     hessenberg, clean = _three_term(entries, basis, mask[:, 0])
     _reorthogonalised(entries, basis, mask, hessenberg, clean)
     sound = np.diagonal(hessenberg, 1, 1, 2) > _BREAKDOWN * np.sqrt(np.vecdot(hessenberg, hessenberg))

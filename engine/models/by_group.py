@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Bools, Floats, Ints
 from ..base.problems import InputError
 from ..base.wording import quoted
 from ..data.sample import Sample, Variable
@@ -19,7 +19,7 @@ from .steps import Selected, transformed
 
 Grouping = Literal["common", "shifted", "separate"]
 MOST_GROUPS, _MOST_SHARING = 1_000, 400
-_TOO_FEW = "Its rows are too few for this model. Choose a simpler one, or one shape for all groups."
+TOO_FEW = "Its rows are too few for this model. Choose a simpler one, or one shape for all groups."
 
 
 class ByGroup(Family, Struct, frozen=True):
@@ -73,8 +73,18 @@ def rows_by_level(codes: Floats) -> Iterator[tuple[int, Ints]]:
         yield int(codes[rows[0]]), rows
 
 
+def fallen(failing: Bools, pooled: Path) -> Bools:
+    """Of (groups, candidates). A candidate stands where most groups fit it, and the rest have the pooled curve."""
+    failures = failing.sum(axis=0)
+    return np.asarray((2 * failures > len(failing)) | ((failures > 0) & [bool(why) for why in pooled.reasons]))
+
+
+def for_level(name: str, said: str | None) -> str:
+    return f"For {quoted(name)}: {said}"
+
+
 class SeparatePath(Path):
-    """A candidate stands where it can be fitted to most groups. The rest take the curve through all the rows."""
+    """A group that cannot fit a candidate takes the curve through all the rows."""
 
     def __init__(
         self, sample: Sample, group: int, others: Selected, pooled: Path, paths: dict[int, Path], shares: bool
@@ -85,11 +95,8 @@ class SeparatePath(Path):
             code: np.array([bool(reason) or at >= path.distinct for at, reason in enumerate(path.reasons)])
             for code, path in paths.items()
         }
-        failures = np.sum(list(self._failing.values()), axis=0).tolist()
-        self.reasons = tuple(
-            self._reason(at) if 2 * count > len(paths) or (count and pooled.reasons[at]) else None
-            for at, count in enumerate(failures)
-        )
+        falls = fallen(np.array(list(self._failing.values())), pooled)
+        self.reasons = tuple(self._reason(at) if does else None for at, does in enumerate(falls))
         self.cells, self.distinct = sample.x.size * len(self.reasons), pooled.distinct
 
     @property
@@ -98,7 +105,7 @@ class SeparatePath(Path):
         if not all(path.objection for path in self.paths.values()):
             return None
         code, path = next(iter(self.paths.items()))
-        return f"For {quoted(self._names[code])}: {path.objection}"
+        return for_level(self._names[code], path.objection)
 
     def restarted(self, folds: Sequence[Path]) -> Path:
         theirs = [path.paths for path in folds if isinstance(path, SeparatePath)]
@@ -124,11 +131,11 @@ class SeparatePath(Path):
 
     def _unfitted(self, at: int) -> dict[int, str]:
         reasons = {code: path.reasons[at] for code, path in self.paths.items() if self._failing[code][at]}
-        return {code: _TOO_FEW if not reason or reason == UNDETERMINED else reason for code, reason in reasons.items()}
+        return {code: TOO_FEW if not reason or reason == UNDETERMINED else reason for code, reason in reasons.items()}
 
     def _reason(self, at: int) -> str:
         code, reason = next(iter(self._unfitted(at).items()))
-        return f"For {quoted(self._names[code])}: {reason}"
+        return for_level(self._names[code], reason)
 
 
 class Separate(Predictor, Struct, frozen=True, eq=False, dict=True):

@@ -83,11 +83,11 @@ class Refits:
         """An analysis asks for them several times, so those of all candidates are kept unless they are many."""
         if fold not in self._misses:
             if complexity is not None or len(self.sample) * len(self.axis) > _KEPT_MISSES:
-                return self._predicted_misses(fold, complexity)
-            self._misses[fold] = list(self._predicted_misses(fold, None))
+                return self.predicted_misses(fold, complexity)
+            self._misses[fold] = list(self.predicted_misses(fold, None))
         return (Misses(rows, errors.copy()) for rows, errors, _ in self._misses[fold])
 
-    def _predicted_misses(self, fold: int, complexity: int | None) -> Iterator[Misses]:
+    def predicted_misses(self, fold: int, complexity: int | None) -> Iterator[Misses]:
         rows, fits = np.flatnonzero(self.folds.held_out(fold)), self.fits(fold)
         for batch in batches(len(rows), len(self.axis)):
             x, y = self.sample.x[rows[batch]], self.sample.y[rows[batch]]

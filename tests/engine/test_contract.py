@@ -12,7 +12,7 @@ import pytest
 from engine.base.settings import Settings
 from engine.models import registry
 from engine.models.family import Path
-from engine.validation.fast import many_levels, shared_basis, wide
+from engine.validation.fast import many_groups, many_levels, shared_basis, wide
 from engine.validation.fast.registry import ACCELERATORS
 from engine.validation.refits import Accelerator
 from tests.engine import contract
@@ -35,6 +35,7 @@ def test_each_accelerator_equals_the_plain_loop(accelerator, monkeypatch):
     monkeypatch.setattr(shared_basis, "MANY_ROWS", 0)
     monkeypatch.setattr(wide, "MANY_TERMS", 0)
     monkeypatch.setattr(many_levels, "MANY_LEVELS", 2)
+    monkeypatch.setattr(many_groups, "MANY_GROUPS", 2)
     projects = [project for family in registry.families() for project in projects_of(family)]
     projects.append(contract.counted_by_kind())
     assert sum(contract.check_equals_the_plain_loop(accelerator, project) for project in projects)

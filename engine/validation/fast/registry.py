@@ -3,6 +3,7 @@
 from ..refits import Accelerator
 from .curves import CurvesTogether
 from .left_out import LeftOut
+from .many_groups import ManyGroups
 from .many_levels import ManyLevels
 from .one_input import OneInput
 from .reweighted import Reweighted
@@ -19,5 +20,6 @@ ACCELERATORS: list[type[Accelerator]] = [
     SharedBasis,
     SharedPenalty,
     CurvesTogether,
+    ManyGroups,
     Reweighted,
 ]
