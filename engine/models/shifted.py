@@ -13,7 +13,7 @@ from ..base.arrays import Floats, Ints
 from ..base.progress import pulse
 from ..data.formulas.syntax import Input, Operation
 from ..data.sample import Sample
-from ..linalg.singular import thin_svd
+from ..linalg.singular import whitening
 from ..linalg.sparse import Matrix, beside_levels
 from .coefficients import Coefficients
 from .family import Family, JoinedPath, Path
@@ -67,12 +67,11 @@ class Within(Struct, frozen=True, eq=False):
         if not jacobian.shape[1]:
             return cls(means, np.zeros((0, 0)), np.zeros(0))
         sizes = np.linalg.norm(jacobian * roots, axis=0) + 1e-300
-        _, singular, right = thin_svd((jacobian - means[groups.members]) * roots / sizes)
-        kept = singular > _SINGULAR
-        level = right[~kept].T / sizes[:, None]
+        centred = (jacobian - means[groups.members]) * roots / sizes
+        root, level = (each / sizes[:, None] for each in whitening(centred, _SINGULAR))
         constant = level @ np.linalg.lstsq(means @ level, np.ones(len(means)))[0]
         holds_constant = np.allclose(means @ constant, 1, rtol=0, atol=1e-6)
-        return cls(means, right[kept].T / singular[kept] / sizes[:, None], constant * holds_constant)
+        return cls(means, root, constant * holds_constant)
 
     def offsets(self, jacobian: Floats, groups: Groups, response: Floats) -> Floats:
         """Those of the least-squares fit of the response to J and an offset for each level."""

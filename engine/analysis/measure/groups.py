@@ -11,7 +11,7 @@ from ...base.arrays import Floats
 from ...base.problems import InputError
 from ...base.progress import Progress, portion, pulsed, unreported
 from ...base.settings import changed
-from ...linalg.singular import thin_svd
+from ...linalg.singular import whitening
 from ...models.by_group import Grouping
 from ...models.errors_in_x import at_true_x
 from ...project.project import Errors
@@ -207,8 +207,8 @@ def _beyond(columns: Floats, basis: Floats) -> Floats:
     if not columns.size:
         return columns
     columns = columns / (np.linalg.norm(columns, axis=0) + 1e-300)
-    left, singular, _ = thin_svd(columns - basis @ (basis.T @ columns))
-    return left[:, singular > 1e-7]
+    columns -= basis @ (basis.T @ columns)
+    return np.asarray(columns @ whitening(columns, 1e-7)[0])
 
 
 def _f_p(simple: FittedModel | None, model: FittedModel | None) -> float:
