@@ -125,9 +125,8 @@ class Unknown(Struct, frozen=True):
 class Decided(Struct, frozen=True, eq=False):
     """What the defaults made of the rows."""
 
-    codes: frozenset[str] = (
-        frozenset()
-    )  # what they chose: "folds", "shape", "range", "degree", or a family's "settings"
+    # What they chose: "folds", "shape", "range", "degree", "size", or a family's "settings".
+    codes: frozenset[str] = frozenset()
     fitted_y: Floats | None = None  # of each row of the table, for weights that follow y
 
 

@@ -14,11 +14,12 @@ from ...data.sample import Sample, check_sample
 from ...models.curves.family import Curve
 from ...models.family import Family
 from ...models.layout import count_terms
-from ...models.linear import line_terms
+from ...models.linear import MAX_CELLS, MAX_TERMS, line_terms
 from ...models.orthogonal import possible_degree
 from ...models.polynomial import Polynomial
 from ...models.recipe import Recipe
 from ...validation.evaluate import Evaluation, evaluate, fit_once
+from ...validation.fast.many_levels import MANY_LEVELS
 from ...validation.folds import Folds, Split
 from ...validation.rules import Comparison
 from ..discovery import discoveries, discovery_of, seeks_a_formula, with_discovery
@@ -45,6 +46,7 @@ def with_model_decided(project: Project, split: Split) -> Project:
         project = _with_surface(project, split)
         project = _with_plateaus_in_range(project)
         project = _with_supported_degree(project, split)
+        project = _with_affordable_degree(project, split)
         project = _with_fitted_y(project, split)
     return project
 
@@ -177,6 +179,24 @@ def _with_supported_degree(project: Project, split: Split) -> Project:
     spare = events / EVENTS_A_TERM - line_terms(sample)
     highest = 2 + int(spare // max(curved, 1)) if spare >= 0 else 1
     return _decided(project, Polynomial(highest), "degree") if highest < Polynomial().max_complexity else project
+
+
+def _with_affordable_degree(project: Project, split: Split) -> Project:
+    """A sweep that would be refused for its size stops at half the limit, so that it is quick too."""
+    family, rows = project.recipe.family, len(split.training_rows)
+    if not (project.auto_family and isinstance(family, Polynomial)) or family.interactions or project.recipe.keep_top:
+        return project
+    room, top = min(MAX_TERMS, MAX_CELLS // max(rows, 1)), family.max_complexity
+    levels = [len(project.table.column(name).levels) for name in project.ungrouped_inputs]
+    indicators = sum(count - 1 for count in levels if 0 < count < MANY_LEVELS)  # more are absorbed
+    if indicators + top * levels.count(0) < room:
+        return project
+    sample = sample_of(project, split.training_rows)
+    widths = [[1] * possible_degree(sample.present(index), top, True) for index in sample.numeric()]
+    terms = np.array(count_terms(widths, top, False)) + indicators
+    if not ((room <= terms) & (terms < rows))[2:].any():
+        return project
+    return _decided(project, Polynomial(max(1, int(np.count_nonzero(terms[1:] <= room / 2)))), "size")
 
 
 def _with_fitted_y(project: Project, split: Split) -> Project:

@@ -101,6 +101,9 @@ def _model(analysis: Analysis) -> Iterator[Note]:
             sentence = "No polynomial or named shape follows these rows well, so a spline is fitted."
             why = "The best of them misses part of the pattern, so its numbers would mislead."
         yield _note("shape", sentence, why, "Use a polynomial", replace(asked, auto_family=False))
+    elif "size" in codes:
+        sentence = f"No degree above {len(analysis.study.axis) - 1} is tried, since the table is so large."
+        yield _note("size", sentence, "Higher degrees would take too much time and memory.")
     elif "degree" in codes and analysis.complexity == (highest := len(analysis.study.evaluation.axis) - 1) > 1:
         sentence = f"No degree above {highest} is tried, since the rows have too few events for more terms."
         why = f"A term needs about {EVENTS_A_TERM} events. For a yes or no, those are the rows of the rarer value."

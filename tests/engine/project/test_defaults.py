@@ -284,3 +284,12 @@ def test_a_few_mansions_do_not_make_the_price_fall_with_size():
     houses = next(each for each in list_examples(EXAMPLES) if each.key == "houses").project()
     analysis = analyse(edits.with_inputs(houses, ["living_area", "year_built", "wall"]))
     assert (analysis.study.sweep.best, analysis.complexity) == (3, 1)
+
+
+def test_a_table_too_large_for_ten_degrees_gets_fewer_and_no_refusal(random, monkeypatch):
+    for module in ("engine.project.defaults.model", "engine.models.linear"):
+        monkeypatch.setattr(f"{module}.MAX_CELLS", 20_000)
+    columns = {f"v{at}": random.normal(size=400) for at in range(8)}
+    analysis = analyse(untouched(**columns, y=columns["v0"] ** 2 + random.normal(size=400)))
+    assert (len(analysis.study.axis) - 1, analysis.complexity) == (3, 2)
+    assert any(note.sentence.startswith("No degree above 3 is tried") for note in decisions_on(analysis))
