@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ...base.arrays import Floats, Ints
 from ...base.problems import InputError
 from ...base.progress import pulse, pulsed
-from ...base.settings import changed
+from ...base.settings import changed, check
 from ...data.sample import Sample, check_sample
 from ...models.curves.family import Curve
 from ...models.family import Family
@@ -41,6 +41,7 @@ def with_model_decided(project: Project, split: Split) -> Project:
     """Each is tried on the training rows. Rows that cannot be fitted are left for the study to refuse."""
     project = _with_formulas(project, split)
     with suppress(InputError):
+        check(project.recipe.family, "model")  # before anything is sized by a setting
         project = _with_variant(project, split)
         project = _with_shape(project, split)
         project = _with_surface(project, split)

@@ -8,7 +8,7 @@ from scipy.stats import f_oneway
 from engine.analysis.inference import contrasts
 from engine.analysis.inference.model import FittedModel
 from engine.data.sample import Sample, Variable
-from engine.linalg import sandwich
+from engine.linalg import sandwich, sparse
 from engine.models import design
 from engine.models.polynomial import Polynomial
 from engine.models.recipe import Recipe
@@ -36,7 +36,7 @@ def test_all_levels_at_once_equal_one_at_a_time(settings, monkeypatch):
     slow = contrasts.effects_of(model_of(**settings), 1)
     for name in ("_MOST_TESTED", "_LARGE_MODEL"):
         monkeypatch.setattr(contrasts, name, 0)
-    for name in ("_SPARSE_LEVELS", "_SPARSE_CELLS"):
+    for name in ("_MANY_LEVELS", "_MANY_CELLS"):
         monkeypatch.setattr(design, name, 1)
     monkeypatch.delattr(contrasts, "_between")
     np.testing.assert_allclose(numbers(contrasts.effects_of(model_of(**settings), 1)), numbers(slow), rtol=1e-6)
@@ -47,7 +47,7 @@ def test_a_wide_sandwich_has_the_same_covariance_where_it_is_singular(monkeypatc
     basis = np.linalg.qr(np.column_stack([np.eye(40)[:, :2], random.normal(size=(40, 5))])).Q
     residuals = random.normal(size=40)
     by_qr = sandwich.Sandwich.of_rows(basis, residuals).root
-    monkeypatch.setattr(sandwich, "_WIDE", 0)
+    monkeypatch.setattr(sparse, "_WIDE", 0)
     root = sandwich.Sandwich.of_rows(basis, residuals).root
     np.testing.assert_allclose(root @ root.T, by_qr @ by_qr.T, atol=1e-12)
 

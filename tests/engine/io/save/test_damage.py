@@ -165,6 +165,16 @@ def test_a_false_size_is_refused_before_it_takes_memory(path):
         tracemalloc.stop()
 
 
+def test_a_false_degree_is_refused_before_it_takes_memory():
+    raw = with_setting(RAW, ("recipe", "family", "max_complexity"), 19_000_000)
+    tracemalloc.start()
+    try:
+        assert not use(raw)
+        assert tracemalloc.get_traced_memory()[1] < 20_000_000
+    finally:
+        tracemalloc.stop()
+
+
 def test_a_newer_format_is_refused_whatever_else_it_holds():
     with pytest.raises(InputError, match=r"newer Foldlab, in format 99.*Update Foldlab"):
         project_from_bytes(zipped({"project.json": '{"format": "foldlab-project", "version": 99}'}))
