@@ -11,7 +11,7 @@ _MOST_STEMS = 10
 _LONGEST_LEVEL = 80
 
 # Commas part the steps of a scale, and bars the spellings of one step.
-_SCALES = (
+_SEQUENCES = (
     "jan|january,feb|february,mar|march,apr|april,may,jun|june,jul|july,aug|august,sep|sept|september,oct|october,"
     "nov|november,dec|december",
     "mon|monday,tue|tues|tuesday,wed|weds|wednesday,thu|thur|thurs|thursday,fri|friday,sat|saturday,sun|sunday",
@@ -19,6 +19,8 @@ _SCALES = (
     "morning,noon|midday,afternoon,evening,night",
     "before|pre,during|mid,after|post,follow up|followup",
     "early,mid|middle,late",
+)
+_GRADES = (
     "lowest,very low,low|lo|lower,lower middle|medium low,medium|med|mid|middle|moderate|normal|average|intermediate,"
     "upper middle|medium high,high|hi|higher|upper,very high,highest",
     "tiny|very small|extra small,small|short|light,medium|mid|middle|moderate,large|big|long|tall|heavy,"
@@ -40,21 +42,24 @@ _SCALES = (
     "slow,medium|moderate,fast",
     "easy,medium|moderate,hard|difficult",
     "former|ex|past,current",
-    *(
-        f"strongly {no}|very {no}|completely {no}|extremely {no},{no},somewhat {no}|slightly {no},"
-        f"neutral|neither|undecided|neither {yes} nor {no}|neither {no} nor {yes},"
-        f"somewhat {yes}|slightly {yes},{yes},strongly {yes}|very {yes}|completely {yes}|extremely {yes}"
-        for no, yes in (
-            ("disagree", "agree"),
-            ("dissatisfied", "satisfied"),
-            ("unsatisfied", "satisfied"),
-            ("unlikely", "likely"),
-            ("unimportant", "important"),
-            ("unhappy", "happy"),
-        )
-    ),
 )
-_STEPS = [{word: step for step, words in enumerate(scale.split(",")) for word in words.split("|")} for scale in _SCALES]
+_OPINIONS = tuple(
+    f"strongly {no}|very {no}|completely {no}|extremely {no},{no},somewhat {no}|slightly {no},"
+    f"neutral|neither|undecided|neither {yes} nor {no}|neither {no} nor {yes},"
+    f"somewhat {yes}|slightly {yes},{yes},strongly {yes}|very {yes}|completely {yes}|extremely {yes}"
+    for no, yes in (
+        ("disagree", "agree"),
+        ("dissatisfied", "satisfied"),
+        ("unsatisfied", "satisfied"),
+        ("unlikely", "likely"),
+        ("unimportant", "important"),
+        ("unhappy", "happy"),
+    )
+)
+_STEPS = {
+    scale: {word: step for step, words in enumerate(scale.split(",")) for word in words.split("|")}
+    for scale in (*_SEQUENCES, *_GRADES, *_OPINIONS)
+}
 _UNTREATED = re.compile(
     r"(?:(?:negative|vehicle|healthy) )?controls?(?: group| arm)?|ctrl|placebo|none|never(?: \w+)?|baseline|reference"
     r"|untreated|unexposed|vehicle|sham|usual care|standard care|wild ?type|absent|no|no (?!answer|change|resp)\w{3,}"
@@ -96,6 +101,24 @@ def in_meaningful_order(levels: tuple[str, ...]) -> tuple[str, ...]:
     return _ordered(levels) if len(levels) <= _MOST_WORDED or _are_numbered(levels) else levels
 
 
+def rating_scores(levels: Sequence[str]) -> dict[str, int]:
+    """Integer scores from 1, lowest first, for the answers on a known scale of three steps or more. Else empty."""
+    answers = {level: _words(level) for level in levels[:_MOST_WORDED] if not _NO_ANSWER.fullmatch(_words(level))}
+    for scale in (*_GRADES, *_OPINIONS):
+        steps = {"never": -1, "none": -1} | _STEPS[scale]
+        if all(words in steps for words in answers.values()):
+            used = {steps[words] for words in answers.values()}
+            # An opinion has two like sides, so a step that nobody chose still takes its place.
+            offered = sorted(used | {scale.count(",") - step for step in used} if scale in _OPINIONS else used)
+            scores = {level: offered.index(steps[words]) + 1 for level, words in answers.items()}
+            return dict(sorted(scores.items(), key=lambda pair: pair[1])) if len(used) > 2 else {}
+    return {}
+
+
+def _words(level: str) -> str:
+    return " ".join(re.split(r"[\s_-]+", level.casefold())).strip(" .")
+
+
 def _are_numbered(levels: tuple[str, ...]) -> bool:
     """Whether they are a few names with numbers. Those of one length are padded, and so in order already."""
     stems = {re.sub("[0-9]+", "", level) for level in levels[:: len(levels) // 100]}
@@ -104,7 +127,7 @@ def _are_numbered(levels: tuple[str, ...]) -> bool:
 
 @lru_cache(maxsize=256)  # the columns of a wide table often share their levels
 def _ordered(levels: tuple[str, ...]) -> tuple[str, ...]:
-    words = {level: " ".join(re.split(r"[\s_-]+", level.casefold())).strip(" .") for level in levels}
+    words = {level: _words(level) for level in levels}
     spelled = set(words.values())
 
     def is_baseline(level: str) -> bool:
@@ -147,7 +170,7 @@ def _steps(levels: Sequence[str]) -> _Keys:
     if len(levels) < 3 and any(len(level) < 2 for level in bare):  # M and S may be married and single
         return []
     for names in (levels, bare):
-        for steps in _STEPS:
+        for steps in _STEPS.values():
             if all(name in steps for name in names):
                 return [(steps[name],) for name in names]
     return []

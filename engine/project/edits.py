@@ -28,6 +28,7 @@ from .forecasting import series_column, set_up_to_forecast, time_first, without_
 from .misleading import closest_to_target, safe_inputs
 from .outcomes import MOST_CLASSES
 from .project import Pin, Project, new_project
+from .ratings import with_scores
 from .sealed import sealed_rows_of
 
 _FEW_INPUTS = 3
@@ -185,6 +186,19 @@ def with_target(project: Project, name: str) -> Project:
     return _with_effect_kept(project) if project.effect else replace(project, complexity=None)
 
 
+def with_chosen_y(project: Project, name: str) -> Project:
+    """As `with_target`, but a rating is predicted by its scores."""
+    project, scores = with_scores(project, name)
+    return with_same_y_as(with_target(project, name), scores)
+
+
+def with_same_y_as(project: Project, name: str) -> Project:
+    """y in another form, which must not become an input."""
+    inputs = tuple(other for other in project.inputs if other not in (name, project.target))
+    inputs = inputs or tuple(own.name for own in project.table.columns if own.name not in (name, project.target))[:1]
+    return with_target(replace(project, inputs=inputs or project.inputs), name)
+
+
 def with_inputs(project: Project, names: Iterable[str]) -> Project:
     """A complexity that the user chose stays chosen."""
     inputs, project = tuple(names), replace(project, auto_family=project.auto_family and project.complexity is None)
@@ -259,7 +273,7 @@ def with_role(project: Project, name: str, role: str) -> Project:
     if role == "y":
         if not can_be_y(project.table.column(name)):
             raise InputError(f"“{name}” holds neither numbers nor a few classes, so it cannot be predicted.")
-        return with_target(project, name)
+        return with_chosen_y(project, name)
     if name == project.target:
         raise InputError(f"“{name}” is being predicted. Make another column y first.")
     others = [other for other in project.inputs if other != name]

@@ -9,10 +9,13 @@ from msgspec import Struct
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import InputError
+from ..data.level_order import rating_scores
 from ..data.table import Column, Table
 from ..models.losses.poisson import Poisson
+from .edits import with_chosen_y, with_same_y_as
 from .outcomes import class_names, response_of, with_outcome, with_outcome_settled
 from .project import Project
+from .ratings import rating_behind
 
 Reading = Literal["number", "yes-no", "count", "share"]
 READINGS: dict[Reading, str] = {
@@ -44,11 +47,12 @@ def choices_for(project: Project) -> Choices:
     with suppress(InputError):
         classes = classes or class_names(project)
     y, is_number = column.values[:_ROWS_READ], column.kind == "number"
-    is_counted = is_number and could_be_counts(y[~np.isnan(y)])
+    is_scored = rating_behind(project.table, project.target) is not None
+    is_counted = is_number and not is_scored and could_be_counts(y[~np.isnan(y)])
     totals = _totals(project) if is_counted else []
     possible: dict[Reading, object] = {
-        "number": is_number,
-        "yes-no": len(classes) > 1,
+        "number": is_number or rating_scores(column.levels),
+        "yes-no": len(classes) > 1 or is_scored,
         "count": is_counted,
         "share": totals,
     }
@@ -66,7 +70,11 @@ def choices_for(project: Project) -> Choices:
 
 
 def with_reading(project: Project, reading: Reading, detail: str | None = None) -> Project:
-    """A part of a total starts on the first column that could be one."""
+    """A part of a total starts on the first column that could be one, and a rating's yes on its highest answer."""
+    if reading == "number" and rating_scores(project.table.column(project.target).levels):
+        project = with_chosen_y(project, project.target)
+    if reading == "yes-no" and (rating := rating_behind(project.table, project.target)):
+        project, detail = with_same_y_as(project, rating.name), [*rating_scores(rating.levels)][-1]
     if reading == "share":
         return with_outcome(project, "yes-no", detail or next(iter(_totals(project)), None))
     return with_outcome(project, reading, yes=detail) if reading == "yes-no" else with_outcome(project, reading, detail)

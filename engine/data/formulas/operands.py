@@ -104,6 +104,11 @@ def both(left: Floats, right: Floats) -> Floats:
 
 
 def chosen(condition: Floats, yes: Operand, no: Operand) -> Column:
+    """As in a spreadsheet, an empty text is a gap of any kind."""
+    yes, no = (
+        replace(own, column=replace(own.column, kind=other.kind)) if own.literal == "" else own
+        for own, other in ((yes, no), (no, yes))
+    )
     if yes.kind != no.kind:
         raise no.mistake(f"One result is {HOLDS[yes.kind]} and the other {HOLDS[no.kind]}. Make them the same kind.")
     other = no.column.with_levels(yes.column.levels)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...analysis.analysis import Analysis
 from ...base.wording import quoted
 from ...project.outcome_choices import could_be_counts, likely_exposure, with_reading
+from ...project.ratings import rating_behind
 from .note import Note
 
 _SMALL = 10  # whole numbers that never come near 0, such as prices, do as well as plain numbers
@@ -13,7 +14,7 @@ _WHY = "A count model never predicts below zero, expects more scatter where coun
 
 def count_offer(analysis: Analysis) -> Iterator[Note]:
     project, asked, y = analysis.project, analysis.asked, analysis.study.sample.y
-    is_open = asked.outcome == "auto" and analysis.response is None
+    is_open = asked.outcome == "auto" and analysis.response is None and not rating_behind(asked.table, asked.target)
     lacks_exposure = asked.outcome == "count" and not asked.exposure
     if not (is_open or lacks_exposure) or project.invented or project.recipe.family.estimates or not could_be_counts(y):
         return

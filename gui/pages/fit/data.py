@@ -178,4 +178,4 @@ class DataPanel(Section):
         self.document.edit(edits.with_groups(self.document.project, name), "choice of groups")
 
     def _choose_y(self, name: str) -> None:
-        self.document.edit(edits.with_target(self.document.project, name), "choice of y")
+        self.document.edit(edits.with_chosen_y(self.document.project, name), "choice of y")
