@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from ...base.arrays import Floats, Ints
 from ...base.progress import Progress, unreported
 from ...base.regional import PLAIN, Marks, spreadsheet_marks
+from ...data.read_as import NOT_READ, Offsets, ReadAs
 from ...data.table import SECONDS_PER_DAY, Column
 from ..escapes import as_text
 from ..save.atomic import atomic_write
@@ -26,23 +27,33 @@ _FEWEST_ROWS_AT_ONCE = 500  # or a wide table would spend its time on each colum
 
 
 def save_csv(
-    path: str | Path, columns: Sequence[Column], progress: Progress = unreported, rows: Ints | None = None
+    path: str | Path,
+    columns: Sequence[Column],
+    progress: Progress = unreported,
+    rows: Ints | None = None,
+    read_as: ReadAs = NOT_READ,
 ) -> None:
     """For this computer's spreadsheet."""
     with atomic_write(path) as file:
-        write_csv(file, columns, progress, rows, spreadsheet_marks())
+        write_csv(file, columns, progress, rows, spreadsheet_marks(), read_as)
 
 
 def write_csv(
-    file: BinaryIO, columns: Sequence[Column], progress: Progress, rows: Ints | None = None, marks: Marks = PLAIN
+    file: BinaryIO,
+    columns: Sequence[Column],
+    progress: Progress,
+    rows: Ints | None = None,
+    marks: Marks = PLAIN,
+    read_as: ReadAs = NOT_READ,
 ) -> None:
-    """Numbers keep every digit, and NaN is an empty cell. `rows` picks the rows to write."""
+    """Numbers keep every digit, and NaN is an empty cell. Times that were read with an offset get it back."""
     import polars as pl
 
     rows = np.arange(len(columns[0].values)) if rows is None else rows
     header = marks.separator.join(map(_quoted, distinct(as_text(column.name) for column in columns)))
     file.write(codecs.BOM_UTF8 + header.encode(errors="replace") + b"\n")  # without the mark, Excel garbles accents
-    spellers = [_speller(column, marks) for column in columns]
+    offsets = dict(read_as.offsets)
+    spellers = [_speller(column, marks, offsets.get(column.heading or column.name, ())) for column in columns]
     step = min(max(_CELLS_AT_ONCE // len(columns), _FEWEST_ROWS_AT_ONCE), _ROWS_AT_ONCE)
     for start in range(0, len(rows), step):
         progress(start / len(rows))
@@ -75,7 +86,7 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]|^#', text) else text
 
 
-def _speller(column: Column, marks: Marks) -> Callable[[Floats], "pl.Series"]:
+def _speller(column: Column, marks: Marks, offsets: Offsets) -> Callable[[Floats], "pl.Series"]:
     """What turns a block of this column's values into cells, alike in every block."""
     import polars as pl
 
@@ -86,14 +97,23 @@ def _speller(column: Column, marks: Marks) -> Callable[[Floats], "pl.Series"]:
     if column.kind == "category":
         return lambda values: pl.Series(_level_texts(column.levels, values), dtype=pl.String)
     ticks = _milliseconds(present)
-    unit = "ms" if np.any(ticks % 1000) else "s" if np.any(ticks % (1000 * SECONDS_PER_DAY)) else "D"
+    unit = "ms" if np.any(ticks % 1000) else "s" if offsets or np.any(ticks % (1000 * SECONDS_PER_DAY)) else "D"
+    starts, hours = np.transpose(offsets or [(0.0, 0.0)])
+    zones = pl.Series([_zone_text(round(60 * ahead)) if offsets else "" for ahead in hours])
 
     def dates(values: Floats) -> "pl.Series":
-        moments = _milliseconds(np.nan_to_num(values)).astype("datetime64[ms]").astype(f"datetime64[{unit}]")
+        zone = np.searchsorted(starts[1:], values, "right")
+        local = _milliseconds(np.nan_to_num(values) + hours[zone] / 24)
+        moments = local.astype("datetime64[ms]").astype(f"datetime64[{unit}]")
         texts = pl.Series(np.datetime_as_string(moments).tolist()).str.replace("T", " ")  # Excel needs the space
-        return texts.str.replace(".", marks.decimal, literal=True).set(pl.Series(np.isnan(values)), None)
+        texts = texts.str.replace(".", marks.decimal, literal=True) + zones.gather(zone)
+        return texts.set(pl.Series(np.isnan(values)), None)
 
     return dates
+
+
+def _zone_text(minutes: int) -> str:
+    return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
 
 
 def _level_texts(levels: Sequence[str], values: Floats) -> list[str | None]:

@@ -6,12 +6,17 @@ import numpy as np
 
 from ...analysis.inference.prediction import TablePredictions
 from ...base.progress import Progress, unreported
+from ...data.read_as import NOT_READ, ReadAs
 from ...data.table import Column
 from .csv_file import beside, save_csv
 
 
 def write_predictions(
-    path: str | Path, predicted: TablePredictions, target: str, progress: Progress = unreported
+    path: str | Path,
+    predicted: TablePredictions,
+    target: str,
+    progress: Progress = unreported,
+    read_as: ReadAs = NOT_READ,
 ) -> None:
     """The table's own columns, then the prediction, its 95% prediction interval and whether it extrapolates."""
     found, own = predicted.predictions, predicted.table.columns
@@ -23,7 +28,7 @@ def write_predictions(
         *count_columns(predicted),
         Column("extrapolated", "category", extrapolated, ("no", "yes")),
     ]
-    save_csv(path, [*own, *beside(own, added)], progress)
+    save_csv(path, [*own, *beside(own, added)], progress, read_as=read_as)
 
 
 def count_columns(predicted: TablePredictions) -> list[Column]:

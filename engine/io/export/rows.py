@@ -47,7 +47,7 @@ def write_rows(path: str | Path, analysis: Analysis, progress: Progress = unrepo
         ],
     )
     listed = project.deleted.others(count)
-    save_csv(path, [number, *own, *added], portion(progress, 0.4, 1), listed)
+    save_csv(path, [number, *own, *added], portion(progress, 0.4, 1), listed, project.source.read_as)
 
 
 def is_sealed(analysis: Analysis) -> bool:

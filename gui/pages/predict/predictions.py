@@ -15,6 +15,7 @@ from engine.base.problems import InputError
 from engine.base.progress import Progress
 from engine.base.wording import capitalised, counted
 from engine.data.phrases import digits_for
+from engine.data.read_as import NOT_READ
 from engine.data.table import Column, Table
 from engine.io.export.predictions import count_columns, write_predictions
 from engine.io.export.rows import is_sealed
@@ -53,6 +54,7 @@ class PredictionsView(SheetView[Scored]):
         self.later_file = LaterFile(document, self, self.run_errand, self.report)
         self._path, self._destinations = Path(), Destinations(document)
         self._rows: Table | None = None
+        self._read_as = NOT_READ
         self._predicted: tuple[TablePredictions, str] | None = None
         self.open_button = button("Open…", "Choose a file of rows to predict. It needs the model's inputs.", self.ask)
         self.save_button = button("Save as CSV…", "Write the rows with their predictions to a new file.", self._save)
@@ -106,7 +108,7 @@ class PredictionsView(SheetView[Scored]):
         self.save_button.setEnabled(False)
 
     def _use(self, path: Path, reading: Reading) -> None:
-        self._path, self._rows = path, reading.table
+        self._path, self._rows, self._read_as = path, reading.table, reading.read_as
         self.task.stop()
         self.refresh()
 
@@ -118,7 +120,8 @@ class PredictionsView(SheetView[Scored]):
             self.report(error)
             return
         if path and predicted:
-            self.run_errand(partial(write_predictions, path, *predicted), partial(self._saved, path))
+            write = partial(write_predictions, path, *predicted, read_as=self._read_as)
+            self.run_errand(write, partial(self._saved, path))
 
     def _saved(self, path: Path, _: None) -> None:
         self.hint.setText(f"Saved {path.name}.")

@@ -120,6 +120,14 @@ def test_dates_show_as_much_of_the_time_as_their_column_needs(path):
     assert cells_of(path)[1:] == [["1969-12-31", "1969-12-31 23:59:59", "1969-12-31 23:59:59.750"], ["", "", ""]]
 
 
+def test_times_get_back_the_offsets_that_they_were_read_with(path):
+    times = ["2026-03-07 23:30:00-05:00", "", "2026-03-08 03:00:00-04:00", "2026-11-02 20:15:07-05:00"]
+    path.write_text("at,y\n" + "".join(f"{time},{at}\n" for at, time in enumerate(times)))
+    reading = read_table(path)
+    save_csv(path, reading.table.columns, read_as=reading.read_as)
+    assert [row[0] for row in cells_of(path)[1:]] == times
+
+
 def test_awkward_names_and_levels_stay_text(path):
     write_rows(path, assessed(analyse(MODELS["awkward"])))
     header, *rows = cells_of(path)
