@@ -63,7 +63,7 @@ def assemble(grid: Grid, options: ReadOptions, progress: Progress) -> Reading:
 def _captioned(typed: Typed, place: int, captions: Captions) -> Column:
     """A unit above times such as 1:30 would not be that of the hours that they become."""
     is_as_written = typed.column.kind == "number" and all(notice.code != "clock-times" for notice in typed.notices)
-    unit = captions.units.get(place, "") if is_as_written else ""
+    unit = captions.units.get(place, typed.column.unit) if is_as_written else ""
     return replace(typed.column, unit=unit, label=captions.labels.get(place, ""))
 
 

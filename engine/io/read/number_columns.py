@@ -9,6 +9,7 @@ from ...base.problems import Notice
 from ...data.read_as import DecimalMark
 from ...data.table import Column
 from .column_cells import Cells, Habit, Typed, finished
+from .numbers import UNIT
 from .wording import quoted
 
 
@@ -39,7 +40,17 @@ def number_column(cells: Cells, chosen: DecimalMark | None, habit: Habit) -> Typ
     values = finished(cells, values, "number", notices)
     notices += _doubts_about_numbers(cells, values)
     matters = points or commas or guessed
-    return Typed(Column(cells.name, "number", values), tuple(notices), mark if matters else None, None, guessed)
+    column = Column(cells.name, "number", values, unit=_currency(cells, values))
+    return Typed(column, tuple(notices), mark if matters else None, None, guessed)
+
+
+def _currency(cells: Cells, values: Floats) -> str:
+    """The one that every number but 0 carries. A percent sign is no unit: “higher by 2%” would read as a ratio."""
+    rows = np.flatnonzero(np.nan_to_num(values))
+    signs = cells.spellings.unit[rows]
+    if not (len(rows) and signs[0] and np.all(signs == signs[0])):
+        return ""
+    return str(cells.text.slice(int(rows[0]), 1).str.extract(f"({UNIT})").item() or "").strip("%‰")
 
 
 def _doubts_about_numbers(cells: Cells, values: Floats) -> Iterator[Notice]:

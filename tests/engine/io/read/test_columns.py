@@ -230,3 +230,12 @@ def test_typed_cells(column, text, value):
 def test_typed_cells_that_are_refused(column, text, remedy):
     with pytest.raises(InputError, match=remedy):
         parse_cell(column, text)
+
+
+@pytest.mark.parametrize(
+    ("cells", "unit"),
+    [(["$1,200.50", "0", "", "($3)"], "$"), (["12 kr", "7 kr"], "kr"), (["$1", "€2"], ""), (["5%", "7%"], "")],
+)
+def test_a_currency_that_every_amount_has_is_the_unit(cells, unit):
+    table = read_text("n\tv\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells))).table
+    assert table.column("v").unit == unit
