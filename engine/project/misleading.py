@@ -19,6 +19,7 @@ from .weights import weight_columns
 
 _ROWS_READ = 400  # spread over the table
 _MOST_COMPARED = 500
+_MOSTLY_DISTINCT = 0.75  # some customers come back, but most held-out rows would still have an unseen level
 _FEWEST_ROWS = 10
 _FEWEST_RANKED = 30  # with fewer, an honest input can put the rows in y's order by chance
 _COPY_CORRELATION, _COPY_RANK_CORRELATION = 0.995, 0.999
@@ -155,7 +156,7 @@ def _names_each_row(column: Column, values: Floats) -> bool:
     if len(column.levels) < _FEWEST_ROWS or len(column.levels) < len(column.values) / 4:
         return False
     present = values[~np.isnan(values)]
-    return len(np.unique(present)) >= max(0.95 * len(present), _FEWEST_ROWS)
+    return len(np.unique(present)) >= max(_MOSTLY_DISTINCT * len(present), _FEWEST_ROWS)
 
 
 def _same_order(x: Floats, y: Floats) -> bool:
