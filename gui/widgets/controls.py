@@ -131,6 +131,8 @@ class Choice(QComboBox):
         self._texts = QStringListModel(self)
         self.setModel(self._texts)
         self.setView(QListView(uniformItemSizes=True))
+        self.view().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setMaxVisibleItems(20)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(4)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)

@@ -142,6 +142,7 @@ class InputPicker(QWidget):
         tip = "Tick each column to predict from. Validation shows whether it helps."
         self.list = described(TickList(uniformItemSizes=True), "Inputs", tip)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # a survey's questions often differ only at the end
         self.list.setLayoutMode(QListView.LayoutMode.Batched)
         self.list.setModel(self.inputs)
         self.list.setItemDelegate(_Rows(self.inputs, appearance))
