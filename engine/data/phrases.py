@@ -1,15 +1,20 @@
 """A column's values as they read in a sentence."""
 
 import math
+from collections.abc import Sequence
 
 from ..base.wording import isolated, rounded
 from .table import Column
 
 
 def number_text(value: float, digits: int) -> str:
-    """Digits are grouped only from 10,000 up, so that a year reads as 1872."""
-    text = rounded(value, digits)
-    return text.replace(",", "") if abs(value) < 9999.5 else text
+    return number_texts([value], digits)[0]
+
+
+def number_texts(values: Sequence[float], digits: int) -> list[str]:
+    """Digits are grouped only if one of them is 10,000 or more, so that a year reads as 1872."""
+    mark = "," * any(abs(value) >= 9999.5 for value in values)
+    return [rounded(value, digits).replace(",", mark) for value in values]
 
 
 def value_text(column: Column, value: float, digits: int = 6) -> str:

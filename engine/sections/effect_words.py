@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import astuple
 
 from ..analysis.analysis import Analysis
+from ..analysis.effects.means import MOST_LEVELS, adjusted_means
 from ..analysis.inference.contrasts import Contrast, joint_p
 from ..analysis.inference.model import FittedModel
 from ..base.wording import capitalised, isolated, listed, quoted, rounded
@@ -49,12 +50,36 @@ def _levels_sentences(analysis: Analysis, largest: Contrast, p: float) -> Iterat
     else:
         yield f"{name} {'changes' if is_cause else 'is associated with'} {subject} ({p_clause(p)})."
         yield "Taken together, its levels differ more than chance would make them."
+        if largest.p_value >= CLEAR and has_means(analysis):
+            yield _clearest_pair(analysis, largest)
     is_up, size, interval = _size(analysis, largest)
     size = f"odds {size}" if _is_in_odds(analysis, largest) else size
     start, end = (value_text(column, value) for value in (largest.start, largest.end))
     yield f"The furthest from {start} is {end}: {size} {'higher' if is_up else 'lower'}{interval}."
     yield _ratio_sentence(analysis, largest)
     yield contrary_sentence(analysis, largest)
+
+
+def has_means(analysis: Analysis) -> bool:
+    """Whether the effect is of a category whose levels' adjusted means are given."""
+    project, model = analysis.project, analysis.model
+    is_category = project.effect in project.inputs and project.table.column(project.effect).kind == "category"
+    return is_category and 0 < len(analysis.effects) < MOST_LEVELS and model.is_least_squares and not model.selection
+
+
+def _clearest_pair(analysis: Analysis, contrast: Contrast) -> str:
+    """Two levels can lie on either side of the reference, and differ only from each other."""
+    found, levels = adjusted_means(analysis.model, contrast.input), _column(analysis, contrast).levels
+    gaps = found.differences
+    at = int(np.nan_to_num(gaps.p_values, nan=1).argmin())
+    if not gaps.p_values[at] < CLEAR:
+        return ""
+    factor, unit = change_scale(analysis.project.table.column(analysis.project.target))
+    low, size, high = sorted(abs(factor * each[at]) for each in (gaps.low, gaps.values, gaps.high))
+    pair = found.pairs[at] if gaps.values[at] > 0 else found.pairs[at][::-1]
+    lower, higher = (isolated(levels[found.levels[place]]) for place in pair)
+    interval = f"95% interval {rounded(low)} to {rounded(high)}, allowing for {len(found.pairs)} pairs"
+    return f"The clearest difference is that {higher} is {with_unit(rounded(size), unit)} above {lower} ({interval})."
 
 
 def readable(analysis: Analysis, contrast: Contrast, name: str | None = None) -> Contrast:

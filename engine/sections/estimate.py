@@ -10,7 +10,7 @@ from ..analysis.inference.aliases import confounding
 from ..analysis.inference.chi_squared import ChiSquared
 from ..analysis.inference.contrasts import Contrast, contrast_of, effects_of
 from ..analysis.inference.model import FittedModel
-from ..analysis.measure.comparisons import comparisons_of, spreads_of
+from ..analysis.measure.comparisons import Comparison, comparisons_of, spreads_of
 from ..analysis.measure.groups import CLEAR, difference_p
 from ..analysis.measure.unknowns import unknowns_of
 from ..base.arrays import Floats
@@ -128,19 +128,22 @@ def _own_difference(analysis: Analysis, row: Coefficient) -> list[str]:
     pair = pairs.get(row.name)
     if pair is None or math.isnan(pair.p_value) or (pair.p_value < CLEAR and not differ):  # there is one verdict
         return []
+    if pair.p_value < CLEAR or not differ:
+        return [f"{capitalised(_compared(pair))}."]
+    terms = analysis.model.described_levels[pair.level].terms
+    clear = [own for own in terms if own.term is None and own.name in pairs and pairs[own.name].p_value < CLEAR]
+    others = f"The {listed([name_of(own) for own in clear])} do." if clear else ""
+    if len(clear) == 1:
+        others = f"The {name_of(clear[0])} does: {_compared(pairs[clear[0].name])}."
+    return [f"The {name_of(row)} itself does not clearly differ: {_compared(pair)}.", others]
+
+
+def _compared(pair: Comparison) -> str:
     level, against = isolated(pair.level), isolated(pair.against)
     limits = f"95% interval {rounded(pair.low)} to {rounded(pair.high)}, {p_clause(pair.p_value)}"
-    found = f"the difference, {level} less {against}, is {rounded(pair.difference)} ({limits})"
     if math.isfinite(pair.ratio):
-        found = f"the ratio of {level} to {against} is {rounded(pair.ratio)} ({limits})"
-    if pair.p_value < CLEAR or not differ:
-        return [f"{capitalised(found)}."]
-    terms = analysis.model.described_levels[pair.level].terms
-    clear = [
-        name_of(own) for own in terms if own.term is None and own.name in pairs and pairs[own.name].p_value < CLEAR
-    ]
-    others = f"The {listed(clear)} {'does' if len(clear) == 1 else 'do'}." if clear else ""
-    return [f"The {name_of(row)} itself does not clearly differ: {found}.", others]
+        return f"the ratio of {level} to {against} is {rounded(pair.ratio)} ({limits})"
+    return f"the difference, {level} less {against}, is {rounded(pair.difference)} ({limits})"
 
 
 def _averages(analysis: Analysis) -> list[str]:

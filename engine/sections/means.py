@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ..analysis.analysis import Analysis
-from ..analysis.effects.means import MOST_LEVELS, AdjustedMeans, Estimates, adjusted_means
+from ..analysis.effects.means import AdjustedMeans, Estimates, adjusted_means
 from ..base.wording import capitalised, counted, isolated, listed
-from .effect_words import CLEAR, adjusted_for
+from .effect_words import CLEAR, adjusted_for, has_means
 from .findings import Findings
 from .parts import Field, Forest, Grid, Part, Picture, Words, estimate_fields, filled, numbers, p_values, texts
 from .topic import Topic
@@ -19,11 +19,7 @@ class Means(Topic):
     question = "What would each level's mean be, if all had the same mix of the other inputs?"
 
     def applies(self, analysis: Analysis) -> bool:
-        project, model = analysis.project, analysis.model
-        is_category = project.effect in project.inputs and project.table.column(project.effect).kind == "category"
-        return (
-            is_category and 0 < len(analysis.effects) < MOST_LEVELS and model.is_least_squares and not model.selection
-        )
+        return has_means(analysis)
 
     def title(self, analysis: Analysis) -> str:
         noun = f"Adjusted {_noun(analysis)}" if len(analysis.project.inputs) > 1 else capitalised(_noun(analysis))

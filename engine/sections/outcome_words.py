@@ -5,7 +5,7 @@ import math
 from ..analysis.inference.classification import Chances, typical_miss
 from ..base.arrays import Floats
 from ..base.wording import isolated, quoted
-from ..data.phrases import digits_for, number_text, size_text, with_unit
+from ..data.phrases import digits_for, number_texts, size_text, with_unit
 from ..data.sample import Sample
 from ..data.table import Column
 from ..project.outcomes import Response
@@ -37,7 +37,7 @@ def prediction_words(target: Column, value: float, low: float, high: float, thre
         said += f", so it is called {quoted(target.yes if value >= threshold else target.no)}" if target.yes else ""
     else:
         digits = digits_for(value, (high - low) / 2)
-        said, start, end = (with_unit(number_text(each, digits), target.unit) for each in (value, low, high))
+        said, start, end = (with_unit(text, target.unit) for text in number_texts((value, low, high), digits))
     if isinstance(target, Response) and target.outcome == "count" and not target.totals and math.isfinite(high - low):
         start, end = f"{low:,.0f}", f"{high:,.0f}"
     return f"{name} ≈ {said}", f"95% interval: {start} to {end}" if math.isfinite(high - low) else "No interval here."

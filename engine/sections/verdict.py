@@ -53,7 +53,8 @@ class Verdict(Struct, frozen=True):
 def prediction_verdict(analysis: Analysis) -> Verdict:
     """The headline needs no statistics course. The proper term comes last."""
     study, complexity = analysis.study, analysis.complexity
-    sweep, target = study.sweep, isolated(study.project.target)
+    sweep, target = study.sweep, study.project.target
+    target = quoted(target) if "?" in target else isolated(target)  # a survey's question would end the sentence
     name = capitalised(study.axis.names[complexity])
     if reason := sweep.unavailable[complexity]:
         picks = f"Validation picks {study.axis.names[_rival(analysis)]}."
@@ -130,13 +131,19 @@ def _nested_showing(analysis: Analysis) -> Showing:
     return Showing()
 
 
-def miss_text(study: Study, miss: Miss, unit: str = "") -> str:
+def miss_text(study: Study, miss: Miss, unit: str = "", digits: int = 2) -> str:
     """To two significant digits, also for prices. `unit` serves where y has been given none."""
     if miss.kind == "loss":
         return size_text(miss.size, "", 3)
     if miss.kind == "relative":
-        return size_text(100 * miss.size, "%", 2)
-    return size_text(miss.size, study.project.table.column(study.project.target).unit or unit, 2)
+        return size_text(100 * miss.size, "%", digits)
+    return size_text(miss.size, study.project.table.column(study.project.target).unit or unit, digits)
+
+
+def _told_from(study: Study, miss: Miss, other: Miss) -> str:
+    """With a third digit where two would hide a difference that counts."""
+    text, differs = miss_text(study, miss), abs(miss.size - other.size) >= _LEAST_GAIN * max(miss.size, other.size)
+    return miss_text(study, miss, digits=3) if differs and text == miss_text(study, other) else text
 
 
 def headline_miss(analysis: Analysis) -> Miss:
@@ -162,8 +169,8 @@ def change_since(before: Analysis, after: Analysis) -> str:
     )
     if not (comparable and old.kind == new.kind and old.size > 0 and new.size > 0):
         return ""
-    earlier = miss_text(after.study, old)
-    if earlier == miss_text(after.study, new):
+    earlier = _told_from(after.study, old, new)
+    if earlier == _told_from(after.study, new, old):
         return "About the same as before the last change."
     if new.kind == "loss":
         way = "down" if new.size < old.size else "up"
@@ -176,7 +183,7 @@ def against_the_mean(study: Study, miss: Miss) -> str:
         return f"{quoted(study.project.target)} is the same in every row, so there is nothing to explain."
     baseline = Miss(math.sqrt(study.baseline_mse)) if miss.kind == "rmse" else study.miss(None)
     gain = 1 - miss.size / baseline.size if baseline.size else 0
-    guessing = f"guessing the mean ({miss_text(study, baseline)})"
+    guessing = f"guessing the mean ({_told_from(study, baseline, miss)})"
     if gain >= _LEAST_GAIN:
         share = f"{gain:.0%}" if gain < 0.995 else "over 99%"
         return f"That is {share} less error than {guessing}."

@@ -9,7 +9,7 @@ from ...analysis.forecast.result import ForecastResult
 from ...analysis.forecast.span import span_of
 from ...analysis.forecast.worth import Worth
 from ...base.wording import capitalised, counted, isolated, listed, quoted
-from ...data.phrases import digits_for, number_text, size_text, with_unit
+from ...data.phrases import digits_for, number_text, number_texts, size_text, with_unit
 from ...data.sample import Variable
 from ...models.forecast.combination import CONSTANT, INTERMITTENT, MEMBERS, SHORT, Combination
 from ...models.forecast.forecaster import COMBINATION, LAST_SEASON, LAST_VALUE
@@ -205,8 +205,8 @@ def _fits(found: ForecastResult) -> list[Combination]:
 def _with_limits(value: float, low: float, high: float, unit: str) -> str:
     if not high > low:
         return with_unit(number_text(value, 4), unit)
-    digits = digits_for(value, (high - low) / 2)
-    return f"{with_unit(number_text(value, digits), unit)} ({number_text(low, digits)} to {number_text(high, digits)})"
+    said, start, end = number_texts((value, low, high), digits_for(value, (high - low) / 2))
+    return f"{with_unit(said, unit)} ({start} to {end})"
 
 
 def _rise(worth: Worth) -> str:

@@ -28,6 +28,6 @@ def effect_offer(analysis: Analysis) -> Iterator[Note]:
     if response and is_flat and project.goal == "predict":
         remedy = with_question(analysis.asked, "effect")
         ratio = "rate ratio" if response.outcome == "count" else "odds ratio"
-        sentence = f"{quoted(remedy.effect or '')} may have an effect that is too faint to predict with."
+        sentence = f"{quoted(remedy.effect or '')} does not help to predict. How large could its effect be?"
         how = f"Find an effect gives its {ratio} from every row, with an interval that says how large it could be."
         yield Note("effect-offer", sentence, (f"{sentence} {how}",), f"Find its {ratio}", remedy)

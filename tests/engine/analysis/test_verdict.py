@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from scipy.stats import tukey_hsd
 
 from engine.analysis.analyst import analyse
 from engine.base.problems import InputError
 from engine.base.wording import listed, rounded
 from engine.project import edits
+from engine.project.goals import with_effect
 from engine.sections.answer import verdict_of
 from tests.engine.projects import MODELS, curve, mixed, project_of
 
@@ -14,6 +16,19 @@ X = np.arange(30.0)
 
 def verdict(project, complexity=None, **model):
     return verdict_of(analyse(replace(edits.with_model(project, **model), complexity=complexity)))
+
+
+def test_a_small_gain_is_not_said_with_two_equal_figures():
+    x, noise = np.random.default_rng(0).normal(size=(2, 20_000))
+    found = verdict(project_of(x=x, y=1.27 * noise + 0.4 * x), 1)
+    assert found.headline.endswith("off by 1.3.") and found.details[0].endswith("the mean (1.34).")
+
+
+def test_a_difference_between_two_levels_is_named_when_neither_differs_from_the_reference():
+    y = np.tile([-1.0, 1.0], 15) + np.repeat([0, -0.7, 0.7], 10)
+    project = with_effect(project_of(x=np.repeat(["a", "b", "c"], 10), y=y), "x")
+    low, high = (limits[2, 1] for limits in tukey_hsd(*y.reshape(3, 10)).confidence_interval())
+    assert f"c is 1.40 above b (95% interval {low:.3f} to {high:.2f}," in verdict_of(analyse(project)).text
 
 
 def test_it_names_the_model_its_error_and_its_gain_over_the_mean():
