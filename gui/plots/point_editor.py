@@ -11,6 +11,7 @@ from engine.analysis.analysis import Analysis
 from engine.data.phrases import cell_text
 from engine.data.table import SECONDS_PER_DAY
 from engine.project import edits
+from engine.project.outcomes import entered_table
 from engine.project.project import Project
 
 from ..state.document import MOVE_POINT
@@ -71,8 +72,11 @@ class PointEditor(QObject):
     def _editable(self) -> Project | None:
         """The project, if editing is on and the plot shows its own columns and not those of an earlier one."""
         project, drawn = self.plot.document.project, self._drawn
-        same = drawn and (drawn.source, drawn.inputs, drawn.target) == (project.source, project.inputs, project.target)
-        return project if same and self.enabled else None
+        if not (self.enabled and drawn and _layout(drawn) == _layout(project)):
+            return None
+        # A height stands for a level only once y has been fitted as a yes or no.
+        is_number = project.table.column(project.target).kind == "number"
+        return project if is_number or (self._analysis and self._analysis.response) else None
 
     def _pressed(self, event: QMouseEvent) -> bool:
         plot, position, project = self.plot, event.position(), self._editable()
@@ -173,6 +177,11 @@ class PointEditor(QObject):
         analysis = self._analysis
         cells = (analysis.typical_row() if analysis else {}) | self._cells(project, position)
         self.plot.document.edit(edits.with_added_row(project, cells), "add points", gesture="add points")
+
+
+def _layout(project: Project) -> object:
+    columns = map(entered_table(project).column, (*project.inputs, project.target))
+    return project.source, [(column.name, column.kind, column.levels) for column in columns]
 
 
 def _rounded_to(value: float, step: float) -> float:

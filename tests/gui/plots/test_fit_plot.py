@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.data.synthetic import Synthetic
 from engine.project import edits
+from engine.project.columns import with_kind
 from engine.project.project import synthetic_project
 from gui.plots.layers import Band, Sticks
 from tests.engine.projects import mixed, project_of
@@ -46,6 +47,16 @@ def test_a_double_click_adds_a_training_point_and_delete_removes_it(student):
     student.click(plot.viewport(), student.point(60))
     student.press("Del")
     assert student.sees("60 rows used")
+
+
+def test_no_point_is_added_while_y_is_a_category_that_cannot_be_fitted(student):
+    project, plot = student.document.project, student.bench.fit_plot
+    student.document.edit(with_kind(project, project.table.column(project.target).as_category()), "kind")
+    student.wait()
+    assert student.document.problem
+    QTest.mouseDClick(plot.viewport(), LEFT, NO_KEYS, plot.position_of(-0.5, 1.0).toPoint())
+    QTest.mouseRelease(plot.viewport(), LEFT, NO_KEYS, plot.position_of(-0.5, 1.0).toPoint())
+    assert student.document.project.table.row_count == 60
 
 
 def test_points_are_painted_on_a_blank_canvas(user):
