@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewIt
 from engine.base.wording import counted
 from engine.data.table import Column
 from engine.project import edits
+from engine.project.bookkeeping import paradata_in
 
 from ...state.document import Document
 from ...widgets.controls import Line, button, described, search_box
@@ -93,7 +94,8 @@ class _Inputs(QAbstractListModel):
         self.cleared.emit()
 
     def tick_all(self) -> None:
-        self.tick([name for name in self.names if name not in self.warnings.by_name] or self.names, True)
+        unwanted = self.warnings.by_name.keys() | paradata_in(self.document.project.table.columns[:200])
+        self.tick([name for name in self.names if name not in unwanted] or self.names, True)
 
     @property
     def ticked_count(self) -> int:
@@ -136,7 +138,8 @@ class InputPicker(QWidget):
         self.inputs = _Inputs(document, flags, self)
         tip = "Type part of a name to list only those columns. Enter ticks the first."
         self.search = search_box("Find a column", tip)
-        self.all_button = button("All", "Tick every listed column, but for those with a warning.", self.inputs.tick_all)
+        tip = "Tick every listed column, but for those with a warning, and a survey's records of how it was filled in."
+        self.all_button = button("All", tip, self.inputs.tick_all)
         tip = "Untick every listed column, to start again."
         self.none_button = button("None", tip, lambda: self.inputs.tick(self.inputs.names, False))
         tip = "Tick each column to predict from. Validation shows whether it helps."
