@@ -166,7 +166,7 @@ def chosen(
     classical: Covariance, basis: Matrix, residuals: Floats, fitted: Floats, asked: Errors, dependence: Dependence
 ) -> Covariance:
     """From a weighted basis of full rank and weighted residuals. It tests clusters, then order, then scatter."""
-    if asked == "classical" or not is_finite(basis):
+    if asked == "classical" or not is_finite(basis) or len(residuals) <= basis.shape[1]:  # no residual is free
         return classical
     try:
         (basis, turn), is_auto, clusters = _orthonormal(basis), asked == "auto", dependence.clusters
@@ -174,7 +174,8 @@ def chosen(
         return classical
 
     def of(kind: Kind, sandwich: Sandwich, count: int = 0) -> Covariance:
-        freedom = 1 / np.nanmean(1 / sandwich.freedom(np.eye(len(turn))[:_MOST_REGRESSORS]))
+        each = sandwich.freedom(np.eye(len(turn))[:_MOST_REGRESSORS])
+        freedom = np.nan if np.isnan(each).all() else 1 / np.nanmean(1 / each)
         return Covariance(kind, classical.sigma, float(freedom), turn @ sandwich.root, sandwich, turn, clusters=count)
 
     if clusters is not None and asked in ("auto", "clustered"):

@@ -92,3 +92,9 @@ def test_an_interval_holds_the_truth_and_is_no_wider_than_it_must_be(kind, curve
     assert np.mean([row.low < truth < row.high for row in rows]) > 0.86  # 95%, less three standard errors
     spread = np.sqrt(np.mean([(row.value - truth) ** 2 for row in rows]))
     assert np.median([row.high - row.low for row in rows]) < 1.5 * 2 * 1.96 * spread
+
+
+def test_a_fit_through_every_row_has_no_sandwich():
+    project = edits.with_validation(untouched(x=np.array([2.0, 5.0]), y=np.array([1.0, 0.0])), test_fraction=0)
+    model = analyse(replace(project, outcome="yes-no", errors="unequal", complexity=1)).model
+    assert model.covariance.kind == "classical" and model.terms[-1].standard_error > 0.1
