@@ -225,6 +225,10 @@ class Document(QObject):
             self._changed()
         else:
             self._request = Request(self.project, bands=self._request.bands)
+            if self.problem:  # it was of an edit that has since been undone
+                self.problem = None
+                self.analysed.emit()
+                self._announce()
 
     def show_complexity(self, complexity: int | None, gesture: Hashable | None = None) -> None:
         """None follows the rule again."""

@@ -267,7 +267,7 @@ class Monkey:
         with contextlib.suppress(InputError):
             fresh = analyse(document.project)
         if document.problem:
-            assert fresh is None or str(document.problem).startswith("With the test rows'")
+            assert fresh is None or str(document.problem).startswith("With the test rows'"), document.problem
             return
         shown = document.analysis
         assert fresh and shown.asked == document.project

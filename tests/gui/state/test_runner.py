@@ -66,6 +66,17 @@ def test_a_long_fit_shows_progress_and_cancel_takes_the_edit_back(user, qtbot, m
     assert "went back 1 change" in user.window.top_bar.status.text()
 
 
+def test_a_cancel_on_the_way_back_to_the_shown_fit_leaves_no_refusal(user):
+    document = user.document
+    document.edit(replace(document.project, filter="1 > 2"), "edit")
+    user.wait()
+    assert document.problem
+    document.undo()
+    document.cancel()
+    user.wait()
+    assert document.current and not document.problem
+
+
 def test_closing_mid_computation_ends_the_worker(user, monkeypatch):
     monkeypatch.setattr(analyst, "study_of", endless)
     user.document.edit(replace(user.document.project, excluded=RowSet([1])), "edit")
