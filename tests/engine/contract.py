@@ -96,9 +96,9 @@ def check_held_out_y_moves_no_prediction(project):
         np.testing.assert_allclose(new, old, rtol=1e-7, err_msg="held-out y moved a prediction")
 
 
-def check_equals_the_plain_loop(accelerator, project):
+def check_equals_the_plain_loop(accelerator, project, study=None):
     """Returns whether it took the project on."""
-    study = study_of(project)
+    study = study or study_of(project)
     given = project.recipe, study.sample, study.split.folds
     if not accelerator.accepts(*given):
         return False

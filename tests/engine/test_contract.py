@@ -30,15 +30,19 @@ def test_held_out_y_moves_no_prediction(family):
         contract.check_held_out_y_moves_no_prediction(project)
 
 
+@cache
+def every_study():
+    projects = [project for family in registry.families() for project in projects_of(family)]
+    return [(project, contract.study_of(project)) for project in (*projects, contract.counted_by_kind())]
+
+
 @pytest.mark.parametrize("accelerator", ACCELERATORS)
 def test_each_accelerator_equals_the_plain_loop(accelerator, monkeypatch):
     monkeypatch.setattr(shared_basis, "MANY_ROWS", 0)
     monkeypatch.setattr(wide, "MANY_TERMS", 0)
     monkeypatch.setattr(many_levels, "MANY_LEVELS", 2)
     monkeypatch.setattr(many_groups, "MANY_GROUPS", 2)
-    projects = [project for family in registry.families() for project in projects_of(family)]
-    projects.append(contract.counted_by_kind())
-    assert sum(contract.check_equals_the_plain_loop(accelerator, project) for project in projects)
+    assert sum(contract.check_equals_the_plain_loop(accelerator, *each) for each in every_study())
 
 
 @every_family

@@ -1,4 +1,5 @@
 import gc
+import itertools
 import threading
 
 import pytest
@@ -8,6 +9,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from engine.data.synthetic import Synthetic
 from engine.project.project import synthetic_project
 from tests.gui.user import User, example
+
+_GENERATIONS = itertools.cycle([0] * 7 + [2])  # a full collection is too slow to follow every test
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -25,7 +28,7 @@ def no_leaked_workers(application):
     gc.disable()
     yield
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect()
+    gc.collect(next(_GENERATIONS))
     gc.enable()
     assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("foldlab")]
 
