@@ -77,10 +77,8 @@ def suggestions_for(analysis: Analysis, progress: Progress = unreported) -> list
 def _neighbours(analysis: Analysis) -> Iterator[tuple[str, str, Project]]:
     """Each as the subject of a sentence, a button's text, and the project."""
     study, recipe = analysis.study, analysis.project.recipe
-    project, settings = (
-        replace(analysis.asked, recipe=changed(analysis.asked.recipe, family=recipe.family)),
-        flat_settings(recipe),
-    )
+    asked = changed(analysis.asked.recipe, family=recipe.family).for_outcome(recipe.objective.outcome)
+    project, settings = replace(analysis.asked, recipe=asked), flat_settings(recipe)
     sweep, y = study.sweep, study.sample.y
     if project.effect:  # its numbers are lines on purpose
         return

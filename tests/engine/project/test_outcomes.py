@@ -212,3 +212,12 @@ def test_a_winner_is_quoted_by_the_whole_search_s_figures():
 def test_a_kernel_has_no_aic():
     found = analyze(pd.DataFrame({"x": X[:40], "y": np.sin(X[:40]) + IS_YES[:40] / 9}), "y", "x", family="kernel")
     assert np.isnan([found.model.aic, found.model.bic]).all()
+
+
+@pytest.mark.parametrize("loss", ["binomial", "poisson"])
+def test_a_loss_left_by_an_earlier_y_changes_no_suggestion(loss):
+    project = project_of(np.exp(X + np.cos(np.arange(len(X))) / 9))
+    project = with_model(replace(project, outcome="number", auto_family=False), max_complexity=1)
+    left, plain = (suggestions_for(analyse(each)) for each in (with_model(project, loss=loss), project))
+    assert "lower-error" in [note.kind for note in plain]
+    assert [note.sentence for note in left] == [note.sentence for note in plain]
