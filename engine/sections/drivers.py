@@ -55,7 +55,8 @@ class WhatDrives(Topic):
 
 def leading_effects(findings: Findings, most: int) -> list[Effect]:
     """Of the inputs that clearly matter. There are none where nothing predicts y."""
-    what_if, indices = findings.what_if, {item.column.name: item.index for item in findings.what_if.inputs.values()}
+    what_if, sample = findings.what_if, findings.what_if.model.sample
+    indices = {item.column.name: item.index for item in what_if.inputs.values() if len(sample.present(item.index))}
     if predicts_nothing(findings.analysis):
         return []
     if len(indices) < 2:

@@ -203,6 +203,8 @@ def _measured(analysis: Analysis) -> list[str]:
         return [cause]
     index = project.inputs.index(project.plotted_input)
     values = np.unique(model.sample.present(index)[:20_000])
+    if not len(values):
+        return [f"{quoted(project.plotted_input)} is empty in every fitted row."]
     if (len(values) > 2 or model.chi_squared) and (row := headline_row(model)):
         return _parameters(analysis, row)
     if said := peak_sentences(model, analysis.unit):

@@ -40,7 +40,7 @@ def _stray_through(fit: Fit, sample: Sample, x: Floats, step: int, typical: Floa
     """`x` holds every `step`th row."""
     y_range = float(sample.y.min()), float(sample.y.max())
     for index in sample.numeric():
-        low, high = np.nanmin(sample.x[:, index]), np.nanmax(sample.x[:, index])
+        low, high = sample.extremes[:, index]
         values = np.sort(x[:, index])
         if not (high > low and y_range[1] > y_range[0]):
             continue

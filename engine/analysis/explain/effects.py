@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from ...base.arrays import Floats, Ints
+from ...base.problems import InputError
 from ...data.table import Column
 from ..inference.contrasts import Contrast, contrast_of
 from ..inference.overlap import within_every_group
@@ -38,6 +39,9 @@ class Effect(Struct, frozen=True, eq=False):
 def effect_of(what_if: WhatIf, index: int, beside: int | None = None) -> Effect:
     """The other inputs are those of the typical case. A point is the curve at a row's value, plus the row's miss."""
     model, item, sample, target = what_if.model, what_if.inputs[index], what_if.model.sample, what_if.target
+    for at in (index, beside):
+        if at is not None and not len(sample.present(at)):
+            raise InputError(f"“{sample.variables[at].name}” is empty in every fitted row. Choose another input.")
     grid = np.array(item.levels, float) if item.levels else np.linspace(item.low, item.high, _CURVE_POINTS)
     values, cases, strand_of = sample.x[:, index], {"": what_if.typical}, np.zeros(len(sample), int)
     if beside is not None:

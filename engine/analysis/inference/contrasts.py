@@ -112,7 +112,9 @@ def _slopes(model: FittedModel, fitted: Floats) -> Floats:
 
 def effects_of(model: FittedModel, index: int, cases: Cases | None = None) -> list[Contrast]:
     """Each level against the first, the higher of two values against the lower, or else the slope."""
-    values, cases = model.sample.present(index), cases or Cases.of(model, index)
+    if not len(values := model.sample.present(index)):
+        return []
+    cases = cases or Cases.of(model, index)
     is_category = model.sample.variables[index].kind == "category"
     distinct = np.unique(values if is_category else values[:_MOST_ROWS]).tolist()
     if is_category and _has_many_shifts(model, distinct):

@@ -6,10 +6,13 @@ from scipy.stats import tukey_hsd
 from engine.analysis.analyst import analyse
 from engine.base.problems import InputError
 from engine.base.wording import listed, rounded
+from engine.io.render.text import as_text
 from engine.project import edits
-from engine.project.goals import with_effect
+from engine.project.goals import with_effect, with_question
 from engine.sections.answer import verdict_of
-from tests.engine.projects import MODELS, curve, mixed, project_of
+from engine.sections.findings import Findings
+from engine.sections.registry import printed_sections
+from tests.engine.projects import MODELS, curve, mixed, project_of, untouched
 
 X = np.arange(30.0)
 
@@ -121,3 +124,15 @@ def test_a_family_that_an_id_rules_out_names_it(rows):
     x = np.arange(float(rows))
     with pytest.raises(InputError, match=f"“id” has {rows:,} levels"):
         verdict(project_of(x=x, id=x.astype(str), y=x % 3), family="spline")
+
+
+@pytest.mark.parametrize("question", ["predict", "measure", "effect"])
+@pytest.mark.parametrize("inputs", [("x", "z"), ("z", "x")])
+def test_an_empty_input_whose_gaps_are_filled_changes_no_fit_and_is_reported(question, inputs):
+    y = np.cos(X)
+    both, alone = (
+        analyse(edits.with_model(with_question(untouched(own, x=y * np.nan, z=y**3, y=y), question), fill_gaps=True))
+        for own in (inputs, ("z",))
+    )
+    assert both.study.sweep.cv_mse[1] == pytest.approx(alone.study.sweep.cv_mse[1])
+    assert "“x”" in as_text(printed_sections(Findings(both)))
